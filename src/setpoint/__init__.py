@@ -1,0 +1,1 @@
+"""From a spreadsheet of trials to the machine setting to run next."""

@@ -1,0 +1,33 @@
+"""Every error that bad input can cause. The command prints the message and exits with status 2."""
+
+
+class SetpointError(ValueError):
+    """Something the user can mend. The message names the place, the bad value and the remedy."""
+
+
+class TableError(SetpointError):
+    """A table cannot be read, or lacks what the study needs."""
+
+
+class SpecError(SetpointError):
+    """The study file, flags or arguments contradict themselves or the data."""
+
+
+class FormulaError(SpecError):
+    """A formula cannot be parsed or evaluated."""
+
+
+class FitError(SetpointError):
+    """The runs are too few or too alike to learn from."""
+
+
+class InfeasibleError(SetpointError):
+    """No setting meets the bounds, constraints and mixture total together."""
+
+
+class ModelFileError(SetpointError):
+    """A model file is damaged, too large or from a newer release."""
+
+
+class OutputError(SetpointError):
+    """A result cannot be written, or would overwrite something of the user's."""

@@ -1,0 +1,92 @@
+"""Matching the names users type to the names in their files, and spelling names and numbers in messages."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from setpoint.errors import SetpointError, SpecError
+
+_TRAILING_UNIT = re.compile(r"(?<=\S)\s*(?:\[([^\[\]]*)\]|\(([^()]*)\))\s*$")
+_LONGEST_QUOTE = 80
+_LONGEST_LIST = 20
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    """`Roughness [µm]` as `("Roughness", "µm")`; the unit is empty where there is none."""
+    found = _TRAILING_UNIT.search(name)
+    if not found:
+        return name.strip(), ""
+    return name[: found.start()].strip(), (found[1] or found[2] or "").strip()
+
+
+def fold(name: str) -> str:
+    """The name without case, spaces, underscores or hyphens."""
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def match(name: str, known: Iterable[str], error: type[SetpointError] = SpecError) -> str | None:
+    """The one of `known` that `name` means, or None. The closest spelling wins, so `THT` and `THt` stay apart.
+
+    Two different units never match: `speed [rpm]` is not `speed [m/min]`.
+    """
+    known = list(known)
+    if name in known:
+        return name
+    bare, unit = split_unit(name)
+    parts = {other: split_unit(other) for other in known}
+    comparable = [other for other in known if not unit or fold(parts[other][1]) in ("", fold(unit))]
+    for found in (
+        [other for other in comparable if parts[other][0] == bare],
+        [other for other in known if fold(other) == fold(name)],
+        [other for other in comparable if fold(parts[other][0]) == fold(bare)],
+    ):
+        if len(found) > 1:
+            raise error(f"{quote(name)} could mean {listing(found, 'or')}. Write it in full.")
+        if found:
+            return found[0]
+    return None
+
+
+def hint(name: str, known: Iterable[str]) -> str:
+    """A sentence offering the nearest valid name, or all of them when none is near."""
+    known = list(known)
+    spellings = {fold(form): other for other in known for form in (other, split_unit(other)[0])}
+    near = difflib.get_close_matches(fold(name[:_LONGEST_QUOTE]), spellings, n=1, cutoff=0.6)
+    if near:
+        return f"Did you mean {quote(spellings[near[0]])}?"
+    return f"Choose from {listing(known, 'or')}." if known else "There is none to choose from."
+
+
+def printable(text: str) -> str:
+    """The text with control characters, which a terminal would obey, made visible. Line breaks stay."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda c: ascii(c[0])[1:-1], text)
+
+
+def quote(text: object) -> str:
+    """A user's text for a message: in double quotes, on one line, and cut when long."""
+    line = " ".join(str(text).split())
+    return f'"{line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "…"}"'
+
+
+def join(words: Iterable[str], last: str = "and") -> str:
+    """`a, b and c`, cut when long."""
+    words = list(words)
+    if len(words) > _LONGEST_LIST:
+        words = [*words[: _LONGEST_LIST - 1], f"{len(words) - _LONGEST_LIST + 1} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def listing(names: Iterable[object], last: str = "and") -> str:
+    """`"a", "b" and "c"`."""
+    return join(map(quote, names), last)
+
+
+def plain(value: object) -> str:
+    """A setting as a user would type it: `900`, never `900.0` or `0.30000000000000004`."""
+    return f"{value + 0.0:.15g}" if isinstance(value, float) else str(value)
+
+
+def count(number: int, noun: str) -> str:
+    """`1 run`, `1,200 runs`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
