@@ -1,0 +1,21 @@
+"""Tables as people save them: reading files and frames, guessing the roles of columns, writing CSV."""
+
+from setpoint.tables.bookkeeping import block_column, date_column, order_column, statuses
+from setpoint.tables.frames import table_from_frame
+from setpoint.tables.reading import read_table
+from setpoint.tables.roles import Roles, infer_roles
+from setpoint.tables.table import Table
+from setpoint.tables.writing import csv_text
+
+__all__ = [
+    "Roles",
+    "Table",
+    "block_column",
+    "csv_text",
+    "date_column",
+    "infer_roles",
+    "order_column",
+    "read_table",
+    "statuses",
+    "table_from_frame",
+]

@@ -1,0 +1,76 @@
+"""What one cell holds. A cell is a float or a string; dates and booleans are spelt as strings."""
+
+import datetime
+import decimal
+import numbers
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from setpoint.names import plain
+
+Cell = str | float
+Cells = NDArray[Any]
+
+DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
+_MISSING = DASHES | {"", "?", "??", "na", "n/a", "n.a.", "n.a", "nan", "<na>", "null", ".", "*", "missing", "k.a."}
+_ERROR = re.compile(r"#(?:DIV/0!|N/A|NV|NAME\?|[A-ZÄÖÜ¡_]{3,}[!?]|GETTING_DATA)|Err:\d{3}")
+_INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\u2060\ufeff]|\x1b\\[[0-9;]*m")
+_GUARDED = re.compile(r"'+[=+\-@]")
+_EXACT_WHOLE = 10**15
+
+
+def as_cell(value: object) -> Cell:
+    """A value from a workbook or a frame as a cell. Whole numbers too long for a float keep their digits."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{'0' * (seconds < 10)}{seconds:g}"
+    if isinstance(value, numbers.Integral) and abs(int(value)) >= _EXACT_WHOLE:
+        return str(value)
+    if isinstance(value, numbers.Real | decimal.Decimal):
+        return float(value)
+    return str(value).removesuffix(" 00:00:00")
+
+
+def text_of(cell: Cell) -> str:
+    """The cell on one line, without stray spaces or the apostrophe that keeps a spreadsheet from running it."""
+    if not isinstance(cell, str):
+        return "" if cell != cell else plain(cell)
+    text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
+    return text[1:] if _GUARDED.match(text) else text
+
+
+def is_error(text: str) -> bool:
+    """Whether this is a formula's error, such as `#DIV/0!`."""
+    return bool(_ERROR.fullmatch(text))
+
+
+def is_missing(text: str) -> bool:
+    """Whether this stands for no value, where a number or a date is expected."""
+    return text.casefold() in _MISSING or is_error(text)
+
+
+def column_letters(index: int) -> str:
+    """`A` for 0, `AA` for 26."""
+    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def words_of(name: str) -> list[str]:
+    """`PullTest_2` as `["pull", "test", "2"]`."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.findall(r"[^\W\d_]+|\d+|#", spaced.casefold())
+
+
+class CellError(Exception):
+    """A cell that cannot be read as asked. The table adds the file, the row and the column."""
+
+    def __init__(self, row: int, complaint: str) -> None:
+        super().__init__(complaint)
+        self.row = row

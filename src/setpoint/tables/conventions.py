@@ -1,0 +1,55 @@
+"""The file's decimal mark, for columns that do not show their own, and notes on what was chosen in a column."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from setpoint.names import count, listing, plain, quote
+from setpoint.tables.cells import is_error, text_of
+from setpoint.tables.column import Column
+
+
+@dataclass
+class Convention:
+    """The columns of one table, and the separator of its file if that is a text file."""
+
+    delimiter: str | None
+    columns: list[Column] = field(default_factory=list)
+
+    @cached_property
+    def marks(self) -> set[str]:
+        return {mark for column in self.columns if not _has_words(column) for mark in column.readings.marks}
+
+    def guess(self, column: Column) -> str | None:
+        """The decimal mark of a column like `1,286`, `2,450`; None where the file does not tell."""
+        if len(self.marks) == 1:
+            return next(iter(self.marks))
+        readings = column.readings
+        as_decimals = np.abs(readings.point) < np.abs(readings.comma)
+        if "," in self.marks or self.delimiter == ";" or (readings.ambiguous & ~as_decimals).any():
+            return None
+        if self.delimiter in (None, ","):
+            return "."
+        like_thousands = (readings.numeric & ~as_decimals).any() or (readings.comma[as_decimals] % 10 == 0).all()
+        return None if like_thousands else "."
+
+
+def _has_words(column: Column) -> bool:
+    return bool(column.readings.numeric.sum() < 0.5 * (~column.readings.missing).sum())
+
+
+def reading_notes(column: Column) -> Iterator[str]:
+    """Sentences on cells that were not taken at face value."""
+    if column.kind == "date" or column.cells.dtype != object:
+        return
+    readings, name = column.readings, quote(column.name)
+    if errors := [text for cell in column.cells[readings.missing] if cell and is_error(text := text_of(cell))]:
+        yield f"Column {name}: {count(len(errors), 'cell')} with {listing(sorted(set(errors)), 'or')} read as empty."
+    if column.kind != "number" or column.faults:
+        return
+    grouped = readings.ambiguous & (np.abs(column.values) >= 1000)
+    if column.unit or grouped.any():
+        row = int(np.argmax(readings.numeric if column.unit else grouped))
+        yield f"Column {name}: {quote(column.cells[row])} is read as {plain(column.values[row])}, and so on."

@@ -1,0 +1,112 @@
+"""Columns that are neither settings nor outcomes."""
+
+import re
+
+import numpy as np
+
+from setpoint.names import fold, plain
+from setpoint.tables import vocabulary
+from setpoint.tables.bookkeeping import block_column, order_merit, status_column
+from setpoint.tables.column import DATE_WORDS
+from setpoint.tables.headers import UNNAMED
+from setpoint.tables.profiles import Profile
+
+_PREDICTION = re.compile(r"(.+)_(predicted|low|high)", re.IGNORECASE)
+_THINGS = vocabulary.RUNS | vocabulary.PIECES
+
+
+def reason_to_ignore(column: Profile) -> str | None:
+    """Why the column cannot be a factor, judged on its own."""
+    kind = column.table.kind(column.name)
+    if reason := _run_sheet_reason(column):
+        return reason
+    if kind in ("empty", "date"):
+        return kind
+    if column.distinct < 2:
+        return "constant" if column.distinct else "empty"
+    if order_merit(column.table, column.name):
+        return "run order"
+    if UNNAMED.fullmatch(column.name):
+        return "no header"
+    if column.says(DATE_WORDS):
+        return "date"
+    return _numbering_reason(column) or (None if column.is_number else _text_reason(column))
+
+
+def reason_among(column: Profile, others: list[Profile]) -> str | None:
+    """Why the column cannot be a factor, judged beside the other candidates."""
+    if not others:
+        return None
+    if _counts_rows(column, others):
+        return "run order"
+    if not column.is_number and _spells_out(column, others):
+        return "identifier"
+    return None
+
+
+def _run_sheet_reason(column: Profile) -> str | None:
+    name, table = fold(column.name), column.table
+    if name == "run":
+        return "run order"
+    if name.startswith("block") and column.name == block_column(table):
+        return "run-sheet column"
+    if name in ("pttype", "centerpt") or (name == "status" and column.name == status_column(table)):
+        return "run-sheet column"
+    found = _PREDICTION.fullmatch(column.name)
+    if name == "extrapolates" or (found and fold(found[1] + "_predicted") in map(fold, table.columns)):
+        return "prediction"
+    return None
+
+
+def _numbering_reason(column: Profile) -> str | None:
+    words = [word for word in column.words if word != "s"]
+    if not words or column.unit or (column.is_number and not column.is_whole):
+        return None
+    rest = set(words) - vocabulary.NUMBERING
+    if rest and rest <= vocabulary.REPEATS and (column.has_few_levels or not column.is_number):
+        return "repeat number"
+    if rest <= _THINGS or words[-1] in ("id", "uuid", "doi"):
+        is_category = not column.is_number and column.has_few_levels and words in (["workpiece"], ["plate"], ["probe"])
+        return None if is_category else "identifier"
+    if any(words[0] == thing + suffix for thing in _THINGS for suffix in ("number", "no", "nr", "id")):
+        return "identifier"
+    is_numbered = words[-1] in vocabulary.NUMBERING - {"index", "order"} or words[0] in ("id", "serial")
+    if is_numbered and column.distinct > max(0.6 * column.filled, 6) and not column.named_as_setting:
+        return "identifier"
+    return None
+
+
+def _text_reason(column: Profile) -> str | None:
+    if set(column.words) <= vocabulary.REMARKS or column.says(vocabulary.REMARKS - {"source", "reference", "file"}):
+        return "free text"
+    if {label.casefold() for label in column.labels} <= vocabulary.SPLITS:
+        return "identifier"
+    if column.distinct > max(0.7 * column.filled, 5) or column.distinct > 200:
+        return "free text" if sum(" " in label for label in column.labels) > column.distinct / 2 else "identifier"
+    is_sparse = column.filled < 0.3 * len(column.table)
+    return "free text" if is_sparse and column.counts.min() == 1 else None
+
+
+def _counts_rows(column: Profile, others: list[Profile]) -> bool:
+    """Consecutive whole numbers, each used once, under a name that does not promise a setting."""
+    if not column.is_whole or column.distinct < max(len(column.table), 6) or (np.diff(column.levels) != 1).any():
+        return False
+    if column.unit or column.named_as_setting or column.says(vocabulary.OUTCOMES):
+        return False
+    is_symbol = len(column.words[0]) == 1 and column.name.isascii() if column.words else False
+    if (np.diff(column.values) > 0).all() and column.position == 0:
+        return not is_symbol or column.distinct > 30
+    in_hypercube = any(other.is_number and other.distinct == column.distinct for other in others)
+    return not (is_symbol or in_hypercube)
+
+
+def _spells_out(column: Profile, others: list[Profile]) -> bool:
+    """A code such as `PLA-0.2-5-180`, made of the values of two other columns or more."""
+    rows = np.unique(column.codes, return_index=True)[1][:50]
+    parts = [set(re.findall(r"\d+(?:\.\d+)?", label or "")) for label in column.table.labels(column.name)[rows]]
+    spelt = [
+        other
+        for other in others
+        if other.is_number and all(plain(abs(v)) in found for v, found in zip(other.values[rows], parts, strict=True))
+    ]
+    return len(spelt) > 1

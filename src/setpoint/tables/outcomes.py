@@ -1,0 +1,128 @@
+"""Columns that may be measured outcomes rather than settings."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from setpoint.names import fold, quote
+from setpoint.tables import vocabulary
+from setpoint.tables.profiles import Profile, settings_of
+
+_TWIN_CORRELATION = 0.995
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The columns that could be factors, and the responses to compare them with."""
+
+    candidates: list[Profile]
+    responses: list[Profile]
+
+    def doubt(self, column: Profile) -> str | None:
+        """Why the column may be an outcome, or None if it passes for a setting."""
+        if not column.is_number:
+            return self._doubt_of_text(column)
+        if column.says(vocabulary.INTENDED):
+            return None
+        return self._by_name(column) or self._by_position(column) or self._by_values(column)
+
+    @cached_property
+    def _planned(self) -> list[Profile]:
+        return [c for c in self.candidates if c.is_number and c.has_few_levels and not self._follows_response(c)]
+
+    @cached_property
+    def _scattered(self) -> list[Profile]:
+        return [c for c in self.candidates if c.is_scattered and not (self._by_name(c) or self._follows_response(c))]
+
+    @cached_property
+    def _first_response(self) -> int | None:
+        """Where the responses start, unless they lead the table, when position says nothing."""
+        start = min((c.position for c in self.candidates if not named_as_outcome(c)), default=0)
+        return min((r.position for r in self.responses if r.position > start), default=None)
+
+    def _follows_response(self, column: Profile) -> bool:
+        return self._first_response is not None and column.position > self._first_response
+
+    def _doubt_of_text(self, column: Profile) -> str | None:
+        if len({label.casefold() for label in column.labels} & vocabulary.VERDICTS) > 1:
+            return "holds verdicts on the parts"
+        if column.is_balanced and not self._follows_response(column):
+            return None
+        if named_as_outcome(column) or fold(column.name) == "status":
+            return "named like an outcome"
+        return None
+
+    def _by_name(self, column: Profile) -> str | None:
+        if column.is_balanced and not self._follows_response(column):
+            return None
+        if named_as_outcome(column):
+            return "named like an outcome"
+        if column.is_scattered and not column.is_planned_spread:
+            for response in self.responses:
+                if _stem(column) and _stem(column) == _stem(response):
+                    return f"named like the response {quote(response.name)}"
+        return None
+
+    def _by_position(self, column: Profile) -> str | None:
+        if not self._follows_response(column) or column.is_balanced or column.is_planned_spread:
+            return None
+        if column.named_as_setting and column.has_few_levels:
+            return None
+        return "stands among or after the responses"
+
+    def _by_values(self, column: Profile) -> str | None:
+        if not column.is_scattered or column.is_planned_spread or len(self.candidates) < 2:
+            return None
+        for response in self.responses:
+            if not column.named_as_setting and _correlation(column, response) > _TWIN_CORRELATION:
+                return f"moves in step with the response {quote(response.name)}"
+        return self._beside_plan(column)
+
+    def _beside_plan(self, column: Profile) -> str | None:
+        """Scattered values in a table whose other columns keep to a few levels."""
+        planned, scattered = len(self._planned), len(self._scattered)
+        is_hinted = column.says(vocabulary.OFTEN_MEASURED) or any(
+            column.unit and fold(column.unit) == fold(response.unit) for response in self.responses
+        )
+        if is_hinted:
+            stands_out = planned >= min(scattered, 3) and planned > 0
+        else:
+            stands_out = planned > scattered and column.distinct > 0.5 * column.filled
+        if not stands_out or _is_round(column):
+            return None
+        if settings_of(self._planned).max() + 1 < column.distinct:
+            return "varies between repeats of the other settings"
+        return "has a new value in most runs, while the other columns keep to a few levels"
+
+
+def named_as_outcome(column: Profile) -> bool:
+    """`Hardness` or `Ra2`, but not `Target hardness` or `Fatigue load`."""
+    if column.says(vocabulary.INTENDED) or not column.words:
+        return False
+    head = column.words[-1]
+    if head in ("speed", "load", "pressure", "temperature", "power", "feed", "voltage", "current", "frequency"):
+        return column.words[0] == "measured"
+    return column.says(vocabulary.OUTCOMES) or column.words[0] == "y" == "".join(filter(str.isalpha, column.words))
+
+
+def _stem(column: Profile) -> set[str]:
+    """The name without numbers and filler words, so that `T1` and `T2` share one."""
+    return {word for word in column.words if not word.isdigit()} - vocabulary.FILLERS
+
+
+def _is_round(column: Profile) -> bool:
+    """Whether every value is a multiple of five in its last place, as typed settings are and readings are not."""
+    for scale in (1, 10, 100, 1000):
+        scaled = column.levels * scale
+        if np.allclose(scaled, scaled.round(), rtol=0, atol=1e-6):
+            return not (scaled.round() % 5).any()
+    return False
+
+
+def _correlation(column: Profile, response: Profile) -> float:
+    both = ~np.isnan(column.values) & ~np.isnan(response.values)
+    if both.sum() < 6:
+        return 0.0
+    with np.errstate(all="ignore"):
+        return float(abs(np.corrcoef(column.values[both], response.values[both])[0, 1]))

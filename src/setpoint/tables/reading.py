@@ -1,0 +1,112 @@
+"""From a path to a table: the kind of file, and the choice of sheet."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from setpoint.errors import TableError
+from setpoint.names import fold, hint, listing, match, quote, split_unit
+from setpoint.tables import limits
+from setpoint.tables.delimited import read_delimited
+from setpoint.tables.grid import Grid
+from setpoint.tables.layout import table_of
+from setpoint.tables.table import Table
+
+if TYPE_CHECKING:
+    from setpoint.tables.workbook import Workbook
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NAME_THE_SHEET = 'Choose one with --sheet (sheet = "..." in a study file).'
+
+
+def read_table(
+    path: Path,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    wanted: Sequence[str] = (),
+) -> Table:
+    """The table in a text file or a workbook, told apart by content. `wanted` columns help to choose the sheet."""
+    if decimal not in (None, ".", ","):
+        raise TableError(f'The decimal mark must be "." or ",", not {quote(decimal)}.')
+    path = Path(path)
+    content = _content(path)
+    if not content.startswith(_WORKBOOK_STARTS):
+        if sheet is not None:
+            raise TableError(f"{path.name} is a text file, so it has no sheet {quote(sheet)}. Leave the sheet out.")
+        return table_of(read_delimited(path.name, content, encoding), decimal)
+    from setpoint.tables.workbook import Workbook
+
+    book = Workbook(path.name, content)
+    if sheet is None:
+        return _only_candidate(book, decimal, wanted)
+    found = match(sheet, book.sheets, TableError)
+    if found is None:
+        raise TableError(f"{book.name} has no sheet {quote(sheet)}. {hint(sheet, book.sheets)}")
+    return table_of(book.grid(found), decimal)
+
+
+def _content(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise TableError(f"{path} is a folder. Name the file that holds the table.")
+        limits.check_bytes(path.name, path.stat().st_size, limits.MAX_FILE_BYTES, "takes")
+        with path.open("rb") as file:
+            content = file.read(limits.MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise TableError(f"{path} does not exist. Check the name and the folder.") from None
+    except OSError as error:
+        raise TableError(f"{path} cannot be opened: {error.strerror}. Check that you may read it.") from None
+    limits.check_bytes(path.name, len(content), limits.MAX_FILE_BYTES, "takes over")
+    return content
+
+
+def _only_candidate(book: "Workbook", decimal: str | None, wanted: Sequence[str]) -> Table:
+    """The one sheet that fits best. A sheet that is refused still competes, lest a side table win by default."""
+    grids = {sheet: grid for sheet in book.visible or book.sheets if len(grid := book.grid(sheet).trimmed())}
+    if not grids:
+        raise TableError(f"{book.name} is empty: no visible sheet holds any cell. Save the table in it again.")
+    results = {sheet: _attempt(grid, decimal) for sheet, grid in grids.items()}
+    merits = {sheet: _merit(grids[sheet], result, wanted) for sheet, result in results.items()}
+    best = [sheet for sheet, merit in merits.items() if merit == max(merits.values())]
+    tables = [table for sheet in best if isinstance(table := results[sheet], Table)]
+    if len(best) > 1 and tables:
+        for name in wanted:
+            if not _has(tables[0].columns, name):
+                known = dict.fromkeys(column for table in tables for column in table.columns)
+                raise TableError(
+                    f"{book.name} has no sheet with every column needed: {quote(name)} is missing. {hint(name, known)}"
+                )
+        raise TableError(f"{book.name} has several sheets that could hold the runs: {listing(best)}. {_NAME_THE_SHEET}")
+    chosen = results[best[0]]
+    if isinstance(chosen, TableError):
+        raise chosen
+    if len(grids) == 1:
+        return chosen
+    note = f"Sheet {quote(best[0])} read, and not {listing([sheet for sheet in grids if sheet != best[0]], 'or')}."
+    return replace(chosen, _layout_notes=(note, *chosen._layout_notes))
+
+
+def _attempt(grid: Grid, decimal: str | None) -> Table | TableError:
+    try:
+        return table_of(grid, decimal)
+    except TableError as error:
+        return error
+
+
+def _merit(grid: Grid, result: Table | TableError, wanted: Sequence[str]) -> tuple[int, bool]:
+    """How many of the wanted columns a sheet has, and whether it has numbers enough to be more than notes."""
+    if isinstance(result, Table):
+        names: Sequence[str] = result.columns
+        has_numbers = len(names) > 1 and any(result.kind(name) == "number" for name in names)
+    else:
+        names = [text for row in range(min(len(grid), 10)) if grid.filled[row].sum() > 1 for text in grid.texts(row)]
+        has_numbers = len(grid) > 3 and grid.numeric.sum() > 1
+    return sum(_has(names, name) for name in wanted), bool(has_numbers)
+
+
+def _has(names: Iterable[str], name: str) -> bool:
+    forms = {fold(name), fold(split_unit(name)[0])}
+    return any(fold(other) in forms or fold(split_unit(other)[0]) in forms for other in names)

@@ -1,0 +1,51 @@
+"""Guessing which columns are factors when the user names only the responses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from setpoint.tables.identifiers import reason_among, reason_to_ignore
+from setpoint.tables.outcomes import Evidence, named_as_outcome
+from setpoint.tables.profiles import Profile
+from setpoint.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Each column without a role yet is in exactly one of these. The dictionaries give a short reason."""
+
+    factors: tuple[str, ...]
+    ignored: dict[str, str]
+    doubtful: dict[str, str]
+
+
+def infer_roles(table: Table, responses: Sequence[str], taken: Sequence[str]) -> Roles:
+    """Sort the columns that are neither responses nor taken. Without responses, likely outcomes are doubtful."""
+    free = [Profile(table, name) for name in table.columns if name not in (*responses, *taken)]
+    reasons = {column: reason_to_ignore(column) for column in free}
+    kept = [column for column in free if not reasons[column]]
+    for column in kept:
+        reasons[column] = reason_among(column, [other for other in kept if other is not column])
+    candidates = [column for column in free if not reasons[column]]
+    measured = [Profile(table, name) for name in responses if name in table.columns]
+    doubts = _doubts(candidates, measured) if responses else _likely_outcomes(candidates)
+    return Roles(
+        factors=tuple(column.name for column in candidates if column.name not in doubts),
+        ignored={column.name: reason for column, reason in reasons.items() if reason},
+        doubtful={column.name: doubts[column.name] for column in candidates if column.name in doubts},
+    )
+
+
+def _doubts(candidates: list[Profile], responses: list[Profile]) -> dict[str, str]:
+    evidence = Evidence(candidates, responses)
+    return {column.name: reason for column in candidates if (reason := evidence.doubt(column))}
+
+
+def _likely_outcomes(candidates: list[Profile]) -> dict[str, str]:
+    """Stand-ins for the responses, by name or else the last numeric column, and whatever is doubtful beside them."""
+    numeric = [column for column in candidates if column.is_number]
+    outcomes = {c: "named like an outcome" for c in numeric if named_as_outcome(c) and not c.is_balanced}
+    if not outcomes and len(candidates) > 1 and numeric and not numeric[-1].is_balanced:
+        outcomes = {numeric[-1]: "is the last column of numbers"}
+    anchors = [column for column in outcomes if "initial" not in column.words]
+    rest = [column for column in candidates if column not in outcomes]
+    return _doubts(rest, anchors) | {column.name: reason for column, reason in outcomes.items()}

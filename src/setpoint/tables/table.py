@@ -1,0 +1,129 @@
+"""The table that the rest of the product sees: named columns, and messages that point into the user's file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from setpoint.arrays import Indices, Labels, Vector
+from setpoint.errors import TableError
+from setpoint.names import hint, match, quote
+from setpoint.tables.cells import CellError, Cells, text_of
+from setpoint.tables.column import Column, Kind
+from setpoint.tables.conventions import Convention, reading_notes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Rows are counted from 0 in calls, and as the file numbers them in messages."""
+
+    name: str
+    _columns: Mapping[str, Column]
+    _rows: Indices
+    _row_numbers: Indices
+    _layout_notes: tuple[str, ...] = ()
+    _letters: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self._columns)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Plain sentences on everything that was chosen or skipped in reading."""
+        return self._layout_notes + tuple(note for column in self._columns.values() for note in reading_notes(column))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}: {len(self)} rows, {len(self._columns)} columns>"
+
+    def find(self, name: str) -> str:
+        """The column that `name` means."""
+        found = name if name in self._columns else match(text_of(name), self._columns, TableError)
+        if found is None:
+            raise TableError(f"{self.name} has no column {quote(name)}. {hint(name, self._columns)}")
+        return found
+
+    def kind(self, column: str) -> Kind:
+        """What the column mostly holds, judged on all the rows of the file."""
+        return self._column(column).kind
+
+    def numbers(self, column: str) -> Vector:
+        """The column as numbers, NaN where a cell is empty."""
+        parsed = self._column(column)
+        for rows, complaint in parsed.faults:
+            if len(faulty := self._rows[rows[self._rows]]):
+                more = f" The column has {len(faulty):,} such cells." if len(faulty) > 1 else ""
+                raise self._bad_cell(parsed, int(faulty[0]), complaint + more)
+        return parsed.values[self._rows]
+
+    def readable_numbers(self, column: str) -> Vector:
+        """As `numbers`, but never raising: good enough to judge a column by, not to model it."""
+        return self._column(column).values[self._rows]
+
+    def labels(self, column: str) -> Labels:
+        """The column as levels of a category, None where a cell is empty."""
+        return self._column(column).labels[self._rows]
+
+    def times(self, column: str) -> Vector:
+        """The column as seconds since 1970, NaN where a cell is empty."""
+        parsed = self._column(column)
+        try:
+            return parsed.times[self._rows]
+        except CellError as error:
+            raise self._bad_cell(parsed, error.row, str(error)) from None
+
+    def row_number(self, row: int) -> int:
+        """The number that the row has in the file."""
+        return int(self._row_numbers[self._rows[row]])
+
+    def where(self, row: int, column: str | None = None) -> str:
+        """`runs.xlsx, sheet "Trials", cell D11` or `runs.csv, row 11`."""
+        return self._place(self.row_number(row), column and self.find(column))
+
+    def take(self, rows: Indices) -> "Table":
+        """These rows only, still numbered as in the file."""
+        return replace(self, _rows=self._rows[rows if len(rows) else slice(0)])
+
+    def to_frame(self) -> pd.DataFrame:
+        """The input as read: clean numeric columns as numbers, everything else as its text."""
+        return pd.DataFrame({name: _as_read(column)[self._rows] for name, column in self._columns.items()})
+
+    def _column(self, name: str) -> Column:
+        return self._columns[self.find(name)]
+
+    def _place(self, number: int, column: str | None) -> str:
+        letters = self._letters.get(column or "")
+        return f"{self.name}, cell {letters}{number}" if letters else f"{self.name}, row {number}"
+
+    def _bad_cell(self, column: Column, row: int, complaint: str) -> TableError:
+        place = self._place(int(self._row_numbers[row]), column.name)
+        return TableError(f"{place}: {quote(text_of(column.cells[row]))} in column {quote(column.name)} {complaint}")
+
+
+def build_table(
+    name: str,
+    cells: Mapping[str, Cells],
+    row_numbers: Indices,
+    *,
+    decimal: str | None = None,
+    delimiter: str | None = None,
+    notes: Sequence[str] = (),
+    letters: Mapping[str, str] | None = None,
+) -> Table:
+    """A table of these columns, which share one convention for the decimal mark."""
+    convention = Convention(delimiter)
+    convention.columns += [Column(header, column, decimal, convention.guess) for header, column in cells.items()]
+    columns = {column.name: column for column in convention.columns}
+    return Table(name, columns, np.arange(len(row_numbers)), row_numbers, tuple(notes), letters or {})
+
+
+def _as_read(column: Column) -> Cells:
+    if column.kind == "number" and not column.faults and not column.holds_codes:
+        return column.values
+    codes, texts = column.distinct
+    return np.array([text or None for text in texts], dtype=object)[codes]

@@ -1,0 +1,36 @@
+"""Recognising units, under a header or typed beside a number."""
+
+import re
+import unicodedata
+
+_SYMBOL = (
+    r"(?:[nμumcdkMG]?(?:m|g|s|l|L|N|Pa|pa|W|J|V|A|Hz|S|Ω|bar|mol|Nm|Wh)|K|C|F|h|t|r|°[CF]?|%|‰|HV[\d.]*|HR[ABC]|HBW?|dB"
+    r"|(?i:rpm|rev|min|mins|sec|secs|hr|hrs|hours?|days?|deg ?[CF]?|degrees?|rad|psi|ksi|mpa|gpa|kpa|kw|kn|inch|in|ft"
+    r"|lbf?|ppm|ipm|ipr|sfm|sccm|slm|cycles?|pcs|tooth|microns?|ohms?|(?:wt|vol|at)\.? ?%|% ?(?:wt|vol|rh)|u))"
+    r"(?:\^?-?[123])?"
+)
+_UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?:[/·*. ]{_SYMBOL}){{0,3}}")
+_QUANTITY = re.compile(r"([-+−]?[\d.,]*\d)( ?)(\D.{0,15})")
+_GRADE_LETTERS = frozenset("ACFKLSJlturU")
+
+
+def is_unit(text: str) -> bool:
+    """Whether this is a common unit, such as `mm/min` or `°C`."""
+    return bool(_UNIT.fullmatch(unicodedata.normalize("NFKC", re.sub("[˚º]", "°", text)).replace("−", "-")))
+
+
+def unbracketed(text: str) -> str:
+    """`[mm]` as `mm`."""
+    return text[1:-1].strip() if text[:1] + text[-1:] in ("[]", "()") else text
+
+
+def split_quantity(text: str) -> tuple[str, str]:
+    """`3600 s` as `("3600", "s")`. The unit is empty for anything else, and for grades such as `316L`."""
+    if text.endswith("%"):
+        bare = text[:-1].rstrip()
+        if bare[-1:].isdigit():
+            return bare, "%"
+    found = _QUANTITY.fullmatch(text)
+    if found and is_unit(found[3]) and (found[2] or found[3] not in _GRADE_LETTERS):
+        return found[1], found[3]
+    return text, ""

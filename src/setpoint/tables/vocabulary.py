@@ -1,0 +1,35 @@
+"""Words in column names that hint at a role."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+NUMBERING = _words("id no nr num number # n° nº index idx code name label serial sl sr sn seq sequence order uuid doi")
+RUNS = _words("run trial test exp expt experiment obs observation row record entry case versuch essai ensayo 序号 编号")
+PIECES = _words(
+    "sample specimen part piece workpiece coupon item weld wafer shot lot batch job probe plate std standard"
+)
+REPEATS = _words("replicate replication replica rep repl repeat repetition reading measurement wiederholung")
+REMARKS = _words(
+    "comment comments note notes remark remarks description observations source reference ref url link file filename "
+    "bemerkung bemerkungen kommentar 备注"
+)
+SETTINGS = _words(
+    "speed feed feedrate rate pressure temperature temp time power voltage current passes pass layers layer cycles "
+    "angle flow dose ratio concentration frequency load rpm thickness diameter depth amount count days age level x "
+    "factor setting coats turns duration content loading velocity distance"
+)
+OUTCOMES = _words(
+    "hardness roughness strength yield uts ys elongation wear vb porosity shrinkage warpage defect defects scrap "
+    "rejects crack cracks cracking burr life lifetime fatigue toughness conductivity efficiency purity impurity "
+    "conversion selectivity turnover mrr twr ra rz rq rt rmax rsm sa sz hv hrc hb residual distortion deviation error "
+    "result response outcome output measured quality nugget penetration kerf haz delamination roundness flatness "
+    "runout tensile modulus gloss adhesion score failure loss avg average mean stdev sd microhardness "
+    "härte rauheit ausbeute festigkeit verschleiss dureza rugosidad dureté rugosité 硬度 粗糙度"
+)
+OFTEN_MEASURED = _words("force thrust torque current voltage vibration noise energy density weight mass viscosity cost")
+INTENDED = _words("target set setpoint setting nominal level commanded programmed")
+VERDICTS = _words("good bad ok nok ng pass fail passed failed accept reject accepted rejected scrap defective")
+SPLITS = _words("train training test testing val valid validation holdout")
+FILLERS = _words("of the in at on to and per after post final")
