@@ -38,7 +38,7 @@ def _check_extent(name: str, xml: bytes) -> None:
     if height * _column_number(letters) > limits.MAX_CELLS:
         raise TableError(
             f"{name} has a sheet that reaches row {height:,} and column {letters.decode()}, and the limit is "
-            f"{limits.MAX_CELLS:,} cells. Delete any stray cell far from the table, or copy the table to a new file."
+            f"{limits.MAX_CELLS:,} cells. {limits.STRAY_CELLS}"
         )
 
 

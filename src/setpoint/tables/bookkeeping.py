@@ -35,7 +35,7 @@ def order_merit(table: Table, column: str) -> int:
     except TableError:
         return 0
     if words & (_ORDERING | vocabulary.RUNS):
-        return 1 + bool(words & vocabulary.RUNS) + 2 * bool(words & _ORDERING)
+        return 1 + bool(words & vocabulary.RUNS) + ("run" in words) + 3 * bool(words & _ORDERING)
     return int("id" not in words and (np.diff(values) > 0).all())
 
 

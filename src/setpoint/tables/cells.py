@@ -43,6 +43,8 @@ def text_of(cell: Cell) -> str:
     """The cell on one line, without stray spaces or the apostrophe that keeps a spreadsheet from running it."""
     if not isinstance(cell, str):
         return "" if cell != cell else plain(cell)
+    if cell.isalnum() and cell.isascii():
+        return cell
     text = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
     return text[1:] if _GUARDED.match(text) else text
 
@@ -64,7 +66,7 @@ def column_letters(index: int) -> str:
 
 def words_of(name: str) -> list[str]:
     """`PullTest_2` as `["pull", "test", "2"]`."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z][a-z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", name))
     return re.findall(r"[^\W\d_]+|\d+|#", spaced.casefold())
 
 

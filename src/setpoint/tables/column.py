@@ -14,7 +14,7 @@ from setpoint.names import fold, plain, quote, split_unit
 from setpoint.tables import dates
 from setpoint.tables.cells import CellError, Cells, is_missing, text_of, words_of
 from setpoint.tables.labels import canonical_labels
-from setpoint.tables.numerals import Readings, read_numerals
+from setpoint.tables.numerals import Readings, is_numeral, read_numerals
 
 Kind = Literal["number", "text", "date", "empty"]
 
@@ -54,10 +54,14 @@ class Column:
 
     @cached_property
     def kind(self) -> Kind:
-        head = self.cells[self.cells != ""][:_SAMPLE] if self.cells.dtype == object else []
-        sample = [text for text in map(text_of, head) if not is_missing(text)]
+        spread = self.cells[:: 1 + len(self.cells) // _SAMPLE]
+        if self.cells.dtype == object and (spread == "").mean() > 0.5:
+            spread = self.cells[self.cells != ""][:_SAMPLE]
+        sample = [text for text in map(text_of, spread) if not is_missing(text)]
         if sum(map(dates.is_date, sample)) > 0.7 * len(sample):
             return "date"
+        if len(sample) > _SAMPLE / 2 and not any(map(is_numeral, sample)):
+            return "text"
         if self.readings.missing.all():
             return "empty"
         if not self._mostly_numbers():

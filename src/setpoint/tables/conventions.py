@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from setpoint.names import count, listing, plain, quote
-from setpoint.tables.cells import is_error, text_of
+from setpoint.tables.cells import is_error
 from setpoint.tables.column import Column
 
 
@@ -24,10 +24,13 @@ class Convention:
 
     def guess(self, column: Column) -> str | None:
         """The decimal mark of a column like `1,286`, `2,450`; None where the file does not tell."""
-        if len(self.marks) == 1:
-            return next(iter(self.marks))
         readings = column.readings
         as_decimals = np.abs(readings.point) < np.abs(readings.comma)
+        if self.marks == {","} and self.delimiter in (None, ",") and as_decimals.any():
+            # Here a decimal comma elsewhere may be a slip of the hand, which must not turn 1.286 into 1286.
+            return None
+        if len(self.marks) == 1:
+            return next(iter(self.marks))
         if "," in self.marks or self.delimiter == ";" or (readings.ambiguous & ~as_decimals).any():
             return None
         if self.delimiter in (None, ","):
@@ -44,11 +47,13 @@ def reading_notes(column: Column) -> Iterator[str]:
     """Sentences on cells that were not taken at face value."""
     if column.kind == "date" or column.cells.dtype != object:
         return
-    readings, name = column.readings, quote(column.name)
-    if errors := [text for cell in column.cells[readings.missing] if cell and is_error(text := text_of(cell))]:
+    name = quote(column.name)
+    suspects = column.cells if column.kind == "text" else column.cells[column.readings.missing]
+    if errors := [cell for cell in suspects.tolist() if isinstance(cell, str) and is_error(cell)]:
         yield f"Column {name}: {count(len(errors), 'cell')} with {listing(sorted(set(errors)), 'or')} read as empty."
     if column.kind != "number" or column.faults:
         return
+    readings = column.readings
     grouped = readings.ambiguous & (np.abs(column.values) >= 1000)
     if column.unit or grouped.any():
         row = int(np.argmax(readings.numeric if column.unit else grouped))

@@ -4,11 +4,11 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
+from setpoint.arrays import Indices
 from setpoint.errors import TableError
 from setpoint.names import quote
 from setpoint.tables.grid import Grid, grid_of
@@ -33,15 +33,14 @@ def read_delimited(name: str, content: bytes, encoding: str | None) -> Grid:
     if declared := _SEP_LINE.match(text):
         text = text[declared.end() :]
     delimiter = declared[1] if declared else _delimiter(sample)
-    check_shape(name, max(text.count("\n"), text.count("\r")) - 1, 1)
-    check_shape(name, 1, text.count(delimiter) // (text.count("\n") + text.count("\r") + 1))
-    rows = _rows(name, text, delimiter)
-    fields = np.array([len(row) for row in rows], dtype=int)
+    lines = max(text.count("\n"), text.count("\r"), 1)
+    check_shape(name, lines - 1, max(text.count(delimiter) // lines, 1))
+    flat, fields = _split(name, text, delimiter)
     width = int(fields.max(initial=0))
-    check_shape(name, len(rows) - 1, width)
-    for short in np.flatnonzero(fields < width).tolist():
-        rows[short] += [""] * (width - len(rows[short]))
-    grid = grid_of(name, np.array(rows, dtype=object).reshape(len(rows), width))
+    check_shape(name, len(fields) - 1, width)
+    cells = np.full((len(fields), width), "", dtype=object)
+    cells[np.arange(width) < fields[:, None]] = np.fromiter(flat, dtype=object, count=len(flat))
+    grid = grid_of(name, cells)
     return replace(grid, notes=notes, delimiter=delimiter, fields=fields, ends_mid_line=text[-1:] not in "\r\n")
 
 
@@ -63,36 +62,37 @@ def _decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, tupl
 
 
 def _delimiter(sample: str) -> str:
-    """The separator that splits most lines alike. Between equals, clevercsv weighs what the cells would hold."""
-    lines = [line for line in _QUOTED.sub("x", sample).splitlines()[:500] if line.strip()]
-    agreeing = {
-        mark: max(Counter(line.count(mark) for line in lines if mark in line).values(), default=0)
-        for mark in _DELIMITERS
-    }
-    most = max(agreeing.values())
-    if most <= len(lines) / 10:
-        words = {len(line.split()) for line in lines}
-        return " " if len(words) == 1 and words != {1} and len(lines) > 2 else ","
-    best = [mark for mark in _DELIMITERS if agreeing[mark] == most]
-    if len(best) == 1:
-        return best[0]
+    """The separator. Commas are taken for decimal marks where every line also has a tab or a semicolon."""
+    lines = [line for line in _QUOTED.sub("x", sample).splitlines()[:200] if line.strip()]
+    found = [mark for mark in _DELIMITERS if any(mark in line for line in lines)]
+    found = [mark for mark in found if mark in "\t;" and all(mark in line for line in lines[:-1] or lines)] or found
+    if not found:
+        return " " if len(lines) > 2 and len({len(line.split()) for line in lines}) == 1 else ","
+    if len(found) == 1:
+        return found[0]
     import clevercsv
 
-    dialect = clevercsv.Detector().detect("\n".join(lines[:100]), delimiters=best)
-    return str(dialect.delimiter) if dialect and dialect.delimiter in best else best[0]
+    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=found)
+    return str(dialect.delimiter) if dialect and dialect.delimiter in found else max(found, key=sample.count)
 
 
-def _rows(name: str, text: str, delimiter: str) -> list[list[str]]:
+def _split(name: str, text: str, delimiter: str) -> tuple[list[str], Indices]:
+    """Every cell in reading order, and how many each row has."""
+    flat: list[str] = []
+    fields: list[int] = []
     # A quote that is never closed swallows the line added here, which is how it shows.
     lines = io.StringIO(text + "\n\x1a", newline="")
-    rows: list[list[str]] = []
     try:
-        rows.extend(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+        for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
+            flat += row
+            fields.append(len(row))
     except csv.Error:
-        rows.append([])
-    if rows.pop() != ["\x1a"]:
+        flat.append("")
+        fields.append(1)
+    if flat.pop() != "\x1a":
         raise TableError(
-            f"{name}, row {len(rows) + 1} opens a quote that is never closed, or has a cell of over "
+            f"{name}, row {len(fields)} opens a quote that is never closed, or has a cell of over "
             f"{csv.field_size_limit():,} characters. Mend that row; if the file was cut off, save it again."
         )
-    return rows
+    # Neither that line nor the empty one before it is the file's.
+    return flat, np.array(fields[: -2 if fields[-2:] == [0, 1] else -1], dtype=int)

@@ -66,7 +66,7 @@ class Grid:
 
     def trimmed(self) -> "Grid":
         """Without empty rows and columns."""
-        return self.keep_columns(self.filled.any(axis=0)).keep_rows(self.filled.any(axis=1))
+        return self.keep_columns(self.filled.sum(axis=0) > 0).keep_rows(self.filled.sum(axis=1) > 0)
 
 
 def grid_of(name: str, cells: Cells, top: int = 0, left: int = 0) -> Grid:

@@ -16,6 +16,8 @@ from setpoint.tables.units import is_unit, unbracketed
 ONE_ROW_PER_RUN = "one row for each run and one named column for each factor and response"
 UNNAMED = re.compile(r"column [A-Z]{1,3}|Unnamed: \d+")
 _TOP_ROWS = 400
+_MOST_DETAILS = 40
+_LEVEL = re.compile(r"\w{1,12} ?= ?-?[\d.,]+ ?\S{0,8}")
 _FULL_WIDTH = str.maketrans("（）［］【】", "()[][]")
 _NO_UNIT = re.compile(r"[-–—:/ ]*|units?:?|1", re.IGNORECASE)
 
@@ -38,13 +40,14 @@ def check_distinct(place: str, names: Sequence[str]) -> None:
 def split_header(grid: Grid) -> tuple[list[str], Grid]:
     """The names of the columns (empty where there is none) and the rows below them."""
     needed = _usually_filled(grid)
-    top = next((row for row in range(min(len(grid), _TOP_ROWS)) if _starts_table(grid, row, needed)), 0)
+    rows = range(_end_of_details(grid), min(len(grid), _TOP_ROWS))
+    top = next((row for row in rows if _starts_table(grid, row, needed)), rows.start)
     names, body = _names(grid, top), grid.keep_rows(slice(top + 1, None))
     _check_is_header(grid, top, body)
     if top:
         body = body.noting(f"{rows_named(grid.rows[:top])} above the header skipped.")
     for _ in range(2):
-        if len(body) < 2 or not _continues_header(names, body, needed):
+        if not len(body) or not _continues_header(names, body, needed):
             break
         names, note = _joined(names, _names(body, 0), body.keep_rows(slice(1, None)).numeric)
         body = body.keep_rows(slice(1, None)).noting(f"Row {body.rows[0]} read as {note}.")
@@ -66,6 +69,21 @@ def _usually_filled(grid: Grid) -> Mask:
     return filled[widths > 0.7 * full].mean(axis=0) >= 0.5
 
 
+def _end_of_details(grid: Grid) -> int:
+    """The row after a gap where names stand over numbers, if what is above the gap is no table; else 0."""
+    for row in range(1, min(len(grid) - 1, _MOST_DETAILS)):
+        if grid.values_in(row - 1)[np.argmax(grid.filled[row - 1])]:
+            break
+        if grid.rows[row] == grid.rows[row - 1] + 1 or grid.values_in(row).any():
+            continue
+        names = grid.cells[row, grid.words_in(row) & grid.keep_rows(slice(row + 1, None)).numeric].tolist()
+        if len(set(names)) > 1 and not all(map(_looks_like_unit, names)):
+            above = grid.keep_rows(slice(row))
+            is_table = row > 2 and not above.values_in(0).any() and above.numeric.any()
+            return 0 if is_table else row
+    return 0
+
+
 def _starts_table(grid: Grid, row: int, needed: Mask) -> bool:
     filled, texts = grid.filled[row], [text for text in grid.texts(row) if text] or [""]
     is_detail = texts[0].endswith(":") and not texts[-1].endswith(":")
@@ -83,7 +101,9 @@ def _starts_table(grid: Grid, row: int, needed: Mask) -> bool:
 
 
 def _check_is_header(grid: Grid, top: int, body: Grid) -> None:
-    values, words = grid.values_in(top), grid.words_in(top)
+    levels = np.array([bool(_LEVEL.fullmatch(text)) for text in grid.texts(top)])
+    levels[0] = False
+    values, words = grid.values_in(top) | levels, grid.words_in(top) & ~levels
     if not (values & body.numeric).any() or (words & body.numeric).sum() >= min(2, values.sum()):
         return
     place = f"{grid.name}, row {grid.rows[top]}"
@@ -104,7 +124,12 @@ def _continues_header(names: list[str], body: Grid, needed: Mask) -> bool:
         return True
     if any(value and text not in ("1", "1/min", "1/s") for value, text in zip(values, texts, strict=True)):
         return False
+    if len(body) == 1:
+        return sum(map(bool, texts)) > 1 and all(_looks_like_unit(text) and text[1:] for text in texts if text)
     numeric = body.keep_rows(slice(1, None)).numeric
+    recurs = (body.cells[1:_TOP_ROWS] == body.cells[0]).any(axis=0) & body.words_in(0)
+    if recurs.any():
+        return False
     words = [text for text, keep in zip(texts, body.words_in(0) & numeric, strict=True) if keep]
     if values.any():
         return len(words) > values.sum() and all(map(_looks_like_unit, words))
@@ -115,8 +140,8 @@ def _continues_header(names: list[str], body: Grid, needed: Mask) -> bool:
 def _joined(upper: list[str], lower: list[str], numeric: Mask) -> tuple[list[str], str]:
     lower = ["" if below == above else below for above, below in zip(upper, lower, strict=True)]
     units = [_looks_like_unit(text) for text, keep in zip(lower, numeric, strict=True) if keep and _unit(text)]
-    has_groups = _repeats(upper) or any(below and not above for above, below in zip(upper[1:], lower[1:], strict=True))
-    if has_groups and not all(units):
+    has_groups = _repeats(upper) or any(_unit(below) and not above for above, below in zip(upper, lower, strict=True))
+    if (has_groups and not all(units)) or (all(map(_unit, lower)) and units and not any(units)):
         return _under_groups(upper, lower), "the lower half of the header"
     return [_with_unit(name, _unit(text)) for name, text in zip(upper, lower, strict=True)], "units"
 

@@ -22,6 +22,8 @@ def reason_to_ignore(column: Profile) -> str | None:
         return reason
     if kind in ("empty", "date"):
         return kind
+    if column.words[-1:] == ["id"] and kind == "text":
+        return "identifier"
     if column.distinct < 2:
         return "constant" if column.distinct else "empty"
     if order_merit(column.table, column.name):
@@ -63,7 +65,7 @@ def _numbering_reason(column: Profile) -> str | None:
     if not words or column.unit or (column.is_number and not column.is_whole):
         return None
     rest = set(words) - vocabulary.NUMBERING
-    if rest and rest <= vocabulary.REPEATS and (column.has_few_levels or not column.is_number):
+    if rest and rest <= vocabulary.REPEATS and (not column.is_number or _counts_from_one(column)):
         return "repeat number"
     if rest <= _THINGS or words[-1] in ("id", "uuid", "doi"):
         is_category = not column.is_number and column.has_few_levels and words in (["workpiece"], ["plate"], ["probe"])
@@ -74,6 +76,10 @@ def _numbering_reason(column: Profile) -> str | None:
     if is_numbered and column.distinct > max(0.6 * column.filled, 6) and not column.named_as_setting:
         return "identifier"
     return None
+
+
+def _counts_from_one(column: Profile) -> bool:
+    return bool(column.levels[0] in (0, 1) and (np.diff(column.levels) == 1).all())
 
 
 def _text_reason(column: Profile) -> str | None:
@@ -88,8 +94,10 @@ def _text_reason(column: Profile) -> str | None:
 
 
 def _counts_rows(column: Profile, others: list[Profile]) -> bool:
-    """Consecutive whole numbers, each used once, under a name that does not promise a setting."""
-    if not column.is_whole or column.distinct < max(len(column.table), 6) or (np.diff(column.levels) != 1).any():
+    """Consecutive whole numbers, each used once and few left out, under a name that does not promise a setting."""
+    if not column.is_whole or column.distinct < max(len(column.table), 6):
+        return False
+    if column.levels[-1] - column.levels[0] >= 1.2 * column.distinct:
         return False
     if column.unit or column.named_as_setting or column.says(vocabulary.OUTCOMES):
         return False

@@ -22,6 +22,8 @@ def table_of(grid: Grid, decimal: str | None) -> Table:
     if not len(grid):
         raise TableError(f"{grid.name} is empty. Save a table with {ONE_ROW_PER_RUN}.")
     names, body = split_header(grid)
+    if not any(names):
+        raise TableError(f"{grid.name} has no header. Lay it out with {ONE_ROW_PER_RUN}.")
     if not len(body):
         raise TableError(f"{grid.name} has a header but no rows below it. Add one row for each run.")
     _check_not_stacked(names, body)
@@ -93,7 +95,7 @@ def _checked_lines(names: list[str], body: Grid, header_fields: int) -> Grid:
 def _without_margins(names: list[str], body: Grid) -> tuple[list[str], Grid]:
     """Drop jottings beside the table. A well-filled column without a header is kept, named by its letter."""
     named = np.array([bool(name) for name in names])
-    runs = body.filled[:, named].any(axis=1)
+    runs = body.filled[:, named].sum(axis=1) > 0
     if not runs.any():
         raise TableError(f"{body.name} has nothing below its column names. Lay it out with {ONE_ROW_PER_RUN}.")
     keep = named | (body.filled[runs].mean(axis=0) > 0.5)

@@ -8,6 +8,8 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 50_000_000
 
+STRAY_CELLS = "Keep only the rows and columns you need, and delete any stray cell far from the table."
+
 
 def check_shape(name: str, rows: int, columns: int) -> None:
     """Refuse a table with too many rows, columns or cells."""
@@ -17,10 +19,7 @@ def check_shape(name: str, rows: int, columns: int) -> None:
         (rows * columns, MAX_CELLS, "cells"),
     ):
         if size > limit:
-            raise TableError(
-                f"{name} spans {size:,} {noun}, and the limit is {limit:,}. "
-                "Keep only the rows and columns you need, and delete any stray cell far from the table."
-            )
+            raise TableError(f"{name} spans {size:,} {noun}, and the limit is {limit:,}. {STRAY_CELLS}")
 
 
 def check_bytes(name: str, size: int, limit: int, verb: str) -> None:

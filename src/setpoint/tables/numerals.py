@@ -14,7 +14,8 @@ from setpoint.tables.units import split_quantity
 _SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'"})
 _NEGATIVE = re.compile(r"\(([\d., ']+)\)|([\d., ']+)-|- ([\d., ']+)")
 _NOT_PLAIN = re.compile(r"[^0-9.,eE+\-\n]")
-_THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_SURELY_DECIMAL = re.compile(r"^(?![-+]?[1-9]\d{0,2}\.\d{3}$).*\.", re.MULTILINE)
+_COMMON_GAPS = frozenset({"NA", "na", "N/A", "n/a", "NaN", "nan", "?", "#N/A", "#DIV/0!", "NULL", "null"})
 _DIGIT = re.compile(r"\d")
 
 
@@ -56,8 +57,10 @@ def read_numerals(cells: Cells) -> Readings:
     """Both readings of every cell."""
     if cells.dtype != object:
         finite = np.where(np.isfinite(cells), cells, np.nan)
-        return Readings(finite, finite, np.isnan(cells), np.full(len(cells), "", dtype=object))
+        return Readings(finite, finite, np.isnan(cells), _no_units(cells))
     try:
+        if any(isinstance(cell, float) for cell in cells[:100]):
+            return _read_native(cells)
         return _read_plain(cells)
     except (TypeError, ValueError):
         return _read_each(cells)
@@ -69,24 +72,47 @@ def is_numeral(cell: Cell) -> bool:
     return not (math.isnan(point) and math.isnan(comma))
 
 
+def _read_native(cells: Cells) -> Readings:
+    """The fast way, for a workbook's own numbers and empty cells."""
+    if any(cell for cell in cells.tolist() if isinstance(cell, str)):
+        raise ValueError("not only numbers")
+    return read_numerals(np.where(cells == "", np.nan, cells).astype(float))
+
+
 def _read_plain(cells: Cells) -> Readings:
-    """The fast way, for bare digits with one kind of mark that the column's first rows prove to be decimal."""
-    joined = "\n".join(cells.tolist())
-    mark = "," if "," in joined else "."
-    head = cells[:200]
-    proven = mark not in joined or any(mark in cell and not _THOUSANDS_OR_DECIMALS.fullmatch(cell) for cell in head)
-    if not proven or _NOT_PLAIN.search(joined):
+    """The fast way, for bare digits with one kind of mark."""
+    texts = cells.tolist()
+    joined = "\n".join(texts)
+    if not _is_plain(joined):
+        texts = ["" if text in _COMMON_GAPS else text for text in texts]
+        joined = "\n".join(texts)
+    mark, other_mark = ",." if "," in joined else ".,"
+    if not _is_plain(joined) or other_mark in joined or joined.count("\n") != len(texts) - 1:
         raise ValueError("not plain numerals")
     if mark == ",":
-        if "." in joined or joined.count("\n") != len(cells) - 1:
-            raise ValueError("not plain numerals")
-        cells = np.array(joined.replace(",", ".").split("\n"), dtype=object)
-    missing = cells == ""
-    values = np.where(missing, "nan", cells).astype(float)
+        joined = joined.replace(",", ".")
+        texts = joined.split("\n")
+    values = np.array([float(text) if text else math.nan for text in texts])
+    missing = np.isnan(values)
     values[np.isinf(values)] = np.nan
-    other = np.full(len(cells), np.nan) if mark in joined else values
+    if "." not in joined:
+        other = values
+    elif _SURELY_DECIMAL.search(joined):
+        other = np.full(len(cells), np.nan)
+    else:
+        marked = np.array(["." in text for text in texts])
+        other = values.copy()
+        other[marked] = np.round(1000 * values[marked])
     point, comma = (values, other) if mark == "." else (other, values)
-    return Readings(point, comma, missing, np.full(len(cells), "", dtype=object))
+    return Readings(point, comma, missing, _no_units(cells))
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and not text.encode().translate(None, b"0123456789.,eE+-\n")
+
+
+def _no_units(cells: Cells) -> Labels:
+    return np.broadcast_to(np.array("", dtype=object), len(cells))
 
 
 def _read_each(cells: Cells) -> Readings:

@@ -54,30 +54,56 @@ class Evidence:
         return None
 
     def _by_name(self, column: Profile) -> str | None:
-        if column.is_balanced and not self._follows_response(column):
+        most_levels = max([3, *(other.distinct for other in self._planned if other is not column)])
+        if column.is_balanced and column.distinct <= most_levels and not self._follows_response(column):
             return None
         if named_as_outcome(column):
             return "named like an outcome"
-        if column.is_scattered and not column.is_planned_spread:
+        if column.distinct > most_levels and any(_stem(other) != _stem(column) for other in self.candidates):
             for response in self.responses:
-                if _stem(column) and _stem(column) == _stem(response):
+                if _stem(column) and _stem(column) == _stem(response) and not column.is_planned_spread:
                     return f"named like the response {quote(response.name)}"
         return None
 
     def _by_position(self, column: Profile) -> str | None:
-        if not self._follows_response(column) or column.is_balanced or column.is_planned_spread:
+        if not self._follows_response(column) or column.is_balanced:
             return None
-        if column.named_as_setting and column.has_few_levels:
+        if column.named_as_setting and (column.has_few_levels or column.is_planned_spread):
             return None
         return "stands among or after the responses"
 
     def _by_values(self, column: Profile) -> str | None:
-        if not column.is_scattered or column.is_planned_spread or len(self.candidates) < 2:
+        if column.distinct < 5 or column.is_planned_spread or len(self.candidates) < 2:
             return None
+        if not column.is_scattered:
+            return "varies between repeats of the other settings" if self._is_coarse_reading(column) else None
         for response in self.responses:
             if not column.named_as_setting and _correlation(column, response) > _TWIN_CORRELATION:
                 return f"moves in step with the response {quote(response.name)}"
         return self._beside_plan(column)
+
+    def _is_last_beside_plan(self, column: Profile) -> bool:
+        """Whether it follows two or more planned columns, nothing else, and does not sound like a setting."""
+        before = [other for other in self.candidates if other.position < column.position]
+        after = [other for other in self.candidates if other.position > column.position]
+        return (
+            len(before) > 1
+            and not column.named_as_setting
+            and all(other.has_few_levels or (other.is_number and other.is_planned_spread) for other in before)
+            and all(other.is_scattered or self._follows_response(other) for other in after)
+        )
+
+    def _is_coarse_reading(self, column: Profile) -> bool:
+        """Few values, such as counts, that have rare extremes and differ among the repeats of most settings."""
+        if column.counts.min() > column.counts.max() / 3 or _is_round(column) or not self._is_last_beside_plan(column):
+            return False
+        plan = [other for other in self.candidates if other.position < column.position]
+        if column.distinct <= max(other.distinct for other in plan):
+            return False
+        settings = settings_of(plan)
+        pairs = np.unique(settings * (column.distinct + 1) + column.codes + 1) // (column.distinct + 1)
+        repeated = np.bincount(settings) > 1
+        return bool(repeated.mean() > 0.5 and (np.bincount(pairs)[repeated] > 1).mean() > 0.5)
 
     def _beside_plan(self, column: Profile) -> str | None:
         """Scattered values in a table whose other columns keep to a few levels."""
@@ -89,8 +115,10 @@ class Evidence:
             stands_out = planned >= min(scattered, 3) and planned > 0
         else:
             stands_out = planned > scattered and column.distinct > 0.5 * column.filled
-        if not stands_out or _is_round(column):
+        if not (stands_out or self._is_last_beside_plan(column)) or _is_round(column):
             return None
+        if not self._planned:
+            return "is spread unevenly, while the columns before it follow a plan"
         if settings_of(self._planned).max() + 1 < column.distinct:
             return "varies between repeats of the other settings"
         return "has a new value in most runs, while the other columns keep to a few levels"

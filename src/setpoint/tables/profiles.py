@@ -92,7 +92,7 @@ class Profile:
     @property
     def is_balanced(self) -> bool:
         """Few levels, each used about as often as the others."""
-        return self.has_few_levels and self.counts.min() >= max(2, 0.6 * self.counts.max())
+        return self.distinct <= 7 and self.counts.min() >= max(2, 0.6 * self.counts.max())
 
     @property
     def is_scattered(self) -> bool:
@@ -110,7 +110,7 @@ class Profile:
         ordered = np.sort(self.values[~np.isnan(self.values)])
         n = len(ordered)
         gap = np.abs((ordered - ordered[0]) / (ordered[-1] - ordered[0]) - np.linspace(0, 1, n)).max()
-        return bool(n >= 10 and gap < (1 / n if n < 50 else 1.4 / np.sqrt(n)))
+        return bool(n >= 10 and gap < (1.2 / n if n < 50 else 1.4 / np.sqrt(n)))
 
 
 def settings_of(profiles: list[Profile]) -> Indices:

@@ -39,7 +39,7 @@ def read_table(
         return table_of(read_delimited(path.name, content, encoding), decimal)
     from setpoint.tables.workbook import Workbook
 
-    book = Workbook(path.name, content)
+    book = Workbook(path, content)
     if sheet is None:
         return _only_candidate(book, decimal, wanted)
     found = match(sheet, book.sheets, TableError)

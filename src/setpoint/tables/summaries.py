@@ -11,7 +11,7 @@ from setpoint.tables.numerals import read_numerals
 
 _TOTAL = re.compile(
     r"\s*(?:(?:grand|overall|sub)[ -]?)?(?:totals?|sum|summe|gesamt|mean|average|avg|mittelwert|moyenne|promedio"
-    r"|合计|总计|合計|平均值?)(?: values?)?[.: ]*",
+    r"|合计|总计|合計|平均值?)(?: values?| of .*| ?[(±].*)?[.: ]*",
     re.IGNORECASE,
 )
 _STATISTIC = re.compile(
@@ -47,20 +47,27 @@ def _subtotals(body: Grid) -> Mask:
 def _is_footnote(body: Grid, row: int) -> bool:
     if body.filled[row].sum() != 1 or len(body.columns) == 1 or not body.words_in(row).any():
         return False
-    return bool(len(body.columns) > 2 or body.rows[row] > body.rows[row - 1] + 1 or body.fields is not None)
+    text = "".join(body.texts(row))
+    is_prose = " " in text or not text[0].isalnum()
+    return bool(is_prose or body.rows[row] > body.rows[row - 1] + 1 or body.numeric[body.filled[row]].all())
+
+
+def _names_summary(label: str) -> bool:
+    return bool(_TOTAL.fullmatch(label) or _STATISTIC.fullmatch(label))
 
 
 def _is_summary(body: Grid, row: int) -> bool:
     column = int(np.argmax(body.filled[row]))
     label = text_of(body.cells[row, column])
-    if not (_TOTAL.fullmatch(label) or _STATISTIC.fullmatch(label)):
+    if not _names_summary(label):
         return False
     if body.numeric[column]:
         return True
-    has_gaps = (body.filled[0] & ~body.filled[row] & ~body.numeric).any() or body.rows[row] > body.rows[row - 1] + 1
+    is_apart = body.filled[0, :column].any() or body.rows[row] > body.rows[row - 1] + 1
+    is_apart = is_apart or any(_TOTAL.fullmatch(text_of(cell)) for cell in body.cells[max(row - 5, 0) : row, column])
     above = body.cells[:row, column].tolist()
     is_new = body.cells[row, column] not in above
-    return bool(is_new and (has_gaps or _TOTAL.fullmatch(label) or len(set(above)) == row > 4))
+    return bool(is_new and (is_apart or _TOTAL.fullmatch(label) or len(set(above)) == row > 4))
 
 
 def _is_bare_total(body: Grid, row: int) -> bool:

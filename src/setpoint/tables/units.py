@@ -4,13 +4,14 @@ import re
 import unicodedata
 
 _SYMBOL = (
-    r"(?:[nμumcdkMG]?(?:m|g|s|l|L|N|Pa|pa|W|J|V|A|Hz|S|Ω|bar|mol|Nm|Wh)|K|C|F|h|t|r|°[CF]?|%|‰|HV[\d.]*|HR[ABC]|HBW?|dB"
+    r"(?:[nμumcdkMG]?(?:m|g|s|l|L|N|Pa|pa|W|J|V|A|Hz|S|Ω|bar|mol|Nm|Wh)|K|C|F|h|t|r|°[CF]?|[$€£¥]|EUR|USD|%|‰|HV[\d.]*|HR[ABC]|HBW?|dB"
     r"|(?i:rpm|rev|min|mins|sec|secs|hr|hrs|hours?|days?|deg ?[CF]?|degrees?|rad|psi|ksi|mpa|gpa|kpa|kw|kn|inch|in|ft"
     r"|lbf?|ppm|ipm|ipr|sfm|sccm|slm|cycles?|pcs|tooth|microns?|ohms?|(?:wt|vol|at)\.? ?%|% ?(?:wt|vol|rh)|u))"
     r"(?:\^?-?[123])?"
 )
 _UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?:[/·*. ]{_SYMBOL}){{0,3}}")
 _QUANTITY = re.compile(r"([-+−]?[\d.,]*\d)( ?)(\D.{0,15})")
+_PRICE = re.compile(r"(-?)([$€£¥]) ?(-?[\d.,]*\d)")
 _GRADE_LETTERS = frozenset("ACFKLSJlturU")
 
 
@@ -30,6 +31,8 @@ def split_quantity(text: str) -> tuple[str, str]:
         bare = text[:-1].rstrip()
         if bare[-1:].isdigit():
             return bare, "%"
+    if price := _PRICE.fullmatch(text):
+        return price[1] + price[3], price[2]
     found = _QUANTITY.fullmatch(text)
     if found and is_unit(found[3]) and (found[2] or found[3] not in _GRADE_LETTERS):
         return found[1], found[3]

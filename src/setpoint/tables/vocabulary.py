@@ -25,7 +25,8 @@ OUTCOMES = _words(
     "rejects crack cracks cracking burr life lifetime fatigue toughness conductivity efficiency purity impurity "
     "conversion selectivity turnover mrr twr ra rz rq rt rmax rsm sa sz hv hrc hb residual distortion deviation error "
     "result response outcome output measured quality nugget penetration kerf haz delamination roundness flatness "
-    "runout tensile modulus gloss adhesion score failure loss avg average mean stdev sd microhardness "
+    "pull peel burst pits voids spatter springback runout "
+    "tensile modulus gloss adhesion score failure loss avg average mean stdev sd microhardness "
     "härte rauheit ausbeute festigkeit verschleiss dureza rugosidad dureté rugosité 硬度 粗糙度"
 )
 OFTEN_MEASURED = _words("force thrust torque current voltage vibration noise energy density weight mass viscosity cost")

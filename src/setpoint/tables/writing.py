@@ -29,7 +29,7 @@ def _fields(series: "pd.Series[Any]") -> list[str]:
     codes, distinct = pd.factorize(series)
     if series.dtype.kind == "f":
         digits = "%.15g" if getattr(series.dtype, "itemsize", 8) >= 8 else "%.7g"
-        spelt = list(map(digits.__mod__, (distinct.to_numpy(dtype=float) + 0.0).tolist()))
+        spelt = (f"{digits} " * len(distinct) % tuple((distinct.to_numpy(dtype=float) + 0.0).tolist())).split()
     else:
         spelt = [_field(value) for value in distinct.tolist()]
     return np.array([*spelt, ""], dtype=object)[codes].tolist()
