@@ -1,7 +1,7 @@
 """The sheets of an xlsx, xls or ods workbook as grids."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -38,7 +38,7 @@ class Workbook:
             if found.start is None:
                 return grid_of(name, np.empty((0, 0), dtype=object))
             check_shape(name, found.height, found.width)
-            rows = found.to_python(preserve_errors=True)
+            rows: Sequence[Sequence[object]] = found.to_python(preserve_errors=True)
         cells = np.empty((found.height, found.width), dtype=object)
         cells.fill("")
         for index, row in enumerate(rows):
