@@ -1,1 +1,32 @@
 """From a spreadsheet of trials to the machine setting to run next."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from setpoint.errors import SetpointError
+
+if TYPE_CHECKING:
+    from setpoint import models
+    from setpoint.fitting import Model, load_model
+    from setpoint.spec import Factor, Mixture, Response
+    from setpoint.study import Result, Study
+
+__all__ = ["Factor", "Mixture", "Model", "Response", "Result", "SetpointError", "Study", "load_model", "models"]
+
+_HOMES = {"study": ("Result", "Study"), "fitting": ("Model", "load_model"), "spec": ("Factor", "Mixture", "Response")}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `setpoint --help` does not wait for pandas."""
+    if name == "models":
+        return import_module("setpoint.models")
+    if name == "__version__":
+        return import_module("importlib.metadata").version("setpoint")
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"setpoint.{home}"), name)
+    raise AttributeError(f"module 'setpoint' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

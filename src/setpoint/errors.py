@@ -31,3 +31,11 @@ class ModelFileError(SetpointError):
 
 class OutputError(SetpointError):
     """A result cannot be written, or would overwrite something of the user's."""
+
+
+class UnclearRolesError(SpecError):
+    """Some columns may be measured outcomes rather than settings, and only the user knows."""
+
+    def __init__(self, problem: str, remedy: str, columns: list[str]) -> None:
+        super().__init__(f"{problem}\n{remedy}")
+        self.problem, self.columns = problem, columns

@@ -1,6 +1,7 @@
 """Matching the names users type to the names in their files, and spelling names and numbers in messages."""
 
 import difflib
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -90,3 +91,28 @@ def plain(value: object) -> str:
 def count(number: int, noun: str) -> str:
     """`1 run`, `1,200 runs`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def fold_label(label: str) -> str:
+    """A level of a category without case or stray spaces. Signs stay, so `A-` is not `A`."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+
+
+def rounded(value: float, spread: float = 0.0) -> str:
+    """An estimate with the digits that `spread`, its uncertainty, leaves meaningful; otherwise with four."""
+    if not math.isfinite(value):
+        return "undefined"
+    if value == 0 == spread:
+        return "0"
+    decimals = 3 - math.floor(math.log10(abs(value) or spread))
+    if spread > 0:
+        decimals = max(min(1 - math.floor(math.log10(spread)), decimals + 4), decimals - 2)
+    if not -12 < decimals < 9:
+        return f"{value:.3g}"
+    text = f"{round(value, max(decimals, 0) if abs(value) < 1e4 else decimals) + 0.0:.{max(decimals, 0)}f}"
+    return text.rstrip("0").rstrip(".") if spread <= 0 and "." in text else text
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 79.6% never reads as the 80% that it misses."""
+    return "under 1%" if 0 < share < 0.01 else f"{math.floor(100 * share + 1e-9)}%"

@@ -1,0 +1,107 @@
+"""From fitted models to the setting to use."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from setpoint.advice.appraisal import Appraisal, Judge
+from setpoint.advice.best_run import BestRun, best_run
+from setpoint.advice.candidates import Candidate, describe
+from setpoint.advice.cautions import cautions, unassured_limits
+from setpoint.advice.explore import explore
+from setpoint.advice.goals import goals_of
+from setpoint.arrays import Indices, Matrix
+from setpoint.errors import InfeasibleError
+from setpoint.fitting import Fit, regions
+from setpoint.jobs import single_threaded
+from setpoint.search import nondominated, spread_out
+from setpoint.validation import LEVEL
+
+_ALTERNATIVES = 3
+_DISTINCT = 0.3  # of a factor's range
+_NEARLY_AS_GOOD = 0.75  # of the recommendation's desirability, or chance
+_WORTH_A_TRIAL = 1.03
+
+
+@dataclass(frozen=True)
+class Advice:
+    goals: tuple[str, ...]  # those that steer; a goal whose verdict is `none` does not
+    pareto: pd.DataFrame
+    best_run: BestRun | None
+    today: Candidate | None
+    cautions: tuple[str, ...]  # to be read before acting
+    recommendation: Candidate | None = None
+    alternatives: tuple[Candidate, ...] = ()
+    trial: Candidate | None = None  # better, but outside the tested region
+    searched: int = 0
+    exhaustive: bool = False
+
+
+def advise(fit: Fit, seeds: Matrix, rng: np.random.Generator, jobs: int) -> Advice:
+    """`seeds` are feasible settings to start a search from."""
+    model = fit.model
+    declared = [name for name, response in model.responses.items() if response.goal]
+    goals = tuple(filter(model.trusted, declared))
+    limits = [name for name, response in model.responses.items() if response.limited and model.trusted(name)]
+    judge = Judge(model, goals_of(fit, list(goals)), limits, regions(fit.data, "set"))
+    with single_threaded():
+        best = best_run(fit, judge, judge.goals or goals_of(fit, declared)) if declared else None
+        today = _today(judge)
+        if not goals and (declared or not limits):
+            return Advice(goals, _table(judge, seeds[:0]), best, today, tuple(unassured_limits(fit)))
+        explored = explore(judge, seeds, rng, jobs)
+        if not explored.searched:
+            raise InfeasibleError("A computed response is undefined at every feasible setting. Check its formula.")
+        found = explored.found.take(explored.found.ranking())
+        recommendation, *alternatives = (describe(judge, found.settings[row]) for row in _distinct(judge, found))
+        return Advice(
+            goals=goals,
+            pareto=_table(judge, _front(found) if goals else seeds[:0]),
+            best_run=best,
+            today=today,
+            cautions=(*unassured_limits(fit), *cautions(judge, found, recommendation)),
+            recommendation=recommendation,
+            alternatives=tuple(alternatives),
+            trial=_trial(judge, found),
+            searched=explored.searched,
+            exhaustive=explored.exhaustive,
+        )
+
+
+def _distinct(judge: Judge, ranked: Appraisal) -> Indices:
+    """The first setting, and a few nearly as good that differ from it and from each other."""
+    lead, space = ranked.merit[0], judge.model.space
+    floor = lead * _NEARLY_AS_GOOD if lead > 0 else lead + np.log(_NEARLY_AS_GOOD)
+    rows = np.flatnonzero((ranked.distance == ranked.distance[0]) & (ranked.merit >= floor))
+    spans = np.array([np.ptp(axis.ends) or 1.0 for axis in space.axes])
+    return rows[spread_out(ranked.settings[rows] / spans, space.categorical, 1 + _ALTERNATIVES, _DISTINCT)]
+
+
+def _trial(judge: Judge, ranked: Appraisal) -> Candidate | None:
+    row, lead = int(ranked.merit.argmax()), ranked.merit[0]
+    bar = lead * _WORTH_A_TRIAL if lead > 0 else np.log(np.exp(lead) + 0.05)
+    if ranked.merit[row] > bar and ranked.distance[row] > ranked.distance[0]:
+        return describe(judge, ranked.settings[row])
+    return None
+
+
+def _front(found: Appraisal) -> Matrix:
+    front = found.take(nondominated(found.losses))
+    return front.settings[np.lexsort([*front.settings.T[::-1], *front.losses.T[::-1]])]
+
+
+def _table(judge: Judge, settings: Matrix) -> pd.DataFrame:
+    space = judge.model.space
+    factors = {space.names[j]: space.axes[j].column(settings[:, j]) for j in space.where("set", "given")}
+    table = pd.DataFrame(factors | judge.model.columns(settings, LEVEL))
+    if judge.limits:
+        table["limit_chance"] = np.exp(judge(settings).log_chance)
+    return table
+
+
+def _today(judge: Judge) -> Candidate | None:
+    axes = judge.model.space.axes
+    if all(axis.current is None for axis in axes) or judge.model.space.without_current:
+        return None
+    return describe(judge, np.array([axis.ends[0] if axis.current is None else axis.current for axis in axes]))

@@ -1,0 +1,80 @@
+"""How good each of a batch of settings is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from setpoint.advice.goals import ASSURED, Goal, expected_desirability, log_chance
+from setpoint.arrays import Indices, Mask, Matrix, Vector
+from setpoint.fitting import Model
+from setpoint.terms import Region
+
+INSIDE, INSIDE_BUT_FOR_GIVEN, OUTSIDE = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """A row for each setting."""
+
+    settings: Matrix
+    means: Matrix  # a column for each of `Judge.names`
+    losses: Matrix  # a column for each goal
+    desirability: Vector
+    log_chance: Vector  # of meeting every limit that can be predicted
+    merit: Vector
+    distance: Indices  # from the tested region: INSIDE, INSIDE_BUT_FOR_GIVEN or OUTSIDE
+
+    def take(self, rows: Indices | Mask) -> "Appraisal":
+        return Appraisal(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @staticmethod
+    def join(parts: Sequence["Appraisal"]) -> "Appraisal":
+        return Appraisal(
+            *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Appraisal))
+        )
+
+    def ranking(self) -> Indices:
+        """Best first: nearness to the tested region outranks merit."""
+        return np.lexsort((-self.merit, self.distance))
+
+
+@dataclass(frozen=True)
+class Judge:
+    model: Model
+    goals: list[Goal]
+    limits: list[str]
+    dial_regions: tuple[Region, ...]  # the tested region, given factors aside
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The responses that steer the choice."""
+        return list(dict.fromkeys([*(goal.response for goal in self.goals), *self.limits]))
+
+    def __call__(self, settings: Matrix) -> Appraisal:
+        """Merit is the expected desirability where the limits are assured; elsewhere it is negative, and the higher the
+        likelier they are. Where desirability is flat, at 0 or 1, the ramps carried on break the tie.
+        """
+        forecasts = self.model.forecasts(settings, only=self.names)
+        chance, progress = np.zeros(len(settings)), np.zeros(len(settings))
+        losses = np.empty((len(settings), len(self.goals)))
+        for name in self.limits:
+            chance += log_chance(self.model.responses[name], forecasts[name])
+        for k, goal in enumerate(self.goals):
+            losses[:, k] = goal.loss(forecasts[goal.response].mean)
+            progress += goal.weight * goal.progress(forecasts[goal.response].mean)
+        desirability = expected_desirability(self.goals, forecasts) if self.goals else np.exp(chance)
+        worth = desirability + 1e-6 * (2 + np.arctan(progress))
+        merit = np.where(chance >= np.log(ASSURED), worth, chance + 1e-6 * worth)
+        means = np.column_stack([forecasts[name].mean for name in self.names])
+        return Appraisal(settings, means, losses, desirability, chance, merit, self._distance(settings))
+
+    def _distance(self, settings: Matrix) -> Indices:
+        outside = self.model.extrapolates(settings)
+        distance = np.where(outside, OUTSIDE, INSIDE)
+        if self.model.space.where("given"):
+            rows = np.flatnonzero(outside)
+            far = np.any([region.outside(settings[rows]) for region in self.dial_regions], axis=0)
+            distance[rows[~far]] = INSIDE_BUT_FOR_GIVEN
+        return distance

@@ -1,0 +1,42 @@
+"""The best setting measured so far."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from setpoint.advice.appraisal import Judge
+from setpoint.advice.candidates import Candidate, describe
+from setpoint.advice.goals import Goal, measured, within
+from setpoint.fitting import Fit
+from setpoint.validation import filled_means_by
+
+
+@dataclass(frozen=True)
+class BestRun:
+    rows: tuple[int, ...]  # as the file numbers them; several for a repeated setting
+    measured: dict[str, float]  # the mean of those rows
+    meets_limits: bool
+    candidate: Candidate
+
+
+def best_run(fit: Fit, judge: Judge, goals: list[Goal]) -> BestRun:
+    """Repeats are averaged. Having every goal measured comes first, then meeting the limits, then desirability."""
+    data = fit.data
+    means = {name: filled_means_by(data.settings, values) for name, values in measured(fit).items()}
+    size = data.settings.max() + 1
+    gaps, broken, progress, desirability = np.zeros(size), np.zeros(size), np.zeros(size), np.ones(size)
+    for goal in goals:
+        made = goal.progress(means[goal.response])
+        gaps += np.isnan(made)
+        progress += goal.weight * np.nan_to_num(made)
+        desirability *= np.where(np.isnan(made), 1, made.clip(0, 1)) ** goal.weight
+    for name, response in data.responses.items():
+        broken += ~within(response, means[name])
+    best = np.lexsort((-progress, -desirability, broken, gaps))[0]
+    rows = np.flatnonzero(data.settings == best)
+    return BestRun(
+        rows=tuple(data.table.row_number(int(row)) for row in rows),
+        measured={name: float(means[name][best]) for name in data.responses if not np.isnan(means[name][best])},
+        meets_limits=not broken[best],
+        candidate=describe(judge, data.x[rows[0]]),
+    )

@@ -1,0 +1,56 @@
+"""What to know before acting on a recommendation."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from setpoint.advice.appraisal import OUTSIDE, Appraisal, Judge
+from setpoint.advice.candidates import Candidate
+from setpoint.advice.goals import ASSURED, within
+from setpoint.fitting import Fit
+from setpoint.names import percent, plain, quote, rounded
+
+_ON_TARGET = 0.02  # of the ramp
+
+
+def unassured_limits(fit: Fit) -> Iterator[str]:
+    for name, response in fit.model.responses.items():
+        if response.limited and not fit.model.trusted(name):
+            met = within(response, fit.data.y[name][fit.data.rows(name)])
+            yield (
+                f"The limit on {quote(name)} ({response.limits_text}) is not assured: it cannot be predicted from these "
+                f"factors. {met.sum():,} of {len(met):,} runs ({percent(float(met.mean()))}) met it."
+            )
+
+
+def cautions(judge: Judge, ranked: Appraisal, chosen: Candidate) -> Iterator[str]:
+    if chosen.limit_chance is not None and chosen.limit_chance < ASSURED:
+        yield (
+            f"The limits are not assured: no setting in the tested region meets them with {percent(ASSURED)} "
+            f"probability. This one is the likeliest, at {percent(chosen.limit_chance)}."
+        )
+    yield from _unreachable(judge, ranked)
+    if ranked.distance[0] == OUTSIDE:
+        yield "No allowed setting lies inside the tested region, so this one extrapolates. Treat it as a trial."
+    elif chosen.extrapolates:
+        given = ", ".join(f"{name} = {plain(v)}" for name, v in judge.model.space.show(chosen.coded, "given").items())
+        yield f"These predictions extrapolate: no run was made near {given}. Confirm with a trial."
+
+
+def _unreachable(judge: Judge, found: Appraisal) -> Iterator[str]:
+    ramps = {goal.response: abs(goal.best - goal.worst) for goal in judge.goals}
+    for name, means in zip(judge.names, found.means.T, strict=True):
+        response = judge.model.responses[name]
+        low, high = float(means.min()), float(means.max())
+        if response.at_least is not None and high < response.at_least and not within(response, means).any():
+            yield _nearest(f"The limit on {quote(name)} ({response.limits_text})", high)
+        if response.at_most is not None and low > response.at_most and not within(response, means).any():
+            yield _nearest(f"The limit on {quote(name)} ({response.limits_text})", low)
+        if response.target is not None and name in ramps:
+            nearest = float(means[np.abs(means - response.target).argmin()])
+            if abs(nearest - response.target) > _ON_TARGET * ramps[name]:
+                yield _nearest(f"The target for {quote(name)} ({plain(response.target)})", nearest)
+
+
+def _nearest(subject: str, value: float) -> str:
+    return f"{subject} is unreachable: the nearest value predicted at any allowed setting is {rounded(value)}."

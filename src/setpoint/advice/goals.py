@@ -1,0 +1,111 @@
+"""Goals as Derringer desirability ramps, and limits as probabilities."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from setpoint.arrays import Floats, Mask, Vector
+from setpoint.fitting import Fit
+from setpoint.models import Forecast
+from setpoint.spec import Response
+
+ASSURED = 0.8  # the probability with which a recommendation meets the limits
+
+_SHARES = (np.arange(32) + 0.5) / 32
+_ROUNDING = 1e-12
+_COMPUTED_MARGIN = 0.1  # of the range, in place of an RMSE
+_IMPOSSIBLE = -1e4  # log-probability of a computed response past its limit
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Desirability rises from 0 at `worst` to 1 at `best`. For a target it falls again beyond."""
+
+    response: str
+    worst: float
+    best: float
+    two_sided: bool
+    weight: float
+
+    def loss(self, values: Floats) -> Floats:
+        """Smaller is better, in the response's own unit."""
+        if self.two_sided:
+            return np.abs(values - self.best)
+        return values if self.best < self.worst else -values
+
+    def progress(self, values: Floats) -> Floats:
+        """Desirability before it is cut off at 0 and 1."""
+        if self.two_sided:
+            return 1 - np.abs(values - self.best) / abs(self.best - self.worst)
+        return (values - self.worst) / (self.best - self.worst)
+
+
+def goals_of(fit: Fit, names: list[str]) -> list[Goal]:
+    """Ramps span the observed range widened by one RMSE, unless the study says otherwise. Weights add up to 1."""
+    responses, observed = fit.model.responses, measured(fit)
+    total = sum(responses[name].weight for name in names)
+    goals = []
+    for name in names:
+        values = observed[name][~np.isnan(observed[name])]
+        low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+        margin = _error(fit, name) or _COMPUTED_MARGIN * (high - low or abs(high) or 1)
+        worst, best = _ramp(responses[name], low - margin, high + margin)
+        goals.append(Goal(name, worst, best, responses[name].goal == "target", responses[name].weight / total))
+    return goals
+
+
+def measured(fit: Fit) -> dict[str, Vector]:
+    """Every response in every run, outliers emptied and computed responses worked out."""
+    values = {name: y.copy() for name, y in fit.data.y.items()}
+    for name, held in fit.held_out.items():
+        values[name][held.outliers] = np.nan
+    return values | fit.model.computed(fit.data.x)
+
+
+def _error(fit: Fit, name: str) -> float:
+    if (held := fit.held_out.get(name)) is None:
+        return 0.0
+    errors = (fit.data.y[name][held.rows] - held.predicted)[~np.isin(held.rows, held.outliers)]
+    return float(np.sqrt(np.mean(errors**2)))
+
+
+def _ramp(response: Response, low: float, high: float) -> tuple[float, float]:
+    worst, best = response.worst, response.best
+    if (target := response.target) is not None:
+        return (max(low, high, key=lambda end: abs(end - target)) if worst is None else worst), target
+    start, end = (low, high) if response.goal == "maximize" else (high, low)
+    if worst is None:
+        worst = start if best is None or (best - start) * (end - start) > 0 else best - (end - start)
+    if best is None:
+        best = end if (end - worst) * (end - start) > 0 else worst + (end - start)
+    return worst, best
+
+
+def expected_desirability(goals: list[Goal], forecasts: Mapping[str, Forecast]) -> Vector:
+    """E ∏ dᵢ^wᵢ, which is ∏ E dᵢ^wᵢ for independent errors. Each expectation is a mean over quantiles."""
+    total = np.ones(len(next(iter(forecasts.values())).mean))
+    for goal in goals:
+        total *= (goal.progress(forecasts[goal.response].quantiles(_SHARES)).clip(0, 1) ** goal.weight).mean(axis=0)
+    return total
+
+
+def overshoot(response: Response, values: Vector) -> Vector:
+    """How far each value is past a limit, as a share of their size: zero within the limits."""
+    total = np.zeros(len(values))
+    for limit, sign in ((response.at_least, -1), (response.at_most, 1)):
+        if limit is not None:
+            past = sign * (values - limit) / (np.abs(values) + abs(limit)).clip(1e-300)
+            total += np.where(past <= _ROUNDING, 0, past + _ROUNDING * np.abs(values - limit))
+    return total
+
+
+def within(response: Response, values: Vector) -> Mask:
+    return overshoot(response, values) == 0
+
+
+def log_chance(response: Response, forecast: Forecast) -> Vector:
+    """The log-probability that one run meets the response's limits."""
+    chance = forecast.log_chance(response.at_least, response.at_most)
+    past = overshoot(response, forecast.mean)
+    return np.where(forecast.variance > 0, chance, np.where(past == 0, 0, _IMPOSSIBLE * (1 + past)))

@@ -1,0 +1,144 @@
+"""The flags that give a table's columns their roles, and the spec that they amount to."""
+
+import functools
+import inspect
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from setpoint.errors import SpecError, UnclearRolesError
+from setpoint.names import match, quote
+
+if TYPE_CHECKING:
+    from setpoint.spec import Spec
+    from setpoint.study import Study
+
+
+def _role(name: str, metavar: str, words: str, *aliases: str) -> Any:
+    return Option(f"--{name}", *aliases, metavar=metavar, help=words, show_default=False)
+
+
+Many = list[str] | None
+Sheet = Annotated[str | None, _role("sheet", "NAME", "The workbook's sheet.")]
+Encoding = Annotated[str | None, _role("encoding", "NAME", "A text file's encoding, such as cp1252.")]
+DecimalMark = Annotated[str | None, _role("decimal", "MARK", "The decimal mark, . or , where it is ambiguous.")]
+
+
+@dataclass(frozen=True)
+class Flags:
+    maximize: Annotated[Many, _role("maximize", "C", "A response to make large.", "--maximise")] = None
+    minimize: Annotated[Many, _role("minimize", "C", "A response to make small.", "--minimise")] = None
+    target: Annotated[Many, _role("target", "C=V", "A response to bring to a value.")] = None
+    at_least: Annotated[Many, _role("at-least", "C=V", "A lower limit on a response.")] = None
+    at_most: Annotated[Many, _role("at-most", "C=V", "An upper limit on a response.")] = None
+    response: Annotated[Many, _role("response", "C", "A response to predict, with no goal.")] = None
+    factor: Annotated[Many, _role("factor", "C", "A factor to set. Without any, the remaining columns.")] = None
+    given: Annotated[Many, _role("given", "C=V", "A factor that is modelled but stays at a value.")] = None
+    noise: Annotated[Many, _role("noise", "C", "A factor that cannot be set, and is averaged over.")] = None
+    ignore: Annotated[Many, _role("ignore", "C", "A column to leave out.")] = None
+    constraint: Annotated[Many, _role("constraint", "FORMULA", 'A rule such as "speed * feed >= 10".')] = None
+    group: Annotated[str | None, _role("group", "C", "Runs of one group (tool, batch) are held out together.")] = None
+    unit: Annotated[str | None, _role("unit", "C", "Readings of one physical run are averaged.")] = None
+    time: Annotated[str | None, _role("time", "C", "Validate forward in this column, as for a log.")] = None
+    sheet: Sheet = None
+    encoding: Encoding = None
+    decimal: DecimalMark = None
+
+    def spec(self) -> "Spec":
+        from setpoint.spec import build_spec
+
+        factors: dict[str, Any] = {}
+        stated: list[tuple[str, dict[str, Any]]] = [(name, {}) for name in self.factor or ()]
+        stated += [(name, {"noise": True}) for name in self.noise or ()]
+        stated += [(name, {"given": value}) for name, value in _pairs("given", self.given, numeric=False)]
+        for name, keys in stated:
+            _add(factors, name, keys)
+        values = {key: getattr(self, key) for key in ("group", "unit", "time", "sheet", "encoding", "decimal")}
+        values |= {"ignore": self.ignore or (), "constraints": self.constraint or (), "other_factors": not self.factor}
+        return build_spec({**values, "factors": factors, "responses": self._responses()}, "The flags")
+
+    def _responses(self) -> dict[str, Any]:
+        stated: list[tuple[str, dict[str, Any]]] = [(name, {"goal": "maximize"}) for name in self.maximize or ()]
+        stated += [(name, {"goal": "minimize"}) for name in self.minimize or ()]
+        stated += [(name, {"goal": "target", "target": value}) for name, value in _pairs("target", self.target)]
+        stated += [(name, {"at_least": value}) for name, value in _pairs("at-least", self.at_least)]
+        stated += [(name, {"at_most": value}) for name, value in _pairs("at-most", self.at_most)]
+        responses: dict[str, Any] = {}
+        for name, keys in [*stated, *((name, {}) for name in self.response or ())]:
+            _add(responses, name if "goal" in keys else match(name, responses) or name, keys)
+        return responses
+
+    def study(self, source: Path) -> "Study":
+        """The study for a study file, or for a table and these flags."""
+        from setpoint.study import Study
+
+        if source.suffix.lower() != ".toml":
+            return Study.from_spec(self.spec(), source)
+        if used := [f"--{field.name.replace('_', '-')}" for field in fields(self) if getattr(self, field.name)]:
+            raise SpecError(
+                f"{used[0]} is for a table, but {source.name} is a study file. Say it in that file instead."
+            )
+        return Study.from_file(source)
+
+
+def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes `flags` an option for each of their fields."""
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "flags"]
+    shared = inspect.signature(Flags).parameters
+
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        flags = Flags(**{name: arguments.pop(name) for name in shared})
+        try:
+            command(flags=flags, **arguments)
+        except UnclearRolesError as error:
+            raise (error if flags == Flags() else _settling_command(error)) from None
+
+    parameters = [*own, *shared.values()]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper
+
+
+def shell_line(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _settling_command(error: UnclearRolesError) -> SpecError:
+    words = ["setpoint", *sys.argv[1:], *(word for column in error.columns for word in ("--ignore", column))]
+    return SpecError(
+        f"{error.problem}\nIf they are outcomes, run:\n  {shell_line(words)}\n"
+        "For a condition that you cannot set, use --given C=V or --noise C instead. If you do set one, "
+        "name every factor with --factor."
+    )
+
+
+def _add(entries: dict[str, Any], name: str, keys: dict[str, Any]) -> None:
+    entry = entries.setdefault(name, {})
+    if any(entry.get(key, value) != value for key, value in keys.items()):
+        raise SpecError(f"The flags say two different things about {quote(name)}. Keep one.")
+    entry |= keys
+
+
+def _pairs(flag: str, texts: Many, *, numeric: bool = True) -> list[tuple[str, float | str]]:
+    pairs: list[tuple[str, float | str]] = []
+    for text in texts or ():
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        if not name or not value:
+            raise SpecError(f"--{flag} {quote(text)} needs a column and a value, as in --{flag} roughness=0.3.")
+        try:
+            pairs.append((name, float(value)))
+        except ValueError:
+            if numeric:
+                raise SpecError(
+                    f"--{flag} {quote(text)}: {quote(value)} is not a number. Write one, as in 0.3."
+                ) from None
+            pairs.append((name, value))
+    return pairs

@@ -1,0 +1,76 @@
+"""Which column of the table each name in the spec means, and the roles of the columns that it does not name."""
+
+from dataclasses import dataclass
+
+from setpoint.errors import SpecError, UnclearRolesError
+from setpoint.names import listing, match, quote
+from setpoint.spec import MOST_FACTORS, Factor, Spec
+from setpoint.tables import Table, block_column, infer_roles
+
+
+@dataclass(frozen=True)
+class Binding:
+    factors: dict[str, Factor]
+    columns: dict[str, str]  # of each factor and measured response
+    group: str | None
+    unit: str | None
+    time: str | None
+    unused: dict[str, str]  # column to reason
+
+
+def bind(spec: Spec, table: Table) -> Binding:
+    measured = [name for name, response in spec.responses.items() if response.formula is None]
+    if not measured:
+        raise SpecError(
+            f"No measured response is named. Say which column of {table.name} to improve, with --maximize, --minimize "
+            f"or --target, or under [responses]. Its columns are {listing(table.columns)}."
+        )
+    columns = {name: table.find(name) for name in [*measured, *spec.factors]}
+    group, unit, time = (table.find(name) if name else None for name in (spec.group, spec.unit, spec.time))
+    unused = {table.find(name): "ignored" for name in spec.ignore}
+    _check_one_role(table, [*columns.values(), *unused])
+    marked = {column: role for column, role in ((group, "group"), (unit, "unit"), (time, "time")) if column}
+    unused |= {column: role for column, role in marked.items() if column not in columns.values()}
+    for name in [*spec.derived, *spec.responses]:
+        if name not in measured and (column := match(name, table.columns)) and column not in columns.values():
+            unused[column] = "computed by its formula"
+    factors = dict(spec.factors)
+    if spec.other_factors or not factors:
+        inferred, reasons = _infer(table, [columns[name] for name in measured], [*columns.values(), *unused])
+        columns |= {column: column for column in inferred}
+        factors = dict(sorted((factors | inferred).items(), key=lambda item: table.columns.index(columns[item[0]])))
+        unused |= reasons
+    unused |= {column: "not named" for column in table.columns if column not in [*columns.values(), *unused]}
+    _check_count(table, factors, unused)
+    return Binding(factors, columns, group, unit, time, unused)
+
+
+def _check_one_role(table: Table, columns: list[str]) -> None:
+    if twice := sorted({column for column in columns if columns.count(column) > 1}):
+        raise SpecError(f"{table.name}: column {listing(twice)} is given two roles. Keep one.")
+
+
+def _infer(table: Table, responses: list[str], named: list[str]) -> tuple[dict[str, Factor], dict[str, str]]:
+    roles = infer_roles(table, responses, [column for column in named if column not in responses])
+    if roles.doubtful:
+        reasons = "".join(f"\n  {quote(column)}: {reason}" for column, reason in roles.doubtful.items())
+        raise UnclearRolesError(
+            f"{table.name}: these columns may be measured outcomes rather than settings.{reasons}",
+            "Name the factors that you set, or list these columns under `ignore`.",
+            list(roles.doubtful),
+        )
+    factors, reasons = {column: Factor() for column in roles.factors}, dict(roles.ignored)
+    if (block := block_column(table)) in reasons and len(set(table.labels(block)) - {None}) > 1:
+        factors[block] = Factor(noise=True, category=True)
+        del reasons[block]
+    return factors, reasons
+
+
+def _check_count(table: Table, factors: dict[str, Factor], unused: dict[str, str]) -> None:
+    if all(factor.noise for factor in factors.values()):
+        others = "".join(f"\n  {quote(column)}: {reason}" for column, reason in list(unused.items())[:20])
+        raise SpecError(f"{table.name}: no column is a factor. Name one with --factor, or under [factors].{others}")
+    if len(factors) > MOST_FACTORS:
+        raise SpecError(
+            f"{table.name} has {len(factors):,} factors, and the limit is {MOST_FACTORS}. Name those that matter."
+        )

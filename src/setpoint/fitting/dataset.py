@@ -1,0 +1,146 @@
+"""The finished runs as plain arrays, and the space of settings that goes with them."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from setpoint.arrays import Indices, Labels, Mask, Matrix, Vector
+from setpoint.errors import FitError, TableError
+from setpoint.fitting.binding import Binding, bind
+from setpoint.fitting.factors import build_space, read_factor
+from setpoint.fitting.slips import without_slips
+from setpoint.names import count, quote, split_unit
+from setpoint.spec import Response, Space, Spec
+from setpoint.tables import Table, date_column, order_column, statuses
+from setpoint.validation import filled_means_by, identify
+
+FEWEST_SETTINGS = 4
+_SHORTEST_LOG = 40  # runs
+_FEWEST_DATES = 6
+_LARGEST_DESIGN = 100  # settings
+_DESIGN_LEVELS = 7
+
+
+@dataclass(frozen=True)
+class Dataset:
+    table: Table  # a row for each run: with a unit column, its first reading
+    binding: Binding
+    space: Space
+    responses: dict[str, Response]
+    x: Matrix  # a column for each axis
+    y: dict[str, Vector]  # of the measured responses; NaN where a run has none
+    groups: Indices | None
+    times: Vector | None  # of a production log
+    order: Vector
+    notes: tuple[str, ...]
+
+    @cached_property
+    def settings(self) -> Indices:
+        """Which setting each run is at. Noise factors are no part of a setting."""
+        return identify(self.x[:, self.space.where("set", "given")])
+
+    @cached_property
+    def inputs(self) -> Matrix:
+        """What the models see: the factors, then the derived columns."""
+        return self.space.inputs(self.x)
+
+    def rows(self, response: str) -> Indices:
+        return np.flatnonzero(~np.isnan(self.y[response]))
+
+    def unit(self, response: str) -> str:
+        return split_unit(self.binding.columns.get(response, response))[1]
+
+
+def prepare(spec: Spec, table: Table) -> Dataset:
+    binding = bind(spec, table)
+    measured = [name for name in spec.responses if name in binding.columns]
+    table, notes = _finished(table, [binding.columns[name] for name in measured])
+    table, slips = without_slips(table, binding)
+    cells = {name: read_factor(table, binding.columns[name], factor) for name, factor in binding.factors.items()}
+    space = build_space(spec, table, binding, cells)
+    x = np.column_stack([axis.encode(cells[axis.name]) if axis.labels else cells[axis.name] for axis in space.axes])
+    y = {name: table.numbers(binding.columns[name]) for name in measured}
+    if binding.unit:
+        table, x, y = _average_readings(table, binding.unit, space, x, y)
+    groups = _codes(table.labels(binding.group)) if binding.group else None
+    times = _log_times(spec, table, binding, x[:, space.where("set")])
+    data = Dataset(table, binding, space, spec.responses, x, y, groups, times, _order(table, times), (*notes, *slips))
+    for name in measured:
+        _check_enough(data, name)
+    return data
+
+
+def _finished(table: Table, responses: list[str]) -> tuple[Table, list[str]]:
+    failed = statuses(table) == "failed"
+    table = table.take(np.flatnonzero(~failed))
+    pending: Mask = np.all([np.isnan(table.numbers(column)) for column in responses], axis=0)
+    if pending.all():
+        raise FitError(f"{table.name} has no finished run: {quote(responses[0])} is empty. Fill in the results first.")
+    notes = [*table.notes]
+    notes += [f"Left out as failed: {count(int(failed.sum()), 'run')}."] if failed.any() else []
+    notes += [f"Pending, with no result yet: {count(int(pending.sum()), 'run')}."] if pending.any() else []
+    return table.take(np.flatnonzero(~pending)), notes
+
+
+def _codes(labels: Labels) -> Indices:
+    """A number for each label. Each empty cell stands alone."""
+    known = {label: code for code, label in enumerate(sorted(set(labels) - {None}))}
+    return np.unique([known.get(label, len(known) + i) for i, label in enumerate(labels)], return_inverse=True)[1]
+
+
+def _average_readings(
+    table: Table, column: str, space: Space, x: Matrix, y: dict[str, Vector]
+) -> tuple[Table, Matrix, dict[str, Vector]]:
+    _, first, units = np.unique(_codes(table.labels(column)), return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    mean = partial(filled_means_by, units)
+    means = np.column_stack([mean(values) for values in x.T])
+    for j, axis in enumerate(space.axes):
+        moved = np.abs(x[:, j] - means[units, j]) > 1e-9 * np.abs(x[:, j])
+        if moved.any() and (axis.role == "set" or axis.labels):
+            row = int(moved.argmax())
+            raise TableError(
+                f"{table.where(row)}: {quote(axis.name)} differs among the readings of {quote(column)} "
+                f"{quote(table.labels(column)[row])}, so they are not one run. Correct it, or choose another unit column."
+            )
+        if not moved.any():
+            filled = ~np.isnan(x[:, j])
+            means[units[filled], j] = x[filled, j]  # exactly as typed
+    return table.take(first[order]), means[order], {name: mean(values)[order] for name, values in y.items()}
+
+
+def _log_times(spec: Spec, table: Table, binding: Binding, dials: Matrix) -> Vector | None:
+    """The dates of a production log. A planned experiment that notes its dates is not one."""
+    if binding.time:
+        return table.numbers(binding.time) if table.kind(binding.time) == "number" else table.times(binding.time)
+    column = None if spec.time is False or len(table) < _SHORTEST_LOG else date_column(table)
+    if column is None or binding.unused.get(column) == "ignored":
+        return None
+    few_levels = all(len(np.unique(values)) <= _DESIGN_LEVELS for values in dials.T)
+    if few_levels and len(table) <= _LARGEST_DESIGN:
+        return None
+    times = table.times(column)
+    return times if len(np.unique(times)) >= _FEWEST_DATES else None
+
+
+def _order(table: Table, times: Vector | None) -> Vector:
+    column = order_column(table)
+    for order in (times, table.to_frame()[column].to_numpy() if column else None):
+        if order is not None and order.dtype.kind in "if" and not np.isnan(order).any():
+            return order.astype(float)
+    return np.arange(len(table), dtype=float)
+
+
+def _check_enough(data: Dataset, response: str) -> None:
+    rows = data.rows(response)
+    place = f"{data.table.name}, column {quote(data.binding.columns[response])}"
+    if (size := len(np.unique(data.settings[rows]))) < FEWEST_SETTINGS:
+        raise FitError(
+            f"{place}: too few runs. It is measured at {count(size, 'different setting')}, and a model needs at least "
+            f"{FEWEST_SETTINGS} to be checked. Add runs at new settings; 15 or more are better."
+        )
+    if data.groups is not None and len(np.unique(data.groups[rows])) < 2:
+        raise FitError(
+            f"{place}: every run is in one group of {quote(data.binding.group)}. Add another, or drop group."
+        )

@@ -1,0 +1,114 @@
+"""Fitting each response on all its runs, and again without each fold."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from setpoint.arrays import Indices, Vector
+from setpoint.errors import FitError
+from setpoint.fitting.dataset import Dataset
+from setpoint.fitting.model import Fitted, Model, noise_conditions
+from setpoint.fitting.notes import data_notes, response_notes
+from setpoint.fitting.verdicts import assess
+from setpoint.jobs import each
+from setpoint.models import Blend, Forecast, Runs, fit_blends
+from setpoint.names import quote
+from setpoint.terms import Region
+from setpoint.validation import LEVEL, Fold, Plan, identify, plan_folds, widening
+
+_CELLS_PER_BATCH = 30_000  # of the batch's covariance matrices; small fits are solved as one stack
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Predictions of runs by models that never saw them, with intervals as widened."""
+
+    rows: Indices
+    predicted: Vector
+    low: Vector
+    high: Vector
+    outliers: Indices  # rows that the final model set aside
+
+
+@dataclass(frozen=True)
+class Fit:
+    data: Dataset
+    model: Model
+    held_out: dict[str, HeldOut]
+    warnings: tuple[str, ...]
+
+
+class _Batch(NamedTuple):
+    response: str
+    runs: Runs
+    folds: list[Fold]
+
+
+def fit_study(data: Dataset, seed: int, jobs: int) -> Fit:
+    Model.compile(data.space, data.responses)  # a bad formula fails before the long work
+    plans = {name: _plan(data, name, seed) for name in data.y}
+    batches = [batch for name, plan in plans.items() for batch in _batches(data, name, plan)]
+    outcomes: dict[str, list[Blend | Forecast]] = {name: [] for name in data.y}
+    for batch, found in zip(batches, each(lambda b: _fit(b, seed), batches, jobs, "Validating models"), strict=True):
+        outcomes[batch.response] += found
+    fitted, held_out, warnings = {}, {}, list(data_notes(data))
+    for name, (blend, *forecasts) in outcomes.items():
+        assert isinstance(blend, Blend)
+        fitted[name], held = _pool(data, name, plans[name], blend, [f for f in forecasts if isinstance(f, Forecast)])
+        held_out[name] = held
+        warnings += response_notes(data, name, held.rows, held.predicted, held.outliers)
+    units = {name: data.unit(name) for name in data.responses}
+    conditions, weights = noise_conditions(data.x[:, data.space.where("noise")])
+    model = Model(data.space, data.responses, units, fitted, regions(data, "set", "given"), conditions, weights)
+    return Fit(data, model, held_out, tuple(warnings))
+
+
+def regions(data: Dataset, *roles: str) -> tuple[Region, ...]:
+    """The tested region of the factors with these roles, once for each set of runs that a response has."""
+    row_sets = {data.rows(name).tobytes(): data.rows(name) for name in data.y}
+    columns, space = data.space.where(*roles), data.space
+    redundant = [j for j in space.parts if j in columns][-1:] if set(space.parts) <= set(columns) else []
+    return tuple(Region.of(data.x[rows], columns, space.categorical, redundant) for rows in row_sets.values())
+
+
+def _plan(data: Dataset, name: str, seed: int) -> Plan:
+    rows = data.rows(name)
+    groups, times = (None if values is None else values[rows] for values in (data.groups, data.times))
+    points = int(identify(data.x[rows]).max()) + 1
+    plan = plan_folds(data.settings[rows], groups, times, points, np.random.default_rng(seed))
+    if not plan.folds:
+        raise FitError(
+            f"{data.table.name}: {quote(name)} cannot be validated by {plan.method}, since no runs are left to learn "
+            "from. Add runs from other groups or dates, or drop group and time."
+        )
+    return plan
+
+
+def _batches(data: Dataset, name: str, plan: Plan) -> list[_Batch]:
+    """The fit on all runs comes first, as a fold with nothing to test."""
+    runs = Runs(data.inputs, data.y[name], data.space.categorical_inputs, data.groups).take(data.rows(name))
+    folds = [Fold(np.arange(len(runs.y)), np.arange(0)), *plan.folds]
+    size = max(1, _CELLS_PER_BATCH // (int(identify(runs.x).max()) + 1) ** 2)
+    return [_Batch(name, runs, folds[start : start + size]) for start in range(0, len(folds), size)]
+
+
+def _fit(batch: _Batch, seed: int) -> list[Blend | Forecast]:
+    blends = fit_blends([batch.runs.take(fold.train) for fold in batch.folds], seed)
+    return [
+        blend.forecast(batch.runs.x[fold.test]) if len(fold.test) else blend
+        for blend, fold in zip(blends, batch.folds, strict=True)
+    ]
+
+
+def _pool(data: Dataset, name: str, plan: Plan, blend: Blend, forecasts: list[Forecast]) -> tuple[Fitted, HeldOut]:
+    tested = [data.rows(name)[fold.test] for fold in plan.folds]
+    rows, outliers = np.concatenate(tested), data.rows(name)[blend.outliers]
+    order = np.argsort(rows)
+    predicted = np.concatenate([forecast.mean for forecast in forecasts])[order]
+    misses = np.concatenate([f.misses(data.y[name][test], LEVEL) for f, test in zip(forecasts, tested, strict=True)])
+    rows, misses = rows[order], misses[order]
+    factor = widening(misses)
+    low, high = np.hstack([forecast.widened(factor).interval(LEVEL) for forecast in forecasts])[:, order]
+    assessment = assess(data, name, rows, predicted, misses, outliers, plan.method)
+    return Fitted(blend, factor, assessment), HeldOut(rows, predicted, low, high, outliers)

@@ -1,0 +1,159 @@
+"""The fitted model of a whole study: what is saved, loaded and asked for predictions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from setpoint.arrays import Mask, Matrix, Vector
+from setpoint.errors import SpecError
+from setpoint.fitting.queries import Rows, settings_from, table_of
+from setpoint.fitting.verdicts import Assessment
+from setpoint.formulas import Formula
+from setpoint.jobs import each, single_threaded
+from setpoint.models import Blend, Forecast
+from setpoint.names import listing, quote
+from setpoint.spec import Response, Space
+from setpoint.store import damaged, from_state, pack, to_state, unpack, write_files
+from setpoint.tables import Table
+from setpoint.terms import Region
+from setpoint.validation import LEVEL, identify
+
+_MOST_CONDITIONS = 16
+_CHUNK = 16_384
+
+
+@dataclass(frozen=True)
+class Fitted:
+    blend: Blend
+    widening: float
+    assessment: Assessment
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Model:
+    """Predicts every response of a study, with intervals for one new run."""
+
+    space: Space
+    responses: dict[str, Response]
+    units: dict[str, str]
+    fitted: dict[str, Fitted]
+    regions: tuple[Region, ...]
+    conditions: Matrix  # values of the noise factors to average over
+    weights: Vector
+
+    def predict(self, rows: "Rows | Table", level: float = LEVEL) -> pd.DataFrame:
+        """The input, then `R_predicted`, `R_low` and `R_high` for each response R, then `extrapolates`.
+
+        `rows` is a DataFrame, a table's path, one dictionary or a list of them. A given factor left out takes its
+        given value, and a noise factor left out is averaged over.
+        """
+        table = table_of(rows, self.space)
+        settings, absent = settings_from(table, self.space)
+        frame = rows if isinstance(rows, pd.DataFrame) else table.to_frame()
+        columns = self.columns(settings, level, absent)
+        predictions = pd.DataFrame(columns, index=frame.index)
+        return pd.concat([frame.drop(columns=[name for name in columns if name in frame]), predictions], axis=1)
+
+    def columns(
+        self, settings: Matrix, level: float, averaged: Sequence[int] | None = None
+    ) -> dict[str, Vector | Mask]:
+        """The prediction columns for coded settings, worked out a chunk at a time."""
+        if not 0 < level < 1:
+            raise SpecError(f"level is {level}, but must lie between 0 and 1, such as 0.95.")
+
+        def chunk(start: int) -> dict[str, Vector | Mask]:
+            part, found = settings[start : start + _CHUNK], {}
+            for name, forecast in self.forecasts(part, averaged).items():
+                found[f"{name}_predicted"] = forecast.mean
+                found[f"{name}_low"], found[f"{name}_high"] = forecast.interval(level)
+            return {**found, "extrapolates": self.extrapolates(part)}
+
+        chunks = list(each(chunk, range(0, max(len(settings), 1), _CHUNK), 1, "Predicting"))
+        return {name: np.concatenate([found[name] for found in chunks]) for name in chunks[0]}
+
+    def forecasts(
+        self, settings: Matrix, averaged: Sequence[int] | None = None, only: Sequence[str] | None = None
+    ) -> dict[str, Forecast]:
+        """The distribution of each response. `averaged` lists the noise columns to average over: by default, all."""
+        noise = self.space.where("noise")
+        averaged = noise if averaged is None else averaged
+        if averaged:
+            conditions = self.conditions[:, [noise.index(j) for j in averaged]]
+            settings = np.repeat(settings, len(conditions), axis=0)
+            settings[:, averaged] = np.tile(conditions, (len(settings) // len(conditions), 1))
+        inputs, computed = self.space.inputs(settings), self.computed(settings)
+        found = {}
+        for name in self.responses if only is None else only:
+            if fitted := self.fitted.get(name):
+                found[name] = fitted.blend.forecast(inputs).widened(fitted.widening)
+            else:
+                found[name] = Forecast(computed[name], np.zeros(len(settings)))
+        return {name: forecast.pooled(self.weights) for name, forecast in found.items()} if averaged else found
+
+    def computed(self, settings: Matrix) -> dict[str, Vector]:
+        columns = self.space.columns(settings) if self._formulas else {}
+        for name, formula in self._formulas.items():
+            columns[name] = formula(columns)
+        return {name: columns[name] for name in self._formulas}
+
+    def extrapolates(self, settings: Matrix) -> Mask:
+        return np.any([region.outside(settings) for region in self.regions], axis=0)
+
+    def trusted(self, response: str) -> bool:
+        return response not in self.fitted or self.fitted[response].assessment.verdict != "none"
+
+    def cautions(self) -> list[str]:
+        return [
+            f"{quote(name)} has the verdict none: its predictions are no better than its average."
+            for name in self.responses
+            if not self.trusted(name)
+        ]
+
+    @cached_property
+    def _formulas(self) -> dict[str, Formula]:
+        return self.compile(self.space, self.responses)
+
+    @staticmethod
+    def compile(space: Space, responses: Mapping[str, Response]) -> dict[str, Formula]:
+        """The computed responses, each over the factors, the derived columns and those before it."""
+        formulas: dict[str, Formula] = {}
+        for name, response in responses.items():
+            if response.formula is not None:
+                formulas[name] = space.formula(response.formula, [*space.derived, *formulas])
+        return formulas
+
+    def to_bytes(self) -> bytes:
+        return pack(to_state(self))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_files({Path(path): self.to_bytes()})
+
+    def __repr__(self) -> str:
+        return f"<setpoint model of {listing(self.responses)} from {listing(self.space.names)}>"
+
+
+def load_model(path: str | PathLike[str]) -> Model:
+    """Open a model file. It holds only numbers and text, so opening one runs no code."""
+    state = unpack(Path(path))
+    try:
+        model = from_state(Model, state)
+        with single_threaded(), np.errstate(all="ignore"):
+            model.columns(model.space.at(np.zeros((1, len(model.space.axes)), dtype=int)), LEVEL)  # its arrays agree
+    except (TypeError, ValueError, LookupError, ArithmeticError, AttributeError, MemoryError):
+        raise damaged(Path(path)) from None
+    return model
+
+
+def noise_conditions(noise: Matrix) -> tuple[Matrix, Vector]:
+    """The tested combinations of the noise factors and their shares of the runs; of many, an even sample."""
+    labels = identify(noise)
+    if labels.max() >= _MOST_CONDITIONS:
+        middles = ((np.arange(_MOST_CONDITIONS) + 0.5) * len(noise) / _MOST_CONDITIONS).astype(int)
+        return noise[np.argsort(labels)[middles]], np.full(_MOST_CONDITIONS, 1 / _MOST_CONDITIONS)
+    _, first, counts = np.unique(labels, return_index=True, return_counts=True)
+    return noise[first], counts / len(noise)

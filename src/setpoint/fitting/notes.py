@@ -1,0 +1,81 @@
+"""What an engineer should know about the runs, in plain sentences."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from setpoint.arrays import Indices, Vector
+from setpoint.fitting.dataset import Dataset
+from setpoint.names import count, join, listing, plain, quote, rounded
+from setpoint.terms import locked_pairs
+from setpoint.validation import drift
+
+_MOST_NAMED = 5
+
+
+def data_notes(data: Dataset) -> Iterator[str]:
+    yield from data.notes
+    if data.times is not None:
+        yield (
+            "These runs are a dated production log, so they are validated forward in time. A log shows association "
+            "only: something unrecorded may have changed along with the settings. Confirm with a trial."
+        )
+    for j in range(len(data.space.axes)):
+        yield from _factor_notes(data, j)
+    for a, b in locked_pairs(data.x, data.space.where("set", "given"), data.space.categorical):
+        if {a, b} != set(data.space.parts):
+            yield (
+                f"{listing([data.space.names[a], data.space.names[b]])} always move together, so their effects cannot "
+                "be told apart. The recommendation keeps them together."
+            )
+    if data.space.without_current and any(axis.current is not None for axis in data.space.axes):
+        yield f"Today's setting is not compared: add current = ... to {listing(data.space.without_current)}."
+    if mixture := data.space.mixture:
+        off = np.abs(data.x[:, data.space.parts].sum(axis=1) / mixture.total - 1) > 0.02
+        if off.any():
+            yield f"The mixture does not add up to {plain(mixture.total)} in {_rows(data, np.flatnonzero(off))}."
+    for name, values in data.y.items():
+        if empty := int(np.isnan(values).sum()):
+            yield f"{quote(name)} is empty in {count(empty, 'run')}; its model uses the other {len(values) - empty:,}."
+        if np.nanmin(values) == np.nanmax(values):
+            yield f"{quote(name)} is constant, {plain(float(np.nanmin(values)))} in every run: there is nothing to learn."
+
+
+def _factor_notes(data: Dataset, j: int) -> Iterator[str]:
+    axis, values = data.space.axes[j], data.x[:, j]
+    low, high = np.nanmin(values), np.nanmax(values)
+    if empty := int(np.isnan(values).sum()):
+        yield f"{quote(axis.name)} is empty in {count(empty, 'run')}. The models fill it in, and know that they did."
+    if low == high:
+        yield f"{quote(axis.name)} is constant, {plain(axis.show(low))} in every run, so its effect is unknown."
+    if axis.labels and (untested := [axis.show(level) for level in axis.levels if level not in values]):
+        yield f"No run has {quote(axis.name)} at {listing(untested, 'or')}, so predictions there extrapolate."
+    if axis.role == "given" and not axis.labels and not low <= axis.levels[0] <= high:
+        yield (
+            f"{quote(axis.name)} is given as {plain(axis.levels[0])}, outside the tested range of "
+            f"{plain(axis.show(low))} to {plain(axis.show(high))}, so every prediction extrapolates."
+        )
+
+
+def response_notes(data: Dataset, name: str, rows: Indices, predicted: Vector, outliers: Indices) -> Iterator[str]:
+    """`predicted` holds the held-out predictions of the runs in `rows`."""
+    column, y = data.binding.columns[name], data.y[name]
+    for row in outliers[:_MOST_NAMED]:
+        expected = f", where about {rounded(float(predicted[rows == row][0]))} was expected" if row in rows else ""
+        yield (
+            f"{data.table.where(int(row), column)}: {plain(float(y[row]))} in {quote(column)} is an outlier{expected}. "
+            "The model sets it aside. Check it."
+        )
+    if len(outliers) > _MOST_NAMED:
+        yield f"{quote(column)} has further outliers, set aside too, in {_rows(data, outliers[_MOST_NAMED:])}."
+    usual = ~np.isin(rows, outliers)
+    rows, residuals = rows[usual], (y[rows] - predicted)[usual]
+    if direction := drift(data.order[rows], residuals, data.x[rows], data.settings[rows]):
+        yield (
+            f"{quote(name)} drifts {'upward' if direction > 0 else 'downward'} with run order, beyond what the factors "
+            "explain. Look for wear, warm-up or a change of material."
+        )
+
+
+def _rows(data: Dataset, rows: Indices) -> str:
+    return f"row{'s' * (len(rows) > 1)} {join(str(data.table.row_number(int(row))) for row in rows)}"

@@ -1,0 +1,81 @@
+"""How far a response's model can be trusted, and the evidence for saying so."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from setpoint.arrays import Indices, Mask, Vector
+from setpoint.fitting.dataset import Dataset
+from setpoint.terms import design_test
+from setpoint.validation import covered, means_by, noise_q2, q2
+
+Verdict = Literal["good", "weak", "none"]
+
+GOOD_Q2 = 0.5
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """Scores of the pooled held-out predictions. Errors are for single runs; Q² is for setting means."""
+
+    verdict: Verdict
+    evidence: str
+    method: str
+    rows: int
+    settings: int
+    rmse: float
+    mae: float
+    q2: float
+    inside: int
+    checked: int
+
+    @property
+    def coverage(self) -> float:
+        return self.inside / self.checked
+
+
+def assess(
+    data: Dataset, name: str, rows: Indices, predicted: Vector, misses: Vector, outliers: Indices, method: str
+) -> Assessment:
+    """`predicted` and `misses` belong to the held-out `rows`."""
+    y, settings = data.y[name][rows], data.settings[rows]
+    score = q2(means_by(settings, y), means_by(settings, predicted))
+    verdict, evidence = _judge(data, name, rows, predicted, score, ~np.isin(rows, outliers))
+    return Assessment(
+        verdict=verdict,
+        evidence=evidence,
+        method=method,
+        rows=len(data.rows(name)),
+        settings=len(np.unique(data.settings[data.rows(name)])),
+        rmse=float(np.sqrt(np.mean((y - predicted) ** 2))),
+        mae=float(np.mean(np.abs(y - predicted))),
+        q2=score,
+        inside=int(covered(misses, settings).sum()),
+        checked=len(rows),
+    )
+
+
+def _judge(
+    data: Dataset, name: str, rows: Indices, predicted: Vector, score: float, usual: Mask
+) -> tuple[Verdict, str]:
+    if np.ptp(data.y[name][rows]) == 0:
+        return "none", "it is the same in every run"
+    if score >= GOOD_Q2:
+        return "good", f"Q² is {score:.2f}, and {GOOD_Q2} or more is good"
+    independent = [data.settings] if data.groups is None else [data.settings, data.groups]
+    noise = noise_q2(min(len(np.unique(labels[rows])) for labels in independent))
+    if score > noise:
+        return "weak", f"Q² is {score:.2f}, above the {noise:.2f} that pure noise reaches"
+    rows, predicted = rows[usual], predicted[usual]
+    y, settings = data.y[name][rows], data.settings[rows]
+    if not usual.all() and len(rows) and (rest := q2(means_by(settings, y), means_by(settings, predicted))) > noise:
+        return "weak", f"Q² is {score:.2f}, but {rest:.2f} without the outliers"
+    if data.groups is None and data.times is None and len(rows):
+        columns = data.space.where("set", "given")
+        test = design_test(data.x[np.ix_(rows, columns)], y, data.space.categorical[columns], settings)
+        if test and test.p < SIGNIFICANCE:
+            p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
+            return "weak", f"Q² is {score:.2f}, but the design's {test.model} model passes its F test ({p})"
+    return "none", f"Q² is {score:.2f}, and pure noise reaches {noise:.2f}"

@@ -1,0 +1,6 @@
+"""Users' formulas, turned into array arithmetic. Nothing in a formula is ever run as Python."""
+
+from setpoint.formulas.formula import Formula, parse
+from setpoint.formulas.functions import FUNCTIONS
+
+__all__ = ["FUNCTIONS", "Formula", "parse"]

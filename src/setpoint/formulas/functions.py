@@ -1,0 +1,39 @@
+"""The functions and constants that a formula may name."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from setpoint.arrays import Vector
+
+
+class Function(NamedTuple):
+    apply: Callable[..., Vector]
+    fewest: int = 1
+    most: int = 1
+
+
+CONSTANTS = {"pi": np.pi}
+
+FUNCTIONS = {
+    "abs": Function(np.abs),
+    "sqrt": Function(np.sqrt),
+    "exp": Function(np.exp),
+    "ln": Function(np.log),
+    "log10": Function(np.log10),
+    "sin": Function(np.sin),
+    "cos": Function(np.cos),
+    "tan": Function(np.tan),
+    "asin": Function(np.arcsin),
+    "acos": Function(np.arccos),
+    "atan": Function(np.arctan),
+    "radians": Function(np.radians),
+    "degrees": Function(np.degrees),
+    "floor": Function(lambda x: np.floor(np.round(x, 9))),  # 0.3 / 0.1 is 3, not 2.9999999999999996
+    "ceil": Function(lambda x: np.ceil(np.round(x, 9))),
+    "log": Function(np.log),
+    "min": Function(lambda *values: reduce(np.minimum, values), 2, 100),
+    "max": Function(lambda *values: reduce(np.maximum, values), 2, 100),
+}

@@ -1,0 +1,24 @@
+"""Factorising stacks of covariance matrices. LAPACK's triangular routines are several times faster than `inv`."""
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
+
+from setpoint.arrays import Floats
+
+_JITTER = 1e-8
+
+
+def diagonal(stack: Floats) -> Floats:
+    """A view that can be written to."""
+    return np.einsum("bii->bi", stack)
+
+
+def whitener(covariance: Floats) -> Floats:
+    """W = L⁻¹ for each K = L Lᵀ, so that K⁻¹ = Wᵀ W. Overwrites its argument."""
+    diagonal(covariance)[:] *= 1 + _JITTER
+    for matrix in covariance:
+        factor, failed = dpotrf(matrix.T, lower=False, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError("the covariance is not positive definite")
+        matrix[:] = dtrtri(factor, lower=False, overwrite_c=True)[0].T
+    return covariance

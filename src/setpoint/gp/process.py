@@ -1,0 +1,49 @@
+"""Trained processes, and their predictions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from setpoint.arrays import Floats, Indices
+from setpoint.gp.algebra import diagonal, whitener
+from setpoint.gp.kernel import Basis, Kernel
+
+_CELLS = 50_000  # of the covariances worked on at once, so that they stay in the processor's cache
+_FEWEST_ROWS = 64
+
+
+@dataclass(frozen=True)
+class Processes:
+    x: Floats
+    y: Floats
+    noise: Floats  # (b, n) variance of each observation
+    factors: Indices
+    theta: Floats
+
+    @cached_property
+    def _solved(self) -> tuple[Kernel, Floats, Floats]:
+        kernel = Kernel(Basis.of(self.x, self.factors), self.theta)
+        covariance = kernel.own().total
+        diagonal(covariance)[:] += self.noise
+        white = whitener(covariance)
+        return kernel, white, white.mT @ (white @ self.y[:, :, None])
+
+    def predict(self, x: Floats) -> tuple[Floats, Floats]:
+        """Mean kᵀα and variance k(x, x) − |Wk|² of the noiseless function, each (b, m)."""
+        kernel, white, alpha = self._solved
+        mean, variance = np.empty((2, *x.shape[:2]))
+        size = max(_FEWEST_ROWS, _CELLS // self.y.size)
+        for start in range(0, x.shape[1], size):
+            rows = slice(start, start + size)
+            cross, own = kernel.cross(x[:, rows])
+            whitened = cross @ white.mT
+            mean[:, rows] = (cross @ alpha)[:, :, 0]
+            variance[:, rows] = own - np.einsum("bmn,bmn->bm", whitened, whitened)
+        return mean, variance.clip(0)
+
+    def left_out(self) -> tuple[Floats, Floats]:
+        """The same for each training point as if it were left out: yᵢ − αᵢ / K⁻¹ᵢᵢ, at fixed hyperparameters."""
+        _, white, alpha = self._solved
+        variance = 1 / np.einsum("bkn,bkn->bn", white, white)
+        return self.y - alpha[:, :, 0] * variance, (variance - self.noise).clip(0)

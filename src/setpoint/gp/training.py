@@ -1,0 +1,53 @@
+"""The most probable hyperparameters, by a few steps of Adam on analytic gradients."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from setpoint.arrays import Floats, Indices
+from setpoint.gp.algebra import diagonal, whitener
+from setpoint.gp.kernel import Basis, Kernel, Prior
+
+_STEPS = 10
+_RATE = 0.6  # in prior standard deviations
+_MOMENTUM, _MEMORY = 0.6, 0.9
+_FLAT = 0.3  # a gradient well below this is no reason to move
+
+
+class Observations(NamedTuple):
+    """Point i has the noise variance known[i] + shape[i] × the learned noise."""
+
+    x: Floats
+    y: Floats
+    known: Floats
+    shape: Floats
+
+
+def train(data: Observations, factors: Indices, priors: Sequence[Prior]) -> tuple[Floats, Floats]:
+    """theta, and the log posterior density there (b,), up to a constant. `priors` has one entry for each process."""
+    table = np.array(priors)[:, [0] * (factors[-1] + 1) + list(range(1, len(Prior._fields)))]
+    mean, sd = table[:, :, 0], table[:, :, 1]
+    basis = Basis.of(data.x, factors)
+    z, velocity, energy = np.zeros((3, *mean.shape))
+    for step in range(1, _STEPS + 1):
+        gradient = log_likelihood(basis, data, mean + sd * z)[1] * sd - z
+        velocity += (1 - _MOMENTUM) * (gradient - velocity)
+        energy += (1 - _MEMORY) * (gradient**2 - energy)
+        rate = _RATE * (1 - 0.8 * (step - 1) / _STEPS)
+        z += rate * velocity / (1 - _MOMENTUM**step) / (np.sqrt(energy / (1 - _MEMORY**step)) + _FLAT)
+    return mean + sd * z, log_likelihood(basis, data, mean + sd * z)[0] - (z**2).sum(axis=1) / 2
+
+
+def log_likelihood(basis: Basis, data: Observations, theta: Floats) -> tuple[Floats, Floats]:
+    """−(yᵀK⁻¹y + ln|K|) / 2, and its gradient Σ (ααᵀ − K⁻¹) ∘ ∂K / 2, where α = K⁻¹y."""
+    kernel = Kernel(basis, theta)
+    parts, learned = kernel.own(), kernel.noise[:, 0] * data.shape
+    diagonal(parts.total)[:] += data.known + learned
+    white = whitener(parts.total)
+    whitened = white @ data.y[:, :, None]
+    alpha = white.mT @ whitened
+    slope = alpha * alpha.mT
+    slope -= white.mT @ white
+    value = np.log(diagonal(white)).sum(axis=1) - (whitened**2).sum(axis=(1, 2)) / 2
+    return value, np.column_stack([kernel.gradient(parts, slope), (diagonal(slope) * learned).sum(axis=1)]) / 2

@@ -1,0 +1,21 @@
+"""Models of one response. `AutoRegressor` is the default model as a scikit-learn estimator."""
+
+from typing import TYPE_CHECKING, Any
+
+from setpoint.models.blend import Blend, fit_blends
+from setpoint.models.forecast import Forecast
+from setpoint.models.runs import Runs
+
+if TYPE_CHECKING:
+    from setpoint.models.auto import AutoRegressor
+
+__all__ = ["AutoRegressor", "Blend", "Forecast", "Runs", "fit_blends"]
+
+
+def __getattr__(name: str) -> Any:
+    """scikit-learn takes longer to import than a whole study takes to run, so only its users wait for it."""
+    if name != "AutoRegressor":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from setpoint.models.auto import AutoRegressor
+
+    return AutoRegressor

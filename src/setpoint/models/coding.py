@@ -1,0 +1,100 @@
+"""From factors to the columns that a Gaussian process sees. Everything here is learned from the training runs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from setpoint.arrays import Floats, Indices, Mask, Matrix, Vector
+from setpoint.gp.kernel import WIDTH
+
+_MOST_LEVELS = 40  # of a category; rarer ones share the code of an unseen level
+_SWITCH = 2.2  # distance between the two levels of a factor, and between any two of a category
+_REACH = 0.5  # of the tested range: how far beyond it a trend is followed before it levels off
+
+
+@dataclass(frozen=True)
+class Coding:
+    """Numbers come first, each on a plain and on a logarithmic scale. Switches follow: one for each level of a
+    category, and one for each factor that had empty cells.
+    """
+
+    numbers: Indices
+    offsets: Vector  # added before taking logarithms; NaN for a factor that stays plain
+    low: Floats  # (2, 1, numbers), as are `span` and `mean`
+    span: Floats
+    mean: Floats
+    widths: Vector
+    switches: Indices
+    levels: Vector  # the value that turns each switch on; NaN for an empty cell
+    shares: Vector
+    heights: Vector
+    factors: Indices
+
+    @classmethod
+    def learn(cls, x: Matrix, categorical: Mask) -> "Coding":
+        ordered = np.sort(x, axis=0)
+        distinct = 1 + (np.diff(ordered, axis=0) > 0).sum(axis=0)
+        numbers = np.flatnonzero(~categorical & (distinct > 1))
+        values, least = x[:, numbers], ordered[0, numbers]
+        offsets = np.where(least > 0, 0, np.nanmean(values, axis=0) / 4)
+        offsets[(least < 0) | (distinct[numbers] == 2)] = np.nan
+        scaled = _both_scales(values, offsets)
+        low = np.nanmin(scaled, axis=1, keepdims=True)
+        span = (np.nanmax(scaled, axis=1, keepdims=True) - low).clip(1e-300)
+        switches, levels, heights, owners = _switches(x, categorical)
+        return cls(
+            numbers=numbers,
+            offsets=offsets,
+            low=low,
+            span=span,
+            mean=np.nanmean((scaled - low) / span, axis=1, keepdims=True),
+            widths=np.where(distinct[numbers] == 2, _SWITCH, WIDTH),
+            switches=switches,
+            levels=levels,
+            shares=_on(x[:, switches], levels).mean(axis=0),
+            heights=heights,
+            factors=np.append(np.arange(len(numbers)), len(numbers) + owners),
+        )
+
+    def __call__(self, x: Matrix) -> tuple[Floats, Vector]:
+        """The columns (2, m, c), and how far each row lies beyond the tested ranges. An empty cell gets the mean."""
+        unit = (_both_scales(x[:, self.numbers], self.offsets) - self.low) / self.span
+        unit = np.where(np.isnan(unit), self.mean, unit)
+        inside = unit.clip(0, 1)
+        beyond = unit - inside
+        columns = (inside + _REACH * np.tanh(beyond / _REACH) - self.mean) * self.widths
+        if len(self.switches):
+            switches = (_on(x[:, self.switches], self.levels) - self.shares) * self.heights
+            columns = np.concatenate([columns, np.broadcast_to(switches, (2, *switches.shape))], axis=2)
+        return columns, np.abs(beyond[0]) @ np.ones(len(self.numbers))
+
+
+def _both_scales(values: Matrix, offsets: Vector) -> Floats:
+    logarithms = np.log(np.maximum(values + offsets, 1e-300))
+    return np.stack([values, np.where(np.isnan(offsets), values, logarithms)])
+
+
+def _on(values: Matrix, levels: Vector) -> Mask:
+    return (values == levels) | (np.isnan(values) & np.isnan(levels))
+
+
+def _switches(x: Matrix, categorical: Mask) -> tuple[Indices, Vector, Vector, Indices]:
+    """Column, level, height and factor of each switch. There is always one, so that a model has some column."""
+    found: list[tuple[int, Vector]] = []
+    for j in np.flatnonzero(categorical | np.isnan(x).any(axis=0)):
+        levels, counts = np.unique(
+            x[:, j] if categorical[j] else np.where(np.isnan(x[:, j]), np.nan, 0), return_counts=True
+        )
+        if len(levels) > 1:
+            found.append(
+                (j, levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]] if categorical[j] else levels[1:])
+            )
+    if not found and not np.any(np.ptp(x[:, ~categorical], axis=0) > 0):
+        found.append((0, np.array([np.inf])))
+    sizes = np.array([len(levels) for _, levels in found], dtype=int)
+    return (
+        np.repeat(np.array([j for j, _ in found], dtype=int), sizes),
+        np.concatenate([np.empty(0), *(levels for _, levels in found)]),
+        np.repeat(np.where(sizes > 1, _SWITCH / np.sqrt(2), _SWITCH), sizes),
+        np.repeat(np.arange(len(found)), sizes),
+    )

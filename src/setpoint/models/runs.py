@@ -1,0 +1,18 @@
+"""What a model learns from."""
+
+from dataclasses import dataclass
+
+from setpoint.arrays import Indices, Mask, Matrix, Vector
+
+
+@dataclass(frozen=True)
+class Runs:
+    """A row of `x` for each run. NaN is an empty cell; a category's column holds a whole number for each level."""
+
+    x: Matrix
+    y: Vector
+    categorical: Mask
+    groups: Indices | None = None
+
+    def take(self, rows: Indices) -> "Runs":
+        return Runs(self.x[rows], self.y[rows], self.categorical, None if self.groups is None else self.groups[rows])

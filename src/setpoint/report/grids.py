@@ -1,0 +1,81 @@
+"""The answer's tables as rows of text, header first, shared by the terminal and the page."""
+
+from setpoint.advice import Advice, BestRun
+from setpoint.fitting import Dataset, Fit
+from setpoint.names import join, plain, rounded
+from setpoint.report.wording import aim, expected, interval, label, spread
+
+Grid = list[list[str]]
+
+
+def roles(data: Dataset) -> Grid:
+    grid = [["Column", "Role", ""]]
+    grid += [[label(axis.name, axis.unit), "factor", axis.describe()] for axis in data.space.axes]
+    if mixture := data.space.mixture:
+        grid.append(["", "mixture", f"{join(mixture.factors)} add up to {plain(mixture.total)}"])
+    grid += [[name, "derived", formula] for name, formula in data.space.derived.items()]
+    grid += [["", "constraint", text] for text in data.space.constraints]
+    for name, response in data.responses.items():
+        formula = f"; = {response.formula}" if response.formula else ""
+        grid.append([label(name, data.unit(name)), "response", aim(response) + formula])
+    for column, reason in data.binding.unused.items():
+        grid.append([column, reason, ""] if reason in ("group", "unit", "time") else [column, "not used", reason])
+    return grid
+
+
+def _best_header(best: BestRun) -> str:
+    return f"Best run (row {best.rows[0]})" if len(best.rows) == 1 else f"Best run ({len(best.rows)} repeats)"
+
+
+def settings(fit: Fit, advice: Advice) -> Grid:
+    best = advice.best_run
+    candidates = {"Use": advice.recommendation, "Today": advice.today}
+    candidates |= {_best_header(best): best.candidate} if best else {}
+    columns = {title: candidate.settings for title, candidate in candidates.items() if candidate}
+    grid = [["Factor", *columns]]
+    for axis in fit.model.space.axes:
+        if axis.role != "noise":
+            values = ["empty" if c[axis.name] is None else plain(c[axis.name]) for c in columns.values()]
+            grid.append([label(axis.name, axis.unit) + " (given)" * (axis.role == "given"), *values])
+    return grid if columns else []
+
+
+def outcomes(fit: Fit, advice: Advice) -> Grid:
+    model, chosen, today, best = fit.model, advice.recommendation, advice.today, advice.best_run
+    grid = [["Response"]]
+    grid[0] += ["Expect", "95% of runs"] * bool(chosen) + ["Today"] * bool(today) + ["Best run measured"] * bool(best)
+    for name in model.responses:
+        row = [label(name, model.units[name])]
+        if chosen:
+            row += [expected(chosen.predictions[name]), interval(chosen.predictions[name])]
+        if today:
+            row.append(expected(today.predictions[name]))
+        if best:
+            digits = spread(best.candidate.predictions[name])
+            row.append(rounded(best.measured[name], digits) if name in best.measured else "empty")
+        grid.append([*row, model.fitted[name].assessment.verdict if name in model.fitted else "computed"])
+    grid[0].append("Trust")
+    return grid if chosen or today or best else []
+
+
+def trust(fit: Fit) -> Grid:
+    grid = [["Response", "Trust", "Runs", "RMSE", "In interval", "Evidence"]]
+    for name, fitted in fit.model.fitted.items():
+        a = fitted.assessment
+        error, inside = rounded(a.rmse, a.rmse), f"{a.inside:,} of {a.checked:,}"
+        grid.append([label(name, fit.model.units[name]), a.verdict, f"{a.rows:,}", error, inside, a.evidence])
+    return grid
+
+
+def alternatives(fit: Fit, advice: Advice) -> Grid:
+    """A column for each setting, so that many factors still fit."""
+    model, others = fit.model, advice.alternatives
+    if not others:
+        return []
+    grid = [["Alternative", *(str(number) for number in range(1, len(others) + 1))]]
+    for j in model.space.where("set"):
+        axis = model.space.axes[j]
+        grid.append([label(axis.name, axis.unit), *(plain(other.settings[axis.name]) for other in others)])
+    for name in filter(model.trusted, model.responses):
+        grid.append([f"expect {label(name, model.units[name])}", *(expected(o.predictions[name]) for o in others)])
+    return grid

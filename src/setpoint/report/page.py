@@ -1,0 +1,133 @@
+"""`report.html`: one file that needs no network."""
+
+from importlib.util import find_spec
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from setpoint.advice import Advice, Candidate, importances, sweep
+from setpoint.arrays import Vector
+from setpoint.fitting import Fit
+from setpoint.names import count, join, rounded, split_unit
+from setpoint.report import figures, grids, sweeps, wording
+
+_MOST_CURVES = 30
+_MOST_TRADE_OFFS = 10
+_CONTOUR_FACTORS = 3
+
+
+def report_html(fit: Fit, advice: Advice, rng: np.random.Generator) -> str:
+    model = fit.model
+    trusted = [name for name in model.responses if model.trusted(name)]
+    sizes = importances(fit, rng) if trusted else {}
+    through = advice.recommendation or (advice.best_run.candidate if advice.best_run else advice.today)
+    pairs = list(combinations(advice.goals, 2))[:_MOST_TRADE_OFFS]
+    return _render(
+        "report.html",
+        **_answer(fit, advice),
+        name=fit.data.table.name,
+        size=f"{count(len(fit.data.x), 'run')} at {count(int(fit.data.settings.max()) + 1, 'setting')}",
+        verdicts=[_verdict(fit, name) for name in model.fitted],
+        importance={_title(fit, name): figures.importance_bars(fit, name, sizes[name]) for name in trusted},
+        effects=_effects(fit, through, {name: sizes[name] for name in trusted}) if through else {},
+        through="the recommended setting" if advice.recommendation else "the best run so far",
+        trade_offs=[figures.trade_off(fit, advice, *pair) for pair in pairs],
+        search=_search(advice),
+        roles=grids.roles(fit.data),
+        plotly=_plotly_script(),
+    )
+
+
+def fragment_html(fit: Fit, advice: Advice) -> str:
+    """The answer without plots, for a notebook."""
+    return _render("fragment.html", **_answer(fit, advice), trust=grids.trust(fit))
+
+
+def _render(template: str, **values: Any) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    options: dict[str, Any] = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
+    environment = Environment(loader=PackageLoader("setpoint.report"), autoescape=True, **options)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.get_template(template).render(values)
+
+
+def _plotly_script() -> str:
+    """Read from the package's folder, which saves importing it."""
+    package = find_spec("plotly")
+    assert package and package.origin
+    return (Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+
+
+def _answer(fit: Fit, advice: Advice) -> dict[str, Any]:
+    chosen = advice.recommendation
+    return {
+        "headline": wording.headline(fit, advice),
+        "expect": f"Expect {wording.outcome_text(fit.model, chosen, advice.goals)}." if chosen else "",
+        "cautions": advice.cautions,
+        "settings": grids.settings(fit, advice),
+        "outcomes": grids.outcomes(fit, advice),
+        "explanations": wording.explanations(fit, advice),
+        "alternatives": grids.alternatives(fit, advice),
+        "notes": fit.warnings,
+    }
+
+
+def _title(fit: Fit, name: str) -> str:
+    return wording.label(name, fit.model.units[name])
+
+
+def _verdict(fit: Fit, name: str) -> dict[str, Any]:
+    a = fit.model.fitted[name].assessment
+    error = wording.amount(rounded(a.rmse, a.rmse), fit.model.units[name])
+    return {
+        "title": _title(fit, name),
+        "verdict": a.verdict,
+        "meaning": wording.MEANINGS[a.verdict],
+        "evidence": f"Checked on {count(a.checked, 'run')} by {a.method}: {a.evidence}. The typical error (RMSE) is "
+        f"{error}, and {a.inside:,} of {a.checked:,} runs fall inside their 95% interval.",
+        "figure": figures.predicted_against_measured(fit, name),
+    }
+
+
+def _effects(fit: Fit, through: Candidate, sizes: dict[str, Vector]) -> dict[str, dict[str, Any]]:
+    """For each response, a curve for each factor and contours of the factors that matter most."""
+    if not sizes:
+        return {}
+    space, x = fit.model.space, fit.data.x
+    moving = [j for j, axis in enumerate(space.axes) if axis.size > 1 or np.nanmax(x[:, j]) > np.nanmin(x[:, j])]
+    overall = np.max([size / size.max(initial=1e-300) for size in sizes.values()], axis=0)
+    shown = sorted(sorted(moving, key=lambda j: -overall[j])[:_MOST_CURVES])
+    curves = [sweep(fit, through.coded, (j,)) for j in shown]
+    dials = [j for j in moving if space.axes[j].role == "set" and not space.axes[j].labels]
+    pairs = {
+        name: list(combinations(sorted(sorted(dials, key=lambda j: -size[j])[:_CONTOUR_FACTORS]), 2))
+        for name, size in sizes.items()
+    }
+    maps = {pair: sweep(fit, through.coded, pair) for pair in {pair for some in pairs.values() for pair in some}}
+    return {
+        _title(fit, name): {
+            "curves": sweeps.effect_curves(fit, curves, name, through) if curves else [],
+            "contours": [sweeps.contour(fit, maps[pair], name, through) for pair in pairs[name]],
+            "left_out": len(moving) - len(shown),
+        }
+        for name in sizes
+    }
+
+
+def _search(advice: Advice) -> str:
+    if not advice.goals:
+        return ""
+    how = "All {:,} allowed settings were" if advice.exhaustive else "The settings are too many to list; {:,} were"
+    searched = f"{how.format(advice.searched)} predicted."
+    goals = join(split_unit(goal)[0] for goal in advice.goals)
+    if len(advice.goals) == 1:
+        return (
+            f"{searched} Only {goals} steers the choice, so there is no trade-off. pareto.csv has its best prediction."
+        )
+    return (
+        f"{searched} At {len(advice.pareto):,} of them, the Pareto set, none of {goals} can improve unless another "
+        "gets worse. They are listed in pareto.csv."
+    )

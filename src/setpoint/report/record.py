@@ -1,0 +1,56 @@
+"""The content of `result.json`."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from setpoint.advice import Advice, Candidate
+from setpoint.fitting import Fit
+from setpoint.report.wording import next_step
+from setpoint.spec import Axis
+
+
+def result_record(fit: Fit, advice: Advice, seed: int) -> dict[str, Any]:
+    model, best = fit.model, advice.best_run
+    mixture = model.space.mixture
+    record = {
+        "responses": {
+            name: {**asdict(f.assessment), "coverage": f.assessment.coverage} for name, f in model.fitted.items()
+        },
+        "recommendation": _candidate(advice.recommendation),
+        "warnings": [*advice.cautions, *fit.warnings],
+        "next_step": next_step(fit, advice),
+        "goals": advice.goals,
+        "best_run": best
+        and {"rows": best.rows, "measured": best.measured, "meets_limits": best.meets_limits}
+        | (_candidate(best.candidate) or {}),
+        "today": _candidate(advice.today),
+        "alternatives": [_candidate(other) for other in advice.alternatives],
+        "trial": _candidate(advice.trial),
+        "factors": {axis.name: _axis(axis) for axis in model.space.axes},
+        "mixture": mixture and asdict(mixture),
+        "unused": fit.data.binding.unused,
+        "search": {"settings": advice.searched, "exhaustive": advice.exhaustive, "pareto": len(advice.pareto)},
+        "seed": seed,
+    }
+    return _json_ready(record)
+
+
+def _candidate(candidate: Candidate | None) -> dict[str, Any] | None:
+    return candidate and {key: value for key, value in asdict(candidate).items() if key != "coded"}
+
+
+def _axis(axis: Axis) -> dict[str, Any]:
+    values: dict[str, Any] = {"low": axis.low, "high": axis.high, "step": None if axis.continuous else axis.step}
+    if axis.levels:
+        values = {} if axis.role == "noise" else {"levels": [axis.show(level) for level in axis.levels]}
+    return {"role": axis.role, "unit": axis.unit, **values, "assumed": axis.assumed}
+
+
+def _json_ready(value: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(value, dict):
+        return {key: _json_ready(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_json_ready(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,94 @@
+"""Figures of what happens as one or two factors move away from a setting."""
+
+from typing import Any
+
+import numpy as np
+
+from setpoint.advice import Candidate, Sweep
+from setpoint.arrays import Vector
+from setpoint.fitting import Fit
+from setpoint.report.figures import spans_decades
+from setpoint.report.plotting import (
+    BAND,
+    BLUE,
+    GREY,
+    INK,
+    SHADE,
+    Figure,
+    axis,
+    figure,
+    numbers,
+    points,
+    star,
+    text,
+    thinned,
+)
+from setpoint.report.wording import label
+
+
+def effect_curves(fit: Fit, sweeps: list[Sweep], name: str, through: Candidate) -> list[Figure]:
+    """One figure for each factor, all on one vertical scale."""
+    values = np.concatenate([[*sweep.low[name], *sweep.high[name]] for sweep in sweeps])
+    if np.isnan(values).all():
+        return []
+    log = name in fit.data.y and spans_decades(fit.data.y[name]) and np.nanmin(values) > 0
+    low, high = np.nanmin(np.log10(values) if log else values), np.nanmax(np.log10(values) if log else values)
+    margin = 0.05 * (high - low) or 1
+    scale = {"range": numbers([low - margin, high + margin]), **({"type": "log", "dtick": 1} if log else {})}
+    return [_effect(fit, sweep, name, through, axis(label(name, fit.model.units[name]), **scale)) for sweep in sweeps]
+
+
+def _effect(fit: Fit, sweep: Sweep, name: str, through: Candidate, y: Figure) -> Figure:
+    (j,), (values,) = sweep.factors, sweep.values
+    factor = fit.model.space.axes[j]
+    mean, low, high = sweep.mean[name], sweep.low[name], sweep.high[name]
+    x, at = numbers(values), axis(label(factor.name, factor.unit))
+    traces: list[Figure]
+    shapes = []
+    if factor.labels:
+        bars = {"array": numbers(high - mean), "arrayminus": numbers(mean - low), "color": "#9cc0df", "width": 0}
+        marker = {"color": np.where(sweep.outside, GREY, BLUE).tolist(), "size": 9}
+        traces = [points(x, numbers(mean), "", marker, error_y={**bars, "thickness": 4}, hoverinfo="y")]
+        at |= {
+            "tickvals": x,
+            "ticktext": [text(factor.show(v), 14) for v in values],
+            "range": [x[0] - 0.5, x[-1] + 0.5],
+        }
+    else:
+        edge = {"x": x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
+        traces = [{**edge, "y": numbers(low)}, {**edge, "y": numbers(high), "fill": "tonexty", "fillcolor": BAND}]
+        traces.append({"x": x, "y": numbers(mean), "mode": "lines", "line": {"color": BLUE}, "hoverinfo": "x+y"})
+        shapes = [_band(start, stop) for start, stop in _untested(values, fit.data.x[:, j])]
+    if factor.role != "noise":
+        traces.append(star(*numbers([through.coded[j], through.predictions[name].mean]), "") | {"cliponaxis": False})
+    return figure(traces, at, y, 210, shapes=shapes)
+
+
+def _untested(values: Vector, tested: Vector) -> list[list[float]]:
+    stretches = [(values[0], np.nanmin(tested)), (np.nanmax(tested), values[-1])]
+    return [numbers(stretch) for stretch in stretches if stretch[0] < stretch[1]]
+
+
+def _band(start: float, stop: float) -> Figure:
+    box = {"type": "rect", "x0": start, "x1": stop, "yref": "paper", "y0": 0, "y1": 1}
+    return {**box, "fillcolor": SHADE, "line": {"width": 0}}
+
+
+def contour(fit: Fit, sweep: Sweep, name: str, through: Candidate) -> Figure:
+    x, y = (numbers(values) for values in sweep.values)
+    lines = {"showlabels": True, "labelfont": {"size": 10, "color": INK}, "labelformat": ".4~g"}
+    mesh: dict[str, Any] = {"type": "contour", "x": x, "y": y, "showscale": False}
+    colours = [[0, "#f3f8fc"], [0.5, "#a9cdea"], [1, "#4f97d1"]]
+    surface = {**mesh, "z": numbers(np.where(sweep.allowed, sweep.mean[name], np.nan)), "connectgaps": False}
+    traces = [surface | {"colorscale": colours, "contours": lines, "ncontours": 10, "hoverinfo": "x+y+z"}]
+    traces[0]["line"] = {"width": 0.6, "color": "#2b5d88"}
+    veil = [[0, "rgba(90,98,108,0.42)"], [1, "rgba(90,98,108,0.42)"]]
+    untested = numbers(np.where(sweep.outside & sweep.allowed, 1, np.nan))
+    traces.append({**mesh, "type": "heatmap", "z": untested, "colorscale": veil, "hoverinfo": "skip"})
+    runs = np.unique(fit.data.x[:, list(sweep.factors)], axis=0)
+    runs = runs[thinned(10 * len(runs))]
+    traces.append(points(*numbers(runs.T), "", {"color": INK, "size": 4}, hoverinfo="skip", cliponaxis=False))
+    traces.append(star(*numbers(through.coded[list(sweep.factors)]), "") | {"cliponaxis": False})
+    factors = [fit.model.space.axes[j] for j in sweep.factors]
+    across, up = (axis(label(f.name, f.unit), range=[v[0], v[-1]]) for f, v in zip(factors, (x, y), strict=True))
+    return figure(traces, across, up, 320)

@@ -1,0 +1,123 @@
+"""The answer in sentences, shared by the terminal and the page."""
+
+from setpoint.advice import Advice, Candidate, Estimate
+from setpoint.fitting import Fit, Model
+from setpoint.names import count, join, percent, plain, rounded, split_unit
+from setpoint.spec import Response
+
+MEANINGS = {
+    "good": "Predictions can be relied on, within their intervals.",
+    "weak": "There is a real signal, but predictions are rough.",
+    "none": "It cannot be predicted from these runs.",
+}
+
+
+def label(name: str, unit: str) -> str:
+    """`pressure [N]`."""
+    return f"{split_unit(name)[0]} [{unit}]" if unit else name
+
+
+def amount(text: str, unit: str) -> str:
+    return text if unit in ("", "-") else f"{text} {unit}"
+
+
+def spread(estimate: Estimate) -> float:
+    return min(estimate.mean - estimate.low, estimate.high - estimate.mean)
+
+
+def expected(estimate: Estimate) -> str:
+    return rounded(estimate.mean, spread(estimate))
+
+
+def interval(estimate: Estimate) -> str:
+    if not estimate.low < estimate.high:
+        return "exact"
+    return " to ".join(rounded(end, min(spread(estimate), abs(end))) for end in (estimate.low, estimate.high))
+
+
+def aim(response: Response) -> str:
+    goal = f"target {plain(response.target)}" if response.goal == "target" else response.goal
+    return ", ".join(filter(None, [goal, response.limits_text])) or "predicted only"
+
+
+def setting_text(model: Model, candidate: Candidate) -> str:
+    """`pressure 900 N, speed 75 rpm and passes 1`."""
+    axes = [axis for axis in model.space.axes if axis.role == "set"] or [
+        a for a in model.space.axes if a.role == "given"
+    ]
+    return join(f"{split_unit(a.name)[0]} {amount(plain(candidate.settings[a.name]), a.unit)}" for a in axes)
+
+
+def outcome_text(model: Model, candidate: Candidate, names: tuple[str, ...]) -> str:
+    return join(
+        f"{split_unit(name)[0]} {amount(expected(candidate.predictions[name]), model.units[name])}"
+        for name in names or model.responses
+    )
+
+
+def headline(fit: Fit, advice: Advice) -> str:
+    if advice.recommendation:
+        return f"Use {setting_text(fit.model, advice.recommendation)}."
+    if advice.best_run is None:
+        return "No setting is recommended, since no response has a goal."
+    return "No setting is recommended, since no goal can be predicted from these runs."
+
+
+def explanations(fit: Fit, advice: Advice) -> list[str]:
+    """How the recommendation compares, what it ignores, and what to do next."""
+    model, chosen = fit.model, advice.recommendation
+    if chosen is None:
+        return [next_step(fit, advice)]
+    lines = []
+    if chosen.limit_chance is not None and any(name in model.fitted for name in chosen.limit_chances):
+        limits = "limits" if len(chosen.limit_chances) > 1 else "limit"
+        chance = percent(min(chosen.limit_chance, 0.99))
+        lines.append(f"One run there meets the {limits} on {join(chosen.limit_chances)} with {chance} probability.")
+    if advice.best_run:
+        lines.append(_comparison(model, advice, advice.best_run.candidate, "the best run so far"))
+    if advice.today and advice.goals:
+        lines.append(_comparison(model, advice, advice.today, "today's setting"))
+    if ignored := [name for name, response in model.responses.items() if response.goal and name not in advice.goals]:
+        they = "they" if len(ignored) > 1 else "it"
+        lines.append(f"The choice ignores the goal for {join(ignored)}: {they} cannot be predicted from these runs.")
+    if advice.trial:
+        lines.append(
+            f"Worth a trial, outside the tested region: {setting_text(model, advice.trial)}, where the models "
+            f"extrapolate to {outcome_text(model, advice.trial, advice.goals)}."
+        )
+    return [*lines, next_step(fit, advice)]
+
+
+def next_step(fit: Fit, advice: Advice) -> str:
+    if advice.recommendation:
+        return "Next: confirm the setting with a run or two, add them to the table, and run the study again."
+    if advice.best_run is None:
+        return "Next: give a response a goal, or use the saved model with `setpoint predict`."
+    more = max(8, 2 * len(fit.model.space.where("set")))
+    return (
+        f"Next: keep to the best run so far. Repeat it to see how much is noise, then add about {count(more, 'run')} "
+        "over wider ranges, and record anything else that varies between runs."
+    )
+
+
+def _comparison(model: Model, advice: Advice, other: Candidate, name: str) -> str:
+    """Prediction against prediction, since a run that measured best was partly lucky."""
+    chosen = advice.recommendation
+    assert chosen
+    if chosen.settings == other.settings:
+        return f"That is {name}."
+    changes = []
+    for goal in advice.goals:
+        new, old, response = chosen.predictions[goal], other.predictions[goal], model.responses[goal]
+        change, size = new.mean - old.mean, rounded(abs(new.mean - old.mean), spread(new))
+        if size == "undefined":
+            continue
+        if response.target is None:
+            better = (change > 0) == (response.goal == "maximize")
+        else:
+            better = abs(new.mean - response.target) < abs(old.mean - response.target)
+        noise = goal in model.fitted and abs(change) < spread(new) / 2
+        judgement = ("better" if better else "worse") + (", within the noise" if noise else "")
+        moved = f"{amount(size, model.units[goal])} {'higher' if change > 0 else 'lower'} ({judgement})"
+        changes.append(f"{split_unit(goal)[0]} {moved if float(size) else 'unchanged'}")
+    return f"Against what the models predict for {name}, expect {join(changes) or 'no known change'}."

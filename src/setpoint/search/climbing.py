@@ -1,0 +1,33 @@
+"""Local search over whole-number positions, to finish what evolution leaves a few steps short."""
+
+import numpy as np
+
+from setpoint.arrays import Indices
+from setpoint.search.evolution import Objective
+
+_MOST_ROUNDS = 40
+_PATIENCE = 3
+_RANDOM_MOVES = 128
+
+
+def climb(objective: Objective, sizes: list[int], start: Indices, rng: np.random.Generator) -> Indices:
+    """Take the best feasible move until none helps. Moves of several factors at once slide along constraints."""
+    last = np.array(sizes) - 1
+    strides = [sign * 3**power for power in range(int(np.log(max(sizes)) / np.log(3)) + 2) for sign in (-1, 1)]
+    along_axes = [
+        stride * unit
+        for unit, size in zip(np.eye(len(sizes)), sizes, strict=True)
+        for stride in strides
+        if abs(stride) < 3 * (size - 1)
+    ]
+    best, stale = start, 0
+    for _ in range(_MOST_ROUNDS):
+        reach = (last * 10 ** rng.uniform(-3, -0.5, (_RANDOM_MOVES, 1))).clip(0.5)
+        mixed = np.rint(rng.normal(size=reach.shape) * reach * (rng.random(reach.shape) < max(0.3, 2.5 / len(sizes))))
+        tried = (best + np.vstack([np.zeros(len(sizes)), *along_axes, mixed])).clip(0, last).astype(np.int64)
+        losses, shortfalls = objective(tried)
+        winner = np.lexsort((losses[:, 0], shortfalls))[0]
+        best, stale = tried[winner], 0 if winner else stale + 1
+        if stale == _PATIENCE:
+            break
+    return best

@@ -1,0 +1,41 @@
+"""Dominance, and picking points that differ."""
+
+import numpy as np
+
+from setpoint.arrays import Mask, Matrix
+
+
+def nondominated(losses: Matrix) -> Mask:
+    """The rows that no other row beats in one column without losing in another. Ties all stay."""
+    import moocore
+
+    if losses.shape[1] == 1 or not len(losses):
+        return losses[:, 0] == losses[:, 0].min(initial=np.inf)
+    keep = _survivors(losses)
+    keep[keep] = moocore.is_nondominated(losses[keep], keep_weakly=True)
+    return keep
+
+
+def _survivors(losses: Matrix) -> Mask:
+    """A cheap first sieve: the best row by a few weighted sums is on the front, and dominates most others."""
+    columns = np.ascontiguousarray(losses.T)
+    alive = np.arange(len(losses))
+    spread = np.ptp(columns, axis=1).clip(1e-300)
+    for weights in [np.ones(len(columns)), *(np.eye(len(columns)) + 0.2)]:
+        leader = columns[:, [np.argmin(weights / spread @ columns)]]
+        survives = (columns < leader).any(axis=0) | (columns == leader).all(axis=0)
+        columns, alive = columns[:, survives], alive[survives]
+    keep = np.zeros(len(losses), dtype=bool)
+    keep[alive] = True
+    return keep
+
+
+def spread_out(points: Matrix, categorical: Mask, count: int, distance: float) -> list[int]:
+    """The first point, then each earliest one that is `distance` from all those taken in some column."""
+    free = np.ones(len(points), dtype=bool)
+    taken: list[int] = []
+    while free.any() and len(taken) < count:
+        taken.append(int(free.argmax()))
+        gaps = np.abs(points - points[taken[-1]])
+        free &= np.where(categorical, gaps > 0, gaps >= distance).any(axis=1)
+    return taken

@@ -1,0 +1,144 @@
+"""The study as the user declares it: frozen records that check themselves when built."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from setpoint.errors import SpecError
+from setpoint.names import listing, plain
+
+MOST_FACTORS = 200
+MOST_RESPONSES = 50
+MOST_FORMULAS = 200
+
+
+def _spelling(goal: Any) -> Any:
+    if not isinstance(goal, str):
+        return goal
+    word = goal.strip().lower().replace("ise", "ize")
+    return {"max": "maximize", "min": "minimize"}.get(word, word)
+
+
+Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e100, le=1e100)]
+Goal = Annotated[Literal["maximize", "minimize", "target"], BeforeValidator(_spelling)]
+
+
+def _require(holds: object, problem: str) -> None:
+    if not holds:
+        raise SpecError(problem)
+
+
+def _in_order(record: object, lower: str, upper: str) -> None:
+    low, high = getattr(record, lower), getattr(record, upper)
+    if low is not None and high is not None:
+        _require(low <= high, f"{lower} = {plain(low)} is above {upper} = {plain(high)}. Correct one of them.")
+
+
+@dataclass(frozen=True)
+class Factor:
+    """An input of the process. What is left out is taken from the runs."""
+
+    low: Number | None = None
+    high: Number | None = None
+    step: Number | None = None
+    levels: tuple[Number | str, ...] | None = None
+    category: bool = False
+    current: Number | str | None = None
+    given: Number | str | None = None
+    noise: bool = False
+
+    def __post_init__(self) -> None:
+        ranged = any(value is not None for value in (self.low, self.high, self.step))
+        kinds = {"low, high or step": ranged, "levels": self.levels is not None}
+        kinds |= {"given": self.given is not None, "noise": self.noise}
+        chosen = [kind for kind, present in kinds.items() if present]
+        _require(len(chosen) < 2, f"{' and '.join(chosen)} do not go together. Keep one.")
+        _require(not (ranged and self.category), "a category has no low, high or step. List its levels.")
+        _require(self.current is None or not self.noise, "a noise factor has no current setting. Remove one.")
+        _require(self.step is None or self.step > 0, f"step = {plain(self.step)} must be above 0.")
+        _in_order(self, "low", "high")
+        if self.levels is not None:
+            _require(self.levels, "levels is empty. List at least one.")
+            _require(len({isinstance(v, str) for v in self.levels}) == 1, "levels mixes numbers and text. Quote all.")
+            _require(len(set(self.levels)) == len(self.levels), "levels lists a value twice. Remove one.")
+
+
+@dataclass(frozen=True)
+class Response:
+    """An outcome: measured, or computed by `formula`. Without a goal it is only predicted."""
+
+    goal: Goal | None = None
+    target: Number | None = None
+    at_least: Number | None = None
+    at_most: Number | None = None
+    weight: Number = 1.0
+    worst: Number | None = None
+    best: Number | None = None
+    formula: str | None = None
+
+    def __post_init__(self) -> None:
+        _require(self.goal != "target" or self.target is not None, 'goal = "target" needs a value: add target = ...')
+        _require(self.goal == "target" or self.target is None, 'a target needs goal = "target".')
+        _require(self.weight > 0, f"weight = {plain(self.weight)} must be above 0. To only predict, remove the goal.")
+        _require(self.goal or (self.worst is None and self.best is None), "worst and best need a goal.")
+        _require(self.worst is None or self.worst not in (self.best, self.target), "worst equals the best value.")
+        _in_order(self, "at_least", "at_most")
+        if self.goal == "target":
+            _require(self.best is None, "the target is the best value. Remove best.")
+            _in_order(self, "at_least", "target")
+            _in_order(self, "target", "at_most")
+        else:
+            _in_order(self, *(("worst", "best") if self.goal == "maximize" else ("best", "worst")))
+
+    @property
+    def limited(self) -> bool:
+        return self.at_least is not None or self.at_most is not None
+
+    @property
+    def limits_text(self) -> str:
+        limits = {"at least": self.at_least, "at most": self.at_most}
+        return ", ".join(f"{words} {plain(value)}" for words, value in limits.items() if value is not None)
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Factors that add up to a total."""
+
+    factors: tuple[str, ...]
+    total: Number
+
+    def __post_init__(self) -> None:
+        _require(len(set(self.factors)) == len(self.factors) > 1, "list two or more different factors.")
+        _require(self.total > 0, f"total = {plain(self.total)} must be above 0.")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A whole study. With `other_factors`, or no factors at all, the table's remaining columns are factors too."""
+
+    data: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal[".", ","] | None = None
+    group: str | None = None
+    unit: str | None = None
+    time: str | Literal[False] | None = None
+    ignore: tuple[str, ...] = ()
+    other_factors: bool = False
+    constraints: tuple[str, ...] = ()
+    mixture: Mixture | Literal[False] | None = None
+    factors: dict[str, Factor] = field(default_factory=dict)
+    derived: dict[str, str] = field(default_factory=dict)
+    responses: dict[str, Response] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for noun, size, limit in (
+            ("factors", len(self.factors), MOST_FACTORS),
+            ("responses", len(self.responses), MOST_RESPONSES),
+            ("constraints and derived columns", len(self.constraints) + len(self.derived), MOST_FORMULAS),
+        ):
+            _require(size <= limit, f"there are {size:,} {noun}, and the limit is {limit}. Keep those that matter.")
+        names = [*self.factors, *self.derived, *self.responses]
+        twice = sorted({name for name in names if names.count(name) > 1})
+        _require(not twice, f"{listing(twice)} has two roles among factors, derived and responses. Keep one.")

@@ -1,0 +1,85 @@
+"""Study files: reading one, and writing one with comments."""
+
+import textwrap
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from setpoint.errors import SpecError
+from setpoint.names import printable
+from setpoint.spec.building import build_spec
+from setpoint.spec.declared import Spec
+
+LARGEST = 1_000_000  # bytes
+
+_GUIDE = {
+    "": """\
+# Run this study with: setpoint run <this file> --out results
+# Also possible here:
+#   constraints = ["speed * feed >= 10"]
+#   mixture = { factors = ["a", "b", "c"], total = 100 }
+#   group = "batch"   # runs of one batch are validated together
+#   unit = "part"     # readings of one part are averaged""",
+    "factors": """\
+# { low = 300, high = 1000, step = 25 }   on the machine's steps; without step, continuous
+# { levels = [0.06, 0.12] }               these values only; text makes a category
+# { given = 0.35 }                        modelled, never moved
+# { noise = true }                        cannot be set: averaged over
+# Add current = ... to every factor that you set, to compare with today's setting.""",
+    "derived": '''# Further inputs for the model, such as: coverage = "speed * feed"''',
+    "responses": """\
+# { goal = "maximize" }, { goal = "minimize" } or { goal = "target", target = 0.3 }; {} is only predicted
+# Limits: at_least, at_most. Trade-offs: weight, worst, best. Computed, not measured: formula = "110 / speed".""",
+}
+
+
+def read_spec(path: Path) -> Spec:
+    try:
+        if path.stat().st_size > LARGEST:
+            raise SpecError(f"{path} is larger than {LARGEST // 10**6} MB, so it is not a study file. Check the name.")
+        values = tomlkit.parse(path.read_text(encoding="utf-8-sig")).unwrap()
+    except OSError as error:
+        raise SpecError(f"{path} cannot be opened: {error.strerror}. Check the name.") from None
+    except UnicodeDecodeError:
+        raise SpecError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (TOMLKitError, RecursionError) as error:
+        raise SpecError(
+            f"{path} is not valid TOML: {error}. Put text, and names with spaces, in straight quotes; "
+            "write decimals with a point, and paths with /."
+        ) from None
+    return build_spec(values, path.name)
+
+
+def spec_text(spec: Spec, comments: Mapping[str, str]) -> str:
+    """A study file for the spec. `comments` annotate entries by name; the one named "" lists unused columns."""
+    values = _stated(spec)
+    lines = [_GUIDE[""], "", *(_line(key, value, "") for key, value in values.items() if key not in _GUIDE)]
+    if comments.get(""):
+        lines += textwrap.wrap(printable(comments[""]), 118, initial_indent="# Unused: ", subsequent_indent="#   ")
+    for section in ("factors", "derived", "responses"):
+        lines += ["", f"[{section}]", _GUIDE[section]]
+        lines += [_line(name, entry, comments.get(name, "")) for name, entry in values.get(section, {}).items()]
+    return "\n".join(lines) + "\n"
+
+
+def _stated(record: Any) -> dict[str, Any]:
+    return {f.name: getattr(record, f.name) for f in fields(record) if getattr(record, f.name) != f.default}
+
+
+def _line(key: str, value: Any, comment: str) -> str:
+    note = f"  # {printable(' '.join(comment.split()))}" if comment else ""
+    return f"{tomlkit.key(key).as_string()} = {_value(value)}{note}"
+
+
+def _value(value: Any) -> str:
+    if is_dataclass(value):
+        entries = ", ".join(_line(key, item, "") for key, item in _stated(value).items())
+        return f"{{ {entries} }}" if entries else "{}"
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    return tomlkit.item(int(value) if whole else value).as_string()

@@ -1,0 +1,172 @@
+"""Which settings can be dialled in. Every search and design asks this one class.
+
+A batch of settings is a matrix with a row for each setting and a column for each axis.
+"""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from setpoint.arrays import Indices, Mask, Matrix, Vector
+from setpoint.errors import InfeasibleError, SpecError
+from setpoint.formulas import Formula, parse
+from setpoint.names import listing, plain, quote
+from setpoint.spec.axis import Axis
+from setpoint.spec.declared import Mixture
+
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Space:
+    axes: tuple[Axis, ...]
+    derived: dict[str, str] = field(default_factory=dict)
+    constraints: tuple[str, ...] = ()
+    mixture: Mixture | None = None
+
+    def __post_init__(self) -> None:
+        noisy = {axis.name for axis in self.axes if axis.role == "noise"}
+        for name, formula in self._derived.items():
+            noisy |= {name} if formula.names & noisy else set()
+        for formula in self._constraints:
+            if unset := sorted(formula.names & noisy):
+                raise SpecError(f"Constraint {quote(formula.text)} depends on noise, {listing(unset)}. Leave that out.")
+        if unfit := [self.names[j] for j in self.parts if self.axes[j].labels or self.names[j] in noisy]:
+            raise SpecError(f"A mixture is made of amounts that are set or given, so remove {listing(unfit)} from it.")
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [axis.name for axis in self.axes]
+
+    def where(self, *roles: str) -> list[int]:
+        return [j for j, axis in enumerate(self.axes) if axis.role in roles]
+
+    @cached_property
+    def parts(self) -> list[int]:
+        """The mixture's columns, coarsest first. The last one takes up what the others leave."""
+        columns = [self.names.index(name) for name in self.mixture.factors] if self.mixture else []
+        axes = self.axes
+        return sorted(columns, key=lambda j: (not axes[j].levels, -axes[j].step, axes[j].size, axes[j].name))
+
+    @property
+    def without_current(self) -> list[str]:
+        """The factors that can move, and whose setting today is not stated."""
+        return [axis.name for axis in self.axes if axis.size > 1 and axis.current is None]
+
+    def formula(self, text: str, also: list[str], *, condition: bool = False) -> Formula:
+        """A formula over the factors and the names in `also`."""
+        levels = {axis.name: axis.labels for axis in self.axes if axis.labels}
+        return parse(text, [*self.names, *also], levels, condition=condition)
+
+    @cached_property
+    def _derived(self) -> dict[str, Formula]:
+        names = list(self.derived)
+        return {name: self.formula(self.derived[name], names[:i]) for i, name in enumerate(names)}
+
+    @cached_property
+    def _constraints(self) -> list[Formula]:
+        return [self.formula(text, list(self.derived), condition=True) for text in self.constraints]
+
+    def columns(self, settings: Matrix) -> dict[str, Vector]:
+        """The factors, then the derived columns, by name."""
+        columns = dict(zip(self.names, settings.T, strict=True))
+        for name, formula in self._derived.items():
+            columns[name] = formula(columns)
+        return columns
+
+    def inputs(self, settings: Matrix) -> Matrix:
+        """What a model sees: the factors, then the derived columns."""
+        return np.column_stack(list(self.columns(settings).values())) if self.derived else settings
+
+    @cached_property
+    def categorical(self) -> Mask:
+        return np.array([bool(axis.labels) for axis in self.axes])
+
+    @property
+    def categorical_inputs(self) -> Mask:
+        return np.append(self.categorical, np.zeros(len(self.derived), dtype=bool))
+
+    def shortfalls(self, settings: Matrix) -> dict[str, Vector]:
+        """How far each setting is from meeting each rule: zero where it does."""
+        columns = self.columns(settings) if self.constraints else {}
+        found = {formula.text: np.nan_to_num(formula(columns), nan=1e6) for formula in self._constraints}
+        if self.mixture:
+            gap = np.abs(settings[:, self.parts].sum(axis=1) / self.mixture.total - 1)
+            found[f"{' + '.join(self.mixture.factors)} = {plain(self.mixture.total)}"] = gap * (gap > _ROUNDING)
+        return found
+
+    def shortfall(self, settings: Matrix) -> Vector:
+        return sum(self.shortfalls(settings).values(), np.zeros(len(settings)))
+
+    def feasible(self, settings: Matrix) -> Mask:
+        """Exactly on the steps, inside the bounds, and within the constraints and the mixture's total."""
+        allowed = self.shortfall(settings) == 0
+        for j in self.where("set", "given"):
+            allowed &= self.axes[j].snap(settings[:, j]) == settings[:, j]
+        return allowed
+
+    def infeasible(self, tried: Matrix) -> InfeasibleError:
+        """The error for a search in which none of the `tried` settings was feasible."""
+        shortfalls = self.shortfalls(tried)
+        never = [text for text, shortfall in shortfalls.items() if shortfall.min() > 0]
+        rules = listing(never, "or") if never else f"{listing(shortfalls)} together"
+        closest = self.show(tried[np.argmin(self.shortfall(tried))], "set", "given")
+        return InfeasibleError(
+            f"No setting within the factors' bounds and steps was found to meet {rules}. The closest is "
+            f"{', '.join(f'{name} = {plain(value)}' for name, value in closest.items())}. "
+            "Loosen a constraint, or widen the bounds."
+        )
+
+    def show(self, setting: Vector, *roles: str) -> dict[str, float | int | str | None]:
+        return {self.names[j]: self.axes[j].show(setting[j]) for j in self.where(*roles)}
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """The number of free choices on each axis."""
+        return [1 if j in self.parts[-1:] else axis.size for j, axis in enumerate(self.axes)]
+
+    @property
+    def grid_size(self) -> int:
+        return math.prod(self.sizes)
+
+    def grid(self, start: int, stop: int) -> Matrix:
+        """A stretch of the whole grid. It includes settings that break a constraint."""
+        flat = np.arange(start, min(stop, self.grid_size))
+        settings = np.empty((len(flat), len(self.axes)), order="F")
+        for j in reversed(range(len(self.axes))):
+            flat, positions = np.divmod(flat, self.sizes[j])
+            settings[:, j] = self.axes[j].values(positions)
+        return self._top_up(settings, self.parts[-1:])
+
+    def at(self, positions: Indices) -> Matrix:
+        """The settings at these positions on the axes, a mixture's parts moved to add up."""
+        return self.snap(np.column_stack([axis.values(positions[:, j]) for j, axis in enumerate(self.axes)]))
+
+    def positions(self, settings: Matrix) -> Indices:
+        return np.column_stack([axis.positions(settings[:, j]) for j, axis in enumerate(self.axes)])
+
+    def snap(self, settings: Matrix) -> Matrix:
+        """The nearest settings on the steps, a mixture's parts moved to add up."""
+        settings = np.array(settings, dtype=float)
+        if self.mixture:
+            settings[:, self.parts] = self._balance(settings[:, self.parts], self.mixture.total)
+        snapped = np.column_stack([axis.snap(settings[:, j]) for j, axis in enumerate(self.axes)])
+        return self._top_up(snapped, self.parts[::-1])
+
+    def _balance(self, amounts: Matrix, total: float) -> Matrix:
+        """Scale what lies above the lower bounds, so that an absent part stays absent; then spread any remainder."""
+        low, high = np.array([self.axes[j].ends for j in self.parts]).T
+        extra = np.nan_to_num(amounts).clip(low, high) - low
+        amounts = (low + extra * (total - low.sum()) / extra.sum(axis=1, keepdims=True).clip(1e-300)).clip(low, high)
+        room = high - amounts
+        missing = (total - amounts.sum(axis=1, keepdims=True)).clip(0)
+        return amounts + room * (missing / room.sum(axis=1, keepdims=True).clip(1e-300)).clip(max=1)
+
+    def _top_up(self, settings: Matrix, columns: list[int]) -> Matrix:
+        for j in columns if self.mixture else ():
+            assert self.mixture
+            others = settings[:, [k for k in self.parts if k != j]].sum(axis=1)
+            settings[:, j] = self.axes[j].snap(self.mixture.total - others)
+        return settings

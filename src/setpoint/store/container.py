@@ -1,0 +1,102 @@
+"""The model file: a zip of `model.json` and the `.npy` arrays that it points to. Reading one runs no code."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from setpoint.errors import ModelFileError
+
+FORMAT = 1
+LARGEST = 1_000_000_000  # bytes, packed or unpacked
+LARGEST_INDEX = 20_000_000
+MOST_MEMBERS = 20_000
+
+_INDEX = "model.json"
+_ARRAY = "$array"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError, OSError)
+
+
+def pack(state: Any) -> bytes:
+    """The file's bytes, the same for the same state."""
+    members: dict[str, bytes] = {}
+
+    def keep(array: np.ndarray) -> dict[str, str]:
+        buffer = io.BytesIO()
+        np.save(buffer, array, allow_pickle=False)
+        members[name := f"{len(members)}.npy"] = buffer.getvalue()
+        return {_ARRAY: name}
+
+    index = json.dumps({"format": FORMAT, "model": state}, default=keep, indent=1, allow_nan=False)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in {_INDEX: index.encode(), **members}.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return packed.getvalue()
+
+
+def unpack(path: Path) -> Any:
+    """The state that `pack` was given."""
+    try:
+        _check_size(path, path.stat().st_size, LARGEST)
+        file = path.open("rb")
+    except OSError as error:
+        raise ModelFileError(f"{path} cannot be opened: {error.strerror}. `setpoint run` writes the model.") from None
+    try:
+        with file, zipfile.ZipFile(file) as archive:
+            return _read(path, archive)
+    except ModelFileError:
+        raise
+    except _DAMAGE:
+        raise damaged(path) from None
+
+
+def damaged(path: Path) -> ModelFileError:
+    return ModelFileError(
+        f"{path} is not a setpoint model, or is cut short or damaged. Copy it again, or make it with `setpoint run`."
+    )
+
+
+def _read(path: Path, archive: zipfile.ZipFile) -> Any:
+    members = archive.infolist()
+    if len(members) > MOST_MEMBERS or any(m.compress_type not in (0, zipfile.ZIP_DEFLATED) for m in members):
+        raise damaged(path)
+    _check_size(path, sum(member.file_size for member in members), LARGEST)
+    _check_size(path, archive.getinfo(_INDEX).file_size, LARGEST_INDEX)
+    unread = {member.filename: member for member in members}
+
+    def take(name: str) -> bytes:
+        member = unread.pop(name)  # each is read once, so the limit on their sum holds
+        with archive.open(member) as file:
+            return file.read(member.file_size)
+
+    index = take(_INDEX)
+    version = json.loads(index)["format"]
+    if version > FORMAT:
+        raise ModelFileError(
+            f"{path} has format {version}, from a newer setpoint; this one reads up to {FORMAT}. Upgrade setpoint."
+        )
+    return json.loads(index, object_hook=lambda o: _array(take(o[_ARRAY])) if set(o) == {_ARRAY} else o)["model"]
+
+
+def _array(content: bytes) -> np.ndarray:
+    """Numbers only, and no more of them than the bytes hold, whatever the header claims."""
+    file = io.BytesIO(content)
+    np.lib.format.read_magic(file)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+    if dtype.kind not in "biuf" or math.prod(shape) * dtype.itemsize != len(content) - file.tell():
+        raise ValueError("not an array of numbers")
+    return np.load(io.BytesIO(content), allow_pickle=False)
+
+
+def _check_size(path: Path, size: int, limit: int) -> None:
+    if size > limit:
+        raise ModelFileError(
+            f"{path} holds {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "
+            "No model is that large: make it again with `setpoint run`."
+        )

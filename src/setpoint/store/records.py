@@ -1,0 +1,52 @@
+"""Frozen records to and from plain state: dictionaries, lists, numbers, text and arrays.
+
+The expected type drives the reading, so a file can never name a class to build. Field names are therefore part of the
+file format: renaming one needs a new format and a migration.
+"""
+
+import dataclasses
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+Record = TypeVar("Record")
+
+
+def to_state(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        return {field.name: to_state(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return [[key, to_state(item)] for key, item in value.items()]  # users' names are never JSON keys
+    if isinstance(value, tuple):
+        return [to_state(item) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def from_state(kind: type[Record], state: Any) -> Record:
+    """Raises TypeError, KeyError or ValueError when the state is not of that kind."""
+    return _build(kind, state)
+
+
+def _build(kind: Any, state: Any) -> Any:
+    kind = getattr(kind, "__value__", kind)  # NDArray is an alias in some NumPy releases
+    origin, arguments = get_origin(kind), get_args(kind)
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        hints = get_type_hints(kind)
+        return kind(**{name: _build(hints[name], item) for name, item in dict(state).items()})
+    if origin in (Union, UnionType):
+        options = [option for option in arguments if option is not NoneType]
+        if state is None and NoneType in arguments:
+            return None
+        return _build(type(state) if type(state) in options else options[0], state)
+    if origin is tuple:
+        return tuple(_build(arguments[0], item) for item in state)
+    if origin is dict:
+        return {_build(str, key): _build(arguments[1], item) for key, item in state}
+    if (
+        state in arguments
+        if origin is Literal
+        else isinstance(state, (int, float) if kind is float else origin or kind)
+    ):
+        return state
+    raise TypeError(f"expected {kind}")

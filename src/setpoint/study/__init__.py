@@ -1,0 +1,7 @@
+"""The front door: one call for each job."""
+
+from setpoint.study.files import copy_example, write_starter
+from setpoint.study.result import Result, check_folder
+from setpoint.study.study import Study
+
+__all__ = ["Result", "Study", "check_folder", "copy_example", "write_starter"]

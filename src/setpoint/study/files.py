@@ -1,0 +1,36 @@
+"""Study files to start from: a shipped example, or one written for the user's table."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from setpoint.errors import SpecError
+from setpoint.fitting import starter_spec
+from setpoint.names import hint, match, quote
+from setpoint.spec import Spec, spec_text
+from setpoint.store import write_files
+from setpoint.study.study import Study
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def copy_example(name: str, folder: Path) -> Path:
+    """Returns the study file. A file that is there already must be the example's own, unchanged."""
+    known = sorted(path.name for path in EXAMPLES.iterdir())
+    if (found := match(name, known)) is None:
+        raise SpecError(f"There is no example {quote(name)}. {hint(name, known)}")
+    files = {folder / path.name: path.read_bytes() for path in sorted((EXAMPLES / found).iterdir())}
+    write_files({p: data for p, data in files.items() if not (p.is_file() and p.read_bytes() == data)}, replace=False)
+    return folder / "study.toml"
+
+
+def write_starter(spec: Spec, table: Path, target: Path) -> Spec:
+    """Write a commented study file for the table, unless one is there."""
+    starter, comments = starter_spec(spec, Study.from_spec(spec, table).table)
+    try:
+        data = Path(os.path.relpath(table.resolve(), target.resolve().parent))
+    except ValueError:  # on another drive
+        data = table.resolve()
+    text = spec_text(replace(starter, data=data.as_posix()), comments)
+    write_files({target: text.encode()}, inputs=[table], replace=False)
+    return starter

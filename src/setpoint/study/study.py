@@ -1,0 +1,117 @@
+"""A table of runs together with what the user wants from it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, is_dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from setpoint.advice import advise, feasible_sample
+from setpoint.errors import SpecError
+from setpoint.fitting import Dataset, Fit, Model, fit_study, prepare
+from setpoint.jobs import cores, progress, single_threaded
+from setpoint.report import roles_text
+from setpoint.spec import Factor, Response, Spec, build_spec, read_spec
+from setpoint.study.result import Result
+from setpoint.tables import Table, read_table, table_from_frame
+
+
+class Study:
+    """`data` is a DataFrame or a table's path. The other arguments are the keys of a study file.
+
+    `factors` and `responses` map names to dictionaries or to `Factor` and `Response`. A list of names will do for
+    either, and a goal's name for a response: `Study(frame, responses={"hardness": "maximize"})`.
+    """
+
+    def __init__(
+        self,
+        data: pd.DataFrame | str | PathLike[str],
+        factors: Mapping[str, Factor | Mapping[str, Any]] | Sequence[str] = (),
+        responses: Mapping[str, Response | Mapping[str, Any] | str] | Sequence[str] = (),
+        **options: Any,
+    ) -> None:
+        goals = {name: {"goal": e} if isinstance(e, str) else e for name, e in _by_name(responses).items()}
+        self.spec = build_spec(_as_dictionaries({"factors": _by_name(factors), "responses": goals, **options}), "Study")
+        self._source = table_from_frame(data) if isinstance(data, pd.DataFrame) else Path(data)
+        self.inputs = (self._source,) if isinstance(self._source, Path) else ()
+
+    @classmethod
+    def from_file(cls, path: str | PathLike[str]) -> Self:
+        """The study that a study file describes."""
+        spec = read_spec(path := Path(path))
+        if spec.data is None:
+            raise SpecError(
+                f'{path.name} names no table. Add a line such as data = "runs.xlsx" above the first section.'
+            )
+        return cls.from_spec(spec, path.parent / spec.data, path)
+
+    @classmethod
+    def from_spec(cls, spec: Spec, table: Path, *other_inputs: Path) -> Self:
+        study = cls(table)
+        study.spec, study.inputs = spec, (table, *other_inputs)
+        return study
+
+    @cached_property
+    def table(self) -> Table:
+        if isinstance(self._source, Table):
+            return self._source
+        spec = self.spec
+        wanted = [*spec.factors, *(name for name, response in spec.responses.items() if response.formula is None)]
+        with progress("Reading the table"):
+            return read_table(
+                self._source, sheet=spec.sheet, encoding=spec.encoding, decimal=spec.decimal, wanted=wanted
+            )
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        table = self.table
+        with single_threaded(), progress("Checking the runs"):
+            return prepare(self.spec, table)
+
+    def roles(self) -> str:
+        """Each column's role, and what was assumed about it."""
+        return roles_text(self.dataset)
+
+    def fit(self, seed: int = 0, jobs: int | None = None) -> Model:
+        """Validate and fit a model of each response, without searching."""
+        return self._fit(seed, _workers(seed, jobs)).model
+
+    def run(self, seed: int = 0, jobs: int | None = None) -> Result:
+        """Fit, search and recommend. The result depends on the seed, never on the number of workers."""
+        jobs = _workers(seed, jobs)
+        rng = np.random.default_rng(seed)
+        seeds = feasible_sample(self.dataset.space, self.dataset.x, rng)
+        fit = self._fit(seed, jobs)
+        return Result(fit, advise(fit, seeds, rng, jobs), seed, tuple(path.resolve() for path in self.inputs))
+
+    def _fit(self, seed: int, jobs: int) -> Fit:
+        with single_threaded():
+            return fit_study(self.dataset, seed, jobs)
+
+
+def _workers(seed: int, jobs: int | None) -> int:
+    if seed < 0:
+        raise SpecError(f"The seed is {seed}, but must be 0 or more.")
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise SpecError(f"jobs is {jobs}, but must be 1 or more. Leave it out to use every core.")
+    return cores() if jobs in (None, -1) else min(jobs or 1, 256)
+
+
+def _by_name(entries: Mapping[str, Any] | Sequence[str]) -> dict[str, Any]:
+    if isinstance(entries, Mapping):
+        return dict(entries)
+    return {name: {} for name in ([entries] if isinstance(entries, str) else entries)}
+
+
+def _as_dictionaries(value: Any) -> Any:
+    if is_dataclass(value) and not isinstance(value, type):
+        value = asdict(value)
+    if isinstance(value, Mapping):
+        return {key: _as_dictionaries(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range | np.ndarray):
+        return [_as_dictionaries(item) for item in value]
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,103 @@
+"""The region that the runs cover, outside which a prediction extrapolates."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from setpoint.arrays import Indices, Mask, Matrix
+
+_RIDGE = 1e-6  # of a factor's range, squared: a direction in which the runs never moved is very far at once
+_SLACK = 1e-9
+_FEWEST_REPEATS = 2
+
+
+@dataclass(frozen=True)
+class Region:
+    """Ranges and levels of some columns, and the cloud that the numeric ones form.
+
+    Leverage is |(x − centre) @ whitening|², the hat value of a plane fitted to the settings less its constant part.
+    """
+
+    columns: Indices
+    low: Matrix
+    high: Matrix
+    gaps: Mask  # whether a run left the column empty
+    combinations: tuple[Matrix, ...]  # first row: one category or two locked columns; further rows: the tested values
+    cloud: Indices
+    centre: Matrix
+    whitening: Matrix
+    reach: float
+
+    @classmethod
+    def of(cls, x: Matrix, columns: list[int], categorical: Mask, redundant: list[int]) -> "Region":
+        """`redundant` columns follow from the others, as the last part of a mixture does."""
+        columns = [j for j in columns if not np.isnan(x[:, j]).all()]
+        cloud = [j for j in columns if not categorical[j] and j not in redundant and np.nanstd(x[:, j]) > 0]
+        centre = np.nanmean(x[:, cloud], axis=0)
+        span = np.nanmax(x[:, cloud], axis=0) - np.nanmin(x[:, cloud], axis=0)
+        coded = np.nan_to_num(x[:, cloud] - centre) / span
+        variances, directions = np.linalg.eigh(coded.T @ coded / len(x))
+        whitening = directions / np.sqrt(variances.clip(0) + _RIDGE) / span[:, None]
+        tied = [[j] for j in columns if categorical[j]]
+        tied += [list(pair) for pair in locked_pairs(x, columns, categorical) if not _in_line(x, pair, categorical)]
+        return cls(
+            columns=np.array(columns, dtype=int),
+            low=np.nanmin(x[:, columns], axis=0),
+            high=np.nanmax(x[:, columns], axis=0),
+            gaps=np.isnan(x[:, columns]).any(axis=0),
+            combinations=tuple(np.vstack([js, np.unique(_filled(x[:, js]), axis=0)]) for js in tied),
+            cloud=np.array(cloud, dtype=int),
+            centre=centre,
+            whitening=whitening,
+            reach=float(_leverage(x[:, cloud], centre, whitening).max()),
+        )
+
+    def outside(self, x: Matrix) -> Mask:
+        far = _leverage(x[:, self.cloud], self.centre, self.whitening) > self.reach * (1 + _SLACK)
+        values = x[:, self.columns]
+        slack = _SLACK * np.maximum(np.abs(self.low), np.abs(self.high))
+        far |= ((values < self.low - slack) | (values > self.high + slack) | (np.isnan(values) & ~self.gaps)).any(
+            axis=1
+        )
+        for table in self.combinations:
+            values = x[:, table[0].astype(int)]
+            far |= ~np.isin(_as_keys(values), _as_keys(table[1:])) & ~np.isnan(values).any(axis=1)
+        return far
+
+
+def _leverage(x: Matrix, centre: Matrix, whitening: Matrix) -> Matrix:
+    offsets = x - centre
+    white = np.where(np.isnan(offsets), 0, offsets) @ whitening
+    return np.einsum("ij,ij->i", white, white)
+
+
+def _as_keys(values: Matrix) -> Matrix:
+    return values[:, 0] if values.shape[1] == 1 else values[:, 0] + 1j * values[:, 1]
+
+
+def _filled(x: Matrix) -> Matrix:
+    return x[~np.isnan(x).any(axis=1)]
+
+
+def _in_line(x: Matrix, pair: tuple[int, int], categorical: Mask) -> bool:
+    values = _filled(x[:, pair])
+    if categorical[list(pair)].any() or not np.ptp(values, axis=0).all():
+        return False
+    return bool(abs(np.corrcoef(values.T)[0, 1]) > 0.999)
+
+
+def locked_pairs(x: Matrix, columns: list[int], categorical: Mask) -> list[tuple[int, int]]:
+    """Pairs of columns that always move together: along a line, or each level of one with one level of the other."""
+    x = x[:: len(x) // 2000 + 1]
+    counts = {j: len(np.unique(_filled(x[:, [j]]))) for j in columns}
+    pairs = []
+    for pair in combinations([j for j in columns if counts[j] > 1], 2):
+        values = _filled(x[:, pair])
+        if len(values) < 4:
+            continue
+        levels = counts[pair[0]]
+        paired = levels == counts[pair[1]] <= len(values) / _FEWEST_REPEATS
+        if (paired and len(np.unique(_as_keys(values))) == levels) or _in_line(x, pair, categorical):
+            pairs.append(pair)
+    return pairs

@@ -1,0 +1,30 @@
+"""Widening a model's own intervals until they hold its held-out runs.
+
+A run's miss is its held-out error as a share of its interval's half-width: 1 lies on the edge. Intervals are only ever
+widened, since a few lucky runs are no reason for confidence.
+"""
+
+import numpy as np
+
+from setpoint.arrays import Indices, Mask, Vector
+
+LEVEL = 0.95
+
+
+def _rank(size: Indices) -> Indices:
+    """The position, among this many sorted misses, of the one that the interval must reach."""
+    return np.maximum(np.floor(LEVEL * size + 1e-9).astype(int) - 1, 0)
+
+
+def widening(misses: Vector) -> float:
+    return max(1.0, float(np.sort(misses)[_rank(np.array(len(misses)))]))
+
+
+def covered(misses: Vector, settings: Indices) -> Mask:
+    """Whether each run lies inside an interval widened without it or any repeat of it."""
+    _, setting, repeats = np.unique(settings, return_inverse=True, return_counts=True)
+    smaller = np.searchsorted(np.sort(misses), misses)
+    keys = setting * len(misses) + smaller
+    own_smaller = np.searchsorted(np.sort(keys), keys) - (repeats.cumsum() - repeats)[setting]
+    others = len(misses) - repeats[setting]
+    return (misses <= 1) | ((others > 0) & (smaller - own_smaller <= _rank(others)))
