@@ -17,6 +17,7 @@ class BestRun:
     measured: dict[str, float]  # the mean of those rows
     meets_limits: bool
     candidate: Candidate
+    again: Candidate  # the same dials, with the given factors as they are now
 
 
 def best_run(fit: Fit, judge: Judge, goals: list[Goal]) -> BestRun:
@@ -34,9 +35,13 @@ def best_run(fit: Fit, judge: Judge, goals: list[Goal]) -> BestRun:
         broken += ~within(response, means[name])
     best = np.lexsort((-progress, -desirability, broken, gaps))[0]
     rows = np.flatnonzero(data.settings == best)
+    again = data.x[rows[0]].copy()
+    for j in data.space.where("given"):
+        again[j] = data.space.axes[j].levels[0]
     return BestRun(
         rows=tuple(data.table.row_number(int(row)) for row in rows),
         measured={name: float(means[name][best]) for name in data.responses if not np.isnan(means[name][best])},
         meets_limits=not broken[best],
         candidate=describe(judge, data.x[rows[0]]),
+        again=describe(judge, again),
     )

@@ -10,8 +10,8 @@ the folds and all the members of a blend.
     theta   (b, f + 6) logarithms of the hyperparameters: a relevance for each factor, then `kernel.AMPLITUDES`
 """
 
-from setpoint.gp.kernel import Prior
+from setpoint.gp.kernel import WIDTH
 from setpoint.gp.process import Processes
 from setpoint.gp.training import Observations, train
 
-__all__ = ["Observations", "Prior", "Processes", "train"]
+__all__ = ["WIDTH", "Observations", "Processes", "train"]

@@ -23,18 +23,6 @@ _SPECTRUM = (1 + (1.5 * np.pi * np.arange(1, _WAVES + 1) / _PERIOD) ** 2 / 3) **
 _HEIGHTS = np.sqrt(2 * _SPECTRUM / _SPECTRUM.sum())
 
 
-class Prior(NamedTuple):
-    """Mean and standard deviation of each hyperparameter's logarithm, for a response of variance 1."""
-
-    relevance: tuple[float, float] = (0.0, 1.0)
-    joint: tuple[float, float] = (-0.7, 1.5)
-    additive: tuple[float, float] = (-1.5, 1.5)
-    linear: tuple[float, float] = (-1.2, 1.5)
-    quadratic: tuple[float, float] = (-5.0, 1.5)
-    roughness: tuple[float, float] = (-0.3, 1.3)
-    noise: tuple[float, float] = (-2.0, 1.5)
-
-
 def waves(x: Floats, centre: Floats) -> Floats:
     """(b, n, waves × c), for columns whose tested range is centred on `centre`."""
     first = np.cos(np.pi * ((x - centre) / _PERIOD + 0.5))

@@ -11,6 +11,7 @@ from setpoint.gp.kernel import Basis, Kernel
 
 _CELLS = 50_000  # of the covariances worked on at once, so that they stay in the processor's cache
 _FEWEST_ROWS = 64
+_MOST_FOR_VARIANCE = 256
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,18 @@ class Processes:
         return kernel, white, white.mT @ (white @ self.y[:, :, None])
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
-        """Mean kᵀα and variance k(x, x) − |Wk|² of the noiseless function, each (b, m)."""
+        """Mean kᵀα and variance k(x, x) − |Wk|² of the noiseless function, each (b, m).
+
+        The variance costs n² a point, so of many points only the first few count: the corner of W is their whitener.
+        """
         kernel, white, alpha = self._solved
+        white = white[:, :_MOST_FOR_VARIANCE, :_MOST_FOR_VARIANCE]
         mean, variance = np.empty((2, *x.shape[:2]))
         size = max(_FEWEST_ROWS, _CELLS // self.y.size)
         for start in range(0, x.shape[1], size):
             rows = slice(start, start + size)
             cross, own = kernel.cross(x[:, rows])
-            whitened = cross @ white.mT
+            whitened = cross[:, :, :_MOST_FOR_VARIANCE] @ white.mT
             mean[:, rows] = (cross @ alpha)[:, :, 0]
             variance[:, rows] = own - np.einsum("bmn,bmn->bm", whitened, whitened)
         return mean, variance.clip(0)

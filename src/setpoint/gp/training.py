@@ -1,16 +1,26 @@
 """The most probable hyperparameters, by a few steps of Adam on analytic gradients."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from setpoint.arrays import Floats, Indices
 from setpoint.gp.algebra import diagonal, whitener
-from setpoint.gp.kernel import Basis, Kernel, Prior
+from setpoint.gp.kernel import AMPLITUDES, Basis, Kernel
+
+# Mean and standard deviation of each hyperparameter's logarithm, for a response of variance 1.
+PRIOR = {
+    "relevance": (0.0, 1.0),
+    "joint": (-0.7, 1.5),
+    "additive": (-1.5, 1.5),
+    "linear": (-2.0, 2.0),
+    "quadratic": (-5.0, 1.5),
+    "roughness": (-0.3, 1.3),
+    "noise": (-2.2, 1.8),
+}
 
 _STEPS = 10
-_RATE = 0.6  # in prior standard deviations
+_RATE = 0.9  # in prior standard deviations
 _MOMENTUM, _MEMORY = 0.6, 0.9
 _FLAT = 0.3  # a gradient well below this is no reason to move
 
@@ -24,12 +34,11 @@ class Observations(NamedTuple):
     shape: Floats
 
 
-def train(data: Observations, factors: Indices, priors: Sequence[Prior]) -> tuple[Floats, Floats]:
-    """theta, and the log posterior density there (b,), up to a constant. `priors` has one entry for each process."""
-    table = np.array(priors)[:, [0] * (factors[-1] + 1) + list(range(1, len(Prior._fields)))]
-    mean, sd = table[:, :, 0], table[:, :, 1]
+def train(data: Observations, factors: Indices) -> tuple[Floats, Floats]:
+    """theta, and the log posterior density there (b,), up to a constant."""
+    mean, sd = np.array([PRIOR["relevance"]] * (factors[-1] + 1) + [PRIOR[name] for name in AMPLITUDES]).T
     basis = Basis.of(data.x, factors)
-    z, velocity, energy = np.zeros((3, *mean.shape))
+    z, velocity, energy = np.zeros((3, len(data.y), len(mean)))
     for step in range(1, _STEPS + 1):
         gradient = log_likelihood(basis, data, mean + sd * z)[1] * sd - z
         velocity += (1 - _MOMENTUM) * (gradient - velocity)

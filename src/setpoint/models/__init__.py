@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from setpoint.models.blend import Blend, fit_blends
+from setpoint.models.blend import Blend
 from setpoint.models.forecast import Forecast
 from setpoint.models.runs import Runs
+from setpoint.models.screening import fit_blends
 
 if TYPE_CHECKING:
     from setpoint.models.auto import AutoRegressor

@@ -8,9 +8,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from setpoint.arrays import Matrix, Vector
+from setpoint.arrays import Vector
 from setpoint.jobs import single_threaded
-from setpoint.models.blend import fit_blends
+from setpoint.models.screening import fit_blends
 from setpoint.models.forecast import Forecast
 from setpoint.models.runs import Runs
 
@@ -19,7 +19,7 @@ class AutoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A blend of Gaussian processes and trees that needs no tuning, with intervals for one new run.
 
     Empty cells are allowed in `X`. A DataFrame's text and category columns are categories; `categorical_features`
-    lists further ones by position or name.
+    lists further ones by position or name. After fitting, `outliers_` holds the rows that were set aside.
     """
 
     def __init__(self, categorical_features: Sequence[int | str] | None = None, random_state: int | None = 0) -> None:
@@ -38,26 +38,24 @@ class AutoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         seed = int(np.random.default_rng(self.random_state).integers(2**31))
         with single_threaded():
             (self.blend_,) = fit_blends([Runs(x, y.astype(float), categorical, groups)], seed)
+        self.outliers_ = self.blend_.outliers
         return self
 
     def predict(self, X: Any) -> Vector:
         """The expected response."""
-        x = self._inputs(X)
-        with single_threaded():
-            return self.blend_.mean(x)
+        return self._forecast(X).mean
 
     def predict_interval(self, X: Any, level: float = 0.95) -> tuple[Vector, Vector]:
         """The range that holds one new run with probability `level`."""
         if not 0 < level < 1:
             raise ValueError(f"level is {level}, but must lie between 0 and 1, such as 0.95.")
-        x = self._inputs(X)
-        with single_threaded():
-            forecast: Forecast = self.blend_.forecast(x)
-        return forecast.interval(level)
+        return self._forecast(X).interval(level)
 
-    def _inputs(self, X: Any) -> Matrix:
+    def _forecast(self, X: Any) -> Forecast:
         check_is_fitted(self, "blend_")
-        return validate_data(self, self._coded(X), reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
+        x = validate_data(self, self._coded(X), reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
+        with single_threaded():
+            return self.blend_.forecast(x)
 
     def _coded(self, X: Any) -> Any:
         if not self.levels_:

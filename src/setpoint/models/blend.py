@@ -1,48 +1,97 @@
-"""The default model."""
+"""The default model: the ensemble of processes, joined by boosted trees where the runs are many."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
-from setpoint.models.ensemble import Ensemble, fit_ensembles
+from setpoint.arrays import Indices, Mask, Matrix, Vector
+from setpoint.models.ensemble import Ensemble
 from setpoint.models.forecast import Forecast, Shape
-from setpoint.models.runs import Runs
+from setpoint.models.members import Problem
+from setpoint.trees import Forest, boost
+from setpoint.validation import LEVEL
 
 _CHUNK = 2048
-_REACH = 1.0  # of the observed range: how far beyond it a prediction can go
-_INFLATION = 6.0
+_REACH = 0.5  # of the observed range: how far beyond it a prediction can go
+_WIDEST = 3.0  # standard deviation, in observed ranges
+_SMALL_SAMPLE = 6.0  # variance grows by this ÷ n, for the hyperparameters being uncertain
+_FEWEST_FOR_TREES = 200  # points; below this they did not pay
+_HELD_SHARE, _MOST_HELD = 0.15, 2000
+_SHARE_SD = 0.1  # of the prior on the trees' share, around a half
 
 
 @dataclass(frozen=True)
 class Blend:
     ensemble: Ensemble
-    low: float
+    low: float  # of the runs
     high: float
     shape: Shape
     inflation: float
-    outliers: Indices
+    outliers: Indices  # the runs that were set aside
+    forest: Forest | None = None
+    forest_share: float = 0.0
+
+    @classmethod
+    def of(cls, problem: Problem, ensemble: Ensemble, outliers: Indices) -> "Blend":
+        low, high = float(problem.runs.y.min()), float(problem.runs.y.max())
+        bend = float(ensemble.weights @ ensemble.bends[:, 0]) or Shape.bend
+        shape = Shape(ensemble.centre, bend, low / 10 if low >= 0 else None, high / 10 if high < 0 else None)
+        return cls(ensemble, low, high, shape, 1 + _SMALL_SAMPLE / len(problem.y), outliers)
 
     def forecast(self, x: Matrix) -> Forecast:
         mean, variance = np.empty((2, len(x)))
         for start in range(0, len(x), _CHUNK):
             rows = slice(start, start + _CHUNK)
             mean[rows], variance[rows] = self.ensemble.predict(x[rows])
+            if self.forest:
+                mean[rows] = self._mixed(mean[rows], self.forest.predict(self.ensemble.coding.unscaled(x[rows])))
+        return self._forecast(mean, variance)
+
+    def _bounded(self, mean: Vector) -> Vector:
         inside, reach = mean.clip(self.low, self.high), _REACH * (self.high - self.low) + 1e-300
-        mean = self.shape.clip(inside + reach * np.tanh((mean - inside) / reach))
-        return Forecast(mean, np.minimum(variance * self.inflation, 4 * (self.high - self.low) ** 2), self.shape)
+        return self.shape.clip(inside + reach * np.tanh((mean - inside) / reach))
 
-    def mean(self, x: Matrix) -> Vector:
-        return self.forecast(x).mean
+    def _mixed(self, smooth: Vector, trees: Vector) -> Vector:
+        smooth = self._bounded(smooth)
+        return smooth + self.forest_share * (self.shape.clip(trees) - smooth)
+
+    def _forecast(self, mean: Vector, variance: Vector) -> Forecast:
+        widest = (_WIDEST * (self.high - self.low)) ** 2
+        return Forecast(self._bounded(mean), np.minimum(variance * self.inflation, widest), self.shape)
+
+    def with_trees(self, problem: Problem, rng: np.random.Generator) -> "Blend":
+        """Held-out points set the trees' share, and then the width of the intervals."""
+        if len(problem.y) < _FEWEST_FOR_TREES or self.low == self.high:
+            return self
+        held = _hold_out(problem, rng)
+        weights = problem.counts**0.5
+        forest, trees = boost(self.ensemble.coding.unscaled(problem.x), problem.y, weights / weights.mean(), held, rng)
+        smooth, variance = self.ensemble.given_only(~held[problem.basis]).predict(problem.x[held])
+        share = _share(trees - self._bounded(smooth), problem.y[held] - self._bounded(smooth))
+        blend = replace(self, forest=forest, forest_share=share)
+        rows = np.flatnonzero(held[problem.points])
+        at = (held.cumsum() - 1)[problem.points[rows]]
+        misses = blend._forecast(blend._mixed(smooth, trees)[at], variance[at]).misses(problem.runs.y[rows], LEVEL)
+        return replace(
+            blend, inflation=self.inflation * float(np.quantile(misses, LEVEL, method="weibull").clip(0.1, 10)) ** 2
+        )
 
 
-def fit_blends(sets: Sequence[Runs], seed: int) -> list[Blend]:
-    return [_blend(runs, ensemble) for runs, ensemble in zip(sets, fit_ensembles(sets), strict=True)]
+def _share(gap: Vector, error: Vector) -> float:
+    """The least-squares share, drawn toward a half by as much as it is uncertain."""
+    energy = gap @ gap + 1e-300
+    fitted = gap @ error / energy
+    uncertainty = np.sum((gap * (error - fitted * gap) / energy) ** 2)
+    return float(np.clip(fitted + (0.5 - fitted) * uncertainty / (uncertainty + _SHARE_SD**2), 0, 1))
 
 
-def _blend(runs: Runs, ensemble: Ensemble) -> Blend:
-    low, high = float(runs.y.min()), float(runs.y.max())
-    bend = float(ensemble.weights @ ensemble.bends[:, 0]) or 1e-140
-    shape = Shape(ensemble.centre, bend, low / 10 if low >= 0 else None, high / 10 if high < 0 else None)
-    return Blend(ensemble, low, high, shape, 1 + _INFLATION / ensemble.processes.y.shape[1], np.arange(0))
+def _hold_out(problem: Problem, rng: np.random.Generator) -> Mask:
+    """Whole groups, unless the first is too large to spare."""
+    size, groups = len(problem.y), problem.runs.groups
+    wanted = min(_HELD_SHARE * size, _MOST_HELD)
+    if groups is not None:
+        ranks = rng.permutation(groups.max() + 1)[groups[problem.first]]
+        held = ranks <= np.sort(ranks)[int(wanted)]
+        if held.mean() <= 0.6:
+            return held
+    return rng.permutation(size) < wanted

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from setpoint.arrays import Floats, Indices, Mask, Matrix, Vector
-from setpoint.gp.kernel import WIDTH
+from setpoint.gp import WIDTH
 
-_MOST_LEVELS = 40  # of a category; rarer ones share the code of an unseen level
+_MOST_LEVELS = 64  # of a category; rarer ones share the code of an unseen level
 _SWITCH = 2.2  # distance between the two levels of a factor, and between any two of a category
 _REACH = 0.5  # of the tested range: how far beyond it a trend is followed before it levels off
 
@@ -67,6 +67,10 @@ class Coding:
             switches = (_on(x[:, self.switches], self.levels) - self.shares) * self.heights
             columns = np.concatenate([columns, np.broadcast_to(switches, (2, *switches.shape))], axis=2)
         return columns, np.abs(beyond[0]) @ np.ones(len(self.numbers))
+
+    def unscaled(self, x: Matrix) -> Matrix:
+        """The numbers as they are, and the switches as 0 or 1: what a tree needs."""
+        return np.hstack([x[:, self.numbers], _on(x[:, self.switches], self.levels)])
 
 
 def _both_scales(values: Matrix, offsets: Vector) -> Floats:

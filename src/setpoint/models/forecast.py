@@ -57,6 +57,10 @@ class Forecast:
         z = (warp(np.asarray(y), self.shape.centre, self.shape.bend) - location) / np.maximum(scale, 1e-150)
         return z.clip(-1e9, 1e9)
 
+    def deviations(self, y: Vector) -> Vector:
+        """Each error in standard deviations, on the scale where errors are symmetric."""
+        return np.abs(self.standardised(y)) / _LOGISTIC_SD
+
     def misses(self, y: Vector, level: float) -> Vector:
         """Each error as a share of the interval's half-width."""
         return np.abs(self.standardised(y)) / np.log((1 + level) / (1 - level))

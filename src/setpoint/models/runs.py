@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from setpoint.arrays import Indices, Mask, Matrix, Vector
 
 
@@ -16,3 +18,6 @@ class Runs:
 
     def take(self, rows: Indices) -> "Runs":
         return Runs(self.x[rows], self.y[rows], self.categorical, None if self.groups is None else self.groups[rows])
+
+    def without(self, rows: Indices) -> "Runs":
+        return self.take(np.delete(np.arange(len(self.y)), rows)) if len(rows) else self

@@ -9,7 +9,9 @@ import numpy as np
 from setpoint.arrays import Floats
 
 _NEAREST = 1e-12  # to the pole, where 1 + κ (y − centre) is 0
-_LARGEST_EXPONENT = 200
+_LARGEST_EXPONENT = 100
+_WIDEST = 9.0  # variance of a logarithm
+_MOST_PULL = 0.5
 
 
 def stretch(y: Floats, centre: float, bend: Floats | float) -> Floats:
@@ -26,13 +28,13 @@ def unwarp(z: Floats, centre: float, bend: Floats | float) -> Floats:
 
 
 def moments(mean: Floats, variance: Floats, centre: float, bend: Floats) -> tuple[Floats, Floats]:
-    """The mean and variance of y for a normal z."""
-    spread = np.minimum(bend**2 * variance, 9)
-    average = unwarp(mean + spread / (2 * bend), centre, bend)
+    """The mean and variance of y for a normal z. The far tail is the least certain part, so its pull is capped."""
+    spread = np.minimum(bend**2 * variance, _WIDEST)
+    average = unwarp(mean + np.minimum(spread, _MOST_PULL) / (2 * bend), centre, bend)
     return average, np.expm1(spread) * (average - centre + 1 / bend) ** 2
 
 
 def matched(mean: Floats, variance: Floats, centre: float, bend: float) -> tuple[Floats, Floats]:
     """The inverse of `moments`."""
     spread = np.log1p(bend**2 * variance / (1 + stretch(mean, centre, bend)) ** 2)
-    return warp(mean, centre, bend) - spread / (2 * bend), spread / bend**2
+    return warp(mean, centre, bend) - np.minimum(spread, _MOST_PULL) / (2 * bend), spread / bend**2

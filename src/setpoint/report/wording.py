@@ -74,7 +74,7 @@ def explanations(fit: Fit, advice: Advice) -> list[str]:
         chance = percent(min(chosen.limit_chance, 0.99))
         lines.append(f"One run there meets the {limits} on {join(chosen.limit_chances)} with {chance} probability.")
     if advice.best_run:
-        lines.append(_comparison(model, advice, advice.best_run.candidate, "the best run so far"))
+        lines.append(_comparison(model, advice, advice.best_run.again, "the setting of the best run"))
     if advice.today and advice.goals:
         lines.append(_comparison(model, advice, advice.today, "today's setting"))
     if ignored := [name for name, response in model.responses.items() if response.goal and name not in advice.goals]:

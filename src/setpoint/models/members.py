@@ -1,0 +1,105 @@
+"""The members of the ensemble, and one set of runs as each of them sees it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from setpoint.arrays import Floats, Indices, Matrix, Vector
+from setpoint.gp import Observations
+from setpoint.models.coding import Coding
+from setpoint.models.runs import Runs
+from setpoint.models.warping import stretch, warp
+from setpoint.validation import identify
+
+
+class Member(NamedTuple):
+    log_inputs: bool
+    scale: str
+
+
+MEMBERS = (Member(False, "plain"), Member(True, "plain"), Member(False, "bent"), Member(True, "logarithmic"))
+LOG_INPUTS = np.array([member.log_inputs for member in MEMBERS], dtype=int)
+
+MOST_POINTS = 1500  # that a process interpolates
+_MOST_TUNING = 256  # points that choose its hyperparameters
+_NEIGHBOURS = 16
+_EXTREMES = 5
+_GAP = 0.4  # between the lowest run and the pole, as a share of that run's distance from the mean
+_LEAST_SKEWNESS = -0.2
+_NOISE_SLOPE = 0.5  # 0: noise is even on a member's own scale; 2: it is even on the plain scale
+
+
+class Problem:
+    """Repeats become one point, their mean, with less noise. Arrays have a row for each member."""
+
+    def __init__(self, runs: Runs, seed: int) -> None:
+        self.runs, self.points = runs, identify(runs.x)
+        order = np.lexsort((runs.y, self.points))
+        starts = np.flatnonzero(np.diff(self.points[order], prepend=-1))
+        y, self.counts, self.first = runs.y[order], np.diff(starts, append=len(order)), order[starts]
+
+        def average(values: Floats) -> Floats:
+            return np.add.reduceat(values, starts, axis=-1) / self.counts
+
+        self.x, self.y = runs.x[self.first], average(y)
+        self.coding, self.centre = Coding.learn(self.x, runs.categorical), float(self.y.mean())
+        self.bends = _bends(y, self.centre)[:, None]
+        z = warp(y, self.centre, self.bends)
+        means = average(z)
+        within = ((z - means[:, self.points[order]]) ** 2).sum(axis=1, keepdims=True) / max(len(y) - len(starts), 1)
+        self.means = means.mean(axis=1, keepdims=True)
+        self.sds = np.sqrt(means.var(axis=1, keepdims=True) + 0.01 * within).clip(1e-140)
+        self.within = within / self.sds**2
+        log_slopes = -average(np.log1p(stretch(y, self.centre, self.bends)))
+        self.basis = self._basis(seed)
+        self.observations = Observations(
+            x=self.coding(self.x[self.basis])[0][LOG_INPUTS],
+            y=((means - self.means) / self.sds)[:, self.basis],
+            known=self.within / self.counts[self.basis],
+            shape=np.exp(_NOISE_SLOPE * (log_slopes - log_slopes.mean(axis=1, keepdims=True)))[:, self.basis],
+        )
+        tuned = _neighbourhoods(self.observations.x[1])
+        self.tuning = Observations(*(values[:, tuned] for values in self.observations))
+        self.log_jacobian = (log_slopes - np.log(self.sds))[:, self.basis[tuned]].sum(axis=1)
+
+    def _basis(self, seed: int) -> Indices:
+        """The points to interpolate. Many are shuffled, so that any leading part of them is a fair sample.
+
+        Too many are sampled, keeping the extremes, among which an outlier would be.
+        """
+        if len(self.y) <= _MOST_TUNING:
+            return np.arange(len(self.y))
+        order = np.random.default_rng(seed).permutation(len(self.y))
+        extreme = np.isin(order, np.argsort(self.y)[np.r_[:_EXTREMES, -_EXTREMES:0]])
+        return order[extreme | (np.cumsum(~extreme) <= MOST_POINTS - 2 * _EXTREMES)]
+
+
+def _neighbourhoods(x: Matrix) -> Indices:
+    """Small clusters of points. A thin even sample would mistake short-range structure for noise."""
+    free = np.ones(len(x), dtype=bool)
+    if len(x) <= _MOST_TUNING:
+        return np.flatnonzero(free)
+    for _ in range(_MOST_TUNING // _NEIGHBOURS):
+        distances = np.where(free, ((x - x[free.argmax()]) ** 2).sum(axis=1), np.inf)
+        free[np.argsort(distances, kind="stable")[:_NEIGHBOURS]] = False
+    return np.flatnonzero(~free)
+
+
+def _bends(y: Vector, centre: float) -> Vector:
+    """Each member's κ, for the response's size where it is always negative.
+
+    The bent scale is a logarithm whose pole keeps clear of the runs. The logarithmic one falls back on it where the
+    sign changes, or where some runs lie so near zero that they would dominate the logarithms.
+    """
+    sign = -1 if y.max() < 0 else 1
+    size, middle = sign * y, sign * centre
+    below = max(middle - size.min(), 1e-140)
+    clear = max(middle, (1 + _GAP) * below)
+    pole = middle if size.min() > 0 and _skewness(np.log(size)) > _LEAST_SKEWNESS else clear
+    bends = {"plain": 1e-6 / below, "bent": sign / clear, "logarithmic": sign / pole}
+    return np.array([bends[member.scale] for member in MEMBERS])
+
+
+def _skewness(values: Vector) -> float:
+    centred = values - values.mean()
+    return float(np.mean(centred**3) / max(np.mean(centred**2) ** 1.5, 1e-300))
