@@ -63,3 +63,12 @@ def tasks() -> list[Task]:
 def set_aside() -> list[str]:
     """Every third table, by name. No choice in the model's design was made on these."""
     return sorted({task.table for task in tasks()})[1::3]
+
+
+def geometric_mean(values: object) -> float:
+    return float(np.exp(np.mean(np.log(values))))
+
+
+def frame_of(x: np.ndarray, y: np.ndarray) -> pd.DataFrame:
+    """Columns x0, x1, ... and y."""
+    return pd.DataFrame(x).add_prefix("x").assign(y=y)

@@ -40,7 +40,9 @@ def match(name: str, known: Iterable[str], error: type[SetpointError] = SpecErro
     for found in (
         [other for other in comparable if parts[other][0] == bare],
         [other for other in known if fold(other) == fold(name)],
+        [other for other in known if fold(parts[other][0]) == fold(name)],
         [other for other in comparable if fold(parts[other][0]) == fold(bare)],
+        [other for other in known if fold(split_unit(parts[other][0])[0]) == fold(name)],
     ):
         if len(found) > 1:
             raise error(f"{quote(name)} could mean {listing(found, 'or')}. Write it in full.")

@@ -1,6 +1,7 @@
 """What to do with fitted models: the Pareto set, the recommendation, and what each factor does."""
 
 from setpoint.advice.advise import Advice, advise
+from setpoint.advice.appraisal import judge_of
 from setpoint.advice.best_run import BestRun
 from setpoint.advice.candidates import Candidate, Estimate
 from setpoint.advice.effects import Sweep, importances, sweep
@@ -17,5 +18,6 @@ __all__ = [
     "advise",
     "feasible_sample",
     "importances",
+    "judge_of",
     "sweep",
 ]

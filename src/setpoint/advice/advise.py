@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from setpoint.advice.appraisal import Appraisal, Judge
+from setpoint.advice.appraisal import Appraisal, Judge, judge_of
 from setpoint.advice.best_run import BestRun, best_run
 from setpoint.advice.candidates import Candidate, describe
 from setpoint.advice.cautions import cautions, unassured_limits
@@ -13,7 +13,7 @@ from setpoint.advice.explore import explore
 from setpoint.advice.goals import goals_of
 from setpoint.arrays import Indices, Matrix
 from setpoint.errors import InfeasibleError
-from setpoint.fitting import Fit, regions
+from setpoint.fitting import Fit
 from setpoint.jobs import single_threaded
 from setpoint.search import nondominated, spread_out
 from setpoint.validation import LEVEL
@@ -42,13 +42,12 @@ def advise(fit: Fit, seeds: Matrix, rng: np.random.Generator, jobs: int) -> Advi
     """`seeds` are feasible settings to start a search from."""
     model = fit.model
     declared = [name for name, response in model.responses.items() if response.goal]
-    goals = tuple(filter(model.trusted, declared))
-    limits = [name for name, response in model.responses.items() if response.limited and model.trusted(name)]
-    judge = Judge(model, goals_of(fit, list(goals)), limits, regions(fit.data, "set"))
+    judge = judge_of(fit)
+    goals = tuple(goal.response for goal in judge.goals)
     with single_threaded():
         best = best_run(fit, judge, judge.goals or goals_of(fit, declared)) if declared else None
         today = _today(judge)
-        if not goals and (declared or not limits):
+        if not goals and (declared or not judge.limits):
             return Advice(goals, _table(judge, seeds[:0]), best, today, tuple(unassured_limits(fit)))
         explored = explore(judge, seeds, rng, jobs)
         if not explored.searched:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from setpoint.advice.goals import ASSURED, Goal, expected_desirability, log_chance
+from setpoint.advice.goals import ASSURED, Goal, expected_desirability, goals_of, log_chance
 from setpoint.arrays import Indices, Mask, Matrix, Vector
-from setpoint.fitting import Model
+from setpoint.fitting import Fit, Model, regions
 from setpoint.terms import Region
 
 INSIDE, INSIDE_BUT_FOR_GIVEN, OUTSIDE = 0, 1, 2
@@ -78,3 +78,11 @@ class Judge:
             far = np.any([region.outside(settings[rows]) for region in self.dial_regions], axis=0)
             distance[rows[~far]] = INSIDE_BUT_FOR_GIVEN
         return distance
+
+
+def judge_of(fit: Fit) -> Judge:
+    """Only responses that can be predicted steer."""
+    trusted = {name: response for name, response in fit.model.responses.items() if fit.model.trusted(name)}
+    goals = goals_of(fit, [name for name, response in trusted.items() if response.goal])
+    limits = [name for name, response in trusted.items() if response.limited]
+    return Judge(fit.model, goals, limits, regions(fit.data, "set"))

@@ -20,6 +20,9 @@ def data_notes(data: Dataset) -> Iterator[str]:
             "These runs are a dated production log, so they are validated forward in time. A log shows association "
             "only: something unrecorded may have changed along with the settings. Confirm with a trial."
         )
+    gaps = zip(data.space.names, np.isnan(data.x).sum(axis=0), strict=True)
+    if empty := join(f"{quote(name)} ({count(int(size), 'run')})" for name, size in gaps if size):
+        yield f"Empty cells in {empty} are filled in by the models, which also learn from their being empty."
     for j in range(len(data.space.axes)):
         yield from _factor_notes(data, j)
     for a, b in locked_pairs(data.x, data.space.where("set", "given"), data.space.categorical):
@@ -44,8 +47,6 @@ def data_notes(data: Dataset) -> Iterator[str]:
 def _factor_notes(data: Dataset, j: int) -> Iterator[str]:
     axis, values = data.space.axes[j], data.x[:, j]
     low, high = np.nanmin(values), np.nanmax(values)
-    if empty := int(np.isnan(values).sum()):
-        yield f"{quote(axis.name)} is empty in {count(empty, 'run')}. The models fill it in, and know that they did."
     if low == high:
         yield f"{quote(axis.name)} is constant, {plain(axis.show(low))} in every run, so its effect is unknown."
     if axis.labels and (untested := [axis.show(level) for level in axis.levels if level not in values]):

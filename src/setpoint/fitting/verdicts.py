@@ -14,6 +14,7 @@ Verdict = Literal["good", "weak", "none"]
 
 GOOD_Q2 = 0.5
 SIGNIFICANCE = 0.05
+_DECADES = 100  # a response whose runs differ by this factor is judged by its logarithm too
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,11 @@ def _judge(
     noise = noise_q2(min(len(np.unique(labels[rows])) for labels in independent))
     if score > noise:
         return "weak", f"Q² is {score:.2f}, above the {noise:.2f} that pure noise reaches"
+    y, settings = data.y[name][rows], data.settings[rows]
+    if 0 < _DECADES * y.min() < y.max() and predicted.min() > 0:
+        logarithms = q2(means_by(settings, np.log(y)), means_by(settings, np.log(predicted)))
+        if logarithms > noise:
+            return "weak", f"Q² is {score:.2f}, but {logarithms:.2f} on a logarithmic scale"
     rows, predicted = rows[usual], predicted[usual]
     y, settings = data.y[name][rows], data.settings[rows]
     if not usual.all() and len(rows) and (rest := q2(means_by(settings, y), means_by(settings, predicted))) > noise:

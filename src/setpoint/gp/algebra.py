@@ -7,6 +7,9 @@ from setpoint.arrays import Floats
 
 _JITTER = 1e-8
 
+# Freeing one large block teaches glibc to keep freed memory, instead of mapping every temporary array afresh.
+np.empty(24_000_000, dtype=np.uint8)
+
 
 def diagonal(stack: Floats) -> Floats:
     """A view that can be written to."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from setpoint.arrays import Floats, Indices
 
-AMPLITUDES = ("joint", "additive", "linear", "quadratic", "roughness", "noise")
+AMPLITUDES = ("joint", "additive", "linear", "quadratic", "roughness", "noise", "borrowed")
 WIDTH = 3.2  # of a column's tested range: evenly spread values then have a variance near 1
 
 _WAVES = 3
@@ -67,7 +67,7 @@ class Kernel:
         relevance = values[:, None, basis.factors]
         self.relevance = relevance / (relevance.mean(axis=2, keepdims=True) * basis.spread)  # (b, 1, c)
         amplitudes = values[:, -len(AMPLITUDES) :].T[:, :, None, None]
-        self.joint, self.additive, self.linear, self.quadratic, self.roughness, self.noise = amplitudes
+        self.joint, self.additive, self.linear, self.quadratic, self.roughness = amplitudes[:-2]
         self.wave_weights = self.additive * np.tile(self.relevance, _WAVES)
         self._scaled = (basis.x * self.relevance).mT
         self._scaled_waves = (basis.waves * self.wave_weights).mT
@@ -99,7 +99,7 @@ class Kernel:
         return Parts(total, joint, dot)
 
     def gradient(self, parts: Parts, slope: Floats) -> Floats:
-        """Σ slope ∘ ∂K/∂theta for all but the noise, where `slope` (b, n, n) is symmetric."""
+        """Σ slope ∘ ∂K/∂theta for all but the two noise terms, where `slope` (b, n, n) is symmetric."""
         x, curves, (_, joint, dot) = self.basis.x, self.basis.waves, parts
         on_joint, on_dot = slope * joint, slope * dot
         joint_total = on_joint.sum(axis=(1, 2))

@@ -17,6 +17,7 @@ PRIOR = {
     "quadratic": (-5.0, 1.5),
     "roughness": (-0.3, 1.3),
     "noise": (-2.2, 1.8),
+    "borrowed": (0.0, 0.4),
 }
 
 _STEPS = 10
@@ -26,12 +27,18 @@ _FLAT = 0.3  # a gradient well below this is no reason to move
 
 
 class Observations(NamedTuple):
-    """Point i has the noise variance known[i] + shape[i] × the learned noise."""
+    """A point's noise variance has a known part, a learned part of a given shape, and a part that is borrowed from
+    other points and rescaled if it does not fit.
+    """
 
     x: Floats
     y: Floats
     known: Floats
     shape: Floats
+    borrowed: Floats
+
+    def learned_noise(self, theta: Floats) -> tuple[Floats, Floats]:
+        return np.exp(theta[:, -2:-1]) * self.shape, np.exp(theta[:, -1:]) * self.borrowed
 
 
 def train(data: Observations, factors: Indices) -> tuple[Floats, Floats]:
@@ -51,12 +58,13 @@ def train(data: Observations, factors: Indices) -> tuple[Floats, Floats]:
 def log_likelihood(basis: Basis, data: Observations, theta: Floats) -> tuple[Floats, Floats]:
     """−(yᵀK⁻¹y + ln|K|) / 2, and its gradient Σ (ααᵀ − K⁻¹) ∘ ∂K / 2, where α = K⁻¹y."""
     kernel = Kernel(basis, theta)
-    parts, learned = kernel.own(), kernel.noise[:, 0] * data.shape
-    diagonal(parts.total)[:] += data.known + learned
+    parts, learned = kernel.own(), data.learned_noise(theta)
+    diagonal(parts.total)[:] += data.known + learned[0] + learned[1]
     white = whitener(parts.total)
     whitened = white @ data.y[:, :, None]
     alpha = white.mT @ whitened
     slope = alpha * alpha.mT
     slope -= white.mT @ white
     value = np.log(diagonal(white)).sum(axis=1) - (whitened**2).sum(axis=(1, 2)) / 2
-    return value, np.column_stack([kernel.gradient(parts, slope), (diagonal(slope) * learned).sum(axis=1)]) / 2
+    by_noise = [(diagonal(slope) * part).sum(axis=1) for part in learned]
+    return value, np.column_stack([kernel.gradient(parts, slope), *by_noise]) / 2

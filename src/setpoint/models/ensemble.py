@@ -71,16 +71,17 @@ def _weigh(problem: Problem, theta: Floats, evidence: Vector) -> Ensemble:
     evidence = evidence + problem.log_jacobian
     weights = np.exp(_TEMPERING * (evidence - evidence.max())) - _NEGLIGIBLE
     kept = weights > 0
-    x, y, known, shape = (values[kept] for values in problem.observations)
-    learned = np.exp(theta[kept, -1:])
+    data, theta = Observations(*(values[kept] for values in problem.observations)), theta[kept]
+    between, single = data.learned_noise(theta)
+    within = np.mean(single + data.known * problem.counts[problem.basis], axis=1, keepdims=True)
     return Ensemble(
         coding=problem.coding,
-        processes=Processes(x, y, known + learned * shape, problem.coding.factors, theta[kept]),
+        processes=Processes(data.x, data.y, data.known + between + single, problem.coding.factors, theta),
         log_inputs=LOG_INPUTS[kept],
         weights=weights[kept] / weights[kept].sum(),
         centre=problem.centre,
         bends=problem.bends[kept],
         means=problem.means[kept],
         sds=problem.sds[kept],
-        run_noise=learned + problem.within[kept],
+        run_noise=within + np.exp(np.log(between).mean(axis=1, keepdims=True)),
     )

@@ -30,7 +30,10 @@ _NOISE_SLOPE = 0.5  # 0: noise is even on a member's own scale; 2: it is even on
 
 
 class Problem:
-    """Repeats become one point, their mean, with less noise. Arrays have a row for each member."""
+    """Repeats become one point, their mean, with less noise. Arrays have a row for each member.
+
+    A single run only borrows the scatter of the repeats, since it is often the doubtful runs that get repeated.
+    """
 
     def __init__(self, runs: Runs, seed: int) -> None:
         self.runs, self.points = runs, identify(runs.x)
@@ -52,11 +55,13 @@ class Problem:
         self.within = within / self.sds**2
         log_slopes = -average(np.log1p(stretch(y, self.centre, self.bends)))
         self.basis = self._basis(seed)
+        counts = self.counts[self.basis]
         self.observations = Observations(
             x=self.coding(self.x[self.basis])[0][LOG_INPUTS],
             y=((means - self.means) / self.sds)[:, self.basis],
-            known=self.within / self.counts[self.basis],
+            known=self.within * (counts > 1) / counts,
             shape=np.exp(_NOISE_SLOPE * (log_slopes - log_slopes.mean(axis=1, keepdims=True)))[:, self.basis],
+            borrowed=self.within * (counts == 1),
         )
         tuned = _neighbourhoods(self.observations.x[1])
         self.tuning = Observations(*(values[:, tuned] for values in self.observations))

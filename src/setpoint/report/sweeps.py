@@ -84,11 +84,11 @@ def contour(fit: Fit, sweep: Sweep, name: str, through: Candidate) -> Figure:
     traces[0]["line"] = {"width": 0.6, "color": "#2b5d88"}
     veil = [[0, "rgba(90,98,108,0.42)"], [1, "rgba(90,98,108,0.42)"]]
     untested = numbers(np.where(sweep.outside & sweep.allowed, 1, np.nan))
-    traces.append({**mesh, "type": "heatmap", "z": untested, "colorscale": veil, "hoverinfo": "skip"})
+    traces.append({**mesh, "type": "heatmap", "z": untested, "colorscale": veil, "hoverinfo": "skip", "zorder": 1})
     runs = np.unique(fit.data.x[:, list(sweep.factors)], axis=0)
     runs = runs[thinned(10 * len(runs))]
-    traces.append(points(*numbers(runs.T), "", {"color": INK, "size": 4}, hoverinfo="skip", cliponaxis=False))
-    traces.append(star(*numbers(through.coded[list(sweep.factors)]), "") | {"cliponaxis": False})
+    traces.append(points(*numbers(runs.T), "", {"color": INK, "size": 4}, hoverinfo="skip", cliponaxis=False, zorder=2))
+    traces.append(star(*numbers(through.coded[list(sweep.factors)]), "") | {"cliponaxis": False, "zorder": 3})
     factors = [fit.model.space.axes[j] for j in sweep.factors]
     across, up = (axis(label(f.name, f.unit), range=[v[0], v[-1]]) for f, v in zip(factors, (x, y), strict=True))
     return figure(traces, across, up, 320)

@@ -6,9 +6,9 @@ from setpoint.names import count, join, percent, plain, rounded, split_unit
 from setpoint.spec import Response
 
 MEANINGS = {
-    "good": "Predictions can be relied on, within their intervals.",
-    "weak": "There is a real signal, but predictions are rough.",
-    "none": "It cannot be predicted from these runs.",
+    "good": "Predictions can be relied on.",
+    "weak": "The signal is real, but rough.",
+    "none": "These runs cannot predict it.",
 }
 
 

@@ -76,21 +76,23 @@ class Study:
         """Each column's role, and what was assumed about it."""
         return roles_text(self.dataset)
 
+    def validate(self, seed: int = 0, jobs: int | None = None) -> Fit:
+        """The models together with their held-out predictions and the notes on the data."""
+        workers, data = _workers(seed, jobs), self.dataset
+        with single_threaded():
+            return fit_study(data, seed, workers)
+
     def fit(self, seed: int = 0, jobs: int | None = None) -> Model:
-        """Validate and fit a model of each response, without searching."""
-        return self._fit(seed, _workers(seed, jobs)).model
+        """A validated model of each response, without searching."""
+        return self.validate(seed, jobs).model
 
     def run(self, seed: int = 0, jobs: int | None = None) -> Result:
         """Fit, search and recommend. The result depends on the seed, never on the number of workers."""
         jobs = _workers(seed, jobs)
         rng = np.random.default_rng(seed)
         seeds = feasible_sample(self.dataset.space, self.dataset.x, rng)
-        fit = self._fit(seed, jobs)
+        fit = self.validate(seed, jobs)
         return Result(fit, advise(fit, seeds, rng, jobs), seed, tuple(path.resolve() for path in self.inputs))
-
-    def _fit(self, seed: int, jobs: int) -> Fit:
-        with single_threaded():
-            return fit_study(self.dataset, seed, jobs)
 
 
 def _workers(seed: int, jobs: int | None) -> int:

@@ -1,0 +1,89 @@
+"""CPU time and memory of whole processes, and of a loaded model. The large tables are generated. Needs Linux or macOS."""
+
+import compileall
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from tasks import frame_of
+
+import setpoint
+
+SETPOINT = [sys.executable, "-m", "setpoint"]
+# A small process starts the command, because a child inherits its parent's peak memory.
+METER = """
+import os, subprocess, sys
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+sys.exit(bool(status))
+"""
+
+
+def process(*command: object, repeats: int = 1) -> np.ndarray:
+    """Median CPU seconds, peak MB and wall seconds."""
+    environment, found = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}, []
+    for _ in range(repeats):
+        start = time.monotonic()
+        output = subprocess.check_output([sys.executable, "-c", METER, *map(str, command)], env=environment)
+        found.append([*map(float, output.split()), time.monotonic() - start])
+    return np.median(found, axis=0)
+
+
+def show(label: str, usage: np.ndarray) -> None:
+    print("{}: {:.2f} CPU s, {:.0f} MB, {:.2f} s wall".format(label, *usage), flush=True)
+
+
+def ultrasonic(folder: Path) -> None:
+    ours = process(*SETPOINT, "run", folder / "study.toml", "--out", folder, "--jobs", 1, repeats=7)
+    peer = process(sys.executable, Path(__file__).with_name("peer_script.py"), folder / "runs.csv", repeats=3)
+    show("setpoint run, ultrasonic study", ours)
+    show("scikit-learn and pymoo script", peer)
+    print(f"The script takes {peer[0] / ours[0]:.1f} times our CPU")
+    show("setpoint --help", process(*SETPOINT, "--help", repeats=5))
+
+
+def prediction(folder: Path) -> None:
+    process(*SETPOINT, "run", folder / "study.toml", "--out", folder)
+    model = setpoint.load_model(folder / "model.setpoint")
+    row = {"pressure": 900, "speed": 75, "feed": 0.19, "passes": 1}
+    frame = pd.DataFrame([row])
+    for label, call in (("predict_one", lambda: model.predict_one(row)), ("predict", lambda: model.predict(frame))):
+        print(f"{label}, one row, three responses: {np.median(timeit.repeat(call, number=100)) * 10:.2f} ms")
+    many = np.random.default_rng(0).uniform([300, 50, 0.06, 1], [1000, 300, 0.36, 6], (1_000_000, 4))
+    pd.DataFrame(many.round(2), columns=list(row)).to_csv(folder / "many.csv", index=False)
+    show(
+        "setpoint predict, a million rows",
+        process(*SETPOINT, "predict", folder / "model.setpoint", folder / "many.csv"),
+    )
+
+
+def scaling(folder: Path) -> None:
+    seconds = []
+    for rows in (10_000, 100_000):
+        rng = np.random.default_rng(0)
+        x = rng.uniform(0, 1, (rows, 20)).round(4)
+        y = 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + x[:, 3:5] @ [10, 5]
+        frame_of(x, (y + rng.normal(size=rows)).round(4)).to_csv(folder / "log.csv", index=False)
+        usage = process(*SETPOINT, "run", folder / "log.csv", "--maximize", "y", "--out", folder / "log")
+        show(f"setpoint run, {rows:,} rows of 20 factors", usage)
+        seconds.append(usage[0])
+    print(f"Ten times the rows take {seconds[1] / seconds[0]:.1f} times the CPU")
+
+
+def main() -> None:
+    compileall.compile_dir(Path(setpoint.__file__).parent, quiet=1)
+    parts = {"ultrasonic": ultrasonic, "prediction": prediction, "scaling": scaling}
+    with tempfile.TemporaryDirectory() as folder:
+        process(*SETPOINT, "example", "ultrasonic-rolling", folder)
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()
