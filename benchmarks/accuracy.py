@@ -59,9 +59,7 @@ def main() -> None:
         relative = scores["interval_score"] / peer["interval_score"]
         sizes["relative interval score"] = relative.groupby("train_size").agg(geometric_mean)
         print(f"BoTorch: {peer['ms'].mean():.0f} ms, {peer['ms'].mean() / scores['ms'].mean():.0f} times ours")
-        print(
-            f"BoTorch's error here relative to its published error: {geometric_mean(peer['rmse'] / published['botorch_gp']):.3f}"
-        )
+        print(f"Its error here ÷ published: {geometric_mean(peer['rmse'] / published['botorch_gp']):.3f}")
     print(sizes.round(3).to_string())
 
 

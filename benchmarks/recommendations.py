@@ -1,4 +1,4 @@
-"""Whether following the recommendation beats keeping the best run, or the optimum of the best of five scikit-learn models.
+"""Whether the recommendation beats the best run, and the optimum of the best of five scikit-learn models.
 
 Scores are true values, scaled so that the average setting is 0 and the best is 1. Without a recommendation, the
 engineer is taken to keep the best run. Test functions are generated; the replays use real tables as pools.

@@ -1,4 +1,4 @@
-"""CPU time and memory of whole processes, and of a loaded model. The large tables are generated. Needs Linux or macOS."""
+"""CPU time and memory of whole processes, and of a loaded model, on Linux or macOS. Large tables are generated."""
 
 import compileall
 import os

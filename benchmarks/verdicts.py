@@ -1,4 +1,4 @@
-"""How often the verdict is `none`: on pure noise, and on 20 runs of a signal with a true R² of 0.8. Data are generated."""
+"""How often the verdict is `none` on generated data: pure noise, and 20 runs of a signal with a true R² of 0.8."""
 
 import itertools
 import sys
@@ -58,7 +58,7 @@ def main() -> None:
             none, q2 = np.array(pool.starmap(noise, [(case, seed) for seed in range(TRIALS)])).T
             size = len(np.unique(DESIGNS[case], axis=0)) if case in DESIGNS else case[0]
             print(
-                f"noise, {case}: none {none.mean():.0%}; 95% of Q² below {np.quantile(q2, 0.95):.2f}; bar {noise_q2(size):.2f}"
+                f"noise, {case}: none {none.mean():.0%}; 95% Q² {np.quantile(q2, 0.95):.2f}; bar {noise_q2(size):.2f}"
             )
         for name in SIGNALS:
             none, q2 = np.array(pool.starmap(signal, [(name, seed) for seed in range(TRIALS)])).T

@@ -1,7 +1,14 @@
 import os
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
+
+from setpoint import Study
+from setpoint.cli import main
 
 ROOT = Path(__file__).parent.parent
 
@@ -13,3 +20,38 @@ def data():
     if not (folder / "index.csv").exists():
         pytest.skip("SETPOINT_DATA does not name the folder of real tables")
     return folder
+
+
+@pytest.fixture(scope="session")
+def example():
+    return ROOT / "src" / "setpoint" / "examples" / "ultrasonic-rolling"
+
+
+@pytest.fixture(scope="session")
+def ultrasonic(example):
+    return Study.from_file(example / "study.toml").run()
+
+
+@pytest.fixture
+def trials():
+    """Generated: 30 runs in which strength rises with a and peaks at b = 6, cost rises with a, and luck is noise."""
+    rng = np.random.default_rng(0)
+    a, b = rng.permutation(np.resize(np.arange(11.0), 30)), rng.permutation(np.resize(np.arange(11.0), 30))
+    strength = 50 + 3 * a - (b - 6) ** 2 + rng.normal(0, 0.5, 30)
+    cost = 10 + 2 * a + rng.normal(0, 0.3, 30)
+    return pd.DataFrame({"a": a, "b": b, "strength": strength, "cost": cost, "luck": rng.normal(5, 1, 30)}).round(3)
+
+
+@pytest.fixture
+def command(capsys, monkeypatch, tmp_path):
+    """Run `setpoint` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["setpoint", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stop.value.code, out=out, err=err, text=" ".join((out + err).split()))
+
+    return run

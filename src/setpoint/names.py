@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from setpoint.errors import SetpointError, SpecError
 
@@ -13,6 +14,7 @@ _LONGEST_QUOTE = 80
 _LONGEST_LIST = 20
 
 
+@lru_cache(4096)
 def split_unit(name: str) -> tuple[str, str]:
     """`Roughness [µm]` as `("Roughness", "µm")`; the unit is empty where there is none."""
     found = _TRAILING_UNIT.search(name)
@@ -21,6 +23,7 @@ def split_unit(name: str) -> tuple[str, str]:
     return name[: found.start()].strip(), (found[1] or found[2] or "").strip()
 
 
+@lru_cache(4096)
 def fold(name: str) -> str:
     """The name without case, spaces, underscores or hyphens."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
@@ -51,13 +54,17 @@ def match(name: str, known: Iterable[str], error: type[SetpointError] = SpecErro
     return None
 
 
+def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    spellings = {fold(form): other for other in known for form in (other, split_unit(other)[0])}
+    near = difflib.get_close_matches(fold(name[:_LONGEST_QUOTE]), spellings, n=1, cutoff=likeness)
+    return spellings[near[0]] if near else None
+
+
 def hint(name: str, known: Iterable[str]) -> str:
     """A sentence offering the nearest valid name, or all of them when none is near."""
     known = list(known)
-    spellings = {fold(form): other for other in known for form in (other, split_unit(other)[0])}
-    near = difflib.get_close_matches(fold(name[:_LONGEST_QUOTE]), spellings, n=1, cutoff=0.6)
-    if near:
-        return f"Did you mean {quote(spellings[near[0]])}?"
+    if near := nearest(name, known):
+        return f"Did you mean {quote(near)}?"
     return f"Choose from {listing(known, 'or')}." if known else "There is none to choose from."
 
 

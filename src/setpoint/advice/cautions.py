@@ -18,8 +18,8 @@ def unassured_limits(fit: Fit) -> Iterator[str]:
         if response.limited and not fit.model.trusted(name):
             met = within(response, fit.data.y[name][fit.data.rows(name)])
             yield (
-                f"The limit on {quote(name)} ({response.limits_text}) is not assured: it cannot be predicted from these "
-                f"factors. {met.sum():,} of {len(met):,} runs ({percent(float(met.mean()))}) met it."
+                f"The limit on {quote(name)} ({response.limits_text}) is not assured: these runs cannot predict it. "
+                f"{met.sum():,} of {len(met):,} runs ({percent(float(met.mean()))}) met it."
             )
 
 

@@ -54,7 +54,7 @@ def sweep(fit: Fit, through: Vector, factors: tuple[int, ...]) -> Sweep:
     shaped = {name: column.reshape(mesh[0].shape) for name, column in columns.items()}
     mean, low, high = ({r: shaped[f"{r}_{part}"] for r in model.responses} for part in ("predicted", "low", "high"))
     allowed = (space.shortfall(settings) < 1e-9).reshape(mesh[0].shape)
-    return Sweep(factors, values, mean, low, high, shaped["extrapolates"], allowed)  # type: ignore[arg-type]
+    return Sweep(factors, values, mean, low, high, shaped["extrapolates"], allowed)
 
 
 def _range(fit: Fit, j: int, through: float, points: int) -> Vector:

@@ -32,7 +32,7 @@ def explore(judge: Judge, seeds: Matrix, rng: np.random.Generator, jobs: int) ->
 
 def _defined(found: Appraisal) -> Appraisal:
     """Without the settings at which a computed response has no value."""
-    defined = ~np.isnan(found.means).any(axis=1)
+    defined = ~np.isnan(found.means.sum(axis=1))
     return found if defined.all() else found.take(defined)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from setpoint.errors import SpecError, UnclearRolesError
 from setpoint.names import listing, match, quote
 from setpoint.spec import MOST_FACTORS, Factor, Spec
-from setpoint.tables import Table, block_column, infer_roles
+from setpoint.tables import Roles, Table, block_column, infer_roles
 
 
 @dataclass(frozen=True)
@@ -53,17 +53,22 @@ def _check_one_role(table: Table, columns: list[str]) -> None:
 def _infer(table: Table, responses: list[str], named: list[str]) -> tuple[dict[str, Factor], dict[str, str]]:
     roles = infer_roles(table, responses, [column for column in named if column not in responses])
     if roles.doubtful:
-        reasons = "".join(f"\n  {quote(column)}: {reason}" for column, reason in roles.doubtful.items())
+        lines = "".join(f"\n  {quote(column)}: {reason}" for column, reason in roles.doubtful.items())
         raise UnclearRolesError(
-            f"{table.name}: these columns may be measured outcomes rather than settings.{reasons}",
+            f"{table.name}: these columns may be measured outcomes rather than settings.{lines}",
             "Name the factors that you set, or list these columns under `ignore`.",
             list(roles.doubtful),
         )
-    factors, reasons = {column: Factor() for column in roles.factors}, dict(roles.ignored)
-    if (block := block_column(table)) in reasons and len(set(table.labels(block)) - {None}) > 1:
-        factors[block] = Factor(noise=True, category=True)
-        del reasons[block]
-    return factors, reasons
+    factors = {column: Factor() for column in roles.factors} | blocks(table, roles)
+    return factors, {column: reason for column, reason in roles.ignored.items() if column not in factors}
+
+
+def blocks(table: Table, roles: Roles) -> dict[str, Factor]:
+    """A run sheet's block is modelled and averaged over, but never set."""
+    column = block_column(table)
+    if column is None or column not in roles.ignored or len(set(table.labels(column)) - {None}) < 2:
+        return {}
+    return {column: Factor(noise=True, category=True)}
 
 
 def _check_count(table: Table, factors: dict[str, Factor], unused: dict[str, str]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from setpoint.arrays import Indices, Labels, Mask, Matrix, Vector
 from setpoint.errors import FitError, TableError
 from setpoint.fitting.binding import Binding, bind
-from setpoint.fitting.factors import build_space, read_factor
+from setpoint.fitting.factors import build_space, code
 from setpoint.fitting.slips import without_slips
 from setpoint.names import count, quote, split_unit
 from setpoint.spec import Response, Space, Spec
@@ -57,9 +57,8 @@ def prepare(spec: Spec, table: Table) -> Dataset:
     measured = [name for name in spec.responses if name in binding.columns]
     table, notes = _finished(table, [binding.columns[name] for name in measured])
     table, slips = without_slips(table, binding)
-    cells = {name: read_factor(table, binding.columns[name], factor) for name, factor in binding.factors.items()}
-    space = build_space(spec, table, binding, cells)
-    x = np.column_stack([axis.encode(cells[axis.name]) if axis.labels else cells[axis.name] for axis in space.axes])
+    space = build_space(spec, table, binding)
+    x: Matrix = np.column_stack([code(table, binding.columns[axis.name], axis) for axis in space.axes])
     y = {name: table.numbers(binding.columns[name]) for name in measured}
     if binding.unit:
         table, x, y = _average_readings(table, binding.unit, space, x, y)
@@ -102,7 +101,7 @@ def _average_readings(
             row = int(moved.argmax())
             raise TableError(
                 f"{table.where(row)}: {quote(axis.name)} differs among the readings of {quote(column)} "
-                f"{quote(table.labels(column)[row])}, so they are not one run. Correct it, or choose another unit column."
+                f"{quote(table.labels(column)[row])}, so they are not one run. Correct it, or choose another unit."
             )
         if not moved.any():
             filled = ~np.isnan(x[:, j])

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
+import pandas as pd
 
-from setpoint.arrays import Labels, Vector
+from setpoint.arrays import Vector
 from setpoint.errors import SpecError, TableError
 from setpoint.fitting.binding import Binding
 from setpoint.names import hint, match, quote, split_unit
@@ -19,31 +19,28 @@ def is_category(table: Table, column: str, factor: Factor) -> bool:
     return not numeric and table.kind(column) in ("text", "date")
 
 
-def read_factor(table: Table, column: str, factor: Factor) -> Vector | Labels:
-    return table.labels(column) if is_category(table, column, factor) else table.numbers(column)
+def code(table: Table, column: str, axis: Axis) -> Vector:
+    """The column as numbers: for a category, the position of each level."""
+    return axis.encode(table.labels(column)) if axis.labels else table.numbers(column)
 
 
-def factor_axis(table: Table, name: str, column: str, factor: Factor, cells: Vector | Labels) -> Axis:
-    tested = cells[np.not_equal(cells, np.array(None)) if cells.dtype == object else ~np.isnan(cells)]
-    if not len(tested):
-        raise TableError(
-            f"{table.name}: factor {quote(column)} is empty in every finished run. Fill it in or remove it."
-        )
-    return complete_axis(name, split_unit(column)[1], factor, tested)
-
-
-def build_space(spec: Spec, table: Table, binding: Binding, cells: dict[str, Vector | Labels]) -> Space:
-    axes = {
-        name: factor_axis(table, name, binding.columns[name], f, cells[name]) for name, f in binding.factors.items()
-    }
+def build_space(spec: Spec, table: Table, binding: Binding) -> Space:
+    axes = {name: _axis(table, name, binding.columns[name], factor) for name, factor in binding.factors.items()}
     if spec.mixture is None:
         amounts = [name for name, axis in axes.items() if not axis.labels and axis.role != "noise"]
-        mixture = find_mixture({name: cells[name].astype(float) for name in amounts})
+        mixture = find_mixture({name: table.numbers(binding.columns[name]) for name in amounts})
     else:
         mixture = _declared(spec.mixture, list(axes)) if spec.mixture else None
     if mixture:
         axes |= {axis.name: axis for axis in share_step([axes[name] for name in mixture.factors], mixture.total)}
     return Space(tuple(axes.values()), spec.derived, spec.constraints, mixture)
+
+
+def _axis(table: Table, name: str, column: str, factor: Factor) -> Axis:
+    cells = table.labels(column) if is_category(table, column, factor) else table.numbers(column)
+    if not len(tested := cells[pd.notna(cells)]):
+        raise TableError(f"{table.name}: factor {quote(column)} is empty in every run. Fill it in, or leave it out.")
+    return complete_axis(name, split_unit(column)[1], factor, tested)
 
 
 def _declared(mixture: Mixture, factors: list[str]) -> Mixture:

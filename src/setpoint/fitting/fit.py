@@ -74,7 +74,8 @@ def regions(data: Dataset, *roles: str) -> tuple[Region, ...]:
 
 def _plan(data: Dataset, name: str, seed: int) -> Plan:
     rows = data.rows(name)
-    groups, times = (None if values is None else values[rows] for values in (data.groups, data.times))
+    groups = None if data.groups is None else data.groups[rows]
+    times = None if data.times is None else data.times[rows]
     points = int(identify(data.x[rows]).max()) + 1
     plan = plan_folds(data.settings[rows], groups, times, points, np.random.default_rng(seed))
     if not plan.folds:

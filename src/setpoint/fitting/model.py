@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from setpoint.arrays import Mask, Matrix, Vector
 from setpoint.errors import SpecError
-from setpoint.fitting.queries import Rows, settings_from, table_of
+from setpoint.fitting.queries import Rows, setting_from, settings_from, table_of
 from setpoint.fitting.verdicts import Assessment
 from setpoint.formulas import Formula
 from setpoint.jobs import each, single_threaded
@@ -59,22 +61,27 @@ class Model:
         predictions = pd.DataFrame(columns, index=frame.index)
         return pd.concat([frame.drop(columns=[name for name in columns if name in frame]), predictions], axis=1)
 
-    def columns(
-        self, settings: Matrix, level: float, averaged: Sequence[int] | None = None
-    ) -> dict[str, Vector | Mask]:
+    def predict_one(self, setting: Mapping[str, object], level: float = LEVEL) -> dict[str, float | bool]:
+        """The prediction columns for one setting. It builds no table, so it is fast enough for a control loop."""
+        coded, absent = setting_from(setting, self.space)
+        with single_threaded():
+            return {name: column.item() for name, column in self._columns(coded, level, absent).items()}
+
+    def columns(self, settings: Matrix, level: float, averaged: Sequence[int] | None = None) -> dict[str, NDArray[Any]]:
         """The prediction columns for coded settings, worked out a chunk at a time."""
+        parts = [settings[start : start + _CHUNK] for start in range(0, max(len(settings), 1), _CHUNK)]
+        chunks = list(each(lambda part: self._columns(part, level, averaged), parts, 1, "Predicting"))
+        return {name: np.concatenate([found[name] for found in chunks]) for name in chunks[0]}
+
+    def _columns(self, settings: Matrix, level: float, averaged: Sequence[int] | None) -> dict[str, NDArray[Any]]:
         if not 0 < level < 1:
             raise SpecError(f"level is {level}, but must lie between 0 and 1, such as 0.95.")
-
-        def chunk(start: int) -> dict[str, Vector | Mask]:
-            part, found = settings[start : start + _CHUNK], {}
-            for name, forecast in self.forecasts(part, averaged).items():
-                found[f"{name}_predicted"] = forecast.mean
-                found[f"{name}_low"], found[f"{name}_high"] = forecast.interval(level)
-            return {**found, "extrapolates": self.extrapolates(part)}
-
-        chunks = list(each(chunk, range(0, max(len(settings), 1), _CHUNK), 1, "Predicting"))
-        return {name: np.concatenate([found[name] for found in chunks]) for name in chunks[0]}
+        found: dict[str, NDArray[Any]] = {}
+        for name, forecast in self.forecasts(settings, averaged).items():
+            found[f"{name}_predicted"] = forecast.mean
+            found[f"{name}_low"], found[f"{name}_high"] = forecast.interval(level)
+        found["extrapolates"] = self.extrapolates(settings)
+        return found
 
     def forecasts(
         self, settings: Matrix, averaged: Sequence[int] | None = None, only: Sequence[str] | None = None

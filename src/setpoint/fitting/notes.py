@@ -21,8 +21,8 @@ def data_notes(data: Dataset) -> Iterator[str]:
             "only: something unrecorded may have changed along with the settings. Confirm with a trial."
         )
     gaps = zip(data.space.names, np.isnan(data.x).sum(axis=0), strict=True)
-    if empty := join(f"{quote(name)} ({count(int(size), 'run')})" for name, size in gaps if size):
-        yield f"Empty cells in {empty} are filled in by the models, which also learn from their being empty."
+    if where := join(f"{quote(name)} ({count(int(size), 'run')})" for name, size in gaps if size):
+        yield f"Empty cells in {where} are filled in by the models, which also learn from their being empty."
     for j in range(len(data.space.axes)):
         yield from _factor_notes(data, j)
     for a, b in locked_pairs(data.x, data.space.where("set", "given"), data.space.categorical):
@@ -41,12 +41,12 @@ def data_notes(data: Dataset) -> Iterator[str]:
         if empty := int(np.isnan(values).sum()):
             yield f"{quote(name)} is empty in {count(empty, 'run')}; its model uses the other {len(values) - empty:,}."
         if np.nanmin(values) == np.nanmax(values):
-            yield f"{quote(name)} is constant, {plain(float(np.nanmin(values)))} in every run: there is nothing to learn."
+            yield f"{quote(name)} is constant, {plain(float(np.nanmin(values)))} in every run: nothing to learn."
 
 
 def _factor_notes(data: Dataset, j: int) -> Iterator[str]:
     axis, values = data.space.axes[j], data.x[:, j]
-    low, high = np.nanmin(values), np.nanmax(values)
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
     if low == high:
         yield f"{quote(axis.name)} is constant, {plain(axis.show(low))} in every run, so its effect is unknown."
     if axis.labels and (untested := [axis.show(level) for level in axis.levels if level not in values]):

@@ -1,6 +1,6 @@
 """From the rows that a user wants predicted to coded settings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from setpoint.arrays import Matrix
+from setpoint.arrays import Matrix, Vector
 from setpoint.errors import TableError
-from setpoint.names import hint, match, quote, split_unit
+from setpoint.fitting.factors import code
+from setpoint.names import hint, match, nearest, quote, split_unit
 from setpoint.spec import Axis, Space
 from setpoint.tables import Table, read_table, table_from_frame
 
 Rows = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | PathLike[str]
+
+_MISSPELT = 0.92  # a spare column this like a given or noise factor is not passed over
 
 
 def read_settings(path: Path, space: Space, **options: str | None) -> Table:
@@ -32,10 +35,36 @@ def table_of(rows: "Rows | Table", space: Space) -> Table:
 
 def settings_from(table: Table, space: Space) -> tuple[Matrix, list[int]]:
     """The coded settings, and the noise columns that the table lacks."""
-    settings, absent = np.zeros((len(table), len(space.axes))), []
-    for j, axis in enumerate(space.axes):
-        if column := find_column(axis, table.columns, table.name):
-            settings[:, j] = axis.encode(table.labels(column)) if axis.labels else table.numbers(column)
+    return _coded(space, table.columns, len(table), lambda axis, column: code(table, column, axis), table.name)
+
+
+def setting_from(values: Mapping[str, object], space: Space) -> tuple[Matrix, list[int]]:
+    """The same for one dictionary. Anything but plain numbers and levels is read as a table's cell would be."""
+
+    def read(axis: Axis, name: str) -> Vector | float:
+        value = values[name]
+        if axis.labels and value in axis.labels:
+            return axis.labels.index(str(value))
+        if not axis.labels and isinstance(value, int | float) and abs(value) < 1e100:
+            return value
+        return code(table_of({name: value}, space), name, axis)
+
+    return _coded(space, list(values), 1, read, "The setting")
+
+
+def _coded(
+    space: Space, columns: Sequence[str], size: int, read: Callable[[Axis, str], Vector | float], place: str
+) -> tuple[Matrix, list[int]]:
+    settings, absent = np.zeros((size, len(space.axes))), []
+    found = [_find_column(axis, columns, place) for axis in space.axes]
+    spare = [column for column in columns if column not in found]
+    for j, (axis, column) in enumerate(zip(space.axes, found, strict=True)):
+        bare = split_unit(axis.name)[0]
+        if column:
+            settings[:, j] = read(axis, column)
+        elif axis.role == "set" or (spare and nearest(bare, spare, _MISSPELT)):
+            advice = hint(bare, spare) if spare else "Add it."
+            raise TableError(f"{place} has no column {quote(axis.name)}, a factor of the model. {advice}")
         elif axis.role == "noise":
             absent.append(j)
         if axis.role == "given":
@@ -43,8 +72,7 @@ def settings_from(table: Table, space: Space) -> tuple[Matrix, list[int]]:
     return settings, absent
 
 
-def find_column(axis: Axis, columns: Sequence[str], place: str) -> str | None:
-    """None only for a given or noise factor, which may be left out."""
+def _find_column(axis: Axis, columns: Sequence[str], place: str) -> str | None:
     bare = split_unit(axis.name)[0]
     if axis.name in columns:
         return axis.name
@@ -54,6 +82,4 @@ def find_column(axis: Axis, columns: Sequence[str], place: str) -> str | None:
         raise TableError(
             f"{place}: the model takes {quote(bare)} in {axis.unit}, but the column is {quote(other)}. Convert it."
         )
-    if axis.role == "set":
-        raise TableError(f"{place} has no column {quote(axis.name)}, which the model needs. {hint(bare, columns)}")
     return None

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
-from setpoint.fitting.factors import factor_axis, read_factor
+from setpoint.fitting.binding import Binding, blocks
+from setpoint.fitting.factors import build_space
+from setpoint.fitting.slips import without_slips
 from setpoint.names import fold, split_unit
-from setpoint.spec import Axis, Factor, Response, Spec, find_mixture, share_step
+from setpoint.spec import Axis, Factor, Response, Spec
 from setpoint.tables import Table, infer_roles
 
 
@@ -14,48 +16,50 @@ def starter_spec(spec: Spec, table: Table) -> tuple[Spec, dict[str, str]]:
     A column that may be a measured outcome becomes a response without a goal, so nobody is told to set it.
     """
     named = {table.find(name): name for name in [*spec.factors, *spec.responses]}
-    responses = [column for column, name in named.items() if name in spec.responses]
-    taken = [table.find(name) for name in (*spec.ignore, spec.group, spec.unit, spec.time, *spec.factors) if name]
-    roles = infer_roles(table, responses, taken)
-    infer = spec.other_factors or not spec.factors
-    factors = [c for c in table.columns if (infer and c in roles.factors) or named.get(c) in spec.factors]
-    outcomes = [column for column in roles.doubtful if infer and table.kind(column) == "number"]
-    if (
-        not responses + outcomes
-        and len(factors) > 1
-        and table.kind(factors[-1]) == "number"
-        and factors[-1] not in named
-    ):
-        outcomes = [factors.pop()]
-    names = {column: named.get(column, _short(column, table)) for column in [*factors, *responses, *outcomes]}
-    declared = {column: spec.factors.get(names[column], Factor()) for column in factors}
-    cells = {column: read_factor(table, column, declared[column]) for column in factors}
-    axes = {names[c]: factor_axis(table, names[c], c, declared[c], cells[c]) for c in factors}
-    mixture = find_mixture({names[c]: cells[c].astype(float) for c in factors if cells[c].dtype != object})
-    if mixture:
-        axes |= {axis.name: axis for axis in share_step([axes[name] for name in mixture.factors], mixture.total)}
-    comments = {names[c]: _comment(c, "as tested" if axes[names[c]].assumed else "") for c in factors}
-    comments |= {names[c]: _comment(c, "") for c in responses}
-    comments |= {names[c]: _comment(c, "looks measured: give it a goal, or move it to [factors]") for c in outcomes}
-    unused = [column for column in table.columns if column not in names and column not in taken]
-    comments[""] = "; ".join(f"{c} ({(roles.ignored | roles.doubtful).get(c, 'not named')})" for c in unused)
-    return replace(
+    marked = [table.find(name) for name in (*spec.ignore, spec.group, spec.unit, spec.time) if name]
+    factors, outcomes, unused = _sort_columns(spec, table, named, marked)
+    names = {column: named.get(column, _short(column, table)) for column in [*factors, *named, *outcomes]}
+    declared = {names[column]: spec.factors.get(names[column], factor) for column, factor in factors.items()}
+    binding = Binding(declared, {name: column for column, name in names.items()}, None, None, None, {})
+    space = build_space(spec, without_slips(table, binding)[0], binding)
+    remarks = {axis.name: "as tested" for axis in space.axes if axis.assumed}
+    remarks |= {names[column]: "looks measured: give it a goal, or move it to [factors]" for column in outcomes}
+    comments = {n: "; ".join(filter(None, [split_unit(column)[1], remarks.get(n)])) for column, n in names.items()}
+    comments[""] = "; ".join(f"{column} ({reason})" for column, reason in unused.items())
+    starter = replace(
         spec,
         other_factors=False,
-        mixture=mixture,
-        factors={names[c]: _written_out(axes[names[c]], declared[c]) for c in factors},
+        mixture=space.mixture,
+        factors={axis.name: _written_out(axis, declared[axis.name]) for axis in space.axes},
         responses=spec.responses | {names[column]: Response() for column in outcomes},
-    ), comments
+    )
+    return starter, comments
+
+
+def _sort_columns(
+    spec: Spec, table: Table, named: dict[str, str], marked: list[str]
+) -> tuple[dict[str, Factor], list[str], dict[str, str]]:
+    """Factors, further outcomes, and unused columns with the reason. With no outcome in sight, the last is one."""
+    responses = [column for column, name in named.items() if name in spec.responses]
+    roles = infer_roles(table, responses, [column for column in [*named, *marked] if column not in responses])
+    infer = spec.other_factors or not spec.factors
+    factors = {c: Factor() for c in table.columns if (infer and c in roles.factors) or named.get(c) in spec.factors}
+    outcomes = [column for column in roles.doubtful if infer and table.kind(column) == "number"]
+    numeric = [column for column in factors if column not in named and table.kind(column) == "number"]
+    if not responses + outcomes and numeric and len(factors) > 1:
+        outcomes = numeric[-1:]
+        del factors[numeric[-1]]
+    if infer:
+        factors |= blocks(table, roles)
+    reasons = roles.ignored | roles.doubtful
+    unused = [column for column in table.columns if column not in [*factors, *outcomes, *named, *marked]]
+    return factors, outcomes, {column: reasons.get(column, "not named") for column in unused}
 
 
 def _short(column: str, table: Table) -> str:
     """The header without its unit, if that still names one column."""
     bare = split_unit(column)[0]
     return bare if sum(fold(split_unit(other)[0]) == fold(bare) for other in table.columns) == 1 else column
-
-
-def _comment(column: str, remark: str) -> str:
-    return "; ".join(filter(None, [split_unit(column)[1], remark]))
 
 
 def _written_out(axis: Axis, declared: Factor) -> Factor:

@@ -80,7 +80,7 @@ def _judge(
         return "weak", f"Q² is {score:.2f}, but {rest:.2f} without the outliers"
     if data.groups is None and data.times is None and len(rows):
         columns = data.space.where("set", "given")
-        test = design_test(data.x[np.ix_(rows, columns)], y, data.space.categorical[columns], settings)
+        test = design_test(data.x[rows][:, columns], y, data.space.categorical[columns], settings)
         if test and test.p < SIGNIFICANCE:
             p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
             return "weak", f"Q² is {score:.2f}, but the design's {test.model} model passes its F test ({p})"

@@ -23,7 +23,13 @@ Columns = Mapping[str, Vector]
 Step = Callable[[Columns], Any]
 
 _ROUNDING = 1e-12  # relative: 0.1 + 0.2 <= 0.3 holds
-_ARITHMETIC = {ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Pow: np.power}
+_ARITHMETIC: dict[type, Callable[[Vector, Vector], Vector]] = {
+    ast.Add: lambda a, b: _difference(a, np.negative(b)),
+    ast.Sub: lambda a, b: _difference(a, b),
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+}
 _COMPARISONS: dict[type, Callable[[Vector], Vector]] = {
     ast.LtE: lambda gap: np.maximum(gap, 0),
     ast.GtE: lambda gap: np.maximum(np.negative(gap), 0),
@@ -60,10 +66,16 @@ def parse(
     return Formula(text, frozenset(compiler.used), step)
 
 
+def _difference(left: Vector, right: Vector) -> Vector:
+    """Exactly zero where only binary rounding is left."""
+    gap = np.subtract(left, right)
+    return np.where(np.abs(gap) < _ROUNDING * np.abs(left), 0, gap)
+
+
 def _relative_gap(left: Vector, right: Vector) -> Vector:
-    size = np.maximum(np.abs(left), np.abs(right))
-    gap = np.where(size == 0, 0, np.subtract(left, right) / size)
-    return np.where(np.abs(gap) <= _ROUNDING, 0, np.where(left * right > 0, gap, gap * (1 + size)))
+    """As a share of the smaller side, usually the limit, so that constraints in different units can be added."""
+    size = np.minimum(np.abs(left), np.abs(right))
+    return _difference(left, right) / np.where(size > 0, size, 1)
 
 
 def _apply(function: Callable[..., Any], steps: Sequence[Step]) -> Step:

@@ -50,7 +50,8 @@ def read(text: str) -> Syntax:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval").body
     except SyntaxError as error:
-        raise _stuck(text, starts[error.offset - 1] if 0 < (error.offset or 0) < len(starts) else len(text)) from None
+        offset = error.offset or 0
+        raise _stuck(text, starts[offset - 1] if 0 < offset < len(starts) else len(text)) from None
     except (RecursionError, MemoryError):
         raise _too_deep() from None
     _check_depth(tree, 0)

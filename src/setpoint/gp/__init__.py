@@ -12,6 +12,6 @@ the folds and all the members of a blend.
 
 from setpoint.gp.kernel import WIDTH
 from setpoint.gp.process import Processes
-from setpoint.gp.training import Observations, train
+from setpoint.gp.training import Observations, Prior, train
 
-__all__ = ["WIDTH", "Observations", "Processes", "train"]
+__all__ = ["WIDTH", "Observations", "Prior", "Processes", "train"]

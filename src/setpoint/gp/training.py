@@ -1,5 +1,6 @@
 """The most probable hyperparameters, by a few steps of Adam on analytic gradients."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,22 +9,23 @@ from setpoint.arrays import Floats, Indices
 from setpoint.gp.algebra import diagonal, whitener
 from setpoint.gp.kernel import AMPLITUDES, Basis, Kernel
 
-# Mean and standard deviation of each hyperparameter's logarithm, for a response of variance 1.
-PRIOR = {
-    "relevance": (0.0, 1.0),
-    "joint": (-0.7, 1.5),
-    "additive": (-1.5, 1.5),
-    "linear": (-2.0, 2.0),
-    "quadratic": (-5.0, 1.5),
-    "roughness": (-0.3, 1.3),
-    "noise": (-2.2, 1.8),
-    "borrowed": (0.0, 0.4),
-}
-
 _STEPS = 10
 _RATE = 0.9  # in prior standard deviations
 _MOMENTUM, _MEMORY = 0.6, 0.9
 _FLAT = 0.3  # a gradient well below this is no reason to move
+
+
+class Prior(NamedTuple):
+    """Mean and standard deviation of each hyperparameter's logarithm, for a response of variance 1."""
+
+    relevance: tuple[float, float] = (0.0, 1.0)
+    joint: tuple[float, float] = (-0.7, 1.5)
+    additive: tuple[float, float] = (-1.5, 1.5)
+    linear: tuple[float, float] = (-2.0, 2.0)
+    quadratic: tuple[float, float] = (-5.0, 1.5)
+    roughness: tuple[float, float] = (-0.3, 1.3)
+    noise: tuple[float, float] = (-2.2, 1.8)
+    borrowed: tuple[float, float] = (0.0, 0.4)
 
 
 class Observations(NamedTuple):
@@ -41,11 +43,13 @@ class Observations(NamedTuple):
         return np.exp(theta[:, -2:-1]) * self.shape, np.exp(theta[:, -1:]) * self.borrowed
 
 
-def train(data: Observations, factors: Indices) -> tuple[Floats, Floats]:
-    """theta, and the log posterior density there (b,), up to a constant."""
-    mean, sd = np.array([PRIOR["relevance"]] * (factors[-1] + 1) + [PRIOR[name] for name in AMPLITUDES]).T
+def train(data: Observations, factors: Indices, priors: Sequence[Prior]) -> tuple[Floats, Floats]:
+    """theta, and the log posterior density there (b,), up to a constant. Each process has its own prior."""
+    names = ["relevance"] * (factors[-1] + 1) + list(AMPLITUDES)
+    tables = {prior: np.array([getattr(prior, name) for name in names]) for prior in set(priors)}
+    mean, sd = np.array([tables[prior] for prior in priors]).transpose(2, 0, 1)
     basis = Basis.of(data.x, factors)
-    z, velocity, energy = np.zeros((3, len(data.y), len(mean)))
+    z, velocity, energy = np.zeros((3, *mean.shape))
     for step in range(1, _STEPS + 1):
         gradient = log_likelihood(basis, data, mean + sd * z)[1] * sd - z
         velocity += (1 - _MOMENTUM) * (gradient - velocity)

@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from setpoint.arrays import Vector
 from setpoint.jobs import single_threaded
-from setpoint.models.screening import fit_blends
 from setpoint.models.forecast import Forecast
 from setpoint.models.runs import Runs
+from setpoint.models.screening import fit_blends
 
 
 class AutoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]

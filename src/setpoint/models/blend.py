@@ -48,8 +48,8 @@ class Blend:
         return self._forecast(mean, variance)
 
     def _bounded(self, mean: Vector) -> Vector:
-        inside, reach = mean.clip(self.low, self.high), _REACH * (self.high - self.low) + 1e-300
-        return self.shape.clip(inside + reach * np.tanh((mean - inside) / reach))
+        inside, reach = mean.clip(self.low, self.high), _REACH * (self.high - self.low)
+        return self.shape.clip(inside + reach * np.tanh((mean - inside) / reach)) if reach else inside
 
     def _mixed(self, smooth: Vector, trees: Vector) -> Vector:
         smooth = self._bounded(smooth)

@@ -85,7 +85,7 @@ def _on(values: Matrix, levels: Vector) -> Mask:
 def _switches(x: Matrix, categorical: Mask) -> tuple[Indices, Vector, Vector, Indices]:
     """Column, level, height and factor of each switch. There is always one, so that a model has some column."""
     found: list[tuple[int, Vector]] = []
-    for j in np.flatnonzero(categorical | np.isnan(x).any(axis=0)):
+    for j in np.flatnonzero(categorical | np.isnan(x).any(axis=0)).tolist():
         levels, counts = np.unique(
             x[:, j] if categorical[j] else np.where(np.isnan(x[:, j]), np.nan, 0), return_counts=True
         )

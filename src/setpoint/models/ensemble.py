@@ -9,7 +9,7 @@ import numpy as np
 from setpoint.arrays import Floats, Indices, Mask, Matrix, Vector
 from setpoint.gp import Observations, Processes, train
 from setpoint.models.coding import Coding
-from setpoint.models.members import LOG_INPUTS, Problem
+from setpoint.models.members import LOG_INPUTS, PRIORS, Problem
 from setpoint.models.warping import moments
 
 _TEMPERING = 1 / 4  # weights follow the evidence to this power, since no member is the true model
@@ -60,7 +60,7 @@ def fit_ensembles(problems: Sequence[Problem]) -> list[Ensemble]:
     found: dict[int, Ensemble] = {}
     for stack in stacks.values():
         data = Observations(*map(np.concatenate, zip(*(problems[i].tuning for i in stack), strict=True)))
-        thetas, evidences = train(data, problems[stack[0]].coding.factors)
+        thetas, evidences = train(data, problems[stack[0]].coding.factors, PRIORS * len(stack))
         size = len(LOG_INPUTS)
         for i, start in zip(stack, range(0, len(thetas), size), strict=True):
             found[i] = _weigh(problems[i], thetas[start : start + size], evidences[start : start + size])

@@ -24,7 +24,7 @@ class Shape:
     ceiling: float | None = None
 
     def clip(self, values: Matrix) -> Matrix:
-        return values if self.floor is self.ceiling is None else values.clip(self.floor, self.ceiling)
+        return values if self.floor is self.ceiling is None else np.clip(values, self.floor, self.ceiling)
 
 
 @dataclass(frozen=True)

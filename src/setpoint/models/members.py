@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from setpoint.arrays import Floats, Indices, Matrix, Vector
-from setpoint.gp import Observations
+from setpoint.gp import Observations, Prior
 from setpoint.models.coding import Coding
 from setpoint.models.runs import Runs
 from setpoint.models.warping import stretch, warp
@@ -15,18 +15,32 @@ from setpoint.validation import identify
 class Member(NamedTuple):
     log_inputs: bool
     scale: str
+    prior: Prior = Prior()
+    absolute_noise: float = 0.5  # 0: noise is even on the member's own scale; 2: it is even on the plain scale
 
 
-MEMBERS = (Member(False, "plain"), Member(True, "plain"), Member(False, "bent"), Member(True, "logarithmic"))
+_RESPONSE_SURFACE = Prior(
+    joint=(-3.0, 1.5), additive=(-2.0, 1.5), linear=(-1.0, 1.5), quadratic=(-1.5, 1.5), noise=(-3.5, 1.3)
+)
+_ROUGH = Prior(joint=(0.0, 1.5), additive=(-3.0, 1.5), roughness=(0.7, 1.3))
+MEMBERS = (
+    Member(False, "plain"),
+    Member(False, "plain", _RESPONSE_SURFACE),
+    Member(True, "plain"),
+    Member(False, "bent"),
+    Member(True, "logarithmic"),
+    Member(True, "logarithmic", _ROUGH, absolute_noise=0.0),
+)
 LOG_INPUTS = np.array([member.log_inputs for member in MEMBERS], dtype=int)
+PRIORS = [member.prior for member in MEMBERS]
+_ABSOLUTE_NOISE = np.array([[member.absolute_noise] for member in MEMBERS])
 
-MOST_POINTS = 1500  # that a process interpolates
+_MOST_POINTS = 1500  # that a process interpolates
 _MOST_TUNING = 256  # points that choose its hyperparameters
 _NEIGHBOURS = 16
 _EXTREMES = 5
 _GAP = 0.4  # between the lowest run and the pole, as a share of that run's distance from the mean
-_LEAST_SKEWNESS = -0.2
-_NOISE_SLOPE = 0.5  # 0: noise is even on a member's own scale; 2: it is even on the plain scale
+_USUAL_WITHIN, _QUIETEST = 0.5, 0.05
 
 
 class Problem:
@@ -60,7 +74,8 @@ class Problem:
             x=self.coding(self.x[self.basis])[0][LOG_INPUTS],
             y=((means - self.means) / self.sds)[:, self.basis],
             known=self.within * (counts > 1) / counts,
-            shape=np.exp(_NOISE_SLOPE * (log_slopes - log_slopes.mean(axis=1, keepdims=True)))[:, self.basis],
+            shape=_expected_noise(self.within)
+            * np.exp(_ABSOLUTE_NOISE * (log_slopes - log_slopes.mean(axis=1, keepdims=True)))[:, self.basis],
             borrowed=self.within * (counts == 1),
         )
         tuned = _neighbourhoods(self.observations.x[1])
@@ -76,7 +91,12 @@ class Problem:
             return np.arange(len(self.y))
         order = np.random.default_rng(seed).permutation(len(self.y))
         extreme = np.isin(order, np.argsort(self.y)[np.r_[:_EXTREMES, -_EXTREMES:0]])
-        return order[extreme | (np.cumsum(~extreme) <= MOST_POINTS - 2 * _EXTREMES)]
+        return order[extreme | (np.cumsum(~extreme) <= _MOST_POINTS - 2 * _EXTREMES)]
+
+
+def _expected_noise(within: Floats) -> Floats:
+    """Repeats that agree closely suggest little error between settings too. Exact copies suggest nothing."""
+    return np.where(within > 1e-12, (within / _USUAL_WITHIN).clip(_QUIETEST, 1), 1)
 
 
 def _neighbourhoods(x: Matrix) -> Indices:
@@ -100,7 +120,8 @@ def _bends(y: Vector, centre: float) -> Vector:
     size, middle = sign * y, sign * centre
     below = max(middle - size.min(), 1e-140)
     clear = max(middle, (1 + _GAP) * below)
-    pole = middle if size.min() > 0 and _skewness(np.log(size)) > _LEAST_SKEWNESS else clear
+    logarithmic = size.min() > 0 and -_skewness(np.log(size)) < _skewness(warp(size, middle, 1 / clear)) / 2
+    pole = middle if logarithmic else clear
     bends = {"plain": 1e-6 / below, "bent": sign / clear, "logarithmic": sign / pole}
     return np.array([bends[member.scale] for member in MEMBERS])
 

@@ -51,7 +51,6 @@ def points(x: Any, y: Any, name: str, marker: Figure, **options: Any) -> Figure:
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, **options}
 
 
-def star(x: Any, y: Any, name: str) -> Figure:
-    return points(
-        [x], [y], name, {"symbol": "star", "size": 15, "color": ORANGE, "line": {"color": "#fff", "width": 1}}
-    )
+def star(x: float, y: float, name: str = "") -> Figure:
+    marker = {"symbol": "star", "size": 15, "color": ORANGE, "line": {"color": "#fff", "width": 1}}
+    return points(numbers([x]), numbers([y]), name, marker, cliponaxis=False, zorder=3)

@@ -37,7 +37,7 @@ def result_record(fit: Fit, advice: Advice, seed: int) -> dict[str, Any]:
 
 
 def _candidate(candidate: Candidate | None) -> dict[str, Any] | None:
-    return candidate and {key: value for key, value in asdict(candidate).items() if key != "coded"}
+    return {key: value for key, value in asdict(candidate).items() if key != "coded"} if candidate else None
 
 
 def _axis(axis: Axis) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def _effect(fit: Fit, sweep: Sweep, name: str, through: Candidate, y: Figure) ->
         traces.append({"x": x, "y": numbers(mean), "mode": "lines", "line": {"color": BLUE}, "hoverinfo": "x+y"})
         shapes = [_band(start, stop) for start, stop in _untested(values, fit.data.x[:, j])]
     if factor.role != "noise":
-        traces.append(star(*numbers([through.coded[j], through.predictions[name].mean]), "") | {"cliponaxis": False})
+        traces.append(star(through.coded[j], through.predictions[name].mean))
     return figure(traces, at, y, 210, shapes=shapes)
 
 
@@ -87,8 +87,9 @@ def contour(fit: Fit, sweep: Sweep, name: str, through: Candidate) -> Figure:
     traces.append({**mesh, "type": "heatmap", "z": untested, "colorscale": veil, "hoverinfo": "skip", "zorder": 1})
     runs = np.unique(fit.data.x[:, list(sweep.factors)], axis=0)
     runs = runs[thinned(10 * len(runs))]
-    traces.append(points(*numbers(runs.T), "", {"color": INK, "size": 4}, hoverinfo="skip", cliponaxis=False, zorder=2))
-    traces.append(star(*numbers(through.coded[list(sweep.factors)]), "") | {"cliponaxis": False, "zorder": 3})
+    options = {"hoverinfo": "skip", "cliponaxis": False, "zorder": 2}
+    traces.append(points(numbers(runs[:, 0]), numbers(runs[:, 1]), "", {"color": INK, "size": 4}, **options))
+    traces.append(star(through.coded[sweep.factors[0]], through.coded[sweep.factors[1]]))
     factors = [fit.model.space.axes[j] for j in sweep.factors]
     across, up = (axis(label(f.name, f.unit), range=[v[0], v[-1]]) for f, v in zip(factors, (x, y), strict=True))
     return figure(traces, across, up, 320)

@@ -19,6 +19,8 @@ def build_spec(values: Mapping[str, Any], source: str) -> Spec:
     for section, kind in (("factors", Factor), ("responses", Response)):
         if isinstance(entries := values.get(section), Mapping):
             for name, entry in entries.items():
+                if name in _keys(Spec) and (not isinstance(entry, Mapping) or "total" in entry):
+                    raise SpecError(f"{source}: {name} stands under [{section}]. Move it above the first section.")
                 _check_keys(kind, entry, f"{source}, {section}.{name}")
     try:
         return TypeAdapter(Spec).validate_python(values)
@@ -26,8 +28,12 @@ def build_spec(values: Mapping[str, Any], source: str) -> Spec:
         raise SpecError(_explain(error.errors()[0], source)) from None
 
 
+def _keys(kind: type) -> list[str]:
+    return [entry.name for entry in fields(kind)]
+
+
 def _check_keys(kind: type, values: object, place: str) -> None:
-    known = [entry.name for entry in fields(kind)]
+    known = _keys(kind)
     for key in values if isinstance(values, Mapping) else ():
         if key not in known:
             raise SpecError(f"{place}: unknown key {quote(key)}. {hint(str(key), known)}")

@@ -37,7 +37,7 @@ class Study:
         goals = {name: {"goal": e} if isinstance(e, str) else e for name, e in _by_name(responses).items()}
         self.spec = build_spec(_as_dictionaries({"factors": _by_name(factors), "responses": goals, **options}), "Study")
         self._source = table_from_frame(data) if isinstance(data, pd.DataFrame) else Path(data)
-        self.inputs = (self._source,) if isinstance(self._source, Path) else ()
+        self.inputs: tuple[Path, ...] = (self._source,) if isinstance(self._source, Path) else ()
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:

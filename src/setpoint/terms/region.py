@@ -45,7 +45,7 @@ class Region:
             columns=np.array(columns, dtype=int),
             low=np.nanmin(x[:, columns], axis=0),
             high=np.nanmax(x[:, columns], axis=0),
-            gaps=np.isnan(x[:, columns]).any(axis=0),
+            gaps=np.isnan(x[:, columns]).sum(axis=0) > 0,
             combinations=tuple(np.vstack([js, np.unique(_filled(x[:, js]), axis=0)]) for js in tied),
             cloud=np.array(cloud, dtype=int),
             centre=centre,
@@ -84,7 +84,8 @@ def _in_line(x: Matrix, pair: tuple[int, int], categorical: Mask) -> bool:
     values = _filled(x[:, pair])
     if categorical[list(pair)].any() or not np.ptp(values, axis=0).all():
         return False
-    return bool(abs(np.corrcoef(values.T)[0, 1]) > 0.999)
+    a, b = (values - values.mean(axis=0)).T
+    return bool(abs(a @ b) > 0.999 * np.linalg.norm(a) * np.linalg.norm(b))
 
 
 def locked_pairs(x: Matrix, columns: list[int], categorical: Mask) -> list[tuple[int, int]]:

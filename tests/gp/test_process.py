@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.stats import multivariate_normal
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import DotProduct, RationalQuadratic
+
+from setpoint.gp import Observations, Prior, Processes, train
+from setpoint.gp.kernel import AMPLITUDES, Basis, Kernel
+from setpoint.gp.training import log_likelihood
+
+FACTORS = np.array([0, 1, 2, 2])
+
+
+@pytest.fixture
+def problem():
+    rng = np.random.default_rng(0)
+    x, y = rng.uniform(-1.6, 1.6, (2, 12, 4)), rng.normal(size=(2, 12))
+    return Observations(x, y, *rng.uniform(0.01, 1, (3, 2, 12))), rng.normal(-1, 0.5, (2, 3 + len(AMPLITUDES)))
+
+
+def test_the_likelihood_is_a_normal_density(problem):
+    data, theta = problem
+    basis = Basis.of(data.x, FACTORS)
+    covariance = Kernel(basis, theta).own().total[1] + np.diag((data.known + sum(data.learned_noise(theta)))[1])
+    expected = multivariate_normal(cov=covariance).logpdf(data.y[1]) + 6 * np.log(2 * np.pi)
+    assert log_likelihood(basis, data, theta)[0][1] == pytest.approx(expected)
+
+
+def test_the_gradient_matches_finite_differences(problem):
+    data, theta = problem
+    basis = Basis.of(data.x, FACTORS)
+    numeric = approx_fprime(theta.ravel(), lambda t: log_likelihood(basis, data, t.reshape(2, -1))[0].sum(), 1e-6)
+    np.testing.assert_allclose(log_likelihood(basis, data, theta)[1].ravel(), numeric, atol=1e-5)
+
+
+def test_predictions_match_scikit_learn(problem):
+    data, _ = problem
+    theta = np.log([[1, 1, 1, 0.7, 1e-30, 0.4, 0.2, 1.5, 1, 1]] * 2)
+    new = np.random.default_rng(1).normal(size=(2, 5, 4))
+    mean, variance = Processes(data.x, data.y, data.known, FACTORS, theta).predict(new)
+    dot, scale = DotProduct(0, "fixed"), np.sqrt((data.x[0] ** 2).sum() / 12)
+    kernel = 1 + 0.4 * dot + 0.2 * dot**2 + 0.7 * RationalQuadratic(1.5**-0.5, 1)
+    peer = GaussianProcessRegressor(kernel, alpha=data.known[0], optimizer=None).fit(data.x[0] / scale, data.y[0])
+    expected, sd = peer.predict(new[0] / scale, return_std=True)
+    np.testing.assert_allclose([mean[0], variance[0]], [expected, sd**2], atol=1e-6)
+
+
+def test_closed_form_leave_one_out_equals_solving_again(problem):
+    data, theta = problem
+    covariance = Kernel(Basis.of(data.x, FACTORS), theta).own().total[0]
+    weights = np.linalg.solve(covariance[1:, 1:] + np.diag(data.known[0, 1:]), covariance[1:, 0])
+    mean, variance = Processes(data.x, data.y, data.known, FACTORS, theta).left_out()
+    assert mean[0, 0] == pytest.approx(weights @ data.y[0, 1:], abs=1e-6)
+    assert variance[0, 0] == pytest.approx(covariance[0, 0] - weights @ covariance[1:, 0], abs=1e-6)
+
+
+def test_training_finds_the_relevant_factor_and_the_noise():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-1.6, 1.6, (1, 80, 3))
+    y = 1.3 * np.sin(2 * x[:, :, 1]) + rng.normal(0, 0.2, (1, 80))
+    theta, _ = train(Observations(x, y, 0 * y, 0 * y + 1, 0 * y), np.arange(3), [Prior()])
+    assert theta[0, 1] > theta[0, [0, 2]].max() + 2
+    assert np.exp(theta[0, -2] / 2) == pytest.approx(0.2, rel=0.3)

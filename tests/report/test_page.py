@@ -1,0 +1,78 @@
+import os
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+from setpoint import Study
+from setpoint.advice import importances, sweep
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = os.environ.get("SETPOINT_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("chromium is not on the PATH, and SETPOINT_CHROMIUM is not set")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a report offline. It must draw every plot, log no error, fetch nothing and fit the window."""
+
+    def show(result, width=1200):
+        result.save(tmp_path)
+        page, trouble = browser.new_context(viewport={"width": width, "height": 800}, offline=True).new_page(), []
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+        page.on("request", lambda request: request.url.startswith("http") and trouble.append(request.url))
+        page.goto((tmp_path / "report.html").as_uri())
+        page.wait_for_selector("body[data-drawn]", timeout=120_000)
+        assert trouble == []
+        assert page.locator(".plot").count() == page.locator(".plot:has(.main-svg .trace)").count() > 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        return page
+
+    return show
+
+
+@pytest.mark.parametrize("width", [1200, 375])
+def test_the_answer_comes_first(show, ultrasonic, width):
+    page = show(ultrasonic, width)
+    assert page.inner_text("h1").startswith("Use pressure 900 N")
+    sections = page.locator("section").evaluate_all("all => all.map(section => section.id)")
+    assert sections == ["answer", "trust", "importance", "effects", "trade-offs", "data"]
+    assert page.locator("#trust .plot").first.locator(".point").count() == 24
+    assert page.locator("#effects .plot").first.locator(".shapelayer path").count() == 2  # untested at both ends
+
+
+def test_users_text_stays_text(show, trials):
+    name, level = "</script><img src=x onerror=window.hit=1>", "<a href='x'>link</a> {{ 7*7 }}"
+    frame = trials.rename(columns={"a": name, "cost": "<b>cost</b>"}).assign(tool=[level, "b"] * 15)
+    page = show(Study(frame, [name, "b", "tool"], {"strength": "maximize", "<b>cost</b>": "minimize"}).run())
+    assert page.evaluate("window.hit") is None
+    assert name in page.inner_text("h1")
+    assert page.locator("main img, svg a, main b").count() == 0
+    assert "<b>cost</b>" in page.locator("#trade-offs .ytitle").text_content()
+
+
+def test_a_report_without_a_recommendation_says_so(show, trials):
+    page = show(Study(trials, ["a", "b"], {"luck": "maximize"}).run())
+    assert page.inner_text("h1").startswith("No setting is recommended")
+
+
+def test_importance_is_the_scatter_due_to_each_factor(trials):
+    sizes = importances(Study(trials, ["a", "b"], ["cost"]).validate(), np.random.default_rng(0))["cost"]
+    assert sizes[0] == pytest.approx(2 * trials["a"].std(ddof=0), rel=0.15)
+    assert sizes[1] < 0.3
+
+
+def test_curves_agree_with_predict(ultrasonic):
+    chosen = ultrasonic.recommendation
+    curve = sweep(ultrasonic.fit, chosen.coded, (0,))
+    expected = ultrasonic.model.predict([chosen.settings | {"pressure": value} for value in curve.values[0]])
+    np.testing.assert_allclose(curve.high["hardness"], expected["hardness_high"])
+    assert curve.outside.tolist() == expected["extrapolates"].tolist()

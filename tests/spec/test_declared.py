@@ -1,0 +1,57 @@
+import pytest
+
+from setpoint.errors import SpecError
+from setpoint.spec import Factor, Mixture, Response, Spec, read_spec, spec_text
+
+
+def read(tmp_path, text):
+    (tmp_path / "study.toml").write_text(text, encoding="utf-8")
+    return read_spec(tmp_path / "study.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("constraint = []", 'study.toml: unknown key "constraint". Did you mean "constraints"'),
+        ("[factors]\na = { hgih = 1 }", 'factors.a: unknown key "hgih". Did you mean "high"'),
+        ("[factors]\na = { low = 5, high = 1 }", "factors.a: low = 5 is above high = 1"),
+        ("[factors]\na = { low = '5' }", 'factors.a.low: "5" is not valid. Write a number'),
+        ("[factors]\na = { low = nan }", "factors.a.low"),
+        ("[factors]\na = { step = 0 }", "must be above 0"),
+        ("[factors]\na = { given = 1, low = 0 }", "do not go together"),
+        ("[factors]\na = { levels = [1, 'x'] }", "mixes numbers and text"),
+        ("[factors]\na = { levels = [true] }", "factors.a.levels"),
+        ("[factors]\na = 5", r"Write a table, as in \{ low"),
+        ("[responses]\ny = { goal = 'biggest' }", "'maximize', 'minimize' or 'target'"),
+        ("[responses]\ny = { goal = 'target' }", "needs a value"),
+        ("[responses]\ny = { at_least = 2, at_most = 1 }", "at_least = 2 is above at_most = 1"),
+        ("[responses]\ny = { goal = 'maximize', worst = 2, best = 1 }", "worst = 2 is above best = 1"),
+        ("[factors]\ny = {}\n[responses]\ny = {}", "two roles"),
+        ("[factors]\na = {}\nconstraints = ['a > 1']", "above the first section"),
+        ("mixture = { factors = ['a', 'b'] }", "mixture.total is missing"),
+        ("data = runs.csv", "not valid TOML.*line 1"),
+        ("a = " + "[" * 5000, "not valid TOML"),
+        ("[factors]\n" + "".join(f"f{i} = {{}}\n" for i in range(201)), "limit is 200"),
+        ("#" * 1_000_001, "larger than 1 MB"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_mistake_gets_one_message_with_its_place(tmp_path, text, message):
+    with pytest.raises(SpecError, match=message):
+        read(tmp_path, text)
+
+
+def test_a_byte_order_mark_and_british_spelling_are_fine(tmp_path):
+    assert read(tmp_path, "\ufeff[responses]\ny = { goal = 'Maximise' }").responses["y"].goal == "maximize"
+
+
+def test_a_written_spec_reads_back(tmp_path):
+    spec = Spec(
+        data='odd "name".csv',
+        constraints=('tool == "a"',),
+        mixture=Mixture(("a", "b c"), 100.0),
+        factors={"a": Factor(0.1, 0.3, 0.1), "b c": Factor(given=0.0), "tool\n]": Factor(levels=("a", "é\\"))},
+        derived={"d": "a * 2"},
+        responses={"y": Response("target", 0.0, weight=2.0), "z": Response()},
+    )
+    assert read(tmp_path, spec_text(spec, {"a": "two\nlines", "": "x\ny = 1"})) == spec

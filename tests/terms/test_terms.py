@@ -1,0 +1,56 @@
+import itertools
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from setpoint.terms import Region, design_test, locked_pairs
+from setpoint.validation import identify
+
+
+def region(x, categorical=()):
+    return Region.of(x, list(range(x.shape[1])), np.isin(np.arange(x.shape[1]), categorical), [])
+
+
+def test_outside_means_beyond_a_range_or_more_leverage_than_any_run():
+    rng = np.random.default_rng(0)
+    x, new = rng.normal(size=(20, 3)), rng.normal(size=(500, 3)) * 1.3
+    terms, points = (np.column_stack([np.ones(len(v)), v]) for v in (x, new))
+    leverage = [np.einsum("ij,jk,ik->i", v, np.linalg.inv(terms.T @ terms), v) for v in (terms, points)]
+    expected = (leverage[1] > leverage[0].max()) | ((new < x.min(axis=0)) | (new > x.max(axis=0))).any(axis=1)
+    assert region(x).outside(new).tolist() == expected.tolist()
+    assert not region(x).outside(x).any()
+
+
+def test_an_unseen_level_or_a_new_kind_of_gap_is_outside():
+    x = np.array([[0, 0.0], [2, 1], [0, 2], [2, 3]])
+    assert region(x, [0]).outside(np.array([[2, 1], [1, 1], [-1, 1], [0, np.nan]])).tolist() == [
+        False,
+        True,
+        True,
+        True,
+    ]
+
+
+@pytest.mark.parametrize("partner", [[10, 20, 30], [10, 50, 20]])
+def test_factors_that_move_together_cannot_be_separated(partner):
+    x = np.array([[a, partner[a], c] for a in range(3) for c in range(4)], dtype=float)
+    assert locked_pairs(x, [0, 1, 2], np.zeros(3, dtype=bool)) == [(0, 1)]
+    assert region(x).outside(np.array([[1, partner[1], 1.5], [1, partner[2], 1]])).tolist() == [False, True]
+
+
+def test_the_design_test_is_the_regressions_f_test_and_copies_change_nothing():
+    x = np.array(list(itertools.product([-1.0, 0, 1], repeat=2)) + [(0, 0)] * 2)
+    y = -(x**2).sum(axis=1) + np.random.default_rng(0).normal(0, 0.4, 11)
+    terms = np.column_stack([np.ones(11), x, x**2, x.prod(axis=1)])
+    residual = np.linalg.lstsq(terms, y)[1][0]
+    f = (11 * y.var() - residual) / 5 / (residual / 5)
+    for copies in (1, 3):
+        rows = np.tile(x, (copies, 1))
+        test = design_test(rows, np.tile(y, copies), np.zeros(2, dtype=bool), identify(rows))
+        assert (test.model, test.f, test.p) == ("quadratic", pytest.approx(f), pytest.approx(stats.f.sf(f, 5, 5)))
+
+
+def test_scattered_runs_are_no_design():
+    x = np.random.default_rng(0).random((20, 2))
+    assert design_test(x, x[:, 0], np.zeros(2, dtype=bool), np.arange(20)) is None

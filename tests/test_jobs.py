@@ -1,0 +1,35 @@
+import io
+import sys
+import time
+
+import pytest
+
+from setpoint import jobs
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_outcomes_keep_their_order():
+    def slow_first(item):
+        time.sleep(0.02 * (item == 0))
+        return item**2
+
+    assert list(jobs.each(slow_first, range(20), 3, "")) == [item**2 for item in range(20)]
+
+
+def test_a_workers_error_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        list(jobs.each(lambda item: 1 / item, [2, 1, 0], 2, ""))
+
+
+@pytest.mark.parametrize(("stream", "shown"), [(Terminal, True), (io.StringIO, False)])
+def test_a_bar_shows_only_on_a_terminal(monkeypatch, stream, shown):
+    monkeypatch.setattr(sys, "stderr", stream())
+    monkeypatch.setattr(jobs, "_PATIENCE", -1)
+    monkeypatch.setenv("TERM", "xterm")
+    list(jobs.each(abs, [1, 2], 1, "Fitting [red]"))
+    assert ("Fitting [red]" in sys.stderr.getvalue()) == shown
+    assert bool(sys.stderr.getvalue()) == shown
