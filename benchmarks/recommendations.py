@@ -6,6 +6,7 @@ engineer is taken to keep the best run. Test functions are generated; the replay
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from multiprocessing import Pool
 
 import numpy as np
@@ -80,14 +81,18 @@ def on_function(name: str, seed: int) -> list[float]:
     return [*scaled(truth, [pick, *others]), np.mean((estimate.low <= fresh) & (fresh <= estimate.high))]
 
 
-def on_pool(table: str, seed: int) -> list[float]:
-    """The choice is among the table's settings, ranked as `run` ranks any. Each trial is one measured row."""
+def on_pool(table: str, noise: float, seed: int) -> list[float]:
+    """The choice is among the table's settings, ranked as `run` ranks any. Each trial is one measured row.
+
+    The truth is the mean of a setting's rows, so a lucky measurement counts as true unless `noise` is added.
+    """
     rng, (frame, values) = np.random.default_rng(seed), runs(table, POOLS[table])
     repeats = values.groupby([frame[column] for column in frame]).agg(list)
     pool, truth = repeats.index.to_frame(index=False), repeats.map(np.mean).to_numpy()
     tried = rng.choice(len(pool), RUNS, replace=False)
     drawn = [rng.integers(len(repeats.iloc[row])) for row in tried]
     y = np.array([repeats.iloc[row][k] for row, k in zip(tried, drawn, strict=True)])
+    y = y + rng.normal(0, noise * truth.std(), RUNS)
     others = rivals(pd.get_dummies(pool).to_numpy(float), y, tried)
     factors = {c: {} if pool[c].dtype.kind not in "if" else {"low": pool[c].min(), "high": pool[c].max()} for c in pool}
     fit = Study(pool.iloc[tried].assign(y=y), factors, {"y": "maximize"}, mixture=False).validate(jobs=1)
@@ -96,22 +101,27 @@ def on_pool(table: str, seed: int) -> list[float]:
     coded = [a.encode(pool[a.name].to_numpy(object)) if a.labels else pool[a.name] for a in fit.model.space.axes]
     pick = judge_of(fit)(np.column_stack(coded)).ranking()[0]
     fresh = np.delete(repeats.iloc[pick], [k for row, k in zip(tried, drawn, strict=True) if row == pick])
+    fresh = (fresh + rng.normal(0, noise * truth.std(), (100, len(fresh)))).ravel()
     low, high = fit.model.predict(pool.iloc[[pick]])[["y_low", "y_high"]].iloc[0]
     return [*scaled(truth, [pick, *others]), np.mean((low <= fresh) & (fresh <= high)) if len(fresh) else np.nan]
 
 
 def main() -> None:
-    columns, rows = ["recommended", "best run", "best of five", "fresh run inside"], {}
+    columns = ["recommended", "best run", "best of five", "fresh run inside"]
+    blocks = {
+        "Noisy functions": {name: partial(on_function, name) for name in FUNCTIONS},
+        "Replays": {name: partial(on_pool, name, 0) for name in POOLS},
+        "Replays with noise added": {name: partial(on_pool, name, NOISE) for name in POOLS},
+    }
     with Pool() as workers:
-        for trial, names in ((on_function, FUNCTIONS), (on_pool, POOLS)):
-            for name in names:
-                found = pd.DataFrame(workers.starmap(trial, [(name, seed) for seed in range(SEEDS)]), columns=columns)
-                rows[name] = {**found.mean(), "checked": found[columns[-1]].count()}
-    table = pd.DataFrame(rows).T
-    for label, part in (("functions", table.loc[list(FUNCTIONS)]), ("replays", table.loc[list(POOLS)])):
-        inside = np.average(part[columns[-1]].fillna(0), weights=part["checked"])
-        table.loc[f"mean of {label}"] = [*part[columns[:3]].mean(), inside, part["checked"].sum()]
-    print(table.round(3).to_string())
+        for title, trials in blocks.items():
+            found = pd.concat(
+                {n: pd.DataFrame(workers.map(t, range(SEEDS)), columns=columns) for n, t in trials.items()}
+            )
+            table = found.groupby(level=0, sort=False).mean()
+            table.loc["all"] = found.mean()
+            gain = found["recommended"] - found["best run"]
+            print(f"{title}: gain on the best run {gain.mean():.3f} ± {gain.sem():.3f}\n{table.round(3)}\n", flush=True)
 
 
 if __name__ == "__main__":

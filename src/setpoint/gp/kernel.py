@@ -1,10 +1,12 @@
-"""The covariance function: a trend, a curve for each factor, and a joint surface, sharing one relevance ρ per factor.
+"""The covariance function: a trend, a curve for each factor and two surfaces, sharing one relevance ρ per factor.
 
-    k(a, b) = 1 + linear · L + quadratic · L² + additive · Σ ρⱼ w(aⱼ)·w(bⱼ) + joint / (1 + roughness · r² / 2)
+    k(a, b) = 1 + linear · L + quadratic · L² + additive · Σ ρⱼ w(aⱼ)·w(bⱼ)
+                + joint / (1 + roughness · r² / 2) + local / (1 + 20 · r² / 2)
     L = Σ ρⱼ aⱼ bⱼ          r² = Σ ρⱼ (aⱼ − bⱼ)²
 
 The waves w are the first few cosines over a column's range. Each part is a matrix product, so there are no tables of
 distances and no exponentials. The joint part is the rational quadratic, a mixture of smooth kernels of every width.
+The local part lets some of a surprising result be real near that setting, rather than noise.
 """
 
 from dataclasses import dataclass
@@ -14,9 +16,10 @@ import numpy as np
 
 from setpoint.arrays import Floats, Indices
 
-AMPLITUDES = ("joint", "additive", "linear", "quadratic", "roughness", "noise", "borrowed")
+AMPLITUDES = ("joint", "additive", "linear", "quadratic", "roughness", "local", "noise", "borrowed")
 WIDTH = 3.2  # of a column's tested range: evenly spread values then have a variance near 1
 
+_LOCAL_ROUGHNESS = 20.0
 _WAVES = 3
 _PERIOD = 1.5 * WIDTH
 _SPECTRUM = (1 + (1.5 * np.pi * np.arange(1, _WAVES + 1) / _PERIOD) ** 2 / 3) ** -3
@@ -55,6 +58,7 @@ class Basis:
 class Parts(NamedTuple):
     total: Floats  # (b, m, n) covariance, without noise
     joint: Floats  # before its amplitude
+    local: Floats
     dot: Floats  # L
 
 
@@ -67,7 +71,7 @@ class Kernel:
         relevance = values[:, None, basis.factors]
         self.relevance = relevance / (relevance.mean(axis=2, keepdims=True) * basis.spread)  # (b, 1, c)
         amplitudes = values[:, -len(AMPLITUDES) :].T[:, :, None, None]
-        self.joint, self.additive, self.linear, self.quadratic, self.roughness = amplitudes[:-2]
+        self.joint, self.additive, self.linear, self.quadratic, self.roughness, self.local = amplitudes[:-2]
         self.wave_weights = self.additive * np.tile(self.relevance, _WAVES)
         self._scaled = (basis.x * self.relevance).mT
         self._scaled_waves = (basis.waves * self.wave_weights).mT
@@ -82,30 +86,43 @@ class Kernel:
     def cross(self, x: Floats) -> tuple[Floats, Floats]:
         """The covariance of new points with the basis (b, m, n), and their own variance (b, m)."""
         curves, norms = waves(x, self.basis.centre) - self.basis.wave_means, self.norms(x)
-        variance = 1 + self.joint + (self.linear + self.quadratic * norms) * norms + curves**2 @ self.wave_weights.mT
+        variance = (
+            1
+            + self.joint
+            + self.local
+            + (self.linear + self.quadratic * norms) * norms
+            + curves**2 @ self.wave_weights.mT
+        )
         return self._between(x, curves, norms).total, variance[:, :, 0]
 
     def _between(self, x: Floats, curves: Floats, norms: Floats) -> Parts:
         dot = x @ self._scaled
-        joint = (norms / 2 + 1 / self.roughness) - dot
-        joint += self._norms.mT / 2
+        half = norms / 2 - dot  # r² / 2
+        half += self._norms.mT / 2
+        joint, local = half + 1 / self.roughness, half
         np.divide(1 / self.roughness, joint, out=joint)
+        local += 1 / _LOCAL_ROUGHNESS
+        np.divide(1 / _LOCAL_ROUGHNESS, local, out=local)
         total = self.quadratic * dot
         total += self.linear
         total *= dot
         total += curves @ self._scaled_waves
         total += self.joint * joint
+        total += self.local * local
         total += 1
-        return Parts(total, joint, dot)
+        return Parts(total, joint, local, dot)
 
     def gradient(self, parts: Parts, slope: Floats) -> Floats:
         """Σ slope ∘ ∂K/∂theta for all but the two noise terms, where `slope` (b, n, n) is symmetric."""
-        x, curves, (_, joint, dot) = self.basis.x, self.basis.waves, parts
-        on_joint, on_dot = slope * joint, slope * dot
-        joint_total = on_joint.sum(axis=(1, 2))
-        on_joint *= joint
-        by_distance = (x * (on_joint @ x - on_joint.sum(axis=2, keepdims=True) * x)).sum(axis=1, keepdims=True)
-        by_distance *= self.joint * self.roughness * self.relevance
+        x, curves, (_, joint, local, dot) = self.basis.x, self.basis.waves, parts
+        on_joint, on_local, on_dot = slope * joint * self.joint, slope * local * self.local, slope * dot
+        by_joint, by_local = on_joint.sum(axis=(1, 2)), on_local.sum(axis=(1, 2))
+        on_distance = on_joint * joint
+        by_roughness = on_distance.sum(axis=(1, 2)) - by_joint
+        on_distance *= self.roughness
+        on_distance += _LOCAL_ROUGHNESS * on_local * local
+        by_distance = (x * (on_distance @ x - on_distance.sum(axis=2, keepdims=True) * x)).sum(axis=1, keepdims=True)
+        by_distance *= self.relevance
         by_waves = (curves * (slope @ curves)).sum(axis=1, keepdims=True) * self.wave_weights
         by_waves = by_waves.reshape(len(x), _WAVES, -1).sum(axis=1, keepdims=True)
         by_linear = (x * (slope @ x)).sum(axis=1, keepdims=True) * self.linear * self.relevance
@@ -113,5 +130,5 @@ class Kernel:
         columns = by_distance + by_waves + by_linear + 2 * by_quadratic
         columns -= columns.sum(axis=2, keepdims=True) * self.relevance / self.relevance.sum(axis=2, keepdims=True)
         factors = np.add.reduceat(columns[:, 0], np.flatnonzero(np.diff(self.basis.factors, prepend=-1)), axis=1)
-        others = [part.sum(axis=(1, 2)) for part in (by_waves, by_linear, by_quadratic, by_distance)]
-        return np.column_stack([factors, joint_total * self.joint[:, 0, 0], *others])
+        others = [part.sum(axis=(1, 2)) for part in (by_waves, by_linear, by_quadratic)]
+        return np.column_stack([factors, by_joint, *others, by_roughness, by_local])

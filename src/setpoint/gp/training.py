@@ -9,8 +9,8 @@ from setpoint.arrays import Floats, Indices
 from setpoint.gp.algebra import diagonal, whitener
 from setpoint.gp.kernel import AMPLITUDES, Basis, Kernel
 
-_STEPS = 10
-_RATE = 0.9  # in prior standard deviations
+_STEPS = 8
+_RATE = 0.8  # in prior standard deviations
 _MOMENTUM, _MEMORY = 0.6, 0.9
 _FLAT = 0.3  # a gradient well below this is no reason to move
 
@@ -24,7 +24,8 @@ class Prior(NamedTuple):
     linear: tuple[float, float] = (-2.0, 2.0)
     quadratic: tuple[float, float] = (-5.0, 1.5)
     roughness: tuple[float, float] = (-0.3, 1.3)
-    noise: tuple[float, float] = (-2.2, 1.8)
+    local: tuple[float, float] = (-2.9, 1.8)
+    noise: tuple[float, float] = (-2.7, 1.8)
     borrowed: tuple[float, float] = (0.0, 0.4)
 
 

@@ -53,7 +53,7 @@ class Coding:
             levels=levels,
             shares=_on(x[:, switches], levels).mean(axis=0),
             heights=heights,
-            factors=np.append(np.arange(len(numbers)), len(numbers) + owners),
+            factors=np.unique(np.append(_one_hot_starts(values), len(numbers) + owners), return_inverse=True)[1],
         )
 
     def __call__(self, x: Matrix) -> tuple[Floats, Vector]:
@@ -76,6 +76,16 @@ class Coding:
 def _both_scales(values: Matrix, offsets: Vector) -> Floats:
     logarithms = np.log(np.maximum(values + offsets, 1e-300))
     return np.stack([values, np.where(np.isnan(offsets), values, logarithms)])
+
+
+def _one_hot_starts(values: Matrix) -> Indices:
+    """For each column, the first column of its factor: neighbouring 0/1 columns that are never both 1 are one category."""
+    starts = np.arange(values.shape[1])
+    binary = ((values == 0) | (values == 1)).all(axis=0)
+    for j in np.flatnonzero(binary[1:] & binary[:-1]) + 1:
+        if values[:, starts[j - 1] : j + 1].sum(axis=1).max() == 1:
+            starts[j] = starts[j - 1]
+    return starts
 
 
 def _on(values: Matrix, levels: Vector) -> Mask:

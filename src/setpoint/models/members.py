@@ -20,7 +20,12 @@ class Member(NamedTuple):
 
 
 _RESPONSE_SURFACE = Prior(
-    joint=(-3.0, 1.5), additive=(-2.0, 1.5), linear=(-1.0, 1.5), quadratic=(-1.5, 1.5), noise=(-3.5, 1.3)
+    joint=(-3.0, 1.5),
+    additive=(-2.0, 1.5),
+    linear=(-1.0, 1.5),
+    quadratic=(-1.5, 1.5),
+    local=(-4.5, 1.3),
+    noise=(-3.5, 1.3),
 )
 _ROUGH = Prior(joint=(0.0, 1.5), additive=(-3.0, 1.5), roughness=(0.7, 1.3))
 MEMBERS = (

@@ -1,7 +1,7 @@
 """Fitting the blend so that a gross outlier does it no harm.
 
 A run is set aside only when a model fitted without it misses it by many standard deviations, and the miss is gross:
-larger than the response's whole scatter, or a factor of five. A run that is merely surprising stays in.
+larger than the response's whole scatter, or a factor of five. A run that is merely surprising stays in: it may be the best.
 """
 
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ _MOST_SUSPECTS = 10
 _SUSPICIOUS = 3.0  # standard deviations, before the suspect is taken out
 _CERTAIN = 6.0  # and after
 _CERTAIN_WARPED = 3.5  # on the scale of a skewed response, where a long tail is no surprise
+_BEYOND = 0.75  # of the range of the other runs; nearer than that, twice the evidence is needed
 _GROSS_SCATTER = 3.0
 _GROSS_RATIO = 5.0
 
@@ -68,7 +69,9 @@ def _gross(problem: Problem, blend: Blend, suspects: Runs) -> Mask:
         return np.zeros(len(suspects.y), dtype=bool)  # the suspects are all that the response has to show
     forecast = blend.forecast(suspects.x)
     plain = np.abs(suspects.y - forecast.mean) / np.sqrt(forecast.variance + 1e-300)
-    certain = (plain > _CERTAIN) & (forecast.deviations(suspects.y) > _CERTAIN_WARPED)
+    beyond = np.abs(suspects.y - suspects.y.clip(blend.low, blend.high)) > _BEYOND * (blend.high - blend.low)
+    doubt = np.where(beyond, 1, 2)
+    certain = (plain > _CERTAIN * doubt) & (forecast.deviations(suspects.y) > _CERTAIN_WARPED * doubt)
     return certain & _large(suspects.y, forecast.mean, problem.runs.y.std())
 
 
