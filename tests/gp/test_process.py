@@ -40,7 +40,9 @@ def test_predictions_match_scikit_learn(problem):
     new = np.random.default_rng(1).normal(size=(2, 5, 4))
     mean, variance = Processes(data.x, data.y, data.known, FACTORS, theta).predict(new)
     dot, scale = DotProduct(0, "fixed"), np.sqrt((data.x[0] ** 2).sum() / 12)
-    kernel = 1 + 0.4 * dot + 0.2 * dot**2 + 0.7 * RationalQuadratic(1.5**-0.5, 1) + 0.1 * RationalQuadratic(20**-0.5, 1)
+    kernel = (
+        1 + 0.4 * dot + 0.2 * dot**2 + 0.7 * RationalQuadratic(1.5**-0.5, 1) + 0.1 * RationalQuadratic(100**-0.5, 1)
+    )
     peer = GaussianProcessRegressor(kernel, alpha=data.known[0], optimizer=None).fit(data.x[0] / scale, data.y[0])
     expected, sd = peer.predict(new[0] / scale, return_std=True)
     np.testing.assert_allclose([mean[0], variance[0]], [expected, sd**2], atol=1e-6)

@@ -1,7 +1,7 @@
 """The covariance function: a trend, a curve for each factor and two surfaces, sharing one relevance ρ per factor.
 
     k(a, b) = 1 + linear · L + quadratic · L² + additive · Σ ρⱼ w(aⱼ)·w(bⱼ)
-                + joint / (1 + roughness · r² / 2) + local / (1 + 20 · r² / 2)
+                + joint / (1 + roughness · r² / 2) + local / (1 + 100 · r² / 2)
     L = Σ ρⱼ aⱼ bⱼ          r² = Σ ρⱼ (aⱼ − bⱼ)²
 
 The waves w are the first few cosines over a column's range. Each part is a matrix product, so there are no tables of
@@ -19,7 +19,7 @@ from setpoint.arrays import Floats, Indices
 AMPLITUDES = ("joint", "additive", "linear", "quadratic", "roughness", "local", "noise", "borrowed")
 WIDTH = 3.2  # of a column's tested range: evenly spread values then have a variance near 1
 
-_LOCAL_ROUGHNESS = 20.0
+_LOCAL_ROUGHNESS = 100.0
 _WAVES = 3
 _PERIOD = 1.5 * WIDTH
 _SPECTRUM = (1 + (1.5 * np.pi * np.arange(1, _WAVES + 1) / _PERIOD) ** 2 / 3) ** -3

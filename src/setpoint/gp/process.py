@@ -30,6 +30,11 @@ class Processes:
         white = whitener(covariance)
         return kernel, white, white.mT @ (white @ self.y[:, :, None])
 
+    @property
+    def local(self) -> Floats:
+        """The variance of the kernel's local part (b, 1)."""
+        return self._solved[0].local[:, 0]
+
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         """Mean kᵀα and variance k(x, x) − |Wk|² of the noiseless function, each (b, m).
 

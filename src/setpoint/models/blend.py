@@ -12,9 +12,9 @@ from setpoint.trees import Forest, boost
 from setpoint.validation import LEVEL
 
 _CHUNK = 2048
-_REACH = 0.5  # of the observed range: how far beyond it a prediction can go
+_REACH = 0.02, 0.4  # of the observed range: least and most that a prediction can go beyond it
 _WIDEST = 3.0  # standard deviation, in observed ranges
-_SMALL_SAMPLE = 6.0  # variance grows by this ÷ n, for the hyperparameters being uncertain
+_SMALL_SAMPLE = 4.0  # variance grows by this ÷ n, for the hyperparameters being uncertain
 _FEWEST_FOR_TREES = 200  # points; below this they did not pay
 _HELD_SHARE, _MOST_HELD = 0.15, 2000
 _SHARE_SD = 0.1  # of the prior on the trees' share, around a half
@@ -25,6 +25,7 @@ class Blend:
     ensemble: Ensemble
     low: float  # of the runs
     high: float
+    reach: Vector  # how far below and above them a prediction can go: little on the side where the runs crowd
     shape: Shape
     inflation: float
     outliers: Indices  # the runs that were set aside
@@ -36,7 +37,8 @@ class Blend:
         low, high = float(problem.runs.y.min()), float(problem.runs.y.max())
         bend = float(ensemble.weights @ ensemble.bends[:, 0]) or Shape.bend
         shape = Shape(ensemble.centre, bend, low / 10 if low >= 0 else None, high / 10 if high < 0 else None)
-        return cls(ensemble, low, high, shape, 1 + _SMALL_SAMPLE / len(problem.y), outliers)
+        reach = (np.abs(np.array([low, high]) - np.median(problem.y)) / (high - low or 1)).clip(*_REACH) * (high - low)
+        return cls(ensemble, low, high, reach, shape, 1 + _SMALL_SAMPLE / len(problem.y), outliers)
 
     def forecast(self, x: Matrix) -> Forecast:
         mean, variance = np.empty((2, len(x)))
@@ -48,8 +50,9 @@ class Blend:
         return self._forecast(mean, variance)
 
     def _bounded(self, mean: Vector) -> Vector:
-        inside, reach = mean.clip(self.low, self.high), _REACH * (self.high - self.low)
-        return self.shape.clip(inside + reach * np.tanh((mean - inside) / reach)) if reach else inside
+        inside = mean.clip(self.low, self.high)
+        reach = np.where(mean > inside, self.reach[1], self.reach[0])
+        return self.shape.clip(inside + reach * np.tanh((mean - inside) / np.where(reach > 0, reach, 1)))
 
     def _mixed(self, smooth: Vector, trees: Vector) -> Vector:
         smooth = self._bounded(smooth)

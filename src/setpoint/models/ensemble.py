@@ -9,7 +9,7 @@ import numpy as np
 from setpoint.arrays import Floats, Indices, Mask, Matrix, Vector
 from setpoint.gp import Observations, Processes, train
 from setpoint.models.coding import Coding
-from setpoint.models.members import LOG_INPUTS, PRIORS, Problem
+from setpoint.models.members import LOG_INPUTS, Problem
 from setpoint.models.warping import moments
 
 _TEMPERING = 1 / 4  # weights follow the evidence to this power, since no member is the true model
@@ -46,6 +46,7 @@ class Ensemble:
         return replace(self, processes=replace(self.processes, x=x, y=y, noise=noise))
 
     def _mix(self, mean: Floats, variance: Floats) -> tuple[Vector, Vector]:
+        variance = np.maximum(variance, self.processes.local)  # it may be noise after all, so no run removes it
         mean, variance = self.means + self.sds * mean, self.sds**2 * (variance + self.run_noise)
         means, variances = moments(mean, variance, self.centre, self.bends)
         mixed = self.weights @ means
@@ -60,7 +61,9 @@ def fit_ensembles(problems: Sequence[Problem]) -> list[Ensemble]:
     found: dict[int, Ensemble] = {}
     for stack in stacks.values():
         data = Observations(*map(np.concatenate, zip(*(problems[i].tuning for i in stack), strict=True)))
-        thetas, evidences = train(data, problems[stack[0]].coding.factors, PRIORS * len(stack))
+        thetas, evidences = train(
+            data, problems[stack[0]].coding.factors, [p for i in stack for p in problems[i].priors]
+        )
         size = len(LOG_INPUTS)
         for i, start in zip(stack, range(0, len(thetas), size), strict=True):
             found[i] = _weigh(problems[i], thetas[start : start + size], evidences[start : start + size])

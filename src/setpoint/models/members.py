@@ -1,5 +1,6 @@
 """The members of the ensemble, and one set of runs as each of them sees it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,6 @@ MEMBERS = (
     Member(True, "logarithmic", _ROUGH, absolute_noise=0.0),
 )
 LOG_INPUTS = np.array([member.log_inputs for member in MEMBERS], dtype=int)
-PRIORS = [member.prior for member in MEMBERS]
 _ABSOLUTE_NOISE = np.array([[member.absolute_noise] for member in MEMBERS])
 
 _MOST_POINTS = 1500  # that a process interpolates
@@ -72,6 +72,7 @@ class Problem:
         self.means = means.mean(axis=1, keepdims=True)
         self.sds = np.sqrt(means.var(axis=1, keepdims=True) + 0.01 * within).clip(1e-140)
         self.within = within / self.sds**2
+        self.priors = [_after_repeats(m.prior, w) for m, w in zip(MEMBERS, self.within[:, 0], strict=True)]
         log_slopes = -average(np.log1p(stretch(y, self.centre, self.bends)))
         self.basis = self._basis(seed)
         counts = self.counts[self.basis]
@@ -79,8 +80,7 @@ class Problem:
             x=self.coding(self.x[self.basis])[0][LOG_INPUTS],
             y=((means - self.means) / self.sds)[:, self.basis],
             known=self.within * (counts > 1) / counts,
-            shape=_expected_noise(self.within)
-            * np.exp(_ABSOLUTE_NOISE * (log_slopes - log_slopes.mean(axis=1, keepdims=True)))[:, self.basis],
+            shape=np.exp(_ABSOLUTE_NOISE * (log_slopes - log_slopes.mean(axis=1, keepdims=True)))[:, self.basis],
             borrowed=self.within * (counts == 1),
         )
         tuned = _neighbourhoods(self.observations.x[1])
@@ -99,9 +99,12 @@ class Problem:
         return order[extreme | (np.cumsum(~extreme) <= _MOST_POINTS - 2 * _EXTREMES)]
 
 
-def _expected_noise(within: Floats) -> Floats:
-    """Repeats that agree closely suggest little error between settings too. Exact copies suggest nothing."""
-    return np.where(within > 1e-12, (within / _USUAL_WITHIN).clip(_QUIETEST, 1), 1)
+def _after_repeats(prior: Prior, within: float) -> Prior:
+    """Repeats that agree closely suggest little roughness or error between settings too. Exact copies say nothing."""
+    if within < 1e-12:
+        return prior
+    shift = math.log(min(max(within / _USUAL_WITHIN, _QUIETEST), 1))
+    return prior._replace(local=(prior.local[0] + 2 * shift, 1.0), noise=(prior.noise[0] + shift, prior.noise[1]))
 
 
 def _neighbourhoods(x: Matrix) -> Indices:
@@ -118,17 +121,20 @@ def _neighbourhoods(x: Matrix) -> Indices:
 def _bends(y: Vector, centre: float) -> Vector:
     """Each member's κ, for the response's size where it is always negative.
 
-    The bent scale is a logarithm whose pole keeps clear of the runs. The logarithmic one falls back on it where the
-    sign changes, or where some runs lie so near zero that they would dominate the logarithms.
+    The bent scale is a logarithm whose pole keeps clear of the runs, on the side where they crowd. The logarithmic
+    one keeps clear too where the sign changes, or some runs lie so near zero that they would dominate it.
     """
     sign = -1 if y.max() < 0 else 1
     size, middle = sign * y, sign * centre
-    below = max(middle - size.min(), 1e-140)
+    below, above = max(middle - size.min(), 1e-140), max(size.max() - middle, 1e-140)
     clear = max(middle, (1 + _GAP) * below)
-    logarithmic = size.min() > 0 and -_skewness(np.log(size)) < _skewness(warp(size, middle, 1 / clear)) / 2
-    pole = middle if logarithmic else clear
-    bends = {"plain": 1e-6 / below, "bent": sign / clear, "logarithmic": sign / pole}
-    return np.array([bends[member.scale] for member in MEMBERS])
+    pure = size.min() > 0 and -2 * _skewness(np.log(size)) < _skewness(warp(size, middle, 1 / clear))
+    poles = {
+        "plain": 1e6 * below,
+        "bent": clear if _skewness(size) >= 0 else -(1 + _GAP) * above,
+        "logarithmic": middle if pure else clear,
+    }
+    return sign / np.array([poles[member.scale] for member in MEMBERS])
 
 
 def _skewness(values: Vector) -> float:

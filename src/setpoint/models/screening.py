@@ -70,6 +70,7 @@ def _gross(problem: Problem, blend: Blend, suspects: Runs) -> Mask:
     forecast = blend.forecast(suspects.x)
     plain = np.abs(suspects.y - forecast.mean) / np.sqrt(forecast.variance + 1e-300)
     beyond = np.abs(suspects.y - suspects.y.clip(blend.low, blend.high)) > _BEYOND * (blend.high - blend.low)
+    beyond |= (suspects.y < blend.low / 3) & (blend.low > 0) | (suspects.y > blend.high / 3) & (blend.high < 0)
     doubt = np.where(beyond, 1, 2)
     certain = (plain > _CERTAIN * doubt) & (forecast.deviations(suspects.y) > _CERTAIN_WARPED * doubt)
     return certain & _large(suspects.y, forecast.mean, problem.runs.y.std())
