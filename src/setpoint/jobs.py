@@ -2,11 +2,12 @@
 
 import os
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
@@ -20,11 +21,12 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _PATIENCE = 0.5  # seconds before a bar appears
+_DRAWING = threading.Lock()  # work inside other work gets no bar of its own
 
 
 def each(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> Iterator[Outcome]:
     """`work` on every item, in order, on `jobs` threads. Only a few outcomes wait in memory at a time."""
-    with single_threaded(), progress(label, len(items)) as advance:
+    with single_threaded(), progress(label, len(items)) if len(items) > 1 else nullcontext(lambda: None) as advance:
         for outcome in map(work, items) if jobs == 1 or len(items) == 1 else _in_threads(work, items, jobs):
             advance()
             yield outcome
@@ -66,7 +68,7 @@ def _thread_pools() -> "ThreadpoolController":
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[[], None]]:
     """A function to call after each step. On a terminal, work that takes a while gets a bar on standard error."""
-    if sys.stderr is None or not sys.stderr.isatty():
+    if _DRAWING.locked() or sys.stderr is None or not sys.stderr.isatty():
         yield lambda: None
         return
     from rich.console import Console
@@ -79,6 +81,9 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[], None
             return super().get_renderable() if time.monotonic() - started > _PATIENCE else ""
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with PatientProgress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with (
+        _DRAWING,
+        PatientProgress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar,
+    ):
         task = bar.add_task(printable(label), total=total)
         yield lambda: bar.advance(task)

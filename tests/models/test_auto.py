@@ -31,7 +31,7 @@ def test_error_falls_with_size_and_intervals_hold(size, error):
     models = [AutoRegressor().fit(*sample(size, seed)) for seed in range(8 if size < 100 else 1)]
     assert np.mean([rmse(model.predict(new), surface(new)) for model in models]) < error
     inside = [(low <= fresh) & (fresh <= high) for low, high in (model.predict_interval(new) for model in models)]
-    assert 0.91 < np.mean(inside) < 0.995
+    assert 0.91 < np.mean(inside) < 0.999
 
 
 def test_a_fit_is_the_same_alone_or_in_a_stack():

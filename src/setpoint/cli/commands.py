@@ -1,6 +1,7 @@
 """Each command is one call into the library. Imports wait until a command runs, so that help is instant."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -92,11 +93,13 @@ def predict(
 ) -> None:
     """Print the table as CSV, with predictions and intervals."""
     from setpoint.fitting import load_model, read_settings
-    from setpoint.tables import csv_text
+    from setpoint.jobs import progress
+    from setpoint.tables import csv_pieces
 
     loaded = load_model(model)
     rows = read_settings(table, loaded.space, sheet=sheet, encoding=encoding, decimal=decimal)
-    text = csv_text(loaded.predict(rows, level))
+    predictions = loaded.predict(rows, level)
     for note in [*rows.notes, *loaded.cautions()]:
         print(printable(f"Note: {note}"), file=sys.stderr)
-    sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+    with progress("Writing") if not sys.stdout.isatty() else nullcontext():
+        sys.stdout.writelines(csv_pieces(predictions))

@@ -16,7 +16,7 @@ from setpoint.errors import SpecError
 from setpoint.fitting.queries import Rows, setting_from, settings_from, table_of
 from setpoint.fitting.verdicts import Assessment
 from setpoint.formulas import Formula
-from setpoint.jobs import each, single_threaded
+from setpoint.jobs import cores, each, single_threaded
 from setpoint.models import Blend, Forecast
 from setpoint.names import listing, quote
 from setpoint.spec import Response, Space
@@ -58,8 +58,9 @@ class Model:
         settings, absent = settings_from(table, self.space)
         frame = rows if isinstance(rows, pd.DataFrame) else table.to_frame()
         columns = self.columns(settings, level, absent)
-        predictions = pd.DataFrame(columns, index=frame.index)
-        return pd.concat([frame.drop(columns=[name for name in columns if name in frame]), predictions], axis=1)
+        if stale := [name for name in frame.columns if name in columns]:
+            frame = frame.drop(columns=stale)
+        return pd.concat([frame, pd.DataFrame(columns, index=frame.index)], axis=1)
 
     def predict_one(self, setting: Mapping[str, object], level: float = LEVEL) -> dict[str, float | bool]:
         """The prediction columns for one setting. It builds no table, so it is fast enough for a control loop."""
@@ -70,7 +71,7 @@ class Model:
     def columns(self, settings: Matrix, level: float, averaged: Sequence[int] | None = None) -> dict[str, NDArray[Any]]:
         """The prediction columns for coded settings, worked out a chunk at a time."""
         parts = [settings[start : start + _CHUNK] for start in range(0, max(len(settings), 1), _CHUNK)]
-        chunks = list(each(lambda part: self._columns(part, level, averaged), parts, 1, "Predicting"))
+        chunks = list(each(lambda part: self._columns(part, level, averaged), parts, cores(), "Predicting"))
         return {name: np.concatenate([found[name] for found in chunks]) for name in chunks[0]}
 
     def _columns(self, settings: Matrix, level: float, averaged: Sequence[int] | None) -> dict[str, NDArray[Any]]:

@@ -11,6 +11,7 @@ import pandas as pd
 from setpoint.arrays import Matrix, Vector
 from setpoint.errors import TableError
 from setpoint.fitting.factors import code
+from setpoint.jobs import progress
 from setpoint.names import hint, match, nearest, quote, split_unit
 from setpoint.spec import Axis, Space
 from setpoint.tables import Table, read_table, table_from_frame
@@ -22,7 +23,8 @@ _MISSPELT = 0.92  # a spare column this like a given or noise factor is not pass
 
 def read_settings(path: Path, space: Space, **options: str | None) -> Table:
     """The table, from the sheet that has the factors. `options` are those of `read_table`."""
-    return read_table(path, wanted=[split_unit(space.names[j])[0] for j in space.where("set")], **options)
+    with progress("Reading the table"):
+        return read_table(path, wanted=[split_unit(space.names[j])[0] for j in space.where("set")], **options)
 
 
 def table_of(rows: "Rows | Table", space: Space) -> Table:

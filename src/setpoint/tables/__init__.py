@@ -5,12 +5,13 @@ from setpoint.tables.frames import table_from_frame
 from setpoint.tables.reading import read_table
 from setpoint.tables.roles import Roles, infer_roles
 from setpoint.tables.table import Table
-from setpoint.tables.writing import csv_text
+from setpoint.tables.writing import csv_pieces, csv_text
 
 __all__ = [
     "Roles",
     "Table",
     "block_column",
+    "csv_pieces",
     "csv_text",
     "date_column",
     "infer_roles",

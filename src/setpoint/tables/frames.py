@@ -23,7 +23,7 @@ def table_from_frame(frame: pd.DataFrame) -> Table:
         raise TableError("The table is empty. Give one row for each run and one column for each factor and response.")
     names = [_header(label) or unnamed(index) for index, label in enumerate(frame.columns)]
     check_distinct(_NAME, names)
-    cells = {name: _cells(frame.iloc[:, index]) for index, name in enumerate(names)}
+    cells = {name: _cells(series) for name, (_, series) in zip(names, frame.items(), strict=True)}
     return build_table(_NAME, cells, np.arange(1, len(frame) + 1))
 
 

@@ -1,6 +1,7 @@
 """CSV for output: the same in every locale, and safe to open in a spreadsheet."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from setpoint.names import plain, printable
 from setpoint.tables.cells import as_cell
 
+_PIECE = 20_000
 _FORMULA = re.compile(r"\s*'*[=+\-@]")
 _HARMLESS = re.compile(r"[-+]|[-+](?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _NEEDS_QUOTES = re.compile(r'[",;|\n]')
@@ -16,9 +18,15 @@ _NEEDS_QUOTES = re.compile(r'[",;|\n]')
 
 def csv_text(frame: pd.DataFrame) -> str:
     """The frame without its index. Text that a spreadsheet would run gets an apostrophe, which reading removes."""
-    header = ",".join(_field(str(name)) for name in frame.columns)
-    columns = [_fields(frame.iloc[:, index]) for index in range(frame.shape[1])]
-    return "\n".join([header, *map(",".join, zip(*columns, strict=True))]) + "\n"
+    return "".join(csv_pieces(frame))
+
+
+def csv_pieces(frame: pd.DataFrame) -> Iterator[str]:
+    """The same a few rows at a time, so that a long table is never in memory as text."""
+    yield ",".join(_field(str(name)) for name in frame.columns) + "\n"
+    for start in range(0, len(frame), _PIECE):
+        columns = [_fields(series) for _, series in frame.iloc[start : start + _PIECE].items()]
+        yield "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
 
 
 def _fields(series: "pd.Series[Any]") -> list[str]:
