@@ -79,7 +79,7 @@ def _both_scales(values: Matrix, offsets: Vector) -> Floats:
 
 
 def _one_hot_starts(values: Matrix) -> Indices:
-    """For each column, the first column of its factor: neighbouring 0/1 columns that are never both 1 are one category."""
+    """The first column of each column's factor: neighbouring 0/1 columns that are never both 1 are one category."""
     starts = np.arange(values.shape[1])
     binary = ((values == 0) | (values == 1)).all(axis=0)
     for j in np.flatnonzero(binary[1:] & binary[:-1]) + 1:

@@ -1,7 +1,8 @@
 """Fitting the blend so that a gross outlier does it no harm.
 
 A run is set aside only when a model fitted without it misses it by many standard deviations, and the miss is gross:
-larger than the response's whole scatter, or a factor of five. A run that is merely surprising stays in: it may be the best.
+larger than the response's whole scatter, or a factor of five. A run that is merely surprising stays in: it may be
+the best.
 """
 
 from collections.abc import Sequence
