@@ -8,7 +8,7 @@ import pandas as pd
 from setpoint.advice.appraisal import Appraisal, Judge, judge_of
 from setpoint.advice.best_run import BestRun, best_run
 from setpoint.advice.candidates import Candidate, describe
-from setpoint.advice.cautions import cautions, unassured_limits
+from setpoint.advice.cautions import cautions, thin_evidence, unassured_limits
 from setpoint.advice.explore import explore
 from setpoint.advice.goals import goals_of
 from setpoint.arrays import Indices, Matrix
@@ -54,12 +54,13 @@ def advise(fit: Fit, seeds: Matrix, rng: np.random.Generator, jobs: int) -> Advi
             raise InfeasibleError("A computed response is undefined at every feasible setting. Check its formula.")
         found = explored.found.take(explored.found.ranking())
         recommendation, *alternatives = (describe(judge, found.settings[row]) for row in _distinct(judge, found))
+        doubts = thin_evidence(judge, recommendation, best.again) if best else ()
         return Advice(
             goals=goals,
             pareto=_table(judge, _front(found) if goals else seeds[:0]),
             best_run=best,
             today=today,
-            cautions=(*unassured_limits(fit), *cautions(judge, found, recommendation)),
+            cautions=(*unassured_limits(fit), *cautions(judge, found, recommendation), *doubts),
             recommendation=recommendation,
             alternatives=tuple(alternatives),
             trial=_trial(judge, found),

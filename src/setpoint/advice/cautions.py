@@ -11,6 +11,7 @@ from setpoint.fitting import Fit
 from setpoint.names import percent, plain, quote, rounded
 
 _ON_TARGET = 0.02  # of the ramp
+_MUCH_WIDER = 2.5
 
 
 def unassured_limits(fit: Fit) -> Iterator[str]:
@@ -35,6 +36,18 @@ def cautions(judge: Judge, ranked: Appraisal, chosen: Candidate) -> Iterator[str
     elif chosen.extrapolates:
         given = ", ".join(f"{name} = {plain(v)}" for name, v in judge.model.space.show(chosen.coded, "given").items())
         yield f"These predictions extrapolate: no run was made near {given}. Confirm with a trial."
+
+
+def thin_evidence(judge: Judge, chosen: Candidate, best: Candidate) -> Iterator[str]:
+    """Inside the tested region there can still be a hole."""
+
+    def width(candidate: Candidate, name: str) -> float:
+        return candidate.predictions[name].high - candidate.predictions[name].low
+
+    if not chosen.extrapolates and any(
+        width(chosen, name) > _MUCH_WIDER * width(best, name) for name in judge.names if name in judge.model.fitted
+    ):
+        yield "This setting is far less certain than the best run, since few runs lie near it. Treat it as a trial."
 
 
 def _unreachable(judge: Judge, found: Appraisal) -> Iterator[str]:

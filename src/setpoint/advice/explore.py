@@ -27,7 +27,9 @@ class Explored:
 
 def explore(judge: Judge, seeds: Matrix, rng: np.random.Generator, jobs: int) -> Explored:
     """`seeds` are feasible settings."""
-    return _enumerate(judge, jobs) if enumerable(judge.model.space) else _Evolution(judge, rng).run(seeds)
+    if enumerable(judge.model.space, len(judge.model.weights)):
+        return _enumerate(judge, jobs)
+    return _Evolution(judge, rng).run(seeds)
 
 
 def _defined(found: Appraisal) -> Appraisal:

@@ -15,8 +15,9 @@ _POPULATION = 200
 _GENERATIONS = 100
 
 
-def enumerable(space: Space) -> bool:
-    return space.grid_size <= LARGEST_GRID
+def enumerable(space: Space, conditions: int = 1) -> bool:
+    """Each setting costs a prediction under each of the noise `conditions`."""
+    return space.grid_size * conditions <= LARGEST_GRID
 
 
 def feasible_sample(space: Space, runs: Matrix, rng: np.random.Generator) -> Matrix:

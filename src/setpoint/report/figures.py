@@ -11,7 +11,7 @@ from setpoint.report.wording import label
 
 _MOST_BARS = 15
 _MOST_ERROR_BARS = 60
-_DECADES_FOR_LOG = 2.5
+_DECADES_FOR_LOG = 3
 
 
 def spans_decades(values: Vector) -> bool:
@@ -32,7 +32,7 @@ def predicted_against_measured(fit: Fit, name: str) -> Figure:
         bars = {"array": numbers(held.high - predicted), "arrayminus": numbers(predicted - held.low)}
         runs["error_y"] = {**bars, "color": "rgba(31,111,178,0.25)", "width": 0, "thickness": 1.5}
     diagonal = {"x": ends, "y": ends, "mode": "lines", "line": {"color": GREY, "dash": "dot"}, "hoverinfo": "skip"}
-    scale = {"type": "log", "dtick": 1} if spans_decades(np.append(measured, predicted)) else {}
+    scale = {"type": "log", "dtick": 1} if spans_decades(measured) else {}
     x, y = axis(label("measured", unit), **scale), axis(label("predicted", unit), **scale)
     return figure([diagonal, runs], x, y, 270)
 

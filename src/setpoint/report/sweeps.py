@@ -33,9 +33,13 @@ def effect_curves(fit: Fit, sweeps: list[Sweep], name: str, through: Candidate) 
         return []
     log = name in fit.data.y and spans_decades(fit.data.y[name]) and np.nanmin(values) > 0
     low, high = np.nanmin(np.log10(values) if log else values), np.nanmax(np.log10(values) if log else values)
-    margin = 0.05 * (high - low) or 1
-    scale = {"range": numbers([low - margin, high + margin]), **({"type": "log", "dtick": 1} if log else {})}
+    scale = {"range": _padded(low, high), **({"type": "log", "dtick": 1} if log else {})}
     return [_effect(fit, sweep, name, through, axis(label(name, fit.model.units[name]), **scale)) for sweep in sweeps]
+
+
+def _padded(low: float, high: float) -> list[float]:
+    margin = 0.04 * (high - low) or 1
+    return numbers([low - margin, high + margin])
 
 
 def _effect(fit: Fit, sweep: Sweep, name: str, through: Candidate, y: Figure) -> Figure:
@@ -91,5 +95,8 @@ def contour(fit: Fit, sweep: Sweep, name: str, through: Candidate) -> Figure:
     traces.append(points(numbers(runs[:, 0]), numbers(runs[:, 1]), "", {"color": INK, "size": 4}, **options))
     traces.append(star(through.coded[sweep.factors[0]], through.coded[sweep.factors[1]]))
     factors = [fit.model.space.axes[j] for j in sweep.factors]
-    across, up = (axis(label(f.name, f.unit), range=[v[0], v[-1]]) for f, v in zip(factors, (x, y), strict=True))
+    across, up = (
+        axis(label(f.name, f.unit), range=_padded(v[0], v[-1]), showgrid=False)
+        for f, v in zip(factors, (x, y), strict=True)
+    )
     return figure(traces, across, up, 320)

@@ -116,8 +116,8 @@ def _comparison(model: Model, advice: Advice, other: Candidate, name: str) -> st
             better = (change > 0) == (response.goal == "maximize")
         else:
             better = abs(new.mean - response.target) < abs(old.mean - response.target)
-        noise = goal in model.fitted and abs(change) < spread(new) / 2
-        judgement = ("better" if better else "worse") + (", within the noise" if noise else "")
+        noise = goal in model.fitted and abs(change) < spread(new)
+        judgement = ("better" if better else "worse") + (", within the scatter of one run" if noise else "")
         moved = f"{amount(size, model.units[goal])} {'higher' if change > 0 else 'lower'} ({judgement})"
         changes.append(f"{split_unit(goal)[0]} {moved if float(size) else 'unchanged'}")
     return f"Against what the models predict for {name}, expect {join(changes) or 'no known change'}."
