@@ -55,7 +55,7 @@ def test_an_unreachable_limit_gives_the_likeliest_setting_and_the_nearest_value(
     nearest = float(result.warnings[1].split()[-1].rstrip("."))
     assert "unreachable" in result.warnings[1]
     assert nearest == pytest.approx(80, abs=2)
-    assert result.recommendation.settings["a"] > 8
+    assert result.recommendation.settings == pytest.approx({"a": 10, "b": 6}, abs=0.7)
 
 
 def test_an_unreachable_target_is_reported(trials):
@@ -132,6 +132,47 @@ def test_factors_that_moved_together_stay_together(trials):
     result = run(trials.assign(c=100 + 5 * trials["a"]), {"strength": "maximize", "cost": "minimize"}, ["a", "b", "c"])
     assert any('"a" and "c" always move together' in warning for warning in result.warnings)
     assert all(c.settings["c"] == 100 + 5 * c.settings["a"] for c in (result.recommendation, *result.alternatives))
+
+
+def test_a_failed_runs_neighbourhood_is_avoided(trials):
+    goal = {"strength": "maximize"}
+    trials = trials[(trials["a"] < 9) | ((trials["b"] - 6).abs() > 1)]
+    first = run(trials, goal).recommendation.settings
+    result = run(pd.concat([trials, pd.DataFrame([first | {"status": "failed"}])]), goal)
+    for candidate in (result.recommendation, *result.alternatives):
+        assert np.hypot(*(candidate.settings[name] - first[name] for name in "ab")) > 0.4
+    assert result.pareto["near_failure"].all()
+
+
+def test_the_best_run_is_one_that_is_still_allowed(trials):
+    result = run(trials, {"luck": "maximize"}, constraints=["a <= 2"])
+    assert result.best_run.candidate.settings["a"] <= 2
+    assert "Best allowed run" in str(result)
+    assert "keep to" not in str(run(trials, {"luck": "maximize"}, constraints=["a > 2.2", "a < 2.8"]))
+
+
+def test_a_percentage_is_not_predicted_above_a_hundred(trials):
+    frame = trials.assign(**{"density [%]": 89.9 + trials["a"]})
+    result = run(frame, {"density": "maximize"}, {"a": {"low": 0, "high": 15, "step": 1}})
+    assert result.pareto[["density_predicted", "density_high"]].max(axis=None) <= 100
+
+
+def test_a_recipe_typed_to_two_decimals_is_a_mixture_and_another_total_extrapolates():
+    x = [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.5, 0.5, 0], [0.5, 0, 0.5], [0, 0.5, 0.5], [0.33] * 3]
+    x = pd.DataFrame([*x, [0.67, 0.17, 0.17], [0.17, 0.67, 0.17], [0.17, 0.17, 0.67]], columns=list("abc"))
+    result = run(x.assign(y=5 * x["a"] + 2 * x["b"]), {"y": "maximize"}, list("abc"))
+    assert sum(result.recommendation.settings.values()) == pytest.approx(1)
+    rows = [{"a": 0.3, "b": 0.3, "c": c} for c in (0.4, 0.1, 0.7)]
+    assert result.model.predict(rows)["extrapolates"].tolist() == [False, True, True]
+
+
+def test_a_computed_response_stays_within_its_values_under_noise(trials):
+    factors = {"a": {"levels": [10]}, "b": {}, "air": {"noise": True}}
+    result = run(
+        trials.assign(air=[2, 8] * 15), {"strength": "max", "load": {"formula": "a * air", "at_most": 80}}, factors
+    )
+    estimate = result.recommendation.predictions["load"]
+    assert (estimate.low, estimate.mean, estimate.high, result.recommendation.limit_chance) == (20, 50, 80, 1)
 
 
 def test_todays_setting_is_compared(trials):

@@ -121,6 +121,7 @@ def test_an_input_or_a_filled_in_front_is_not_overwritten(command, table, trials
     assert "filled in" in command("run", table, *FLAGS).err
     assert files("results") == before
     trials.to_csv("pareto.csv", index=False)
+    assert "not from setpoint" in command("run", table, *FLAGS, "--out", ".").err
     assert "is an input" in command("run", "pareto.csv", *FLAGS, "--out", ".").err
 
 

@@ -71,12 +71,12 @@ def test_one_gross_outlier_is_named_and_harmless(slip):
 def test_repeats_weigh_more_than_a_single_run():
     rng = np.random.default_rng(0)
     x = np.linspace(0, 1, 9)
-    y = 10 + np.array([0.5, -0.8, 0.3, -0.6, 1.5, -0.4, 0.6, -0.9, 0.2])
+    y = 10 + np.array([0.5, -0.8, 2, -0.6, 0.1, -0.6, 2, -0.8, 0.5])
     repeats = rng.normal(0, 1, 30)
-    single = AutoRegressor().fit(x[:, None], y)
-    many = AutoRegressor().fit(np.append(x, [0.5] * 30)[:, None], np.append(y, y[4] + repeats - repeats.mean()))
-    assert abs(many.predict([[0.5]])[0] - y[4]) < 0.5 * abs(single.predict([[0.5]])[0] - y[4])
-    assert np.ptp(many.predict_interval([[0.5]])) > 3  # one new run is still as noisy as the repeats
+    many = AutoRegressor().fit(np.append(x, [0.25] * 30)[:, None], np.append(y, 12 + repeats - repeats.mean()))
+    repeated, single = many.predict([[0.25], [0.75]])
+    assert 12 - repeated < 0.7 * (12 - single)
+    assert np.ptp(many.predict_interval([[0.25]])) > 3  # one new run is still as noisy as the repeats
 
 
 def test_categories_have_no_order_and_an_unseen_one_is_uncertain():

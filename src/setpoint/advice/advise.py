@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from setpoint.advice.appraisal import Appraisal, Judge, judge_of
+from setpoint.advice.appraisal import NEAR_FAILURE, Appraisal, Judge, judge_of
 from setpoint.advice.best_run import BestRun, best_run
 from setpoint.advice.candidates import Candidate, describe
 from setpoint.advice.cautions import cautions, thin_evidence, unassured_limits
@@ -22,6 +22,7 @@ _ALTERNATIVES = 3
 _DISTINCT = 0.3  # of a factor's range
 _NEARLY_AS_GOOD = 0.75  # of the recommendation's desirability, or chance
 _WORTH_A_TRIAL = 1.03
+_LIKELIER = 0.05  # to meet the limits
 
 
 @dataclass(frozen=True)
@@ -79,11 +80,16 @@ def _distinct(judge: Judge, ranked: Appraisal) -> Indices:
 
 
 def _trial(judge: Judge, ranked: Appraisal) -> Candidate | None:
-    row, lead = int(ranked.merit.argmax()), ranked.merit[0]
-    bar = lead * _WORTH_A_TRIAL if lead > 0 else np.log(np.exp(lead) + 0.05)
-    if ranked.merit[row] > bar and ranked.distance[row] > ranked.distance[0]:
-        return describe(judge, ranked.settings[row])
-    return None
+    """The setting farther out that promises most. A trial is judged by its means, and may go beyond `best`."""
+    farther = (ranked.distance > ranked.distance[0]) & (ranked.distance < NEAR_FAILURE)
+    promise, lead = ranked.merit, ranked.merit[0]
+    bar = np.log(np.exp(lead) + _LIKELIER)
+    if lead > 0 and judge.goals:
+        ramps = [g.progress(ranked.means[:, judge.names.index(g.response)]).clip(0) ** g.weight for g in judge.goals]
+        promise = np.prod(ramps, axis=0) * (ranked.merit > 0)
+        bar = promise[0] * _WORTH_A_TRIAL
+    row = int(np.where(farther, promise, -np.inf).argmax())
+    return describe(judge, ranked.settings[row]) if farther[row] and promise[row] > bar else None
 
 
 def _front(found: Appraisal) -> Matrix:
@@ -97,6 +103,8 @@ def _table(judge: Judge, settings: Matrix) -> pd.DataFrame:
     table = pd.DataFrame(factors | judge.model.columns(settings, LEVEL))
     if judge.limits:
         table["limit_chance"] = np.exp(judge(settings).log_chance)
+    if judge.failures:
+        table["near_failure"] = judge.failures.near(settings)
     return table
 
 

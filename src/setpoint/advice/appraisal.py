@@ -6,12 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
+from setpoint.advice.failures import Failures
 from setpoint.advice.goals import ASSURED, Goal, expected_desirability, goals_of, log_chance
 from setpoint.arrays import Indices, Mask, Matrix, Vector
 from setpoint.fitting import Fit, Model, regions
+from setpoint.models import Forecast
 from setpoint.terms import Region
 
-INSIDE, INSIDE_BUT_FOR_GIVEN, OUTSIDE = 0, 1, 2
+INSIDE, INSIDE_BUT_FOR_GIVEN, OUTSIDE, NEAR_FAILURE = range(4)
+HOPELESS = 0.01  # a chance below this says more about the tails than about the setting
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Appraisal:
     desirability: Vector
     log_chance: Vector  # of meeting every limit that can be predicted
     merit: Vector
-    distance: Indices  # from the tested region: INSIDE, INSIDE_BUT_FOR_GIVEN or OUTSIDE
+    distance: Indices  # from the tested region: INSIDE to NEAR_FAILURE
 
     def take(self, rows: Indices | Mask) -> "Appraisal":
         return Appraisal(*(getattr(self, field.name)[rows] for field in fields(self)))
@@ -46,6 +49,8 @@ class Judge:
     goals: list[Goal]
     limits: list[str]
     dial_regions: tuple[Region, ...]  # the tested region, given factors aside
+    scatter: dict[str, float]  # of each measured response
+    failures: Failures | None
 
     @cached_property
     def names(self) -> list[str]:
@@ -53,8 +58,9 @@ class Judge:
         return list(dict.fromkeys([*(goal.response for goal in self.goals), *self.limits]))
 
     def __call__(self, settings: Matrix) -> Appraisal:
-        """Merit is the expected desirability where the limits are assured; elsewhere it is negative, and the higher the
-        likelier they are. Where desirability is flat, at 0 or 1, the ramps carried on break the tie.
+        """Merit is the expected desirability where the limits are assured. Elsewhere it is negative: the log-chance of
+        meeting them or, where that is hopeless, how far off the means are. Where desirability is flat, at 0 or 1, the
+        ramps carried on break the tie.
         """
         forecasts = self.model.forecasts(settings, only=self.names)
         chance, progress = np.zeros(len(settings)), np.zeros(len(settings))
@@ -66,9 +72,16 @@ class Judge:
             progress += goal.weight * goal.progress(forecasts[goal.response].mean)
         desirability = expected_desirability(self.goals, forecasts) if self.goals else np.exp(chance)
         worth = desirability + 1e-6 * (2 + np.arctan(progress))
-        merit = np.where(chance >= np.log(ASSURED), worth, chance + 1e-6 * worth)
+        merit = np.where(chance >= np.log(ASSURED), worth, self._nearness(chance, forecasts) + 1e-6 * worth)
         means = np.column_stack([forecasts[name].mean for name in self.names])
         return Appraisal(settings, means, losses, desirability, chance, merit, self._distance(settings))
+
+    def _nearness(self, chance: Vector, forecasts: dict[str, Forecast]) -> Vector:
+        nearness = np.log(HOPELESS) + 1e-3 * chance  # which still outweighs the rest past a computed limit
+        for name in filter(self.scatter.get, self.limits):
+            response, mean = self.model.responses[name], forecasts[name].mean
+            nearness -= np.abs(mean - np.clip(mean, response.at_least, response.at_most)) / self.scatter[name]
+        return np.where(chance < np.log(HOPELESS), nearness, chance)
 
     def _distance(self, settings: Matrix) -> Indices:
         outside = self.model.extrapolates(settings)
@@ -77,6 +90,8 @@ class Judge:
             rows = np.flatnonzero(outside)
             far = np.any([region.outside(settings[rows]) for region in self.dial_regions], axis=0)
             distance[rows[~far]] = INSIDE_BUT_FOR_GIVEN
+        if self.failures:
+            distance[self.failures.near(settings)] = NEAR_FAILURE
         return distance
 
 
@@ -85,4 +100,6 @@ def judge_of(fit: Fit) -> Judge:
     trusted = {name: response for name, response in fit.model.responses.items() if fit.model.trusted(name)}
     goals = goals_of(fit, [name for name, response in trusted.items() if response.goal])
     limits = [name for name, response in trusted.items() if response.limited]
-    return Judge(fit.model, goals, limits, regions(fit.data, "set"))
+    scatter = {name: float(np.nanstd(y)) for name, y in fit.data.y.items()}
+    failures = Failures(fit.data) if len(fit.data.failed) and fit.model.space.where("set") else None
+    return Judge(fit.model, goals, limits, regions(fit.data, "set"), scatter, failures)

@@ -16,12 +16,14 @@ class BestRun:
     rows: tuple[int, ...]  # as the file numbers them; several for a repeated setting
     measured: dict[str, float]  # the mean of those rows
     meets_limits: bool
+    allowed: bool  # by today's bounds and constraints
+    all_allowed: bool  # as every run is
     candidate: Candidate
     again: Candidate  # the same dials, with the given factors as they are now
 
 
 def best_run(fit: Fit, judge: Judge, goals: list[Goal]) -> BestRun:
-    """Repeats are averaged. Having every goal measured comes first, then meeting the limits, then desirability."""
+    """Repeats are averaged. Being allowed comes first, then having every goal measured, limits, and desirability."""
     data = fit.data
     means = {name: filled_means_by(data.settings, values) for name, values in measured(fit).items()}
     size = data.settings.max() + 1
@@ -33,15 +35,18 @@ def best_run(fit: Fit, judge: Judge, goals: list[Goal]) -> BestRun:
         desirability *= np.where(np.isnan(made), 1, made.clip(0, 1)) ** goal.weight
     for name, response in data.responses.items():
         broken += ~within(response, means[name])
-    best = np.lexsort((-progress, -desirability, broken, gaps))[0]
+    forbidden = filled_means_by(data.settings, 1.0 - data.space.within_rules(data.x)) > 0
+    best = np.lexsort((-progress, -desirability, broken, gaps, forbidden))[0]
     rows = np.flatnonzero(data.settings == best)
     again = data.x[rows[0]].copy()
-    for j in data.space.where("given"):
+    for j in set(data.space.where("given")) - set(data.space.parts):
         again[j] = data.space.axes[j].levels[0]
     return BestRun(
         rows=tuple(data.table.row_number(int(row)) for row in rows),
         measured={name: float(means[name][best]) for name in data.responses if not np.isnan(means[name][best])},
         meets_limits=not broken[best],
+        allowed=not forbidden[best],
+        all_allowed=not forbidden.any(),
         candidate=describe(judge, data.x[rows[0]]),
         again=describe(judge, again),
     )

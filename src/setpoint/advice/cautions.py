@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from setpoint.advice.appraisal import OUTSIDE, Appraisal, Judge
+from setpoint.advice.appraisal import HOPELESS, NEAR_FAILURE, OUTSIDE, Appraisal, Judge
 from setpoint.advice.candidates import Candidate
 from setpoint.advice.goals import ASSURED, within
 from setpoint.fitting import Fit
@@ -26,12 +26,19 @@ def unassured_limits(fit: Fit) -> Iterator[str]:
 
 def cautions(judge: Judge, ranked: Appraisal, chosen: Candidate) -> Iterator[str]:
     if chosen.limit_chance is not None and chosen.limit_chance < ASSURED:
+        fallback = (
+            "comes nearest"
+            if chosen.limit_chance < HOPELESS
+            else f"is the likeliest, at {percent(chosen.limit_chance)}"
+        )
         yield (
             f"The limits are not assured: no setting in the tested region meets them with {percent(ASSURED)} "
-            f"probability. This one is the likeliest, at {percent(chosen.limit_chance)}."
+            f"probability. This one {fallback}."
         )
     yield from _unreachable(judge, ranked)
-    if ranked.distance[0] == OUTSIDE:
+    if ranked.distance[0] == NEAR_FAILURE:
+        yield "Every allowed setting is nearer to a failed run than to a finished one, so this one may fail too."
+    elif ranked.distance[0] == OUTSIDE:
         yield "No allowed setting lies inside the tested region, so this one extrapolates. Treat it as a trial."
     elif chosen.extrapolates:
         given = ", ".join(f"{name} = {plain(v)}" for name, v in judge.model.space.show(chosen.coded, "given").items())

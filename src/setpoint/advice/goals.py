@@ -15,7 +15,7 @@ ASSURED = 0.8  # the probability with which a recommendation meets the limits
 _SHARES = (np.arange(32) + 0.5) / 32
 _ROUNDING = 1e-12
 _COMPUTED_MARGIN = 0.1  # of the range, in place of an RMSE
-_IMPOSSIBLE = -1e4  # log-probability of a computed response past its limit
+_IMPOSSIBLE = -1e6  # log-probability of a computed response past its limit
 
 
 @dataclass(frozen=True)
@@ -108,4 +108,6 @@ def log_chance(response: Response, forecast: Forecast) -> Vector:
     """The log-probability that one run meets the response's limits."""
     chance = forecast.log_chance(response.at_least, response.at_most)
     past = overshoot(response, forecast.mean)
+    if forecast.bounds is not None:
+        chance[within(response, forecast.bounds[0]) & within(response, forecast.bounds[1])] = 0
     return np.where(forecast.variance > 0, chance, np.where(past == 0, 0, _IMPOSSIBLE * (1 + past)))

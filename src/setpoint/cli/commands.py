@@ -48,7 +48,7 @@ def run(
     from setpoint.study import check_folder
 
     study = flags.study(source)
-    check_folder(out, study.inputs, study.spec.responses)
+    check_folder(out, study.inputs)
     _say(study.roles() + "\n")
     result = study.run(seed, jobs)
     written = result.save(out)

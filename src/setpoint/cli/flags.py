@@ -122,7 +122,7 @@ def _settling_command(error: UnclearRolesError) -> SpecError:
 
 def _add(entries: dict[str, Any], name: str, keys: dict[str, Any]) -> None:
     entry = entries.setdefault(name, {})
-    if any(entry.get(key, value) != value for key, value in keys.items()):
+    if any(entry[key] != value for key, value in keys.items() if key in entry):
         raise SpecError(f"The flags say two different things about {quote(name)}. Keep one.")
     entry |= keys
 

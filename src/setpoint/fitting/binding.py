@@ -29,6 +29,7 @@ def bind(spec: Spec, table: Table) -> Binding:
     group, unit, time = (table.find(name) if name else None for name in (spec.group, spec.unit, spec.time))
     unused = {table.find(name): "ignored" for name in spec.ignore}
     _check_one_role(table, [*columns.values(), *unused])
+    _check_one_role(table, [*(columns[name] for name in measured), *filter(None, {group, unit, time})])
     marked = {column: role for column, role in ((group, "group"), (unit, "unit"), (time, "time")) if column}
     unused |= {column: role for column, role in marked.items() if column not in columns.values()}
     for name in [*spec.derived, *spec.responses]:

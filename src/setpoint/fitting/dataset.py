@@ -5,17 +5,16 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from setpoint.arrays import Indices, Labels, Mask, Matrix, Vector
+from setpoint.arrays import Indices, Labels, Matrix, Vector
 from setpoint.errors import FitError, TableError
 from setpoint.fitting.binding import Binding, bind
-from setpoint.fitting.factors import build_space, code
+from setpoint.fitting.factors import build_space, coded_rows
 from setpoint.fitting.slips import without_slips
 from setpoint.names import count, quote, split_unit
 from setpoint.spec import Response, Space, Spec
 from setpoint.tables import Table, date_column, order_column, statuses
 from setpoint.validation import filled_means_by, identify
 
-FEWEST_SETTINGS = 4
 _SHORTEST_LOG = 40  # runs
 _FEWEST_DATES = 6
 _LARGEST_DESIGN = 100  # settings
@@ -30,6 +29,7 @@ class Dataset:
     responses: dict[str, Response]
     x: Matrix  # a column for each axis
     y: dict[str, Vector]  # of the measured responses; NaN where a run has none
+    failed: Matrix  # the settings of runs marked failed
     groups: Indices | None
     times: Vector | None  # of a production log
     order: Vector
@@ -55,29 +55,30 @@ class Dataset:
 def prepare(spec: Spec, table: Table) -> Dataset:
     binding = bind(spec, table)
     measured = [name for name in spec.responses if name in binding.columns]
+    failures = table.take(np.flatnonzero(statuses(table) == "failed"))
     table, notes = _finished(table, [binding.columns[name] for name in measured])
     table, slips = without_slips(table, binding)
     space = build_space(spec, table, binding)
-    x: Matrix = np.column_stack([code(table, binding.columns[axis.name], axis) for axis in space.axes])
+    x, failed = (coded_rows(rows, binding, space) for rows in (table, failures))
     y = {name: table.numbers(binding.columns[name]) for name in measured}
     if binding.unit:
         table, x, y = _average_readings(table, binding.unit, space, x, y)
     groups = _codes(table.labels(binding.group)) if binding.group else None
     times = _log_times(spec, table, binding, x[:, space.where("set")])
-    data = Dataset(table, binding, space, spec.responses, x, y, groups, times, _order(table, times), (*notes, *slips))
-    for name in measured:
-        _check_enough(data, name)
-    return data
+    order = _order(table, times)
+    return Dataset(table, binding, space, spec.responses, x, y, failed, groups, times, order, (*notes, *slips))
 
 
 def _finished(table: Table, responses: list[str]) -> tuple[Table, list[str]]:
     failed = statuses(table) == "failed"
     table = table.take(np.flatnonzero(~failed))
-    pending: Mask = np.all([np.isnan(table.numbers(column)) for column in responses], axis=0)
+    values = np.array([table.numbers(column) for column in responses])
+    placeholders = (statuses(table) == "pending") & (values == 0)  # results typed beside a stale status still count
+    pending = (np.isnan(values) | placeholders).all(axis=0)
     if pending.all():
         raise FitError(f"{table.name} has no finished run: {quote(responses[0])} is empty. Fill in the results first.")
     notes = [*table.notes]
-    notes += [f"Left out as failed: {count(int(failed.sum()), 'run')}."] if failed.any() else []
+    notes += [f"Marked as failed, and not modelled: {count(int(failed.sum()), 'run')}."] if failed.any() else []
     notes += [f"Pending, with no result yet: {count(int(pending.sum()), 'run')}."] if pending.any() else []
     return table.take(np.flatnonzero(~pending)), notes
 
@@ -129,17 +130,3 @@ def _order(table: Table, times: Vector | None) -> Vector:
         if order is not None and order.dtype.kind in "if" and not np.isnan(order).any():
             return order.astype(float)
     return np.arange(len(table), dtype=float)
-
-
-def _check_enough(data: Dataset, response: str) -> None:
-    rows = data.rows(response)
-    place = f"{data.table.name}, column {quote(data.binding.columns[response])}"
-    if (size := len(np.unique(data.settings[rows]))) < FEWEST_SETTINGS:
-        raise FitError(
-            f"{place}: too few runs. It is measured at {count(size, 'different setting')}, and a model needs at least "
-            f"{FEWEST_SETTINGS} to be checked. Add runs at new settings; 15 or more are better."
-        )
-    if data.groups is not None and len(np.unique(data.groups[rows])) < 2:
-        raise FitError(
-            f"{place}: every run is in one group of {quote(data.binding.group)}. Add another, or drop group."
-        )

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from setpoint.arrays import Vector
+from setpoint.arrays import Matrix, Vector
 from setpoint.errors import SpecError, TableError
 from setpoint.fitting.binding import Binding
 from setpoint.names import hint, match, quote, split_unit
@@ -22,6 +23,10 @@ def is_category(table: Table, column: str, factor: Factor) -> bool:
 def code(table: Table, column: str, axis: Axis) -> Vector:
     """The column as numbers: for a category, the position of each level."""
     return axis.encode(table.labels(column)) if axis.labels else table.numbers(column)
+
+
+def coded_rows(table: Table, binding: Binding, space: Space) -> Matrix:
+    return np.column_stack([code(table, binding.columns[axis.name], axis) for axis in space.axes])
 
 
 def build_space(spec: Spec, table: Table, binding: Binding) -> Space:

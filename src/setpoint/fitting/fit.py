@@ -13,10 +13,11 @@ from setpoint.fitting.notes import data_notes, response_notes
 from setpoint.fitting.verdicts import assess
 from setpoint.jobs import each
 from setpoint.models import Blend, Forecast, Runs, fit_blends
-from setpoint.names import quote
+from setpoint.names import count, quote
 from setpoint.terms import Region
 from setpoint.validation import LEVEL, Fold, Plan, identify, plan_folds, widening
 
+FEWEST_SETTINGS = 4
 _CELLS_PER_BATCH = 30_000  # of the batch's covariance matrices; small fits are solved as one stack
 
 
@@ -68,11 +69,26 @@ def regions(data: Dataset, *roles: str) -> tuple[Region, ...]:
     """The tested region of the factors with these roles, once for each set of runs that a response has."""
     row_sets = {data.rows(name).tobytes(): data.rows(name) for name in data.y}
     columns, space = data.space.where(*roles), data.space
-    redundant = [j for j in space.parts if j in columns][-1:] if set(space.parts) <= set(columns) else []
-    return tuple(Region.of(data.x[rows], columns, space.categorical, redundant) for rows in row_sets.values())
+    parts = space.parts if set(space.parts) <= set(columns) else []
+    return tuple(Region.of(data.x[rows], columns, space.categorical, parts) for rows in row_sets.values())
+
+
+def _check_enough(data: Dataset, response: str) -> None:
+    rows = data.rows(response)
+    place = f"{data.table.name}, column {quote(data.binding.columns[response])}"
+    if (size := len(np.unique(data.settings[rows]))) < FEWEST_SETTINGS:
+        raise FitError(
+            f"{place}: too few runs. It is measured at {count(size, 'different setting')}, and a model needs at least "
+            f"{FEWEST_SETTINGS} to be checked. Add runs at new settings; 15 or more are better."
+        )
+    if data.groups is not None and len(np.unique(data.groups[rows])) < 2:
+        raise FitError(
+            f"{place}: every run is in one group of {quote(data.binding.group)}. Add another, or drop group."
+        )
 
 
 def _plan(data: Dataset, name: str, seed: int) -> Plan:
+    _check_enough(data, name)
     rows = data.rows(name)
     groups = None if data.groups is None else data.groups[rows]
     times = None if data.times is None else data.times[rows]
@@ -88,7 +104,8 @@ def _plan(data: Dataset, name: str, seed: int) -> Plan:
 
 def _batches(data: Dataset, name: str, plan: Plan) -> list[_Batch]:
     """The fit on all runs comes first, as a fold with nothing to test."""
-    runs = Runs(data.inputs, data.y[name], data.space.categorical_inputs, data.groups).take(data.rows(name))
+    runs = Runs(data.inputs, data.y[name], data.space.categorical_inputs, data.groups, data.unit(name) == "%")
+    runs = runs.take(data.rows(name))
     folds = [Fold(np.arange(len(runs.y)), np.arange(0)), *plan.folds]
     size = max(1, _CELLS_PER_BATCH // (int(identify(runs.x).max()) + 1) ** 2)
     return [_Batch(name, runs, folds[start : start + size]) for start in range(0, len(folds), size)]

@@ -62,9 +62,10 @@ def response_notes(data: Dataset, name: str, rows: Indices, predicted: Vector, o
     """`predicted` holds the held-out predictions of the runs in `rows`."""
     column, y = data.binding.columns[name], data.y[name]
     for row in outliers[:_MOST_NAMED]:
+        value = f"this unit's mean, {rounded(float(y[row]))}," if data.binding.unit else plain(float(y[row]))
         expected = f", where about {rounded(float(predicted[rows == row][0]))} was expected" if row in rows else ""
         yield (
-            f"{data.table.where(int(row), column)}: {plain(float(y[row]))} in {quote(column)} is an outlier{expected}. "
+            f"{data.table.where(int(row), column)}: {value} in {quote(column)} is an outlier{expected}. "
             "The model sets it aside. Check it."
         )
     if len(outliers) > _MOST_NAMED:

@@ -33,6 +33,7 @@ class Forecast:
     variance: Vector  # zero for a computed response
     shape: Shape = Shape()
     widening: float = 1.0
+    bounds: Matrix | None = None  # least and most, of a computed response over the noise conditions
 
     def _logistic(self) -> tuple[Vector, Vector]:
         location, variance = matched(self.mean, self.variance, self.shape.centre, self.shape.bend)
@@ -44,7 +45,8 @@ class Forecast:
             return np.tile(self.mean, (len(shares), 1))
         location, scale = self._logistic()
         z = location + np.log(shares / (1 - shares))[:, None] * scale
-        return self.shape.clip(unwarp(z, self.shape.centre, self.shape.bend))
+        values = self.shape.clip(unwarp(z, self.shape.centre, self.shape.bend))
+        return values if self.bounds is None else values.clip(self.bounds[0], self.bounds[1])
 
     def interval(self, level: float) -> tuple[Vector, Vector]:
         """The central interval, stretched to hold the mean where a long tail pulls that outside."""
@@ -81,4 +83,5 @@ class Forecast:
         means, variances = self.mean.reshape(-1, len(weights)), self.variance.reshape(-1, len(weights))
         mean = means[:, 0] + (means - means[:, :1]) @ weights
         between = (means - mean[:, None]) ** 2 / self.widening**2
-        return replace(self, mean=mean, variance=(variances + between) @ weights)
+        bounds = None if variances.any() else np.array([means.min(axis=1), means.max(axis=1)])
+        return replace(self, mean=mean, variance=(variances + between) @ weights, bounds=bounds)

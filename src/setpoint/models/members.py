@@ -104,7 +104,9 @@ def _after_repeats(prior: Prior, within: float) -> Prior:
     if within < 1e-12:
         return prior
     shift = math.log(min(max(within / _USUAL_WITHIN, _QUIETEST), 1))
-    return prior._replace(local=(prior.local[0] + 2 * shift, 1.0), noise=(prior.noise[0] + shift, prior.noise[1]))
+    return prior._replace(
+        local=(prior.local[0] + 2 * shift, prior.local[1] + shift / 5), noise=(prior.noise[0] + shift, prior.noise[1])
+    )
 
 
 def _neighbourhoods(x: Matrix) -> Indices:

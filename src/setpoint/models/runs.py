@@ -1,6 +1,6 @@
 """What a model learns from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,9 +15,10 @@ class Runs:
     y: Vector
     categorical: Mask
     groups: Indices | None = None
+    percent: bool = False
 
     def take(self, rows: Indices) -> "Runs":
-        return Runs(self.x[rows], self.y[rows], self.categorical, None if self.groups is None else self.groups[rows])
+        return replace(self, x=self.x[rows], y=self.y[rows], groups=None if self.groups is None else self.groups[rows])
 
     def without(self, rows: Indices) -> "Runs":
         return self.take(np.delete(np.arange(len(self.y)), rows)) if len(rows) else self

@@ -24,7 +24,9 @@ def roles(data: Dataset) -> Grid:
 
 
 def _best_header(best: BestRun) -> str:
-    return f"Best run (row {best.rows[0]})" if len(best.rows) == 1 else f"Best run ({len(best.rows)} repeats)"
+    where = f"row {best.rows[0]}" if len(best.rows) == 1 else f"{len(best.rows)} repeats"
+    kind = "Best run" if best.all_allowed else "Best allowed run" if best.allowed else "Best run, not allowed"
+    return f"{kind} ({where})"
 
 
 def settings(fit: Fit, advice: Advice) -> Grid:

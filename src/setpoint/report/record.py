@@ -22,7 +22,7 @@ def result_record(fit: Fit, advice: Advice, seed: int) -> dict[str, Any]:
         "next_step": next_step(fit, advice),
         "goals": advice.goals,
         "best_run": best
-        and {"rows": best.rows, "measured": best.measured, "meets_limits": best.meets_limits}
+        and {"rows": best.rows, "measured": best.measured, "meets_limits": best.meets_limits, "allowed": best.allowed}
         | (_candidate(best.candidate) or {}),
         "today": _candidate(advice.today),
         "alternatives": [_candidate(other) for other in advice.alternatives],
@@ -30,7 +30,12 @@ def result_record(fit: Fit, advice: Advice, seed: int) -> dict[str, Any]:
         "factors": {axis.name: _axis(axis) for axis in model.space.axes},
         "mixture": mixture and asdict(mixture),
         "unused": fit.data.binding.unused,
-        "search": {"settings": advice.searched, "exhaustive": advice.exhaustive, "pareto": len(advice.pareto)},
+        "search": {
+            "settings": advice.searched,
+            "exhaustive": advice.exhaustive,
+            "pareto": len(advice.pareto),
+            "pareto_columns": list(advice.pareto),
+        },
         "seed": seed,
     }
     return _json_ready(record)

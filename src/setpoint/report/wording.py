@@ -18,7 +18,8 @@ def label(name: str, unit: str) -> str:
 
 
 def amount(text: str, unit: str) -> str:
-    return text if unit in ("", "-") else f"{text} {unit}"
+    remark = unit in ("", "-") or (len(unit) > 7 and unit.replace(" ", "").isalpha())  # as in "Ra (Experimental)"
+    return text if remark else f"{text} {unit}"
 
 
 def spread(estimate: Estimate) -> float:
@@ -42,9 +43,7 @@ def aim(response: Response) -> str:
 
 def setting_text(model: Model, candidate: Candidate) -> str:
     """`pressure 900 N, speed 75 rpm and passes 1`."""
-    axes = [axis for axis in model.space.axes if axis.role == "set"] or [
-        a for a in model.space.axes if a.role == "given"
-    ]
+    axes = [axis for axis in model.space.axes if axis.role == "set"]
     return join(f"{split_unit(a.name)[0]} {amount(plain(candidate.settings[a.name]), a.unit)}" for a in axes)
 
 
@@ -56,6 +55,8 @@ def outcome_text(model: Model, candidate: Candidate, names: tuple[str, ...]) -> 
 
 
 def headline(fit: Fit, advice: Advice) -> str:
+    if not fit.model.space.where("set"):
+        return "Every factor is given or noise, so there is nothing to set."
     if advice.recommendation:
         return f"Use {setting_text(fit.model, advice.recommendation)}."
     if advice.best_run is None:
@@ -66,6 +67,8 @@ def headline(fit: Fit, advice: Advice) -> str:
 def explanations(fit: Fit, advice: Advice) -> list[str]:
     """How the recommendation compares, what it ignores, and what to do next."""
     model, chosen = fit.model, advice.recommendation
+    if not model.space.where("set"):
+        return []
     if chosen is None:
         return [next_step(fit, advice)]
     lines = []
@@ -94,8 +97,9 @@ def next_step(fit: Fit, advice: Advice) -> str:
     if advice.best_run is None:
         return "Next: give a response a goal, or use the saved model with `setpoint predict`."
     more = max(8, 2 * len(fit.model.space.where("set")))
+    first = "keep to the best run so far. Repeat it" if advice.best_run.allowed else "repeat an allowed setting"
     return (
-        f"Next: keep to the best run so far. Repeat it to see how much is noise, then add about {count(more, 'run')} "
+        f"Next: {first} to see how much is noise, then add about {count(more, 'run')} "
         "over wider ranges, and record anything else that varies between runs."
     )
 
@@ -105,7 +109,7 @@ def _comparison(model: Model, advice: Advice, other: Candidate, name: str) -> st
     chosen = advice.recommendation
     assert chosen
     if chosen.settings == other.settings:
-        return f"That is {name}."
+        return f"That is {name}{', apart from what is given' if model.space.where('given') else ''}."
     changes = []
     for goal in advice.goals:
         new, old, response = chosen.predictions[goal], other.predictions[goal], model.responses[goal]

@@ -20,6 +20,8 @@ _FEWEST_INTERVALS = 20
 _CONTINUOUS_INTERVALS = 1000
 _FINEST_INTERVALS = 100_000  # values that need a finer step were computed, not dialled in
 _MIXTURE_TOLERANCE = 0.005
+_TYPED_TOLERANCE = 0.02  # at most, for rounding such as 0.33 + 0.33 + 0.33
+_ONE_SLIP_IN = 10  # runs
 
 
 def complete_axis(name: str, unit: str, factor: Factor, tested: Vector | Labels) -> Axis:
@@ -114,7 +116,7 @@ def _divides(step: float, values: Vector) -> bool:
 
 
 def find_mixture(columns: Mapping[str, Vector]) -> Mixture | None:
-    """The factors whose total is constant within 0.5%, if there are any.
+    """The factors whose total is constant within 0.5% or their rounding, a few slips aside.
 
     Regressing a constant on the factors gives each part of a mixture the coefficient 1 / total, and the rest zero.
     """
@@ -132,11 +134,13 @@ def find_mixture(columns: Mapping[str, Vector]) -> Mixture | None:
         return None
     totals = np.sum([columns[name] for name in chosen], axis=0)
     totals = totals[~np.isnan(totals)]
-    if np.ptp(totals) >= np.ptp(values[:, parts], axis=0).max() / 10:
+    if np.ptp(np.quantile(totals, [0.1, 0.9])) >= np.ptp(values[:, parts], axis=0).max() / 10:
         return None
+    digit = next((10.0**-k for k in range(4) if _divides(10.0**-k, values[:, parts])), 0)
     for digits in range(1, 7):
         total = float(f"{np.median(totals):.{digits}g}")
-        if np.abs(totals - total).max() <= _MIXTURE_TOLERANCE * total * (1 + 1e-9):
+        tolerance = np.clip(len(chosen) * digit / 2, _MIXTURE_TOLERANCE * total, _TYPED_TOLERANCE * total)
+        if np.sum(np.abs(totals - total) > tolerance * (1 + 1e-9)) <= len(totals) // _ONE_SLIP_IN:
             return Mixture(tuple(chosen), total)
     return None
 

@@ -107,6 +107,21 @@ class Space:
             allowed &= self.axes[j].snap(settings[:, j]) == settings[:, j]
         return allowed
 
+    def within_rules(self, runs: Matrix) -> Mask:
+        """Whether past runs keep to today's bounds, levels and constraints. They need not be on the steps."""
+        allowed = np.ones(len(runs), dtype=bool)
+        for formula in self._constraints:
+            allowed &= ~(formula(self.columns(runs)) > 0)
+        for axis, values in zip(self.axes, runs.T, strict=True):
+            if axis.labels and axis.role != "noise":
+                allowed &= np.isin(values, axis.levels)
+            elif axis.role == "set":
+                low, high = axis.ends if axis.levels else (axis.low, axis.high)
+                allowed &= ~(
+                    (values < low) & ("low" not in axis.assumed) | (values > high) & ("high" not in axis.assumed)
+                )
+        return allowed
+
     def infeasible(self, tried: Matrix) -> InfeasibleError:
         """The error for a search in which none of the `tried` settings was feasible."""
         shortfalls = self.shortfalls(tried)

@@ -26,6 +26,8 @@ def copy_example(name: str, folder: Path) -> Path:
 
 def write_starter(spec: Spec, table: Path, target: Path) -> Spec:
     """Write a commented study file for the table, unless one is there."""
+    if target.suffix.lower() != ".toml":
+        raise SpecError(f"A study file's name ends in .toml, so write {target.stem}.toml rather than {target.name}.")
     starter, comments = starter_spec(spec, Study.from_spec(spec, table).table)
     try:
         data = Path(os.path.relpath(table.resolve(), target.resolve().parent))

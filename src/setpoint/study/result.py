@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from setpoint.advice import Advice, BestRun, Candidate
-from setpoint.errors import OutputError, SetpointError
+from setpoint.errors import OutputError, SetpointError, SpecError
 from setpoint.fitting import Fit, Model
 from setpoint.jobs import progress, single_threaded
-from setpoint.names import fold, quote, split_unit
+from setpoint.names import hint, match, quote
 from setpoint.report import answer_text, fragment_html, report_html, result_record
 from setpoint.store import check_targets, write_files
 from setpoint.tables import csv_text, read_table
@@ -62,6 +63,9 @@ class Result:
 
     def held_out(self, response: str) -> pd.DataFrame:
         """Each run beside its prediction by a model that never saw it, indexed by the file's row numbers."""
+        if (found := match(response, self.fit.held_out)) is None:
+            raise SpecError(f"{quote(response)} is not a measured response. {hint(response, self.fit.held_out)}")
+        response = found
         held, data = self.fit.held_out[response], self.fit.data
         columns = {
             "measured": data.y[response][held.rows],
@@ -82,7 +86,7 @@ class Result:
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
         """Write the four files: all of them or, on any failure, none."""
-        targets = check_folder(Path(folder), self.inputs, self.model.fitted)
+        targets = check_folder(Path(folder), self.inputs)
         with progress("Writing the report"):
             contents = [
                 self.report().encode(),
@@ -100,22 +104,19 @@ class Result:
         return fragment_html(self.fit, self.advice)
 
 
-def check_folder(folder: Path, inputs: Iterable[Path], responses: Iterable[str]) -> list[Path]:
-    """The files to write there. Refuses to replace an input, or a Pareto set into which results were typed."""
+def check_folder(folder: Path, inputs: Iterable[Path]) -> list[Path]:
+    """The files to write there. Refuses to replace an input, or a `pareto.csv` with columns that we did not write."""
     targets = [folder / name for name in FILES]
     check_targets(targets, inputs=inputs)
-    try:
-        columns = read_table(folder / "pareto.csv").columns if (folder / "pareto.csv").is_file() else ()
-    except (SetpointError, OSError):
-        return targets
-    predicted = {fold(column).removesuffix("predicted") for column in columns if column.endswith("_predicted")}
-    outcomes = predicted | {fold(split_unit(name)[0]) for name in responses}
-    last = max(
-        (i for i, column in enumerate(columns) if column in ("extrapolates", "limit_chance")), default=len(columns)
-    )
-    if added := [c for i, c in enumerate(columns) if i > last or fold(split_unit(c)[0]) in outcomes]:
+    front, record = folder / "pareto.csv", folder / "result.json"
+    ours, columns = [], []
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        ours = json.loads(record.read_bytes())["search"]["pareto_columns"]
+    with suppress(OSError, SetpointError):
+        columns = list(read_table(front).columns)
+    if len(columns) > len(ours):
         raise OutputError(
-            f"{folder / 'pareto.csv'} has a column {quote(added[0])} that was filled in, and would be overwritten. "
+            f"{front} has columns that were filled in, or is not from setpoint, and would be overwritten. "
             "Rename the file, or write to another folder."
         )
     return targets

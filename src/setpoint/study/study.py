@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, is_dataclass
 from functools import cached_property
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -96,8 +97,8 @@ class Study:
 
 
 def _workers(seed: int, jobs: int | None) -> int:
-    if seed < 0:
-        raise SpecError(f"The seed is {seed}, but must be 0 or more.")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise SpecError(f"The seed is {seed}, but must be a whole number, 0 or more.")
     if jobs is not None and jobs < 1 and jobs != -1:
         raise SpecError(f"jobs is {jobs}, but must be 1 or more. Leave it out to use every core.")
     return cores() if jobs in (None, -1) else min(jobs or 1, 256)
@@ -106,7 +107,7 @@ def _workers(seed: int, jobs: int | None) -> int:
 def _by_name(entries: Mapping[str, Any] | Sequence[str]) -> dict[str, Any]:
     if isinstance(entries, Mapping):
         return dict(entries)
-    return {name: {} for name in ([entries] if isinstance(entries, str) else entries)}
+    return {name: {} for name in ([entries] if isinstance(entries, str) else () if entries is None else entries)}
 
 
 def _as_dictionaries(value: Any) -> Any:

@@ -13,6 +13,7 @@ from setpoint.tables.profiles import Profile
 
 _PREDICTION = re.compile(r"(.+)_(predicted|low|high)", re.IGNORECASE)
 _THINGS = vocabulary.RUNS | vocabulary.PIECES
+_EQUIPMENT = frozenset({"tool", "insert", "machine", "operator", "fixture", "electrode", "die", "mould", "mold"})
 
 
 def reason_to_ignore(column: Profile) -> str | None:
@@ -71,6 +72,8 @@ def _numbering_reason(column: Profile) -> str | None:
         is_category = not column.is_number and column.has_few_levels and words in (["workpiece"], ["plate"], ["probe"])
         return None if is_category else "identifier"
     if any(words[0] == thing + suffix for thing in _THINGS for suffix in ("number", "no", "nr", "id")):
+        return "identifier"
+    if rest <= _EQUIPMENT and words[-1] in vocabulary.NUMBERING and column.distinct > 6:
         return "identifier"
     is_numbered = words[-1] in vocabulary.NUMBERING - {"index", "order"} or words[0] in ("id", "serial")
     if is_numbered and column.distinct > max(0.6 * column.filled, 6) and not column.named_as_setting:

@@ -1,6 +1,31 @@
-"""Coding of factors and least squares on plain arrays."""
+"""Coding of factors, polynomial terms and least squares on plain arrays."""
 
-from setpoint.terms.polynomial import DesignTest, design_test
+from setpoint.terms.aliasing import Estimability, estimability, inflation_factors
+from setpoint.terms.least_squares import LeastSquares, f_test
+from setpoint.terms.parsing import MOST_TERMS, parse_terms
+from setpoint.terms.polynomial import MODELS, Monomial, Polynomial, Term, contains, standard_terms, term_name
 from setpoint.terms.region import Region, locked_pairs
+from setpoint.terms.significance import DesignTest, design_test
+from setpoint.terms.variables import Variables
 
-__all__ = ["DesignTest", "Region", "design_test", "locked_pairs"]
+__all__ = [
+    "MODELS",
+    "MOST_TERMS",
+    "DesignTest",
+    "Estimability",
+    "LeastSquares",
+    "Monomial",
+    "Polynomial",
+    "Region",
+    "Term",
+    "Variables",
+    "contains",
+    "design_test",
+    "estimability",
+    "f_test",
+    "inflation_factors",
+    "locked_pairs",
+    "parse_terms",
+    "standard_terms",
+    "term_name",
+]

@@ -1,68 +1,137 @@
-"""The F test of the polynomial that a designed experiment was built to fit."""
+"""Polynomial models: their terms, and the model matrix on coded factors.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import combinations
+A term is a sorted tuple of columns, one entry for each power: () is the intercept, and (0, 1, 1) is A·B².
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, product
+from math import comb, prod
 
 import numpy as np
 
 from setpoint.arrays import Indices, Mask, Matrix, Vector
 
-_MOST_LEVELS = 5  # a central composite design has five
-_MOST_FACTORS = 12
-_FEWEST_DEGREES = 3
+Term = tuple[int, ...]
+Monomial = tuple[tuple[int, int], ...]  # (column, power) for a number; (column, position of its level) for a category
+
+MODELS = ("linear", "interaction", "squares", "quadratic")
 
 
 @dataclass(frozen=True)
-class DesignTest:
-    model: str
-    f: float
-    p: float
-
-
-def design_test(x: Matrix, y: Vector, categorical: Mask, settings: Indices) -> DesignTest | None:
-    """Test the richest polynomial that the settings support; the responses play no part in choosing it.
-
-    None when the runs are not a design of a few levels. A few repeats (centre points) count as runs. Many are
-    averaged, and exact copies dropped, so that repeating buys no certainty.
+class Polynomial:
+    """A number is coded as (x − centre) / half. A category gets sum-to-zero contrasts over its `levels`, so that adjusted
+    sums of squares do not depend on their order; an unseen level is their average. Parts of a mixture are proportions.
     """
-    if np.isnan(x).any() or x.shape[1] > _MOST_FACTORS:
-        return None
-    if any(len(np.unique(column)) > _MOST_LEVELS for column in x.T[~categorical]):
-        return None
-    _, first, inverse = np.unique(settings, return_index=True, return_inverse=True)
-    distinct = np.unique(np.column_stack([settings, y]), axis=0, return_index=True)[1]
-    if len(distinct) <= 1.5 * len(first):
-        x, y = x[distinct], y[distinct]
-    else:
-        x, y = x[first], np.bincount(inverse, y) / np.bincount(inverse)
-    for name, terms in _models(x, categorical):
-        if terms.shape[1] <= len(y):
-            test = _f_test(name, terms, y)
-            if test:
-                return test
-    return None
+
+    terms: tuple[Term, ...]
+    centre: Vector
+    half: Vector
+    levels: tuple[Vector, ...]  # empty for a number
+
+    @classmethod
+    def coded_on(cls, x: Matrix, categorical: Mask, parts: Sequence[int] = (), total: float = 1) -> "Polynomial":
+        """With no terms yet. The tested range is ±1; of a central composite design, the cube is."""
+        centre, half = (x.max(axis=0) + x.min(axis=0)) / 2, np.array([_half(column) for column in x.T])
+        centre[list(parts)], half[list(parts)] = 0, total
+        levels = (
+            np.unique(column) if is_category else np.empty(0)
+            for column, is_category in zip(x.T, categorical, strict=True)
+        )
+        return cls((), centre, half, tuple(levels))
+
+    def with_terms(self, terms: Iterable[Term]) -> "Polynomial":
+        return replace(self, terms=tuple(terms))
+
+    def is_category(self, column: int) -> bool:
+        return len(self.levels[column]) > 0
+
+    def width(self, term: Term) -> int:
+        return prod(len(self.levels[j]) - 1 for j in term if self.is_category(j))
+
+    @cached_property
+    def owners(self) -> Indices:
+        """The position in `terms` of each column of the model matrix."""
+        return np.repeat(np.arange(len(self.terms)), [self.width(term) for term in self.terms])
+
+    def matrix(self, x: Matrix) -> Matrix:
+        coded = (x - self.centre) / self.half
+        blocks = [np.empty((len(x), 0))]
+        for term in self.terms:
+            block = np.ones((len(x), 1))
+            for j in term:
+                if self.is_category(j):
+                    contrasts = (x[:, [j]] == self.levels[j][:-1]) - 1.0 * (x[:, [j]] == self.levels[j][-1])
+                    block = (block[:, :, None] * contrasts[:, None, :]).reshape(
+                        len(x), block.shape[1] * contrasts.shape[1]
+                    )
+                else:
+                    block = block * coded[:, j : j + 1]
+            blocks.append(block)
+        return np.hstack(blocks)
+
+    def expansion(self, *, real: bool) -> tuple[list[Monomial], Matrix]:
+        """The monomials of the equation, and the matrix that gives their coefficients from the model's.
+
+        Every level of a category gets a monomial of its own. With `real`, numbers are in their own units.
+        """
+        found: dict[Monomial, Vector] = {}
+        position = 0
+        for term in self.terms:
+            powers = sorted(Counter(term).items())
+            for contrasts in product(*(range(self.width((j,))) for j, _ in powers)):
+                options = [self._expand(j, power, k, real) for (j, power), k in zip(powers, contrasts, strict=True)]
+                for choice in product(*options):
+                    monomial = tuple(piece for pieces, _ in choice for piece in pieces)
+                    found.setdefault(monomial, np.zeros(len(self.owners)))[position] += prod(w for _, w in choice)
+                position += 1
+        return list(found), np.array(list(found.values()))
+
+    def _expand(self, j: int, power: int, contrast: int, real: bool) -> list[tuple[Monomial, float]]:
+        if self.is_category(j):
+            return [(((j, contrast),), 1.0), (((j, len(self.levels[j]) - 1),), -1.0)]
+        if not real:
+            return [(((j, power),), 1.0)]
+        shift, scale = -float(self.centre[j]), float(self.half[j]) ** power
+        lowest = 0 if shift else power
+        return [
+            (((j, k),) if k else (), comb(power, k) * shift ** (power - k) / scale) for k in range(lowest, power + 1)
+        ]
 
 
-def _models(x: Matrix, categorical: Mask) -> Iterator[tuple[str, Matrix]]:
-    numbers = [(c - c.mean()) / c.std() for c in x.T[~categorical] if np.ptp(c) > 0]
-    levels = [c == level for c in x.T[categorical] for level in np.unique(c)[1:]]
-    linear = [np.ones(len(x)), *numbers, *levels]
-    squares = [c**2 for c in numbers if len(np.unique(c)) > 2]
-    products = [a * b for a, b in combinations(numbers, 2)]
-    yield "quadratic" if squares else "interaction", np.column_stack(linear + squares + products)
-    if squares:
-        yield "linear and squared", np.column_stack(linear + squares)
-    yield "linear", np.column_stack(linear)
+def _half(values: Vector) -> float:
+    levels, counts = np.unique(values, return_counts=True)
+    if len(levels) == 5 and counts[[0, 4]].max() < counts[[1, 3]].min():
+        levels = levels[1:4]
+    return float(levels[-1] - levels[0]) / 2 or 1.0
 
 
-def _f_test(name: str, terms: Matrix, y: Vector) -> DesignTest | None:
-    from scipy.special import fdtrc
+def standard_terms(
+    model: str, factors: Sequence[int], curved: Sequence[int], parts: Sequence[int] = (), blocks: Sequence[int] = ()
+) -> list[Term]:
+    """The terms of one of `MODELS`. Only `curved` factors get squares, and blocks only shift the level.
 
-    coefficients, _, rank, _ = np.linalg.lstsq(terms, y - y.mean(), rcond=1e-9)
-    total = np.sum((y - y.mean()) ** 2)
-    if rank < 2 or len(y) - rank < _FEWEST_DEGREES or total == 0:
-        return None
-    residual = max(np.sum((y - y.mean() - terms @ coefficients) ** 2), 1e-24 * total)
-    f = max(total - residual, 0) / (rank - 1) / (residual / (len(y) - rank))
-    return DesignTest(name, float(f), float(fdtrc(rank - 1, len(y) - rank, f)))
+    A mixture's `parts` get Scheffé terms, which take the place of the intercept and of the squares. Beyond the linear
+    model each part interacts with each process factor, which takes the place of that factor's own term.
+    """
+    process = [j for j in factors if j not in parts]
+    crossed = model in ("interaction", "quadratic")
+    terms: list[Term] = [(j,) for j in parts] or [()]
+    terms += [(j,) for j in [*blocks, *([] if parts and crossed else process)]]
+    terms += [(j, j) for j in process if j in curved and model in ("squares", "quadratic")]
+    return terms + list(combinations(sorted(factors) if crossed else sorted(parts) * (model == "squares"), 2))
+
+
+def contains(term: Term, other: Term) -> bool:
+    """Whether the hierarchy needs `other` for as long as `term` stays."""
+    return term != other and not Counter(other) - Counter(term)
+
+
+def term_name(term: Term, names: Sequence[str]) -> str:
+    """`speed*feed^2`."""
+    return (
+        "*".join(names[j] + (f"^{power}" if power > 1 else "") for j, power in sorted(Counter(term).items()))
+        or "Intercept"
+    )

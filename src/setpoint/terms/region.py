@@ -28,12 +28,14 @@ class Region:
     centre: Matrix
     whitening: Matrix
     reach: float
+    parts: Indices  # of a mixture, and the range of their usual total
+    totals: Matrix
 
     @classmethod
-    def of(cls, x: Matrix, columns: list[int], categorical: Mask, redundant: list[int]) -> "Region":
-        """`redundant` columns follow from the others, as the last part of a mixture does."""
+    def of(cls, x: Matrix, columns: list[int], categorical: Mask, parts: list[int]) -> "Region":
+        """The last of a mixture's `parts` follows from the others, so it is no part of the cloud."""
         columns = [j for j in columns if not np.isnan(x[:, j]).all()]
-        cloud = [j for j in columns if not categorical[j] and j not in redundant and np.nanstd(x[:, j]) > 0]
+        cloud = [j for j in columns if not categorical[j] and j not in parts[-1:] and np.nanstd(x[:, j]) > 0]
         centre = np.nanmean(x[:, cloud], axis=0)
         span = np.nanmax(x[:, cloud], axis=0) - np.nanmin(x[:, cloud], axis=0)
         coded = np.nan_to_num(x[:, cloud] - centre) / span
@@ -51,6 +53,8 @@ class Region:
             centre=centre,
             whitening=whitening,
             reach=float(_leverage(x[:, cloud], centre, whitening).max()),
+            parts=np.array(parts, dtype=int),
+            totals=np.nanquantile(x[:, parts].sum(axis=1), [0.1, 0.9]) * [0.99, 1.01],
         )
 
     def outside(self, x: Matrix) -> Mask:
@@ -60,6 +64,9 @@ class Region:
         far |= ((values < self.low - slack) | (values > self.high + slack) | (np.isnan(values) & ~self.gaps)).any(
             axis=1
         )
+        if len(self.parts):
+            totals = x[:, self.parts].sum(axis=1)
+            far |= (totals < self.totals[0]) | (totals > self.totals[1])
         for table in self.combinations:
             values = x[:, table[0].astype(int)]
             far |= ~np.isin(_as_keys(values), _as_keys(table[1:])) & ~np.isnan(values).any(axis=1)

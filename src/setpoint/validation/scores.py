@@ -28,7 +28,7 @@ def noise_q2(size: int) -> float:
 
     A curve fitted above the simulated quantiles; `benchmarks/verdicts.py` prints both.
     """
-    return min(0.5, 2.5 / size)
+    return min(0.5, 3.0 / size)
 
 
 def drift(order: Vector, residuals: Vector, x: Matrix, settings: Indices) -> int:

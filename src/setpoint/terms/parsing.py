@@ -1,0 +1,49 @@
+"""Terms as users list them: `speed + feed + speed*feed^2`, or by letter, `A + B + A·B²`."""
+
+import re
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+from setpoint.errors import SpecError
+from setpoint.names import hint, match, quote
+from setpoint.terms.polynomial import MODELS, Term
+
+MOST_TERMS = 1000
+HIGHEST_ORDER = 10
+
+_POWER = re.compile(r"(.+?)\s*(?:\^\s*([0-9]{1,3}))?")
+_NO_INTERCEPT = re.compile(r"(?:^|\s)-\s*1\s*$")
+
+
+def parse_terms(text: str, names: Sequence[str], categories: Sequence[int]) -> list[Term]:
+    """The intercept comes first, unless the list ends in `- 1`."""
+    terms: list[Term] = [] if _NO_INTERCEPT.search(text) else [()]
+    text = _NO_INTERCEPT.sub("", text).replace("**", "^")
+    for piece in _split(text, "+,")[: MOST_TERMS + 1]:
+        term = tuple(sorted(j for part in _split(piece, "*·×:") for j in _factor(part, names)))
+        if len(term) > HIGHEST_ORDER:
+            raise SpecError(f"Term {quote(piece)} is of order {len(term)}, and the limit is {HIGHEST_ORDER}. Lower it.")
+        if powered := [j for j in categories if term.count(j) > 1]:
+            raise SpecError(f"Term {quote(piece)}: {quote(names[powered[0]])} is a category, and has no powers.")
+        terms.append(term)
+    return list(dict.fromkeys(terms))
+
+
+def _split(text: str, marks: str) -> list[str]:
+    """At the marks outside backticks."""
+    return [piece.strip() for piece in re.split(rf"[{re.escape(marks)}](?=[^`]*(?:`[^`]*`[^`]*)*$)", text[:20_000])]
+
+
+def _factor(text: str, names: Sequence[str]) -> list[int]:
+    if (whole := match(text, names)) is not None:
+        return [names.index(whole)]
+    found = _POWER.fullmatch(re.sub(r"²$", "^2", re.sub(r"³$", "^3", text)))
+    if found is None or found[2] == "0":
+        raise SpecError("A term is empty. Write terms as in `speed + feed + speed*feed + feed^2`.")
+    name, power = found[1].strip("`"), int(found[2] or 1)
+    if (known := match(name, names)) is not None:
+        return [names.index(known)] * power
+    letters = [ascii_uppercase.find(letter) for letter in name]
+    if all(0 <= j < len(names) for j in letters):
+        return letters[:-1] + letters[-1:] * power
+    raise SpecError(f"The terms name {quote(name)}, which is not a factor. {hint(name, [*names, *MODELS])}")

@@ -1,0 +1,58 @@
+"""The factors of a study as a polynomial sees them, and the terms that a request amounts to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from setpoint.arrays import Mask, Matrix
+from setpoint.errors import SpecError
+from setpoint.terms.aliasing import Estimability, estimability
+from setpoint.terms.parsing import MOST_TERMS, parse_terms
+from setpoint.terms.polynomial import MODELS, Polynomial, standard_terms
+
+
+@dataclass(frozen=True)
+class Variables:
+    """`names` and `categorical` cover every column. Those outside `factors` and `blocks` enter only when listed."""
+
+    names: list[str]
+    categorical: Mask
+    factors: list[int]
+    blocks: list[int]
+    parts: list[int]
+    total: float = 1.0
+
+    def polynomial(self, request: str, x: Matrix) -> Polynomial:
+        """One of `MODELS` over the factors that vary in `x`, or the listed terms; blocks join either."""
+        distinct = [len(np.unique(column)) for column in x.T]
+        factors, blocks, parts = ([j for j in js if distinct[j] > 1] for js in (self.factors, self.blocks, self.parts))
+        parts = sorted(parts) if len(parts) > 1 else []
+        coded = Polynomial.coded_on(x, self.categorical, parts, self.total)
+        if request.strip().lower() in MODELS:
+            curved = [j for j in factors if distinct[j] > 2 and not self.categorical[j]]
+            terms = standard_terms(request.strip().lower(), factors, curved, parts, blocks)
+        else:
+            terms = parse_terms(request, self.names, np.flatnonzero(self.categorical).tolist())
+            if () not in terms:
+                coded.centre[:] = 0  # through the origin of the real units
+            first = (
+                [(j,) for j in parts] if any(set(term) & set(parts) for term in terms) else [t for t in terms if not t]
+            )
+            terms = list(dict.fromkeys([*first, *((j,) for j in blocks), *filter(None, terms)]))
+        if (size := sum(map(coded.width, terms))) > MOST_TERMS:
+            raise SpecError(f"The model has {size:,} coefficients, and the limit is {MOST_TERMS:,}. Use fewer terms.")
+        return coded.with_terms(terms)
+
+    def estimable(self, request: str, x: Matrix) -> Estimability:
+        return estimability(self.polynomial(request, x), x, self.names)
+
+    def richest(self, x: Matrix, spare: int = 0) -> str:
+        """The fullest standard model whose aliases, if any, are plain pairs, and that leaves `spare` degrees of freedom."""
+        for model in ("quadratic", "squares", "interaction"):
+            try:
+                found = self.estimable(model, x)
+            except SpecError:
+                continue
+            if found.clean and len(x) - len(found.kept.owners) >= spare:
+                return model
+        return "linear"
