@@ -9,11 +9,27 @@ if TYPE_CHECKING:
     from setpoint import models
     from setpoint.fitting import Model, load_model
     from setpoint.spec import Factor, Mixture, Response
-    from setpoint.study import Result, Study
+    from setpoint.study import Anova, Design, Result, Study
 
-__all__ = ["Factor", "Mixture", "Model", "Response", "Result", "SetpointError", "Study", "load_model", "models"]
+__all__ = [
+    "Anova",
+    "Design",
+    "Factor",
+    "Mixture",
+    "Model",
+    "Response",
+    "Result",
+    "SetpointError",
+    "Study",
+    "load_model",
+    "models",
+]
 
-_HOMES = {"study": ("Result", "Study"), "fitting": ("Model", "load_model"), "spec": ("Factor", "Mixture", "Response")}
+_HOMES = {
+    "study": ("Anova", "Design", "Result", "Study"),
+    "fitting": ("Model", "load_model"),
+    "spec": ("Factor", "Mixture", "Response"),
+}
 
 
 def __getattr__(name: str) -> Any:

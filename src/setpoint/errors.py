@@ -39,3 +39,7 @@ class UnclearRolesError(SpecError):
     def __init__(self, problem: str, remedy: str, columns: list[str]) -> None:
         super().__init__(f"{problem}\n{remedy}")
         self.problem, self.columns = problem, columns
+
+
+class DesignError(SpecError):
+    """No design fits the request. The message names the smallest change that would work."""

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from setpoint import Study
-from setpoint.advice import feasible, judge_of
+from setpoint.advice import judge_of
+from setpoint.design import feasible
 
 LEVELS = {
     "pressure": range(300, 1001, 25),

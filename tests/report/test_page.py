@@ -24,7 +24,7 @@ def show(browser, tmp_path):
     """Open a report offline. It must draw every plot, log no error, fetch nothing and fit the window."""
 
     def show(result, width=1200):
-        result.save(tmp_path)
+        (tmp_path / "report.html").write_text(result.report(), encoding="utf-8")
         page, trouble = browser.new_context(viewport={"width": width, "height": 800}, offline=True).new_page(), []
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
@@ -32,7 +32,7 @@ def show(browser, tmp_path):
         page.goto((tmp_path / "report.html").as_uri())
         page.wait_for_selector("body[data-drawn]", timeout=120_000)
         assert trouble == []
-        assert page.locator(".plot").count() == page.locator(".plot:has(.main-svg .trace)").count() > 0
+        assert page.locator(".plot").count() == page.locator(".plot:has(.main-svg .trace, img.still)").count() > 0
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         return page
 
@@ -57,6 +57,17 @@ def test_users_text_stays_text(show, trials):
     assert name in page.inner_text("h1")
     assert page.locator("main img, svg a, main b").count() == 0
     assert "<b>cost</b>" in page.locator("#trade-offs .ytitle").text_content()
+
+
+@pytest.mark.parametrize("width", [1200, 375])
+def test_the_anova_report_draws_surfaces_and_keeps_text_as_text(show, trials, width):
+    frame = trials.rename(columns={"a": "<i>a</i>"}).assign(tool=["<u>x</u>", "y"] * 15)
+    page = show(Study(frame, ["<i>a</i>", "b", "tool"], ["strength"]).anova(), width)
+    assert "<i>a</i>^2" in page.inner_text("#response-1 table")
+    assert page.locator("main i, main u").count() == 0
+    assert page.locator(".plot .contour").count() == 1
+    page.click("img.still")
+    page.wait_for_selector(".gl-container canvas")
 
 
 def test_a_report_without_a_recommendation_says_so(show, trials):

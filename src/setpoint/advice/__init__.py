@@ -4,9 +4,9 @@ from setpoint.advice.advise import Advice, advise
 from setpoint.advice.appraisal import judge_of
 from setpoint.advice.best_run import BestRun
 from setpoint.advice.candidates import Candidate, Estimate
-from setpoint.advice.effects import Sweep, importances, sweep
-from setpoint.advice.feasible import feasible_sample
+from setpoint.advice.effects import Sweep, importances, moved, sweep
 from setpoint.advice.goals import ASSURED
+from setpoint.advice.surfaces import Finding, analyse_responses
 
 __all__ = [
     "ASSURED",
@@ -14,10 +14,12 @@ __all__ = [
     "BestRun",
     "Candidate",
     "Estimate",
+    "Finding",
     "Sweep",
     "advise",
-    "feasible_sample",
+    "analyse_responses",
     "importances",
     "judge_of",
+    "moved",
     "sweep",
 ]

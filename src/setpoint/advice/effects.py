@@ -35,7 +35,7 @@ def importances(fit: Fit, rng: np.random.Generator) -> dict[str, Vector]:
     space, x = fit.model.space, fit.data.x
     base, donors = (x[np.resize(rng.permutation(len(x)), _BACKGROUND)] for _ in range(2))
     donors = rng.permutation(donors)
-    batches = [base, *(_moved(space, base, [j], donors[:, [j]]) for j in range(len(space.axes)))]
+    batches = [base, *(moved(space, base, [j], donors[:, [j]]) for j in range(len(space.axes)))]
     found = {}
     for name, forecast in fit.model.forecasts(np.vstack(batches), averaged=[]).items():
         means = forecast.mean.reshape(len(batches), -1)
@@ -44,12 +44,12 @@ def importances(fit: Fit, rng: np.random.Generator) -> dict[str, Vector]:
 
 
 def sweep(fit: Fit, through: Vector, factors: tuple[int, ...]) -> Sweep:
-    """Over the declared and the tested range. In a mixture the other parts keep their proportions."""
+    """Over the declared and the tested range."""
     model, space = fit.model, fit.model.space
     values = tuple(_range(fit, j, through[j], _CURVE_POINTS if len(factors) == 1 else _CONTOUR_POINTS) for j in factors)
     mesh = np.meshgrid(*values)
     moves = np.column_stack([column.ravel() for column in mesh])
-    settings = _moved(space, np.tile(through, (len(moves), 1)), list(factors), moves)
+    settings = moved(space, np.tile(through, (len(moves), 1)), list(factors), moves)
     columns = model.columns(settings, LEVEL, [j for j in space.where("noise") if j not in factors])
     shaped = {name: column.reshape(mesh[0].shape) for name, column in columns.items()}
     mean, low, high = ({r: shaped[f"{r}_{part}"] for r in model.responses} for part in ("predicted", "low", "high"))
@@ -66,7 +66,8 @@ def _range(fit: Fit, j: int, through: float, points: int) -> Vector:
     return np.unique(np.linspace(np.nanmin(ends), np.nanmax(ends), points))
 
 
-def _moved(space: Space, settings: Matrix, factors: list[int], values: Matrix) -> Matrix:
+def moved(space: Space, settings: Matrix, factors: list[int], values: Matrix) -> Matrix:
+    """The settings with these factors at these values. In a mixture the other parts keep their proportions."""
     settings = settings.copy()
     settings[:, factors] = values
     rest = [j for j in space.parts if j not in factors and space.axes[j].role == "set"]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from setpoint.advice.appraisal import Appraisal, Judge
-from setpoint.advice.feasible import enumerable
 from setpoint.arrays import Indices, Matrix, Vector
+from setpoint.design import enumerable
 from setpoint.jobs import each, progress, single_threaded
 from setpoint.search import climb, evolve, nondominated
 from setpoint.validation import identify

@@ -1,9 +1,10 @@
 """Each command is one call into the library. Imports wait until a command runs, so that help is instant."""
 
+import json
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
@@ -70,9 +71,85 @@ def init(
     _say(f"Check the ranges and give the responses their goals. Then:\n  {shell_line(['setpoint', 'run', str(out)])}")
 
 
+def _option(metavar: str, words: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=words, show_default=False)
+
+
+Terms = Annotated[str | None, _option("TERMS", 'linear, interaction, squares, quadratic, or a list: "A + B + A*B^2".')]
+
+
+@app.command()
+def design(
+    study: Annotated[Path, Argument(help="A study file. It needs no data.")],
+    kind: Annotated[
+        str | None,
+        _option(
+            "NAME",
+            "box-behnken, central-composite, definitive-screening, factorial, fractional, latin-hypercube, optimal or uniform. By default, one is chosen.",
+        ),
+    ] = None,
+    runs: Annotated[int | None, _option("N", "The number of new runs, centre points and replicates included.")] = None,
+    out: Annotated[Path, Option(metavar="FILE", help="The run sheet, .xlsx or .csv.")] = Path("runs.xlsx"),
+    centre_points: Annotated[
+        int | None, _option("N", "Runs at the centre.", "--centre-points", "--center-points")
+    ] = None,
+    replicates: Annotated[int | None, _option("N", "Copies of the design.")] = None,
+    blocks: Annotated[int, _option("N", "Groups of runs, such as days or batches.")] = 1,
+    augment: Annotated[bool, Option("--augment", help="Add to the runs in the study's data.")] = False,
+    terms: Terms = None,
+    levels: Annotated[int | None, _option("N", "Of each range, in a factorial or uniform design.")] = None,
+    resolution: Annotated[int | None, _option("N", "The least for a fractional design: 3, 4 or 5.")] = None,
+    alpha: Annotated[
+        str | None, _option("VALUE", "Of a central composite: face, rotatable, spherical or a number.")
+    ] = None,
+    criterion: Annotated[str | None, _option("D|I", "Of an optimal design: precise effects, or predictions.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same sheet.")] = 0,
+) -> None:
+    """Plan an experiment, and write its run sheet."""
+    from setpoint.study import Study
+
+    options = {
+        "centre_points": centre_points,
+        "replicates": replicates,
+        "blocks": blocks,
+        "terms": terms,
+        "levels": levels,
+    }
+    planned = Study.from_file(study).design(
+        kind, runs, augment=augment, seed=seed, resolution=resolution, alpha=alpha, criterion=criterion, **options
+    )
+    planned.save(out)
+    _say(f"{planned}\n\nWrote {out}. Make the runs in its order, fill in the results, and name it as the study's data.")
+
+
+@app.command()
+@with_flags
+def anova(
+    flags: Flags,
+    source: Annotated[Path, Argument(help="A study file, or a table with role flags.")],
+    terms: Terms = None,
+    reduce: Annotated[
+        bool, Option("--reduce", help="Drop terms that are not significant, keeping the hierarchy.")
+    ] = False,
+    alpha: Annotated[float, Option(help="With --reduce, the p-value above which a term goes.")] = 0.1,
+    split: Annotated[str | None, _option("C", "Analyse each level of this factor apart.")] = None,
+    power: Annotated[float, Option(help="Analyse this power of the responses; 0 is the logarithm.")] = 1,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, and write the report only with --out.")] = False,
+    out: Annotated[Path | None, _option("PATH", "The report's folder or .html file. By default, results.")] = None,
+) -> None:
+    """Analysis of variance and response surfaces.
+
+    Name responses with --response, or with their goals.
+    """
+    study = flags.study(source)
+    result = study.anova(terms, reduce=reduce, alpha=alpha, split=split, power=power)
+    written = result.save(out or "results") if out or not as_json else None
+    _say(json.dumps(result.to_dict(), indent=2) if as_json else f"{study.roles()}\n\n{result}\n\nWrote {written}")
+
+
 @app.command()
 def example(
-    name: Annotated[str, Argument(help="Such as ultrasonic-rolling.")],
+    name: Annotated[str, Argument(help="laser-hardening or ultrasonic-rolling.")],
     folder: Annotated[Path | None, Argument(help="Where to put it. By default, a folder of that name.")] = None,
 ) -> None:
     """Copy a shipped example."""

@@ -7,7 +7,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 def _role(name: str, metavar: str, words: str, *aliases: str) -> Any:
     return Option(f"--{name}", *aliases, metavar=metavar, help=words, show_default=False)
 
+
+_FOR_STUDY_FILES = ("block", "group", "model")
 
 Many = list[str] | None
 Sheet = Annotated[str | None, _role("sheet", "NAME", "The workbook's sheet.")]
@@ -47,6 +49,8 @@ class Flags:
     group: Annotated[str | None, _role("group", "C", "Runs of one group (tool, batch) are held out together.")] = None
     unit: Annotated[str | None, _role("unit", "C", "Readings of one physical run are averaged.")] = None
     time: Annotated[str | None, _role("time", "C", "Validate forward in this column, as for a log.")] = None
+    block: Annotated[str | None, _role("block", "C", "Runs made together, whose level may have shifted.")] = None
+    model: Annotated[str | None, _role("model", "NAME", "auto, the default, or quadratic.")] = None
     sheet: Sheet = None
     encoding: Encoding = None
     decimal: DecimalMark = None
@@ -60,7 +64,8 @@ class Flags:
         stated += [(name, {"given": value}) for name, value in _pairs("given", self.given, numeric=False)]
         for name, keys in stated:
             _add(factors, name, keys)
-        values = {key: getattr(self, key) for key in ("group", "unit", "time", "sheet", "encoding", "decimal")}
+        values = {key: getattr(self, key) for key in ("group", "unit", "time", "block", "sheet", "encoding", "decimal")}
+        values["model"] = self.model or "auto"
         values |= {"ignore": self.ignore or (), "constraints": self.constraint or (), "other_factors": not self.factor}
         return build_spec({**values, "factors": factors, "responses": self._responses()}, "The flags")
 
@@ -81,11 +86,12 @@ class Flags:
 
         if source.suffix.lower() != ".toml":
             return Study.from_spec(self.spec(), source)
-        if used := [f"--{field.name.replace('_', '-')}" for field in fields(self) if getattr(self, field.name)]:
-            raise SpecError(
-                f"{used[0]} is for a table, but {source.name} is a study file. Say it in that file instead."
-            )
-        return Study.from_file(source)
+        used = [field.name for field in fields(self) if getattr(self, field.name)]
+        if wrong := [name.replace("_", "-") for name in used if name not in _FOR_STUDY_FILES]:
+            raise SpecError(f"--{wrong[0]} is for a table, but {source.name} is a study file. Say it in that file.")
+        study, stated = Study.from_file(source), self.spec()
+        study.spec = replace(study.spec, **{name: getattr(stated, name) for name in used})
+        return study
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from setpoint.errors import SpecError, UnclearRolesError
 from setpoint.names import listing, match, quote
 from setpoint.spec import MOST_FACTORS, Factor, Spec
-from setpoint.tables import Roles, Table, block_column, infer_roles
+from setpoint.tables import Table, block_column, infer_roles
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Binding:
     unit: str | None
     time: str | None
     unused: dict[str, str]  # column to reason
+    block: str | None = None  # a noise factor, named as its column
 
 
 def bind(spec: Spec, table: Table) -> Binding:
@@ -35,6 +36,8 @@ def bind(spec: Spec, table: Table) -> Binding:
     for name in [*spec.derived, *spec.responses]:
         if name not in measured and (column := match(name, table.columns)) and column not in columns.values():
             unused[column] = "computed by its formula"
+    if block := _block(spec, table, [*columns.values(), *unused]):
+        columns[block] = block
     factors = dict(spec.factors)
     if spec.other_factors or not factors:
         inferred, reasons = _infer(table, [columns[name] for name in measured], [*columns.values(), *unused])
@@ -43,7 +46,8 @@ def bind(spec: Spec, table: Table) -> Binding:
         unused |= reasons
     unused |= {column: "not named" for column in table.columns if column not in [*columns.values(), *unused]}
     _check_count(table, factors, unused)
-    return Binding(factors, columns, group, unit, time, unused)
+    factors |= {block: Factor(noise=True, category=True)} if block else {}
+    return Binding(factors, columns, group, unit, time, unused, block)
 
 
 def _check_one_role(table: Table, columns: list[str]) -> None:
@@ -60,16 +64,16 @@ def _infer(table: Table, responses: list[str], named: list[str]) -> tuple[dict[s
             "Name the factors that you set, or list these columns under `ignore`.",
             list(roles.doubtful),
         )
-    factors = {column: Factor() for column in roles.factors} | blocks(table, roles)
-    return factors, {column: reason for column, reason in roles.ignored.items() if column not in factors}
+    return {column: Factor() for column in roles.factors}, roles.ignored
 
 
-def blocks(table: Table, roles: Roles) -> dict[str, Factor]:
+def _block(spec: Spec, table: Table, named: list[str]) -> str | None:
     """A run sheet's block is modelled and averaged over, but never set."""
-    column = block_column(table)
-    if column is None or column not in roles.ignored or len(set(table.labels(column)) - {None}) < 2:
-        return {}
-    return {column: Factor(noise=True, category=True)}
+    if spec.block:
+        _check_one_role(table, [*named, table.find(spec.block)])
+        return table.find(spec.block)
+    column = None if spec.block is False else block_column(table)
+    return column if column and column not in named and len(set(table.labels(column)) - {None}) > 1 else None
 
 
 def _check_count(table: Table, factors: dict[str, Factor], unused: dict[str, str]) -> None:

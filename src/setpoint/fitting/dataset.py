@@ -1,6 +1,6 @@
 """The finished runs as plain arrays, and the space of settings that goes with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -48,6 +48,10 @@ class Dataset:
     def rows(self, response: str) -> Indices:
         return np.flatnonzero(~np.isnan(self.y[response]))
 
+    def complete_rows(self, response: str) -> Indices:
+        """Those with every factor filled in too."""
+        return np.flatnonzero(~np.isnan(self.y[response] + self.inputs.sum(axis=1)))
+
     def unit(self, response: str) -> str:
         return split_unit(self.binding.columns.get(response, response))[1]
 
@@ -66,7 +70,10 @@ def prepare(spec: Spec, table: Table) -> Dataset:
     groups = _codes(table.labels(binding.group)) if binding.group else None
     times = _log_times(spec, table, binding, x[:, space.where("set")])
     order = _order(table, times)
-    return Dataset(table, binding, space, spec.responses, x, y, failed, groups, times, order, (*notes, *slips))
+    responses = {
+        name: replace(r, model=r.model or spec.model) if name in y else r for name, r in spec.responses.items()
+    }
+    return Dataset(table, binding, space, responses, x, y, failed, groups, times, order, (*notes, *slips))
 
 
 def _finished(table: Table, responses: list[str]) -> tuple[Table, list[str]]:

@@ -36,9 +36,31 @@ def build_space(spec: Spec, table: Table, binding: Binding) -> Space:
         mixture = find_mixture({name: table.numbers(binding.columns[name]) for name in amounts})
     else:
         mixture = _declared(spec.mixture, list(axes)) if spec.mixture else None
+    return _space(spec, axes, mixture, binding.block)
+
+
+def declared_space(spec: Spec) -> Space:
+    """The space of a study that has no runs yet."""
+    if not spec.factors:
+        raise SpecError(
+            "The study has no factors. List them under [factors], such as speed = { low = 50, high = 300 }."
+        )
+    axes = {}
+    for name, factor in spec.factors.items():
+        values = factor.levels or [value for value in (factor.given, factor.low) if value is not None]
+        if not factor.noise and (not values or (factor.low is not None and factor.high is None)):
+            raise SpecError(
+                f"Factor {quote(name)} has no range, and no runs to take one from. Give it low and high, or levels."
+            )
+        text = not factor.noise and (factor.category or isinstance(values[0], str))
+        axes[name] = complete_axis(name, split_unit(name)[1], factor, np.empty(0, dtype=object if text else float))
+    return _space(spec, axes, _declared(spec.mixture, list(axes)) if spec.mixture else None, None)
+
+
+def _space(spec: Spec, axes: dict[str, Axis], mixture: Mixture | None, block: str | None) -> Space:
     if mixture:
         axes |= {axis.name: axis for axis in share_step([axes[name] for name in mixture.factors], mixture.total)}
-    return Space(tuple(axes.values()), spec.derived, spec.constraints, mixture)
+    return Space(tuple(axes.values()), spec.derived, spec.constraints, mixture, block)
 
 
 def _axis(table: Table, name: str, column: str, factor: Factor) -> Axis:

@@ -8,11 +8,12 @@ import numpy as np
 from setpoint.arrays import Indices, Vector
 from setpoint.errors import FitError
 from setpoint.fitting.dataset import Dataset
+from setpoint.fitting.learners import LEARNERS, Learner
 from setpoint.fitting.model import Fitted, Model, noise_conditions
 from setpoint.fitting.notes import data_notes, response_notes
 from setpoint.fitting.verdicts import assess
 from setpoint.jobs import each
-from setpoint.models import Blend, Forecast, Runs, fit_blends
+from setpoint.models import Forecast, Predictor, Runs
 from setpoint.names import count, quote
 from setpoint.terms import Region
 from setpoint.validation import LEVEL, Fold, Plan, identify, plan_folds, widening
@@ -42,6 +43,7 @@ class Fit:
 
 class _Batch(NamedTuple):
     response: str
+    learn: Learner
     runs: Runs
     folds: list[Fold]
 
@@ -49,18 +51,20 @@ class _Batch(NamedTuple):
 def fit_study(data: Dataset, seed: int, jobs: int) -> Fit:
     Model.compile(data.space, data.responses)  # a bad formula fails before the long work
     plans = {name: _plan(data, name, seed) for name in data.y}
-    batches = [batch for name, plan in plans.items() for batch in _batches(data, name, plan)]
-    outcomes: dict[str, list[Blend | Forecast]] = {name: [] for name in data.y}
-    for batch, found in zip(batches, each(lambda b: _fit(b, seed), batches, jobs, "Validating models"), strict=True):
+    batches = [batch for name, plan in plans.items() for batch in _batches(data, name, plan, seed)]
+    outcomes: dict[str, list[Predictor | Forecast | None]] = {name: [] for name in data.y}
+    for batch, found in zip(batches, each(_fit, batches, jobs, "Validating models"), strict=True):
         outcomes[batch.response] += found
     fitted, held_out, warnings = {}, {}, list(data_notes(data))
-    for name, (blend, *forecasts) in outcomes.items():
-        assert isinstance(blend, Blend)
-        fitted[name], held = _pool(data, name, plans[name], blend, [f for f in forecasts if isinstance(f, Forecast)])
+    for name, (predictor, *forecasts) in outcomes.items():
+        assert isinstance(predictor, Predictor)
+        scored = [(fold, f) for fold, f in zip(plans[name].folds, forecasts, strict=True) if isinstance(f, Forecast)]
+        warnings += _unscored(data, name, plans[name], [fold for fold, _ in scored])
+        fitted[name], held = _pool(data, name, plans[name].method, predictor, scored)
         held_out[name] = held
         warnings += response_notes(data, name, held.rows, held.predicted, held.outliers)
     units = {name: data.unit(name) for name in data.responses}
-    conditions, weights = noise_conditions(data.x[:, data.space.where("noise")])
+    conditions, weights = noise_conditions(data.x, data.space)
     model = Model(data.space, data.responses, units, fitted, regions(data, "set", "given"), conditions, weights)
     return Fit(data, model, held_out, tuple(warnings))
 
@@ -102,31 +106,46 @@ def _plan(data: Dataset, name: str, seed: int) -> Plan:
     return plan
 
 
-def _batches(data: Dataset, name: str, plan: Plan) -> list[_Batch]:
+def _batches(data: Dataset, name: str, plan: Plan, seed: int) -> list[_Batch]:
     """The fit on all runs comes first, as a fold with nothing to test."""
     runs = Runs(data.inputs, data.y[name], data.space.categorical_inputs, data.groups, data.unit(name) == "%")
     runs = runs.take(data.rows(name))
     folds = [Fold(np.arange(len(runs.y)), np.arange(0)), *plan.folds]
     size = max(1, _CELLS_PER_BATCH // (int(identify(runs.x).max()) + 1) ** 2)
-    return [_Batch(name, runs, folds[start : start + size]) for start in range(0, len(folds), size)]
+    learn = LEARNERS[data.responses[name].model or "auto"](data, name, seed)
+    return [_Batch(name, learn, runs, folds[start : start + size]) for start in range(0, len(folds), size)]
 
 
-def _fit(batch: _Batch, seed: int) -> list[Blend | Forecast]:
-    blends = fit_blends([batch.runs.take(fold.train) for fold in batch.folds], seed)
+def _fit(batch: _Batch) -> list[Predictor | Forecast | None]:
+    predictors = batch.learn([batch.runs.take(fold.train) for fold in batch.folds])
     return [
-        blend.forecast(batch.runs.x[fold.test]) if len(fold.test) else blend
-        for blend, fold in zip(blends, batch.folds, strict=True)
+        predictor.forecast(batch.runs.x[fold.test]) if predictor and len(fold.test) else predictor
+        for predictor, fold in zip(predictors, batch.folds, strict=True)
     ]
 
 
-def _pool(data: Dataset, name: str, plan: Plan, blend: Blend, forecasts: list[Forecast]) -> tuple[Fitted, HeldOut]:
-    tested = [data.rows(name)[fold.test] for fold in plan.folds]
-    rows, outliers = np.concatenate(tested), data.rows(name)[blend.outliers]
+def _unscored(data: Dataset, name: str, plan: Plan, scored: list[Fold]) -> list[str]:
+    """A fold in which the model cannot be estimated is never scored."""
+    missing = sum(len(fold.test) for fold in plan.folds) - sum(len(fold.test) for fold in scored)
+    if len(scored) < min(len(plan.folds), FEWEST_SETTINGS):
+        raise FitError(
+            f"{data.table.name}: the model of {quote(name)} cannot be checked, since it needs nearly every run. "
+            "Add runs with `setpoint design --augment`, list fewer terms, or use the default model."
+        )
+    note = f"{quote(name)} is not checked on {count(missing, 'run')}, without which its model cannot be estimated."
+    return [note] * bool(missing)
+
+
+def _pool(
+    data: Dataset, name: str, method: str, predictor: Predictor, scored: list[tuple[Fold, Forecast]]
+) -> tuple[Fitted, HeldOut]:
+    tested, forecasts = [data.rows(name)[fold.test] for fold, _ in scored], [forecast for _, forecast in scored]
+    rows, outliers = np.concatenate(tested), data.rows(name)[predictor.outliers]
     order = np.argsort(rows)
     predicted = np.concatenate([forecast.mean for forecast in forecasts])[order]
     misses = np.concatenate([f.misses(data.y[name][test], LEVEL) for f, test in zip(forecasts, tested, strict=True)])
     rows, misses = rows[order], misses[order]
     factor = widening(misses)
     low, high = np.hstack([forecast.widened(factor).interval(LEVEL) for forecast in forecasts])[:, order]
-    assessment = assess(data, name, rows, predicted, misses, outliers, plan.method)
-    return Fitted(blend, factor, assessment), HeldOut(rows, predicted, low, high, outliers)
+    assessment = assess(data, name, rows, predicted, misses, outliers, method)
+    return Fitted(predictor, factor, assessment), HeldOut(rows, predicted, low, high, outliers)

@@ -17,7 +17,7 @@ from setpoint.fitting.queries import Rows, setting_from, settings_from, table_of
 from setpoint.fitting.verdicts import Assessment
 from setpoint.formulas import Formula
 from setpoint.jobs import cores, each, single_threaded
-from setpoint.models import Blend, Forecast
+from setpoint.models import Forecast, Predictor
 from setpoint.names import listing, quote
 from setpoint.spec import Response, Space
 from setpoint.store import damaged, from_state, pack, to_state, unpack, write_files
@@ -31,7 +31,7 @@ _CHUNK = 16_384
 
 @dataclass(frozen=True)
 class Fitted:
-    blend: Blend
+    predictor: Predictor
     widening: float
     assessment: Assessment
 
@@ -98,7 +98,7 @@ class Model:
         found = {}
         for name in self.responses if only is None else only:
             if fitted := self.fitted.get(name):
-                found[name] = fitted.blend.forecast(inputs).widened(fitted.widening)
+                found[name] = fitted.predictor.forecast(inputs).widened(fitted.widening)
             else:
                 found[name] = Forecast(computed[name], np.zeros(len(settings)))
         return {name: forecast.pooled(self.weights) for name, forecast in found.items()} if averaged else found
@@ -157,11 +157,18 @@ def load_model(path: str | PathLike[str]) -> Model:
     return model
 
 
-def noise_conditions(noise: Matrix) -> tuple[Matrix, Vector]:
-    """The tested combinations of the noise factors and their shares of the runs; of many, an even sample."""
+def noise_conditions(x: Matrix, space: Space) -> tuple[Matrix, Vector]:
+    """The tested combinations of the noise factors and their shares of the runs; of many, an even sample.
+
+    Blocks count alike whatever their size, as they do in the analysis of variance.
+    """
+    noise, weights = x[:, space.where("noise")], np.ones(len(x))
+    if space.block:
+        blocks = identify(x[:, [space.names.index(space.block)]])
+        weights = 1 / np.bincount(blocks)[blocks]
     labels = identify(noise)
-    if labels.max() >= _MOST_CONDITIONS:
-        middles = ((np.arange(_MOST_CONDITIONS) + 0.5) * len(noise) / _MOST_CONDITIONS).astype(int)
-        return noise[np.argsort(labels)[middles]], np.full(_MOST_CONDITIONS, 1 / _MOST_CONDITIONS)
-    _, first, counts = np.unique(labels, return_index=True, return_counts=True)
-    return noise[first], counts / len(noise)
+    conditions, shares = noise[np.unique(labels, return_index=True)[1]], np.bincount(labels, weights) / weights.sum()
+    if len(shares) <= _MOST_CONDITIONS:
+        return conditions, shares
+    middles = (np.arange(_MOST_CONDITIONS) + 0.5) / _MOST_CONDITIONS
+    return conditions[np.searchsorted(shares.cumsum(), middles)], np.full(_MOST_CONDITIONS, 1 / _MOST_CONDITIONS)

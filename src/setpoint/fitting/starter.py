@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from setpoint.fitting.binding import Binding, blocks
+from setpoint.fitting.binding import Binding
 from setpoint.fitting.factors import build_space
 from setpoint.fitting.slips import without_slips
 from setpoint.names import fold, split_unit
@@ -16,7 +16,7 @@ def starter_spec(spec: Spec, table: Table) -> tuple[Spec, dict[str, str]]:
     A column that may be a measured outcome becomes a response without a goal, so nobody is told to set it.
     """
     named = {table.find(name): name for name in [*spec.factors, *spec.responses]}
-    marked = [table.find(name) for name in (*spec.ignore, spec.group, spec.unit, spec.time) if name]
+    marked = [table.find(name) for name in (*spec.ignore, spec.group, spec.unit, spec.time, spec.block) if name]
     factors, outcomes, unused = _sort_columns(spec, table, named, marked)
     names = {column: named.get(column, _short(column, table)) for column in [*factors, *named, *outcomes]}
     declared = {names[column]: spec.factors.get(names[column], factor) for column, factor in factors.items()}
@@ -49,8 +49,6 @@ def _sort_columns(
     if not responses + outcomes and numeric and len(factors) > 1:
         outcomes = numeric[-1:]
         del factors[numeric[-1]]
-    if infer:
-        factors |= blocks(table, roles)
     reasons = roles.ignored | roles.doubtful
     unused = [column for column in table.columns if column not in [*factors, *outcomes, *named, *marked]]
     return factors, outcomes, {column: reasons.get(column, "not named") for column in unused}

@@ -43,7 +43,7 @@ def assess(
     """`predicted` and `misses` belong to the held-out `rows`."""
     y, settings = data.y[name][rows], data.settings[rows]
     score = q2(means_by(settings, y), means_by(settings, predicted))
-    verdict, evidence = _judge(data, name, rows, predicted, score, ~np.isin(rows, outliers))
+    verdict, evidence = _judge(data, name, rows, predicted, score, outliers)
     return Assessment(
         verdict=verdict,
         evidence=evidence,
@@ -59,7 +59,7 @@ def assess(
 
 
 def _judge(
-    data: Dataset, name: str, rows: Indices, predicted: Vector, score: float, usual: Mask
+    data: Dataset, name: str, rows: Indices, predicted: Vector, score: float, outliers: Indices
 ) -> tuple[Verdict, str]:
     if np.ptp(data.y[name][rows]) == 0:
         return "none", "it is the same in every run"
@@ -74,13 +74,17 @@ def _judge(
         logarithms = q2(means_by(settings, np.log(y)), means_by(settings, np.log(predicted)))
         if logarithms > noise:
             return "weak", f"Q² is {score:.2f}, but {logarithms:.2f} on a logarithmic scale"
+    usual = ~np.isin(rows, outliers)
     rows, predicted = rows[usual], predicted[usual]
     y, settings = data.y[name][rows], data.settings[rows]
     if not usual.all() and len(rows) and (rest := q2(means_by(settings, y), means_by(settings, predicted))) > noise:
         return "weak", f"Q² is {score:.2f}, but {rest:.2f} without the outliers"
-    if data.groups is None and data.times is None and len(rows):
+    if data.groups is None and data.times is None:
+        rows = np.setdiff1d(data.rows(name), outliers)
         columns = data.space.where("set", "given")
-        test = design_test(data.x[rows][:, columns], y, data.space.categorical[columns], settings)
+        test = design_test(
+            data.x[rows][:, columns], data.y[name][rows], data.space.categorical[columns], data.settings[rows]
+        )
         if test and test.p < SIGNIFICANCE:
             p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
             return "weak", f"Q² is {score:.2f}, but the design's {test.model} model passes its F test ({p})"

@@ -45,6 +45,7 @@ class Formula:
     text: str
     names: frozenset[str]
     step: Step = field(repr=False, compare=False)
+    gap: Step | None = field(default=None, repr=False, compare=False)  # between the sides of a plain comparison
 
     def __call__(self, columns: Columns) -> Vector:
         """The value, or a condition's shortfall, in each row. NaN where it is undefined."""
@@ -63,7 +64,7 @@ def parse(
         step = compiler.condition(syntax.tree) if condition else compiler.number(syntax.tree)
     except FormulaError as error:
         raise FormulaError(f"Formula {quote(text)}: {error}") from None
-    return Formula(text, frozenset(compiler.used), step)
+    return Formula(text, frozenset(compiler.used), step, compiler.gaps[0] if len(compiler.gaps) == 1 else None)
 
 
 def _difference(left: Vector, right: Vector) -> Vector:
@@ -88,6 +89,7 @@ class _Compiler:
     known: list[str]
     levels: Mapping[str, Sequence[str]]
     used: set[str] = field(default_factory=set)
+    gaps: list[Step | None] = field(default_factory=list)
 
     def number(self, node: ast.expr) -> Step:
         match node:
@@ -129,8 +131,10 @@ class _Compiler:
                 ast.Name(id=name),
             ):
                 sides = self.level(self.typed[name], level)
+                self.gaps.append(None)
             case _:
                 sides = [self.number(left), self.number(right)]
+                self.gaps.append(_apply(_difference, sides))
         return _apply(_COMPARISONS[type(op)], [_apply(_relative_gap, sides)])
 
     def column(self, name: str) -> str:

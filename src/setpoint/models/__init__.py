@@ -4,13 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 from setpoint.models.blend import Blend
 from setpoint.models.forecast import Forecast
+from setpoint.models.quadratic import Surface
 from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
 
 if TYPE_CHECKING:
     from setpoint.models.auto import AutoRegressor
 
-__all__ = ["AutoRegressor", "Blend", "Forecast", "Runs", "fit_blends"]
+Predictor = Blend | Surface
+
+__all__ = ["AutoRegressor", "Blend", "Forecast", "Predictor", "Runs", "Surface", "fit_blends"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,19 @@
-"""Text, JSON and the HTML page, drawn from results."""
+"""Text, JSON and HTML pages, drawn from results."""
 
+from setpoint.report.anova import anova_html, anova_record, anova_text
+from setpoint.report.design import design_text
 from setpoint.report.page import fragment_html, report_html
 from setpoint.report.record import result_record
 from setpoint.report.terminal import answer_text, roles_text
 
-__all__ = ["answer_text", "fragment_html", "report_html", "result_record", "roles_text"]
+__all__ = [
+    "anova_html",
+    "anova_record",
+    "anova_text",
+    "answer_text",
+    "design_text",
+    "fragment_html",
+    "report_html",
+    "result_record",
+    "roles_text",
+]

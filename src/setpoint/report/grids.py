@@ -10,14 +10,23 @@ Grid = list[list[str]]
 
 def roles(data: Dataset) -> Grid:
     grid = [["Column", "Role", ""]]
-    grid += [[label(axis.name, axis.unit), "factor", axis.describe()] for axis in data.space.axes]
+    grid += [
+        [label(axis.name, axis.unit), "block" if axis.name == data.space.block else "factor", axis.describe()]
+        for axis in data.space.axes
+    ]
     if mixture := data.space.mixture:
         grid.append(["", "mixture", f"{join(mixture.factors)} add up to {plain(mixture.total)}"])
     grid += [[name, "derived", formula] for name, formula in data.space.derived.items()]
     grid += [["", "constraint", text] for text in data.space.constraints]
     for name, response in data.responses.items():
         formula = f"; = {response.formula}" if response.formula else ""
-        grid.append([label(name, data.unit(name)), "response", aim(response) + formula])
+        grid.append(
+            [
+                label(name, data.unit(name)),
+                "response",
+                aim(response) + formula + "; quadratic model" * (response.model == "quadratic"),
+            ]
+        )
     for column, reason in data.binding.unused.items():
         grid.append([column, reason, ""] if reason in ("group", "unit", "time") else [column, "not used", reason])
     return grid

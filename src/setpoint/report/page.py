@@ -1,8 +1,6 @@
 """`report.html`: one file that needs no network."""
 
-from importlib.util import find_spec
 from itertools import combinations
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ from setpoint.arrays import Vector
 from setpoint.fitting import Fit
 from setpoint.names import count, join, rounded, split_unit
 from setpoint.report import figures, grids, sweeps, wording
+from setpoint.report.rendering import plotly_script, render
 
 _MOST_CURVES = 30
 _MOST_TRADE_OFFS = 10
@@ -24,7 +23,7 @@ def report_html(fit: Fit, advice: Advice, rng: np.random.Generator) -> str:
     sizes = importances(fit, rng) if trusted else {}
     through = advice.recommendation or (advice.best_run.candidate if advice.best_run else advice.today)
     pairs = list(combinations(advice.goals, 2))[:_MOST_TRADE_OFFS]
-    return _render(
+    return render(
         "report.html",
         **_answer(fit, advice),
         name=fit.data.table.name,
@@ -36,29 +35,13 @@ def report_html(fit: Fit, advice: Advice, rng: np.random.Generator) -> str:
         trade_offs=[figures.trade_off(fit, advice, *pair) for pair in pairs],
         search=_search(advice),
         roles=grids.roles(fit.data),
-        plotly=_plotly_script(),
+        plotly=plotly_script(),
     )
 
 
 def fragment_html(fit: Fit, advice: Advice) -> str:
     """The answer without plots, for a notebook."""
-    return _render("fragment.html", **_answer(fit, advice), trust=grids.trust(fit))
-
-
-def _render(template: str, **values: Any) -> str:
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    options: dict[str, Any] = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
-    environment = Environment(loader=PackageLoader("setpoint.report"), autoescape=True, **options)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.get_template(template).render(values)
-
-
-def _plotly_script() -> str:
-    """Read from the package's folder, which saves importing it."""
-    package = find_spec("plotly")
-    assert package and package.origin
-    return (Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    return render("fragment.html", **_answer(fit, advice), trust=grids.trust(fit))
 
 
 def _answer(fit: Fit, advice: Advice) -> dict[str, Any]:

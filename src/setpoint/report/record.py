@@ -38,7 +38,7 @@ def result_record(fit: Fit, advice: Advice, seed: int) -> dict[str, Any]:
         },
         "seed": seed,
     }
-    return _json_ready(record)
+    return json_ready(record)
 
 
 def _candidate(candidate: Candidate | None) -> dict[str, Any] | None:
@@ -52,10 +52,10 @@ def _axis(axis: Axis) -> dict[str, Any]:
     return {"role": axis.role, "unit": axis.unit, **values, "assumed": axis.assumed}
 
 
-def _json_ready(value: Any) -> Any:
+def json_ready(value: Any) -> Any:
     """JSON has no NaN."""
     if isinstance(value, dict):
-        return {key: _json_ready(item) for key, item in value.items()}
+        return {key: json_ready(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_json_ready(item) for item in value]
+        return [json_ready(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

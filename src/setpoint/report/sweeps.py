@@ -1,11 +1,12 @@
 """Figures of what happens as one or two factors move away from a setting."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from setpoint.advice import Candidate, Sweep
-from setpoint.arrays import Vector
+from setpoint.arrays import Mask, Matrix, Vector
 from setpoint.fitting import Fit
 from setpoint.report.figures import spans_decades
 from setpoint.report.plotting import (
@@ -79,24 +80,26 @@ def _band(start: float, stop: float) -> Figure:
 
 
 def contour(fit: Fit, sweep: Sweep, name: str, through: Candidate) -> Figure:
-    x, y = (numbers(values) for values in sweep.values)
+    columns, axes = list(sweep.factors), fit.model.space.axes
+    titles = [label(axes[j].name, axes[j].unit) for j in columns]
+    heights = np.where(sweep.allowed, sweep.mean[name], np.nan)
+    drawn = contour_map(sweep.values, heights, sweep.outside, fit.data.x[:, columns], titles)
+    drawn["data"].append(star(through.coded[columns[0]], through.coded[columns[1]]))
+    return drawn
+
+
+def contour_map(values: Sequence[Vector], heights: Matrix, outside: Mask, runs: Matrix, titles: list[str]) -> Figure:
+    """Blank where a height is NaN, and veiled outside the tested region."""
+    x, y = map(numbers, values)
+    mesh: dict[str, Any] = {"x": x, "y": y, "showscale": False}
     lines = {"showlabels": True, "labelfont": {"size": 10, "color": INK}, "labelformat": ".4~g"}
-    mesh: dict[str, Any] = {"type": "contour", "x": x, "y": y, "showscale": False}
-    colours = [[0, "#f3f8fc"], [0.5, "#a9cdea"], [1, "#4f97d1"]]
-    surface = {**mesh, "z": numbers(np.where(sweep.allowed, sweep.mean[name], np.nan)), "connectgaps": False}
-    traces = [surface | {"colorscale": colours, "contours": lines, "ncontours": 10, "hoverinfo": "x+y+z"}]
-    traces[0]["line"] = {"width": 0.6, "color": "#2b5d88"}
-    veil = [[0, "rgba(90,98,108,0.42)"], [1, "rgba(90,98,108,0.42)"]]
-    untested = numbers(np.where(sweep.outside & sweep.allowed, 1, np.nan))
-    traces.append({**mesh, "type": "heatmap", "z": untested, "colorscale": veil, "hoverinfo": "skip", "zorder": 1})
-    runs = np.unique(fit.data.x[:, list(sweep.factors)], axis=0)
+    surface = mesh | {"type": "contour", "z": numbers(heights), "connectgaps": False, "hoverinfo": "x+y+z"}
+    surface |= {"colorscale": [[0, "#f3f8fc"], [0.5, "#a9cdea"], [1, "#4f97d1"]], "contours": lines, "ncontours": 10}
+    surface["line"] = {"width": 0.6, "color": "#2b5d88"}
+    veil = mesh | {"type": "heatmap", "z": numbers(np.where(np.logical_and(outside, ~np.isnan(heights)), 1, np.nan))}
+    veil |= {"colorscale": [[end, "rgba(90,98,108,0.42)"] for end in (0, 1)], "hoverinfo": "skip", "zorder": 1}
+    runs = np.unique(runs, axis=0)
     runs = runs[thinned(10 * len(runs))]
-    options = {"hoverinfo": "skip", "cliponaxis": False, "zorder": 2}
-    traces.append(points(numbers(runs[:, 0]), numbers(runs[:, 1]), "", {"color": INK, "size": 4}, **options))
-    traces.append(star(through.coded[sweep.factors[0]], through.coded[sweep.factors[1]]))
-    factors = [fit.model.space.axes[j] for j in sweep.factors]
-    across, up = (
-        axis(label(f.name, f.unit), range=_padded(v[0], v[-1]), showgrid=False)
-        for f, v in zip(factors, (x, y), strict=True)
-    )
-    return figure(traces, across, up, 320)
+    dots = points(numbers(runs[:, 0]), numbers(runs[:, 1]), "", {"color": INK, "size": 4}, hoverinfo="skip", zorder=2)
+    across, up = (axis(t, range=_padded(v[0], v[-1]), showgrid=False) for t, v in zip(titles, (x, y), strict=True))
+    return figure([surface, veil, dots], across, up, 320)

@@ -3,7 +3,7 @@
 from setpoint.spec.axis import Axis
 from setpoint.spec.building import build_spec
 from setpoint.spec.declared import MOST_FACTORS, Factor, Mixture, Response, Spec
-from setpoint.spec.defaults import complete_axis, find_mixture, share_step
+from setpoint.spec.defaults import complete_axis, find_mixture, opened, share_step
 from setpoint.spec.file import read_spec, spec_text
 from setpoint.spec.space import Space
 
@@ -18,6 +18,7 @@ __all__ = [
     "build_spec",
     "complete_axis",
     "find_mixture",
+    "opened",
     "read_spec",
     "share_step",
     "spec_text",

@@ -57,7 +57,9 @@ _EXAMPLES = {
 def _explain(error: ErrorDetails, source: str) -> str:
     path = [str(part) for part in error["loc"] if isinstance(part, str)]
     section = path[0] if path else ""
-    path = [part for part in path if part != "Mixture"][: {"factors": 3, "responses": 3, "time": 1}.get(section, 2)]
+    path = [part for part in path if part != "Mixture"][
+        : {"factors": 3, "responses": 3, "time": 1, "block": 1}.get(section, 2)
+    ]
     place = f"{source}, {'.'.join(path)}" if path else source
     if error["type"] == "value_error":
         return f"{place}: {error['ctx']['error']}"

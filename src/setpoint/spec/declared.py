@@ -22,6 +22,7 @@ def _spelling(goal: Any) -> Any:
 
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e100, le=1e100)]
 Goal = Annotated[Literal["maximize", "minimize", "target"], BeforeValidator(_spelling)]
+ModelName = Literal["auto", "quadratic"]
 
 
 def _require(holds: object, problem: str) -> None:
@@ -76,6 +77,8 @@ class Response:
     worst: Number | None = None
     best: Number | None = None
     formula: str | None = None
+    model: ModelName | None = None
+    terms: str | None = None
 
     def __post_init__(self) -> None:
         _require(self.goal != "target" or self.target is not None, 'goal = "target" needs a value: add target = ...')
@@ -83,6 +86,7 @@ class Response:
         _require(self.weight > 0, f"weight = {plain(self.weight)} must be above 0. To only predict, remove the goal.")
         _require(self.goal or (self.worst is None and self.best is None), "worst and best need a goal.")
         _require(self.worst is None or self.worst not in (self.best, self.target), "worst equals the best value.")
+        _require(not (self.formula and (self.model or self.terms)), "a formula needs no model or terms. Keep one.")
         _in_order(self, "at_least", "at_most")
         if self.goal == "target":
             _require(self.best is None, "the target is the best value. Remove best.")
@@ -124,6 +128,8 @@ class Spec:
     group: str | None = None
     unit: str | None = None
     time: str | Literal[False] | None = None
+    block: str | Literal[False] | None = None
+    model: ModelName = "auto"
     ignore: tuple[str, ...] = ()
     other_factors: bool = False
     constraints: tuple[str, ...] = ()
@@ -142,3 +148,11 @@ class Spec:
         names = [*self.factors, *self.derived, *self.responses]
         twice = sorted({name for name in names if names.count(name) > 1})
         _require(not twice, f"{listing(twice)} has two roles among factors, derived and responses. Keep one.")
+
+    @property
+    def states_ranges(self) -> bool:
+        """Whether the factors are complete without any runs."""
+        stated = [
+            f.noise or f.levels or f.given is not None or None not in (f.low, f.high) for f in self.factors.values()
+        ]
+        return bool(stated) and all(stated) and not self.other_factors

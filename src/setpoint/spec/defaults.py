@@ -50,7 +50,7 @@ def _category(axis: Axis, factor: Factor, tested: list[str]) -> Axis:
         raise SpecError(
             f"Factor {quote(axis.name)} has {len(keys):,} levels, and the limit is {MOST_LEVELS:,}. Ignore it."
         )
-    if listed and not {fold_label(label) for label in listed} & {fold_label(label) for label in tested}:
+    if listed and tested and not {fold_label(label) for label in listed} & {fold_label(label) for label in tested}:
         raise SpecError(f"No run has {quote(axis.name)} at {quote(listed[0])}. {hint(listed[0], tested)}")
     current = None if factor.current is None else plain(factor.current)
     if current is not None and fold_label(current) not in spelt:
@@ -155,3 +155,15 @@ def share_step(parts: Sequence[Axis], total: float) -> list[Axis]:
     amounts = np.array([total, *fixed, *(axis.step for axis in free)])
     step = next((step for step in _round_numbers(finest, finest / 1e4) if _divides(step, amounts)), finest)
     return [_on_multiples(axis, step) if axis in free else axis for axis in parts]
+
+
+def opened(axis: Axis, reach: int) -> Axis:
+    """With bounds that were only assumed moved out by `reach` ranges, though not past zero."""
+    if axis.labels or axis.size < 2:
+        return axis
+    if "levels" in axis.assumed:
+        axis = _ranged(replace(axis, levels=()), Factor(), np.array(axis.levels))
+    room = float(reach * (axis.size - 1) * exact(axis.step))
+    low = axis.low - room * ("low" in axis.assumed)
+    low = axis.low % axis.step if low < 0 <= axis.low else low
+    return replace(axis, low=round(low, 12), high=axis.high + room * ("high" in axis.assumed))

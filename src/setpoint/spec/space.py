@@ -12,9 +12,10 @@ import numpy as np
 from setpoint.arrays import Indices, Mask, Matrix, Vector
 from setpoint.errors import InfeasibleError, SpecError
 from setpoint.formulas import Formula, parse
-from setpoint.names import listing, plain, quote
+from setpoint.names import listing, plain, quote, rounded, split_unit
 from setpoint.spec.axis import Axis
 from setpoint.spec.declared import Mixture
+from setpoint.terms import Variables
 
 _ROUNDING = 1e-12
 
@@ -25,6 +26,7 @@ class Space:
     derived: dict[str, str] = field(default_factory=dict)
     constraints: tuple[str, ...] = ()
     mixture: Mixture | None = None
+    block: str | None = None  # the noise factor that only shifts the level
 
     def __post_init__(self) -> None:
         noisy = {axis.name for axis in self.axes if axis.role == "noise"}
@@ -88,6 +90,24 @@ class Space:
     def categorical_inputs(self) -> Mask:
         return np.append(self.categorical, np.zeros(len(self.derived), dtype=bool))
 
+    def variables(self, *, noise: bool = True) -> Variables:
+        """The inputs as a polynomial sees them, named without their units where that keeps them apart."""
+        names = [*self.names, *self.derived]
+        bare = [split_unit(name)[0] for name in names]
+        blocks = [self.names.index(self.block)] if self.block else []
+        return Variables(
+            names=bare if len(set(bare)) == len(bare) else names,
+            categorical=self.categorical_inputs,
+            factors=[j for j in self.where("set", "given", *["noise"] * noise) if j not in blocks],
+            blocks=blocks * noise,
+            parts=self.parts,
+            total=self.mixture.total if self.mixture else 1.0,
+            fixed={
+                j: self.axes[j].levels[0] if self.axes[j].role == "given" else None
+                for j in self.where("given", "noise")
+            },
+        )
+
     def shortfalls(self, settings: Matrix) -> dict[str, Vector]:
         """How far each setting is from meeting each rule: zero where it does."""
         columns = self.columns(settings) if self.constraints else {}
@@ -127,11 +147,17 @@ class Space:
         shortfalls = self.shortfalls(tried)
         never = [text for text, shortfall in shortfalls.items() if shortfall.min() > 0]
         rules = listing(never, "or") if never else f"{listing(shortfalls)} together"
-        closest = self.show(tried[np.argmin(self.shortfall(tried))], "set", "given")
+        nearest = tried[[np.argmin(self.shortfall(tried))]]
+        closest = ", ".join(f"{name} = {plain(value)}" for name, value in self.show(nearest[0], "set", "given").items())
+        with np.errstate(all="ignore"):
+            gaps = {f.text: np.ravel(f.gap(self.columns(nearest)))[0] for f in self._constraints if f.gap}
+        if self.mixture:
+            gaps[list(shortfalls)[-1]] = nearest[0, self.parts].sum() - self.mixture.total
+        broken = [text for text, shortfall in self.shortfalls(nearest).items() if shortfall[0] > 0 and gaps.get(text)]
+        misses = "".join(f" {quote(text)} misses by {rounded(abs(float(gaps[text])))} there." for text in broken)
         return InfeasibleError(
-            f"No setting within the factors' bounds and steps was found to meet {rules}. The closest is "
-            f"{', '.join(f'{name} = {plain(value)}' for name, value in closest.items())}. "
-            "Loosen a constraint, or widen the bounds."
+            f"No setting within the factors' bounds and steps was found to meet {rules}. The closest is {closest}."
+            f"{misses} Loosen it{' by that much' * bool(broken)}, or widen the bounds."
         )
 
     def show(self, setting: Vector, *roles: str) -> dict[str, float | int | str | None]:
@@ -149,15 +175,19 @@ class Space:
     def grid(self, start: int, stop: int) -> Matrix:
         """A stretch of the whole grid. It includes settings that break a constraint."""
         flat = np.arange(start, min(stop, self.grid_size))
-        settings = np.empty((len(flat), len(self.axes)), order="F")
+        positions = np.empty((len(flat), len(self.axes)), dtype=np.int64, order="F")
         for j in reversed(range(len(self.axes))):
-            flat, positions = np.divmod(flat, self.sizes[j])
-            settings[:, j] = self.axes[j].values(positions)
-        return self._top_up(settings, self.parts[-1:])
+            flat, positions[:, j] = np.divmod(flat, self.sizes[j])
+        return self.completed(positions)
 
     def at(self, positions: Indices) -> Matrix:
         """The settings at these positions on the axes, a mixture's parts moved to add up."""
         return self.snap(np.column_stack([axis.values(positions[:, j]) for j, axis in enumerate(self.axes)]))
+
+    def completed(self, positions: Indices) -> Matrix:
+        """The settings at these positions, the last part of a mixture taking up what it can of the rest."""
+        settings = np.column_stack([axis.values(positions[:, j]) for j, axis in enumerate(self.axes)])
+        return self._top_up(settings, self.parts[-1:])
 
     def positions(self, settings: Matrix) -> Indices:
         return np.column_stack([axis.positions(settings[:, j]) for j, axis in enumerate(self.axes)])

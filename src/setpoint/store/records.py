@@ -28,6 +28,10 @@ def from_state(kind: type[Record], state: Any) -> Record:
     return _build(kind, state)
 
 
+def _has_fields(kind: Any, state: Any) -> bool:
+    return dataclasses.is_dataclass(kind) and {field.name for field in dataclasses.fields(kind)} == set(state)
+
+
 def _build(kind: Any, state: Any) -> Any:
     kind = getattr(kind, "__value__", kind)  # NDArray is an alias in some NumPy releases
     origin, arguments = get_origin(kind), get_args(kind)
@@ -38,7 +42,8 @@ def _build(kind: Any, state: Any) -> Any:
         options = [option for option in arguments if option is not NoneType]
         if state is None and NoneType in arguments:
             return None
-        return _build(type(state) if type(state) in options else options[0], state)
+        fitting = (option for option in options if option is type(state) or _has_fields(option, state))
+        return _build(next(fitting, options[0]), state)
     if origin is tuple:
         return tuple(_build(arguments[0], item) for item in state)
     if origin is dict:

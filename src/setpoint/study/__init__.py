@@ -1,7 +1,9 @@
 """The front door: one call for each job."""
 
+from setpoint.study.anova import Anova
+from setpoint.study.design import Design
 from setpoint.study.files import copy_example, write_starter
 from setpoint.study.result import Result, check_folder
 from setpoint.study.study import Study
 
-__all__ = ["Result", "Study", "check_folder", "copy_example", "write_starter"]
+__all__ = ["Anova", "Design", "Result", "Study", "check_folder", "copy_example", "write_starter"]

@@ -1,7 +1,7 @@
 """A table of runs together with what the user wants from it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict, fields, is_dataclass
 from functools import cached_property
 from numbers import Integral
 from os import PathLike
@@ -11,18 +11,23 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from setpoint.advice import advise, feasible_sample
+from setpoint.advice import advise, analyse_responses
+from setpoint.design import Request, feasible_sample, plan_design
 from setpoint.errors import SpecError
-from setpoint.fitting import Dataset, Fit, Model, fit_study, prepare
+from setpoint.fitting import Dataset, Fit, Model, design_start, fit_study, prepare
 from setpoint.jobs import cores, progress, single_threaded
+from setpoint.names import hint, quote
 from setpoint.report import roles_text
 from setpoint.spec import Factor, Response, Spec, build_spec, read_spec
+from setpoint.study.anova import Anova
+from setpoint.study.design import Design, design_of
 from setpoint.study.result import Result
 from setpoint.tables import Table, read_table, table_from_frame
 
 
 class Study:
-    """`data` is a DataFrame or a table's path. The other arguments are the keys of a study file.
+    """`data` is a DataFrame or a table's path; a study that is only being planned has none. The other
+    arguments are the keys of a study file.
 
     `factors` and `responses` map names to dictionaries or to `Factor` and `Response`. A list of names will do for
     either, and a goal's name for a response: `Study(frame, responses={"hardness": "maximize"})`.
@@ -30,36 +35,37 @@ class Study:
 
     def __init__(
         self,
-        data: pd.DataFrame | str | PathLike[str],
+        data: pd.DataFrame | str | PathLike[str] | None = None,
         factors: Mapping[str, Factor | Mapping[str, Any]] | Sequence[str] = (),
         responses: Mapping[str, Response | Mapping[str, Any] | str] | Sequence[str] = (),
         **options: Any,
     ) -> None:
         goals = {name: {"goal": e} if isinstance(e, str) else e for name, e in _by_name(responses).items()}
         self.spec = build_spec(_as_dictionaries({"factors": _by_name(factors), "responses": goals, **options}), "Study")
-        self._source = table_from_frame(data) if isinstance(data, pd.DataFrame) else Path(data)
+        self._source = (
+            table_from_frame(data) if isinstance(data, pd.DataFrame) else None if data is None else Path(data)
+        )
         self.inputs: tuple[Path, ...] = (self._source,) if isinstance(self._source, Path) else ()
 
     @classmethod
     def from_file(cls, path: str | PathLike[str]) -> Self:
         """The study that a study file describes."""
         spec = read_spec(path := Path(path))
-        if spec.data is None:
-            raise SpecError(
-                f'{path.name} names no table. Add a line such as data = "runs.xlsx" above the first section.'
-            )
-        return cls.from_spec(spec, path.parent / spec.data, path)
+        return cls.from_spec(spec, None if spec.data is None else path.parent / spec.data, path)
 
     @classmethod
-    def from_spec(cls, spec: Spec, table: Path, *other_inputs: Path) -> Self:
+    def from_spec(cls, spec: Spec, table: Path | None, *other_inputs: Path) -> Self:
         study = cls(table)
-        study.spec, study.inputs = spec, (table, *other_inputs)
+        study.spec, study.inputs = spec, (*study.inputs, *other_inputs)
         return study
 
     @cached_property
     def table(self) -> Table:
         if isinstance(self._source, Table):
             return self._source
+        if self._source is None:
+            place = self.inputs[0].name if self.inputs else "The study"
+            raise SpecError(f'{place} names no table. Add a line such as data = "runs.xlsx" above the first section.')
         spec = self.spec
         wanted = [*spec.factors, *(name for name, response in spec.responses.items() if response.formula is None)]
         with progress("Reading the table"):
@@ -76,6 +82,40 @@ class Study:
     def roles(self) -> str:
         """Each column's role, and what was assumed about it."""
         return roles_text(self.dataset)
+
+    def design(
+        self, kind: str | None = None, runs: int | None = None, *, augment: bool = False, seed: int = 0, **options: Any
+    ) -> Design:
+        """Plan runs. `options` are `centre_points`, `replicates`, `blocks`, `terms`, `levels`, `resolution`, `alpha`
+        and `criterion`. With `augment`, the runs add to those of the table.
+        """
+        _workers(seed, 1)
+        known = [field.name for field in fields(Request)]
+        if unknown := [name for name in options if name not in known]:
+            raise SpecError(f"A design has no option {quote(unknown[0])}. {hint(unknown[0], known)}")
+        there = isinstance(self._source, Table) or (self._source is not None and self._source.exists())
+        table = self.table if augment or (there and not self.spec.states_ranges) else None
+        start = design_start(self.spec, table)
+        with single_threaded():
+            existing = start.existing if augment else start.existing[:0]
+            plan = plan_design(start.space, Request(kind, runs, **options), existing, np.random.default_rng(seed))
+        inputs = tuple(path.resolve() for path in self.inputs if table or path != self._source)
+        return design_of(plan, start, table if augment else None, inputs)
+
+    def anova(
+        self,
+        terms: str | None = None,
+        *,
+        reduce: bool = False,
+        alpha: float = 0.1,
+        split: str | None = None,
+        power: float = 1,
+    ) -> Anova:
+        """Fit a polynomial to each response: a model's name, listed terms, or the richest that the runs support."""
+        data = self.dataset
+        with single_threaded(), progress("Analysing"):
+            findings = analyse_responses(data, terms, alpha if reduce else None, split, power)
+        return Anova(data, findings, tuple(path.resolve() for path in self.inputs))
 
     def validate(self, seed: int = 0, jobs: int | None = None) -> Fit:
         """The models together with their held-out predictions and the notes on the data."""

@@ -1,9 +1,10 @@
 """Tables as people save them: reading files and frames, guessing the roles of columns, writing CSV."""
 
-from setpoint.tables.bookkeeping import block_column, date_column, order_column, statuses
+from setpoint.tables.bookkeeping import block_column, date_column, order_column, status_column, statuses
 from setpoint.tables.frames import table_from_frame
 from setpoint.tables.reading import read_table
 from setpoint.tables.roles import Roles, infer_roles
+from setpoint.tables.sheets import is_blank_sheet, sheet_bytes
 from setpoint.tables.table import Table
 from setpoint.tables.writing import csv_pieces, csv_text
 
@@ -15,8 +16,11 @@ __all__ = [
     "csv_text",
     "date_column",
     "infer_roles",
+    "is_blank_sheet",
     "order_column",
     "read_table",
+    "sheet_bytes",
+    "status_column",
     "statuses",
     "table_from_frame",
 ]

@@ -10,7 +10,7 @@ from setpoint.tables.cells import words_of
 from setpoint.tables.dates import is_clock
 from setpoint.tables.table import Table
 
-_STATUSES = ("done", "pending", "failed")
+STATUSES = ("done", "pending", "failed")
 _ORDERING = frozenset({"order", "seq", "sequence"})
 _COUNTING = vocabulary.NUMBERING - {"code", "name", "label", "uuid", "doi"}
 
@@ -62,7 +62,7 @@ def status_column(table: Table) -> str | None:
     for column in table.columns:
         if fold(column) == "status":
             words = [fold_label(label) for label in table.labels(column) if label]
-            known = [word for word in words if word in _STATUSES]
+            known = [word for word in words if word in STATUSES]
             if len(known) == len(words) or (len(known) > len(words) / 2 and set(known) != {"failed"}):
                 return column
     return None
@@ -75,7 +75,7 @@ def statuses(table: Table) -> Labels:
         return np.full(len(table), "done", dtype=object)
     words = [fold_label(label or "done") for label in table.labels(column)]
     for row, word in enumerate(words):
-        if word not in _STATUSES:
+        if word not in STATUSES:
             raise TableError(
                 f"{table.where(row, column)}: {quote(word)} in column {quote(column)} is not a status. "
                 "Write done, pending or failed."

@@ -27,7 +27,7 @@ def estimability(polynomial: Polynomial, x: Matrix, names: Sequence[str]) -> Est
     """Lower orders are kept first, then by name, so that the order of the columns does not matter."""
     matrix = polynomial.matrix(x)
     matrix = matrix / np.linalg.norm(matrix, axis=0).clip(1e-300)
-    matrix = np.linalg.qr(matrix, mode="r")
+    matrix = np.linalg.qr(matrix)[1]
     columns = {term: matrix[:, polynomial.owners == i] for i, term in enumerate(polynomial.terms)}
     basis, kept = np.empty((len(matrix), 0)), set()
     for term in sorted(columns, key=lambda t: (len(t), len(set(t)), sorted(names[j] for j in t), term_name(t, names))):
@@ -38,7 +38,7 @@ def estimability(polynomial: Polynomial, x: Matrix, names: Sequence[str]) -> Est
             basis = np.hstack([basis, directions])
             kept.add(term)
     model = polynomial.with_terms(term for term in polynomial.terms if term in kept)
-    inverse = np.linalg.pinv(np.hstack([columns[term] for term in model.terms])) if len(kept) < len(columns) else None
+    inverse = np.linalg.pinv(np.hstack([basis[:, :0], *(columns[term] for term in model.terms)]))
     lost = {}
     for term in [term for term in columns if term not in kept]:
         shares = np.abs(inverse @ columns[term]).max(axis=1, initial=0)

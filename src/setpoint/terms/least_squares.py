@@ -52,7 +52,7 @@ class LeastSquares:
 
     def explained_by(self, contrasts: Matrix) -> float:
         """The adjusted sum of squares of the hypothesis that contrasts @ coefficients is zero."""
-        triangle = np.linalg.qr((contrasts @ self.root).T, mode="r")
+        triangle = np.linalg.qr((contrasts @ self.root).T)[1]
         return float(np.sum(np.linalg.solve(triangle.T, contrasts @ self.coefficients) ** 2))
 
 

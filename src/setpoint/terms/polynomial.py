@@ -22,8 +22,8 @@ MODELS = ("linear", "interaction", "squares", "quadratic")
 
 @dataclass(frozen=True)
 class Polynomial:
-    """A number is coded as (x − centre) / half. A category gets sum-to-zero contrasts over its `levels`, so that adjusted
-    sums of squares do not depend on their order; an unseen level is their average. Parts of a mixture are proportions.
+    """A number is coded as (x − centre) / half. A category gets sum-to-zero contrasts over its `levels`, so that
+    adjusted sums of squares do not depend on their order; an unseen level is their average. Parts are proportions.
     """
 
     terms: tuple[Term, ...]

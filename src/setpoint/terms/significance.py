@@ -11,6 +11,7 @@ from setpoint.terms.polynomial import Polynomial, standard_terms
 _MOST_LEVELS = 5  # a central composite design has five
 _MOST_FACTORS = 12
 _FEWEST_DEGREES = 3
+_MOST_REPEATED = 1.5  # runs for each setting
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,10 @@ def design_test(x: Matrix, y: Vector, categorical: Mask, settings: Indices) -> D
     if any(len(np.unique(column)) > _MOST_LEVELS for column in x.T[~categorical]):
         return None
     _, first, inverse = np.unique(settings, return_index=True, return_inverse=True)
-    distinct = np.unique(np.column_stack([settings, y]), axis=0, return_index=True)[1]
-    if len(distinct) <= 1.5 * len(first):
-        x, y = x[distinct], y[distinct]
-    else:
-        x, y = x[first], np.bincount(inverse, y) / np.bincount(inverse)
+    if len(y) > _MOST_REPEATED * len(first):
+        distinct = np.unique(np.column_stack([settings, y]), axis=0, return_index=True)[1]
+        few = len(distinct) <= _MOST_REPEATED * len(first)
+        x, y = (x[distinct], y[distinct]) if few else (x[first], np.bincount(inverse, y) / np.bincount(inverse))
     numbers = np.flatnonzero(~categorical).tolist()
     curved = [j for j in numbers if len(np.unique(x[:, j])) > 2]
     coded, centred = Polynomial.coded_on(x, categorical), y - y.mean()

@@ -1,6 +1,6 @@
 """The factors of a study as a polynomial sees them, and the terms that a request amounts to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Variables:
     blocks: list[int]
     parts: list[int]
     total: float = 1.0
+    fixed: dict[int, float | None] = field(default_factory=dict)  # columns that cannot move, with any given value
 
     def polynomial(self, request: str, x: Matrix) -> Polynomial:
         """One of `MODELS` over the factors that vary in `x`, or the listed terms; blocks join either."""
@@ -47,7 +48,7 @@ class Variables:
         return estimability(self.polynomial(request, x), x, self.names)
 
     def richest(self, x: Matrix, spare: int = 0) -> str:
-        """The fullest standard model whose aliases, if any, are plain pairs, and that leaves `spare` degrees of freedom."""
+        """The fullest standard model that leaves `spare` degrees of freedom, and whose aliases are plain pairs."""
         for model in ("quadratic", "squares", "interaction"):
             try:
                 found = self.estimable(model, x)

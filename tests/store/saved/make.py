@@ -21,12 +21,18 @@ runs["strength"] = (
     runs["a"] * runs["heat"] / 300 + 9 * (runs["gas"] == "air") - runs["humidity"] / 9 + rng.normal(size=300)
 )
 runs["life"] = np.exp(runs["b"] / 10 + runs["gauge"] + rng.normal(0, 0.3, 300)).where(runs.index < 40)
+runs["wear"] = (runs["heat"] - 300) ** 2 / 1000 + rng.normal(size=300)
 runs.loc[::25, "heat"] = np.nan
 model = Study(
     runs,
     factors={"a": {}, "b": {}, "c": {}, "heat": {"current": 300}, "gas": {}}
     | {"humidity": {"noise": True}, "gauge": {"given": 1.5}},
-    responses={"strength": "maximize", "life": {"at_least": 50}, "cost": {"formula": "dose / 100 + b"}},
+    responses={
+        "strength": "maximize",
+        "life": {"at_least": 50},
+        "wear": {"model": "quadratic", "terms": "heat + heat^2 + gas + gas*heat"},
+        "cost": {"formula": "dose / 100 + b"},
+    },
     derived={"dose": "a * heat"},
     constraints=["a >= 5"],
 ).fit()

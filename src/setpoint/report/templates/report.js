@@ -1,8 +1,21 @@
+// A browser allows only a few 3D plots at once, so each is a picture until it is clicked.
+const options = { displayModeBar: false, responsive: true };
+
+async function freeze(box, data, layout) {
+  const picture = new Image();
+  picture.src = await Plotly.toImage(box, { format: "png", width: box.clientWidth, height: layout.height, scale: 2 });
+  Object.assign(picture, { className: "still", alt: "Response surface", title: "Click to turn it" });
+  picture.onclick = () => (picture.remove(), Plotly.newPlot(box, data, layout, options));
+  Plotly.purge(box);
+  box.append(picture);
+}
+
 // One plot at a time, so that the page answers while the rest are drawn.
 (async () => {
   for (const box of document.querySelectorAll(".plot")) {
     const { data, layout } = JSON.parse(box.firstElementChild.textContent);
-    await Plotly.newPlot(box, data, layout, { displayModeBar: false, responsive: true });
+    await Plotly.newPlot(box, data, layout, options);
+    if (layout.scene) await freeze(box, data, layout).catch(() => {}); // without WebGL, Plotly's own message stays
     await new Promise((resume) => setTimeout(resume));
   }
   document.body.dataset.drawn = "true";

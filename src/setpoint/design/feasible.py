@@ -13,6 +13,7 @@ _SAMPLE = 4096
 _STRETCH = 65_536
 _POPULATION = 200
 _GENERATIONS = 100
+_WALK = 150
 
 
 def enumerable(space: Space, conditions: int = 1) -> bool:
@@ -20,8 +21,11 @@ def enumerable(space: Space, conditions: int = 1) -> bool:
     return space.grid_size * conditions <= LARGEST_GRID
 
 
-def feasible_sample(space: Space, runs: Matrix, rng: np.random.Generator) -> Matrix:
-    """Feasible settings among the runs and a random sample, else from a search. Raises InfeasibleError."""
+def feasible_sample(space: Space, runs: Matrix, rng: np.random.Generator, *, even: bool = False) -> Matrix:
+    """Feasible settings among the runs and a random sample, else from a search. Raises InfeasibleError.
+
+    With `even`, they are many, and spread evenly however small the feasible region is.
+    """
     runs = runs[rng.permutation(len(runs))[:_SAMPLE]]
     runs = np.where(np.isnan(runs), np.nanmedian(np.vstack([runs, space.grid(0, 1)]), axis=0), runs)
     tried = np.vstack([space.snap(runs), space.at(_random_positions(space, rng))])
@@ -29,7 +33,26 @@ def feasible_sample(space: Space, runs: Matrix, rng: np.random.Generator) -> Mat
         tried = _scan(space) if enumerable(space) else np.vstack([tried, _evolve(space, tried, rng)])
     if not (feasible := space.feasible(tried)).any():
         raise space.infeasible(tried)
-    return tried[feasible]
+    return _mixed(space, tried[feasible], rng) if even else tried[feasible]
+
+
+def _mixed(space: Space, feasible: Matrix, rng: np.random.Generator) -> Matrix:
+    """Walkers take symmetric random steps, and stay put when a step is not feasible: that evens them out."""
+    if space.grid_size <= _STRETCH:
+        grid = space.grid(0, space.grid_size)
+        return rng.permutation(grid[space.feasible(grid)])[:_SAMPLE]
+    sizes = np.array([axis.size for axis in space.axes])
+    if not space.constraints and not space.mixture:
+        return space.at(rng.integers(sizes, size=(_SAMPLE, len(sizes))))
+    walkers = feasible[rng.integers(len(feasible), size=_SAMPLE)]
+    for _ in range(_WALK):
+        reach = (sizes * 10 ** rng.uniform(-2.5, 0, (_SAMPLE, 1))).clip(0.6) * (sizes > 1)
+        moving = rng.random(walkers.shape) < max(0.3, min(2 / len(sizes), 0.7))
+        positions = space.positions(walkers) + np.rint(rng.normal(size=walkers.shape) * reach * moving).astype(np.int64)
+        moved = space.completed(positions.clip(0, sizes - 1))
+        accepted = ((positions >= 0) & (positions < sizes)).all(axis=1) & space.feasible(moved)
+        walkers[accepted] = moved[accepted]
+    return walkers
 
 
 def _random_positions(space: Space, rng: np.random.Generator) -> Indices:

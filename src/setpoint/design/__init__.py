@@ -1,0 +1,8 @@
+"""Plans of experiments, on the machine's steps."""
+
+from setpoint.design.evaluation import Evaluation
+from setpoint.design.feasible import enumerable, feasible_sample
+from setpoint.design.planning import KINDS, Plan, plan_design
+from setpoint.design.request import Request
+
+__all__ = ["KINDS", "Evaluation", "Plan", "Request", "enumerable", "feasible_sample", "plan_design"]

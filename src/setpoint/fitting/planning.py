@@ -1,0 +1,35 @@
+"""The space and the earlier runs that a design starts from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from setpoint.arrays import Matrix
+from setpoint.fitting.binding import bind
+from setpoint.fitting.factors import build_space, coded_rows, declared_space
+from setpoint.spec import Space, Spec
+from setpoint.tables import Table, statuses
+
+
+@dataclass(frozen=True)
+class Start:
+    space: Space
+    existing: Matrix  # finished and pending runs with every factor filled in
+    headers: dict[str, str]  # of each factor and measured response
+    block: str | None  # the table's column of blocks
+
+
+def design_start(spec: Spec, table: Table | None) -> Start:
+    """With a table, it gives the headers and whatever the spec leaves unsaid."""
+    if table is None:
+        space = declared_space(spec)
+        measured = [name for name, response in spec.responses.items() if response.formula is None]
+        return Start(space, space.grid(0, 0), {name: name for name in [*space.names, *measured]}, None)
+    binding = bind(spec, table)
+    factors = {name: factor for name, factor in binding.factors.items() if name != binding.block}
+    unblocked = replace(binding, factors=factors, block=None)
+    space = build_space(spec, table, unblocked)
+    x = coded_rows(table.take(np.flatnonzero(statuses(table) != "failed")), unblocked, space)
+    x[:, space.where("noise")] = 0
+    headers = {name: column for name, column in binding.columns.items() if name != binding.block}
+    return Start(space, x[~np.isnan(x).any(axis=1)], headers, binding.block)

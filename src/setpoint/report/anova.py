@@ -1,0 +1,108 @@
+"""An analysis of variance as text, as JSON and as a page."""
+
+from dataclasses import asdict
+from typing import Any
+
+from setpoint.advice import Finding
+from setpoint.fitting import Dataset
+from setpoint.report import anova_figures, grids
+from setpoint.report import anova_wording as words
+from setpoint.report.record import json_ready
+from setpoint.report.rendering import plotly_script, render
+from setpoint.report.terminal import aligned, blocks, wrapped
+from setpoint.surface import Row
+
+
+def anova_text(data: Dataset, findings: list[Finding]) -> str:
+    parts = []
+    for finding in findings:
+        analysis = finding.analysis
+        parts += [
+            [words.heading(data, finding), wrapped(words.summary(analysis))],
+            [aligned(words.table(analysis), right=True), wrapped(words.scores(analysis), "  ")],
+            ["In real units:", wrapped(words.equation(data, finding, real=True), "  ")],
+            [
+                wrapped(f"Coded, as {words.coding(analysis) or 'contrasts'}:"),
+                wrapped(words.equation(data, finding, real=False), "  "),
+            ],
+            [wrapped(line, "- ") for line in [*words.checks(data, finding), *words.shape(data, finding)]],
+            [aligned(words.path(data, finding))],
+        ]
+    return blocks(*parts, [words.METHOD, *(wrapped(note, "- ") for note in data.notes)])
+
+
+def anova_record(data: Dataset, findings: list[Finding]) -> dict[str, Any]:
+    return json_ready({finding.title: _record(data, finding) for finding in findings})
+
+
+def _row(row: Row | None) -> dict[str, Any] | None:
+    return {**asdict(row), "mean_sq": row.mean_sq} if row else None
+
+
+def _record(data: Dataset, finding: Finding) -> dict[str, Any]:
+    analysis, names = finding.analysis, [*data.space.names, *data.space.derived]
+    point, quadric, box, found = analysis.stationary, analysis.quadric, analysis.box_cox, analysis.diagnostics
+    moving = quadric.moving if quadric else []
+    rows = {"model": analysis.overall, "residual": analysis.residual, "lack_of_fit": analysis.lack_of_fit}
+    rows |= {"pure_error": analysis.pure_error, "total": analysis.total}
+    ascent = dict(zip(quadric.columns, quadric.ascent.tolist(), strict=True)) if quadric else {}
+    return {
+        "rows": len(analysis.y),
+        "terms": [_row(row) for row in analysis.terms],
+        **{key: _row(row) for key, row in rows.items()},
+        "removed": analysis.removed,
+        "r2": analysis.r2,
+        "adjusted_r2": analysis.adjusted_r2,
+        "predicted_r2": analysis.predicted_r2,
+        "power": analysis.power,
+        **{scale: _equation(data, finding, real=scale == "real") for scale in ("coded", "real")},
+        "stationary_point": {names[j]: float(point.point[j]) for j in moving} if point else None,
+        "stationary": point
+        and {
+            "nature": point.nature,
+            "ridge": point.ridge,
+            "inside": finding.stationary_inside,
+            "eigenvalues": point.eigenvalues.tolist(),
+            "predicted": float(analysis.predict(point.point[None])[0]),
+        },
+        "steepest_ascent": {names[j]: ascent[j] for j in moving} or None,
+        "path": [{names[j]: data.space.axes[j].show(setting[j]) for j in moving} for setting in finding.path],
+        "box_cox": box and {key: getattr(box, key) for key in ("best", "low", "high", "advised")},
+        "normality_p": found.normality_p,
+        "durbin_watson": found.durbin_watson,
+        "notes": [*words.checks(data, finding), *words.shape(data, finding), words.METHOD, *data.notes],
+    }
+
+
+def _equation(data: Dataset, finding: Finding, *, real: bool) -> dict[str, Any]:
+    entries = finding.analysis.equation(real=real)
+    names = [words.monomial_name(data, finding.analysis, monomial) or "Intercept" for monomial, _, _ in entries]
+    return {
+        "equation": words.equation(data, finding, real=real),
+        "coefficients": {name: value for name, (_, value, _) in zip(names, entries, strict=True)},
+        "standard_errors": {name: error for name, (_, _, error) in zip(names, entries, strict=True)},
+    }
+
+
+def anova_html(data: Dataset, findings: list[Finding], *, plots: bool = True) -> str:
+    """Without plots, a fragment for a notebook."""
+    sections = [
+        {
+            "heading": words.heading(data, finding),
+            "summary": words.summary(finding.analysis),
+            "table": words.table(finding.analysis),
+            "scores": words.scores(finding.analysis),
+            "real": words.equation(data, finding, real=True),
+            "coded": words.equation(data, finding, real=False),
+            "coding": words.coding(finding.analysis),
+            "checks": list(words.checks(data, finding)),
+            "shape": list(words.shape(data, finding)),
+            "path": words.path(data, finding),
+            **(anova_figures.figures(data, finding) if plots else {}),
+        }
+        for finding in findings
+    ]
+    if not plots:
+        return render("anova_fragment.html", sections=sections, method=words.METHOD)
+    extras = {"name": data.table.name, "notes": data.notes, "roles": grids.roles(data), "plotly": plotly_script()}
+    return render("anova.html", sections=sections, method=words.METHOD, **extras)

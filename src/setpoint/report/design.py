@@ -1,0 +1,63 @@
+"""A design, and what it can estimate, as text."""
+
+import math
+
+from setpoint.design import Evaluation, Plan
+from setpoint.design.evaluation import EFFECTS
+from setpoint.design.two_level import ROMAN
+from setpoint.names import count, join, percent, plain
+from setpoint.report.grids import Grid
+from setpoint.report.terminal import aligned, blocks, wrapped
+from setpoint.terms import MODELS
+
+_MOST_ALIASES = 4
+
+
+def design_text(plan: Plan) -> str:
+    found, size = plan.evaluation, int(plan.blocks.max()) + 1
+    extras = [count(plan.centre_points, "centre point")] * bool(plan.centre_points)
+    extras += [count(plan.replicates, "replicate")] * (plan.replicates > 1) + [count(size, "block")] * (size > 1)
+    head = f"{count(len(plan.settings), 'run')}: {plan.description}" + (f", with {join(extras)}." if extras else ".")
+    model = f"the {found.model} model" if found.model in MODELS else "the listed terms"
+    return blocks(
+        [wrapped(head), *([wrapped(f"Chosen because {plan.reason}.")] if plan.reason else [])],
+        [f"What it can estimate of {model}:", aligned(power_grid(found))],
+        [wrapped(line, "- ") for line in [*_measures(found), *plan.notes]],
+    )
+
+
+def power_grid(found: Evaluation) -> Grid:
+    grid = [["Term", "VIF", *(f"Power, {plain(effect)}σ" for effect in EFFECTS), "Aliased with"]]
+    for term in found.terms:
+        aliases = [name if abs(weight) == 1 else f"{weight:+.2f} {name}" for name, weight in term.aliases]
+        aliases += [name for name, partners in found.lost.items() if term.term in partners and name not in aliases]
+        more = [f"{len(aliases) - _MOST_ALIASES} more"] * (len(aliases) > _MOST_ALIASES)
+        powers = ["" if math.isnan(power) else percent(power) for power in term.power]
+        grid.append([term.term, f"{term.vif:.2f}", *powers, ", ".join([*aliases[:_MOST_ALIASES], *more])])
+    return grid if any(row[-1] for row in grid[1:]) else [row[:-1] for row in grid]
+
+
+def _measures(found: Evaluation) -> list[str]:
+    lines = [
+        f"{name} cannot be estimated: it is aliased with {join(others) or 'nothing'}."
+        for name, others in found.lost.items()
+    ][:12]
+    if found.chains:
+        lines.append(f"These interactions cannot be told apart: {join(' = '.join(chain) for chain in found.chains)}.")
+    if found.residual_df:
+        lines.append(
+            "Power is the chance of detecting, at 5%, a term that moves the response by that many standard deviations "
+            f"of the noise. The error has {count(found.residual_df, 'degree')} of freedom, {found.pure_error_df} from repeats."
+        )
+    else:
+        lines.append("No degrees of freedom are left for the error, so the analysis will use Lenth's method.")
+    determinant = "" if found.d_efficiency is None else f"D-efficiency {found.d_efficiency:.1f}%, "
+    lines.append(
+        f"{determinant}G-efficiency {found.g_efficiency:.1f}%. A prediction's variance "
+        f"averages {found.mean_variance:.3g} times that of one run."
+    )
+    if found.resolution and found.resolution in ROMAN:
+        lines.append(f"Its corner runs have resolution {ROMAN[found.resolution]}.")
+    if found.discrepancy is not None:
+        lines.append(f"Squared centred L2 discrepancy, on the levels used: {found.discrepancy:.5g}.")
+    return lines

@@ -1,0 +1,82 @@
+"""What an analysis of variance returns."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from setpoint.advice import Finding
+from setpoint.errors import SpecError
+from setpoint.fitting import Dataset
+from setpoint.jobs import progress
+from setpoint.names import hint, match, quote
+from setpoint.report import anova_html, anova_record, anova_text
+from setpoint.store import write_files
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Anova:
+    """Prints as the command does, and displays as tables in a notebook."""
+
+    data: Dataset
+    findings: list[Finding]
+    inputs: tuple[Path, ...]
+
+    def finding(self, response: str) -> Finding:
+        """Of a split analysis, the key is such as `depth (frequency = 10)`."""
+        known = {finding.title: finding for finding in self.findings}
+        if (title := match(response, known)) is None:
+            raise SpecError(f"{quote(response)} was not analysed. {hint(response, known)}")
+        return known[title]
+
+    def table(self, response: str) -> pd.DataFrame:
+        record = self.to_dict()[self.finding(response).title]
+        rows = [
+            record["model"],
+            *record["terms"],
+            *(record[key] for key in ("residual", "lack_of_fit", "pure_error", "total")),
+        ]
+        table = pd.DataFrame(filter(None, rows)).set_index("term")
+        return (
+            table[["df", "sum_sq", "mean_sq", "f", "p", "vif"]]
+            .astype(float)
+            .astype({"df": int})
+            .assign(aliases=table["aliases"])
+        )
+
+    def residuals(self, response: str) -> pd.DataFrame:
+        """Indexed by the file's row numbers."""
+        finding = self.finding(response)
+        analysis, index = finding.analysis, [self.data.table.row_number(int(row)) for row in finding.rows]
+        columns = {
+            "measured": analysis.y,
+            "predicted": analysis.y - analysis.fit.residuals,
+            "leverage": analysis.fit.leverages,
+        }
+        columns |= {
+            "studentised": analysis.diagnostics.studentised,
+            "cooks_distance": analysis.diagnostics.cooks_distance,
+        }
+        return pd.DataFrame(columns, index=pd.Index(index, name="row"))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return anova_record(self.data, self.findings)
+
+    def report(self) -> str:
+        return anova_html(self.data, self.findings)
+
+    def save(self, target: str | PathLike[str]) -> Path:
+        """Write the report to an `.html` file, or as `anova.html` in a folder."""
+        path = Path(target) if Path(target).suffix.lower() in (".html", ".htm") else Path(target) / "anova.html"
+        with progress("Writing the report"):
+            write_files({path: self.report().encode()}, inputs=self.inputs)
+        return path
+
+    def __repr__(self) -> str:
+        return anova_text(self.data, self.findings)
+
+    def _repr_html_(self) -> str:
+        return anova_html(self.data, self.findings, plots=False)

@@ -1,0 +1,7 @@
+"""Analysis of variance and of response surfaces, on plain arrays."""
+
+from setpoint.surface.analysis import Analysis, analyse
+from setpoint.surface.anova import Row
+from setpoint.surface.diagnostics import normal_scores
+
+__all__ = ["Analysis", "Row", "analyse", "normal_scores"]

@@ -1,0 +1,125 @@
+"""Everything that least squares says about one response."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from setpoint.arrays import Matrix, Vector
+from setpoint.surface.anova import Row, reduced, residual_rows, term_rows, tested
+from setpoint.surface.canonical import Quadric, Stationary
+from setpoint.surface.diagnostics import BoxCox, Diagnostics, box_cox, diagnose
+from setpoint.terms import LeastSquares, Monomial, Polynomial, Term, Variables, term_name
+from setpoint.validation import identify
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`y` and all that follows from it are on the scale of `power`, where 0 is the logarithm."""
+
+    variables: Variables
+    request: str
+    x: Matrix
+    y: Vector
+    power: float
+    model: Polynomial
+    fit: LeastSquares
+    terms: list[Row]
+    removed: list[str]
+    overall: Row
+    residual: Row
+    total: Row
+    lack_of_fit: Row | None
+    pure_error: Row | None
+    diagnostics: Diagnostics
+    box_cox: BoxCox | None
+    quadric: Quadric | None
+    stationary: Stationary | None
+
+    @property
+    def r2(self) -> float:
+        return 1 - self.residual.sum_sq / self.total.sum_sq
+
+    @property
+    def adjusted_r2(self) -> float:
+        return 1 - self.residual.mean_sq / self.total.mean_sq
+
+    @property
+    def predicted_r2(self) -> float:
+        return 1 - self.diagnostics.press / self.total.sum_sq
+
+    @property
+    def origin(self) -> Vector:
+        return _origin(self.x, self.variables)
+
+    def predict(self, x: Matrix) -> Vector:
+        return self.model.matrix(x) @ self.fit.coefficients
+
+    def equation(self, *, real: bool) -> list[tuple[Monomial, float, float]]:
+        """Each monomial with its coefficient and standard error."""
+        monomials, expansion = self.model.expansion(real=real)
+        errors = np.linalg.norm(expansion @ self.fit.root, axis=1) * np.sqrt(self.fit.variance)
+        return list(zip(monomials, (expansion @ self.fit.coefficients).tolist(), errors.tolist(), strict=True))
+
+
+def analyse(
+    x: Matrix,
+    measured: Vector,
+    order: Vector,
+    variables: Variables,
+    request: str | None,
+    alpha: float | None,
+    power: float,
+) -> Analysis:
+    """Without a `request`, the richest model that the runs support. With `alpha`, it is then reduced."""
+    y = measured if power == 1 else np.log(measured) if power == 0 else measured**power
+    request = request or variables.richest(x)
+    full = variables.estimable(request, x)
+    found = full if alpha is None else reduced(full, x, y, variables, alpha)
+    model, matrix = found.kept, found.kept.matrix(x)
+    fit = LeastSquares.of(matrix, y)
+    centred = () in model.terms or any(term[0] in variables.parts for term in model.terms)
+    total = Row("Total", len(y) - centred, float(np.sum((y - y.mean() * centred) ** 2)))
+    lack_of_fit, pure_error = residual_rows(fit, y, identify(x)) or (None, None)
+    confused = any(len(term) <= max(map(len, partners), default=0) for term, partners in found.lost.items())
+    shape = _linear_part(model, fit) if confused else (model, fit.coefficients)
+    quadric = Quadric.of(*shape, _origin(x, variables), variables)
+    has_squares = any(_bends(term, variables) for term in shape[0].terms)
+    return Analysis(
+        variables=variables,
+        request=request,
+        x=x,
+        y=y,
+        power=power,
+        model=model,
+        fit=fit,
+        terms=term_rows(found, fit, x, variables),
+        removed=[term_name(term, variables.names) for term in full.kept.terms if term not in model.terms],
+        overall=tested("Model", total.df - fit.degrees, max(total.sum_sq - fit.sum_of_squares, 0), fit),
+        residual=Row("Residual", fit.degrees, fit.sum_of_squares),
+        total=total,
+        lack_of_fit=lack_of_fit,
+        pure_error=pure_error,
+        diagnostics=diagnose(fit, order),
+        box_cox=box_cox(matrix, measured) if centred else None,
+        quadric=quadric,
+        stationary=quadric.stationary() if quadric and has_squares else None,
+    )
+
+
+def _bends(term: Term, variables: Variables) -> bool:
+    return len(term) == 2 and (term[0] == term[1] or set(term) <= set(variables.parts))
+
+
+def _linear_part(model: Polynomial, fit: LeastSquares) -> tuple[Polynomial, Vector]:
+    """Where aliases leave the curvature unknown, the main effects still point the way."""
+    linear = [i for i, term in enumerate(model.terms) if len(term) < 2]
+    return model.with_terms(model.terms[i] for i in linear), fit.coefficients[np.isin(model.owners, linear)]
+
+
+def _origin(x: Matrix, variables: Variables) -> Vector:
+    """The middle of the runs: of a mixture their average, and of a category the average over its levels."""
+    origin = np.where(variables.categorical, -1, (x.min(axis=0) + x.max(axis=0)) / 2)
+    origin[variables.parts] = x[:, variables.parts].mean(axis=0)
+    for j, given in variables.fixed.items():
+        origin[j] = origin[j] if given is None or j in variables.parts else given
+    return origin

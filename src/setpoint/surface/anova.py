@@ -1,0 +1,125 @@
+"""The analysis of variance table. Sums of squares are adjusted (type III), on coded factors."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import stdtr
+
+from setpoint.arrays import Indices, Matrix, Vector
+from setpoint.terms import (
+    Estimability,
+    LeastSquares,
+    Polynomial,
+    Term,
+    Variables,
+    contains,
+    f_test,
+    inflation_factors,
+    term_name,
+)
+from setpoint.validation import means_by
+
+_FEWEST_FOR_LENTH = 3
+
+
+@dataclass(frozen=True)
+class Row:
+    """NaN stands for what cannot be computed."""
+
+    term: str
+    df: int
+    sum_sq: float = np.nan
+    f: float = np.nan
+    p: float = np.nan
+    vif: float = np.nan
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def mean_sq(self) -> float:
+        return self.sum_sq / self.df if self.df else np.nan
+
+
+def tested(name: str, degrees: int, sum_sq: float, fit: LeastSquares) -> Row:
+    return Row(name, degrees, sum_sq, *f_test(sum_sq, degrees, fit.sum_of_squares, fit.degrees))
+
+
+def term_tests(model: Polynomial, fit: LeastSquares, variables: Variables) -> dict[Term, Row]:
+    """A test of each term. A mixture's linear terms share one, under (): that all parts blend alike."""
+    unit = np.eye(len(model.owners))
+    rows: dict[Term, Row] = {}
+    linear = [i for i, term in enumerate(model.terms) if len(term) == 1 and term[0] in variables.parts]
+    if len(linear) > 1:
+        contrasts = np.diff(unit[np.isin(model.owners, linear)], axis=0)
+        rows[()] = tested("Linear blending", len(contrasts), fit.explained_by(contrasts), fit)
+    for i, term in enumerate(model.terms):
+        if term and i not in linear:
+            contrasts = unit[model.owners == i]
+            rows[term] = tested(term_name(term, variables.names), len(contrasts), fit.explained_by(contrasts), fit)
+    return rows if fit.degrees else _by_lenth(rows)
+
+
+def _by_lenth(rows: dict[Term, Row]) -> dict[Term, Row]:
+    """With no residual, the small effects stand in for noise: Lenth's pseudo standard error, on m / 3 degrees."""
+    single = {term: np.sqrt(row.sum_sq) for term, row in rows.items() if row.df == 1}
+    effects = np.array(list(single.values()))
+    if len(single) < _FEWEST_FOR_LENTH or np.median(effects) <= 1e-12 * effects.max():
+        return rows
+    error = 1.5 * np.median(effects[effects < 2.5 * 1.5 * np.median(effects)])
+    ratios = {term: float(effect / max(error, 1e-12 * effects.max())) for term, effect in single.items()}
+    return rows | {t: replace(rows[t], f=r**2, p=float(2 * stdtr(len(single) / 3, -r))) for t, r in ratios.items()}
+
+
+def term_rows(found: Estimability, fit: LeastSquares, x: Matrix, variables: Variables) -> list[Row]:
+    """A term that cannot be told from another of its order gets no test. If the two are one column, their sum does."""
+    names, model = variables.names, found.kept
+    vifs, rows = dict(zip(model.terms, inflation_factors(model, x), strict=True)), []
+    for term, row in term_tests(model, fit, variables).items():
+        twins = [lost for lost, partners in found.lost.items() if term and term in partners]
+        rivals = [lost for lost in twins if len(lost) <= len(term)]
+        row = replace(row, vif=float(vifs.get(term, np.nan)), aliases=tuple(term_name(lost, names) for lost in twins))
+        if not rivals:
+            rows.append(row)
+        elif all(found.lost[rival] == (term,) for rival in rivals):
+            chain = " + ".join(sorted([row.term, *(term_name(rival, names) for rival in rivals)]))
+            rows += [replace(row, term=chain, aliases=()), Row(row.term, 0, aliases=row.aliases)]
+        else:
+            rows.append(Row(row.term, row.df, aliases=row.aliases))
+    rows += [
+        Row(term_name(t, names), 0, aliases=tuple(term_name(p, names) for p in ps)) for t, ps in found.lost.items()
+    ]
+    return sorted(rows, key=lambda row: row.df == 0)
+
+
+def residual_rows(fit: LeastSquares, y: Vector, repeats: Indices) -> tuple[Row, Row] | None:
+    """Lack of fit and pure error, which add up to the residual. None without repeats."""
+    degrees = len(y) - int(repeats.max()) - 1
+    if not degrees:
+        return None
+    deviations = y - y[np.unique(repeats, return_index=True)[1]][repeats]  # exactly zero for identical repeats
+    pure = min(float(np.sum((deviations - means_by(repeats, deviations)[repeats]) ** 2)), fit.sum_of_squares)
+    lack, left = fit.sum_of_squares - pure, fit.degrees - degrees
+    return Row("Lack of fit", left, lack if left else 0.0, *f_test(lack, left, pure, degrees)), Row(
+        "Pure error", degrees, pure
+    )
+
+
+def reduced(found: Estimability, x: Matrix, y: Vector, variables: Variables, alpha: float) -> Estimability:
+    """Backward elimination. A term stays while a higher one contains it; blocks always stay."""
+    model = found.kept
+    while True:
+        rows = term_tests(model, LeastSquares.of(model.matrix(x), y), variables)
+        present = [
+            *model.terms,
+            *(
+                t
+                for t, partners in found.lost.items()
+                if set(partners) & set(model.terms) - {()} and len(t) <= max(map(len, partners))
+            ),
+        ]
+        free = [t for t in rows if t and t[0] not in variables.blocks and not any(contains(o, t) for o in present)]
+        weakest = max(
+            (t for t in free if rows[t].p > alpha), key=lambda t: (round(rows[t].p, 12), rows[t].term), default=None
+        )
+        if weakest is None or len(model.terms) == 1:
+            return Estimability(model, {t: ps for t, ps in found.lost.items() if set(ps) <= set(model.terms)})
+        model = model.with_terms(term for term in model.terms if term != weakest)

@@ -1,0 +1,58 @@
+"""Run sheets as xlsx or CSV."""
+
+import io
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from setpoint.errors import OutputError, SetpointError
+from setpoint.tables.bookkeeping import STATUSES, status_column, statuses
+from setpoint.tables.reading import read_table
+from setpoint.tables.writing import csv_text
+
+
+def sheet_bytes(frame: pd.DataFrame, path: Path) -> bytes:
+    """The file's content, by its extension. A CSV file starts with the mark that makes Excel read it as UTF-8."""
+    if path.suffix.lower() == ".csv":
+        text = csv_text(frame)
+        return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    if path.suffix.lower() != ".xlsx":
+        raise OutputError(f"A run sheet is .xlsx or .csv, so write {path.stem}.xlsx rather than {path.name}.")
+    return _workbook(frame)
+
+
+def _workbook(frame: pd.DataFrame) -> bytes:
+    import xlsxwriter
+
+    buffer = io.BytesIO()
+    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(buffer, options) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})  # the same plan gives the same bytes
+        sheet = book.add_worksheet("Runs")
+        header = book.add_format({"bold": True, "bottom": 1, "align": "right"})
+        cells, to_fill = book.add_format({"align": "right"}), book.add_format({"bg_color": "#FFF8DC", "border": 4})
+        for j, (name, column) in enumerate(frame.items()):
+            sheet.write_string(0, j, str(name), header)
+            sheet.set_column(j, j, min(max(len(str(name)), 8) + 3, 40))
+            for i, (value, empty) in enumerate(zip(column.tolist(), column.isna().tolist(), strict=True), start=1):
+                if isinstance(value, str):
+                    sheet.write_string(i, j, value, cells)
+                else:
+                    sheet.write(i, j, None if empty else value, to_fill if empty else cells)
+            if name == "status":
+                sheet.data_validation(1, j, len(frame), j, {"validate": "list", "source": list(STATUSES)})
+        sheet.freeze_panes(1, 0)
+    return buffer.getvalue()
+
+
+def is_blank_sheet(path: Path, planned: list[str]) -> bool:
+    """Whether the file is a run sheet with nothing entered outside the `planned` columns."""
+    try:
+        table = read_table(path)
+        rest = [column for column in table.columns if column not in planned]
+        waiting = status_column(table) is not None and bool(np.all(statuses(table) == "pending"))
+        return waiting and all(table.kind(column) == "empty" for column in rest)
+    except SetpointError:
+        return False
