@@ -76,9 +76,32 @@ def scaling(folder: Path) -> None:
     print(f"Ten times the rows take {seconds[1] / seconds[0]:.1f} times the CPU")
 
 
+def surfaces(folder: Path) -> None:
+    """The peer is the least that a script needs for the same table: no diagnostics, stationary point or report."""
+    peer = (
+        "import sys, pandas, statsmodels.api as sm; runs = pandas.read_csv(sys.argv[1]); x = list(runs)[:-1];"
+        "terms = '(' + '+'.join(x) + ')**2+' + '+'.join(f'I({name}**2)' for name in x);"
+        "print(sm.stats.anova_lm(sm.OLS.from_formula('y~' + terms, runs).fit(), typ=3))"
+    )
+    for rows, factors in ((30, 4), (50_000, 10)):
+        rng = np.random.default_rng(0)
+        x = rng.uniform(-1, 1, (rows, factors)).round(2)
+        frame_of(x, (50 + x[:, 0] - x[:, 1] ** 2 + rng.normal(size=rows)).round(3)).to_csv(
+            folder / "t.csv", index=False
+        )
+        show(
+            f"setpoint anova, {rows:,} rows of {factors} factors",
+            process(*SETPOINT, "anova", folder / "t.csv", "--response", "y", "--out", folder, repeats=3),
+        )
+        show("statsmodels, the table alone", process(sys.executable, "-c", peer, folder / "t.csv", repeats=3))
+    for kind in ("box-behnken", "optimal", "uniform"):
+        words = "design", folder / "study.toml", "--kind", kind, "--runs", 27, "--out", folder / "plan.xlsx"
+        show(f"setpoint design, {kind}, 27 runs", process(*SETPOINT, *words, repeats=3))
+
+
 def main() -> None:
     compileall.compile_dir(Path(setpoint.__file__).parent, quiet=1)
-    parts = {"ultrasonic": ultrasonic, "prediction": prediction, "scaling": scaling}
+    parts = {"ultrasonic": ultrasonic, "prediction": prediction, "scaling": scaling, "surfaces": surfaces}
     with tempfile.TemporaryDirectory() as folder:
         process(*SETPOINT, "example", "ultrasonic-rolling", folder)
         for name in sys.argv[1:] or parts:

@@ -180,7 +180,7 @@ def test_equation_optimiser_plots_and_predict_agree(unbalanced, tmp_path):
     result.model.save(tmp_path / "m")
     record, rows = anova.to_dict()["y"], frame[["a", "b", "block"]]
     printed = (
-        re.sub(r"\[block = (\d)\]", r"(block == \1)", record["real"]["equation"]).replace("^", "**").split(" = ", 1)[1]
+        re.sub(r"\[block=(\d)\]", r"(block == \1)", record["real"]["equation"]).replace("^", "**").split(" = ", 1)[1]
     )
     predicted = load_model(tmp_path / "m").predict(rows)["y_predicted"]
     np.testing.assert_allclose(rows.eval(printed), predicted, rtol=1e-6)

@@ -110,7 +110,7 @@ def test_derringer_and_suichs_tyre_tread(data):
     result = Study(data / "reference/tire_tread_derringer.csv", factors, goals, model="quadratic").run()
     judge, published = judge_of(result.fit), np.array([-0.053, 0.147, -0.866])
     grid = published + np.array(list(itertools.product(np.linspace(-0.2, 0.2, 41), repeat=3)))
-    of_means = judge.of_means(judge(grid).means).clip(max=1)
+    of_means = judge.of_means(judge(grid).means)
     assert of_means.max() == pytest.approx(0.583, abs=1e-3)
     assert grid[of_means.argmax()] == pytest.approx(published, abs=0.015)
     assert judge.of_means(judge(result.recommendation.coded[None]).means)[0] > 0.5  # it allows for the noise too

@@ -85,7 +85,7 @@ def _trial(judge: Judge, ranked: Appraisal) -> Candidate | None:
     promise, lead = ranked.merit, ranked.merit[0]
     bar = np.log(np.exp(lead) + _LIKELIER)
     if lead > 0 and judge.goals:
-        promise = judge.of_means(ranked.means) * (ranked.merit > 0)
+        promise = judge.of_means(ranked.means, top=np.inf) * (ranked.merit > 0)
         bar = promise[0] * _WORTH_A_TRIAL
     row = int(np.where(farther, promise, -np.inf).argmax())
     return describe(judge, ranked.settings[row]) if farther[row] and promise[row] > bar else None

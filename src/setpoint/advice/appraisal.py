@@ -76,9 +76,11 @@ class Judge:
         means = np.column_stack([forecasts[name].mean for name in self.names])
         return Appraisal(settings, means, losses, desirability, chance, merit, self._distance(settings))
 
-    def of_means(self, means: Matrix) -> Vector:
-        """The desirability of the predicted means, with each ramp carried on beyond 1."""
-        ramps = [goal.progress(means[:, self.names.index(goal.response)]).clip(0) ** goal.weight for goal in self.goals]
+    def of_means(self, means: Matrix, top: float = 1) -> Vector:
+        """The desirability of the predicted means, with each ramp stopping at `top`."""
+        ramps = [
+            goal.progress(means[:, self.names.index(goal.response)]).clip(0, top) ** goal.weight for goal in self.goals
+        ]
         return np.prod(ramps, axis=0)
 
     def _nearness(self, chance: Vector, forecasts: dict[str, Forecast]) -> Vector:

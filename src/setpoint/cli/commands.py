@@ -85,7 +85,8 @@ def design(
         str | None,
         _option(
             "NAME",
-            "box-behnken, central-composite, definitive-screening, factorial, fractional, latin-hypercube, optimal or uniform. By default, one is chosen.",
+            "box-behnken, central-composite, definitive-screening, factorial, fractional, "
+            "latin-hypercube, optimal or uniform. By default, one is chosen.",
         ),
     ] = None,
     runs: Annotated[int | None, _option("N", "The number of new runs, centre points and replicates included.")] = None,

@@ -11,7 +11,7 @@ _MOST_STARTS = 200
 
 
 def by_swapping(model: Polynomial, settings: Matrix, blocks: int, rng: np.random.Generator) -> Indices:
-    """Blocks of equal size that minimise Σ |block total of the model's columns|² / size; zero is orthogonal blocking."""
+    """Equal blocks that minimise Σ |block total of the model's columns|² / size; zero is orthogonal blocking."""
     main = model.with_terms(term for term in model.terms if len(term) == 1)
     columns = np.hstack(
         [_orthonormal(model.matrix(settings)), _MAIN_EFFECT_WEIGHT * _orthonormal(main.matrix(settings))]

@@ -70,13 +70,14 @@ def in_unit_cube(space: Space, columns: list[int], settings: Matrix) -> Matrix:
 
 
 def _spread_among_feasible(context: Context, size: int) -> Core:
-    """The discrepancy is from the feasible settings rather than the cube. Each run in turn moves to the best of them."""
+    """The discrepancy is from the feasible settings, not the cube. Each run in turn moves to the best of them."""
     candidates = np.unique(context.sample, axis=0)
     candidates = candidates[context.rng.permutation(len(candidates))[:_CANDIDATES]]
     pool, fixed = (in_unit_cube(context.space, context.dials, rows) for rows in (candidates, context.existing))
     if len(candidates) < size:
         raise DesignError(
-            f"Only {len(candidates)} different feasible settings were found. Ask for --runs {context.needing(len(candidates))}."
+            f"Only {len(candidates)} different feasible settings were found. Ask for --runs "
+            f"{context.needing(len(candidates))}."
         )
     near = _closeness(pool, pool)
     cost = near.diagonal() / 2 - (size + len(fixed)) * near.mean(axis=1) + _closeness(pool, fixed).sum(axis=1)

@@ -11,7 +11,7 @@ from setpoint.spec import Axis, Space
 
 
 def spaced(axis: Axis, count: int) -> Vector:
-    """Up to `count` of the axis's values, from end to end. Listed levels are spaced by position, whatever their values."""
+    """Up to `count` of the axis's values, from end to end. Listed levels are spaced by their position."""
     return axis.values(np.unique(np.floor(np.linspace(0, axis.size - 1, min(count, axis.size)) + 0.5).astype(np.int64)))
 
 

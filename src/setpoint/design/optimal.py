@@ -52,7 +52,8 @@ def optimal(context: Context) -> Core:
         linear = fewest_runs(context, model_for(context, "linear"))
         other = ", or --terms linear" if linear <= size else ""
         raise DesignError(
-            f"That model has {count(len(model.owners), 'coefficient')}. Ask for --runs {context.needing(needed)}{other}."
+            f"That model has {count(len(model.owners), 'coefficient')}. Ask for --runs "
+            f"{context.needing(needed)}{other}."
         )
     if size > MOST_SEARCHED:
         raise DesignError(

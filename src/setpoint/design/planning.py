@@ -135,7 +135,8 @@ def _check_feasible(space: Space, settings: Matrix, kind: str) -> None:
     if broken := int((~space.feasible(settings)).sum()):
         rules = listing(text for text, shortfall in space.shortfalls(settings).items() if shortfall.any())
         raise DesignError(
-            f"{count(broken, 'run')} of the {kind} design would break {rules}. Use --kind optimal, or narrow the bounds."
+            f"{count(broken, 'run')} of the {kind} design would break {rules}. Use --kind optimal, or "
+            "narrow the bounds."
         )
 
 
@@ -146,7 +147,8 @@ def _blocks(context: Context, core: Core, replicates: int, centres: int, kinds_o
     within = blocks // between
     if within > max(size // 2, 1):
         raise DesignError(
-            f"{count(size, 'run')} cannot fill {blocks} blocks. Ask for --blocks {max(size // 2, 1)}, or --replicates {blocks}."
+            f"{count(size, 'run')} cannot fill {blocks} blocks. Ask for --blocks {max(size // 2, 1)}, or "
+            f"--replicates {blocks}."
         )
     inner = np.zeros(size, dtype=int) if within == 1 else core.blocking and core.blocking(within)
     if inner is None:

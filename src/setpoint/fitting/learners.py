@@ -25,11 +25,13 @@ def _quadratic(data: Dataset, name: str, seed: int) -> Learner:
     place = f"{data.table.name}: the quadratic model of {quote(name)}"
     if found is None or (not found.lost and len(x) <= len(found.kept.owners)):
         raise FitError(
-            f"{place} needs more complete runs than the {count(len(x), 'run')} it has. Add one or more, or use fewer terms."
+            f"{place} needs more complete runs than the {count(len(x), 'run')} it has. Add one or more, "
+            "or use fewer terms."
         )
     if found.lost:
         raise FitError(
-            f"{place} has terms that these runs cannot estimate: {listing(term_name(t, variables.names) for t in found.lost)}. "
+            f"{place} has terms that these runs cannot estimate: "
+            f"{listing(term_name(t, variables.names) for t in found.lost)}. "
             f"Add runs with `setpoint design --augment`, list fewer terms, or use the default model."
         )
     return lambda sets: [Surface.fit(found.kept, s.take(np.flatnonzero(~np.isnan(s.x).any(axis=1)))) for s in sets]

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from setpoint.arrays import Indices, Mask, Vector
+from setpoint.arrays import Indices, Vector
 from setpoint.fitting.dataset import Dataset
 from setpoint.terms import design_test
 from setpoint.validation import covered, means_by, noise_q2, q2

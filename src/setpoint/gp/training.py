@@ -9,7 +9,7 @@ from setpoint.arrays import Floats, Indices
 from setpoint.gp.algebra import diagonal, whitener
 from setpoint.gp.kernel import AMPLITUDES, Basis, Kernel
 
-_STEPS = 8
+_STEPS, _STEPS_FOR_MANY, _MANY = 8, 14, 200  # stopping early keeps a few noisy points from being overfitted
 _RATE = 0.8  # in prior standard deviations
 _MOMENTUM, _MEMORY = 0.6, 0.9
 _FLAT = 0.3  # a gradient well below this is no reason to move
@@ -51,11 +51,12 @@ def train(data: Observations, factors: Indices, priors: Sequence[Prior]) -> tupl
     mean, sd = np.array([tables[prior] for prior in priors]).transpose(2, 0, 1)
     basis = Basis.of(data.x, factors)
     z, velocity, energy = np.zeros((3, *mean.shape))
-    for step in range(1, _STEPS + 1):
+    steps = _STEPS if data.y.shape[1] < _MANY else _STEPS_FOR_MANY
+    for step in range(1, steps + 1):
         gradient = log_likelihood(basis, data, mean + sd * z)[1] * sd - z
         velocity += (1 - _MOMENTUM) * (gradient - velocity)
         energy += (1 - _MEMORY) * (gradient**2 - energy)
-        rate = _RATE * (1 - 0.8 * (step - 1) / _STEPS)
+        rate = _RATE * (1 - 0.8 * (step - 1) / steps)
         z += rate * velocity / (1 - _MOMENTUM**step) / (np.sqrt(energy / (1 - _MEMORY**step)) + _FLAT)
     return mean + sd * z, log_likelihood(basis, data, mean + sd * z)[0] - (z**2).sum(axis=1) / 2
 

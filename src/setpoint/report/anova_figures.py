@@ -30,6 +30,7 @@ def figures(data: Dataset, finding: Finding) -> dict[str, Any]:
         {j for term in strength for j in term}, key=lambda j: -max(s for t, s in strength.items() if j in t)
     )
     numeric = [j for j in factors if not analysis.model.is_category(j)]
+    numeric.sort(key=lambda j: j in analysis.variables.fixed)
     pairs = list(combinations(sorted(numeric[:_MOST_PAIRS]), 2))
     products = sorted((t for t in strength if len(set(t)) == len(t) == 2), key=lambda t: -strength[t])[
         :_MOST_INTERACTIONS
@@ -169,9 +170,13 @@ class _Slicer:
             "z": numbers(self.predict(list(pair), [x, y])[0]),
         }
         sheet |= {"showscale": False, "colorscale": [[0, "#cfe3f4"], [1, BLUE]], "hoverinfo": "x+y+z"}
+        small = {"size": 10}
         titles = zip("xyz", [*map(self.name, pair), self.title], strict=True)
-        scene: dict[str, Any] = {f"{k}axis": {"title": {"text": text(t, 26)}, "nticks": 4} for k, t in titles}
-        scene["camera"] = {"eye": {"x": -1.6, "y": -1.6, "z": 0.9}, "center": {"z": -0.2}}
+        scene: dict[str, Any] = {
+            f"{k}axis": {"title": {"text": text(t, 26), "font": small}, "nticks": 4, "tickfont": small}
+            for k, t in titles
+        }
+        scene["camera"] = {"eye": {"x": -1.75, "y": -1.75, "z": 1.25}, "center": {"z": -0.15}}
         scene["aspectmode"] = "cube"
         drawn = figure([sheet], {}, {}, 330, scene=scene, margin=dict.fromkeys("lrtb", 0))
         del drawn["layout"]["dragmode"]

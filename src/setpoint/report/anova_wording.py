@@ -78,7 +78,7 @@ def monomial_name(data: Dataset, analysis: Analysis, monomial: Monomial) -> str:
     names, pieces = analysis.variables.names, []
     for j, k in monomial:
         if analysis.model.is_category(j):
-            pieces.append(f"[{names[j]} = {data.space.axes[j].show(analysis.model.levels[j][k])}]")
+            pieces.append(f"[{names[j]}={data.space.axes[j].show(analysis.model.levels[j][k])}]")
         else:
             pieces.append(names[j] + (f"^{k}" if k > 1 else ""))
     return "*".join(pieces)
@@ -102,7 +102,8 @@ def coding(analysis: Analysis) -> str:
         f"({names[j]} {'-' if c > 0 else '+'} {number(abs(c), 8)})" if (c := model.centre[j]) else names[j]
         for j in used
     ]
-    return "; ".join(f"{shift} / {number(model.half[j], 8)}" for j, shift in zip(used, shifts, strict=True))
+    scales = [f" / {number(model.half[j], 8)}" * bool(model.half[j] != 1) for j in used]
+    return "; ".join(shift + scale for shift, scale in zip(shifts, scales, strict=True))
 
 
 def checks(data: Dataset, finding: Finding) -> Iterator[str]:
@@ -110,15 +111,18 @@ def checks(data: Dataset, finding: Finding) -> Iterator[str]:
     analysis = finding.analysis
     yield from finding.notes
     if analysis.removed:
-        yield f"Removed: {join(analysis.removed)}. The p-values of terms that survived a selection look better than they are."
-    for row in analysis.terms:
-        if row.aliases and math.isnan(row.sum_sq):
-            yield f"{row.term} cannot be estimated on its own: it is aliased with {join(row.aliases)}."
+        yield (
+            f"Removed: {join(analysis.removed)}. The p-values of terms that survived a selection look "
+            "better than they are."
+        )
+    yield from _aliases(analysis)
     if not analysis.residual.df and any(not math.isnan(row.p) for row in analysis.terms):
         yield "The model is saturated, so terms are tested by Lenth's method: the small effects stand in for the noise."
     yield from _lack_of_fit(analysis)
     if tangled := [row.term for row in analysis.terms if row.vif > _COLLINEAR and not analysis.variables.parts]:
-        yield f"The VIF is above {_COLLINEAR} for {join(tangled)}: such terms move together, so each alone is uncertain."
+        yield (
+            f"The VIF is above {_COLLINEAR} for {join(tangled)}: such terms move together, so each alone is uncertain."
+        )
     yield from _residuals(data, finding)
     if box := analysis.box_cox:
         span = f"the best power is {plain(box.best)}, and {plain(box.low)} to {plain(box.high)} are plausible"
@@ -129,6 +133,21 @@ def checks(data: Dataset, finding: Finding) -> Iterator[str]:
             "Keep the scale." if box.low <= analysis.power <= box.high else f"Try {name}: --power {plain(box.advised)}."
         )
         yield f"Box-Cox: {span}. {advice}"
+
+
+def _aliases(analysis: Analysis) -> Iterator[str]:
+    chains = [row.term.split(" + ") for row in analysis.terms if " + " in row.term]
+    if chains:
+        yield (
+            "Terms joined by + are aliased: these runs cannot tell them apart, so only their sum is tested, and one of "
+            "them stands for it in the equation and the plots."
+        )
+    for row in analysis.terms:
+        if math.isnan(row.sum_sq) and not any(row.term in chain for chain in chains):
+            yield (
+                f"{row.term} cannot be estimated on its own: it is aliased with "
+                f"{join(row.aliases) or 'nothing that varies'}."
+            )
 
 
 def _lack_of_fit(analysis: Analysis) -> Iterator[str]:
@@ -160,7 +179,10 @@ def _residuals(data: Dataset, finding: Finding) -> Iterator[str]:
     if found.normality_p < SIGNIFICANCE:
         yield f"The residuals do not look normal (Anderson-Darling, p {_p(found.normality_p)})."
     if analysis.residual.df > 5 and found.durbin_watson < 2 - 4.5 / math.sqrt(len(analysis.y)):
-        yield f"Successive residuals are alike (Durbin-Watson {found.durbin_watson:.2f}): look for a drift with run order."
+        yield (
+            f"Successive residuals are alike (Durbin-Watson {found.durbin_watson:.2f}): look for a drift "
+            "with run order."
+        )
     if analysis.residual.df and math.isnan(found.press):
         yield "Predicted R² is absent, since the model cannot be fitted without some of the runs."
 
@@ -171,7 +193,9 @@ def shape(data: Dataset, finding: Finding) -> Iterator[str]:
         names = analysis.variables.names
         where = join(f"{names[j]} {rounded(point.point[j], analysis.model.half[j] / 100)}" for j in quadric.moving)
         nature = f"a {point.nature}" + ", on a ridge that is nearly flat one way" * point.ridge
-        yield f"The stationary point is {nature}, at {where}. Eigenvalues, coded: {join(map(number, point.eigenvalues))}."
+        yield (
+            f"The stationary point is {nature}, at {where}. Eigenvalues, coded: {join(map(number, point.eigenvalues))}."
+        )
         if not finding.stationary_inside:
             yield "It lies outside the tested region, so it is no setting to use."
         elif point.nature != ("maximum" if finding.sign > 0 else "minimum"):

@@ -47,7 +47,8 @@ def _measures(found: Evaluation) -> list[str]:
     if found.residual_df:
         lines.append(
             "Power is the chance of detecting, at 5%, a term that moves the response by that many standard deviations "
-            f"of the noise. The error has {count(found.residual_df, 'degree')} of freedom, {found.pure_error_df} from repeats."
+            f"of the noise. The error has {count(found.residual_df, 'degree')} of freedom, "
+            f"{found.pure_error_df} from repeats."
         )
     else:
         lines.append("No degrees of freedom are left for the error, so the analysis will use Lenth's method.")

@@ -87,7 +87,12 @@ class Polynomial:
                     monomial = tuple(piece for pieces, _ in choice for piece in pieces)
                     found.setdefault(monomial, np.zeros(len(self.owners)))[position] += prod(w for _, w in choice)
                 position += 1
-        return list(found), np.array(list(found.values()))
+        terms = list(dict.fromkeys(self._term_of(monomial) for monomial in found))
+        monomials = sorted(found, key=lambda monomial: (terms.index(self._term_of(monomial)), monomial))
+        return monomials, np.array([found[monomial] for monomial in monomials])
+
+    def _term_of(self, monomial: Monomial) -> Term:
+        return tuple(j for j, k in monomial for _ in range(1 if self.is_category(j) else k))
 
     def _expand(self, j: int, power: int, contrast: int, real: bool) -> list[tuple[Monomial, float]]:
         if self.is_category(j):

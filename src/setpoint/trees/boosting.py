@@ -5,13 +5,13 @@ import numpy as np
 from setpoint.arrays import Indices, Mask, Matrix, Vector
 from setpoint.trees.forest import Forest
 
-_FEWEST_TREES, _MOST_TREES = 250, 700
+_FEWEST_TREES, _MOST_TREES = 250, 750
 _DEPTH = 6
 _RATE = 0.18
 _RIDGE = 3.0  # added to each leaf's count
 _BINS = 32
 _FEWEST_COLUMNS = 4  # tried at each level
-_SHARE, _MOST_ROWS = 0.8, 3000  # of the rows, that choose a tree's questions; all of them set its leaves
+_SHARE, _MOST_ROWS = 0.5, 3000  # of the rows, that choose a tree's questions; all of them set its leaves
 _RUNNING = np.triu(np.ones((_BINS, _BINS)))  # a product with it is a running sum, and faster than cumsum
 
 
@@ -23,7 +23,7 @@ def boost(x: Matrix, y: Vector, weights: Vector, held: Mask, rng: np.random.Gene
     cuts = np.array([_cuts(column) for column in x.T])
     filled = np.nan_to_num(x.T, nan=-np.inf)
     bins = np.array([np.searchsorted(*pair) for pair in zip(cuts, filled, strict=True)], dtype=np.uint8)
-    trees = int(np.clip(len(y) // 2, _FEWEST_TREES, _MOST_TREES))
+    trees = int(np.clip(len(y), _FEWEST_TREES, _MOST_TREES))
     rest, rest_weights = np.flatnonzero(~held), weights * ~held
     base = float(np.average(y, weights=weights))
     residuals, blind = y - base, y - np.average(y, weights=rest_weights)

@@ -12,8 +12,9 @@ async function freeze(box, data, layout) {
 
 // One plot at a time, so that the page answers while the rest are drawn.
 (async () => {
-  for (const box of document.querySelectorAll(".plot")) {
-    const { data, layout } = JSON.parse(box.firstElementChild.textContent);
+  const plots = [...document.querySelectorAll(".plot")].map((box) => ({ box, ...JSON.parse(box.textContent) }));
+  plots.sort((a, b) => !!a.layout.scene - !!b.layout.scene); // 3D plots are slow, so they come last
+  for (const { box, data, layout } of plots) {
     await Plotly.newPlot(box, data, layout, options);
     if (layout.scene) await freeze(box, data, layout).catch(() => {}); // without WebGL, Plotly's own message stays
     await new Promise((resume) => setTimeout(resume));
