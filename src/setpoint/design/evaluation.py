@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import fdtri, ncfdtr
 
 from setpoint.arrays import Indices, Matrix
 from setpoint.design.discrepancy import discrepancy
@@ -99,6 +98,8 @@ def _power(model: Polynomial, fit: LeastSquares, i: int, sample: Matrix, variabl
 
     For a category two levels differ by that much; a mixture's part differs by it from the average of the others.
     """
+    from scipy.special import fdtri, ncfdtr
+
     term, own = model.terms[i], np.flatnonzero(model.owners == i)
     contrasts = np.eye(len(model.owners))[own]
     signed = len(set(term)) == len(term) and not set(term) & set(variables.parts)  # its coded column runs from −1 to 1

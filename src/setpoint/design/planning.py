@@ -86,7 +86,7 @@ def _checked_kind(context: Context, request: Request) -> str:
 
 
 def _centre(context: Context, kind: str) -> Matrix:
-    """The centre, once for each combination of the categories; of a screening design, for their lows and their highs."""
+    """The centre, for each combination of the categories; of a screening design, for their lows and their highs."""
     if not context.curved:
         return context.existing[:0]
     space, columns = context.space, context.curved

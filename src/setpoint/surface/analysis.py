@@ -100,7 +100,7 @@ def analyse(
         lack_of_fit=lack_of_fit,
         pure_error=pure_error,
         diagnostics=diagnose(fit, order),
-        box_cox=box_cox(matrix, measured) if centred else None,
+        box_cox=box_cox(matrix @ fit.root, measured) if centred else None,
         quadric=quadric,
         stationary=quadric.stationary() if quadric and has_squares else None,
     )

@@ -71,17 +71,16 @@ def _normality(values: Vector) -> float:
     return float(1 - np.exp(-8.318 + 42.796 * a - 59.938 * a**2 if a >= 0.2 else -13.436 + 101.14 * a - 223.73 * a**2))
 
 
-def box_cox(matrix: Matrix, y: Vector) -> BoxCox | None:
-    """None unless the response is positive and some residual is left."""
-    degrees = len(y) - matrix.shape[1]
+def box_cox(basis: Matrix, y: Vector) -> BoxCox | None:
+    """`basis` is orthonormal, and spans the model. None unless the response is positive and some residual is left."""
+    degrees = len(y) - basis.shape[1]
     if y.min() <= 0 or degrees < 2 or np.ptp(y) == 0:
         return None
-    logs, basis = np.log(y) - np.log(y).mean(), np.linalg.qr(matrix)[0]
-    sums = []
-    for power in _POWERS:
-        z = np.expm1((power * logs).clip(max=300)) / power if abs(power) > 1e-9 else logs
-        sums.append(max(np.sum((z - basis @ (basis.T @ z)) ** 2), 1e-24 * (z @ z)))
-    curve = np.log(sums)
+    logs, sums = np.log(y) - np.log(y).mean(), []
+    for powers in np.array_split(np.where(np.abs(_POWERS) < 1e-9, 1e-9, _POWERS)[:, None], 8):
+        z = np.expm1((powers * logs).clip(max=300)) / powers
+        sums.append(np.maximum(np.sum((z - z @ basis @ basis.T) ** 2, axis=1), 1e-24 * np.sum(z**2, axis=1)))
+    curve = np.log(np.concatenate(sums))
     limit = float(curve.min() + np.log1p(fdtri(1, degrees, 0.95) / degrees))
     inside, best = _POWERS[curve <= limit].round(2), round(float(_POWERS[curve.argmin()]), 2)
     advised = next((power for power in _PLAIN_POWERS if inside[0] <= power <= inside[-1]), best)

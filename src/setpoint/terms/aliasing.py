@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from setpoint.arrays import Matrix, Vector
+from setpoint.terms.least_squares import triangle
 from setpoint.terms.polynomial import Polynomial, Term, term_name
 
 _DEPENDENT = 1e-8  # what is left of a unit column once the others have explained it
@@ -25,9 +26,8 @@ class Estimability:
 
 def estimability(polynomial: Polynomial, x: Matrix, names: Sequence[str]) -> Estimability:
     """Lower orders are kept first, then by name, so that the order of the columns does not matter."""
-    matrix = polynomial.matrix(x)
+    matrix = triangle(polynomial.matrix(x))
     matrix = matrix / np.linalg.norm(matrix, axis=0).clip(1e-300)
-    matrix = np.linalg.qr(matrix)[1]
     columns = {term: matrix[:, polynomial.owners == i] for i, term in enumerate(polynomial.terms)}
     basis, kept = np.empty((len(matrix), 0)), set()
     for term in sorted(columns, key=lambda t: (len(t), len(set(t)), sorted(names[j] for j in t), term_name(t, names))):
@@ -52,8 +52,9 @@ def inflation_factors(polynomial: Polynomial, x: Matrix) -> Vector:
     if () in polynomial.terms:
         others = owners != polynomial.terms.index(())
         matrix, owners = (matrix - matrix.mean(axis=0))[:, others], owners[others]
+    matrix = triangle(matrix)
     matrix = matrix / np.linalg.norm(matrix, axis=0)
-    root = np.linalg.inv(np.linalg.qr(matrix, mode="r")) if matrix.size else matrix.T
+    root = np.linalg.inv(matrix)
     found = np.full(len(polynomial.terms), np.nan)
     for i in np.unique(owners):
         own, inverse = matrix[:, owners == i], root[owners == i]

@@ -9,6 +9,7 @@ from scipy.linalg import solve_triangular
 from setpoint.arrays import Matrix, Vector
 
 _EXACT = 1e-13  # residuals this small beside the response are rounding
+_BLOCK = 1024  # rows
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,16 @@ class LeastSquares:
     @classmethod
     def of(cls, matrix: Matrix, y: Vector) -> "LeastSquares":
         """The matrix must have full column rank."""
-        norms = np.linalg.norm(matrix, axis=0)
-        q, r = np.linalg.qr(matrix / norms)
-        root = solve_triangular(r, np.eye(len(r))) / norms[:, None]
+        r = triangle(matrix)
+        norms = np.linalg.norm(r, axis=0)
+        root = solve_triangular(r / norms, np.eye(len(r))) / norms[:, None]
+        q = matrix @ root
         coefficients, residuals = np.zeros(len(r)), y
         if np.all(matrix[:, 0] == 1):  # taking the mean off first keeps the digits of a response such as 1000000.4
             coefficients[0] = y.mean()
             residuals = y - coefficients[0]
         size = np.linalg.norm(residuals)
-        for _ in range(2):  # the second pass removes what rounding left of the fit
+        for _ in range(3):  # later passes remove what rounding left of the fit
             step = root @ (q.T @ residuals)
             coefficients, residuals = coefficients + step, residuals - matrix @ step
         if np.linalg.norm(residuals) <= _EXACT * size:
@@ -52,8 +54,15 @@ class LeastSquares:
 
     def explained_by(self, contrasts: Matrix) -> float:
         """The adjusted sum of squares of the hypothesis that contrasts @ coefficients is zero."""
-        triangle = np.linalg.qr((contrasts @ self.root).T)[1]
-        return float(np.sum(np.linalg.solve(triangle.T, contrasts @ self.coefficients) ** 2))
+        factor = triangle((contrasts @ self.root).T)
+        return float(np.sum(np.linalg.solve(factor.T, contrasts @ self.coefficients) ** 2))
+
+
+def triangle(matrix: Matrix) -> Matrix:
+    """R of the QR factorisation, which has the same inner products between columns in few rows."""
+    if len(matrix) > 2 * _BLOCK > 4 * matrix.shape[1]:  # a block at a time stays in the processor's cache
+        matrix = np.vstack([triangle(matrix[start : start + _BLOCK]) for start in range(0, len(matrix), _BLOCK)])
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def f_test(explained: float, degrees: int, left: float, degrees_left: int) -> tuple[float, float]:

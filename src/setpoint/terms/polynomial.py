@@ -57,20 +57,18 @@ class Polynomial:
         return np.repeat(np.arange(len(self.terms)), [self.width(term) for term in self.terms])
 
     def matrix(self, x: Matrix) -> Matrix:
-        coded = (x - self.centre) / self.half
-        blocks = [np.empty((len(x), 0))]
+        coded = np.ascontiguousarray(((x - self.centre) / self.half).T)
+        rows = [np.empty((0, len(x)))]  # built as its transpose, in which each column is contiguous
         for term in self.terms:
-            block = np.ones((len(x), 1))
+            block = np.ones((1, len(x)))
             for j in term:
                 if self.is_category(j):
-                    contrasts = (x[:, [j]] == self.levels[j][:-1]) - 1.0 * (x[:, [j]] == self.levels[j][-1])
-                    block = (block[:, :, None] * contrasts[:, None, :]).reshape(
-                        len(x), block.shape[1] * contrasts.shape[1]
-                    )
+                    contrasts = (x[:, j] == self.levels[j][:-1, None]) - 1.0 * (x[:, j] == self.levels[j][-1])
+                    block = (block[:, None] * contrasts).reshape(len(block) * len(contrasts), len(x))
                 else:
-                    block = block * coded[:, j : j + 1]
-            blocks.append(block)
-        return np.hstack(blocks)
+                    block = block * coded[j]
+            rows.append(block)
+        return np.vstack(rows).T
 
     def expansion(self, *, real: bool) -> tuple[list[Monomial], Matrix]:
         """The monomials of the equation, and the matrix that gives their coefficients from the model's.
