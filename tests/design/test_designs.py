@@ -245,3 +245,8 @@ def test_added_runs_follow_the_old_ones_as_a_new_block(kind):
         [9, 2, "pending"],
     ]
     assert np.linalg.matrix_rank(quadratic(coded(design))) == 10
+
+
+def test_an_optimal_design_is_built_around_its_blocks():
+    design = plan(ranges(3), "optimal", 12, {"constraints": ["x0 + x1 <= 150"]}, blocks=3)
+    assert max(term.vif for term in design.evaluation.terms) < 10

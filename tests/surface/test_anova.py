@@ -112,6 +112,7 @@ def test_centre_points_test_curvature_without_naming_a_factor():
     p = {row["term"]: row["p"] for row in record["terms"]}
     assert (p["a^2"], p["b^2"], record["stationary_point"]) == (None, None, None)
     assert p["a^2 + b^2"] < 0.001
+    assert any("main effects alone" in note for note in record["notes"])
 
 
 def test_a_saturated_design_gets_lenths_method():
@@ -136,11 +137,45 @@ def test_a_mixture_gets_scheffe_terms():
     frame["y"] = shares @ [4, 5, 6] + 9 * shares.eval("a * b + a * c + b * c") + rng.normal(0, 0.02, 25)
     peer = smf.ols("y ~ 0 + (a + b + c) ** 2", shares.assign(y=frame["y"])).fit()
     record = analyse(frame, list("abc")).to_dict()["y"]
-    assert list(record["coded"]["coefficients"].values()) == pytest.approx(peer.params.tolist())
+    real = list(record["real"]["coefficients"].values())
+    assert real == pytest.approx((peer.params / [1e2, 1e2, 1e2, 1e4, 1e4, 1e4]).tolist())
     assert (record["terms"][0]["term"], record["model"]["df"]) == ("Linear blending", 5)
-    assert record["terms"][0]["f"] == pytest.approx(peer.f_test("a = b, b = c").fvalue)
+    assert record["terms"][0]["sum_sq"] == pytest.approx(smf.ols("y ~ a + b", frame).fit().ess)
     assert record["stationary_point"] == pytest.approx({"a": 100 / 4.5, "b": 100 / 3, "c": 400 / 9}, abs=1)
     assert all(sum(setting.values()) == pytest.approx(100) for setting in record["path"])
+
+
+def test_a_mixture_with_narrow_bounds_shows_its_linear_effect():
+    bounds = {"a": (70, 80), "b": (15, 25), "c": (1, 5)}
+    factors = {name: {"low": low, "high": high, "step": 0.1} for name, (low, high) in bounds.items()}
+    design = Study(None, factors, ["y"], mixture={"factors": list(bounds), "total": 100}).design(runs=16)
+    assert min(term.power[1] for term in design.evaluation.terms[:3]) > 0.3
+    sheet = design.sheet.assign(y=lambda f: 50 + 2 * f["c"] + np.random.default_rng(0).normal(0, 0.2, 16))
+    assert analyse(sheet, factors).table("y").loc["Linear blending", "p"] < 1e-6
+
+
+def test_what_a_design_promises_can_be_estimated_with_noise_and_derived_columns():
+    factors = {name: {"low": 1, "high": 9} for name in "ab"} | {
+        "tool": {"levels": ["NA", "None"]},
+        "air": {"noise": True},
+    }
+    design, rng = Study(None, factors, ["y"], derived={"d": "a / b"}).design(centre_points=2), np.random.default_rng(0)
+    assert set(design.sheet.query("a == 5 == b")["tool"]) == {"NA", "None"}
+    sheet = design.sheet.assign(air=rng.random(len(design.sheet)), y=rng.random(len(design.sheet)))
+    record = analyse(sheet, factors).to_dict()["y"]
+    assert {row["term"] for row in record["terms"] if row["p"]} == {term.term for term in design.evaluation.terms} | {
+        "air"
+    }
+    assert record["rows"] == len(sheet)
+
+
+def test_letters_that_are_names_mean_those_names(unbalanced):
+    frame = unbalanced.rename(columns={"a": "B", "b": "A", "tool": "C"})
+    assert list(analyse(frame, list("BAC"), "AC + BB").table("y").index[2:4]) == ["A*C", "B^2"]
+
+
+def test_a_category_that_moves_the_optimum_is_warned_of(unbalanced):
+    assert '--split "tool"' in notes(analyse(unbalanced))
 
 
 def test_box_cox_advises_the_logarithm_and_can_be_followed(unbalanced):

@@ -105,7 +105,7 @@ def _path(space: Space, analysis: Analysis, sign: int) -> Matrix:
         return np.empty((0, size))
     offsets = ((analysis.x - quadric.origin) / analysis.model.half)[:, quadric.columns] @ quadric.moves
     reach = float(np.linalg.norm(offsets, axis=1).max())
-    flat = analysis.stationary is None and not any(len(set(term)) < len(term) for term in analysis.model.terms)
+    flat = analysis.stationary is None and not any(len(set(term)) < len(term) for term in quadric.model.terms)
     points = np.array([quadric.highest_at(reach * r, sign) for r in (_ON_A_PLANE if flat else _ON_A_CURVE)])[:, :size]
     wide = replace(space, axes=tuple(a if j in space.parts else opened(a, 3) for j, a in enumerate(space.axes)))
     settings = wide.snap(points)

@@ -51,7 +51,7 @@ def evaluate(context: Context, settings: Matrix, blocks: Indices, request: str) 
     request = request or variables.richest(x, spare=1)
     found = variables.estimable(request, x)
     names, ranges = variables.names, np.ptp(x, axis=0) / 2
-    ranges[variables.parts] = variables.total
+    ranges[variables.parts] = found.kept.half[variables.parts]
     model = replace(found.kept, half=np.where(ranges > 0, ranges, 1))
     fit = LeastSquares.of(model.matrix(x), np.zeros(len(x)))
     sample = model.matrix(
@@ -94,22 +94,24 @@ def _balanced(model: Polynomial, variables: Variables) -> float:
 
 
 def _power(model: Polynomial, fit: LeastSquares, i: int, sample: Matrix, variables: Variables) -> tuple[float, ...]:
-    """Of the F test, when the term moves the response by each of `EFFECTS` over its range.
+    """Of the F test, when the term moves the response by each of `EFFECTS` over its feasible range.
 
-    For a category two levels differ by that much; a mixture's part differs by it from the average of the others.
+    For a category two levels differ by that much. A mixture's part is set against the average of the others, in the
+    linear model; a product of parts counts only by what it adds to that model.
     """
     from scipy.special import fdtri, ncfdtr
 
-    term, own = model.terms[i], np.flatnonzero(model.owners == i)
-    contrasts = np.eye(len(model.owners))[own]
-    signed = len(set(term)) == len(term) and not set(term) & set(variables.parts)  # its coded column runs from −1 to 1
-    size = np.eye(len(own))[0] / (2 if signed else np.ptp(sample[:, own[0]]))
-    if len(term) == 1 and term[0] in variables.parts:
-        others = np.array(
-            [len(model.terms[k]) == 1 and model.terms[k][0] in variables.parts and k != i for k in model.owners]
-        )
-        contrasts = contrasts - others / max(others.sum(), 1)
-    covariance = contrasts @ fit.root @ fit.root.T @ contrasts.T
+    term, own, parts = model.terms[i], np.flatnonzero(model.owners == i), set(variables.parts)
+    contrasts, column, root = np.eye(len(model.owners))[own], sample[:, own[0]], fit.root
+    linear = np.array([len(model.terms[k]) == 1 and model.terms[k][0] in parts for k in model.owners])
+    if linear[own[0]]:
+        contrasts = contrasts - (linear - contrasts) / max(linear.sum() - 1, 1)
+        root = root * (np.arange(len(root)) < linear.sum())  # they come first, so this corner of R⁻¹ is their model's
+    elif set(term) & parts:
+        column = column - sample[:, linear] @ np.linalg.lstsq(sample[:, linear], column)[0]
+    signed = len(set(term)) == len(term) and not set(term) & parts  # its coded column runs from −1 to 1
+    size = np.eye(len(own))[0] / (2 if signed else np.ptp(column))
+    covariance = contrasts @ root @ root.T @ contrasts.T
     shift = float(size @ np.linalg.solve(covariance, size))
     critical = float(fdtri(len(own), fit.degrees, 1 - SIGNIFICANCE))
     return tuple(

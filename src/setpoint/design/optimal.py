@@ -1,6 +1,6 @@
 """D- and I-optimal designs by exchange: each run in turn takes the feasible move that helps most."""
 
-from collections.abc import Callable
+from math import gcd
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from setpoint.design.request import MOST_SEARCHED, Context, Core
 from setpoint.errors import DesignError
 from setpoint.jobs import progress
 from setpoint.names import count, listing, quote
-from setpoint.terms import Polynomial, term_name
+from setpoint.terms import Polynomial, term_name, triangle
 
 _SPARE = 5  # runs beyond the coefficients, by default
 _VALUES = 9  # of each factor, tried in every move
@@ -24,7 +24,7 @@ _RIDGE = 1e-7
 def model_for(context: Context, terms: str) -> Polynomial:
     """Its terms, checked against what any number of feasible runs could estimate."""
     variables = context.space.variables(noise=False)
-    found = variables.estimable(terms, context.sample)
+    found = variables.estimable(terms, context.space.inputs(context.sample))
     if found.lost:
         lost = listing(term_name(term, variables.names) for term in found.lost)
         raise DesignError(f"No feasible runs can estimate {lost}. Loosen the constraints, or list fewer --terms.")
@@ -32,10 +32,11 @@ def model_for(context: Context, terms: str) -> Polynomial:
 
 
 def fewest_runs(context: Context, model: Polynomial) -> int:
-    """New runs that estimate the model, and a level for each new block."""
-    old = model.matrix(context.existing)
+    """New runs that estimate the model and a level for each new block. A run alone in its block tells nothing."""
+    old = model.matrix(context.space.inputs(context.existing))
     known = np.linalg.matrix_rank(old) - 1 if len(old) else 0
-    return int(len(model.owners) - known + context.request.blocks - 1)
+    blocks = context.request.blocks
+    return max(int(len(model.owners) - known + blocks - 1), 2 * blocks)
 
 
 def optimal(context: Context) -> Core:
@@ -52,53 +53,56 @@ def optimal(context: Context) -> Core:
         linear = fewest_runs(context, model_for(context, "linear"))
         other = ", or --terms linear" if linear <= size else ""
         raise DesignError(
-            f"That model has {count(len(model.owners), 'coefficient')}. Ask for --runs "
+            f"Too few runs for a model of {count(len(model.owners), 'coefficient')}. Ask for --runs "
             f"{context.needing(needed)}{other}."
         )
     if size > MOST_SEARCHED:
         raise DesignError(
             f"An optimal design has at most {MOST_SEARCHED} different runs. Use --replicates, or fewer --terms."
         )
-    exchange, found = _Exchange(context, model, criterion), []
+    blocks = np.arange(size) % (request.blocks // gcd(request.blocks, request.replicates or 1))
+    exchange, found = _Exchange(context, model, criterion, blocks), []
     starts = int(
         np.clip(_WORK / (size * len(context.dials) * (len(model.owners) + 60) ** 2 * 200), _FEWEST_STARTS, _MOST_STARTS)
     )
     with progress("Choosing the runs", starts) as advance:
         for _ in range(starts):
-            found.append(exchange.improve(size))
+            found.append(exchange.improve())
             advance()
-    return Core(min(found, key=lambda pair: pair[0])[1], terms, f"{criterion}-optimal")
+    return Core(min(found, key=lambda pair: pair[0])[1], terms, f"{criterion}-optimal", blocking=lambda _: blocks)
 
 
 class _Exchange:
-    def __init__(self, context: Context, model: Polynomial, criterion: str) -> None:
-        self.context, self.space = context, context.space
-        sample = model.matrix(context.sample)
-        whitening = np.linalg.inv(np.linalg.qr(sample / np.sqrt(len(sample)))[1])  # the moments become the identity
-        added = int(len(context.existing) > 0)  # new runs are a block of their own
+    """A run's row is its terms, whitened so that their moments are the identity, and then its block's contrasts."""
 
-        def rows(settings: Matrix, new: float = 1.0) -> Matrix:
-            return np.hstack([model.matrix(settings) @ whitening, np.full((len(settings), added), new)])
-
-        self.rows: Callable[[Matrix], Matrix] = rows
-        fixed = rows(context.existing, 0.0)
+    def __init__(self, context: Context, model: Polynomial, criterion: str, blocks: Indices) -> None:
+        self.context, self.space, self.model = context, context.space, model
+        sample = model.matrix(self.space.inputs(context.sample))
+        self.whitening = np.linalg.inv(triangle(sample / np.sqrt(len(sample))))
+        old = len(context.existing)  # earlier runs are a block of their own
+        members = np.eye(blocks.max() + 1 + bool(old))[np.append(np.full(old, -1), blocks)]
+        contrasts = (members - members.mean(axis=0))[:, 1:]
+        self.contrasts, fixed = contrasts[old:], np.hstack([self.rows(context.existing), contrasts[:old]])
         self.known = fixed.T @ fixed + _RIDGE * np.eye(fixed.shape[1])
-        self.weights = None if criterion == "D" else np.append(np.ones(sample.shape[1]), np.zeros(added))
-        self.values = {
-            j: spaced(self.space.axes[j], 1000 if self.space.axes[j].labels else _VALUES) for j in context.dials
-        }
+        self.weights = None if criterion == "D" else 1.0 * (np.arange(fixed.shape[1]) < sample.shape[1])
+        axes = self.space.axes
+        self.values = {j: spaced(axes[j], axes[j].size if axes[j].labels else _VALUES) for j in context.dials}
 
-    def improve(self, size: int) -> tuple[float, Matrix]:
+    def rows(self, settings: Matrix) -> Matrix:
+        return self.model.matrix(self.space.inputs(settings)) @ self.whitening
+
+    def improve(self) -> tuple[float, Matrix]:
         """From a random start; smaller is better."""
-        rng, sample = self.context.rng, self.context.sample
-        design, pool = sample[rng.choice(len(sample), size)], sample[rng.choice(len(sample), _POOL)]
-        rows, pool_rows = self.rows(design), self.rows(pool)
+        rng, sample, width = self.context.rng, self.context.sample, len(self.whitening)
+        design, pool = (sample[rng.choice(len(sample), size)] for size in (len(self.contrasts), _POOL))
+        rows, pool_rows = np.hstack([self.rows(design), self.contrasts]), self.rows(pool)
         for _ in range(_MOST_PASSES):
             moves, owners = self._moves(design)
             move_rows, moved = self.rows(moves), False
-            for i in range(size):
+            for i, contrasts in enumerate(self.contrasts):
                 options = np.vstack([moves[owners == i], pool, design])
-                option_rows = np.vstack([move_rows[owners == i], pool_rows, rows])
+                terms = np.vstack([move_rows[owners == i], pool_rows, rows[:, :width]])
+                option_rows = np.hstack([terms, np.tile(contrasts, (len(terms), 1))])
                 gains = self._gains(np.linalg.inv(self.known + rows.T @ rows), rows[i], option_rows)
                 if gains.max() > 1e-5:
                     design[i], rows[i], moved = options[gains.argmax()], option_rows[gains.argmax()], True

@@ -18,6 +18,7 @@ from setpoint.design.two_level import fractional
 from setpoint.errors import DesignError
 from setpoint.names import count, hint, listing, match, quote
 from setpoint.spec import Space
+from setpoint.validation import identify
 
 KINDS: dict[str, Callable[[Context], Core]] = {
     "box-behnken": classical.box_behnken,
@@ -30,6 +31,7 @@ KINDS: dict[str, Callable[[Context], Core]] = {
     "uniform": filling.uniform,
 }
 _SEARCHED = ("optimal", "uniform", "latin-hypercube")  # these fit any region and any number of runs
+_MOST_CENTRES = 100  # different ones
 _OPTIONS = {
     "levels": ("factorial", "uniform"),
     "resolution": ("fractional",),
@@ -91,16 +93,27 @@ def _centre(context: Context, kind: str) -> Matrix:
         return context.existing[:0]
     space, columns = context.space, context.curved
     if kind in _SEARCHED:
-        middle = decode(space, columns, np.zeros((1, len(columns))))
-        if space.mixture or not space.feasible(middle)[0]:
-            middle[0, columns] = context.sample[:, columns].mean(axis=0)
-        options = np.vstack([space.snap(middle), context.sample])
-        distances = np.abs((options - middle) / np.ptp(options, axis=0).clip(1e-300))[:, columns].sum(axis=1)
-        return options[[np.where(space.feasible(options), distances, np.inf).argmin()]]
+        return _feasible_centres(context)
     if context.switches and kind in ("definitive-screening", "fractional"):
         coded = np.hstack([np.zeros((2, len(columns))), np.outer([-1, 1], np.ones(len(context.switches)))])
         return decode(space, [*columns, *context.switches], coded)
     return over_switches(context, decode(space, columns, np.zeros((1, len(columns)))))
+
+
+def _feasible_centres(context: Context) -> Matrix:
+    """For each feasible combination of the categories, the setting nearest the middle of its region."""
+    space, columns, centres = context.space, context.curved, []
+    labels = identify(context.sample[:, context.switches])
+    for label in context.rng.permutation(labels.max() + 1)[:_MOST_CENTRES]:
+        region = context.sample[labels == label]
+        middle = region[:1].copy()
+        middle[:, columns] = decode(space, columns, np.zeros((1, len(columns))))[:, columns]
+        if space.mixture or not space.feasible(middle)[0]:
+            middle[0, columns] = region[:, columns].mean(axis=0)
+        options = np.vstack([space.snap(middle), region])
+        distances = np.abs((options - middle) / np.ptp(options, axis=0).clip(1e-300)).sum(axis=1)
+        centres.append(options[np.where(space.feasible(options), distances, np.inf).argmin()])
+    return np.array(centres)
 
 
 def _sizes(context: Context, kind: str, core: Core, kinds_of_centre: int) -> tuple[int, int]:

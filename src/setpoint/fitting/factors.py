@@ -21,8 +21,14 @@ def is_category(table: Table, column: str, factor: Factor) -> bool:
 
 
 def code(table: Table, column: str, axis: Axis) -> Vector:
-    """The column as numbers: for a category, the position of each level."""
-    return axis.encode(table.labels(column)) if axis.labels else table.numbers(column)
+    """The column as numbers: for a category, the position of each level. A level wins over a word for empty."""
+    if not axis.labels:
+        return table.numbers(column)
+    codes = axis.encode(table.labels(column))
+    if (empty := np.isnan(codes)).any():
+        spelt = axis.encode(table.spellings(column)[empty])
+        codes[empty] = np.where(spelt >= 0, spelt, np.nan)
+    return codes
 
 
 def coded_rows(table: Table, binding: Binding, space: Space) -> Matrix:

@@ -7,11 +7,11 @@ import numpy as np
 
 from setpoint.advice import Finding
 from setpoint.fitting import Dataset
-from setpoint.names import count, join, plain, rounded
+from setpoint.names import count, join, plain, quote, rounded
 from setpoint.report.grids import Grid
 from setpoint.report.wording import label
 from setpoint.surface import Analysis, Row
-from setpoint.terms import MODELS, Monomial
+from setpoint.terms import MODELS, Monomial, term_name
 
 SIGNIFICANCE = 0.05
 METHOD = "Sums of squares are adjusted (type III), on coded factors."
@@ -66,7 +66,7 @@ def scores(analysis: Analysis) -> str:
 def summary(analysis: Analysis) -> str:
     found = sorted((row for row in analysis.terms if row.p < SIGNIFICANCE), key=lambda row: (row.p, -row.f))
     if all(math.isnan(row.p) for row in analysis.terms):
-        return "No term can be tested, since no error is left to compare it with."
+        return "No term can be tested on its own."
     return (
         f"Significant at 5%, strongest first: {join(row.term for row in found)}."
         if found
@@ -110,6 +110,8 @@ def checks(data: Dataset, finding: Finding) -> Iterator[str]:
     """What limits the table, and whether its assumptions hold."""
     analysis = finding.analysis
     yield from finding.notes
+    if analysis.limited:
+        yield "These runs cannot estimate a whole quadratic model, so a smaller one is fitted. --terms chooses another."
     if analysis.removed:
         yield (
             f"Removed: {join(analysis.removed)}. The p-values of terms that survived a selection look "
@@ -205,10 +207,26 @@ def shape(data: Dataset, finding: Finding) -> Iterator[str]:
     if len(finding.path) and (quadric := analysis.quadric):
         steps = zip(quadric.columns, finding.sign * quadric.ascent, strict=True)
         direction = join(f"{analysis.variables.names[j]} {step:+.3f}" for j, step in steps if j in quadric.moving)
-        averaged = " Categories and blocks are averaged." * any(
-            map(analysis.model.is_category, sum(analysis.model.terms, ()))
+        yield f"Steepest {'ascent' if finding.sign > 0 else 'descent'} from the centre, coded: {direction}."
+        if quadric.model.terms != analysis.model.terms:
+            yield (
+                "The path and its predictions use the main effects alone. If an aliased sum is significant they are a "
+                "rough guide: separate its terms with `setpoint design --augment`."
+            )
+    if point or len(finding.path):
+        yield from _averaged(analysis)
+
+
+def _averaged(analysis: Analysis) -> Iterator[str]:
+    model, names = analysis.model, analysis.variables.names
+    significant = {row.term for row in analysis.terms if row.p < SIGNIFICANCE}
+    products = [term for term in model.terms if len(term) > 1 and term_name(term, names) in significant]
+    shifting = sorted({j for term in products for j in term if model.is_category(j) and analysis.origin[j] < 0})
+    for j in shifting:
+        yield (
+            f"The surface differs between the levels of {names[j]}. What is said above holds for their average, and "
+            f"perhaps for none of them: analyse each with --split {quote(names[j])}."
         )
-        yield f"Steepest {'ascent' if finding.sign > 0 else 'descent'} from the centre, coded: {direction}.{averaged}"
 
 
 def path(data: Dataset, finding: Finding) -> Grid:
@@ -220,5 +238,7 @@ def path(data: Dataset, finding: Finding) -> Grid:
     grid += [
         [label(axes[j].name, axes[j].unit), *map(plain, inputs[:, j].tolist())] for j in finding.analysis.quadric.moving
     ]
-    grid.append([f"predicted {scale_name(data, finding, unit=True)}", *map(number, finding.analysis.predict(inputs))])
+    grid.append(
+        [f"predicted {scale_name(data, finding, unit=True)}", *map(number, finding.analysis.quadric.predict(inputs))]
+    )
     return [*grid, ["tested region", *("outside" if far else "inside" for far in finding.region.outside(inputs))]]

@@ -101,7 +101,6 @@ class Space:
             factors=[j for j in self.where("set", "given", *["noise"] * noise) if j not in blocks],
             blocks=blocks * noise,
             parts=self.parts,
-            total=self.mixture.total if self.mixture else 1.0,
             fixed={
                 j: self.axes[j].levels[0] if self.axes[j].role == "given" else None
                 for j in self.where("given", "noise")

@@ -35,7 +35,7 @@ class Design:
         check_targets([path], inputs=self.inputs)
         if path.exists() and not is_blank_sheet(path, self.planned):
             raise OutputError(
-                f"{path} has been filled in, or is not a run sheet, and is left as it is. Write to another file."
+                f"{path} has results filled in, or is not a run sheet, and is left as it is. Write to another file."
             )
         write_files({path: content})
 

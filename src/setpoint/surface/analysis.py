@@ -1,11 +1,11 @@
 """Everything that least squares says about one response."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from setpoint.arrays import Matrix, Vector
-from setpoint.surface.anova import Row, reduced, residual_rows, term_rows, tested
+from setpoint.surface.anova import Row, linear_blending, reduced, residual_rows, term_rows, tested
 from setpoint.surface.canonical import Quadric, Stationary
 from setpoint.surface.diagnostics import BoxCox, Diagnostics, box_cox, diagnose
 from setpoint.terms import LeastSquares, Monomial, Polynomial, Term, Variables, term_name
@@ -18,6 +18,7 @@ class Analysis:
 
     variables: Variables
     request: str
+    limited: bool  # whether the runs allowed less than a quadratic model, where none was asked for
     x: Matrix
     y: Vector
     power: float
@@ -56,9 +57,18 @@ class Analysis:
 
     def equation(self, *, real: bool) -> list[tuple[Monomial, float, float]]:
         """Each monomial with its coefficient and standard error."""
-        monomials, expansion = self.model.expansion(real=real)
-        errors = np.linalg.norm(expansion @ self.fit.root, axis=1) * np.sqrt(self.fit.variance)
-        return list(zip(monomials, (expansion @ self.fit.coefficients).tolist(), errors.tolist(), strict=True))
+        model, fit = self._on_amounts() if real and self.variables.parts else (self.model, self.fit)
+        monomials, expansion = model.expansion(real=real)
+        errors = np.linalg.norm(expansion @ fit.root, axis=1) * np.sqrt(fit.variance)
+        return list(zip(monomials, (expansion @ fit.coefficients).tolist(), errors.tolist(), strict=True))
+
+    def _on_amounts(self) -> tuple[Polynomial, LeastSquares]:
+        """The Scheffé form in real amounts, if it is the same surface. Where totals vary, an intercept is needed."""
+        centre = np.where(np.isin(np.arange(self.x.shape[1]), self.variables.parts), 0, self.model.centre)
+        model = replace(self.model, centre=centre)
+        fit = LeastSquares.of(model.matrix(self.x), self.y)
+        same = np.allclose(fit.residuals, self.fit.residuals, rtol=0, atol=1e-7 * self.y.std())
+        return (model, fit) if same else (self.model, self.fit)
 
 
 def analyse(
@@ -72,7 +82,7 @@ def analyse(
 ) -> Analysis:
     """Without a `request`, the richest model that the runs support. With `alpha`, it is then reduced."""
     y = measured if power == 1 else np.log(measured) if power == 0 else measured**power
-    request = request or variables.richest(x)
+    request, asked = request or variables.richest(x), request
     full = variables.estimable(request, x)
     found = full if alpha is None else reduced(full, x, y, variables, alpha)
     model, matrix = found.kept, found.kept.matrix(x)
@@ -87,12 +97,13 @@ def analyse(
     return Analysis(
         variables=variables,
         request=request,
+        limited=not asked and request != "quadratic",
         x=x,
         y=y,
         power=power,
         model=model,
         fit=fit,
-        terms=term_rows(found, fit, x, variables),
+        terms=[*linear_blending(model, fit, x, y, variables.parts), *term_rows(found, fit, x, variables)],
         removed=[term_name(term, variables.names) for term in full.kept.terms if term not in model.terms],
         overall=tested("Model", total.df - fit.degrees, max(total.sum_sq - fit.sum_of_squares, 0), fit),
         residual=Row("Residual", fit.degrees, fit.sum_of_squares),

@@ -44,18 +44,25 @@ def tested(name: str, degrees: int, sum_sq: float, fit: LeastSquares) -> Row:
 
 
 def term_tests(model: Polynomial, fit: LeastSquares, variables: Variables) -> dict[Term, Row]:
-    """A test of each term. A mixture's linear terms share one, under (): that all parts blend alike."""
-    unit = np.eye(len(model.owners))
-    rows: dict[Term, Row] = {}
-    linear = [i for i, term in enumerate(model.terms) if len(term) == 1 and term[0] in variables.parts]
-    if len(linear) > 1:
-        contrasts = np.diff(unit[np.isin(model.owners, linear)], axis=0)
-        rows[()] = tested("Linear blending", len(contrasts), fit.explained_by(contrasts), fit)
+    """A test of each term but the intercept and a mixture's linear terms."""
+    unit, rows = np.eye(len(model.owners)), {}
     for i, term in enumerate(model.terms):
-        if term and i not in linear:
+        if term and not (len(term) == 1 and term[0] in variables.parts):
             contrasts = unit[model.owners == i]
             rows[term] = tested(term_name(term, variables.names), len(contrasts), fit.explained_by(contrasts), fit)
     return rows if fit.degrees else _by_lenth(rows)
+
+
+def linear_blending(model: Polynomial, fit: LeastSquares, x: Matrix, y: Vector, parts: list[int]) -> list[Row]:
+    """Whether the parts blend alike. It is tested before the higher terms of the parts: adjusted for those, it would
+    compare pure components, which may lie far outside the runs.
+    """
+    linear = [term for term in model.terms if len(term) == 1 and term[0] in parts]
+    if len(linear) < 2:
+        return []
+    others = [term for term in model.terms if not set(term) & set(parts)]
+    flat, sloped = (LeastSquares.of(model.with_terms([*first, *others]).matrix(x), y) for first in ([()], linear))
+    return [tested("Linear blending", len(linear) - 1, max(flat.sum_of_squares - sloped.sum_of_squares, 0), fit)]
 
 
 def _by_lenth(rows: dict[Term, Row]) -> dict[Term, Row]:
@@ -74,7 +81,7 @@ def term_rows(found: Estimability, fit: LeastSquares, x: Matrix, variables: Vari
     names, model = variables.names, found.kept
     vifs, rows = dict(zip(model.terms, inflation_factors(model, x), strict=True)), []
     for term, row in term_tests(model, fit, variables).items():
-        twins = [lost for lost, partners in found.lost.items() if term and term in partners]
+        twins = [lost for lost, partners in found.lost.items() if term in partners]
         rivals = [lost for lost in twins if len(lost) <= len(term)]
         row = replace(row, vif=float(vifs.get(term, np.nan)), aliases=tuple(term_name(lost, names) for lost in twins))
         if not rivals:
@@ -98,25 +105,19 @@ def residual_rows(fit: LeastSquares, y: Vector, repeats: Indices) -> tuple[Row, 
     deviations = y - y[np.unique(repeats, return_index=True)[1]][repeats]  # exactly zero for identical repeats
     pure = min(float(np.sum((deviations - means_by(repeats, deviations)[repeats]) ** 2)), fit.sum_of_squares)
     lack, left = fit.sum_of_squares - pure, fit.degrees - degrees
-    return Row("Lack of fit", left, lack if left else 0.0, *f_test(lack, left, pure, degrees)), Row(
-        "Pure error", degrees, pure
-    )
+    lack_of_fit = Row("Lack of fit", left, lack if left else 0.0, *f_test(lack, left, pure, degrees))
+    return lack_of_fit, Row("Pure error", degrees, pure)
 
 
 def reduced(found: Estimability, x: Matrix, y: Vector, variables: Variables, alpha: float) -> Estimability:
-    """Backward elimination. A term stays while a higher one contains it; blocks always stay."""
+    """Backward elimination. A term stays while a higher one contains it; blocks stay, as do terms with no test."""
     model = found.kept
+    tangled = {p for t, ps in found.lost.items() if len(ps) > 1 for p in ps if len(t) <= len(p)}
     while True:
         rows = term_tests(model, LeastSquares.of(model.matrix(x), y), variables)
-        present = [
-            *model.terms,
-            *(
-                t
-                for t, partners in found.lost.items()
-                if set(partners) & set(model.terms) - {()} and len(t) <= max(map(len, partners))
-            ),
-        ]
-        free = [t for t in rows if t and t[0] not in variables.blocks and not any(contains(o, t) for o in present)]
+        twins = [t for t, ps in found.lost.items() if len(ps) == 1 and len(t) == len(ps[0]) and ps[0] in model.terms]
+        needed = {t for t in rows if any(contains(other, t) for other in [*model.terms, *twins])}
+        free = [t for t in rows if t not in needed | tangled and t[0] not in variables.blocks]
         weakest = max(
             (t for t in free if rows[t].p > alpha), key=lambda t: (round(rows[t].p, 12), rows[t].term), default=None
         )

@@ -31,6 +31,7 @@ class Quadric:
     """
 
     model: Polynomial
+    coefficients: Vector
     columns: list[int]
     origin: Vector
     moves: Matrix
@@ -54,11 +55,14 @@ class Quadric:
         moves = null_space(np.array(held)) if np.any(held) else np.eye(len(columns))
         if not moves.size:
             return None
-        return cls(model, columns, origin, moves, moves.T @ slope, moves.T @ curvature @ moves)
+        return cls(model, coefficients, columns, origin, moves, moves.T @ slope, moves.T @ curvature @ moves)
 
     @property
     def moving(self) -> list[int]:
         return [j for j, row in zip(self.columns, self.moves, strict=True) if np.abs(row).max() > _SINGULAR]
+
+    def predict(self, x: Matrix) -> Vector:
+        return self.model.matrix(x) @ self.coefficients
 
     def real(self, step: Vector) -> Vector:
         point = self.origin.copy()

@@ -69,6 +69,11 @@ class Table:
         """The column as levels of a category, None where a cell is empty."""
         return self._column(column).labels[self._rows]
 
+    def spellings(self, column: str) -> Labels:
+        """Each cell's own text, words such as `NA` included."""
+        codes, texts = self._column(column).distinct
+        return np.array([text or None for text in texts], dtype=object)[codes[self._rows]]
+
     def times(self, column: str) -> Vector:
         """The column as seconds since 1970, NaN where a cell is empty."""
         parsed = self._column(column)

@@ -1,7 +1,7 @@
 """Coding of factors, polynomial terms and least squares on plain arrays."""
 
 from setpoint.terms.aliasing import Estimability, estimability, inflation_factors
-from setpoint.terms.least_squares import LeastSquares, f_test
+from setpoint.terms.least_squares import LeastSquares, f_test, triangle
 from setpoint.terms.parsing import MOST_TERMS, parse_terms
 from setpoint.terms.polynomial import MODELS, Monomial, Polynomial, Term, contains, standard_terms, term_name
 from setpoint.terms.region import Region, locked_pairs
@@ -28,4 +28,5 @@ __all__ = [
     "parse_terms",
     "standard_terms",
     "term_name",
+    "triangle",
 ]

@@ -43,7 +43,12 @@ def _factor(text: str, names: Sequence[str]) -> list[int]:
     name, power = found[1].strip("`"), int(found[2] or 1)
     if (known := match(name, names)) is not None:
         return [names.index(known)] * power
-    letters = [ascii_uppercase.find(letter) for letter in name]
+    letters = [names.index(letter) if letter in names else _by_position(letter, names) for letter in name]
     if all(0 <= j < len(names) for j in letters):
         return letters[:-1] + letters[-1:] * power
     raise SpecError(f"The terms name {quote(name)}, which is not a factor. {hint(name, [*names, *MODELS])}")
+
+
+def _by_position(letter: str, names: Sequence[str]) -> int:
+    """Not where some factor is itself named by a letter, which would be ambiguous."""
+    return -1 if any(name in tuple(ascii_uppercase) for name in names) else ascii_uppercase.find(letter)

@@ -23,7 +23,8 @@ MODELS = ("linear", "interaction", "squares", "quadratic")
 @dataclass(frozen=True)
 class Polynomial:
     """A number is coded as (x − centre) / half. A category gets sum-to-zero contrasts over its `levels`, so that
-    adjusted sums of squares do not depend on their order; an unseen level is their average. Parts are proportions.
+    adjusted sums of squares do not depend on their order; an unseen level is their average.
+    A mixture's parts are pseudo-components: shares of what lies above their lowest amounts.
     """
 
     terms: tuple[Term, ...]
@@ -32,10 +33,12 @@ class Polynomial:
     levels: tuple[Vector, ...]  # empty for a number
 
     @classmethod
-    def coded_on(cls, x: Matrix, categorical: Mask, parts: Sequence[int] = (), total: float = 1) -> "Polynomial":
+    def coded_on(cls, x: Matrix, categorical: Mask, parts: Sequence[int] = ()) -> "Polynomial":
         """With no terms yet. The tested range is ±1; of a central composite design, the cube is."""
         centre, half = (x.max(axis=0) + x.min(axis=0)) / 2, np.array([_half(column) for column in x.T])
-        centre[list(parts)], half[list(parts)] = 0, total
+        if columns := list(parts):
+            centre[columns] = x[:, columns].min(axis=0)
+            half[columns] = np.median((x - centre)[:, columns].sum(axis=1))
         levels = (
             np.unique(column) if is_category else np.empty(0)
             for column, is_category in zip(x.T, categorical, strict=True)

@@ -10,6 +10,8 @@ from setpoint.terms.aliasing import Estimability, estimability
 from setpoint.terms.parsing import MOST_TERMS, parse_terms
 from setpoint.terms.polynomial import MODELS, Polynomial, standard_terms
 
+_RUNS_TO_CROSS_NOISE = 3  # for each coefficient; with fewer, a noise factor only gets its main effect
+
 
 @dataclass(frozen=True)
 class Variables:
@@ -20,7 +22,6 @@ class Variables:
     factors: list[int]
     blocks: list[int]
     parts: list[int]
-    total: float = 1.0
     fixed: dict[int, float | None] = field(default_factory=dict)  # columns that cannot move, with any given value
 
     def polynomial(self, request: str, x: Matrix) -> Polynomial:
@@ -28,13 +29,17 @@ class Variables:
         distinct = [len(np.unique(column)) for column in x.T]
         factors, blocks, parts = ([j for j in js if distinct[j] > 1] for js in (self.factors, self.blocks, self.parts))
         parts = sorted(parts) if len(parts) > 1 else []
-        coded = Polynomial.coded_on(x, self.categorical, parts, self.total)
+        coded = Polynomial.coded_on(x, self.categorical, parts)
         if request.strip().lower() in MODELS:
             curved = [j for j in factors if distinct[j] > 2 and not self.categorical[j]]
             terms = standard_terms(request.strip().lower(), factors, curved, parts, blocks)
+            noise = [j for j in factors if j in self.fixed and self.fixed[j] is None]
+            if noise and len(x) < _RUNS_TO_CROSS_NOISE * sum(map(coded.width, terms)):
+                planned = [j for j in factors if j not in noise]
+                terms = standard_terms(request.strip().lower(), planned, curved, parts, [*blocks, *noise])
         else:
             terms = parse_terms(request, self.names, np.flatnonzero(self.categorical).tolist())
-            if () not in terms:
+            if () not in terms and not parts:
                 coded.centre[:] = 0  # through the origin of the real units
             first = (
                 [(j,) for j in parts] if any(set(term) & set(parts) for term in terms) else [t for t in terms if not t]
