@@ -61,6 +61,6 @@ def test_training_finds_the_relevant_factor_and_the_noise():
     rng = np.random.default_rng(0)
     x = rng.uniform(-1.6, 1.6, (1, 80, 3))
     y = 1.3 * np.sin(2 * x[:, :, 1]) + rng.normal(0, 0.2, (1, 80))
-    theta, _ = train(Observations(x, y, 0 * y, 0 * y + 1, 0 * y), np.arange(3), [Prior()])
+    theta, _ = train(Observations(x, y, 0 * y, 0 * y + 1, 0 * y), np.arange(3), [Prior()], 12)
     assert theta[0, 1] > theta[0, [0, 2]].max() + 2
     assert np.exp(theta[0, -2] / 2) == pytest.approx(0.2, rel=0.3)

@@ -6,6 +6,7 @@ from scipy.linalg.lapack import dpotrf, dtrtri
 from setpoint.arrays import Floats
 
 _JITTER = 1e-8
+_SMALL = 64
 
 # Freeing one large block teaches glibc to keep freed memory, instead of mapping every temporary array afresh.
 np.empty(24_000_000, dtype=np.uint8)
@@ -23,5 +24,18 @@ def whitener(covariance: Floats) -> Floats:
         factor, failed = dpotrf(matrix.T, lower=False, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("the covariance is not positive definite")
-        matrix[:] = dtrtri(factor, lower=False, overwrite_c=True)[0].T
+        matrix[:] = factor.T
+        _invert(matrix)
     return covariance
+
+
+def _invert(lower: Floats) -> None:
+    """In place, by halves: matrix products are faster than LAPACK's own routine beyond a small size."""
+    if len(lower) <= _SMALL:
+        lower[:] = dtrtri(lower.T, lower=False, overwrite_c=True)[0].T
+        return
+    half = len(lower) // 2
+    top, corner, bottom = lower[:half, :half], lower[half:, :half], lower[half:, half:]
+    _invert(top)
+    _invert(bottom)
+    corner[:] = -(bottom @ corner @ top)

@@ -9,7 +9,6 @@ from setpoint.arrays import Floats, Indices
 from setpoint.gp.algebra import diagonal, whitener
 from setpoint.gp.kernel import AMPLITUDES, Basis, Kernel
 
-_STEPS, _STEPS_FOR_MANY, _MANY = 8, 14, 200  # stopping early keeps a few noisy points from being overfitted
 _RATE = 0.8  # in prior standard deviations
 _MOMENTUM, _MEMORY = 0.6, 0.9
 _FLAT = 0.3  # a gradient well below this is no reason to move
@@ -44,14 +43,13 @@ class Observations(NamedTuple):
         return np.exp(theta[:, -2:-1]) * self.shape, np.exp(theta[:, -1:]) * self.borrowed
 
 
-def train(data: Observations, factors: Indices, priors: Sequence[Prior]) -> tuple[Floats, Floats]:
+def train(data: Observations, factors: Indices, priors: Sequence[Prior], steps: int) -> tuple[Floats, Floats]:
     """theta, and the log posterior density there (b,), up to a constant. Each process has its own prior."""
     names = ["relevance"] * (factors[-1] + 1) + list(AMPLITUDES)
     tables = {prior: np.array([getattr(prior, name) for name in names]) for prior in set(priors)}
     mean, sd = np.array([tables[prior] for prior in priors]).transpose(2, 0, 1)
     basis = Basis.of(data.x, factors)
     z, velocity, energy = np.zeros((3, *mean.shape))
-    steps = _STEPS if data.y.shape[1] < _MANY else _STEPS_FOR_MANY
     for step in range(1, steps + 1):
         gradient = log_likelihood(basis, data, mean + sd * z)[1] * sd - z
         velocity += (1 - _MOMENTUM) * (gradient - velocity)

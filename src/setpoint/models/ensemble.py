@@ -9,7 +9,7 @@ import numpy as np
 from setpoint.arrays import Floats, Indices, Mask, Matrix, Vector
 from setpoint.gp import Observations, Processes, train
 from setpoint.models.coding import Coding
-from setpoint.models.members import LOG_INPUTS, Problem
+from setpoint.models.members import Problem
 from setpoint.models.warping import moments
 
 _TEMPERING = 1 / 4  # weights follow the evidence to this power, since no member is the true model
@@ -22,6 +22,7 @@ class Ensemble:
 
     coding: Coding
     processes: Processes
+    members: Indices  # their positions among those that were tried
     log_inputs: Indices
     weights: Vector
     centre: float
@@ -53,18 +54,18 @@ class Ensemble:
         return mixed, self.weights @ (variances + (means - mixed) ** 2)
 
 
-def fit_ensembles(problems: Sequence[Problem]) -> list[Ensemble]:
+def fit_ensembles(problems: Sequence[Problem], steps: Sequence[int]) -> list[Ensemble]:
     """Problems of one shape are trained as one stack; each result is what it would be alone."""
     stacks: dict[object, list[int]] = defaultdict(list)
     for i, problem in enumerate(problems):
-        stacks[problem.tuning.y.shape, problem.coding.factors.tobytes()].append(i)
+        stacks[steps[i], problem.tuning.y.shape, problem.coding.factors.tobytes()].append(i)
     found: dict[int, Ensemble] = {}
     for stack in stacks.values():
         data = Observations(*map(np.concatenate, zip(*(problems[i].tuning for i in stack), strict=True)))
         thetas, evidences = train(
-            data, problems[stack[0]].coding.factors, [p for i in stack for p in problems[i].priors]
+            data, problems[stack[0]].coding.factors, [p for i in stack for p in problems[i].priors], steps[stack[0]]
         )
-        size = len(LOG_INPUTS)
+        size = len(problems[stack[0]].members)
         for i, start in zip(stack, range(0, len(thetas), size), strict=True):
             found[i] = _weigh(problems[i], thetas[start : start + size], evidences[start : start + size])
     return [found[i] for i in range(len(problems))]
@@ -80,7 +81,8 @@ def _weigh(problem: Problem, theta: Floats, evidence: Vector) -> Ensemble:
     return Ensemble(
         coding=problem.coding,
         processes=Processes(data.x, data.y, data.known + between + single, problem.coding.factors, theta),
-        log_inputs=LOG_INPUTS[kept],
+        members=np.flatnonzero(kept),
+        log_inputs=problem.log_inputs[kept],
         weights=weights[kept] / weights[kept].sum(),
         centre=problem.centre,
         bends=problem.bends[kept],

@@ -1,6 +1,7 @@
 """The members of the ensemble, and one set of runs as each of them sees it."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,8 +38,6 @@ MEMBERS = (
     Member(True, "logarithmic"),
     Member(True, "logarithmic", _ROUGH, absolute_noise=0.0),
 )
-LOG_INPUTS = np.array([member.log_inputs for member in MEMBERS], dtype=int)
-_ABSOLUTE_NOISE = np.array([[member.absolute_noise] for member in MEMBERS])
 
 _MOST_POINTS = 1500  # that a process interpolates
 _MOST_TUNING = 256  # points that choose its hyperparameters
@@ -54,7 +53,8 @@ class Problem:
     A single run only borrows the scatter of the repeats, since it is often the doubtful runs that get repeated.
     """
 
-    def __init__(self, runs: Runs, seed: int) -> None:
+    def __init__(self, runs: Runs, seed: int, members: Sequence[Member] = MEMBERS) -> None:
+        self.members, self.log_inputs = members, np.array([member.log_inputs for member in members], dtype=int)
         self.runs, self.points = runs, identify(runs.x)
         order = np.lexsort((runs.y, self.points))
         starts = np.flatnonzero(np.diff(self.points[order], prepend=-1))
@@ -65,25 +65,26 @@ class Problem:
 
         self.x, self.y = runs.x[self.first], average(y)
         self.coding, self.centre = Coding.learn(self.x, runs.categorical), float(self.y.mean())
-        self.bends = _bends(y, self.centre)[:, None]
+        self.bends = _bends(y, self.centre, members)[:, None]
         z = warp(y, self.centre, self.bends)
         means = average(z)
         within = ((z - means[:, self.points[order]]) ** 2).sum(axis=1, keepdims=True) / max(len(y) - len(starts), 1)
         self.means = means.mean(axis=1, keepdims=True)
         self.sds = np.sqrt(means.var(axis=1, keepdims=True) + 0.01 * within).clip(1e-140)
         self.within = within / self.sds**2
-        self.priors = [_after_repeats(m.prior, w) for m, w in zip(MEMBERS, self.within[:, 0], strict=True)]
+        self.priors = [_after_repeats(m.prior, w) for m, w in zip(members, self.within[:, 0], strict=True)]
         log_slopes = -average(np.log1p(stretch(y, self.centre, self.bends)))
         self.basis = self._basis(seed)
         counts = self.counts[self.basis]
+        columns, absolute = self.coding(self.x[self.basis])[0], np.array([[m.absolute_noise] for m in members])
         self.observations = Observations(
-            x=self.coding(self.x[self.basis])[0][LOG_INPUTS],
+            x=columns[self.log_inputs],
             y=((means - self.means) / self.sds)[:, self.basis],
             known=self.within * (counts > 1) / counts,
-            shape=np.exp(_ABSOLUTE_NOISE * (log_slopes - log_slopes.mean(axis=1, keepdims=True)))[:, self.basis],
+            shape=np.exp(absolute * (log_slopes - log_slopes.mean(axis=1, keepdims=True)))[:, self.basis],
             borrowed=self.within * (counts == 1),
         )
-        tuned = _neighbourhoods(self.observations.x[1])
+        tuned = _neighbourhoods(columns[0])
         self.tuning = Observations(*(values[:, tuned] for values in self.observations))
         self.log_jacobian = (log_slopes - np.log(self.sds))[:, self.basis[tuned]].sum(axis=1)
 
@@ -120,7 +121,7 @@ def _neighbourhoods(x: Matrix) -> Indices:
     return np.flatnonzero(~free)
 
 
-def _bends(y: Vector, centre: float) -> Vector:
+def _bends(y: Vector, centre: float, members: Sequence[Member]) -> Vector:
     """Each member's κ, for the response's size where it is always negative.
 
     The bent scale is a logarithm whose pole keeps clear of the runs, on the side where they crowd. The logarithmic
@@ -136,7 +137,7 @@ def _bends(y: Vector, centre: float) -> Vector:
         "bent": clear if _skewness(size) >= 0 else -(1 + _GAP) * above,
         "logarithmic": middle if pure else clear,
     }
-    return sign / np.array([poles[member.scale] for member in MEMBERS])
+    return sign / np.array([poles[member.scale] for member in members])
 
 
 def _skewness(values: Vector) -> float:

@@ -12,9 +12,11 @@ import numpy as np
 from setpoint.arrays import Indices, Mask, Vector
 from setpoint.models.blend import Blend
 from setpoint.models.ensemble import fit_ensembles
-from setpoint.models.members import Problem
+from setpoint.models.members import MEMBERS, Problem
 from setpoint.models.runs import Runs
 
+_STEPS = 8  # of training: stopping early keeps a few noisy points from being overfitted
+_MANY, _ROUGH_STEPS, _STEPS_FOR_MANY, _LEADERS = 150, 3, 14, 3
 _FEWEST_RUNS = 8
 _ONE_IN = 15  # runs, at most, is a suspect
 _MOST_SUSPECTS = 10
@@ -40,13 +42,23 @@ def fit_blends(sets: Sequence[Runs], seed: int) -> list[Blend]:
             elif gross.any():
                 remaining[i] = rows[gross]
         suspects = remaining
-    return [blend.with_trees(problem, np.random.default_rng(seed)) for problem, blend in fits.values()]
+    return [_finished(*fit, seed) for fit in fits.values()]
 
 
 def _fit(sets: Sequence[Runs], without: dict[int, Indices], seed: int) -> dict[int, tuple[Problem, Blend]]:
     problems = [Problem(sets[i].without(rows), seed) for i, rows in without.items()]
-    ensembles = fit_ensembles(problems)
+    ensembles = fit_ensembles(problems, [_STEPS if len(p.y) < _MANY else _ROUGH_STEPS for p in problems])
     return {i: (p, Blend.of(p, e, without[i])) for i, p, e in zip(without, problems, ensembles, strict=True)}
+
+
+def _finished(problem: Problem, blend: Blend, seed: int) -> Blend:
+    """Many points are costly, so they were only fitted roughly. The leading members are now trained in full."""
+    if len(problem.y) < _MANY:
+        return blend
+    leaders = blend.ensemble.members[np.argsort(-blend.ensemble.weights, kind="stable")[:_LEADERS]]
+    problem = Problem(problem.runs, seed, [MEMBERS[i] for i in leaders])
+    (ensemble,) = fit_ensembles([problem], [_STEPS_FOR_MANY])
+    return Blend.of(problem, ensemble, blend.outliers).with_trees(problem, np.random.default_rng(seed))
 
 
 def _suspects(problem: Problem, blend: Blend) -> Indices:

@@ -9,7 +9,7 @@ from setpoint.arrays import Indices, Mask, Matrix, Vector
 
 _MOST_SETTINGS_SINGLY = 60
 _MOST_GROUPS_SINGLY = 20
-_LARGE = 500  # points
+_LARGE = 250  # points
 _PERIODS = 6
 _SETTING_FOLDS = 5
 
