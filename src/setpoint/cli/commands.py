@@ -4,11 +4,11 @@ import json
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from setpoint.cli.flags import DecimalMark, Encoding, Flags, Sheet, shell_line, with_flags
+from setpoint.cli.flags import DecimalMark, Encoding, Flags, Sheet, option, shell_line, with_flags
 from setpoint.names import join, printable
 
 app = Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -71,11 +71,7 @@ def init(
     _say(f"Check the ranges and give the responses their goals. Then:\n  {shell_line(['setpoint', 'run', str(out)])}")
 
 
-def _option(metavar: str, words: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=words, show_default=False)
-
-
-Terms = Annotated[str | None, _option("TERMS", 'linear, interaction, squares, quadratic, or a list: "A + B + A*B^2".')]
+Terms = Annotated[str | None, option("TERMS", 'linear, interaction, squares, quadratic, or a list: "A + B + A*B^2".')]
 
 
 @app.command()
@@ -83,27 +79,27 @@ def design(
     study: Annotated[Path, Argument(help="A study file. It needs no data.")],
     kind: Annotated[
         str | None,
-        _option(
+        option(
             "NAME",
             "box-behnken, central-composite, definitive-screening, factorial, fractional, "
             "latin-hypercube, optimal or uniform. By default, one is chosen.",
         ),
     ] = None,
-    runs: Annotated[int | None, _option("N", "The number of new runs, centre points and replicates included.")] = None,
+    runs: Annotated[int | None, option("N", "The number of new runs, centre points and replicates included.")] = None,
     out: Annotated[Path, Option(metavar="FILE", help="The run sheet, .xlsx or .csv.")] = Path("runs.xlsx"),
     centre_points: Annotated[
-        int | None, _option("N", "Runs at the centre.", "--centre-points", "--center-points")
+        int | None, option("N", "Runs at the centre.", "--centre-points", "--center-points")
     ] = None,
-    replicates: Annotated[int | None, _option("N", "Copies of the design.")] = None,
-    blocks: Annotated[int, _option("N", "Groups of runs, such as days or batches.")] = 1,
+    replicates: Annotated[int | None, option("N", "Copies of the design.")] = None,
+    blocks: Annotated[int, option("N", "Groups of runs, such as days or batches.")] = 1,
     augment: Annotated[bool, Option("--augment", help="Add to the runs in the study's data.")] = False,
     terms: Terms = None,
-    levels: Annotated[int | None, _option("N", "Of each range, in a factorial or uniform design.")] = None,
-    resolution: Annotated[int | None, _option("N", "The least for a fractional design: 3, 4 or 5.")] = None,
+    levels: Annotated[int | None, option("N", "Of each range, in a factorial or uniform design.")] = None,
+    resolution: Annotated[int | None, option("N", "The least for a fractional design: 3, 4 or 5.")] = None,
     alpha: Annotated[
-        str | None, _option("VALUE", "Of a central composite: face, rotatable, spherical or a number.")
+        str | None, option("VALUE", "Of a central composite: face, rotatable, spherical or a number.")
     ] = None,
-    criterion: Annotated[str | None, _option("D|I", "Of an optimal design: precise effects, or predictions.")] = None,
+    criterion: Annotated[str | None, option("D|I", "Of an optimal design: precise effects, or predictions.")] = None,
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same sheet.")] = 0,
 ) -> None:
     """Plan an experiment, and write its run sheet."""
@@ -133,10 +129,10 @@ def anova(
         bool, Option("--reduce", help="Drop terms that are not significant, keeping the hierarchy.")
     ] = False,
     alpha: Annotated[float, Option(help="With --reduce, the p-value above which a term goes.")] = 0.1,
-    split: Annotated[str | None, _option("C", "Analyse each level of this factor apart.")] = None,
+    split: Annotated[str | None, option("C", "Analyse each level of this factor apart.")] = None,
     power: Annotated[float, Option(help="Analyse this power of the responses; 0 is the logarithm.")] = 1,
     as_json: Annotated[bool, Option("--json", help="Print JSON, and write the report only with --out.")] = False,
-    out: Annotated[Path | None, _option("PATH", "The report's folder or .html file. By default, results.")] = None,
+    out: Annotated[Path | None, option("PATH", "The report's folder or .html file. By default, results.")] = None,
 ) -> None:
     """Analysis of variance and response surfaces.
 

@@ -21,36 +21,36 @@ if TYPE_CHECKING:
     from setpoint.study import Study
 
 
-def _role(name: str, metavar: str, words: str, *aliases: str) -> Any:
-    return Option(f"--{name}", *aliases, metavar=metavar, help=words, show_default=False)
+def option(metavar: str, words: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=words, show_default=False)
 
 
 _FOR_STUDY_FILES = ("block", "group", "model")
 
 Many = list[str] | None
-Sheet = Annotated[str | None, _role("sheet", "NAME", "The workbook's sheet.")]
-Encoding = Annotated[str | None, _role("encoding", "NAME", "A text file's encoding, such as cp1252.")]
-DecimalMark = Annotated[str | None, _role("decimal", "MARK", "The decimal mark, . or , where it is ambiguous.")]
+Sheet = Annotated[str | None, option("NAME", "The workbook's sheet.")]
+Encoding = Annotated[str | None, option("NAME", "A text file's encoding, such as cp1252.")]
+DecimalMark = Annotated[str | None, option("MARK", "The decimal mark, . or , where it is ambiguous.")]
 
 
 @dataclass(frozen=True)
 class Flags:
-    maximize: Annotated[Many, _role("maximize", "C", "A response to make large.", "--maximise")] = None
-    minimize: Annotated[Many, _role("minimize", "C", "A response to make small.", "--minimise")] = None
-    target: Annotated[Many, _role("target", "C=V", "A response to bring to a value.")] = None
-    at_least: Annotated[Many, _role("at-least", "C=V", "A lower limit on a response.")] = None
-    at_most: Annotated[Many, _role("at-most", "C=V", "An upper limit on a response.")] = None
-    response: Annotated[Many, _role("response", "C", "A response to predict, with no goal.")] = None
-    factor: Annotated[Many, _role("factor", "C", "A factor to set. Without any, the remaining columns.")] = None
-    given: Annotated[Many, _role("given", "C=V", "A factor that is modelled but stays at a value.")] = None
-    noise: Annotated[Many, _role("noise", "C", "A factor that cannot be set, and is averaged over.")] = None
-    ignore: Annotated[Many, _role("ignore", "C", "A column to leave out.")] = None
-    constraint: Annotated[Many, _role("constraint", "FORMULA", 'A rule such as "speed * feed >= 10".')] = None
-    group: Annotated[str | None, _role("group", "C", "Runs of one group (tool, batch) are held out together.")] = None
-    unit: Annotated[str | None, _role("unit", "C", "Readings of one physical run are averaged.")] = None
-    time: Annotated[str | None, _role("time", "C", "Validate forward in this column, as for a log.")] = None
-    block: Annotated[str | None, _role("block", "C", "Runs made together, whose level may have shifted.")] = None
-    model: Annotated[str | None, _role("model", "NAME", "auto, the default, or quadratic.")] = None
+    maximize: Annotated[Many, option("C", "A response to make large.", "--maximize", "--maximise")] = None
+    minimize: Annotated[Many, option("C", "A response to make small.", "--minimize", "--minimise")] = None
+    target: Annotated[Many, option("C=V", "A response to bring to a value.")] = None
+    at_least: Annotated[Many, option("C=V", "A lower limit on a response.")] = None
+    at_most: Annotated[Many, option("C=V", "An upper limit on a response.")] = None
+    response: Annotated[Many, option("C", "A response to predict, with no goal.")] = None
+    factor: Annotated[Many, option("C", "A factor to set. Without any, the remaining columns.")] = None
+    given: Annotated[Many, option("C=V", "A factor that is modelled but stays at a value.")] = None
+    noise: Annotated[Many, option("C", "A factor that cannot be set, and is averaged over.")] = None
+    ignore: Annotated[Many, option("C", "A column to leave out.")] = None
+    constraint: Annotated[Many, option("FORMULA", 'A rule such as "speed * feed >= 10".')] = None
+    group: Annotated[str | None, option("C", "Runs of one group (tool, batch) are held out together.")] = None
+    unit: Annotated[str | None, option("C", "Readings of one physical run are averaged.")] = None
+    time: Annotated[str | None, option("C", "Validate forward in this column, as for a log.")] = None
+    block: Annotated[str | None, option("C", "Runs made together, whose level may have shifted.")] = None
+    model: Annotated[str | None, option("NAME", "auto, the default, or quadratic.")] = None
     sheet: Sheet = None
     encoding: Encoding = None
     decimal: DecimalMark = None

@@ -16,6 +16,7 @@ from setpoint.errors import DesignError
 from setpoint.names import listing
 
 _LARGEST = 512  # runs
+_LARGEST_PLACKETT_BURMAN = 48
 _BEAM = 24
 _LONGEST_WORD = 8
 ROMAN = {3: "III", 4: "IV", 5: "V", 6: "VI", 7: "VII", 8: "VIII"}
@@ -34,14 +35,7 @@ def fractional(context: Context) -> Core:
         words = least_aberration(size, runs)
     coded, blocking = signs(words, runs), partial(block_by_words, words, runs)
     reached = resolution(coded)
-    other = min(max((budget or 0) // 4, size // 4 + 1) * 4, 48)
-    if (
-        budget is not None
-        and reached == 3 >= (wanted or 3)
-        and size < other
-        and (budget < runs) == (other < runs)
-        and other & other - 1
-    ):
+    if reached == 3 >= (wanted or 3) and (other := _plackett_burman_runs(size, budget, runs)):
         import pydoe
 
         coded = pydoe.pbdesign(other - 1)[:, :size]
@@ -51,6 +45,15 @@ def fractional(context: Context) -> Core:
     return Core(
         decode(context.space, context.dials, coded), terms, name if reached else "full factorial", blocking=blocking
     )
+
+
+def _plackett_burman_runs(size: int, budget: int | None, regular: int) -> int | None:
+    """A multiple of four that uses the budget better than the `regular` fraction, or comes nearer to it."""
+    if budget is None:
+        return None
+    runs = min(4 * max(budget // 4, size // 4 + 1), _LARGEST_PLACKETT_BURMAN)
+    better = runs < regular if budget < regular else runs > regular
+    return runs if better and runs > size and runs.bit_count() > 1 else None
 
 
 def signs(words: Sequence[int], runs: int) -> Matrix:

@@ -133,7 +133,7 @@ def _log_times(spec: Spec, table: Table, binding: Binding, dials: Matrix) -> Vec
 
 def _order(table: Table, times: Vector | None) -> Vector:
     column = order_column(table)
-    for order in (times, table.to_frame()[column].to_numpy() if column else None):
-        if order is not None and order.dtype.kind in "if" and not np.isnan(order).any():
-            return order.astype(float)
+    for order in (times, table.readable_numbers(column) if column else None):
+        if order is not None and not np.isnan(order).any():
+            return order
     return np.arange(len(table), dtype=float)

@@ -10,6 +10,7 @@ from setpoint.gp.algebra import diagonal, whitener
 from setpoint.gp.kernel import Basis, Kernel
 
 _CELLS = 50_000  # of the covariances worked on at once, so that they stay in the processor's cache
+_MOST_CELLS = 50_000_000
 _FEWEST_ROWS = 64
 _MOST_FOR_VARIANCE = 256
 
@@ -21,6 +22,10 @@ class Processes:
     noise: Floats  # (b, n) variance of each observation
     factors: Indices
     theta: Floats
+
+    def __post_init__(self) -> None:
+        if self.x.shape[0] * self.x.shape[1] ** 2 > _MOST_CELLS:  # no fit is this large, so the file was altered
+            raise ValueError("too many points for exact processes")
 
     @cached_property
     def _solved(self) -> tuple[Kernel, Floats, Floats]:

@@ -4,13 +4,15 @@ from dataclasses import asdict
 from typing import Any
 
 from setpoint.advice import Finding
+from setpoint.arrays import Vector
 from setpoint.fitting import Dataset
 from setpoint.report import anova_figures, grids
 from setpoint.report import anova_wording as words
+from setpoint.report.anova_notes import checks, shape
 from setpoint.report.record import json_ready
 from setpoint.report.rendering import plotly_script, render
 from setpoint.report.terminal import aligned, blocks, wrapped
-from setpoint.surface import Row
+from setpoint.surface import Quadric, Row
 
 
 def anova_text(data: Dataset, findings: list[Finding]) -> str:
@@ -25,7 +27,7 @@ def anova_text(data: Dataset, findings: list[Finding]) -> str:
                 wrapped(f"Coded, as {words.coding(analysis) or 'contrasts'}:"),
                 wrapped(words.equation(data, finding, real=False), "  "),
             ],
-            [wrapped(line, "- ") for line in [*words.checks(data, finding), *words.shape(data, finding)]],
+            [wrapped(line, "- ") for line in [*checks(data, finding), *shape(finding)]],
             [aligned(words.path(data, finding))],
         ]
     return blocks(*parts, [words.METHOD, *(wrapped(note, "- ") for note in data.notes)])
@@ -45,7 +47,6 @@ def _record(data: Dataset, finding: Finding) -> dict[str, Any]:
     moving = quadric.moving if quadric else []
     rows = {"model": analysis.overall, "residual": analysis.residual, "lack_of_fit": analysis.lack_of_fit}
     rows |= {"pure_error": analysis.pure_error, "total": analysis.total}
-    ascent = dict(zip(quadric.columns, quadric.ascent.tolist(), strict=True)) if quadric else {}
     return {
         "rows": len(analysis.y),
         "terms": [_row(row) for row in analysis.terms],
@@ -63,15 +64,20 @@ def _record(data: Dataset, finding: Finding) -> dict[str, Any]:
             "ridge": point.ridge,
             "inside": finding.stationary_inside,
             "eigenvalues": point.eigenvalues.tolist(),
+            "eigenvectors": [_by_factor(names, quadric, vector) for vector in point.eigenvectors.T] if quadric else [],
             "predicted": float(analysis.predict(point.point[None])[0]),
         },
-        "steepest_ascent": {names[j]: ascent[j] for j in moving} or None,
+        "steepest_ascent": quadric and _by_factor(names, quadric, quadric.ascent),
         "path": [{names[j]: data.space.axes[j].show(setting[j]) for j in moving} for setting in finding.path],
         "box_cox": box and {key: getattr(box, key) for key in ("best", "low", "high", "advised")},
         "normality_p": found.normality_p,
         "durbin_watson": found.durbin_watson,
-        "notes": [*words.checks(data, finding), *words.shape(data, finding), words.METHOD, *data.notes],
+        "notes": [*checks(data, finding), *shape(finding), words.METHOD, *data.notes],
     }
+
+
+def _by_factor(names: list[str], quadric: Quadric, direction: Vector) -> dict[str, float]:
+    return {names[j]: float(step) for j, step in zip(quadric.columns, direction, strict=True) if j in quadric.moving}
 
 
 def _equation(data: Dataset, finding: Finding, *, real: bool) -> dict[str, Any]:
@@ -95,8 +101,8 @@ def anova_html(data: Dataset, findings: list[Finding], *, plots: bool = True) ->
             "real": words.equation(data, finding, real=True),
             "coded": words.equation(data, finding, real=False),
             "coding": words.coding(finding.analysis),
-            "checks": list(words.checks(data, finding)),
-            "shape": list(words.shape(data, finding)),
+            "checks": list(checks(data, finding)),
+            "shape": list(shape(finding)),
             "path": words.path(data, finding),
             **(anova_figures.figures(data, finding) if plots else {}),
         }

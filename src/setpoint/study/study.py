@@ -26,8 +26,8 @@ from setpoint.tables import Table, read_table, table_from_frame
 
 
 class Study:
-    """`data` is a DataFrame or a table's path; a study that is only being planned has none. The other
-    arguments are the keys of a study file.
+    """`data` is a DataFrame or a table's path; a study that is only being planned has none. The other arguments
+    are the keys of a study file.
 
     `factors` and `responses` map names to dictionaries or to `Factor` and `Response`. A list of names will do for
     either, and a goal's name for a response: `Study(frame, responses={"hardness": "maximize"})`.

@@ -71,8 +71,7 @@ class Table:
 
     def spellings(self, column: str) -> Labels:
         """Each cell's own text, words such as `NA` included."""
-        codes, texts = self._column(column).distinct
-        return np.array([text or None for text in texts], dtype=object)[codes[self._rows]]
+        return _spelt(self._column(column))[self._rows]
 
     def times(self, column: str) -> Vector:
         """The column as seconds since 1970, NaN where a cell is empty."""
@@ -130,5 +129,9 @@ def build_table(
 def _as_read(column: Column) -> Cells:
     if column.kind == "number" and not column.faults and not column.holds_codes:
         return column.values
+    return _spelt(column)
+
+
+def _spelt(column: Column) -> Labels:
     codes, texts = column.distinct
     return np.array([text or None for text in texts], dtype=object)[codes]
