@@ -61,7 +61,7 @@ def tasks() -> list[Task]:
 
 
 def set_aside() -> list[str]:
-    """Every third table, by name. No choice in the model's design was made on these."""
+    """Every third table, by name. Look only at their total while trying ideas."""
     return sorted({task.table for task in tasks()})[1::3]
 
 

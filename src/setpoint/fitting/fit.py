@@ -19,6 +19,7 @@ from setpoint.terms import Region
 from setpoint.validation import LEVEL, Fold, Plan, identify, plan_folds, widening
 
 FEWEST_SETTINGS = 4
+_CELLS_AT_ONCE = 6_000_000  # of the tables that workers hold, which bounds memory on many cores
 _CELLS_PER_BATCH = 30_000  # of the batch's covariance matrices; small fits are solved as one stack
 
 
@@ -52,6 +53,7 @@ def fit_study(data: Dataset, seed: int, jobs: int) -> Fit:
     Model.compile(data.space, data.responses)  # a bad formula fails before the long work
     plans = {name: _plan(data, name, seed) for name in data.y}
     batches = [batch for name, plan in plans.items() for batch in _batches(data, name, plan, seed)]
+    jobs = min(jobs, max(_CELLS_AT_ONCE // data.inputs.size, 1))
     outcomes: dict[str, list[Predictor | Forecast | None]] = {name: [] for name in data.y}
     for batch, found in zip(batches, each(_fit, batches, jobs, "Validating models"), strict=True):
         outcomes[batch.response] += found

@@ -62,7 +62,7 @@ def _effect_bars(analysis: Analysis) -> Figure | None:
     ticks = {"tickvals": list(range(len(rows))), "ticktext": [text(row.term, 30) + " " for row in rows]}
     return figure(
         [bars | {"hoverinfo": "x"}],
-        axis("standardised effect, √F"),
+        axis("effect, √F"),
         axis("", showgrid=False, **ticks),
         80 + 26 * len(rows),
     )
