@@ -42,7 +42,7 @@ def best_run(fit: Fit, judge: Judge, goals: list[Goal]) -> BestRun:
     for j in set(data.space.where("given")) - set(data.space.parts):
         again[j] = data.space.axes[j].levels[0]
     return BestRun(
-        rows=tuple(data.table.row_number(int(row)) for row in rows),
+        rows=tuple(data.table.row_numbers(rows)),
         measured={name: float(means[name][best]) for name in data.responses if not np.isnan(means[name][best])},
         meets_limits=not broken[best],
         allowed=not forbidden[best],

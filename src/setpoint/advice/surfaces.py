@@ -90,9 +90,7 @@ def _check(data: Dataset, name: str, title: str, rows: Indices, power: float) ->
 def _finding(data: Dataset, name: str, title: str, rows: Indices, analysis: Analysis, notes: list[str]) -> Finding:
     space, response = data.space, data.responses[name]
     numeric = [j for j in space.where("set") if not space.categorical[j]]
-    region = Region.of(
-        analysis.x, numeric, space.categorical_inputs, space.parts if set(space.parts) <= set(numeric) else []
-    )
+    region = Region.of(analysis.x, numeric, space.categorical_inputs, space.parts)
     above = response.target is not None and data.y[name][rows].mean() > response.target
     sign = (-1 if response.goal == "minimize" or above else 1) * (-1 if analysis.power < 0 else 1)
     return Finding(title, name, rows, analysis, region, sign, _path(space, analysis, sign), tuple(notes))

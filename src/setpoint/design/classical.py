@@ -85,9 +85,10 @@ def definitive_screening(context: Context) -> Core:
     smallest = max(len(columns), 6 if context.request.runs is None else 4)
     centres = 0 if context.request.centre_points else 2 ** len(context.switches[:1])
     roomy = range(min(((context.budget or 0) - centres) // 2, 100), smallest, -1)
-    designs = (pydoe.definitive_screening_design(size) for size in [*roomy, smallest])
-    fitting = [design for design in designs if len(design) - 1 + centres <= (context.budget or MOST_RUNS)]
-    coded = (fitting[0] if fitting else pydoe.definitive_screening_design(smallest)).astype(float)
+    for size in [*roomy, smallest]:  # the largest that fits; failing that, the smallest
+        coded = pydoe.definitive_screening_design(size).astype(float)
+        if len(coded) - 1 + centres <= (context.budget or MOST_RUNS):
+            break
     coded = coded[coded.any(axis=1), : len(columns)]
     for column in coded.T[len(context.curved) :]:
         column[column == 0] = -1, 1

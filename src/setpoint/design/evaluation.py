@@ -60,7 +60,8 @@ def evaluate(context: Context, settings: Matrix, blocks: Indices, request: str) 
         )
     )
     variances = np.sum((sample @ fit.root) ** 2, axis=1)
-    aliases, vifs = _aliases(model, fit, x, variables), inflation_factors(model, x)
+    omitted = _omitted(model, x, variables)
+    aliases, vifs = _aliases(model, omitted, fit, x, variables), inflation_factors(model, x)
     terms = [
         TermPower(
             term_name(term, names), float(vifs[i]), _power(model, fit, i, sample, variables), aliases.get(term, ())
@@ -74,7 +75,7 @@ def evaluate(context: Context, settings: Matrix, blocks: Indices, request: str) 
         model=request,
         terms=tuple(terms),
         lost={term_name(t, names): tuple(term_name(p, names) for p in ps) for t, ps in found.lost.items()},
-        chains=_chains(model, x, variables),
+        chains=_chains(omitted, x, variables),
         residual_df=fit.degrees,
         pure_error_df=len(x) - int(identify(x).max()) - 1,
         d_efficiency=None if variables.parts else float(100 * np.exp(log_determinant / effects.sum()) / len(x)),
@@ -129,8 +130,7 @@ def _omitted(model: Polynomial, x: Matrix, variables: Variables) -> Polynomial:
     return model.with_terms(term for term in every if len(term) > 1 and term not in model.terms)
 
 
-def _chains(model: Polynomial, x: Matrix, variables: Variables) -> tuple[tuple[str, ...], ...]:
-    omitted = _omitted(model, x, variables)
+def _chains(omitted: Polynomial, x: Matrix, variables: Variables) -> tuple[tuple[str, ...], ...]:
     matrix = omitted.matrix(x).round(9)
     same = identify((matrix * np.sign(matrix[np.abs(matrix).argmax(axis=0), np.arange(matrix.shape[1])])).T)
     chains: dict[int, list[str]] = {}
@@ -140,10 +140,9 @@ def _chains(model: Polynomial, x: Matrix, variables: Variables) -> tuple[tuple[s
 
 
 def _aliases(
-    model: Polynomial, fit: LeastSquares, x: Matrix, variables: Variables
+    model: Polynomial, omitted: Polynomial, fit: LeastSquares, x: Matrix, variables: Variables
 ) -> dict[Term, tuple[tuple[str, float], ...]]:
     """The alias matrix (XᵀX)⁻¹XᵀZ, for the omitted interactions Z."""
-    omitted = _omitted(model, x, variables)
     weights = fit.root @ fit.root.T @ model.matrix(x).T @ omitted.matrix(x)
     found: dict[Term, dict[str, float]] = {}
     for row, column in np.argwhere(np.abs(weights) >= _NOTICEABLE):

@@ -75,8 +75,7 @@ def regions(data: Dataset, *roles: str) -> tuple[Region, ...]:
     """The tested region of the factors with these roles, once for each set of runs that a response has."""
     row_sets = {data.rows(name).tobytes(): data.rows(name) for name in data.y}
     columns, space = data.space.where(*roles), data.space
-    parts = space.parts if set(space.parts) <= set(columns) else []
-    return tuple(Region.of(data.x[rows], columns, space.categorical, parts) for rows in row_sets.values())
+    return tuple(Region.of(data.x[rows], columns, space.categorical, space.parts) for rows in row_sets.values())
 
 
 def _check_enough(data: Dataset, response: str) -> None:

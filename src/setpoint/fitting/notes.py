@@ -36,7 +36,8 @@ def data_notes(data: Dataset) -> Iterator[str]:
     if mixture := data.space.mixture:
         off = np.abs(data.x[:, data.space.parts].sum(axis=1) / mixture.total - 1) > 0.02
         if off.any():
-            yield f"The mixture does not add up to {plain(mixture.total)} in {_rows(data, np.flatnonzero(off))}."
+            where = data.table.rows_text(np.flatnonzero(off))
+            yield f"The mixture does not add up to {plain(mixture.total)} in {where}."
     for name, values in data.y.items():
         if empty := int(np.isnan(values).sum()):
             yield f"{quote(name)} is empty in {count(empty, 'run')}; its model uses the other {len(values) - empty:,}."
@@ -69,7 +70,7 @@ def response_notes(data: Dataset, name: str, rows: Indices, predicted: Vector, o
             "The model sets it aside. Check it."
         )
     if len(outliers) > _MOST_NAMED:
-        yield f"{quote(column)} has further outliers, set aside too, in {_rows(data, outliers[_MOST_NAMED:])}."
+        yield f"{quote(column)} has further outliers, set aside too, in {data.table.rows_text(outliers[_MOST_NAMED:])}."
     usual = ~np.isin(rows, outliers)
     rows, residuals = rows[usual], (y[rows] - predicted)[usual]
     if direction := drift(data.order[rows], residuals, data.x[rows], data.settings[rows]):
@@ -77,7 +78,3 @@ def response_notes(data: Dataset, name: str, rows: Indices, predicted: Vector, o
             f"{quote(name)} drifts {'upward' if direction > 0 else 'downward'} with run order, beyond what the factors "
             "explain. Look for wear, warm-up or a change of material."
         )
-
-
-def _rows(data: Dataset, rows: Indices) -> str:
-    return f"row{'s' * (len(rows) > 1)} {join(str(data.table.row_number(int(row))) for row in rows)}"

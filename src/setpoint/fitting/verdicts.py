@@ -42,7 +42,7 @@ def assess(
 ) -> Assessment:
     """`predicted` and `misses` belong to the held-out `rows`."""
     y, settings = data.y[name][rows], data.settings[rows]
-    score = q2(means_by(settings, y), means_by(settings, predicted))
+    score = _q2_of_means(settings, y, predicted)
     verdict, evidence = _judge(data, name, rows, predicted, score, outliers)
     return Assessment(
         verdict=verdict,
@@ -58,6 +58,10 @@ def assess(
     )
 
 
+def _q2_of_means(settings: Indices, y: Vector, predicted: Vector) -> float:
+    return q2(means_by(settings, y), means_by(settings, predicted))
+
+
 def _judge(
     data: Dataset, name: str, rows: Indices, predicted: Vector, score: float, outliers: Indices
 ) -> tuple[Verdict, str]:
@@ -71,13 +75,13 @@ def _judge(
         return "weak", f"Q² is {score:.2f}, above the {noise:.2f} that pure noise reaches"
     y, settings = data.y[name][rows], data.settings[rows]
     if 0 < _DECADES * y.min() < y.max() and predicted.min() > 0:
-        logarithms = q2(means_by(settings, np.log(y)), means_by(settings, np.log(predicted)))
+        logarithms = _q2_of_means(settings, np.log(y), np.log(predicted))
         if logarithms > noise:
             return "weak", f"Q² is {score:.2f}, but {logarithms:.2f} on a logarithmic scale"
     usual = ~np.isin(rows, outliers)
     rows, predicted = rows[usual], predicted[usual]
     y, settings = data.y[name][rows], data.settings[rows]
-    if not usual.all() and len(rows) and (rest := q2(means_by(settings, y), means_by(settings, predicted))) > noise:
+    if not usual.all() and len(rows) and (rest := _q2_of_means(settings, y, predicted)) > noise:
         return "weak", f"Q² is {score:.2f}, but {rest:.2f} without the outliers"
     if data.groups is None and data.times is None:
         rows = np.setdiff1d(data.rows(name), outliers)

@@ -10,7 +10,7 @@ from setpoint.arrays import Mask, Matrix, Vector
 from setpoint.fitting import Dataset
 from setpoint.names import plain
 from setpoint.report.anova_wording import SIGNIFICANCE, scale_name
-from setpoint.report.plotting import BLUE, GREY, ORANGE, Figure, axis, figure, numbers, points, text, thinned
+from setpoint.report.plotting import BLUE, GREY, ORANGE, Figure, axis, figure, guide, numbers, points, text, thinned
 from setpoint.report.sweeps import contour_map
 from setpoint.report.wording import label
 from setpoint.surface import Analysis, normal_scores
@@ -79,7 +79,7 @@ def _residual_plots(data: Dataset, finding: Finding) -> list[Figure]:
     }
     shown = thinned(len(rows))
     marker = {"color": np.where(found.outliers[rows][shown], ORANGE, BLUE).tolist(), "size": 7, "opacity": 0.8}
-    hover = [f"row {data.table.row_number(int(row))}" for row in finding.rows[rows][shown]]
+    hover = [f"row {number}" for number in data.table.row_numbers(finding.rows[rows][shown])]
     for title, x in across.items() if len(rows) else ():
         ends = numbers([x.min(), x.max()])
         runs = points(
@@ -87,7 +87,7 @@ def _residual_plots(data: Dataset, finding: Finding) -> list[Figure]:
         )
         plots.append(
             figure(
-                [_guide(ends, ends if title == "normal score" else [0, 0]), runs],
+                [guide(ends, ends if title == "normal score" else [0, 0]), runs],
                 axis(title),
                 axis("studentised residual"),
                 230,
@@ -95,15 +95,11 @@ def _residual_plots(data: Dataset, finding: Finding) -> list[Figure]:
         )
     if box := analysis.box_cox:
         curve = {"x": numbers(box.powers), "y": numbers(box.log_sum_sq), "mode": "lines", "line": {"color": BLUE}}
-        guide = _guide(numbers(box.powers[[0, -1]]), [box.limit] * 2)
+        limit = guide(numbers(box.powers[[0, -1]]), [box.limit] * 2)
         plots.append(
-            figure([guide, curve | {"hoverinfo": "x"}], axis("Box-Cox power"), axis("ln residual sum of squares"), 230)
+            figure([limit, curve | {"hoverinfo": "x"}], axis("Box-Cox power"), axis("ln residual sum of squares"), 230)
         )
     return plots
-
-
-def _guide(x: list[float], y: list[float]) -> Figure:
-    return {"x": x, "y": y, "mode": "lines", "line": {"color": GREY, "dash": "dot"}, "hoverinfo": "skip"}
 
 
 class _Slicer:

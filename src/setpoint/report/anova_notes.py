@@ -80,7 +80,7 @@ def _residuals(data: Dataset, finding: Finding) -> Iterator[str]:
     analysis, found = finding.analysis, finding.analysis.diagnostics
 
     def rows(mask: Mask) -> str:
-        return f"row{'s' * int(mask.sum() > 1)} {join(str(data.table.row_number(int(r))) for r in finding.rows[mask])}"
+        return data.table.rows_text(finding.rows[mask])
 
     if found.outliers.any():
         yield f"The residual is too large for chance in {rows(found.outliers)}. Check for a slip."

@@ -6,7 +6,21 @@ from setpoint.advice import Advice
 from setpoint.arrays import Vector
 from setpoint.fitting import Fit
 from setpoint.names import plain, split_unit
-from setpoint.report.plotting import BLUE, GREY, INK, ORANGE, Figure, axis, figure, numbers, points, star, text, thinned
+from setpoint.report.plotting import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    Figure,
+    axis,
+    figure,
+    guide,
+    numbers,
+    points,
+    star,
+    text,
+    thinned,
+)
 from setpoint.report.wording import label
 
 _MOST_BARS = 15
@@ -26,15 +40,14 @@ def predicted_against_measured(fit: Fit, name: str) -> Figure:
     ends = numbers([min(measured.min(), predicted.min()), max(measured.max(), predicted.max())])
     outside = (measured < held.low[shown]) | (measured > held.high[shown])
     marker = {"color": np.where(outside, ORANGE, BLUE).tolist(), "size": 7 if len(rows) < 200 else 4, "opacity": 0.8}
-    hover = [f"row {fit.data.table.row_number(int(row))}" for row in rows]
+    hover = [f"row {number}" for number in fit.data.table.row_numbers(rows)]
     runs = points(numbers(measured), numbers(predicted), "", marker, text=hover, hoverinfo="x+y+text")
     if len(rows) <= _MOST_ERROR_BARS:
         bars = {"array": numbers(held.high - predicted), "arrayminus": numbers(predicted - held.low)}
         runs["error_y"] = {**bars, "color": "rgba(31,111,178,0.25)", "width": 0, "thickness": 1.5}
-    diagonal = {"x": ends, "y": ends, "mode": "lines", "line": {"color": GREY, "dash": "dot"}, "hoverinfo": "skip"}
     scale = {"type": "log", "dtick": 1} if spans_decades(measured) else {}
     x, y = axis(label("measured", unit), **scale), axis(label("predicted", unit), **scale)
-    return figure([diagonal, runs], x, y, 270)
+    return figure([guide(ends, ends), runs], x, y, 270)
 
 
 def importance_bars(fit: Fit, name: str, sizes: Vector) -> Figure:

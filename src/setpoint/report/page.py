@@ -27,7 +27,7 @@ def report_html(fit: Fit, advice: Advice, rng: np.random.Generator) -> str:
         "report.html",
         **_answer(fit, advice),
         name=fit.data.table.name,
-        size=f"{count(len(fit.data.x), 'run')} at {count(int(fit.data.settings.max()) + 1, 'setting')}",
+        size=wording.size_text(fit.data),
         verdicts=[_verdict(fit, name) for name in model.fitted],
         importance={_title(fit, name): figures.importance_bars(fit, name, sizes[name]) for name in trusted},
         effects=_effects(fit, through, {name: sizes[name] for name in trusted}) if through else {},

@@ -51,6 +51,11 @@ def points(x: Any, y: Any, name: str, marker: Figure, **options: Any) -> Figure:
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker, **options}
 
 
+def guide(x: list[float], y: list[float]) -> Figure:
+    """A dotted line to judge points against."""
+    return {"x": x, "y": y, "mode": "lines", "line": {"color": GREY, "dash": "dot"}, "hoverinfo": "skip"}
+
+
 def star(x: float, y: float, name: str = "") -> Figure:
     marker = {"symbol": "star", "size": 15, "color": ORANGE, "line": {"color": "#fff", "width": 1}}
     return points(numbers([x]), numbers([y]), name, marker, cliponaxis=False, zorder=3)

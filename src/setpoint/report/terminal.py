@@ -6,16 +6,15 @@ from rich.cells import cell_len
 
 from setpoint.advice import Advice
 from setpoint.fitting import Dataset, Fit
-from setpoint.names import count, join, printable
+from setpoint.names import join, printable
 from setpoint.report import grids
-from setpoint.report.wording import explanations, headline
+from setpoint.report.wording import explanations, headline, size_text
 
 _WIDTH = 100
 
 
 def roles_text(data: Dataset) -> str:
-    size = f"{count(len(data.x), 'run')} at {count(int(data.settings.max()) + 1, 'setting')}"
-    return blocks([f"{data.table.name}: {size}", aligned(grids.roles(data)[1:])])
+    return blocks([f"{data.table.name}: {size_text(data)}", aligned(grids.roles(data)[1:])])
 
 
 def answer_text(fit: Fit, advice: Advice) -> str:

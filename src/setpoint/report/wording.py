@@ -1,7 +1,7 @@
 """The answer in sentences, shared by the terminal and the page."""
 
 from setpoint.advice import Advice, Candidate, Estimate
-from setpoint.fitting import Fit, Model
+from setpoint.fitting import Dataset, Fit, Model
 from setpoint.names import count, join, percent, plain, rounded, split_unit
 from setpoint.spec import Response
 
@@ -20,6 +20,10 @@ def label(name: str, unit: str) -> str:
 def amount(text: str, unit: str) -> str:
     remark = unit in ("", "-") or (len(unit) > 7 and unit.replace(" ", "").isalpha())  # as in "Ra (Experimental)"
     return text if remark else f"{text} {unit}"
+
+
+def size_text(data: Dataset) -> str:
+    return f"{count(len(data.x), 'run')} at {count(int(data.settings.max()) + 1, 'setting')}"
 
 
 def spread(estimate: Estimate) -> float:

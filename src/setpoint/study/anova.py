@@ -49,7 +49,7 @@ class Anova:
     def residuals(self, response: str) -> pd.DataFrame:
         """Indexed by the file's row numbers."""
         finding = self.finding(response)
-        analysis, index = finding.analysis, [self.data.table.row_number(int(row)) for row in finding.rows]
+        analysis, index = finding.analysis, self.data.table.row_numbers(finding.rows)
         columns = {
             "measured": analysis.y,
             "predicted": analysis.y - analysis.fit.residuals,

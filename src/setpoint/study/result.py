@@ -73,7 +73,7 @@ class Result:
             "low": held.low,
             "high": held.high,
         }
-        return pd.DataFrame(columns, index=pd.Index([data.table.row_number(int(row)) for row in held.rows], name="row"))
+        return pd.DataFrame(columns, index=pd.Index(data.table.row_numbers(held.rows), name="row"))
 
     def to_dict(self) -> dict[str, Any]:
         """The content of `result.json`."""

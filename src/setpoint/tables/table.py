@@ -9,7 +9,7 @@ import pandas as pd
 
 from setpoint.arrays import Indices, Labels, Vector
 from setpoint.errors import TableError
-from setpoint.names import hint, match, quote
+from setpoint.names import hint, join, match, quote
 from setpoint.tables.cells import CellError, Cells, text_of
 from setpoint.tables.column import Column, Kind
 from setpoint.tables.conventions import Convention, reading_notes
@@ -84,6 +84,13 @@ class Table:
     def row_number(self, row: int) -> int:
         """The number that the row has in the file."""
         return int(self._row_numbers[self._rows[row]])
+
+    def row_numbers(self, rows: Indices) -> list[int]:
+        return [self.row_number(row) for row in rows.tolist()]
+
+    def rows_text(self, rows: Indices) -> str:
+        """`row 3` or `rows 3 and 8`, as the file numbers them."""
+        return f"row{'s' * (len(rows) > 1)} {join(map(str, self.row_numbers(rows)))}"
 
     def where(self, row: int, column: str | None = None) -> str:
         """`runs.xlsx, sheet "Trials", cell D11` or `runs.csv, row 11`."""

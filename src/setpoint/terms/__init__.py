@@ -2,7 +2,7 @@
 
 from setpoint.terms.aliasing import Estimability, estimability, inflation_factors
 from setpoint.terms.least_squares import LeastSquares, f_test, triangle
-from setpoint.terms.parsing import MOST_TERMS, parse_terms
+from setpoint.terms.parsing import parse_terms
 from setpoint.terms.polynomial import MODELS, Monomial, Polynomial, Term, contains, standard_terms, term_name
 from setpoint.terms.region import Region, locked_pairs
 from setpoint.terms.significance import DesignTest, design_test
@@ -10,7 +10,6 @@ from setpoint.terms.variables import Variables
 
 __all__ = [
     "MODELS",
-    "MOST_TERMS",
     "DesignTest",
     "Estimability",
     "LeastSquares",

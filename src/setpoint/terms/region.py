@@ -33,7 +33,11 @@ class Region:
 
     @classmethod
     def of(cls, x: Matrix, columns: list[int], categorical: Mask, parts: list[int]) -> "Region":
-        """The last of a mixture's `parts` follows from the others, so it is no part of the cloud."""
+        """The last of a mixture's `parts` follows from the others, so it is no part of the cloud.
+
+        The mixture counts only if all its parts are among the `columns`.
+        """
+        parts = parts if set(parts) <= set(columns) else []
         columns = [j for j in columns if not np.isnan(x[:, j]).all()]
         cloud = [j for j in columns if not categorical[j] and j not in parts[-1:] and np.nanstd(x[:, j]) > 0]
         centre = np.nanmean(x[:, cloud], axis=0)

@@ -26,7 +26,7 @@ def q2(measured: Vector, predicted: Vector) -> float:
 def noise_q2(size: int) -> float:
     """The Q² that the default model stays below on 95% of pure-noise tables with this many settings.
 
-    A curve fitted above the simulated quantiles; `benchmarks/verdicts.py` prints both.
+    A curve that follows the simulated quantiles roughly; `benchmarks/verdicts.py` prints both.
     """
     return min(0.5, 3.0 / size)
 
