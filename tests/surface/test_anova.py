@@ -262,6 +262,8 @@ def test_the_quadratic_model_never_scores_a_fold_in_which_it_is_not_estimable():
         ({"terms": "tool^2"}, "has no powers"),
         ({"terms": "a + + b"}, "empty"),
         ({"terms": "a^99"}, "limit is 10"),
+        ({"terms": "a" + " " * 20_000 + "+ b"}, "limit is 20,000"),
+        ({"terms": "a + " * 1001 + "nothing"}, "not a factor"),
         ({"split": "y"}, "not a factor"),
         ({"reduce": True, "alpha": 5}, "between 0 and 1"),
     ],

@@ -8,8 +8,8 @@ from setpoint.errors import SpecError
 from setpoint.names import hint, match, quote
 from setpoint.terms.polynomial import MODELS, Term
 
-MOST_TERMS = 1000
 HIGHEST_ORDER = 10
+_LONGEST = 20_000  # characters
 
 _POWER = re.compile(r"(.+?)\s*(?:\^\s*([0-9]{1,3}))?")
 _NO_INTERCEPT = re.compile(r"(?:^|\s)-\s*1\s*$")
@@ -17,9 +17,13 @@ _NO_INTERCEPT = re.compile(r"(?:^|\s)-\s*1\s*$")
 
 def parse_terms(text: str, names: Sequence[str], categories: Sequence[int]) -> list[Term]:
     """The intercept comes first, unless the list ends in `- 1`."""
+    if len(text) > _LONGEST:
+        raise SpecError(
+            f"The terms have {len(text):,} characters, and the limit is {_LONGEST:,}. Name a model, or use fewer terms."
+        )
     terms: list[Term] = [] if _NO_INTERCEPT.search(text) else [()]
     text = _NO_INTERCEPT.sub("", text).replace("**", "^")
-    for piece in _split(text, "+,")[: MOST_TERMS + 1]:
+    for piece in _split(text, "+,"):
         term = tuple(sorted(j for part in _split(piece, "*·×:") for j in _factor(part, names)))
         if len(term) > HIGHEST_ORDER:
             raise SpecError(f"Term {quote(piece)} is of order {len(term)}, and the limit is {HIGHEST_ORDER}. Lower it.")
@@ -31,7 +35,7 @@ def parse_terms(text: str, names: Sequence[str], categories: Sequence[int]) -> l
 
 def _split(text: str, marks: str) -> list[str]:
     """At the marks outside backticks."""
-    return [piece.strip() for piece in re.split(rf"[{re.escape(marks)}](?=[^`]*(?:`[^`]*`[^`]*)*$)", text[:20_000])]
+    return [piece.strip() for piece in re.split(rf"[{re.escape(marks)}](?=[^`]*(?:`[^`]*`[^`]*)*$)", text)]
 
 
 def _factor(text: str, names: Sequence[str]) -> list[int]:

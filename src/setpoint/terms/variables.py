@@ -7,9 +7,10 @@ import numpy as np
 from setpoint.arrays import Mask, Matrix
 from setpoint.errors import SpecError
 from setpoint.terms.aliasing import Estimability, estimability
-from setpoint.terms.parsing import MOST_TERMS, parse_terms
+from setpoint.terms.parsing import parse_terms
 from setpoint.terms.polynomial import MODELS, Polynomial, standard_terms
 
+MOST_TERMS = 1000
 _RUNS_TO_CROSS_NOISE = 3  # for each coefficient; with fewer, a noise factor only gets its main effect
 
 
