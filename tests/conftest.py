@@ -29,6 +29,12 @@ def data():
 
 
 @pytest.fixture(scope="session")
+def cases():
+    """The folder of generated files that are easy to get wrong."""
+    return ROOT / "tests" / "cases"
+
+
+@pytest.fixture(scope="session")
 def example():
     return ROOT / "src" / "setpoint" / "examples" / "ultrasonic-rolling"
 

@@ -8,7 +8,7 @@ from typing import Any
 from setpoint.errors import MissingExtraError
 
 EXTRAS = {"catboost": "methods", "lightgbm": "methods", "shap": "methods", "xgboost": "methods"}
-EXTRAS |= {"jax": "neural", "optax": "neural", "nptdms": "tdms"}
+EXTRAS |= {"jax": "neural", "optax": "neural", "nptdms": "tdms", "h5py": "hdf5", "pyarrow": "parquet"}
 EXTRAS |= {"skfem": "cooling", "meshio": "cooling", "distributed": "cluster", "nicegui": "web"}
 
 

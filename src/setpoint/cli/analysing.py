@@ -6,20 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from setpoint.cli.flags import (
-    Flags,
-    Jobs,
-    Many,
-    Scheduler,
-    Seed,
-    Source,
-    Terms,
-    option,
-    pairs,
-    say,
-    with_flags,
-    wrote,
-)
+from setpoint.cli.flags import Flags, Jobs, Many, Scheduler, Seed, Source, Terms, option, pairs, with_flags
+from setpoint.cli.output import say, wrote
 
 
 @with_flags

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from setpoint.cli import analysing, monitoring, simulating, starting, using
-from setpoint.cli.flags import say
+from setpoint.cli.output import say
 
 app = Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 

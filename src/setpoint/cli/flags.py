@@ -2,9 +2,6 @@
 
 import functools
 import inspect
-import os
-import shlex
-import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
@@ -13,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from setpoint.cli.output import shell_line
 from setpoint.errors import SpecError, UnclearRolesError
-from setpoint.names import join, match, printable, quote
+from setpoint.names import match, quote
 
 if TYPE_CHECKING:
     from setpoint.spec import Spec
@@ -132,18 +130,6 @@ def with_options(record: type) -> Callable[[Command], Command]:
 
 
 with_flags = with_options(Flags)
-
-
-def say(text: str) -> None:
-    print(printable(text), flush=True)
-
-
-def wrote(files: list[Path], folder: Path | str) -> str:
-    return f"Wrote {join(path.name for path in files)} in {folder}"
-
-
-def shell_line(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _settling_command(error: UnclearRolesError) -> SpecError:

@@ -8,20 +8,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from setpoint.cli.flags import (
-    DecimalMark,
-    Encoding,
-    Jobs,
-    Many,
-    Scheduler,
-    Seed,
-    Sheet,
-    option,
-    pairs,
-    say,
-    with_options,
-    wrote,
-)
+from setpoint.cli.flags import DecimalMark, Encoding, Jobs, Many, Scheduler, Seed, Sheet, option, pairs, with_options
+from setpoint.cli.output import say, wrote
 from setpoint.names import join, listed, printable
 
 Cuts = Annotated[Path, Argument(help="A table of cuts in cutting order, with their recordings' names or features.")]

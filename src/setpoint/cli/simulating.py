@@ -7,7 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from setpoint.cli.flags import DecimalMark, Encoding, Jobs, Many, Scheduler, Seed, Sheet, option, pairs, say, wrote
+from setpoint.cli.flags import DecimalMark, Encoding, Jobs, Many, Scheduler, Seed, Sheet, option, pairs
+from setpoint.cli.output import say, wrote
 
 Inputs = Annotated[Many, option("NAME=V", "An input that is the same in every run.", "--set")]
 

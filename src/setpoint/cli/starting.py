@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from setpoint.cli.flags import Flags, Jobs, Seed, Source, Terms, option, say, shell_line, with_flags
+from setpoint.cli.flags import Flags, Jobs, Seed, Source, Terms, option, with_flags
+from setpoint.cli.output import say, shell_line
 from setpoint.names import join
 
 _EXAMPLES = "calculix-beam, laser-hardening, milling-monitoring, roll-cooling, spot-welding or ultrasonic-rolling."

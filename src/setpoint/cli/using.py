@@ -8,14 +8,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from setpoint.cli.flags import (
-    DecimalMark,
-    Encoding,
-    Many,
-    Sheet,
-    option,
-    say,
-)
+from setpoint.cli.flags import DecimalMark, Encoding, Many, Sheet, option
+from setpoint.cli.output import say
 from setpoint.names import printable
 
 

@@ -25,6 +25,7 @@ class Table:
     _row_numbers: Indices
     _layout_notes: tuple[str, ...] = ()
     _letters: Mapping[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()  # choices made in reading that could change the answer, and how to settle each
 
     @property
     def columns(self) -> tuple[str, ...]:
