@@ -96,7 +96,6 @@ def test_an_edited_example_is_kept(command):
         (["run", "runs.csv", *FLAGS, "--seed", "-1"], "seed"),
         (["run", "runs.csv", *FLAGS, "--jobs", "0"], "jobs"),
         (["run", "runs.csv", *FLAGS, "--out", "runs.csv"], "not a folder"),
-        (["run", "study.toml", *FLAGS], "is a study file"),
         (["predict", "runs.csv", "runs.csv"], "not a setpoint model"),
         (["predict", "none", "runs.csv"], "cannot be opened"),
         (["example", "ultrasonic-roling"], 'Did you mean "ultrasonic-rolling"?'),

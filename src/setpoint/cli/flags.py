@@ -4,7 +4,7 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -23,13 +23,13 @@ def option(metavar: str, words: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=words, show_default=False)
 
 
-_FOR_STUDY_FILES = ("block", "group", "model")
+_SINGLE_VALUES = ("group", "unit", "time", "block", "model", "sheet", "encoding", "decimal")
 
 Many = list[str] | None
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Workers. By default, one for each core.")]
 Scheduler = Annotated[str | None, option("ADDRESS", "A Dask scheduler to do the work, such as tcp://HOST:8786.")]
-Source = Annotated[Path, Argument(help="A study file, or a table with role flags.")]
+Source = Annotated[Path, Argument(help="A table with role flags, or a study file, which they override.")]
 Terms = Annotated[str | None, option("TERMS", 'linear, interaction, squares, quadratic, or a list: "A + B + A*B^2".')]
 Sheet = Annotated[str | None, option("NAME", "The workbook's sheet.")]
 Encoding = Annotated[str | None, option("NAME", "A text file's encoding, such as cp1252.")]
@@ -47,6 +47,8 @@ class Flags:
     factor: Annotated[Many, option("C", "A factor to set. Without any, the remaining columns.")] = None
     given: Annotated[Many, option("C=V", "A factor that is modelled but stays at a value.")] = None
     noise: Annotated[Many, option("C", "A factor that cannot be set, and is averaged over.")] = None
+    category: Annotated[Many, option("C", "A factor whose numbers are only labels, such as cavity 1 to 4.")] = None
+    log: Annotated[Many, option("C", "A factor on a log scale, such as a dose from 0.001 to 10.")] = None
     tolerance: Annotated[Many, option("C=V", "A factor that drifts within ± V.")] = None
     hard_to_change: Annotated[Many, option("C", "A factor that keeps one value in a batch of next runs.")] = None
     ignore: Annotated[Many, option("C", "A column to leave out.")] = None
@@ -61,21 +63,36 @@ class Flags:
     decimal: DecimalMark = None
 
     def spec(self) -> "Spec":
+        """Return the study that the flags amount to by themselves."""
         from setpoint.spec import build_spec
 
+        return build_spec({"other_factors": True} | self._stated(), "The flags")
+
+    def _stated(self) -> dict[str, Any]:
+        """Return what the flags say, in the keys of a study file."""
+        values = {key: getattr(self, key) for key in _SINGLE_VALUES if getattr(self, key)}
+        values |= {"ignore": self.ignore or (), "constraints": self.constraint or ()}
+        values |= {"factors": self._factors(), "responses": self._responses()}
+        if self.factor:
+            values["other_factors"] = False
+        return values
+
+    def _factors(self) -> dict[str, Any]:
+        roles: list[tuple[str, dict[str, Any]]] = [(name, {}) for name in self.factor or ()]
+        roles += [(name, {"noise": True}) for name in self.noise or ()]
+        roles += [(name, {"given": value}) for name, value in pairs("given", self.given, numeric=False)]
+        traits: list[tuple[str, dict[str, Any]]] = [(name, {"category": True}) for name in self.category or ()]
+        traits += [(name, {"scale": "log"}) for name in self.log or ()]
+        traits += [(name, {"tolerance": value}) for name, value in pairs("tolerance", self.tolerance)]
+        traits += [(name, {"hard_to_change": True}) for name in self.hard_to_change or ()]
         factors: dict[str, Any] = {}
-        stated: list[tuple[str, dict[str, Any]]] = [(name, {}) for name in self.factor or ()]
-        stated += [(name, {"noise": True}) for name in self.noise or ()]
-        stated += [(name, {"given": value}) for name, value in pairs("given", self.given, numeric=False)]
-        for name, keys in stated:
+        for name, keys in roles:
             _add(factors, name, keys)
-        stated = [(name, {"tolerance": value}) for name, value in pairs("tolerance", self.tolerance)]
-        for name, keys in [*stated, *((name, {"hard_to_change": True}) for name in self.hard_to_change or ())]:
+        for name, keys in traits:
             _add(factors, match(name, factors) or name, keys)
-        values = {key: getattr(self, key) for key in ("group", "unit", "time", "block", "sheet", "encoding", "decimal")}
-        values["model"] = self.model or "auto"
-        values |= {"ignore": self.ignore or (), "constraints": self.constraint or (), "other_factors": not self.factor}
-        return build_spec({**values, "factors": factors, "responses": self._responses()}, "The flags")
+        for name in self.factor or ():
+            factors[name] = {"given": None, "noise": False} | factors[name]
+        return factors
 
     def _responses(self) -> dict[str, Any]:
         stated: list[tuple[str, dict[str, Any]]] = [(name, {"goal": "maximize"}) for name in self.maximize or ()]
@@ -84,21 +101,23 @@ class Flags:
         stated += [(name, {"at_least": value}) for name, value in pairs("at-least", self.at_least)]
         stated += [(name, {"at_most": value}) for name, value in pairs("at-most", self.at_most)]
         responses: dict[str, Any] = {}
-        for name, keys in [*stated, *((name, {}) for name in self.response or ())]:
+        for name, keys in stated:
             _add(responses, name if "goal" in keys else match(name, responses) or name, keys)
+        for name in self.response or ():
+            responses.setdefault(match(name, responses) or name, {}).setdefault("goal", None)
         return responses
 
     def study(self, source: Path) -> "Study":
-        """The study for a study file, or for a table and these flags."""
+        """Return the study for a table and these flags, or for a study file with these flags laid over it."""
+        from setpoint.spec import override
         from setpoint.study import Study
 
         if source.suffix.lower() != ".toml":
             return Study.from_spec(self.spec(), source)
-        used = [field.name for field in fields(self) if getattr(self, field.name)]
-        if wrong := [name.replace("_", "-") for name in used if name not in _FOR_STUDY_FILES]:
-            raise SpecError(f"--{wrong[0]} is for a table, but {source.name} is a study file. Say it in that file.")
-        study, stated = Study.from_file(source), self.spec()
-        study.spec = replace(study.spec, **{name: getattr(stated, name) for name in used})
+        study = Study.from_file(source)
+        if self != Flags():
+            self.spec()  # flags that contradict each other are refused as such
+            study.spec = override(study.spec, self._stated(), f"{source.name} with the flags")
         return study
 
 
@@ -149,13 +168,14 @@ def _add(entries: dict[str, Any], name: str, keys: dict[str, Any]) -> None:
 
 
 def pairs(flag: str, texts: Many, *, numeric: bool = True) -> list[tuple[str, float | str]]:
+    """Split each `C=V`. Unless `numeric`, a value may be text, and `5%` stays text since it may be a label."""
     found: list[tuple[str, float | str]] = []
     for text in texts or ():
         name, _, value = (part.strip() for part in text.rpartition("="))
         if not name or not value:
             raise SpecError(f"--{flag} {quote(text)} needs a column and a value, as in --{flag} roughness=0.3.")
         try:
-            found.append((name, float(value)))
+            found.append((name, float(value.removesuffix("%") if numeric else value)))
         except ValueError:
             if numeric:
                 raise SpecError(

@@ -9,14 +9,28 @@ from setpoint.arrays import Matrix, Vector
 from setpoint.errors import SpecError, TableError
 from setpoint.fitting.binding import Binding, with_grades
 from setpoint.names import hint, match, plain, quote, split_unit
-from setpoint.spec import Axis, Factor, Fused, Grades, Mixture, Space, Spec, complete_axis, find_mixture, share_step
+from setpoint.spec import (
+    Axis,
+    Factor,
+    Fused,
+    Grades,
+    LevelIndex,
+    Mixture,
+    Space,
+    Spec,
+    complete_axis,
+    find_mixture,
+    share_step,
+    without_percent,
+)
 from setpoint.tables import Table, check_grades
 
 
 def is_category(table: Table, column: str, factor: Factor) -> bool:
     if factor.category or (factor.levels and isinstance(factor.levels[0], str)):
         return True
-    numeric = factor.levels or any(value is not None for value in (factor.low, factor.high, factor.step))
+    ranged = any(value is not None for value in (factor.low, factor.high, factor.step))
+    numeric = factor.levels or ranged or factor.scale == "log"
     return not numeric and table.kind(column) in ("text", "date")
 
 
@@ -28,6 +42,10 @@ def code(table: Table, column: str, axis: Axis) -> Vector:
     if (empty := np.isnan(codes)).any():
         spelt = axis.encode(table.spellings(column)[empty])
         codes[empty] = np.where(spelt >= 0, spelt, np.nan)
+    if LevelIndex(axis.labels).depends_on_case:
+        # The study tells `CO` from `Co`, even if this table alone gives no reason to.
+        spelt = axis.encode(table.spellings(column))
+        codes = np.where(spelt >= 0, spelt, codes)
     return codes
 
 
@@ -58,10 +76,14 @@ def declared_space(spec: Spec, grades: Grades | None) -> Space:
             raise SpecError(
                 f"Factor {quote(name)} has no range, and no runs to take one from. Give it low and high, or levels."
             )
-        text = not factor.noise and (factor.category or isinstance(values[0], str))
+        text = not factor.noise and (factor.category or isinstance(_first_value(factor), str))
         axes[name] = complete_axis(name, split_unit(name)[1], factor, np.empty(0, dtype=object if text else float))
     mixture = _declared(spec.mixture, list(axes)) if spec.mixture else None
     return _space(spec, axes, mixture, None, _fused(grades, graded, axes))
+
+
+def _first_value(factor: Factor) -> float | str | None:
+    return factor.levels[0] if factor.levels else without_percent(factor.given)
 
 
 def _fused(grades: Grades | None, graded: tuple[str, ...], axes: dict[str, Axis]) -> Fused | None:

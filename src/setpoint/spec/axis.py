@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from setpoint.arrays import Indices, Labels, Vector
-from setpoint.names import fold_label, join, plain
+from setpoint.names import join, plain
+from setpoint.spec.levels import LevelIndex
 
 _MOST_DECIMALS = 200  # so that whole units of any bound fit a float
 
@@ -80,9 +81,13 @@ class Axis:
 
     def encode(self, labels: Labels) -> Vector:
         """Positions in `labels`: -1 for an unknown level, NaN for an empty cell."""
-        known = {fold_label(label): float(code) for code, label in enumerate(self.labels)}
-        known |= {fold_label(alias): known[fold_label(label)] for alias, label in self.aliases.items()}
-        codes = {label: np.nan if label is None else known.get(fold_label(label), -1.0) for label in set(labels)}
+        known = {label: float(code) for code, label in enumerate(self.labels)}
+        known |= {alias: known[label] for alias, label in self.aliases.items()}
+        index = LevelIndex(known)
+        codes: dict[str | None, float] = {None: np.nan}
+        for label in set(labels) - {None}:
+            meanings = {known[spelling] for spelling in index.candidates(label)}
+            codes[label] = meanings.pop() if len(meanings) == 1 else -1.0
         return np.array([codes[label] for label in labels], dtype=float)
 
     def show(self, value: float) -> float | int | str | None:

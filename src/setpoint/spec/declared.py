@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator
 
 from setpoint.names import listing, plain
-from setpoint.spec.checks import Number, require
+from setpoint.spec.checks import Amount, Number, require, without_percent
 from setpoint.spec.methods import Count, Materials, Optimiser, Pipeline
 
 MOST_FACTORS = 200
@@ -25,6 +25,12 @@ Goal = Annotated[Literal["maximize", "minimize", "target"], BeforeValidator(_spe
 Searcher = Annotated[Optimiser, BeforeValidator(lambda entry: {"method": entry} if isinstance(entry, str) else entry)]
 
 
+def _read_percents(record: object, *keys: str) -> None:
+    """Accept `"4.5%"` in a record that is built directly, as in one that is read from a file."""
+    for key in keys:
+        object.__setattr__(record, key, without_percent(getattr(record, key)))
+
+
 def _in_order(record: object, lower: str, upper: str) -> None:
     low, high = getattr(record, lower), getattr(record, upper)
     if low is not None and high is not None:
@@ -35,18 +41,20 @@ def _in_order(record: object, lower: str, upper: str) -> None:
 class Factor:
     """An input of the process. What is left out is taken from the runs."""
 
-    low: Number | None = None
-    high: Number | None = None
-    step: Number | None = None
+    low: Amount | None = None
+    high: Amount | None = None
+    step: Amount | None = None
     levels: tuple[Number | str, ...] | None = None
     category: bool = False
     current: Number | str | None = None
     given: Number | str | None = None
     noise: bool = False
-    tolerance: Number | None = None  # it drifts within ± this: three standard deviations
+    tolerance: Amount | None = None  # it drifts within ± this: three standard deviations
     hard_to_change: bool = False
+    scale: Literal["linear", "log"] = "linear"  # "log" where ratios matter, as from 0.001 to 10
 
     def __post_init__(self) -> None:
+        _read_percents(self, "low", "high", "step", "tolerance")
         ranged = any(value is not None for value in (self.low, self.high, self.step))
         kinds = {"low, high or step": ranged, "levels": self.levels is not None}
         kinds |= {"given": self.given is not None, "noise": self.noise}
@@ -66,6 +74,20 @@ class Factor:
             require(self.levels, "levels is empty. List at least one.")
             require(len({isinstance(v, str) for v in self.levels}) == 1, "levels mixes numbers and text. Quote all.")
             require(len(set(self.levels)) == len(self.levels), "levels lists a value twice. Remove one.")
+        if self.scale == "log":
+            self._check_logarithms()
+
+    def _check_logarithms(self) -> None:
+        has_labels = any(isinstance(level, str) for level in self.levels or ())
+        require(not (self.category or has_labels), 'a category has no scale. Remove scale = "log".')
+        stated = [("low", self.low), ("high", self.high), ("given", self.given), ("current", self.current)]
+        stated += [("the level", level) for level in self.levels or ()]
+        for key, typed in stated:
+            value = without_percent(typed)
+            require(
+                not isinstance(value, int | float) or value > 0,
+                f"a log scale needs values above 0, but {key} is {plain(value)}. Raise it, or use a linear scale.",
+            )
 
 
 @dataclass(frozen=True)
@@ -73,17 +95,18 @@ class Response:
     """An outcome: measured, or computed by `formula`. Without a goal it is only predicted."""
 
     goal: Goal | None = None
-    target: Number | None = None
-    at_least: Number | None = None
-    at_most: Number | None = None
+    target: Amount | None = None
+    at_least: Amount | None = None
+    at_most: Amount | None = None
     weight: Number = 1.0
-    worst: Number | None = None
-    best: Number | None = None
+    worst: Amount | None = None
+    best: Amount | None = None
     formula: str | None = None
     model: str | None = None
     terms: str | None = None
 
     def __post_init__(self) -> None:
+        _read_percents(self, "target", "at_least", "at_most", "worst", "best")
         require(self.goal != "target" or self.target is not None, 'goal = "target" needs a value: add target = ...')
         require(self.goal == "target" or self.target is None, 'a target needs goal = "target".')
         require(self.weight > 0, f"weight = {plain(self.weight)} must be above 0. To only predict, remove the goal.")
@@ -113,9 +136,10 @@ class Mixture:
     """Factors that add up to a total."""
 
     factors: tuple[str, ...]
-    total: Number
+    total: Amount
 
     def __post_init__(self) -> None:
+        _read_percents(self, "total")
         require(len(set(self.factors)) == len(self.factors) > 1, "list two or more different factors.")
         require(self.total > 0, f"total = {plain(self.total)} must be above 0.")
 

@@ -9,9 +9,12 @@ import numpy as np
 
 from setpoint.arrays import Labels, Vector
 from setpoint.errors import SpecError
-from setpoint.names import fold_label, hint, plain, quote
+from setpoint.names import fold_label, hint, listing, plain, quote
 from setpoint.spec.axis import Axis, exact
+from setpoint.spec.checks import without_percent
 from setpoint.spec.declared import Factor, Mixture
+from setpoint.spec.levels import LevelIndex
+from setpoint.spec.numbering import is_code, is_count
 
 MOST_LEVELS = 1000
 MOST_STEPS = 10**12
@@ -36,6 +39,7 @@ def complete_axis(name: str, unit: str, factor: Factor, tested: Vector | Labels,
         if axis.tolerance:
             raise SpecError(f"Factor {quote(name)} is a category, so it cannot drift. Remove its tolerance.")
         return _category(axis, factor, list(dict.fromkeys(tested)), graded)
+    factor = replace(factor, given=without_percent(factor.given), current=without_percent(factor.current))
     for key, value in (("given", factor.given), ("current", factor.current)):
         if isinstance(value, str):
             raise SpecError(f"Factor {quote(name)} is a number, but {key} is {quote(value)}. Write a number.")
@@ -44,33 +48,53 @@ def complete_axis(name: str, unit: str, factor: Factor, tested: Vector | Labels,
     listed = (0.0,) if factor.noise else (factor.given,) if factor.given is not None else factor.levels
     if listed is not None:
         return replace(axis, levels=tuple(sorted(map(float, listed))))
-    if len(values) <= 2 and (factor.low, factor.high, factor.step) == (None, None, None):
+    if (factor.low, factor.high, factor.step) == (None, None, None) and _has_nothing_between(axis, values):
         return replace(axis, levels=tuple(float(exact(value)) for value in values), assumed=("levels",))
     return _ranged(axis, factor, values)
 
 
+def _has_nothing_between(axis: Axis, tested: Vector) -> bool:
+    return len(tested) < 2 or (len(tested) == 2 and is_code(axis.name, axis.unit, tested))
+
+
 def _category(axis: Axis, factor: Factor, tested: list[str], graded: bool) -> Axis:
     listed = [plain(level) for level in (factor.levels or ([] if factor.given is None else [factor.given]))]
-    spelt = {fold_label(label): label for label in [*tested, *listed]}
-    keys = sorted(spelt)
-    if len(keys) > MOST_LEVELS:
+    respelt = _listed_spellings(axis.name, listed, tested)
+    labels = sorted({*listed, *(respelt.get(label, label) for label in tested)}, key=lambda s: (fold_label(s), s))
+    if len(labels) > MOST_LEVELS:
         raise SpecError(
-            f"Factor {quote(axis.name)} has {len(keys):,} levels, and the limit is {MOST_LEVELS:,}. Ignore it."
+            f"Factor {quote(axis.name)} has {len(labels):,} levels, and the limit is {MOST_LEVELS:,}. Ignore it."
         )
-    if listed and tested and not graded and not set(map(fold_label, listed)) & set(map(fold_label, tested)):
+    if listed and tested and not graded and not respelt:
         raise SpecError(f"No run has {quote(axis.name)} at {quote(listed[0])}. {hint(listed[0], tested)}")
-    current = None if factor.current is None else plain(factor.current)
-    if current is not None and fold_label(current) not in spelt:
-        raise SpecError(
-            f"Factor {quote(axis.name)}: current = {quote(current)} is not a level. {hint(current, tested)}"
-        )
-    return replace(
-        axis,
-        labels=tuple(spelt[key] for key in keys),
-        levels=(0.0,) if factor.noise else tuple(sorted({float(keys.index(fold_label(v))) for v in listed or tested})),
-        current=None if current is None else float(keys.index(fold_label(current))),
-        assumed=() if listed or factor.noise else ("levels",),
-    )
+    axis = replace(axis, labels=tuple(labels))
+    if factor.current is not None:
+        current = plain(factor.current)
+        level = LevelIndex(labels).find(current)
+        if level is None:
+            raise SpecError(
+                f"Factor {quote(axis.name)}: current = {quote(current)} is not a level. {hint(current, tested)}"
+            )
+        axis = replace(axis, current=float(labels.index(level)))
+    if factor.noise:
+        return replace(axis, levels=(0.0,))
+    levels = sorted({float(labels.index(label)) for label in listed or tested})
+    return replace(axis, levels=tuple(levels), assumed=() if listed else ("levels",))
+
+
+def _listed_spellings(name: str, listed: list[str], tested: list[str]) -> dict[str, str]:
+    """Return, for each tested level that the user listed, the way in which they spelt it."""
+    index = LevelIndex(tested)
+    spellings = {label: label for label in listed if label in tested}
+    for label in listed:
+        candidates = index.candidates(label)
+        if len(candidates) > 1:
+            raise SpecError(
+                f"Factor {quote(name)}: {quote(label)} could mean {listing(candidates, 'or')}. Write it as the runs do."
+            )
+        if candidates:
+            spellings.setdefault(candidates[0], label)
+    return spellings
 
 
 def _ranged(axis: Axis, factor: Factor, tested: Vector) -> Axis:
@@ -83,17 +107,33 @@ def _ranged(axis: Axis, factor: Factor, tested: Vector) -> Axis:
         )
     if high - low < _NARROWEST:
         return replace(axis, levels=(low,))
-    assumed = [key for key in ("low", "high") if getattr(factor, key) is None]
+    assumed = tuple(key for key in ("low", "high") if getattr(factor, key) is None)
+    axis = replace(axis, low=low, high=high, assumed=assumed)
     step = factor.step
-    if step is None and assumed and (step := assumed_step(tested)) is not None:
-        assumed.append("step")
-    axis = replace(axis, low=low, high=high, continuous=step is None, assumed=tuple(assumed))
+    if step is None and (step := _step_from_evidence(axis, tested)) is not None:
+        axis = replace(axis, assumed=(*assumed, "step"))
     if step is None:
-        step = float(Decimal(10) ** math.floor(math.log10((high - low) / _CONTINUOUS_INTERVALS)))
+        axis = replace(axis, continuous=True)
+        step = _continuous_step(axis)
     if (high - low) / step > MOST_STEPS:
         raise SpecError(f"Factor {quote(axis.name)} has more than {MOST_STEPS:.0e} steps. Leave step out, or raise it.")
     from_low = factor.step is not None and (factor.low is not None or _divides(step, tested - tested[0]))
     return replace(axis, step=step) if from_low else _on_multiples(axis, step)
+
+
+def _continuous_step(axis: Axis) -> float:
+    return float(Decimal(10) ** math.floor(math.log10((axis.high - axis.low) / _CONTINUOUS_INTERVALS)))
+
+
+def _step_from_evidence(axis: Axis, tested: Vector) -> float | None:
+    """Return the step of a factor for which the user states none, or None if it is continuous."""
+    counts = is_count(axis.name, axis.unit, np.array([axis.low, axis.high]), tested)
+    if not axis.assumed:
+        return max(_continuous_step(axis), 1.0) if counts else None
+    # Two values say nothing about the dial's steps, and neither do coded ones such as -1, 0 and 1.
+    is_coded = tested[0] == -tested[-1]
+    shows_steps = len(tested) != 2 and not is_coded
+    return assumed_step(tested, keep_whole=counts or shows_steps)
 
 
 def _on_multiples(axis: Axis, step: float) -> Axis:
@@ -101,10 +141,13 @@ def _on_multiples(axis: Axis, step: float) -> Axis:
     return replace(axis, step=step, low=low if low <= axis.high else axis.low)
 
 
-def assumed_step(tested: Vector) -> float | None:
-    """The largest 1, 2 or 5 × 10ᵏ that divides every value and gives 20 or more intervals; whole numbers stay whole."""
+def assumed_step(tested: Vector, *, keep_whole: bool) -> float | None:
+    """Return the largest 1, 2 or 5 × 10ᵏ that divides every value and gives 20 or more intervals.
+
+    With `keep_whole`, whole numbers get no step below 1.
+    """
     span = float(np.ptp(tested))
-    if _divides(1.0, tested) and span <= _FEWEST_INTERVALS:
+    if keep_whole and _divides(1.0, tested) and span <= _FEWEST_INTERVALS:
         return 1.0
     steps = _round_numbers(span / _FEWEST_INTERVALS, span / _FINEST_INTERVALS) if span else ()
     return next((step for step in steps if _divides(step, tested)), 1.0 if _divides(1.0, tested) else None)
@@ -166,10 +209,8 @@ def share_step(parts: Sequence[Axis], total: float) -> list[Axis]:
 
 def opened(axis: Axis, reach: int) -> Axis:
     """With bounds that were only assumed moved out by `reach` ranges, though not past zero."""
-    if axis.labels or axis.size < 2:
+    if axis.labels or axis.size < 2 or "levels" in axis.assumed:
         return axis
-    if "levels" in axis.assumed:
-        axis = _ranged(replace(axis, levels=()), Factor(), np.array(axis.levels))
     room = float(reach * (axis.size - 1) * exact(axis.step))
     low = axis.low - room * ("low" in axis.assumed)
     low = axis.low % axis.step if low < 0 <= axis.low else low

@@ -1,6 +1,7 @@
 """Study files: reading one, and writing one with comments."""
 
 import io
+import re
 import textwrap
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
+from tomlkit.exceptions import ParseError, TOMLKitError
 
 from setpoint.errors import SpecError
 from setpoint.names import printable, quote
@@ -19,6 +20,16 @@ from setpoint.spec.methods import Pipeline
 LARGEST = 1_000_000  # bytes
 
 _EXACT = ("parameters", "search")
+_ESCAPES = {
+    "\t": ("t", "a tab"),
+    "\n": ("n", "a line break"),
+    "\r": ("r", "a carriage return"),
+    "\b": ("b", "a backspace"),
+    "\f": ("f", "a form feed"),
+    "\x1b": ("e", "an escape character"),
+}
+_PATH_REMEDY = r"""Write the path with /, as in "data/trials.csv", or in single quotes, as in 'data\trials.csv'."""
+_QUOTED_BACKSLASH = re.compile(r'=\s*"[^"]*\\[^"]')
 _GUIDE = {
     "": """\
 # Run this study with: setpoint run <this file> --out results
@@ -33,7 +44,8 @@ _GUIDE = {
 # { given = 0.35 }                        modelled, never moved
 # { noise = true }                        cannot be set: averaged over
 # Add current = ... to every factor that you set, to compare with today's setting.
-# Also: tolerance = 10 if it drifts within ± 10; hard_to_change = true to keep it fixed within a batch.""",
+# Also: tolerance = 10 if it drifts within ± 10; hard_to_change = true to keep it fixed within a batch;
+#   scale = "log" if it spans decades; category = true if its numbers are only labels.""",
     "derived": '''# Further inputs for the model, such as: coverage = "speed * feed"''',
     "responses": """\
 # { goal = "maximize" }, { goal = "minimize" } or { goal = "target", target = 0.3 }; {} is only predicted
@@ -53,16 +65,44 @@ def parse_spec(content: bytes, name: str) -> Spec:
     if len(content) > LARGEST:
         raise SpecError(f"{name} is larger than {LARGEST // 10**6} MB, so it is not a study file. Check the name.")
     try:
-        values = tomlkit.parse(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()).unwrap()
-        repr(values)  # fails here, and not in a message, for a hexadecimal number of thousands of digits
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise SpecError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    try:
+        values = tomlkit.parse(text).unwrap()
+        repr(values)  # fails here, and not in a message, for a hexadecimal number of thousands of digits
     except (TOMLKitError, RecursionError, ValueError) as error:
-        raise SpecError(
-            f"{name} is not valid TOML: {error}. Put text, and names with spaces, in straight quotes; "
-            "write decimals with a point, and paths with /."
-        ) from None
-    return build_spec(values, name)
+        raise _syntax_error(error, text, name) from None
+    spec = build_spec(values, name)
+    _check_path(spec.data, f"{name}, data")
+    if spec.materials:
+        _check_path(spec.materials.table, f"{name}, materials.table")
+    return spec
+
+
+def _syntax_error(error: Exception, text: str, name: str) -> SpecError:
+    if isinstance(error, ParseError):
+        line = "".join(text.splitlines()[error.line - 1 : error.line])
+        if _QUOTED_BACKSLASH.search(line):
+            return SpecError(
+                f"{name}, line {error.line}: between double quotes, a backslash starts a special character, so "
+                f"{printable(line.strip()[:120])} is not valid TOML. {_PATH_REMEDY}"
+            )
+    return SpecError(
+        f"{name} is not valid TOML: {error}. Put text, and names with spaces, in straight quotes; "
+        "write decimals with a point, and paths with /."
+    )
+
+
+def _check_path(path: str | None, place: str) -> None:
+    """Refuse a Windows path in which TOML has taken a backslash and the next letter for a special character."""
+    for character in path or "":
+        if character in _ESCAPES:
+            letter, meaning = _ESCAPES[character]
+            raise SpecError(
+                f"{place}: the path holds {meaning}, since that is what \\{letter} means between double quotes. "
+                f"{_PATH_REMEDY}"
+            )
 
 
 def spec_text(spec: Spec, comments: Mapping[str, str]) -> str:

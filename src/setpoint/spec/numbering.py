@@ -1,0 +1,102 @@
+"""What a factor's numbers stand for, which decides whether it can be set between the values that were tested.
+
+A quantity, such as a pressure, can be set anywhere. A count, such as passes, stays whole. A code, such as supplier 1
+or 2, stays at its values. The numbers and the unit are asked first. The name settles what they leave open, and it is
+the only evidence that there is before any run has been made.
+"""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from setpoint.arrays import Vector
+from setpoint.names import fold, split_unit
+
+_LARGEST_UNNAMED_COUNT = 20
+"""Whole numbers beyond this are taken for a count only if the name says so."""
+
+
+def _word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_COUNTING_UNITS = _word_set("# 1 n x no no. nr qty count counts pc pcs stk times off ea")
+_HOW_MANY = _word_set("n no nr num nb # number anzahl nombre numero número aantal antal liczba число количество")
+_COUNTED = _word_set(
+    "count quantity qty pass passes layer layers ply plies coat coats cycles strokes pulses shots hits blows impacts "
+    "turns wraps dips scans sweeps cuts pecks steps stages repeats repetitions iterations teeth flutes blades inserts "
+    "holes nozzles cavities gates ribs spots beads tracks walls perimeters shells sheets strands pins bolts screws "
+    "durchgänge überläufe lagen schichten zyklen zähne couches dents pasadas capas ciclos passate strati проходы"
+)
+_COUNTED_ENDINGS = ("anzahl", "次数", "道次", "层数", "層数", "个数", "齿数", "数量", "パス数")
+_QUANTITIES = _word_set(
+    "speed velocity feed feedrate rate rpm pressure temperature temp time duration dwell power energy voltage current "
+    "force load torque tension frequency flow dose ratio fraction concentration content amount ph angle length width "
+    "height depth thickness diameter radius distance gap offset spacing pitch overlap size mass weight volume density "
+    "amplitude humidity druck temperatur zeit vorschub leistung drehzahl kraft pression vitesse presión velocidad"
+)
+_UNIT_SUFFIXES = _word_set("mm um μm nm cm bar psi pa kpa mpa kn kw kv hz khz ms sec min deg pct percent kg ml")
+_CODED = _word_set(
+    "id no nr code type kind grade alloy steel material supplier vendor brand machine press line station tool die "
+    "mould mold cavity fixture operator shift lot batch method mode program recipe pattern strategy variant"
+)
+
+
+def is_count(name: str, unit: str, bounds: Vector, tested: Vector) -> bool:
+    """Return whether the factor counts something, so that only whole numbers can be set.
+
+    Args:
+        name: The factor's name.
+        unit: The unit in its header, if any.
+        bounds: Its lowest and highest setting.
+        tested: The distinct values in the runs, in order. It is empty before the first run.
+    """
+    values = np.concatenate([bounds, tested])
+    if not _are_whole(values) or values.min() < 0:
+        return False
+    words = _words_of(name)
+    if fold(unit) in _COUNTED or (len(words) > 1 and words[0] in _HOW_MANY and not _has_unit(unit)):
+        return True
+    if _is_quantity(name, unit) and words[-1:] != ["count"]:
+        return False
+    if not _COUNTED.isdisjoint(words) or "".join(words).endswith(_COUNTED_ENDINGS):
+        return True
+    in_small_steps = len(tested) > 1 and np.diff(tested).min() <= 2
+    return bool(in_small_steps and np.ptp(bounds) > 1 and values.max() <= _LARGEST_UNNAMED_COUNT)
+
+
+def is_code(name: str, unit: str, tested: Vector) -> bool:
+    """Return whether two tested values are the names of two things, with nothing in between."""
+    if not _are_whole(tested) or _has_unit(unit):
+        return False
+    if tested.tolist() == [0, 1]:
+        return True  # off and on
+    if not _CODED.isdisjoint(_words_of(name)[-1:]):
+        return True
+    if _is_quantity(name, unit):
+        return False
+    # Nobody plans a run at 304 and 316, or at 6061 and 7075.
+    is_designation = tested.min() >= 100 and np.any(tested % 5)
+    return bool(np.ptp(tested) == 1 or is_designation)
+
+
+def _is_quantity(name: str, unit: str) -> bool:
+    words = _words_of(name)
+    ends_in_unit = len(words) > 1 and words[-1] in _UNIT_SUFFIXES
+    return _has_unit(unit) or ends_in_unit or not _QUANTITIES.isdisjoint(words)
+
+
+def _has_unit(unit: str) -> bool:
+    return bool(fold(unit).strip("–—/")) and fold(unit) not in _COUNTING_UNITS
+
+
+def _are_whole(values: Vector) -> bool:
+    return bool(np.all(values == np.rint(values)))
+
+
+def _words_of(name: str) -> list[str]:
+    """Return the words that say what the factor is: `feedPerPass [mm]` is a feed."""
+    bare = unicodedata.normalize("NFKC", split_unit(name)[0])
+    words = re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", bare).casefold())
+    return words[: words.index("per")] if "per" in words else words

@@ -1,0 +1,86 @@
+"""Laying what the user says now, such as flags, over what a study file says."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from setpoint.errors import SpecError
+from setpoint.names import match
+from setpoint.spec.building import build_spec
+from setpoint.spec.declared import Spec
+
+Entry = dict[str, Any]
+
+_RANGE = ("low", "high", "step")
+_DISPLACED_BY = {
+    "given": (*_RANGE, "levels", "noise", "hard_to_change"),
+    "noise": (*_RANGE, "levels", "given", "current", "tolerance", "hard_to_change"),
+    "category": (*_RANGE, "scale", "tolerance"),
+    "scale": ("category",),
+    "goal": ("target", "worst", "best"),
+}
+"""The keys of a factor or response that lose their meaning when another key changes."""
+
+
+def override(spec: Spec, changes: Mapping[str, Any], source: str) -> Spec:
+    """Return the spec with some of its statements replaced.
+
+    Constraints and ignored columns are added to the spec's own. A name that gets a new role loses its old one, and
+    whatever does not contradict the changes is kept.
+
+    Args:
+        spec: The study as it stands.
+        changes: The keys of a study file that are to change.
+        source: What messages call the result.
+    """
+    values = asdict(spec)
+    values |= {key: value for key, value in changes.items() if not isinstance(values[key], dict | tuple)}
+    values["constraints"] = [*spec.constraints, *changes.get("constraints", ())]
+    values["ignore"] = list(spec.ignore)
+    for name in changes.get("ignore", ()):
+        _ignore(values, name)
+    if changes.get("block"):
+        _release(values, changes["block"], "factors")
+    for section, other in (("factors", "responses"), ("responses", "factors")):
+        for name, keys in changes.get(section, {}).items():
+            _release(values, name, other)
+            known = match(name, getattr(spec, section)) or name
+            values[section][known] = _merged(values[section].get(known, {}), keys)
+    if not spec.factors and "other_factors" not in changes:
+        values["other_factors"] = True
+    if not values["factors"] and not values["other_factors"]:
+        raise SpecError(f"{source}: no factor is left. Name one with --factor.")
+    return build_spec(values, source)
+
+
+def _ignore(values: dict[str, Any], name: str) -> None:
+    """Leave a name out of the study. One that a formula computes is no column, so it is only removed."""
+    if derived := match(name, values["derived"]):
+        del values["derived"][derived]
+        return
+    response = match(name, values["responses"])
+    is_computed = response is not None and values["responses"][response]["formula"] is not None
+    _release(values, name, "factors")
+    _release(values, name, "responses")
+    if not is_computed:
+        values["ignore"].append(name)
+
+
+def _release(values: dict[str, Any], name: str, section: str) -> None:
+    """Free a column for a new role: take it out of the section, and out of the ignored columns."""
+    if known := match(name, values[section]):
+        del values[section][known]
+    if ignored := match(name, values["ignore"]):
+        values["ignore"].remove(ignored)
+
+
+def _merged(entry: Entry, keys: Entry) -> Entry:
+    if keys.get("given") is None and not keys.get("noise"):
+        # A factor that is set keeps its range.
+        entry = entry | {key: keys[key] for key in ("given", "noise") if key in keys}
+    changed = [key for key, value in keys.items() if entry.get(key) != value]
+    displaced = {old for key in changed for old in _DISPLACED_BY.get(key, ())}
+    kept = {key: value for key, value in entry.items() if key not in displaced}
+    if "levels" in displaced and any(isinstance(level, str) for level in entry.get("levels") or ()):
+        kept["category"] = True  # which its levels no longer show
+    return kept | keys
