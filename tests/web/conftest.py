@@ -20,7 +20,9 @@ def serving():
                 try:
                     link = process.stdout.readline().split()[1]
                     port = int(re.search(r":(\d+)/", link)[1])
-                    yield SimpleNamespace(link=link, port=port, url=f"http://127.0.0.1:{port}", folder=folder)
+                    bearer = {"Authorization": f"Bearer {link.partition('token=')[2]}"}
+                    url = f"http://127.0.0.1:{port}"
+                    yield SimpleNamespace(link=link, port=port, url=url, folder=folder, bearer=bearer)
                 finally:
                     process.send_signal(signal.SIGINT)
                     status = process.wait(20)

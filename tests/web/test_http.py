@@ -109,25 +109,41 @@ def test_foreign_hosts_and_origins_are_refused(server, client):
         for origin in ("http://other.example", "null", f"http://127.0.0.1:{server.port + 1}"):
             assert client.post(path, headers={"Origin": origin}).status_code == 403
     assert client.post("/predict", json=[ROW], headers={"Origin": server.url}).status_code == 200
-    assert status_of(server.port, "GET", "/", {"Host": f"LocalHost:{server.port}"}) == 200
-    assert websocket(server.port, Origin=server.url) == 101
-    assert websocket(server.port, Origin="http://other.example") == websocket(server.port, Host="other.example") == 403
+    assert status_of(server.port, "GET", "/", server.bearer | {"Host": f"LocalHost:{server.port}"}) == 200
+    assert websocket(server.port, Origin=server.url, **server.bearer) == 101
+    assert websocket(server.port, Origin="http://other.example", **server.bearer) == 403
+    assert websocket(server.port, Host="other.example", **server.bearer) == 403
     assert "default-src 'self'" in client.get("/").headers["content-security-policy"]
 
 
 def test_sizes_are_limited_whether_stated_or_not(server, client):
     assert status_of(server.port, "POST", "/predict", {"Content-Length": str(LARGEST_BODY + 1)}) == 413
-    assert (
-        status_of(server.port, "POST", "/_nicegui/client/a/upload/1", {"Content-Length": str(2 * LARGEST_UPLOAD)})
-        == 413
-    )
+    too_large = server.bearer | {"Content-Length": str(2 * LARGEST_UPLOAD)}
+    assert status_of(server.port, "POST", "/_nicegui/client/a/upload/1", too_large) == 413
     assert client.post("/predict", content=iter([b" " * LARGEST_BODY, b"[]"])).status_code == 413
 
 
 def test_no_path_from_a_browser_is_read(server, client):
     for path in ("/model.setpoint", "/files/../now/model.setpoint", "/files/%2e%2e/run/..%2fmodel.setpoint"):
-        assert status_of(server.port, "GET", path, {}) == 404
-    assert "no such study" in client.get("/study/%2e%2e/data").text
+        assert status_of(server.port, "GET", path, server.bearer) == 404
+    assert "no such study" in client.get("/study/%2e%2e/data", headers=server.bearer).text
+
+
+def test_the_studies_need_the_token_on_loopback_too(server, client):
+    key = "2027-01-01-0123abcd"
+    for path in ("/", "/model", f"/study/{key}/data", f"/files/{key}/now/study.zip", "/predict/", "/?token=wrong"):
+        assert client.get(path).status_code == 401
+    assert client.post("/_nicegui/client/a/upload/1").status_code == 401
+    assert client.get("/_nicegui_ws/socket.io/?EIO=4&transport=polling").status_code == 401
+    assert websocket(server.port, Origin=server.url) == 403
+    assert client.post("/predict", json=[ROW]).status_code == 200
+    assert client.get(server.link, follow_redirects=True).status_code == 200
+
+
+def test_a_token_that_was_asked_for_guards_predictions_on_loopback(serving, tmp_path):
+    with serving(tmp_path, "--token", "chosen-by-the-user") as server:
+        assert status_of(server.port, "POST", "/predict", {}) == 401
+        assert status_of(server.port, "POST", "/predict", server.bearer) == 404
 
 
 def test_any_other_address_needs_the_token(serving, tmp_path):
@@ -148,7 +164,7 @@ def test_any_other_address_needs_the_token(serving, tmp_path):
 
 
 def test_it_listens_on_loopback_and_says_why_it_cannot_start(server, command):
-    assert server.link == f"http://127.0.0.1:{server.port}/"
+    assert server.link.startswith(f"http://127.0.0.1:{server.port}/?token=")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         for words, reason in (
             (["--port", taken.getsockname()[1]], "in use"),

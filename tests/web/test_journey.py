@@ -64,7 +64,7 @@ def app(browser, server, tmp_path, monkeypatch):
     page.on("pageerror", lambda error: trouble.append(error))
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
     context.on("request", lambda r: r.url.startswith(("blob:", "data:", server.url)) or trouble.append(r.url))
-    page.goto(server.url)
+    page.goto(server.link)
     yield App(page)
     context.close()
     assert trouble == []

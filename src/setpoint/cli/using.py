@@ -56,7 +56,7 @@ def confirm(
 def serve(
     model: Annotated[Path | None, Argument(help="A model.setpoint, to answer POST /predict with.")] = None,
     port: Annotated[int, Option(metavar="N", help="0 takes any that is free.")] = 8765,
-    host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs a token.")] = "127.0.0.1",
+    host: Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 is every address.")] = "127.0.0.1",
     token: Annotated[str | None, Option(metavar="TEXT", envvar="SETPOINT_TOKEN", help="By default, made up.")] = None,
     allow_host: Annotated[Many, option("NAME", "A further name by which this machine is reached.")] = None,
     folder: Annotated[Path, Option(metavar="DIR", help="Where the studies are kept.")] = Path("setpoint-studies"),

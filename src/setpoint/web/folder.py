@@ -1,5 +1,7 @@
 """A study's folder, which the command line can run too: `study.toml`, its tables, and those that they replaced."""
 
+import hashlib
+import os
 import re
 import secrets
 import time
@@ -10,12 +12,15 @@ from pathlib import Path, PureWindowsPath
 
 from setpoint.errors import OutputError
 from setpoint.spec import Spec, spec_text
-from setpoint.store import write_files
+from setpoint.web.privacy import write_privately
 
 STUDY = "study.toml"
 
 _EARLIER, _CONFIRMATION = "earlier", "confirmation"
 _LONGEST = 200  # bytes of a name
+_LONGEST_PATH = 259  # characters, on Windows
+_DRAFT_ROOM = 24  # characters by which a file's name is longer while it is being written
+_SHORTEST = 20  # characters that a name keeps, however deep its folder lies
 _RESERVED = re.compile(rf"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|{_EARLIER}|{_CONFIRMATION}|study\.toml|", re.IGNORECASE)
 
 
@@ -26,10 +31,23 @@ def bare_name(stated: str) -> str:
     return f"table-{name}" if _RESERVED.fullmatch(name) else name
 
 
-def confined(spec: Spec) -> Spec:
-    """It names no file outside the folder."""
-    materials = spec.materials and replace(spec.materials, table=bare_name(spec.materials.table))
-    return replace(spec, data=spec.data and bare_name(spec.data), materials=materials)
+def short_path(folder: Path, name: str) -> Path:
+    """Return the path for a new file, with its name cut short if Windows could not open it otherwise.
+
+    A digest stands for what is cut, so that two long names stay apart and one name always gives the same path.
+    """
+    room = max(_LONGEST_PATH - _DRAFT_ROOM - _windows_length(str(folder.absolute() / "_")) + 1, _SHORTEST)
+    if _windows_length(name) <= room:
+        return folder / name
+    ending = f"~{hashlib.sha256(name.encode()).hexdigest()[:6]}{Path(name).suffix[:8]}"
+    while _windows_length(name + ending) > room and name:
+        name = name[:-1]
+    return folder / (name + ending)
+
+
+def _windows_length(text: str) -> int:
+    """Count as Windows does, to which an emoji is two characters."""
+    return len(text.encode("utf-16-le", errors="replace")) // 2
 
 
 @dataclass(frozen=True)
@@ -41,33 +59,42 @@ class Folder:
         return self.path / STUDY
 
     def table(self, name: str) -> Path:
-        return self.path / bare_name(name)
+        """Return where the table of this name is kept. One that is here already keeps its name, however long."""
+        whole = self.path / bare_name(name)
+        return whole if os.path.isfile(whole) else short_path(self.path, whole.name)  # noqa: PTH113  (never raises)
+
+    def confined(self, spec: Spec) -> Spec:
+        """Return the spec with its tables named as they are kept here, so that it names no file elsewhere."""
+        materials = spec.materials and replace(spec.materials, table=self.table(spec.materials.table).name)
+        return replace(spec, data=spec.data and self.table(spec.data).name, materials=materials)
 
     def keep_tables(self, tables: Mapping[str, bytes]) -> None:
         for name, content in tables.items():
             self._keep(self.table(name), content)
 
     def keep_confirmation(self, name: str, content: bytes) -> Path:
-        self._keep(path := self.path / _CONFIRMATION / bare_name(name), content)
+        path = short_path(self.path / _CONFIRMATION, bare_name(name))
+        self._keep(path, content)
         return path
 
     def keep_study(self, spec: Spec, saved: str) -> str:
         """Returns its text. A file that is not as it was last `saved` was edited outside the app, and is set aside."""
-        text = spec_text(confined(spec), {})
+        text = spec_text(self.confined(spec), {})
         with self._locally():
             found = self.study.read_bytes() if self.study.is_file() else None
         if found not in (text.encode(), saved.encode()):
             self.set_aside(self.study)
         if found != text.encode():
             with self._locally():
-                write_files({self.study: text.encode()})
+                write_privately({self.study: text.encode()})
         return text
 
     def set_aside(self, path: Path) -> None:
         """Copy a file that is about to be replaced."""
         stamp = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(2)}"
         with self._locally():
-            write_files({self.path / _EARLIER / f"{stamp}-{path.name}": path.read_bytes()} if path.is_file() else {})
+            if path.is_file():
+                write_privately({short_path(self.path / _EARLIER, f"{stamp}-{path.name}"): path.read_bytes()})
 
     def local(self, message: str) -> str:
         """Without the server's path to the folder."""
@@ -76,7 +103,7 @@ class Folder:
     def _keep(self, path: Path, content: bytes) -> None:
         self.set_aside(path)
         with self._locally():
-            write_files({path: content})
+            write_privately({path: content})
 
     @contextmanager
     def _locally(self) -> Iterator[None]:

@@ -25,10 +25,21 @@ _HEADERS = {"Content-Security-Policy": _POLICY, "X-Content-Type-Options": "nosni
 
 
 class Guard:
-    """Another site can make a visitor's browser ask this server, even under a name of its own that points here."""
+    """Refuses what comes from another site, or lacks the token.
 
-    def __init__(self, app: ASGIApp, names: Iterable[str], token: str | None) -> None:
-        self.app, self.token = app, token
+    Another site can make a visitor's browser ask this server, even under a name of its own that points here.
+
+    Args:
+        app: What answers the requests that pass.
+        names: The server's host names, besides those of loopback.
+        token: The secret that a request must carry.
+        open_paths: The paths that are answered without the token.
+    """
+
+    def __init__(self, app: ASGIApp, names: Iterable[str], token: str, open_paths: Iterable[str] = ()) -> None:
+        self.app = app
+        self.token = token
+        self.open_paths = frozenset(open_paths)
         self.names = {"localhost", "127.0.0.1", "::1", *(name.lower() for name in names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -53,7 +64,7 @@ class Guard:
 
     def _unauthorised(self, request: HTTPConnection) -> Response | None:
         """The link's token becomes a cookie, and leaves the address bar. Cookies are shared between ports."""
-        if self.token is None:
+        if request.scope["type"] == "http" and request.scope["path"] in self.open_paths:
             return None
         cookie = f"setpoint-{(request.scope.get('server') or ['', ''])[1]}"
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
@@ -72,7 +83,7 @@ class Guard:
         return refusal
 
     def _is_token(self, text: str | None) -> bool:
-        return bool(text and self.token and secrets.compare_digest(text.encode(errors="replace"), self.token.encode()))
+        return bool(text and secrets.compare_digest(text.encode(errors="replace"), self.token.encode()))
 
 
 def _refusal(status: int, message: str) -> Response:

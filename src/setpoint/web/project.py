@@ -16,7 +16,7 @@ from setpoint.spec import Spec, parse_spec
 from setpoint.study import Result, Study
 from setpoint.web import checking
 from setpoint.web.checking import Check, Reading
-from setpoint.web.folder import STUDY, Folder, bare_name, confined
+from setpoint.web.folder import STUDY, Folder
 from setpoint.web.form import READING, Form
 from setpoint.web.tasks import FAULT, Task, Workers
 from setpoint.web.work import Made
@@ -51,7 +51,7 @@ class Project:
 
     def __init__(self, folder: Folder, workers: Workers, spec: Spec, *, guess: bool) -> None:
         self.folder, self._workers, self._lock = folder, workers, threading.RLock()
-        self.form, self.reading, self.check = Form.of(confined(spec)), Reading(), Check()
+        self.form, self.reading, self.check = Form.of(folder.confined(spec)), Reading(), Check()
         self.text, self._uploads, self._checked = "", 0, object()
         self.draft, self._saved, self._job = Draft(), "", ""
         self._guessed: str | None = "" if guess else None  # the study as it was guessed, while that may be done again
@@ -84,9 +84,13 @@ class Project:
     def receive(self, files: Mapping[str, bytes]) -> None:
         """A table, a study file, a study's table of grades, or one of each."""
         studies = [parse_spec(content, name) for name, content in files.items() if name.lower().endswith(".toml")]
-        tables = {bare_name(name): content for name, content in files.items() if not name.lower().endswith(".toml")}
+        tables = {
+            self.folder.table(name).name: content
+            for name, content in files.items()
+            if not name.lower().endswith(".toml")
+        }
         with self._lock:
-            base = confined(studies[0]) if studies else self.form.base
+            base = self.folder.confined(studies[0]) if studies else self.form.base
             runs = [name for name in tables if not base.materials or name != base.materials.table]
             if len(runs) > 1 or len(studies) > 1:
                 raise TableError(f"{listing(files)} came together. Drop one table of runs, with its study file if any.")

@@ -1,14 +1,11 @@
 """Starting the server."""
 
 import ipaddress
-import os
 import re
 import secrets
 import socket
-import sys
-import webbrowser
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +16,8 @@ from setpoint.names import listed, printable, quote
 
 if TYPE_CHECKING:
     from setpoint.fitting import Model
+
+_CONTROLLER_PATHS = ("/predict", "/openapi.json")  # they show the served model, and nothing of the studies
 
 
 def serve(
@@ -33,7 +32,8 @@ def serve(
 ) -> None:
     """Serve the app until interrupted, keeping its studies in `folder`. With a model, `POST /predict` answers too.
 
-    On any address but loopback every request needs the token. If none is given, one is made up and printed.
+    Every request needs the token. If none is given, one is made up and printed, and on loopback `POST /predict` and
+    its description are then answered without it.
     """
     check_installed("nicegui")
     if token is not None and not re.fullmatch(r"[\w.~+/=-]{8,}", token, re.ASCII):
@@ -44,18 +44,22 @@ def serve(
     from setpoint.web.tasks import Workers
 
     loaded = model if model is None or isinstance(model, Model) else load_model(model)
-    with _listening(host, port) as listener, closing(Workers()) as workers:
+    with _listening(host, port) as listener, closing(Workers()) as workers, ExitStack() as cleanup:
         from setpoint.web.app import build_app
         from setpoint.web.guard import Guard
+        from setpoint.web.opening import has_display, opened_in_browser
         from setpoint.web.shelf import Shelf
 
         address = ipaddress.ip_address(listener.getsockname()[0])
-        token = token or (None if address.is_loopback else secrets.token_urlsafe(24))
+        open_paths = _CONTROLLER_PATHS if address.is_loopback and token is None else ()
+        token = token or secrets.token_urlsafe(24)
         names = [host, *listed(allow_hosts), *([] if address.is_loopback else [socket.gethostname()])]
-        app = Guard(build_app(Shelf(Path(folder).absolute(), workers), loaded), names, token)
-        link = _announce(listener, token, Path(folder), loaded)
-        if browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
-            webbrowser.open(link)
+        shelf = Shelf(Path(folder).absolute(), workers)
+        shelf.make_private()
+        app = Guard(build_app(shelf, loaded), names, token, open_paths)
+        link = _announce(listener, token, Path(folder), loaded, predict_is_open=bool(open_paths))
+        if browser and has_display():
+            cleanup.enter_context(opened_in_browser(link, shelf.path))
         config = uvicorn.Config(app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=1)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
@@ -75,20 +79,24 @@ def _listening(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _announce(listener: socket.socket, token: str | None, folder: Path, model: "Model | None") -> str:
-    """Returns the link that opens the app."""
+def _announce(
+    listener: socket.socket, token: str, folder: Path, model: "Model | None", *, predict_is_open: bool
+) -> str:
+    """Print how to reach the server, and return the link that opens the app."""
     from urllib.parse import urlencode
 
     host, port, *_ = listener.getsockname()
     address = ipaddress.ip_address(host)
     name = socket.gethostname() if address.is_unspecified else f"[{host}]" if address.version == 6 else host
     base = f"http://{name}:{port}/"
-    link = base + (f"?{urlencode({'token': token})}" if token else "")
+    link = f"{base}?{urlencode({'token': token})}"
     lines = [f"Open {link}", f"Studies are kept in {folder}. Ctrl-C stops the app."]
     if model:
         lines.append(f"POST {base}predict answers with predictions, as {base}openapi.json describes.")
-        lines += ["Send the token as the header Authorization: Bearer TOKEN."] * bool(token)
+        if not predict_is_open:
+            lines.append("Send the token as the header Authorization: Bearer TOKEN.")
         lines += [f"Note: {caution}" for caution in model.cautions()]
-    lines += ["Traffic is not encrypted, so use this only on a network that you trust."] * (not address.is_loopback)
+    if not address.is_loopback:
+        lines.append("Traffic is not encrypted, so use this only on a network that you trust.")
     print(printable("\n".join(lines)), flush=True)
     return link

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from setpoint.errors import SetpointError
 from setpoint.spec import Spec, read_spec
 from setpoint.web.folder import STUDY, Folder
+from setpoint.web.privacy import close_to_others, close_tree_to_others
 from setpoint.web.project import Project
 from setpoint.web.tasks import Workers
 
@@ -28,6 +29,16 @@ class Shelf:
         self.path, self._workers = path, workers
         self._open: dict[str, Project] = {}
         self._lock = threading.Lock()
+
+    def make_private(self) -> None:
+        """Close the studies to other users, and their folder too unless it holds something else of the user's."""
+        with suppress(OSError):
+            paths = list(self.path.iterdir())
+            studies = [path for path in paths if _KEY.fullmatch(path.name)]
+            for study in studies:
+                close_tree_to_others(study)
+            if studies == paths:
+                close_to_others(self.path)
 
     def new(self, spec: Spec | None = None) -> Project:
         """Without a spec, the roles are guessed once there is a table."""
