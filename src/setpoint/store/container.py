@@ -11,7 +11,7 @@ import numpy as np
 
 from setpoint.errors import ModelFileError
 
-FORMAT = 2
+FORMAT = 3
 LARGEST = 1_000_000_000  # bytes, packed or unpacked
 LARGEST_INDEX = 20_000_000
 MOST_MEMBERS = 20_000

@@ -1,4 +1,4 @@
-"""What one cell holds. A cell is a float or a string; dates and booleans are spelt as strings."""
+"""What one cell holds. A cell is a float or a string; dates, times, percentages and booleans are spelt as strings."""
 
 import datetime
 import decimal
@@ -23,6 +23,27 @@ _GUARDED = re.compile(r"'+[=+\-@]")
 _EXACT_WHOLE = 10**15
 
 
+class PercentCell(str):
+    """A workbook's number that is formatted as a percentage. Its text is what the sheet shows, with every digit."""
+
+    fraction: float
+
+    @classmethod
+    def of(cls, fraction: float) -> "PercentCell":
+        """Make the cell for the number that the workbook holds: `3.4%` for 0.034."""
+        cell = cls(f"{plain(100 * fraction)}%")
+        cell.fraction = fraction
+        return cell
+
+
+def spell_duration(seconds: float) -> str:
+    """Spell a number of seconds as `0:01:18`, which has only one reading."""
+    whole, microseconds = divmod(round(abs(seconds) * 1e6), 1_000_000)
+    sign = "-" if seconds < 0 else ""
+    decimals = f".{microseconds:06d}".rstrip("0").rstrip(".")
+    return f"{sign}{whole // 3600}:{whole // 60 % 60:02d}:{whole % 60:02d}{decimals}"
+
+
 def as_cell(value: object) -> Cell:
     """A value from a workbook or a frame as a cell. Whole numbers too long for a float keep their digits."""
     if isinstance(value, str):
@@ -30,8 +51,7 @@ def as_cell(value: object) -> Cell:
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(value.total_seconds(), 60)
-        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{'0' * (seconds < 10)}{seconds:g}"
+        return spell_duration(value.total_seconds())
     if isinstance(value, numbers.Integral) and abs(int(value)) >= _EXACT_WHOLE:
         return str(value)
     if isinstance(value, numbers.Real | decimal.Decimal):

@@ -1,20 +1,21 @@
 """One column, parsed on first use and once: its kind, and its cells as numbers, labels or times."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 import pandas as pd
 
 from setpoint.arrays import Indices, Labels, Mask, Vector
 from setpoint.names import fold, plain, quote, split_unit
-from setpoint.tables import dates
-from setpoint.tables.cells import CellError, Cells, is_missing, text_of, words_of
+from setpoint.tables import dates, durations
+from setpoint.tables.cells import CellError, Cells, PercentCell, is_missing, spell_duration, text_of, words_of
+from setpoint.tables.durations import Durations
 from setpoint.tables.labels import canonical_labels
 from setpoint.tables.numerals import Readings, is_numeral, read_numerals
+from setpoint.tables.units import same_unit, says_percent
 
 Kind = Literal["number", "text", "date", "empty"]
 
@@ -22,27 +23,86 @@ DATE_WORDS = frozenset({"date", "datum", "fecha", "timestamp", "datetime", "日�
 _GRADE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w\-/. ]+")
 _CENSORED = re.compile(r"[<>≤≥~≈]=? ?[-\d.,]+")
 _CODE_OF_DIGITS = re.compile(r"0\d+|\d{16,}")
-_IN_PERCENT = re.compile(r"%|percent|pct", re.IGNORECASE)
+_RATIO = re.compile(r"\d+(?:[.,]\d+)?:\d+(?:[.,]\d+)?")
 _SAMPLE = 200
 _NOT_A_NUMBER = "is not a number. Correct the cell, or empty it if there is no value."
 _EITHER_MARK = (
     "could have a decimal mark or a thousands separator. "
     'Name the decimal mark with --decimal "." or --decimal "," (decimal = "," in a study file).'
 )
+_SHARE_OR_PERCENT = "stands among percentages, and could be one or a fraction of 1. Write it with a % sign."
+_BARE_AMONG_DURATIONS = "stands among durations, and could be in any unit. Write it like 0:01:30."
+
+_NEAR = 3
+"""A bare number within this factor of the cells that have a unit is in that unit."""
+
+
+class Neighbours(Protocol):
+    """What a column may ask of the rest of its table."""
+
+    @property
+    def has_dates(self) -> bool:
+        """Whether some column holds calendar dates."""
+
+    def guess(self, column: "Column") -> str | None:
+        """Return the decimal mark for a column that does not show its own."""
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`decimal` is the user's word on the decimal mark; `guess` asks the rest of the file."""
+    """The cells under one header.
+
+    Attributes:
+        decimal: The user's word on the decimal mark.
+        percent_as_fraction: Whether `12%` is 0.12, as models of formats 1 and 2 learned it.
+    """
 
     name: str
     cells: Cells
     decimal: str | None
-    guess: Callable[["Column"], str | None]
+    neighbours: Neighbours
+    percent_as_fraction: bool = False
 
     @cached_property
     def readings(self) -> Readings:
-        return read_numerals(self.cells)
+        readings = read_numerals(self.cells)
+        if self.durations is None:
+            return readings
+        timed = ~np.isnan(self.durations.seconds)
+        values = self.durations.seconds / durations.SECONDS_IN.get(fold(self.header_unit), 1)
+        return Readings(
+            point=np.where(timed, values, readings.point),
+            comma=np.where(timed, values, readings.comma),
+            missing=readings.missing,
+            units=np.where(timed, self._time_unit, readings.units),
+        )
+
+    @cached_property
+    def durations(self) -> Durations | None:
+        """The cells that are spelt like `1:30`, if the column consists of those and perhaps of numbers."""
+        timed = sum(map(durations.is_duration, self._sample))
+        if not timed or timed + sum(map(is_numeral, self._sample)) <= 0.7 * len(self._sample) or self._holds_ratios:
+            return None
+        codes, texts = self.distinct
+        read = durations.read_durations(texts, self.header_unit)
+        return replace(read, seconds=read.seconds[codes], on_clock=read.on_clock[codes])
+
+    @cached_property
+    def holds_times_of_day(self) -> bool:
+        if self.durations is None:
+            return False
+        on_clock = self.durations.on_clock[~np.isnan(self.durations.on_clock)]
+        return durations.are_times_of_day(on_clock, self.name, beside_dates=self.neighbours.has_dates)
+
+    @property
+    def holds_durations(self) -> bool:
+        return self.durations is not None and not self.holds_times_of_day
+
+    @cached_property
+    def holds_days(self) -> bool:
+        """Whether most cells name a day of the calendar."""
+        days = [text for text in self._sample if dates.is_date(text) and not dates.is_clock(text)]
+        return len(days) > 0.7 * len(self._sample)
 
     @cached_property
     def distinct(self) -> tuple[Indices, list[str]]:
@@ -54,10 +114,11 @@ class Column:
 
     @cached_property
     def kind(self) -> Kind:
-        spread = self.cells[:: 1 + len(self.cells) // _SAMPLE]
-        if self.cells.dtype == object and (spread == "").mean() > 0.5:
-            spread = self.cells[self.cells != ""][:_SAMPLE]
-        sample = [text for text in map(text_of, spread) if not is_missing(text)]
+        sample = self._sample
+        if self.durations is not None:
+            return "date" if self.holds_times_of_day else "number"
+        if self._holds_ratios:
+            return "text"
         if sum(map(dates.is_date, sample)) > 0.7 * len(sample):
             return "date"
         if len(sample) > _SAMPLE / 2 and not any(map(is_numeral, sample)):
@@ -74,18 +135,41 @@ class Column:
         marks = self.readings.marks
         if len(marks) == 1:
             return next(iter(marks))
-        return self.decimal or (None if marks else self.guess(self))
+        return self.decimal or (None if marks else self.neighbours.guess(self))
+
+    @property
+    def header_unit(self) -> str:
+        return split_unit(self.name)[1]
 
     @cached_property
-    def unit(self) -> str:
-        """The unit typed beside every number, if there is one."""
+    def cell_unit(self) -> str:
+        """The unit typed beside every number. Percentages and durations may have bare numbers among them."""
+        if self.durations is not None:
+            return self._time_unit
         units = set(self.readings.units[self.readings.numeric].tolist())
+        if units == {"%", ""}:
+            bare = (self.readings.units == "") & (np.abs(self.values) > 0)
+            if says_percent(self.name) or bare.sum() <= (self.readings.units == "%").sum():
+                return "%"
         return units.pop() if len(units) == 1 else ""
 
     @property
-    def is_fraction(self) -> bool:
-        """Whether `12%` is read as 0.12, as a spreadsheet holds it. Under a header in percent it is 12."""
-        return self.unit == "%" and not _IN_PERCENT.search(self.name)
+    def unit(self) -> str:
+        """The unit of `values`."""
+        if self.durations is not None:
+            return self._time_unit
+        if self.kind != "number":
+            return self.header_unit
+        if self.cell_unit == "%" and not says_percent(self.header_unit):
+            return "%"
+        return self.header_unit or self.cell_unit
+
+    def with_percent_as_fraction(self) -> "Column":
+        """Return the column with `12%` as 0.12, except where that is text under a header in percent."""
+        if self.cells.dtype != object or not (self.readings.units == "%").any():
+            return self
+        cells = [cell.fraction if isinstance(cell, PercentCell) else cell for cell in self.cells.tolist()]
+        return replace(self, cells=np.array(cells, dtype=object), percent_as_fraction=not says_percent(self.name))
 
     @cached_property
     def values(self) -> Vector:
@@ -95,13 +179,20 @@ class Column:
         if readings.ambiguous.any() and self.mark == ",":
             first, second = second, first
         values = np.where(np.isnan(first), second, first)
-        return np.array([float(plain(v / 100)) for v in values.tolist()]) if self.is_fraction else values
+        if self.percent_as_fraction:
+            percent = readings.units == "%"
+            values[percent] = [float(plain(value / 100)) for value in values[percent].tolist()]
+        return values
 
     @cached_property
     def faults(self) -> list[tuple[Mask, str]]:
         """The rows that cannot be read as numbers, by cause."""
         readings = self.readings
-        faults = [(~readings.numeric & ~readings.missing, _NOT_A_NUMBER), self._stray_units()]
+        faults = [
+            (~readings.numeric & ~readings.missing, _NOT_A_NUMBER),
+            self._stray_units(),
+            *self._unclear_bare_numbers(),
+        ]
         if readings.ambiguous.any() and self.mark is None:
             faults.append((readings.ambiguous, _EITHER_MARK))
         return [(rows, complaint) for rows, complaint in faults if rows.any()]
@@ -113,6 +204,15 @@ class Column:
             texts = self._spelt_plainly(codes, texts)
         counts = np.bincount(codes, minlength=len(texts)).tolist()
         return np.array(canonical_labels(texts, counts), dtype=object)[codes]
+
+    @cached_property
+    def spellings(self) -> Labels:
+        """Each cell's text, respelt where it would be read otherwise in another table. None for an empty cell."""
+        codes, texts = self.distinct
+        if self.kind == "number" and self.cells.dtype == object and not self.faults:
+            rows = np.unique(codes, return_index=True)[1].tolist()
+            texts = [self._portable(text, row) for text, row in zip(texts, rows, strict=True)]
+        return np.array([text or None for text in texts], dtype=object)[codes]
 
     @cached_property
     def times(self) -> Vector:
@@ -130,6 +230,38 @@ class Column:
         return self.cells.dtype == object and any(
             isinstance(cell, str) and cell.isdigit() and _CODE_OF_DIGITS.fullmatch(cell) for cell in self.cells.tolist()
         )
+
+    @cached_property
+    def _sample(self) -> list[str]:
+        """The texts of some filled cells from all over the column."""
+        spread = self.cells[:: 1 + len(self.cells) // _SAMPLE]
+        if self.cells.dtype == object and (spread == "").mean() > 0.5:
+            spread = self.cells[self.cells != ""][:_SAMPLE]
+        return [text for text in map(text_of, spread) if not is_missing(text)]
+
+    @cached_property
+    def _holds_ratios(self) -> bool:
+        """Whether `1:20` is a ratio, as it is beside `1:5` or under a header that says so."""
+        ratios = [text for text in self._sample if _RATIO.fullmatch(text)]
+        if len(ratios) <= 0.7 * len(self._sample):
+            return False
+        untimely = [text for text in ratios if not durations.is_duration(text)]
+        return "ratio" in words_of(self.name) or len(untimely) >= max(2, 0.1 * len(ratios))
+
+    @property
+    def _time_unit(self) -> str:
+        return self.header_unit if fold(self.header_unit) in durations.SECONDS_IN else "s"
+
+    def _portable(self, text: str, row: int) -> str:
+        value = float(self.values[row])
+        if np.isnan(value):
+            return text
+        if self.durations is not None:
+            return spell_duration(value * durations.SECONDS_IN[fold(self._time_unit)])
+        if "," not in text and value == self.readings.point[row]:
+            return text
+        unit = self.readings.units[row]
+        return f"{plain(value)}{unit}" if unit in ("", "%") else f"{plain(value)} {unit}"
 
     @cached_property
     def _serials(self) -> Vector | None:
@@ -153,15 +285,34 @@ class Column:
 
     def _stray_units(self) -> tuple[Mask, str]:
         """Numbers with a unit that is not the header's or, where the header has none, not every other cell's."""
-        units, header = self.readings.units, split_unit(self.name)[1]
+        units = self.readings.units
+        header = self.header_unit if self.durations is None else self._time_unit
         typed = self.readings.numeric & (units != "")
-        expected = fold(header or self.unit)
-        strays = [unit for unit in set(units[typed].tolist()) if fold(unit) != expected]
-        if self.unit == "%" or (strays == ["%"] and _IN_PERCENT.search(self.name)):
+        strays = [unit for unit in set(units[typed].tolist()) if not same_unit(unit, header or self.cell_unit)]
+        if self.cell_unit == "%":
             strays = []
         remedy = f"Write it in {quote(header)} without the unit" if header else "Keep the unit in the header only"
         rows = typed & np.isin(units, strays) if strays else np.zeros(len(units), dtype=bool)
         return rows, f"is not a number. {remedy}, or empty the cell if there is no value."
+
+    def _unclear_bare_numbers(self) -> list[tuple[Mask, str]]:
+        """Find the bare numbers among percentages or durations whose size does not show that they are the same."""
+        if self.cell_unit != "%" and self.durations is None:
+            return []
+        sizes = np.abs(self.values)
+        bare = (self.readings.units == "") & (sizes > 0)
+        typed = sizes[(self.readings.units != "") & (sizes > 0)]
+        low = typed.min(initial=np.inf) / _NEAR
+        high = typed.max(initial=0) * _NEAR
+        fits = (low <= sizes) & (sizes <= high)
+        if self.durations is not None:
+            is_stated = fold(self.header_unit) in durations.SECONDS_IN
+            return [] if is_stated else [(bare & ~fits, _BARE_AMONG_DURATIONS)]
+        fits_as_fraction = (low <= 100 * sizes) & (100 * sizes <= high)
+        if says_percent(self.name):
+            return [(bare & fits_as_fraction & ~fits, _SHARE_OR_PERCENT)]
+        could_be_fraction = fits_as_fraction | ((sizes <= 1) & ~fits)
+        return [(bare & could_be_fraction, _SHARE_OR_PERCENT)]
 
     def _spelt_plainly(self, codes: Indices, texts: list[str]) -> list[str]:
         values = self.values.copy()

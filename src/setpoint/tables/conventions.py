@@ -22,6 +22,10 @@ class Convention:
     def marks(self) -> set[str]:
         return {mark for column in self.columns if not _has_words(column) for mark in column.readings.marks}
 
+    @cached_property
+    def has_dates(self) -> bool:
+        return any(column.holds_days for column in self.columns)
+
     def guess(self, column: Column) -> str | None:
         """The decimal mark of a column like `1,286`, `2,450`; None where the file does not tell."""
         readings = column.readings
@@ -55,6 +59,6 @@ def reading_notes(column: Column) -> Iterator[str]:
         return
     readings = column.readings
     grouped = readings.ambiguous & (np.abs(column.values) >= 1000)
-    if column.unit or grouped.any():
-        row = int(np.argmax(readings.numeric if column.unit else grouped))
+    if column.cell_unit or grouped.any():
+        row = int(np.argmax(readings.numeric if column.cell_unit else grouped))
         yield f"Column {name}: {quote(column.cells[row])} is read as {plain(column.values[row])}, and so on."

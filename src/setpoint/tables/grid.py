@@ -8,6 +8,7 @@ import numpy as np
 from setpoint.arrays import Indices, Mask
 from setpoint.tables.cells import Cell, Cells, is_missing, text_of
 from setpoint.tables.dates import is_date
+from setpoint.tables.durations import is_duration
 from setpoint.tables.numerals import is_numeral
 
 
@@ -77,7 +78,7 @@ def grid_of(name: str, cells: Cells, top: int = 0, left: int = 0) -> Grid:
 
 def is_value(cell: Cell) -> bool:
     """Whether the cell is a number or a date."""
-    return is_numeral(cell) or is_date(text_of(cell))
+    return is_numeral(cell) or is_date(text_of(cell)) or is_duration(text_of(cell))
 
 
 def rows_named(numbers: Indices) -> str:

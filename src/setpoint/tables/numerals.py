@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from setpoint.arrays import Labels, Mask, Vector
-from setpoint.tables.cells import Cell, Cells, is_missing, text_of
+from setpoint.tables.cells import Cell, Cells, PercentCell, is_missing, text_of
 from setpoint.tables.units import split_quantity
 
 _SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'"})
@@ -126,6 +126,9 @@ def _read_cell(cell: Cell) -> tuple[float, float, bool, str]:
     if not isinstance(cell, str):
         value = cell if math.isfinite(cell) else math.nan
         return value, value, math.isnan(cell), ""
+    if isinstance(cell, PercentCell):
+        shown = float(cell[:-1])
+        return shown, shown, False, "%"
     text, unit = cell, ""
     if _NOT_PLAIN.search(text) or not text[-1:].isdigit():
         text = text_of(cell)

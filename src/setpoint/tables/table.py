@@ -78,8 +78,18 @@ class Table:
         return self._column(column).labels[self._rows]
 
     def spellings(self, column: str) -> Labels:
-        """Each cell's own text, words such as `NA` included."""
-        return _spelt(self._column(column))[self._rows]
+        """Return each cell's text, words such as `NA` included, in a form that reads back the same in any table.
+
+        A percentage is `3.4%`, a duration is `0:01:18`, and a decimal comma becomes a point. An empty cell is None.
+        """
+        return self._column(column).spellings[self._rows]
+
+    def unit(self, column: str) -> str:
+        """Return the unit of the column's numbers: the header's, else the one in its cells, else the empty string.
+
+        Percentages are in `%`. Durations are in `s`, unless the header names another unit of time.
+        """
+        return self._column(column).unit
 
     def times(self, column: str) -> Vector:
         """The column as seconds since 1970, NaN where a cell is empty."""
@@ -109,7 +119,7 @@ class Table:
         return replace(self, _rows=self._rows[rows if len(rows) else slice(0)])
 
     def to_frame(self) -> pd.DataFrame:
-        """The input as read: clean numeric columns as numbers, everything else as its text."""
+        """The input as read: clean numeric columns as numbers; durations and everything else as text."""
         return pd.DataFrame({name: _as_read(column)[self._rows] for name, column in self._columns.items()})
 
     def _column(self, name: str) -> Column:
@@ -136,17 +146,12 @@ def build_table(
 ) -> Table:
     """A table of these columns, which share one convention for the decimal mark."""
     convention = Convention(delimiter)
-    convention.columns += [Column(header, column, decimal, convention.guess) for header, column in cells.items()]
+    convention.columns += [Column(header, column, decimal, convention) for header, column in cells.items()]
     columns = {column.name: column for column in convention.columns}
     return Table(name, columns, np.arange(len(row_numbers)), row_numbers, tuple(notes), letters or {})
 
 
 def _as_read(column: Column) -> Cells:
-    if column.kind == "number" and not column.faults and not column.holds_codes:
+    if column.kind == "number" and not (column.faults or column.holds_codes or column.holds_durations):
         return column.values
-    return _spelt(column)
-
-
-def _spelt(column: Column) -> Labels:
-    codes, texts = column.distinct
-    return np.array([text or None for text in texts], dtype=object)[codes]
+    return column.spellings

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from setpoint.names import fold
+
 _SYMBOL = (
     r"(?:[nμumcdkMG]?(?:m|g|s|l|L|N|Pa|pa|W|J|V|A|Hz|S|Ω|bar|mol|Nm|Wh)|K|C|F|h|t|r|°[CF]?|[$€£¥]|EUR|USD|%|‰|HV[\d.]*|HR[ABC]|HBW?|dB"
     r"|(?i:rpm|rev|min|mins|sec|secs|hr|hrs|hours?|days?|deg ?[CF]?|degrees?|rad|psi|ksi|mpa|gpa|kpa|kw|kn|inch|in|ft"
@@ -12,12 +14,37 @@ _SYMBOL = (
 _UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?:[/·*. ]{_SYMBOL}){{0,3}}")
 _QUANTITY = re.compile(r"([-+−]?[\d.,]*\d)( ?)(\D.{0,15})")
 _PRICE = re.compile(r"(-?)([$€£¥]) ?(-?[\d.,]*\d)")
+_PERCENT = re.compile(r"%|percent|pct", re.IGNORECASE)
+_MILLI_OR_MEGA = re.compile(r"[mM](?:Pa|[NWJVAΩ])")
+_OTHER_SPELLINGS = {"sec": "s", "secs": "s", "mins": "min", "hr": "h", "hrs": "h", "rev": "r", "micron": "um"}
 _GRADE_LETTERS = frozenset("ACFKLSJlturU")
 
 
 def is_unit(text: str) -> bool:
     """Whether this is a common unit, such as `mm/min` or `°C`."""
     return bool(_UNIT.fullmatch(unicodedata.normalize("NFKC", re.sub("[˚º]", "°", text)).replace("−", "-")))
+
+
+def says_percent(text: str) -> bool:
+    """Return whether a header or a unit speaks of percentages."""
+    return bool(_PERCENT.search(text))
+
+
+def same_unit(one: str, other: str) -> bool:
+    """Return whether these are spellings of one unit, as `µm` and `um` are, and `mW` and `MW` are not."""
+    if not one or not other:
+        return one == other
+    if "%" in (one, other):
+        return says_percent(one) and says_percent(other)
+    if _MILLI_OR_MEGA.match(one) and _MILLI_OR_MEGA.match(other) and one[0] != other[0]:
+        return False
+    return _unit_key(one) == _unit_key(other)
+
+
+def _unit_key(unit: str) -> str:
+    key = re.sub("°|deg(?=[cf])", "", fold(unit.replace("º", "°"))).replace("μ", "u") or "deg"
+    key = "/".join(_OTHER_SPELLINGS.get(part, part) for part in key.split("/"))
+    return "rpm" if key in ("r/min", "1/min", "u/min") else key
 
 
 def unbracketed(text: str) -> str:
