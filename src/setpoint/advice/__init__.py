@@ -9,7 +9,7 @@ from setpoint.advice.confirmation import Checked, Confirmed, confirm, expected_m
 from setpoint.advice.effects import Sweep, importances, moved, sweep
 from setpoint.advice.next_runs import MOST_RUNS, NextRuns, choose_among, fill_space, next_runs
 from setpoint.advice.optimiser import method_of
-from setpoint.advice.profile import Curves, Profile, Profiler, round_values
+from setpoint.advice.profile import Curves, Profile, Profiler, round_log_values, round_values
 from setpoint.advice.prospects import Outlook
 from setpoint.advice.risk import Risk
 from setpoint.advice.surfaces import Finding, analyse_responses
@@ -48,6 +48,7 @@ __all__ = [
     "method_of",
     "moved",
     "next_runs",
+    "round_log_values",
     "round_values",
     "slices",
     "sweep",

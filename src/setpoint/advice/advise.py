@@ -100,8 +100,7 @@ def _distinct(judge: Judge, ranked: Appraisal) -> Indices:
     lead, space = ranked.merit[0], judge.model.space
     floor = lead * _NEARLY_AS_GOOD if lead > 0 else lead + np.log(_NEARLY_AS_GOOD)
     rows = np.flatnonzero((ranked.distance == ranked.distance[0]) & (ranked.merit >= floor))
-    spans = np.array([np.ptp(axis.ends) or 1.0 for axis in space.axes])
-    return rows[spread_out(ranked.settings[rows] / spans, space.categorical, 1 + _ALTERNATIVES, _DISTINCT)]
+    return rows[spread_out(space.in_ranges(ranked.settings[rows]), space.categorical, 1 + _ALTERNATIVES, _DISTINCT)]
 
 
 def _trial(judge: Judge, ranked: Appraisal) -> Candidate | None:

@@ -12,6 +12,7 @@ from setpoint.models import Forecast
 from setpoint.spec import Space
 
 _SIGMAS = 3
+_LEAST_SHARE = 0.01  # of its setting, to which a factor on a log scale can drift down
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Drift:
     def __call__(self, settings: Matrix) -> Matrix:
         """Each setting at every offset. A mixture's parts still add up."""
         rows, parts = (settings[:, None] + self.offsets).reshape(-1, settings.shape[1]), self.space.parts
+        for j in self.space.logs:
+            rows[:, j] = np.maximum(rows[:, j], _LEAST_SHARE * np.repeat(settings[:, j], len(self.offsets)))
         if self and self.space.mixture:
             amounts = rows[:, parts].clip(0)
             rows[:, parts] = amounts * self.space.mixture.total / amounts.sum(axis=1, keepdims=True).clip(1e-300)

@@ -65,7 +65,7 @@ def _range(fit: Fit, j: int, through: float, points: int) -> Vector:
     if axis.labels:
         return np.union1d(tested, axis.levels)
     ends = [tested.min(), tested.max(), *(() if axis.role == "noise" else (*axis.ends, through))]
-    return np.unique(np.linspace(np.nanmin(ends), np.nanmax(ends), points))
+    return np.unique(axis.between(np.nanmin(ends), np.nanmax(ends), points))
 
 
 def moved(space: Space, settings: Matrix, factors: list[int], values: Matrix) -> Matrix:

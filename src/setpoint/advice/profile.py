@@ -1,5 +1,6 @@
 """Every response's curve along every factor, through one setting. It needs only the model."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from setpoint.advice.effects import moved
 from setpoint.arrays import Mask, Vector
 from setpoint.fitting import Model
 from setpoint.names import plain, round_step
+from setpoint.spec import Axis
 from setpoint.validation import LEVEL
 
 _POINTS = 41
@@ -55,19 +57,22 @@ class Profiler:
         found = {}
         for j in self.model.space.where("set", "given"):
             axis = self.model.space.axes[j]
-            if axis.role == "set":
+            if axis.is_log_range and axis.size > _MOST_STOPS:
+                found[j] = axis.round_ratios(*axis.ends, _MOST_STOPS)
+            elif axis.role == "set":
                 marks = round_values(0, axis.size - 1, _MOST_STOPS) if axis.size > _MOST_STOPS else range(axis.size)
                 found[j] = axis.values(np.union1d(marks, [axis.size - 1]).astype(np.int64))
             else:
                 low, high = self.tested.get(j, axis.ends)
-                values = range(len(axis.labels)) if axis.labels else [low, high, *round_values(low, high, _POINTS)]
+                inner = (round_log_values if axis.is_log else round_values)(low, high, _POINTS)
+                values = range(len(axis.labels)) if axis.labels else [low, high, *inner]
                 found[j] = np.union1d(values, axis.levels)
         return {j: values for j, values in found.items() if len(values) > 1}
 
     def middle(self) -> Vector:
         """Today's setting where that is stated, and otherwise the middle of each range."""
         space = self.model.space
-        middles = [axis.values(np.array([axis.size // 2]))[0] for axis in space.axes]
+        middles = [_middle(axis) for axis in space.axes]
         setting = [middle if a.current is None else a.current for a, middle in zip(space.axes, middles, strict=True)]
         return space.snap(np.array([setting]))[0] if space.mixture else np.array(setting)
 
@@ -83,6 +88,7 @@ class Profiler:
     def move(self, setting: Vector, j: int, value: float) -> Vector:
         """With one factor on the step nearest the value. A mixture's other parts make up its total."""
         space = self.model.space
+        space.axes[j].check_positive(np.array([value]))
         value = space.axes[j].snap(np.array([value]))[0] if space.axes[j].role == "set" else float(plain(value))
         setting = moved(space, setting[None], [j], np.array([[value]]))[0]
         if j in space.parts:
@@ -116,8 +122,27 @@ class Profiler:
         )
 
     def _span(self, j: int, value: float) -> Vector:
+        axis = self.model.space.axes[j]
         ends = np.union1d(self.stops[j], [value])
-        return ends if self.model.space.axes[j].labels else np.union1d(np.linspace(ends[0], ends[-1], _POINTS), [value])
+        return ends if axis.labels else np.union1d(axis.between(ends[0], ends[-1], _POINTS), [value])
+
+
+def _middle(axis: Axis) -> float:
+    middle = axis.at_shares(np.array([0.5])) if axis.is_log_range else axis.values(np.array([axis.size // 2]))
+    return float(middle[0])
+
+
+def round_log_values(low: float, high: float, most: int) -> list[float]:
+    """Return up to about `most` round values between them that are spread evenly on a log scale."""
+    if high < 10 * low:
+        return round_values(low, high, most)
+    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for mantissas in ((1, 1.5, 2, 3, 4, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        values = [float(f"{mantissa}e{decade}") for decade in decades for mantissa in mantissas]
+        values = [value for value in values if low <= value <= high]
+        if len(values) <= most:
+            break
+    return values[:: math.ceil(len(values) / most)]
 
 
 def round_values(low: float, high: float, most: int) -> list[float]:

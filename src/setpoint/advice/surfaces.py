@@ -106,8 +106,9 @@ def _path(space: Space, analysis: Analysis, sign: int) -> Matrix:
     flat = analysis.stationary is None and not any(len(set(term)) < len(term) for term in quadric.model.terms)
     points = np.array([quadric.highest_at(reach * r, sign) for r in (_ON_A_PLANE if flat else _ON_A_CURVE)])[:, :size]
     wide = replace(space, axes=tuple(a if j in space.parts else opened(a, 3) for j, a in enumerate(space.axes)))
-    settings = wide.snap(points)
+    settings = wide.snap(space.from_scale(points))
     settings = settings[wide.feasible(settings)]
     still = [j for j in range(size) if j not in quadric.columns or j in analysis.variables.fixed]
-    settings[:, still] = np.where(np.isin(still, space.parts), settings[:, still], quadric.origin[still])
+    origin = space.from_scale(quadric.origin)
+    settings[:, still] = np.where(np.isin(still, space.parts), settings[:, still], origin[still])
     return settings[np.sort(np.unique(settings, axis=0, return_index=True)[1])]

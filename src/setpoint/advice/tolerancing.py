@@ -51,11 +51,9 @@ def slices(found: Toleranced) -> list[tuple[Sweep, Matrix]]:
     fit, space, through = found.fit, found.fit.model.space, next(iter(found.risks.values())).candidate.coded
     dials = space.sliding
     if ranges := found.ranges:
-        dials.sort(
-            key=lambda j: (
-                (ranges.high[j] - ranges.low[j]) / (np.nanmax(fit.data.x[:, j]) - np.nanmin(fit.data.x[:, j]) or 1)
-            )
-        )
+        widths = space.to_scale(ranges.high) - space.to_scale(ranges.low)
+        runs = space.to_scale(fit.data.x)
+        dials.sort(key=lambda j: widths[j] / (np.nanmax(runs[:, j]) - np.nanmin(runs[:, j]) or 1))
     spec, drift, drawn = InSpec(judge_of(fit), found.probability), Drift.of(space, _DRIFTS_DRAWN), []
     for factors in combinations(sorted(dials[:_SLICED]), min(len(dials), 2)) if dials else ():
         swept = sweep(fit, through, factors, topped_up=True)

@@ -54,7 +54,10 @@ def _values(axis: Axis, tested: Vector, also: float | None) -> Vector:
     first, last = axis.positions(np.array([np.nanmin(tested), np.nanmax(tested)])).tolist()
     stride = int(round_step(max(last - first, _MOST_VALUES), _MOST_VALUES))
     values = axis.values(np.unique([first, *range(-(-first // stride) * stride, last, stride), last]))
-    inside = (values >= np.nanmin(tested) - 1e-9) & (values <= np.nanmax(tested) + 1e-9)
+    if axis.is_log_range and stride > 1:
+        values = axis.round_ratios(values[0], values[-1], _MOST_VALUES)
+    scaled, runs = axis.to_scale(values), axis.to_scale(tested)
+    inside = (scaled >= np.nanmin(runs) - 1e-9) & (scaled <= np.nanmax(runs) + 1e-9)
     return np.union1d(values[inside] if inside.any() else values, [] if also is None else [also])
 
 
@@ -77,8 +80,7 @@ def _starts(spec: InSpec, sample: Matrix, free: list[int], values: list[Vector],
     moved[:, free] = _at(values, _nearest(values, sample[:, free]))
     moved = moved if (space.shortfall(moved := space.snap(moved)) == 0).any() else sample
     moved = moved[np.argsort(-(margins := spec.rough_margin(moved)), kind="stable")[: max((margins >= 0).sum(), 1)]]
-    spans = np.array([np.ptp(axis.ends) or 1.0 for axis in space.axes])
-    starts = moved[spread_out(moved / spans, space.categorical, _STARTS, _APART)]
+    starts = moved[spread_out(space.in_ranges(moved), space.categorical, _STARTS, _APART)]
     for start in starts if free else ():
 
         def objective(positions: Matrix, start: Vector = start) -> tuple[Matrix, Vector]:
@@ -93,9 +95,11 @@ def _starts(spec: InSpec, sample: Matrix, free: list[int], values: list[Vector],
 def _unconnected(spec: InSpec, starts: Matrix) -> list[Vector]:
     """A start that is joined to an earlier one by a line within spec would lead to the same window."""
     kept: list[Vector] = []
-    fixed = np.delete(np.arange(starts.shape[1]), [*spec.judge.model.space.sliding, *spec.judge.model.space.parts])
+    space = spec.judge.model.space
+    fixed = np.delete(np.arange(starts.shape[1]), [*space.sliding, *space.parts])
     for start in starts:
-        lines = (np.linspace(start, other, 12) for other in kept if (other[fixed] == start[fixed]).all())
+        others = [other for other in kept if (other[fixed] == start[fixed]).all()]
+        lines = (space.from_scale(np.linspace(space.to_scale(start), space.to_scale(other), 12)) for other in others)
         kept += [start] * (not any((spec.rough_margin(line) >= 0).all() for line in lines))
     return kept
 
@@ -116,24 +120,35 @@ def _grown(
     if not free:
         return alone.least_chance, alone
 
+    axes = [space.axes[j] for j in free]
+
+    def settings_at(points: Matrix) -> Matrix:
+        """The box is grown on each factor's scale, so that a decade counts the same anywhere on a log scale."""
+        columns = [axis.from_scale(column) for axis, column in zip(axes, points.T, strict=True)]
+        return space.with_values(start, free, np.column_stack(columns))
+
     def margin(points: Matrix) -> Vector:
-        return spec.margin(space.with_values(start, free, points))
+        return spec.margin(settings_at(points))
 
     def rough(points: Matrix) -> Vector:
-        return spec.rough_margin(space.with_values(start, free, points))
+        return spec.rough_margin(settings_at(points))
 
-    boxes = Boxes(margin, rough if spec.drift else margin, values, rng)
+    scaled = [axis.to_scale(some) for axis, some in zip(axes, values, strict=True)]
+    boxes = Boxes(margin, rough if spec.drift else margin, scaled, rng)
     box = boxes.widest(_nearest(values, start[None, free])[0], holding=holding)
-    probed = space.with_values(start, free, boxes.points(box, np.vstack([boxes.worst(box)[0][:1], boxes.probes])))
-    low, high = boxes.ends(box)
+    low, high = _at(values, np.sort(box.reshape(2, -1), axis=0))
+    probed = settings_at(boxes.points(box, np.vstack([boxes.worst(box)[0][:1], boxes.probes])))
+    for j, least, most in zip(free, low, high, strict=True):
+        if space.axes[j].is_log:  # the way there and back leaves an end slightly off its value
+            probed[np.isclose(probed[:, j], least, rtol=1e-12, atol=0), j] = least
+            probed[np.isclose(probed[:, j], most, rtol=1e-12, atol=0), j] = most
+    middles = [axis.snap(axis.between(a, b, 3)[1:2])[0] for axis, a, b in zip(axes, low, high, strict=True)]
     ends = space.with_values(start, free, np.vstack([low, high]))
     return boxes.width(box), replace(
         alone,
         low=ends.min(axis=0),
         high=ends.max(axis=0),
-        centre=space.with_values(
-            start, free, np.array([[space.axes[j].snap(v)[0] for j, v in zip(free, (low + high).T / 2, strict=True)]])
-        )[0],
+        centre=space.with_values(start, free, np.array([middles]))[0],
         least_chance=float(np.exp(spec.log_chance(probed[:1], spec.drift)[0])),
         extrapolates=bool(model.extrapolates(probed).any()),
         stops={j: _stops(spec, probed, j, some) for j, some in zip(free, values, strict=True)},

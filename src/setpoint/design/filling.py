@@ -9,7 +9,7 @@ from setpoint.design.discrepancy import closeness, rearranged
 from setpoint.design.levels import spaced
 from setpoint.design.request import MOST_SEARCHED, Context, Core
 from setpoint.errors import DesignError
-from setpoint.spec import Space
+from setpoint.spec import Axis, Space
 
 _RUNS_PER_FACTOR = 8
 _CANDIDATES = 2000
@@ -39,8 +39,12 @@ def latin_hypercube(context: Context) -> Core:
     polish: Literal["random-cd"] | None = "random-cd" if len(context.dials) > 1 and size > 2 else None
     unit = qmc.LatinHypercube(len(context.dials), scramble=False, optimization=polish, rng=context.rng).random(size)
     axes = [context.space.axes[j] for j in context.dials]
-    columns = [axis.values((shares * axis.size).astype(np.int64)) for axis, shares in zip(axes, unit.T, strict=True)]
+    columns = [_in_slices(axis, shares) for axis, shares in zip(axes, unit.T, strict=True)]
     return Core(_settings(context, columns), "", "Latin hypercube")
+
+
+def _in_slices(axis: Axis, shares: Vector) -> Vector:
+    return axis.at_shares(shares) if axis.is_log_range else axis.values((shares * axis.size).astype(np.int64))
 
 
 def _size(context: Context) -> int:
@@ -65,8 +69,12 @@ def _settings(context: Context, columns: list[Vector]) -> Matrix:
 
 
 def in_unit_cube(space: Space, columns: list[int], settings: Matrix) -> Matrix:
-    """Value k of a factor's q values lies at (k + ½) / q."""
-    return (space.positions(settings)[:, columns] + 0.5) / [space.axes[j].size for j in columns]
+    """Value k of a factor's q values lies at (k + ½) / q. On a log scale, a value lies where its logarithm does."""
+    cube = (space.positions(settings)[:, columns] + 0.5) / [space.axes[j].size for j in columns]
+    for k, j in enumerate(columns):
+        if space.axes[j].is_log_range:
+            cube[:, k] = space.axes[j].shares(settings[:, j]).clip(0, 1)
+    return cube
 
 
 def _spread_among_feasible(context: Context, size: int) -> Core:

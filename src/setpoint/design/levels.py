@@ -12,6 +12,8 @@ from setpoint.spec import Axis, Space
 
 def spaced(axis: Axis, count: int) -> Vector:
     """Up to `count` of the axis's values, from end to end. Listed levels are spaced by their position."""
+    if axis.is_log_range and count < axis.size:
+        return np.unique(axis.at_shares(np.linspace(0, 1, count)))
     return axis.values(np.unique(np.floor(np.linspace(0, axis.size - 1, min(count, axis.size)) + 0.5).astype(np.int64)))
 
 
@@ -19,6 +21,9 @@ def decode(space: Space, columns: list[int], coded: Matrix) -> Matrix:
     """−1, 0 and 1 are the lowest, middle and highest value, and ±c lie equally far from their ends."""
     settings = np.repeat(space.grid(0, 1), len(coded), axis=0)
     for j, values in zip(columns, coded.T, strict=True):
+        if space.axes[j].is_log_range:
+            settings[:, j] = space.axes[j].at_shares((values + 1) / 2)
+            continue
         last = space.axes[j].size - 1
         inward = np.floor((1 - np.abs(values)) * last / 2 + 0.5).astype(np.int64)
         settings[:, j] = space.axes[j].values(np.where(values > 0, last - inward, inward))

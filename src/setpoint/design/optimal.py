@@ -132,10 +132,11 @@ class _Exchange:
             moves.append(np.repeat(design[:, None], len(values), axis=1))
             moves[-1][:, :, j] = values
         if space.constraints or space.mixture:
-            spans = np.array([np.ptp(axis.ends) * (not axis.labels) for axis in space.axes])
+            spans = np.where(space.categorical, 0, space.spans)
             shape = len(design), 20 * len(self.values), len(spans)
             steps = rng.normal(size=shape) * (rng.random(shape) < max(0.5, 2 / len(self.values)))
-            moves.append(design[:, None] + spans * steps * 10 ** rng.uniform(-2, -0.3, (*shape[:2], 1)))
+            offsets = spans * steps * 10 ** rng.uniform(-2, -0.3, (*shape[:2], 1))
+            moves.append(space.from_scale(space.to_scale(design)[:, None] + offsets))
         stacked = np.concatenate(moves, axis=1)
         settings = space.snap(stacked.reshape(-1, len(space.axes)))
         feasible = space.feasible(settings)

@@ -109,9 +109,10 @@ def _feasible_centres(context: Context) -> Matrix:
         middle = region[:1].copy()
         middle[:, columns] = decode(space, columns, np.zeros((1, len(columns))))[:, columns]
         if space.mixture or not space.feasible(middle)[0]:
-            middle[0, columns] = region[:, columns].mean(axis=0)
+            middle[0, columns] = space.from_scale(space.to_scale(region).mean(axis=0))[columns]
         options = np.vstack([space.snap(middle), region])
-        distances = np.abs((options - middle) / np.ptp(options, axis=0).clip(1e-300)).sum(axis=1)
+        scaled = space.to_scale(options)
+        distances = np.abs((scaled - space.to_scale(middle)) / np.ptp(scaled, axis=0).clip(1e-300)).sum(axis=1)
         centres.append(options[np.where(space.feasible(options), distances, np.inf).argmin()])
     return np.array(centres)
 

@@ -37,7 +37,7 @@ def is_category(table: Table, column: str, factor: Factor) -> bool:
 def code(table: Table, column: str, axis: Axis) -> Vector:
     """The column as numbers: for a category, the position of each level. A level wins over a word for empty."""
     if not axis.labels:
-        return table.numbers(column)
+        return _positive_numbers(table, column) if axis.is_log else table.numbers(column)
     codes = axis.encode(table.labels(column))
     if (empty := np.isnan(codes)).any():
         spelt = axis.encode(table.spellings(column)[empty])
@@ -47,6 +47,14 @@ def code(table: Table, column: str, axis: Axis) -> Vector:
         spelt = axis.encode(table.spellings(column))
         codes = np.where(spelt >= 0, spelt, codes)
     return codes
+
+
+def _positive_numbers(table: Table, column: str) -> Vector:
+    values = table.numbers(column)
+    if len(rows := np.flatnonzero(values <= 0)):
+        complaint = "is not above 0, so it has no place on a log scale. Correct the cell, or use a linear scale."
+        raise TableError(table.complaint(column, rows, complaint))
+    return values
 
 
 def coded_rows(table: Table, binding: Binding, space: Space) -> Matrix:
@@ -100,6 +108,8 @@ def _space(spec: Spec, axes: dict[str, Axis], mixture: Mixture | None, block: st
 def _axis(table: Table, name: str, binding: Binding, grades: Grades | None) -> Axis:
     column, factor = binding.columns[name], binding.factors[name]
     cells = table.labels(column) if is_category(table, column, factor) else table.numbers(column)
+    if factor.scale == "log":
+        cells = _positive_numbers(table, column)
     if not len(tested := cells[pd.notna(cells)]):
         raise TableError(f"{table.name}: factor {quote(column)} is empty in every run. Fill it in, or leave it out.")
     if grades is None:

@@ -33,7 +33,7 @@ def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Star
     unblocked = replace(binding, factors=factors, block=None)
     space = build_space(spec, table, unblocked, grades)
     x, failed = coded_rows(table, unblocked, space), statuses(table) == "failed"
-    x[:, space.where("noise")] = 0
+    x[:, space.where("noise")] = [space.axes[j].levels[0] for j in space.where("noise")]
     whole = ~np.isnan(x.sum(axis=1))
     headers = {name: column for name, column in binding.columns.items() if name != binding.block}
     return Start(space, x[whole & ~failed], headers, binding.block, x[whole & failed])

@@ -57,7 +57,7 @@ def _record(data: Dataset, finding: Finding) -> dict[str, Any]:
         "predicted_r2": analysis.predicted_r2,
         "power": analysis.power,
         **{scale: _equation(data, finding, real=scale == "real") for scale in ("coded", "real")},
-        "stationary_point": {names[j]: float(point.point[j]) for j in moving} if point else None,
+        "stationary_point": {names[j]: float(data.space.from_scale(point.point)[j]) for j in moving} if point else None,
         "stationary": point
         and {
             "nature": point.nature,
@@ -82,7 +82,9 @@ def _by_factor(names: list[str], quadric: Quadric, direction: Vector) -> dict[st
 
 def _equation(data: Dataset, finding: Finding, *, real: bool) -> dict[str, Any]:
     entries = finding.analysis.equation(real=real)
-    names = [words.monomial_name(data, finding.analysis, monomial) or "Intercept" for monomial, _, _ in entries]
+    names = [
+        words.monomial_name(data, finding.analysis, monomial, real=real) or "Intercept" for monomial, _, _ in entries
+    ]
     return {
         "equation": words.equation(data, finding, real=real),
         "coefficients": {name: value for name, (_, value, _) in zip(names, entries, strict=True)},

@@ -10,6 +10,7 @@ from setpoint.arrays import Mask, Matrix, Vector
 from setpoint.fitting import Dataset
 from setpoint.names import plain
 from setpoint.report.anova_wording import SIGNIFICANCE, scale_name
+from setpoint.report.factor_axes import factor_axis, scale_options
 from setpoint.report.plotting import BLUE, GREY, ORANGE, Figure, axis, figure, guide, numbers, points, text, thinned
 from setpoint.report.sweeps import contour_map
 from setpoint.report.wording import label
@@ -107,6 +108,7 @@ class _Slicer:
 
     def __init__(self, data: Dataset, finding: Finding) -> None:
         self.space, self.finding, self.analysis = data.space, finding, finding.analysis
+        self.runs = data.x[finding.rows]
         self.title = scale_name(data, finding, unit=True)
         model, sizes = self.analysis.model, np.abs(self.analysis.fit.coefficients)
         self.strength = {
@@ -116,17 +118,17 @@ class _Slicer:
         }
 
     def values(self, j: int, size: int) -> Vector:
-        tested = np.unique(self.analysis.x[:, j])
+        tested = np.unique(self.runs[:, j])
         return (
             tested
             if self.analysis.model.is_category(j) or len(tested) == 2 == size
-            else np.linspace(tested[0], tested[-1], size)
+            else self.space.axes[j].between(tested[0], tested[-1], size)
         )
 
     def predict(self, columns: list[int], values: list[Vector]) -> tuple[Matrix, Mask]:
         """Predictions, NaN off a mixture's total, and where they leave the tested region."""
         mesh = np.meshgrid(*values)
-        centre = np.tile(self.analysis.origin[: len(self.space.axes)], (mesh[0].size, 1))
+        centre = np.tile(self.space.from_scale(self.analysis.origin)[: len(self.space.axes)], (mesh[0].size, 1))
         settings = moved(self.space, centre, columns, np.column_stack([m.ravel() for m in mesh]))
         inputs = self.space.inputs(settings)
         predicted = self.analysis.predict(np.nan_to_num(inputs))
@@ -149,13 +151,12 @@ class _Slicer:
                 traces.append({**style, "y": numbers(y), "line": {"color": colour}, "name": name})
         ticks = {"tickvals": numbers(x), "ticktext": [text(factor.show(v), 14) for v in x]} if factor.labels else {}
         legend = {"showlegend": by is not None, "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02}}
-        return figure(traces, axis(self.name(j), **ticks), axis(self.title), 210 if by is None else 280, **legend)
+        return figure(traces, factor_axis(factor, x) | ticks, axis(self.title), 210 if by is None else 280, **legend)
 
     def contour(self, pair: tuple[int, int]) -> Figure:
         values = [self.values(j, _POINTS) for j in pair]
-        return contour_map(
-            values, *self.predict(list(pair), values), self.analysis.x[:, list(pair)], [self.name(j) for j in pair]
-        )
+        factors = [self.space.axes[j] for j in pair]
+        return contour_map(values, *self.predict(list(pair), values), self.runs[:, list(pair)], factors)
 
     def surface(self, pair: tuple[int, int]) -> Figure:
         x, y = (self.values(j, _POINTS) for j in pair)
@@ -172,6 +173,8 @@ class _Slicer:
             f"{k}axis": {"title": {"text": text(t, 26), "font": small}, "nticks": 4, "tickfont": small}
             for k, t in titles
         }
+        scene["xaxis"] |= scale_options(self.space.axes[pair[0]], x)
+        scene["yaxis"] |= scale_options(self.space.axes[pair[1]], y)
         scene["camera"] = {"eye": {"x": -1.75, "y": -1.75, "z": 1.25}, "center": {"z": -0.15}}
         scene["aspectmode"] = "cube"
         drawn = figure([sheet], {}, {}, 330, scene=scene, margin=dict.fromkeys("lrtb", 0))

@@ -97,11 +97,19 @@ def _residuals(data: Dataset, finding: Finding) -> Iterator[str]:
         yield "Predicted R² is absent, since the model cannot be fitted without some of the runs."
 
 
+def _coordinate(analysis: Analysis, j: int, value: float) -> str:
+    """Name a factor's value in its own unit, to about a hundredth of its range."""
+    precision = analysis.model.half[j] / 100
+    if j in analysis.variables.logs:
+        value = 10.0 ** min(value, 300)
+        precision *= value * math.log(10)
+    return f"{analysis.variables.names[j]} {rounded(value, precision)}"
+
+
 def shape(finding: Finding) -> Iterator[str]:
     analysis, point = finding.analysis, finding.analysis.stationary
     if point and (quadric := analysis.quadric):
-        names = analysis.variables.names
-        where = join(f"{names[j]} {rounded(point.point[j], analysis.model.half[j] / 100)}" for j in quadric.moving)
+        where = join(_coordinate(analysis, j, point.point[j]) for j in quadric.moving)
         nature = f"a {point.nature}" + ", on a ridge that is nearly flat one way" * point.ridge
         yield (
             f"The stationary point is {nature}, at {where}. Eigenvalues, coded: {join(map(number, point.eigenvalues))}."

@@ -72,13 +72,14 @@ def summary(analysis: Analysis) -> str:
     )
 
 
-def monomial_name(data: Dataset, analysis: Analysis, monomial: Monomial) -> str:
+def monomial_name(data: Dataset, analysis: Analysis, monomial: Monomial, *, real: bool) -> str:
     names, pieces = analysis.variables.names, []
     for j, k in monomial:
         if analysis.model.is_category(j):
             pieces.append(f"[{names[j]}={data.space.axes[j].show(analysis.model.levels[j][k])}]")
         else:
-            pieces.append(names[j] + (f"^{k}" if k > 1 else ""))
+            name = analysis.variables.input_name(j) if real else names[j]
+            pieces.append(name + (f"^{k}" if k > 1 else ""))
     return "*".join(pieces)
 
 
@@ -87,14 +88,14 @@ def equation(data: Dataset, finding: Finding, *, real: bool) -> str:
     analysis, text = finding.analysis, ""
     for monomial, value, _ in analysis.equation(real=real):
         size = number(abs(value), 8 if real else 5) if real or abs(value) > 1e-12 * np.abs(analysis.y).max() else "0"
-        text += (
-            f" {'-' if value < 0 else '+'} {'*'.join(filter(None, [size, monomial_name(data, analysis, monomial)]))}"
-        )
+        name = monomial_name(data, analysis, monomial, real=real)
+        text += f" {'-' if value < 0 else '+'} {'*'.join(filter(None, [size, name]))}"
     return f"{scale_name(data, finding)} = {text[3:] if text.startswith(' +') else '-' + text[3:]}"
 
 
 def coding(analysis: Analysis) -> str:
-    model, names = analysis.model, analysis.variables.names
+    model = analysis.model
+    names = [analysis.variables.input_name(j) for j in range(len(model.centre))]
     used = [j for j in sorted({j for term in model.terms for j in term}) if not model.is_category(j)]
     shifts = [
         f"({names[j]} {'-' if c > 0 else '+'} {number(abs(c), 8)})" if (c := model.centre[j]) else names[j]
@@ -111,7 +112,8 @@ def path(data: Dataset, finding: Finding) -> Grid:
     axes, inputs = data.space.axes, data.space.inputs(finding.path)
     grid = [["Along the path", *(str(i) for i in range(1, len(inputs) + 1))]]
     grid += [
-        [label(axes[j].name, axes[j].unit), *map(plain, inputs[:, j].tolist())] for j in finding.analysis.quadric.moving
+        [label(axes[j].name, axes[j].unit), *map(plain, finding.path[:, j].tolist())]
+        for j in finding.analysis.quadric.moving
     ]
     grid.append(
         [f"predicted {scale_name(data, finding, unit=True)}", *map(number, finding.analysis.quadric.predict(inputs))]

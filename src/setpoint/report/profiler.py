@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from setpoint.advice import Curves, Profile, Profiler, round_values
+from setpoint.advice import Curves, Profile, Profiler, round_log_values, round_values
 from setpoint.arrays import Vector
 from setpoint.names import listing, plain
 from setpoint.report.rendering import render
@@ -74,9 +74,14 @@ def _column(profiler: Profiler, profile: Profile, curves: Curves) -> dict[str, A
         ticks = ticks if len(ticks) <= 4 else [ticks[at]]
     else:
         ends, (low, high) = (values[0], values[-1]), profiler.tested.get(curves.factor, (np.inf, np.inf))
-        x, here = _share(values, *ends), _share(here, *ends)
-        ticks = [(_share(v, *ends), plain(v)) for v in _ticks(*ends)]
-        low, high = _share(np.clip([low, high], *ends), *ends)
+        marks = round_log_values(*ends, 5) if axis.is_log else _ticks(*ends)
+
+        def across(some: Any) -> Any:
+            return _share(axis.to_scale(np.asarray(some)), *axis.to_scale(np.array(ends)))
+
+        x, here = across(values), across(here)
+        ticks = [(across(mark), plain(mark)) for mark in marks]
+        low, high = across(np.clip([low, high], *ends))
         beyond = [(start, stop - start) for start, stop in ((0, low), (high, 100)) if stop > start]
     edges = np.concatenate([[0], (x[1:] + x[:-1]) / 2, [100]])
     stretches = edges[np.flatnonzero(np.diff(curves.outside, prepend=False, append=False))].reshape(-1, 2)

@@ -55,6 +55,8 @@ def _axis(axis: Axis) -> dict[str, Any]:
     values: dict[str, Any] = {"low": axis.low, "high": axis.high, "step": None if axis.continuous else axis.step}
     if axis.levels:
         values = {} if axis.role == "noise" else {"levels": [axis.show(level) for level in axis.levels]}
+    if axis.is_log:
+        values["scale"] = axis.scale
     return {"role": axis.role, "unit": axis.unit, **values, "assumed": axis.assumed}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from setpoint.advice import Candidate, Sweep
 from setpoint.arrays import Mask, Matrix, Vector
 from setpoint.fitting import Fit
+from setpoint.report.factor_axes import factor_axis
 from setpoint.report.figures import spans_decades
 from setpoint.report.plotting import (
     BAND,
@@ -25,6 +26,7 @@ from setpoint.report.plotting import (
     thinned,
 )
 from setpoint.report.wording import label
+from setpoint.spec import Axis
 
 
 def effect_curves(fit: Fit, sweeps: list[Sweep], name: str, through: Candidate) -> list[Figure]:
@@ -47,7 +49,7 @@ def _effect(fit: Fit, sweep: Sweep, name: str, through: Candidate, y: Figure) ->
     (j,), (values,) = sweep.factors, sweep.values
     factor = fit.model.space.axes[j]
     mean, low, high = sweep.mean[name], sweep.low[name], sweep.high[name]
-    x, at = numbers(values), axis(label(factor.name, factor.unit))
+    x, at = numbers(values), factor_axis(factor, values)
     traces: list[Figure]
     shapes = []
     if factor.labels:
@@ -81,14 +83,13 @@ def _band(start: float, stop: float) -> Figure:
 
 def contour(fit: Fit, sweep: Sweep, name: str, through: Candidate) -> Figure:
     columns, axes = list(sweep.factors), fit.model.space.axes
-    titles = [label(axes[j].name, axes[j].unit) for j in columns]
     heights = np.where(sweep.allowed, sweep.mean[name], np.nan)
-    drawn = contour_map(sweep.values, heights, sweep.outside, fit.data.x[:, columns], titles)
+    drawn = contour_map(sweep.values, heights, sweep.outside, fit.data.x[:, columns], [axes[j] for j in columns])
     drawn["data"].append(star(through.coded[columns[0]], through.coded[columns[1]]))
     return drawn
 
 
-def contour_map(values: Sequence[Vector], heights: Matrix, outside: Mask, runs: Matrix, titles: list[str]) -> Figure:
+def contour_map(values: Sequence[Vector], heights: Matrix, outside: Mask, runs: Matrix, factors: list[Axis]) -> Figure:
     """Blank where a height is NaN, and veiled outside the tested region."""
     x, y = map(numbers, values)
     mesh: dict[str, Any] = {"x": x, "y": y, "showscale": False}
@@ -101,5 +102,5 @@ def contour_map(values: Sequence[Vector], heights: Matrix, outside: Mask, runs: 
     runs = np.unique(runs, axis=0)
     runs = runs[thinned(10 * len(runs))]
     dots = points(numbers(runs[:, 0]), numbers(runs[:, 1]), "", {"color": INK, "size": 4}, hoverinfo="skip", zorder=2)
-    across, up = (axis(t, range=_padded(v[0], v[-1]), showgrid=False) for t, v in zip(titles, (x, y), strict=True))
+    across, up = (factor_axis(f, v, 0.04) | {"showgrid": False} for f, v in zip(factors, values, strict=True))
     return figure([surface, veil, dots], across, up, 320)

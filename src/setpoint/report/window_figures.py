@@ -5,8 +5,8 @@ import numpy as np
 from setpoint.advice import Sweep, Toleranced
 from setpoint.arrays import Matrix
 from setpoint.names import plain, split_unit
+from setpoint.report.factor_axes import factor_axis
 from setpoint.report.plotting import INK, LEGEND, PALETTE, Figure, axis, figure, guide, line, numbers, star, text
-from setpoint.report.wording import label
 
 _GREEN, _PALE_GREEN, _CLEAR = "#2f8f5b", "rgba(47,143,91,0.22)", "rgba(0,0,0,0)"
 _COLOURS = [colour for colour in PALETTE if colour != _GREEN]
@@ -16,7 +16,7 @@ def overlay(found: Toleranced, sweep: Sweep, chance: Matrix) -> Figure:
     """With one factor, the chance along it instead."""
     model, through = found.fit.model, next(iter(found.risks.values())).candidate.coded
     axes = [
-        axis(label(model.space.axes[j].name, model.space.axes[j].unit), showgrid=False, range=numbers(v[[0, -1]]))
+        factor_axis(model.space.axes[j], v, 0) | {"showgrid": False}
         for j, v in zip(sweep.factors, sweep.values, strict=True)
     ]
     ends = [[found.ranges.low[j], found.ranges.high[j]] for j in sweep.factors] if found.ranges else []

@@ -13,6 +13,7 @@ from setpoint.names import fold_label, hint, listing, plain, quote
 from setpoint.spec.axis import Axis, exact
 from setpoint.spec.checks import without_percent
 from setpoint.spec.declared import Factor, Mixture
+from setpoint.spec.digits import rank_of, value_at
 from setpoint.spec.levels import LevelIndex
 from setpoint.spec.numbering import is_code, is_count
 
@@ -23,6 +24,10 @@ _NARROWEST = 1e-100
 _FEWEST_INTERVALS = 20
 _CONTINUOUS_INTERVALS = 1000
 _FINEST_INTERVALS = 100_000  # values that need a finer step were computed, not dialled in
+_LOG_INTERVALS = 200  # at least, for a continuous factor on a log scale
+_FEWEST_DIGITS = 3
+_MOST_TYPED_DIGITS = 4  # a bound with more was computed, and is rounded inward
+_MOST_DIGITS = 12
 _MIXTURE_TOLERANCE = 0.005
 _TYPED_TOLERANCE = 0.02  # at most, for rounding such as 0.33 + 0.33 + 0.33
 _ONE_SLIP_IN = 10  # runs
@@ -43,9 +48,11 @@ def complete_axis(name: str, unit: str, factor: Factor, tested: Vector | Labels,
     for key, value in (("given", factor.given), ("current", factor.current)):
         if isinstance(value, str):
             raise SpecError(f"Factor {quote(name)} is a number, but {key} is {quote(value)}. Write a number.")
-    axis = replace(axis, current=None if factor.current is None else float(factor.current))
+    axis = replace(axis, current=None if factor.current is None else float(factor.current), scale=factor.scale)
     values = np.unique(tested.astype(float))
-    listed = (0.0,) if factor.noise else (factor.given,) if factor.given is not None else factor.levels
+    axis.check_positive(values)
+    placeholder = 1.0 if axis.is_log else 0.0
+    listed = (placeholder,) if factor.noise else (factor.given,) if factor.given is not None else factor.levels
     if listed is not None:
         return replace(axis, levels=tuple(sorted(map(float, listed))))
     if (factor.low, factor.high, factor.step) == (None, None, None) and _has_nothing_between(axis, values):
@@ -54,7 +61,7 @@ def complete_axis(name: str, unit: str, factor: Factor, tested: Vector | Labels,
 
 
 def _has_nothing_between(axis: Axis, tested: Vector) -> bool:
-    return len(tested) < 2 or (len(tested) == 2 and is_code(axis.name, axis.unit, tested))
+    return len(tested) < 2 or (len(tested) == 2 and not axis.is_log and is_code(axis.name, axis.unit, tested))
 
 
 def _category(axis: Axis, factor: Factor, tested: list[str], graded: bool) -> Axis:
@@ -110,6 +117,8 @@ def _ranged(axis: Axis, factor: Factor, tested: Vector) -> Axis:
     assumed = tuple(key for key in ("low", "high") if getattr(factor, key) is None)
     axis = replace(axis, low=low, high=high, assumed=assumed)
     step = factor.step
+    if step is None and axis.is_log:
+        return _on_log_scale(axis, tested)
     if step is None and (step := _step_from_evidence(axis, tested)) is not None:
         axis = replace(axis, assumed=(*assumed, "step"))
     if step is None:
@@ -119,6 +128,24 @@ def _ranged(axis: Axis, factor: Factor, tested: Vector) -> Axis:
         raise SpecError(f"Factor {quote(axis.name)} has more than {MOST_STEPS:.0e} steps. Leave step out, or raise it.")
     from_low = factor.step is not None and (factor.low is not None or _divides(step, tested - tested[0]))
     return replace(axis, step=step) if from_low else _on_multiples(axis, step)
+
+
+def _on_log_scale(axis: Axis, tested: Vector) -> Axis:
+    """Give the axis every value with so many significant digits. A count gets whole numbers if those are coarser."""
+    bounds = np.array([axis.low, axis.high])
+    finest_ratio = math.log1p((axis.high - axis.low) / axis.low) / _LOG_INTERVALS
+    needed = 1 + math.ceil(-math.log10(finest_ratio))
+    typed = [len(exact(bound).as_tuple().digits) for bound in bounds]
+    digits = min(max(_FEWEST_DIGITS, needed, *(n for n in typed if n <= _MOST_TYPED_DIGITS)), _MOST_DIGITS)
+    if axis.low < 10 ** (digits - 1) and axis.high <= MOST_STEPS and is_count(axis.name, axis.unit, bounds, tested):
+        return replace(axis, step=1.0, assumed=(*axis.assumed, "step"))
+    ranks = rank_of(bounds, digits)
+    nearest = value_at(ranks, digits)
+    ranks += [int(nearest[0] < axis.low), -int(nearest[1] > axis.high)]
+    if ranks[0] >= ranks[1]:
+        return replace(axis, levels=(axis.low,))
+    low, high = value_at(ranks, digits).tolist()
+    return replace(axis, low=low, high=high, digits=digits, continuous=True)
 
 
 def _continuous_step(axis: Axis) -> float:
@@ -211,7 +238,19 @@ def opened(axis: Axis, reach: int) -> Axis:
     """With bounds that were only assumed moved out by `reach` ranges, though not past zero."""
     if axis.labels or axis.size < 2 or "levels" in axis.assumed:
         return axis
+    if axis.is_log:
+        return _opened_by_ratio(axis, reach)
     room = float(reach * (axis.size - 1) * exact(axis.step))
     low = axis.low - room * ("low" in axis.assumed)
     low = axis.low % axis.step if low < 0 <= axis.low else low
     return replace(axis, low=round(low, 12), high=axis.high + room * ("high" in axis.assumed))
+
+
+def _opened_by_ratio(axis: Axis, reach: int) -> Axis:
+    ratio = min(axis.high / axis.low, 1000.0) ** reach
+    low = axis.low / ratio if "low" in axis.assumed else axis.low
+    high = axis.high * ratio if "high" in axis.assumed else axis.high
+    if not axis.digits:
+        steps_down = math.floor((axis.low - low) / axis.step)
+        low = float(exact(axis.low) - steps_down * exact(axis.step))
+    return replace(axis, low=low, high=high)

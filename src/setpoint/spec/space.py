@@ -41,6 +41,11 @@ class Space:
                 raise SpecError(f"Constraint {quote(formula.text)} depends on noise, {listing(unset)}. Leave that out.")
         if unfit := [self.names[j] for j in self.parts if self.axes[j].labels or self.names[j] in noisy]:
             raise SpecError(f"A mixture is made of amounts that are set or given, so remove {listing(unfit)} from it.")
+        if logs := [self.names[j] for j in self.parts if self.axes[j].is_log]:
+            raise SpecError(
+                f"The parts of a mixture add up to a total, so {listing(logs)} cannot be on a log scale. "
+                "Use a linear scale, or write mixture = false in a study file."
+            )
 
     @cached_property
     def names(self) -> list[str]:
@@ -94,10 +99,44 @@ class Space:
         return columns
 
     def inputs(self, settings: Matrix, *, materials: bool = False) -> Matrix:
-        """What a model sees: the factors, then the derived columns, then on request what the grades bring."""
+        """Return what a model sees: the factors on their scales, the derived columns, and on request what grades bring.
+
+        Formulas see each factor in its own unit, whatever its scale.
+        """
+        for j in self.logs:
+            self.axes[j].check_positive(settings[:, j])
+        scaled = self.to_scale(settings)
         further = [*self.derived, *(self.material_columns if materials else ())]
         columns = self.columns(settings) if further else {}
-        return np.column_stack([settings, *(columns[name] for name in further)]) if further else settings
+        return np.column_stack([scaled, *(columns[name] for name in further)]) if further else scaled
+
+    @cached_property
+    def logs(self) -> list[int]:
+        """The factors on a log scale."""
+        return [j for j, axis in enumerate(self.axes) if axis.is_log]
+
+    def to_scale(self, settings: Matrix) -> Matrix:
+        """Return the settings with the logarithm of each factor on a log scale. Distances are measured on these."""
+        scaled = np.array(settings, dtype=float) if self.logs else settings
+        for j in self.logs:
+            scaled[..., j] = self.axes[j].to_scale(settings[..., j])
+        return scaled
+
+    def from_scale(self, scaled: Matrix) -> Matrix:
+        """Return each factor in its own unit again. Further columns, such as derived ones, stay as they are."""
+        settings = np.array(scaled, dtype=float) if self.logs else scaled
+        for j in self.logs:
+            settings[..., j] = self.axes[j].from_scale(scaled[..., j])
+        return settings
+
+    @cached_property
+    def spans(self) -> Vector:
+        """The width of each factor's range on its scale."""
+        return np.array([np.ptp(axis.to_scale(np.array(axis.ends))) for axis in self.axes])
+
+    def in_ranges(self, settings: Matrix) -> Matrix:
+        """Return the settings in units of each factor's range, so that distances can be compared across factors."""
+        return self.to_scale(settings) / np.where(self.spans > 0, self.spans, 1.0)
 
     @cached_property
     def categorical(self) -> Mask:
@@ -112,16 +151,15 @@ class Space:
         names = [*self.names, *self.derived]
         bare = [split_unit(name)[0] for name in names]
         blocks = [self.names.index(self.block)] if self.block else []
+        lowest = self.to_scale(np.array([axis.ends[0] for axis in self.axes]))
         return Variables(
             names=bare if len(set(bare)) == len(bare) else names,
             categorical=self.categorical_inputs,
             factors=[j for j in self.where("set", "given", *["noise"] * noise) if j not in blocks],
             blocks=blocks * noise,
             parts=self.parts,
-            fixed={
-                j: self.axes[j].levels[0] if self.axes[j].role == "given" else None
-                for j in self.where("given", "noise")
-            },
+            fixed={j: float(lowest[j]) if self.axes[j].role == "given" else None for j in self.where("given", "noise")},
+            logs=self.logs,
         )
 
     def shortfalls(self, settings: Matrix) -> dict[str, Vector]:
@@ -238,6 +276,14 @@ class Space:
         """The settings at these positions on the axes, a mixture's parts moved to add up."""
         whole = positions.astype(np.int64, copy=False)
         return self.snap(np.column_stack([axis.values(whole[:, j]) for j, axis in enumerate(self.axes)]))
+
+    def evened(self, positions: Indices) -> Indices:
+        """Turn positions that are spread evenly over the steps into ones that are spread evenly over each scale."""
+        evened = positions.copy()
+        for j, axis in enumerate(self.axes):
+            if axis.is_log_range and axis.size > 1:
+                evened[:, j] = axis.positions(axis.at_shares(positions[:, j] / (axis.size - 1)))
+        return evened
 
     def completed(self, positions: Indices) -> Matrix:
         """The settings at these positions, the last part of a mixture taking up what it can of the rest."""

@@ -24,6 +24,11 @@ class Variables:
     blocks: list[int]
     parts: list[int]
     fixed: dict[int, float | None] = field(default_factory=dict)  # columns that cannot move, with any given value
+    logs: list[int] = field(default_factory=list)  # columns that hold the logarithm of their factor
+
+    def input_name(self, column: int) -> str:
+        """Return what stands for the column in an equation in real units."""
+        return f"log10({self.names[column]})" if column in self.logs else self.names[column]
 
     def polynomial(self, request: str, x: Matrix) -> Polynomial:
         """One of `MODELS` over the factors that vary in `x`, or the listed terms; blocks join either."""
