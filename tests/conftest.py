@@ -8,7 +8,6 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from setpoint import Study
 from setpoint.cli import main
@@ -17,6 +16,60 @@ ROOT = Path(__file__).parent.parent
 
 # A shell starts background jobs with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+SLOW = [
+    "advice",
+    "campaign",
+    "cli",
+    "comparison",
+    "cooling",
+    "design",
+    "features",
+    "fitting/test_honesty.py",
+    "models",
+    "monitor",
+    "pipelines",
+    "processes",
+    "properties",
+    "report",
+    "search/test_optimisers.py",
+    "study",
+    "test_docs.py",
+    "test_suite.py",
+    "tuning",
+    "web",
+]
+"""The folders and files under tests/ that `-m "not slow"` leaves out."""
+
+
+def pytest_configure():
+    # Each of xdist's workers has one core, on which further BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(item.path.is_relative_to(ROOT / "tests" / name) for name in SLOW):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped_in_ci((yield))
+
+
+def fail_if_skipped_in_ci(report):
+    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
+        _, _, reason = report.longrepr
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI. {reason}"
+    return report
 
 
 @pytest.fixture(scope="session")
@@ -71,6 +124,8 @@ def command(capsys, monkeypatch, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
+    from playwright.sync_api import sync_playwright
+
     program = os.environ.get("SETPOINT_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     if not program:
         pytest.skip("chromium is not on the PATH, and SETPOINT_CHROMIUM is not set")

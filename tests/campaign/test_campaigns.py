@@ -54,14 +54,14 @@ def test_failures_are_marked_with_their_logs_and_the_rest_go_on(model, until):
     assert (model().count(-1), model().count(1)) == (2, 1)
 
 
-@pytest.mark.parametrize(("stop", "again"), [(signal.SIGKILL, []), (signal.SIGINT, [100, 101])])
+@pytest.mark.parametrize(("stop", "again"), [("SIGKILL", []), ("SIGINT", [100, 101])])
 def test_a_killed_campaign_loses_no_finished_run_and_repeats_none(model, until, stop, again):
     """After SIGKILL the runs under way finish by themselves. Ctrl-C ends them, so they start again."""
     plan(1, 2, 100, 101, 3)
     words = [sys.executable, "-m", "setpoint", *SIMULATE, "--jobs", "2"]
     first = subprocess.Popen(words, stdout=subprocess.PIPE, text=True)
     until(lambda: len(model()) == 4)
-    first.send_signal(stop)
+    first.send_signal(getattr(signal, stop))
     said = first.communicate()[0]
     if again:
         assert "repeat the command" in said

@@ -1,6 +1,4 @@
 import json
-import os
-import signal
 import subprocess
 import sys
 import time
@@ -111,7 +109,7 @@ def test_a_killed_command_goes_on_to_the_same_result(command, trials):
     ledger = Path("results/compare.unfinished")
     while process.poll() is None and not (ledger.exists() and ledger.read_text().count("\n") > 3):
         time.sleep(0.01)
-    os.kill(process.pid, signal.SIGKILL)
+    process.kill()
     process.wait()
     assert "Going on from" in command(*words, "--jobs", 1).out and not ledger.exists()
     command(*words, "--jobs", 1, "--out", "again")
