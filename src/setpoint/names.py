@@ -54,6 +54,12 @@ def match(name: str, known: Iterable[str], error: type[SetpointError] = SpecErro
     return None
 
 
+def has_name(names: Iterable[str], name: str) -> bool:
+    """Return whether `name` is among these, whatever its case, spacing and unit."""
+    forms = {fold(name), fold(split_unit(name)[0])}
+    return any(fold(other) in forms or fold(split_unit(other)[0]) in forms for other in names)
+
+
 def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
     spellings = {fold(form): other for other in known for form in (other, split_unit(other)[0])}
     near = difflib.get_close_matches(fold(name[:_LONGEST_QUOTE]), spellings, n=1, cutoff=likeness)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from setpoint.errors import TableError
 from setpoint.tables import limits
+from setpoint.tables.cells import column_index
 
 _ROW = re.compile(rb'row r="(\d+)"')
 _WIDE_CELL = re.compile(rb' r="([A-Z]{2,3})\d')
@@ -14,7 +15,7 @@ _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^<>]*(?<!/)><(?!/)')
 _SMALL_SHEET = 5_000_000
 
 
-def check_archive(name: str, content: bytes) -> Literal["ods", "xlsx"]:
+def check_archive(name: str, content: bytes) -> Literal["ods", "xlsx", "xlsb"]:
     """The workbook's format, once it is known to fit in memory."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = archive.infolist()
@@ -22,6 +23,8 @@ def check_archive(name: str, content: bytes) -> Literal["ods", "xlsx"]:
         for part in parts:
             if "worksheets/" in part.filename and part.filename.endswith(".xml"):
                 _check_extent(name, archive.read(part))
+        if "xl/workbook.bin" in archive.namelist():
+            return "xlsb"
         return "ods" if "content.xml" in archive.namelist() else "xlsx"
 
 
@@ -43,4 +46,4 @@ def _check_extent(name: str, xml: bytes) -> None:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+    return column_index(letters.decode()) + 1

@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import functools
 import numbers
 import re
 import unicodedata
@@ -21,6 +22,9 @@ _ERROR = re.compile(r"#(?:DIV/0!|N/A|NV|NAME\?|[A-ZÄÖÜ¡_]{3,}[!?]|GETTING_DA
 _INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\u2060\ufeff]|\x1b\\[[0-9;]*m")
 _GUARDED = re.compile(r"'+[=+\-@]")
 _EXACT_WHOLE = 10**15
+
+UNSAVED_FORMULA = "#UNSAVED!"
+"""Stands for a formula that the workbook holds no value for. It is spelt like an error, and so is no word."""
 
 
 class PercentCell(str):
@@ -82,6 +86,12 @@ def is_missing(text: str) -> bool:
 def column_letters(index: int) -> str:
     """`A` for 0, `AA` for 26."""
     return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+@functools.lru_cache(maxsize=4096)
+def column_index(letters: str) -> int:
+    """Return 0 for `A`, and 26 for `AA`."""
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper()))) - 1
 
 
 def words_of(name: str) -> list[str]:

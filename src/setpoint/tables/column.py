@@ -11,9 +11,18 @@ import pandas as pd
 from setpoint.arrays import Indices, Labels, Mask, Vector
 from setpoint.names import fold, plain, quote, split_unit
 from setpoint.tables import dates, durations
-from setpoint.tables.cells import CellError, Cells, PercentCell, is_missing, spell_duration, text_of, words_of
+from setpoint.tables.cells import (
+    UNSAVED_FORMULA,
+    CellError,
+    Cells,
+    PercentCell,
+    is_missing,
+    spell_duration,
+    text_of,
+    words_of,
+)
 from setpoint.tables.durations import Durations
-from setpoint.tables.labels import canonical_labels
+from setpoint.tables.labels import Levels, levels_of
 from setpoint.tables.numerals import Readings, is_numeral, read_numerals
 from setpoint.tables.units import same_unit, says_percent
 
@@ -29,6 +38,9 @@ _NOT_A_NUMBER = "is not a number. Correct the cell, or empty it if there is no v
 _EITHER_MARK = (
     "could have a decimal mark or a thousands separator. "
     'Name the decimal mark with --decimal "." or --decimal "," (decimal = "," in a study file).'
+)
+_UNSAVED = (
+    "has no saved value. Open the workbook in Excel or LibreOffice and save it, so that its formulas are calculated."
 )
 _SHARE_OR_PERCENT = "stands among percentages, and could be one or a fraction of 1. Write it with a % sign."
 _BARE_AMONG_DURATIONS = "stands among durations, and could be in any unit. Write it like 0:01:30."
@@ -139,7 +151,8 @@ class Column:
 
     @property
     def header_unit(self) -> str:
-        return split_unit(self.name)[1]
+        name, unit = split_unit(self.name)
+        return split_unit(name)[1] if unit.startswith("in column ") else unit
 
     @cached_property
     def cell_unit(self) -> str:
@@ -185,6 +198,13 @@ class Column:
         return values
 
     @cached_property
+    def unsaved(self) -> Mask:
+        """The rows whose formula has no value in the workbook."""
+        if self.cells.dtype != object:
+            return np.zeros(len(self.cells), dtype=bool)
+        return self.cells == UNSAVED_FORMULA
+
+    @cached_property
     def faults(self) -> list[tuple[Mask, str]]:
         """The rows that cannot be read as numbers, by cause."""
         readings = self.readings
@@ -193,17 +213,21 @@ class Column:
             self._stray_units(),
             *self._unclear_bare_numbers(),
         ]
+        faults.append((self.unsaved, _UNSAVED))
         if readings.ambiguous.any() and self.mark is None:
             faults.append((readings.ambiguous, _EITHER_MARK))
         return [(rows, complaint) for rows, complaint in faults if rows.any()]
 
     @cached_property
-    def labels(self) -> Labels:
+    def levels(self) -> Levels:
         codes, texts = self.distinct
         if self.kind == "number":
             texts = self._spelt_plainly(codes, texts)
-        counts = np.bincount(codes, minlength=len(texts)).tolist()
-        return np.array(canonical_labels(texts, counts), dtype=object)[codes]
+        return levels_of(texts, np.bincount(codes, minlength=len(texts)).tolist())
+
+    @cached_property
+    def labels(self) -> Labels:
+        return np.array(self.levels.labels, dtype=object)[self.distinct[0]]
 
     @cached_property
     def spellings(self) -> Labels:

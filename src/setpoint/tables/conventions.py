@@ -1,13 +1,10 @@
-"""The file's decimal mark, for columns that do not show their own, and notes on what was chosen in a column."""
+"""The file's decimal mark, for columns that do not show their own."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from setpoint.names import count, listing, plain, quote
-from setpoint.tables.cells import is_error
 from setpoint.tables.column import Column
 
 
@@ -45,20 +42,3 @@ class Convention:
 
 def _has_words(column: Column) -> bool:
     return bool(column.readings.numeric.sum() < 0.5 * (~column.readings.missing).sum())
-
-
-def reading_notes(column: Column) -> Iterator[str]:
-    """Sentences on cells that were not taken at face value."""
-    if column.kind == "date" or column.cells.dtype != object:
-        return
-    name = quote(column.name)
-    suspects = column.cells if column.kind == "text" else column.cells[column.readings.missing]
-    if errors := [cell for cell in suspects.tolist() if isinstance(cell, str) and is_error(cell)]:
-        yield f"Column {name}: {count(len(errors), 'cell')} with {listing(sorted(set(errors)), 'or')} read as empty."
-    if column.kind != "number" or column.faults:
-        return
-    readings = column.readings
-    grouped = readings.ambiguous & (np.abs(column.values) >= 1000)
-    if column.cell_unit or grouped.any():
-        row = int(np.argmax(readings.numeric if column.cell_unit else grouped))
-        yield f"Column {name}: {quote(column.cells[row])} is read as {plain(column.values[row])}, and so on."

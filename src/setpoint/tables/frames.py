@@ -13,7 +13,9 @@ from setpoint.tables.limits import check_shape
 from setpoint.tables.table import Table, build_table
 
 
-def table_from_frame(frame: pd.DataFrame, name: str = "the table", rows: Sequence[int] | None = None) -> Table:
+def table_from_frame(
+    frame: pd.DataFrame, name: str = "the table", rows: Sequence[int] | None = None, *, decimal: str | None = None
+) -> Table:
     """A copy of the frame under the same cell rules as a file. Messages number its `rows`, by default from 1."""
     if not isinstance(frame, pd.DataFrame):
         raise TableError(f"The table must be a pandas DataFrame, not {type(frame).__name__}.")
@@ -23,7 +25,8 @@ def table_from_frame(frame: pd.DataFrame, name: str = "the table", rows: Sequenc
     names = [_header(label) or unnamed(index) for index, label in enumerate(frame.columns)]
     check_distinct(name, names)
     cells = {header: _cells(series) for header, (_, series) in zip(names, frame.items(), strict=True)}
-    return build_table(name, cells, np.arange(1, len(frame) + 1) if rows is None else np.array(rows))
+    row_numbers = np.arange(1, len(frame) + 1) if rows is None else np.array(rows)
+    return build_table(name, cells, row_numbers, decimal=decimal)
 
 
 def _header(label: object) -> str:

@@ -25,6 +25,8 @@ class Grid:
     rows: Indices
     columns: Indices
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    hidden_rows: tuple[int, ...] = ()
     delimiter: str | None = None
     fields: Indices | None = None
     ends_mid_line: bool = False
@@ -64,6 +66,9 @@ class Grid:
 
     def noting(self, note: str) -> "Grid":
         return replace(self, notes=(*self.notes, note))
+
+    def warning(self, warning: str) -> "Grid":
+        return replace(self, warnings=(*self.warnings, warning))
 
     def trimmed(self) -> "Grid":
         """Without empty rows and columns."""

@@ -14,7 +14,8 @@ from setpoint.tables.grid import Grid, rows_named
 from setpoint.tables.units import is_unit, unbracketed
 
 ONE_ROW_PER_RUN = "one row for each run and one named column for each factor and response"
-UNNAMED = re.compile(r"column [A-Z]{1,3}|Unnamed: \d+")
+UNNAMED = re.compile(r"column [A-Z]{1,3}|Unnamed: \d+|.+ \(in column [A-Z]{1,3}\)")
+"""The names that are given to columns without a header of their own."""
 _TOP_ROWS = 400
 _MOST_DETAILS = 40
 _LEVEL = re.compile(r"\w{1,12} ?= ?-?[\d.,]+ ?\S{0,8}")
@@ -53,8 +54,33 @@ def split_header(grid: Grid) -> tuple[list[str], Grid]:
         body = body.keep_rows(slice(1, None)).noting(f"Row {body.rows[0]} read as {note}.")
     if top and _repeats(names) and grid.filled[top - 1].sum() > 1:
         names = _under_groups(_names(grid, top - 1), names)
-    check_distinct(f"{grid.name}, row {grid.rows[top]}", names)
+    if 2 * len(_twins(names)) > sum(map(bool, names)):
+        check_distinct(f"{grid.name}, row {grid.rows[top]}", names)
     return names, body
+
+
+def with_twins_apart(names: list[str], body: Grid) -> tuple[list[str], Grid]:
+    """Name columns that share a header by their letters, so that they are used only when asked for."""
+    twins = _twins(names)
+    renamed = list(names)
+    for index in twins:
+        renamed[index] = f"{names[index]} (in {unnamed(int(body.columns[index]))})"
+    for name in dict.fromkeys(names[index] for index in twins):
+        same = [index for index in twins if names[index] == name]
+        if (body.cells[:, same] == body.cells[:, same[:1]]).all():
+            renamed[same[0]] = name
+            body = body.noting(f"Column {quote(name)} is repeated cell for cell, and the first is used.")
+            continue
+        text = f"{len(same)} columns are named {quote(name)}, so none of them is taken for a factor."
+        levels = len(set(body.cells[:, same[0]].tolist()))
+        could_be_factor = 1 < levels <= len(body) / 2 or same[0] < len(names) / 2
+        body = body.warning(f"{text} If one is, give it its own name.") if could_be_factor else body.noting(text)
+    return renamed, body
+
+
+def _twins(names: list[str]) -> list[int]:
+    times = Counter(names)
+    return [index for index, name in enumerate(names) if name and times[name] > 1]
 
 
 def _names(grid: Grid, row: int) -> list[str]:

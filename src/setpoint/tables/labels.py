@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from statistics import median
 
 from setpoint.names import fold_label
 from setpoint.tables.cells import DASHES, is_missing
@@ -10,20 +12,81 @@ from setpoint.tables.cells import DASHES, is_missing
 _WHOLE_WITH_POINT = re.compile(r"-?\d+\.0+")
 _CODE = re.compile(r"[A-Z]{2,5}")
 
+_FAIR_SHARE = 0.75
+"""A spelling with at least this share of a usual level's runs, and at most its inverse, was planned as a level."""
 
-def canonical_labels(texts: list[str], counts: Iterable[int]) -> list[str | None]:
-    """The label of each distinct text: the commonest of the spellings that mean the same."""
+
+@dataclass(frozen=True)
+class Levels:
+    """How the distinct texts of a column became its labels.
+
+    Attributes:
+        labels: The label of each text, or None where the text stands for no value.
+        merged: For each label that has several spellings, the number of rows with each.
+        kept_apart: The groups of labels that differ only in case, and are levels of their own.
+    """
+
+    labels: list[str | None]
+    merged: dict[str, Counter[str]]
+    kept_apart: list[list[str]]
+
+
+def levels_of(texts: list[str], counts: list[int]) -> Levels:
+    """Give each text the commonest of the spellings that mean the same.
+
+    Spellings that differ in case, such as `CO` and `Co`, stay apart if each has its own share of the runs.
+    """
     texts = [text.split(".")[0] if _WHOLE_WITH_POINT.fullmatch(text) else text for text in texts]
     absent = _absent(set(texts))
-    keys = [fold_label(text) for text in texts]
-    known = set(keys)
-    keys = [key[:-1] if key.endswith(".") and key[:-1] in known else key for key in keys]
-    best: dict[str, tuple[tuple[int, bool, bool], str]] = {}
-    for key, text, count in zip(keys, texts, counts, strict=True):
-        merit = (count, not text.endswith("."), unicodedata.is_normalized("NFKC", text))
-        if text not in absent and (key not in best or merit > best[key][0]):
-            best[key] = (merit, text)
-    return [None if text in absent else best[key][1] for key, text in zip(keys, texts, strict=True)]
+    known = {fold_label(text) for text in texts}
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    for text, count in zip(texts, counts, strict=True):
+        if text not in absent:
+            key = fold_label(text)
+            groups[key[:-1] if key.endswith(".") and key[:-1] in known else key][text] += count
+
+    label_of = {text: text for group in groups.values() for text in group}
+    merged = {}
+    kept_apart = []
+    unanimous = [group.total() for group in groups.values() if len(group) == 1]
+    for group in groups.values():
+        if len(group) == 1:
+            continue
+        cases = _by_case(group)
+        is_planned = len(cases) > 1 and _have_own_shares(cases, unanimous, is_alone=len(groups) == 1)
+        if is_planned:
+            kept_apart.append([_commonest(spellings) for spellings in cases])
+        for spellings in cases if is_planned else [group]:
+            label = _commonest(spellings)
+            label_of |= dict.fromkeys(spellings, label)
+            if len(spellings) > 1:
+                merged[label] = spellings
+    return Levels([label_of.get(text) for text in texts], merged, kept_apart)
+
+
+def _by_case(group: Counter[str]) -> list[Counter[str]]:
+    cases: dict[str, Counter[str]] = defaultdict(Counter)
+    for text, count in group.items():
+        cases[unicodedata.normalize("NFKC", text).removesuffix(".")][text] = count
+    return list(cases.values())
+
+
+def _have_own_shares(cases: list[Counter[str]], others: list[int], *, is_alone: bool) -> bool:
+    """Return whether even the rarest spelling has about as many runs as the levels that have only one spelling."""
+    shares = [spellings.total() for spellings in cases]
+    rarest = min(shares)
+    if rarest < 2:
+        return False
+    if is_alone:
+        return rarest >= _FAIR_SHARE * max(shares)
+    return bool(others) and _FAIR_SHARE * median(others) <= rarest <= max(others) / _FAIR_SHARE
+
+
+def _commonest(spellings: Counter[str]) -> str:
+    def merit(text: str) -> tuple[int, bool, bool]:
+        return spellings[text], not text.endswith("."), unicodedata.is_normalized("NFKC", text)
+
+    return max(spellings, key=merit)
 
 
 def _absent(texts: set[str]) -> set[str]:

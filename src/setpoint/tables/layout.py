@@ -1,14 +1,15 @@
 """From a grid to a table: one header, one run to a row, and a refusal for any other layout."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from setpoint.errors import TableError
-from setpoint.names import count, join
+from setpoint.names import count, has_name, join
 from setpoint.tables.cells import column_letters
 from setpoint.tables.grid import Grid, rows_named
-from setpoint.tables.headers import ONE_ROW_PER_RUN, check_distinct, split_header, unnamed
+from setpoint.tables.headers import ONE_ROW_PER_RUN, check_distinct, split_header, unnamed, with_twins_apart
 from setpoint.tables.summaries import without_summaries
 from setpoint.tables.table import Table, build_table
 
@@ -16,8 +17,8 @@ _ONE_TABLE = "Keep one table to a sheet, under one header."
 _MOST_BREAKS = 500
 
 
-def table_of(grid: Grid, decimal: str | None) -> Table:
-    """The one table that the grid holds."""
+def table_of(grid: Grid, decimal: str | None, wanted: Sequence[str] = ()) -> Table:
+    """Find the table of runs in the grid. The `wanted` columns tell it from other tables above or below it."""
     grid = grid.trimmed()
     if not len(grid):
         raise TableError(f"{grid.name} is empty. Save a table with {ONE_ROW_PER_RUN}.")
@@ -26,13 +27,25 @@ def table_of(grid: Grid, decimal: str | None) -> Table:
         raise TableError(f"{grid.name} has no header. Lay it out with {ONE_ROW_PER_RUN}.")
     if not len(body):
         raise TableError(f"{grid.name} has a header but no rows below it. Add one row for each run.")
-    _check_not_stacked(names, body)
+    second = _second_table(names, body)
+    if second is not None:
+        upper = body.keep_rows(slice(second))
+        lower = body.keep_rows(slice(second, None))
+        if _is_clutter(lower, names, wanted):
+            body = upper.noting(f"{rows_named(lower.rows)} skipped as another table, below the runs.")
+        elif _is_clutter(grid.keep_rows(grid.rows < lower.rows[0]), lower.texts(0), wanted):
+            above = grid.rows < lower.rows[0]
+            runs = grid.keep_rows(~above).noting(f"{rows_named(grid.rows[above])} skipped as another table.")
+            return table_of(runs, decimal, wanted)
+        else:
+            raise TableError(f"{body.name} holds several tables: another starts at row {lower.rows[0]}. {_ONE_TABLE}")
     header_fields = None if grid.fields is None else int(grid.fields[grid.rows < body.rows[0]].max())
     body = without_summaries(body)
     if header_fields is not None:
         body = _checked_lines(names, body, header_fields)
     _check_not_side_by_side(names, body)
     names, body = _without_margins(names, body)
+    body = _warning_of_hidden_rows(body)
     letters = dict(zip(names, map(column_letters, body.columns.tolist()), strict=True))
     return build_table(
         grid.name,
@@ -41,12 +54,13 @@ def table_of(grid: Grid, decimal: str | None) -> Table:
         decimal=decimal,
         delimiter=grid.delimiter,
         notes=body.notes,
+        warnings=body.warnings,
         letters=None if grid.delimiter else letters,
     )
 
 
-def _check_not_stacked(names: list[str], body: Grid) -> None:
-    """Refuse a second header: the first one again, or a row of words after a gap or a title."""
+def _second_table(names: list[str], body: Grid) -> int | None:
+    """Find the row where another table starts: the header again, or after a gap or a title, new names or a legend."""
     after_break = (np.diff(body.rows) > 1) | (body.filled[:-1].sum(axis=1) == 1)
     column = int(np.argmax([bool(name) for name in names]))
     suspects = np.r_[False, after_break] | (body.cells[:, column] == names[column])
@@ -54,8 +68,42 @@ def _check_not_stacked(names: list[str], body: Grid) -> None:
         words = body.words_in(row)
         over_numbers = (words & body.values_in(row + 1) & body.numeric).any()
         is_header = len(set(body.cells[row, words])) > 1 and over_numbers and not body.values_in(row).any()
-        if is_header or (len(names) > 1 and body.texts(row) == names):
-            raise TableError(f"{body.name} holds several tables: another starts at row {body.rows[row]}. {_ONE_TABLE}")
+        is_legend = row > 0 and body.numeric[0] and _lists_columns(body.keep_rows(slice(row, row + 2)), names)
+        if is_header or is_legend or (len(names) > 1 and body.texts(row) == names):
+            return row
+    return None
+
+
+def _is_clutter(block: Grid, names: list[str], wanted: Sequence[str]) -> bool:
+    """Return whether these rows cannot be the runs, or more of them, beside a table with the columns `names`."""
+    names = [name for name in names if name]
+    for row in range(min(len(block), _MOST_BREAKS)):
+        texts = [text for text in block.texts(row) if text]
+        has_wanted = bool(wanted) and all(has_name(texts, name) for name in wanted)
+        has_same_columns = 2 * sum(has_name(texts, name) for name in names) >= len(names)
+        if len(texts) > 1 and (has_wanted or has_same_columns):
+            return False
+    if wanted and all(has_name(names, name) for name in wanted):
+        return True
+    return _lists_columns(block, names)
+
+
+def _lists_columns(block: Grid, names: list[str]) -> bool:
+    """Return whether several rows each start with the name of a column, as those of a legend do."""
+    rows = range(min(len(block), _MOST_BREAKS))
+    starts = {text for row in rows for text in block.texts(row)[:2] if text}
+    return sum(has_name(starts, name) for name in names if name) >= 2
+
+
+def _warning_of_hidden_rows(body: Grid) -> Grid:
+    hidden = body.rows[np.isin(body.rows, body.hidden_rows)]
+    if not len(hidden):
+        return body
+    verb, pronoun = ("are", "them") if len(hidden) > 1 else ("is", "it")
+    return body.warning(
+        f"{rows_named(hidden)} {verb} hidden or filtered out in the sheet, and {verb} used all the same. "
+        f"To leave {pronoun} out, delete {pronoun}, or copy the visible rows to a new sheet."
+    )
 
 
 def _check_not_side_by_side(names: list[str], body: Grid) -> None:
@@ -103,5 +151,6 @@ def _without_margins(names: list[str], body: Grid) -> tuple[list[str], Grid]:
         letters = join(map(column_letters, body.columns[jottings].tolist()))
         body = body.noting(f"Stray cells without a header skipped in column {letters}.")
     names = [name or unnamed(column) for name, column, kept in zip(names, body.columns, keep, strict=True) if kept]
+    names, body = with_twins_apart(names, body.keep_rows(runs).keep_columns(keep))
     check_distinct(body.name, names)
-    return names, body.keep_rows(runs).keep_columns(keep)
+    return names, body

@@ -1,16 +1,18 @@
 """From a path to a table: the kind of file, and the choice of sheet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from setpoint.errors import TableError
-from setpoint.names import fold, hint, listing, match, quote, split_unit
+from setpoint.names import has_name, hint, listing, match, quote
+from setpoint.store import retry_while_locked
 from setpoint.tables import limits
 from setpoint.tables.delimited import read_delimited
 from setpoint.tables.grid import Grid
 from setpoint.tables.layout import table_of
+from setpoint.tables.parquet import is_parquet, read_parquet
 from setpoint.tables.table import Table
 
 if TYPE_CHECKING:
@@ -28,15 +30,21 @@ def read_table(
     decimal: str | None = None,
     wanted: Sequence[str] = (),
 ) -> Table:
-    """The table in a text file or a workbook, told apart by content. `wanted` columns help to choose the sheet."""
+    """Read the table in a text file, a workbook or a Parquet file, which are told apart by content.
+
+    The `wanted` columns help to choose among sheets, and among the tables on one sheet.
+    """
     if decimal not in (None, ".", ","):
         raise TableError(f'The decimal mark must be "." or ",", not {quote(decimal)}.')
     path = Path(path)
     content = _content(path)
     if not content.startswith(_WORKBOOK_STARTS):
         if sheet is not None:
-            raise TableError(f"{path.name} is a text file, so it has no sheet {quote(sheet)}. Leave the sheet out.")
-        return table_of(read_delimited(path.name, content, encoding), decimal)
+            kind = "a Parquet file" if is_parquet(content) else "a text file"
+            raise TableError(f"{path.name} is {kind}, so it has no sheet {quote(sheet)}. Leave the sheet out.")
+        if is_parquet(content):
+            return read_parquet(path.name, content, decimal)
+        return table_of(read_delimited(path.name, content, encoding), decimal, wanted)
     from setpoint.tables.workbook import Workbook
 
     book = Workbook(path, content)
@@ -45,7 +53,7 @@ def read_table(
     found = match(sheet, book.sheets, TableError)
     if found is None:
         raise TableError(f"{book.name} has no sheet {quote(sheet)}. {hint(sheet, book.sheets)}")
-    return table_of(book.grid(found), decimal)
+    return table_of(book.grid(found), decimal, wanted)
 
 
 def sheet_names(path: Path) -> list[str]:
@@ -61,14 +69,23 @@ def _content(path: Path) -> bytes:
         if path.is_dir():
             raise TableError(f"{path} is a folder. Name the file that holds the table.")
         limits.check_bytes(path.name, path.stat().st_size, limits.MAX_FILE_BYTES, "takes")
-        with path.open("rb") as file:
-            content = file.read(limits.MAX_FILE_BYTES + 1)
+        content = retry_while_locked(lambda: _first_bytes(path))
     except FileNotFoundError:
         raise TableError(f"{path} does not exist. Check the name and the folder.") from None
+    except PermissionError as error:
+        raise TableError(
+            f"{path} cannot be opened: {error.strerror}. Close it if another program, such as Excel, has it open, "
+            "and check that you may read it."
+        ) from None
     except OSError as error:
         raise TableError(f"{path} cannot be opened: {error.strerror}. Check that you may read it.") from None
     limits.check_bytes(path.name, len(content), limits.MAX_FILE_BYTES, "takes over")
     return content
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(limits.MAX_FILE_BYTES + 1)
 
 
 def _only_candidate(book: "Workbook", decimal: str | None, wanted: Sequence[str]) -> Table:
@@ -76,13 +93,13 @@ def _only_candidate(book: "Workbook", decimal: str | None, wanted: Sequence[str]
     grids = {sheet: grid for sheet in book.visible or book.sheets if len(grid := book.grid(sheet).trimmed())}
     if not grids:
         raise TableError(f"{book.name} is empty: no visible sheet holds any cell. Save the table in it again.")
-    results = {sheet: _attempt(grid, decimal) for sheet, grid in grids.items()}
+    results = {sheet: _attempt(grid, decimal, wanted) for sheet, grid in grids.items()}
     merits = {sheet: _merit(grids[sheet], result, wanted) for sheet, result in results.items()}
     best = [sheet for sheet, merit in merits.items() if merit == max(merits.values())]
     tables = [table for sheet in best if isinstance(table := results[sheet], Table)]
     if len(best) > 1 and tables:
         for name in wanted:
-            if not _has(tables[0].columns, name):
+            if not has_name(tables[0].columns, name):
                 known = dict.fromkeys(column for table in tables for column in table.columns)
                 raise TableError(
                     f"{book.name} has no sheet with every column needed: {quote(name)} is missing. {hint(name, known)}"
@@ -97,9 +114,9 @@ def _only_candidate(book: "Workbook", decimal: str | None, wanted: Sequence[str]
     return replace(chosen, _layout_notes=(note, *chosen._layout_notes))
 
 
-def _attempt(grid: Grid, decimal: str | None) -> Table | TableError:
+def _attempt(grid: Grid, decimal: str | None, wanted: Sequence[str]) -> Table | TableError:
     try:
-        return table_of(grid, decimal)
+        return table_of(grid, decimal, wanted)
     except TableError as error:
         return error
 
@@ -112,9 +129,4 @@ def _merit(grid: Grid, result: Table | TableError, wanted: Sequence[str]) -> tup
     else:
         names = [text for row in range(min(len(grid), 10)) if grid.filled[row].sum() > 1 for text in grid.texts(row)]
         has_numbers = len(grid) > 3 and grid.numeric.sum() > 1
-    return sum(_has(names, name) for name in wanted), bool(has_numbers)
-
-
-def _has(names: Iterable[str], name: str) -> bool:
-    forms = {fold(name), fold(split_unit(name)[0])}
-    return any(fold(other) in forms or fold(split_unit(other)[0]) in forms for other in names)
+    return sum(has_name(names, name) for name in wanted), bool(has_numbers)

@@ -10,9 +10,10 @@ import pandas as pd
 from setpoint.arrays import Indices, Labels, Vector
 from setpoint.errors import TableError
 from setpoint.names import hint, join, match, quote
-from setpoint.tables.cells import CellError, Cells, text_of
+from setpoint.tables.cells import UNSAVED_FORMULA, CellError, Cells, text_of
 from setpoint.tables.column import Column, Kind
-from setpoint.tables.conventions import Convention, reading_notes
+from setpoint.tables.conventions import Convention
+from setpoint.tables.remarks import reading_notes, reading_warnings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +26,7 @@ class Table:
     _row_numbers: Indices
     _layout_notes: tuple[str, ...] = ()
     _letters: Mapping[str, str] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()  # choices made in reading that could change the answer, and how to settle each
+    _layout_warnings: tuple[str, ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -33,8 +34,14 @@ class Table:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """Plain sentences on everything that was chosen or skipped in reading."""
+        """Plain sentences on the harmless things that were chosen or skipped in reading."""
         return self._layout_notes + tuple(note for column in self._columns.values() for note in reading_notes(column))
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """Choices made in reading that could change the answer, each with the way to settle it."""
+        of_columns = (warning for column in self._columns.values() for warning in reading_warnings(column))
+        return (*self._layout_warnings, *of_columns)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -118,6 +125,11 @@ class Table:
         """These rows only, still numbered as in the file."""
         return replace(self, _rows=self._rows[rows if len(rows) else slice(0)])
 
+    def with_percent_as_fraction(self) -> "Table":
+        """Return the table with `12%` read as 0.12, as the models of formats 1 and 2 learned it."""
+        columns = {name: column.with_percent_as_fraction() for name, column in self._columns.items()}
+        return replace(self, _columns=columns)
+
     def to_frame(self) -> pd.DataFrame:
         """The input as read: clean numeric columns as numbers; durations and everything else as text."""
         return pd.DataFrame({name: _as_read(column)[self._rows] for name, column in self._columns.items()})
@@ -131,6 +143,8 @@ class Table:
 
     def _about_cell(self, column: Column, row: int, complaint: str) -> str:
         place = self._place(int(self._row_numbers[row]), column.name)
+        if column.cells[row] == UNSAVED_FORMULA:
+            return f"{place}: the formula in column {quote(column.name)} {complaint}"
         return f"{place}: {quote(text_of(column.cells[row]))} in column {quote(column.name)} {complaint}"
 
 
@@ -142,13 +156,14 @@ def build_table(
     decimal: str | None = None,
     delimiter: str | None = None,
     notes: Sequence[str] = (),
+    warnings: Sequence[str] = (),
     letters: Mapping[str, str] | None = None,
 ) -> Table:
     """A table of these columns, which share one convention for the decimal mark."""
     convention = Convention(delimiter)
     convention.columns += [Column(header, column, decimal, convention) for header, column in cells.items()]
     columns = {column.name: column for column in convention.columns}
-    return Table(name, columns, np.arange(len(row_numbers)), row_numbers, tuple(notes), letters or {})
+    return Table(name, columns, np.arange(len(row_numbers)), row_numbers, tuple(notes), letters or {}, tuple(warnings))
 
 
 def _as_read(column: Column) -> Cells:

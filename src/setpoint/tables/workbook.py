@@ -1,8 +1,10 @@
 """The sheets of an xlsx, xls or ods workbook as grids."""
 
+import datetime
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +12,18 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 
 from setpoint.errors import TableError
 from setpoint.names import quote
+from setpoint.tables.appearance import Appearance, ods_appearance, xls_appearance, xlsx_appearance
 from setpoint.tables.archives import check_archive
-from setpoint.tables.cells import Cell, as_cell
+from setpoint.tables.cells import UNSAVED_FORMULA, Cell, Cells, PercentCell, as_cell
 from setpoint.tables.grid import Grid, grid_of
 from setpoint.tables.limits import STRAY_CELLS, check_shape
+
+_DAY_ZERO = datetime.datetime(1899, 12, 31)
+_LONGEST_DURATION = datetime.timedelta(days=59)  # after which Excel's calendar has a day that never was
+_FORMATS_UNREAD = (
+    "The number formats of {name} cannot be read, so a cell that shows 5% is read as 0.05, and hidden rows are used. "
+    "If it has either, save it as xlsx."
+)
 
 
 class Workbook:
@@ -21,8 +31,10 @@ class Workbook:
 
     def __init__(self, path: Path, content: bytes) -> None:
         self.name = name = path.name
+        self._content = content
         with _refusing_damage(name):
-            self._is_ods = content.startswith(b"PK") and check_archive(name, content) == "ods"
+            self._format = check_archive(name, content) if content.startswith(b"PK") else "xls"
+            self._is_ods = self._format == "ods"
             # Opened by content, calamine reports every failure as an unknown format.
             is_named_ods = self._is_ods and path.suffix == ".ods"
             self._book = CalamineWorkbook.from_object(path if is_named_ods else io.BytesIO(content))
@@ -45,14 +57,55 @@ class Workbook:
             if row.count("") < len(row):
                 cells[index] = [cell if type(cell) is float else _cell(cell) for cell in row]
         top, left = found.start
+        appearance = self._appearance(sheet, top + found.height, left + found.width)
+        if appearance is not None:
+            _show(cells, appearance, top, left)
         for (first, column), (last, _) in [] if self._is_ods else found.merged_cell_ranges or []:
             if 0 <= first - top < cells.shape[0] and 0 <= column - left < cells.shape[1]:
                 cells[first - top : last - top + 1, column - left] = cells[first - top, column - left]
-        return grid_of(name, cells, top, left)
+        grid = grid_of(name, cells, top, left)
+        if appearance is None:
+            return grid.warning(_FORMATS_UNREAD.format(name=name))
+        return replace(grid, hidden_rows=tuple(row + 1 for row in appearance.hidden_rows))
+
+    def _appearance(self, sheet: str, height: int, width: int) -> Appearance | None:
+        """Return None for xlsb, and for a file that bends its format further than the values' reader minds."""
+        if self._format == "xlsb":
+            return None
+        try:
+            if self._format == "ods":
+                return ods_appearance(self._content, sheet, height, width)
+            if self._format == "xls":
+                return xls_appearance(self._content, sheet)
+            return xlsx_appearance(self._content, sheet)
+        except ImportError:
+            raise
+        except Exception:  # zip, XML and xlrd each have their own kinds
+            return None
+
+
+def _show(cells: Cells, appearance: Appearance, top: int, left: int) -> None:
+    """Put percentages as the sheet shows them, and mark the formulas that have no value."""
+    height, width = cells.shape
+    for row, column in appearance.percentages:
+        place = (row - top, column - left)
+        if 0 <= place[0] < height and 0 <= place[1] < width and isinstance(cells[place], float):
+            cells[place] = PercentCell.of(cells[place])
+    for row, column in appearance.unsaved_formulas:
+        place = (row - top, column - left)
+        if 0 <= place[0] < height and 0 <= place[1] < width:
+            cells[place] = UNSAVED_FORMULA
 
 
 def _cell(value: object) -> Cell:
-    return value.value if isinstance(value, CellError) else as_cell(value)
+    if isinstance(value, CellError):
+        return value.value
+    if isinstance(value, datetime.date) and value.year <= 1900:
+        # A time of 24 hours or more, under a format without days, comes as a date at the start of the calendar.
+        duration = datetime.datetime.fromisoformat(value.isoformat()) - _DAY_ZERO
+        if datetime.timedelta(0) <= duration <= _LONGEST_DURATION:
+            return as_cell(duration)
+    return as_cell(value)
 
 
 @contextmanager

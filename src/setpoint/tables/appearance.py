@@ -1,0 +1,191 @@
+"""What a sheet shows and calamine does not report: percent formats, hidden rows, and formulas without a value.
+
+The XML of xlsx and ods is streamed, and only if a search of its bytes finds a sign of one of these, since a full
+workbook library takes ten times as long as reading the values does.
+"""
+
+import io
+import itertools
+import posixpath
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+from xml.parsers import expat
+
+from setpoint.tables.cells import column_index
+
+Place = tuple[int, int]
+"""A row and a column of the sheet, both counted from 0."""
+Attributes = dict[str, str]
+
+_BUILT_IN_PERCENT_FORMATS = ("9", "10")
+_LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+_XLSX_SIGNS = re.compile(rb"hidden=[\"'][1t]|f(?:>| [^>]*/>)\s*<(?:/(?:\w+:)?c>|(?:\w+:)?v ?/>|(?:\w+:)?v><)")
+_ODS_SIGNS = (b"percentage", b"visibility=")
+_TRUE = ("1", "true")
+
+
+@dataclass
+class Appearance:
+    """The cells and rows of one sheet that are not what their values alone suggest."""
+
+    percentages: list[Place] = field(default_factory=list)
+    hidden_rows: list[int] = field(default_factory=list)
+    unsaved_formulas: list[Place] = field(default_factory=list)
+
+
+def is_percent_format(code: str) -> bool:
+    """Return whether a number format multiplies by 100, as `0.0%` does and `0.0"%"` does not."""
+    return "%" in _LITERAL_IN_FORMAT.sub("", code)
+
+
+def xls_appearance(content: bytes, sheet_name: str) -> Appearance:
+    """Look at a sheet of an xls workbook, whose formulas always have a value."""
+    import xlrd
+
+    with xlrd.open_workbook(
+        file_contents=content, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
+    ) as book:
+        sheet = book.sheet_by_name(sheet_name)
+        formats = {key for key, found in book.format_map.items() if is_percent_format(found.format_str or "")}
+        styles = {style.xf_index for style in book.xf_list if style.format_key in formats}
+        appearance = Appearance(hidden_rows=[row for row, info in sheet.rowinfo_map.items() if info.hidden])
+        if styles:
+            for row in range(sheet.nrows):
+                columns = range(sheet.row_len(row))
+                appearance.percentages += [(row, j) for j in columns if sheet.cell_xf_index(row, j) in styles]
+        return appearance
+
+
+def xlsx_appearance(content: bytes, sheet_name: str) -> Appearance:
+    """Look at a sheet of an xlsx or xlsm workbook."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        book_path = next(path for kind, path in _related(archive, "").values() if kind == "officeDocument")
+        book = ElementTree.fromstring(archive.read(book_path))
+        parts = _related(archive, book_path)
+        sheet = next(sheet for sheet in book.iterfind("{*}sheets/{*}sheet") if sheet.get("name") == sheet_name)
+        identifier = next(value for key, value in sheet.items() if key.endswith("}id"))
+        xml = archive.read(parts[identifier][1])
+        styles: set[str] = set()
+        for kind, path in parts.values():
+            if kind == "styles" and path in archive.namelist():
+                styles = _percent_styles(archive.read(path))
+    is_uncalculated = any(entry.get("fullCalcOnLoad") in _TRUE for entry in book.iterfind("{*}calcPr"))
+    may_hold_stand_ins = is_uncalculated and b"f><v>0</v>" in xml
+    if not (styles or may_hold_stand_ins or _XLSX_SIGNS.search(xml)):
+        return Appearance()
+    scan = _XlsxScan(styles)
+    _stream(xml, scan.start, scan.text)
+    # Some programs that cannot calculate store 0 for every formula, and ask the spreadsheet to do it on opening.
+    has_only_stand_ins = is_uncalculated and set(scan.formulas.values()) <= {"0", None}
+    unsaved = [place for place, value in scan.formulas.items() if value is None or has_only_stand_ins]
+    return Appearance(scan.percentages, scan.hidden_rows, unsaved)
+
+
+def ods_appearance(content: bytes, sheet_name: str, height: int, width: int) -> Appearance:
+    """Look at a sheet of an ods workbook, as far as its values reach."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        xml = archive.read("content.xml")
+    scan = _OdsScan(sheet_name, height, width)
+    if any(sign in xml for sign in _ODS_SIGNS):
+        _stream(xml, scan.start)
+    return scan.appearance
+
+
+def _stream(xml: bytes, start: Callable[[str, Attributes], None], text: Callable[[str], None] | None = None) -> None:
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = start
+    parser.CharacterDataHandler = text
+    parser.Parse(xml, True)
+
+
+def _related(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
+    """Return the kind and the path of each part that this one refers to, by its identifier."""
+    folder, name = posixpath.split(part)
+    stored_as = {path.replace("\\", "/").lower(): path for path in archive.namelist()}
+    listing = stored_as[posixpath.join(folder, "_rels", f"{name}.rels").lower()]
+    related = {}
+    for entry in ElementTree.fromstring(archive.read(listing)):
+        path = posixpath.normpath(posixpath.join(folder, entry.attrib["Target"])).lstrip("/")
+        related[entry.attrib["Id"]] = (posixpath.basename(entry.attrib["Type"]), stored_as.get(path.lower(), path))
+    return related
+
+
+def _percent_styles(xml: bytes) -> set[str]:
+    root = ElementTree.fromstring(xml)
+    codes = dict.fromkeys(_BUILT_IN_PERCENT_FORMATS, "0%")
+    for entry in root.iterfind("{*}numFmts/{*}numFmt"):
+        codes[entry.get("numFmtId", "")] = entry.get("formatCode", "")
+    formats = [codes.get(style.get("numFmtId", "0"), "") for style in root.iterfind("{*}cellXfs/{*}xf")]
+    return {str(index) for index, code in enumerate(formats) if is_percent_format(code)}
+
+
+class _XlsxScan:
+    """Follows a worksheet's rows and cells. One that does not state its place comes next after the one before."""
+
+    def __init__(self, percent_styles: set[str]) -> None:
+        self.percentages: list[Place] = []
+        self.hidden_rows: list[int] = []
+        self.formulas: dict[Place, str | None] = {}
+        self._percent_styles = percent_styles
+        self._row = -1
+        self._column = -1
+        self._cell: Attributes = {}
+        self._has_formula = False
+        self._awaits_value = False
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        name = tag.rpartition(":")[2]
+        self._awaits_value = name == "v" and self._has_formula
+        if name == "c":
+            self._cell = attributes
+            self._has_formula = False
+            reference = attributes.get("r")
+            self._column = column_index(reference.rstrip("0123456789")) if reference else self._column + 1
+            if attributes.get("s", "0") in self._percent_styles:
+                self.percentages.append((self._row, self._column))
+        elif name == "row":
+            self._row = int(attributes["r"]) - 1 if "r" in attributes else self._row + 1
+            self._column = -1
+            if attributes.get("hidden") in _TRUE:
+                self.hidden_rows.append(self._row)
+        elif name == "f" and not tag.startswith("xm:"):  # xm:f belongs to a validation rule or a sparkline
+            self._has_formula = True
+            is_text = self._cell.get("t") in ("str", "inlineStr")  # which may rightly be empty
+            self.formulas[self._row, self._column] = "" if is_text else None
+
+    def text(self, text: str) -> None:
+        if self._awaits_value and text.strip():
+            self.formulas[self._row, self._column] = text.strip()
+
+
+class _OdsScan:
+    """Follows the rows and cells of one table of an ods workbook, where one element can stand for many alike."""
+
+    def __init__(self, sheet_name: str, height: int, width: int) -> None:
+        self.appearance = Appearance()
+        self._sheet_name = sheet_name
+        self._height = height
+        self._width = width
+        self._is_in_sheet = False
+        self._rows = range(0)
+        self._columns = range(0)
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        if tag == "table:table":
+            self._is_in_sheet = attributes.get("table:name") == self._sheet_name
+        elif self._is_in_sheet and tag == "table:table-row":
+            self._rows = _following(self._rows, attributes.get("table:number-rows-repeated"), self._height)
+            self._columns = range(0)
+            if attributes.get("table:visibility") in ("collapse", "filter"):
+                self.appearance.hidden_rows += self._rows
+        elif self._is_in_sheet and tag in ("table:table-cell", "table:covered-table-cell"):
+            self._columns = _following(self._columns, attributes.get("table:number-columns-repeated"), self._width)
+            if attributes.get("office:value-type") == "percentage":
+                self.appearance.percentages += itertools.product(self._rows, self._columns)
+
+
+def _following(before: range, repeats: str | None, end: int) -> range:
+    return range(before.stop, min(before.stop + int(repeats or 1), end))
