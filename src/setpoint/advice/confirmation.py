@@ -9,15 +9,16 @@ from setpoint.advice.candidates import Estimate
 from setpoint.advice.goals import within
 from setpoint.arrays import Indices, Mask, Matrix, Vector
 from setpoint.errors import TableError
-from setpoint.fitting import Model, measured_column, settings_from, with_new_grades
+from setpoint.fitting import Model, columns_like, measured_column, settings_from, spare_columns, with_new_grades
 from setpoint.models import Forecast
 from setpoint.names import count, listing, quote
-from setpoint.tables import Table, statuses
+from setpoint.tables import Table, order_column, same_unit, statuses
 from setpoint.validation import LEVEL, identify, means_by
 
 Outcome = Literal["confirmed", "not confirmed", "inconclusive"]
 
 _TOO_MANY = 0.025  # the chance of so many single runs outside, below which they are no accident
+_GROSS = 0.2  # of the share outside an interval: the chance of any run so far out, below which one is too many
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Checked:
     means: Band  # of each setting
     biased: Mask  # the means that are off by more than chance allows among so many
     scattered: bool  # too many single runs are outside
+    gross: Mask  # the runs that are too far outside for chance, even among so many
     extrapolates: Mask  # of each run
     in_spec: Mask | None  # if it has limits
 
@@ -63,6 +65,7 @@ class Confirmed:
     failed: Indices  # rows
     level: float
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]  # on what could change the outcome
 
     @property
     def outcome(self) -> Outcome:
@@ -90,8 +93,10 @@ def expected_means(model: Model, setting: Vector, repeats: int) -> dict[str, Est
 
 def confirm(model: Model, table: Table, level: float) -> Confirmed:
     """Rows that the model learned from are left out: they would confirm anything."""
+    table = model.as_learned(table)
     model = replace(model, space=with_new_grades(model.space, table))
     columns = {name: column for name in model.fitted if (column := measured_column(name, model.units[name], table))}
+    passed_over = _check_passed_over(model, table, columns)
     if not columns:
         raise TableError(f"{table.name} has no column for {listing(model.fitted, 'or')}. Add what the runs measured.")
     (settings, absent), status = settings_from(table, model.space), statuses(table)
@@ -101,7 +106,7 @@ def confirm(model: Model, table: Table, level: float) -> Confirmed:
         y[name][made] = table.take(made).numbers(column)
     values = np.array(list(y.values()))
     known = model.seen.rows(model.space, settings, y, status == "failed")
-    new = ~known & ~(np.isnan(values) | (values == 0) & (status == "pending")).all(axis=0)
+    new = ~known & ~np.isnan(values).all(axis=0)
     failed = np.flatnonzero((status == "failed") & ~known)
     if not new.any() and not len(failed):
         why = (
@@ -112,34 +117,69 @@ def confirm(model: Model, table: Table, level: float) -> Confirmed:
         raise TableError(
             f"{table.name} has no new result to check. {why}: add the confirmation runs and their results."
         )
+    _check_settings_filled(model, table, settings, new)
     rows = {name: np.flatnonzero(new & ~np.isnan(y[name])) for name in columns}
     checked = {
         name: _check(model, name, some, settings[some], y[name][some], absent, level)
         for name, some in rows.items()
         if len(some)
     }
-    notes = [
-        *table.notes,
-        *[f"Left out, since the model learned from them: {count(int(known.sum()), 'run')}."] * bool(known.any()),
-    ]
+    notes = list(table.notes)
+    if known.any():
+        notes.append(f"Left out, since the model learned from them: {count(int(known.sum()), 'run')}.")
     notes += [f"{quote(name)} was not measured, so it is not checked." for name in model.fitted if name not in checked]
-    return Confirmed(model, table, settings, checked, failed, level, tuple(notes))
+    warnings = (*model.warnings_on(table.take(np.flatnonzero(new))), *passed_over)
+    return Confirmed(model, table, settings, checked, failed, level, tuple(notes), warnings)
+
+
+def _check_settings_filled(model: Model, table: Table, settings: Matrix, new: Mask) -> None:
+    """Refuse a run without its setting, since the interval for an unknown setting is no test of it."""
+    dials = model.space.where("set")
+    empty = np.isnan(settings[:, dials]) & new[:, None]
+    if empty.any():
+        row, position = np.argwhere(empty)[0]
+        raise TableError(
+            f"{table.where(row)}: {quote(model.space.names[dials[position]])} is empty, so the run cannot be checked. "
+            "Write the setting in every row, also where it repeats."
+        )
+
+
+def _check_passed_over(model: Model, table: Table, columns: dict[str, str]) -> list[str]:
+    """Refuse a spare column that is named or measured like a response which the table lacks, and warn of others."""
+    absent = [name for name in model.fitted if name not in columns]
+    used = (*columns.values(), order_column(table), *model.responses)
+    spare = [column for column in spare_columns(table, model.space) if column not in used]
+    spare = [column for column in spare if table.kind(column) == "number"]
+    for name in absent:
+        unit = model.units[name]
+        alike = columns_like(name, spare) or [c for c in spare if unit and same_unit(table.unit(c), unit)]
+        if alike:
+            raise TableError(
+                f"{table.name} has no column {quote(name)}, but has {listing(alike)}. If that is the response, name "
+                f"it {quote(name)}. If the response was not measured, add an empty column of that name."
+            )
+    if not absent or not spare:
+        return []
+    return [
+        f"{table.name} has no column {listing(absent, 'or')}, and nothing is checked against {listing(spare)}. "
+        "If a column holds a response, give it the response's name."
+    ]
 
 
 def _check(model: Model, name: str, rows: Indices, x: Matrix, y: Vector, absent: list[int], level: float) -> Checked:
     from scipy.special import bdtrc
 
     _, first, setting, repeats = np.unique(identify(x), return_index=True, return_inverse=True, return_counts=True)
-    runs, mean = (
-        Band.of(y, model.forecasts(x, absent, [name])[name], level),
-        of_mean(model, x[first], repeats, name, absent),
-    )
+    forecast = model.forecasts(x, absent, [name])[name]
+    runs = Band.of(y, forecast, level)
+    gross = ~Band.of(y, forecast, (1 - _GROSS * (1 - level)) ** (1 / len(y))).inside
+    mean = of_mean(model, x[first], repeats, name, absent)
     means = Band.of(means_by(setting, y), mean, level)
     biased = ~Band.of(means.measured, mean, level ** (1 / len(first))).inside
     scattered = bool(len(y) > 1 and bdtrc((~runs.inside).sum() - 1, len(y), 1 - level) < _TOO_MANY)
-    outcome: Outcome = (
-        "not confirmed" if biased.any() or scattered else "confirmed" if model.trusted(name) else "inconclusive"
-    )
+    outcome: Outcome = "confirmed" if model.trusted(name) else "inconclusive"
+    if biased.any() or scattered or gross.any():
+        outcome = "not confirmed"
     response = model.responses[name]
     in_spec = within(response, y) if response.limited else None
-    return Checked(outcome, rows, runs, setting, means, biased, scattered, model.extrapolates(x), in_spec)
+    return Checked(outcome, rows, runs, setting, means, biased, scattered, gross, model.extrapolates(x), in_spec)

@@ -29,7 +29,9 @@ def predict(
     loaded = load_model(model)
     rows = read_settings(table, loaded.space, sheet=sheet, encoding=encoding, decimal=decimal)
     predictions = loaded.predict(rows, level)
-    for note in [*rows.notes, *loaded.cautions()]:
+    for warning in loaded.warnings_on(rows):
+        print(printable(f"Warning: {warning}"), file=sys.stderr)
+    for note in [*loaded.as_learned(rows).notes, *loaded.cautions()]:
         print(printable(f"Note: {note}"), file=sys.stderr)
     with progress("Writing") if not sys.stdout.isatty() else nullcontext():
         sys.stdout.writelines(csv_pieces(predictions))

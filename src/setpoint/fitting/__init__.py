@@ -11,10 +11,12 @@ from setpoint.fitting.planning import Start, design_start
 from setpoint.fitting.problems import Problem, problem_cells
 from setpoint.fitting.queries import (
     Rows,
+    columns_like,
     measured_column,
     read_settings,
     setting_from,
     settings_from,
+    spare_columns,
     table_of,
     with_new_grades,
 )
@@ -37,6 +39,7 @@ __all__ = [
     "blend_of",
     "by_q2",
     "code",
+    "columns_like",
     "compile_responses",
     "computed_values",
     "data_notes",
@@ -56,6 +59,7 @@ __all__ = [
     "runs_of",
     "setting_from",
     "settings_from",
+    "spare_columns",
     "starter_spec",
     "table_of",
     "with_new_grades",

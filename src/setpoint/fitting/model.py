@@ -1,5 +1,6 @@
 """The fitted model of a whole study: what is saved, loaded and asked for predictions."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,7 +16,7 @@ from setpoint.errors import ModelFileError, TableError
 from setpoint.fitting.computed import compile_responses, computed_values
 from setpoint.fitting.fingerprints import Seen
 from setpoint.fitting.learners import Predictor
-from setpoint.fitting.queries import Rows, setting_from, settings_from, table_of, with_new_grades
+from setpoint.fitting.queries import Rows, setting_from, setting_warnings, settings_from, table_of, with_new_grades
 from setpoint.fitting.verdicts import Assessment
 from setpoint.formulas import Formula
 from setpoint.jobs import cores, each, single_threaded
@@ -58,31 +59,47 @@ class Model(Stored):
     weights: Vector
     seen: Seen = field(default_factory=Seen)
     noise_ranges: dict[str, Vector] = field(default_factory=dict)  # as tested
+    percent_as_fraction: bool = False  # whether it learned 12% as 0.12, as those of formats 1 and 2 did
 
     def predict(self, rows: "Rows | Table", level: float = LEVEL) -> pd.DataFrame:
         """The input, then `R_predicted`, `R_low` and `R_high` for each response R, then `extrapolates`.
 
         `rows` is a DataFrame, a table's path, one dictionary or a list of them. A given factor left out takes its
-        given value, and a noise factor left out is averaged over.
+        given value, and a noise factor left out is averaged over. Anything in reading the rows that could change the
+        predictions is raised as a `UserWarning`.
         """
-        table = table_of(rows, self.space)
+        table = self.as_learned(table_of(rows, self.space))
         frame, columns = rows if isinstance(rows, pd.DataFrame) else table.to_frame(), self.predictions(table, level)
+        if not isinstance(rows, Table):  # whoever read the table shows its warnings
+            for warning in self.warnings_on(table):
+                warnings.warn(warning, stacklevel=2)
         if stale := [name for name in frame.columns if name in columns]:
             frame = frame.drop(columns=stale)
         return pd.concat([frame, pd.DataFrame(columns, index=frame.index)], axis=1)
 
+    def as_learned(self, table: Table) -> Table:
+        """Return the table with its percentages on the scale on which the model learned them."""
+        return table.with_percent_as_fraction() if self.percent_as_fraction else table
+
+    def warnings_on(self, table: Table) -> list[str]:
+        """List what could change the predictions for this table, each with the way to settle it."""
+        table = self.as_learned(table)
+        return [*table.warnings, *setting_warnings(table, self._knowing(table).space)]
+
     def predictions(self, table: Table, level: float, *, gaps: bool = True) -> dict[str, NDArray[Any]]:
         """Those columns without the input. Without `gaps`, an empty factor is refused, and not filled in."""
+        table = self.as_learned(table)
         model = self._knowing(table)
         settings, absent = settings_from(table, model.space)
-        for row, j in () if gaps else np.argwhere(np.isnan(settings))[:1]:
+        if not gaps and np.isnan(settings).any():
+            row, j = np.argwhere(np.isnan(settings))[0]
             raise TableError(f"{table.where(row)}: {quote(self.space.names[j])} is empty. Give it a value.")
         return model.columns(settings, level, absent)
 
     def predict_one(self, setting: Mapping[str, object], level: float = LEVEL) -> dict[str, float | bool]:
         """The prediction columns for one setting. It builds no table, so it is fast enough for a control loop."""
         model = self._knowing(setting)
-        coded, absent = setting_from(setting, model.space)
+        coded, absent = setting_from(setting, model.space, self.as_learned)
         with single_threaded():
             return {name: column.item() for name, column in model._columns(coded, level, absent).items()}
 
@@ -175,6 +192,6 @@ def load_model(path: str | PathLike[str]) -> Model:
     with opened(path) as state, single_threaded():
         if "recipe" in state:
             raise ModelFileError(f"{path} is a monitor. Use it with `setpoint monitor predict`.")
-        model = from_state(Model, state)
+        model = from_state(Model, {"percent_as_fraction": True} | state)  # formats 1 and 2 lack the field
         model.columns(model.space.at(np.zeros((1, len(model.space.axes)), dtype=int)), LEVEL)  # its arrays agree
     return model

@@ -45,6 +45,9 @@ def _finding(found: Confirmed, name: str, checked: Checked) -> str:
         return (
             f"{inside}. In {where} it is {size} {'higher' if gaps[k] > 0 else 'lower'} than predicted, beyond chance."
         )
+    if checked.gross.any() and not checked.scattered:
+        where = found.table.rows_text(checked.rows[checked.gross])
+        return f"{inside}. In {where} it is further outside than chance allows."
     if checked.scattered:
         return f"{inside}: too many are outside, so the runs scatter more than expected."
     if checked.outcome == "inconclusive":
@@ -130,7 +133,8 @@ def runs_grid(found: Confirmed) -> Grid:
 def confirmation_text(found: Confirmed) -> str:
     lines = [wrapped(line, "- ") for line in explanations(found)]
     notes = ["Notes:"] * bool(found.notes) + [wrapped(note, "- ") for note in found.notes]
-    return blocks([wrapped(headline(found))], [aligned(runs_grid(found))], lines, notes)
+    warnings = [wrapped(f"Warning: {warning}") for warning in found.warnings]
+    return blocks(warnings, [wrapped(headline(found))], [aligned(runs_grid(found))], lines, notes)
 
 
 def confirmation_record(found: Confirmed) -> dict[str, Any]:
@@ -150,7 +154,7 @@ def confirmation_record(found: Confirmed) -> dict[str, Any]:
             "responses": responses,
             "failed_rows": failed,
             "level": found.level,
-            "warnings": found.notes,
+            "warnings": [*found.warnings, *found.notes],
         }
     )
 
@@ -183,7 +187,7 @@ def _plot(found: Confirmed, name: str, checked: Checked) -> Figure:
 def confirmation_html(found: Confirmed, *, plots: bool = True) -> str:
     parts = {
         "headline": headline(found),
-        "cautions": (),
+        "cautions": found.warnings,
         "grids": [runs_grid(found)],
         "explanations": [*explanations(found), *found.notes],
     }

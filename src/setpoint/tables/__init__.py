@@ -3,6 +3,7 @@
 from setpoint.tables.bookkeeping import block_column, date_column, order_column, status_column, statuses
 from setpoint.tables.cells import words_of
 from setpoint.tables.delimited import decoded
+from setpoint.tables.durations import is_time_pattern
 from setpoint.tables.frames import table_from_frame
 from setpoint.tables.grades import check_grades, grades_of
 from setpoint.tables.identifiers import reason_to_leave_out
@@ -10,7 +11,7 @@ from setpoint.tables.reading import read_table, sheet_names
 from setpoint.tables.roles import Roles, infer_roles
 from setpoint.tables.sheets import is_blank_sheet, sheet_bytes
 from setpoint.tables.table import Table
-from setpoint.tables.units import split_quantity
+from setpoint.tables.units import is_unit, same_unit, split_quantity
 from setpoint.tables.writing import csv_pieces, csv_text
 
 __all__ = [
@@ -25,9 +26,12 @@ __all__ = [
     "grades_of",
     "infer_roles",
     "is_blank_sheet",
+    "is_time_pattern",
+    "is_unit",
     "order_column",
     "read_table",
     "reason_to_leave_out",
+    "same_unit",
     "sheet_bytes",
     "sheet_names",
     "split_quantity",

@@ -171,7 +171,7 @@ class Column:
         """The unit of `values`."""
         if self.durations is not None:
             return self._time_unit
-        if self.kind != "number":
+        if self.kind != "number" or self.percent_as_fraction:
             return self.header_unit
         if self.cell_unit == "%" and not says_percent(self.header_unit):
             return "%"

@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from setpoint.arrays import Mask, Vector
-from setpoint.names import plain
+from setpoint.names import plain, quote
 from setpoint.tables.cells import text_of
 from setpoint.tables.column import Column
 from setpoint.tables.conventions import Convention
@@ -57,9 +57,9 @@ def without_summaries(body: Grid) -> Grid:
     skip |= rows.subtotals(skip)
     tail, doubtful = rows.tail(skip)
     skip |= tail
-    if not skip.any():
-        return body
     kept = body.keep_rows(~skip)
+    if odd := rows.odd_last_run(skip):
+        kept = kept.warning(odd)
     if doubtful.any():
         kept = kept.warning(
             f"{rows_named(body.rows[doubtful])} left out as a summary, since every number there is a statistic of "
@@ -157,6 +157,22 @@ class _Rows:
                 break
         return found, doubtful
 
+    def odd_last_run(self, skip: Mask) -> str | None:
+        """Warn of a last row that is labelled like a summary, but whose numbers do not bear that out."""
+        kept = np.flatnonzero(~skip)
+        if len(kept) <= _FEWEST_RUNS or not self.leads_with_numbers:
+            return None
+        row = int(kept[-1])
+        label = self.body.texts(row)[0]
+        if not self.body.words_in(row)[0] or re.search(r"\d", label):
+            return None
+        if not self.column(0).readings.numeric[kept[:-1]].all():
+            return None
+        return (
+            f"Row {self.body.rows[row]} starts with {quote(label)}, unlike the others, and is taken for a run. "
+            "If it is none, delete it."
+        )
+
     def _is_footnote(self, row: int) -> bool:
         body = self.body
         if body.filled[row].sum() != 1 or len(body.columns) == 1 or not body.words_in(row).any():
@@ -229,11 +245,12 @@ class _Rows:
         figures = self._figures(row)
         if not figures or not self.body.filled[row, self.body.filled[runs].all(axis=0)].all():
             return False
+        outside = 0
         for figure in figures:
             values = self._values(figure.column, runs)
-            if len(values) and abs(figure.value - values.mean()) > 2 * np.ptp(values):
-                return False
-        return True
+            if len(values) and not values.min() <= figure.value <= values.max():
+                outside += 1
+        return outside <= len(figures) / 2
 
     def _figures(self, row: int) -> list[_Figure]:
         columns = np.flatnonzero(self.body.values_in(row)).tolist()
