@@ -206,7 +206,9 @@ def _check_not_hours(table: Table, column: str, axis: Axis) -> None:
     if axis.unit != "s" or axis.role != "set" or table.unit(column) != "s" or split_unit(column)[1]:
         return
     far_below = np.flatnonzero(table.readable_numbers(column) < axis.ends[0] / 5)
-    labels = table.labels(column) if len(far_below) else []
+    if not len(far_below):
+        return
+    labels = table.labels(column)
     unclear = np.array([row for row in far_below.tolist() if str(labels[row]).count(":") == 1], dtype=int)
     if len(unclear):
         complaint = "could be hours and minutes, or minutes and seconds. Write it like 1:30:00."

@@ -40,7 +40,7 @@ def _totals(values: Vector) -> list[float]:
 def _spreads(values: Vector) -> list[float]:
     deviation = values.std(ddof=1)
     standard_error = deviation / np.sqrt(len(values))
-    return [deviation, deviation**2, values.std(), values.var(), standard_error, np.ptp(values)]
+    return [deviation, deviation**2, values.std(), values.var(), standard_error, float(np.ptp(values))]
 
 
 _RANKS: tuple[Statistic, ...] = (
