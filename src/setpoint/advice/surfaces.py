@@ -6,7 +6,7 @@ import numpy as np
 
 from setpoint.arrays import Indices, Matrix
 from setpoint.errors import FitError, SpecError
-from setpoint.fitting import Dataset
+from setpoint.fitting import Dataset, UnusedColumns
 from setpoint.names import count, hint, match, plain, quote
 from setpoint.spec import Space, opened
 from setpoint.surface import Analysis, analyse
@@ -27,6 +27,7 @@ class Finding:
     sign: int  # the path climbs at 1 and descends at −1
     path: Matrix  # settings that can be dialled in
     notes: tuple[str, ...]
+    warnings: tuple[str, ...] = ()  # unused columns that explain the residuals
 
     @property
     def stationary_inside(self) -> bool:
@@ -41,7 +42,7 @@ def analyse_responses(
         raise SpecError(f"The level for reducing is {alpha}, but must lie between 0 and 1, such as 0.1.")
     if not -5 <= power <= 5:
         raise SpecError(f"The power is {power}, but must lie from -5 to 5; 0 is the logarithm.")
-    findings = []
+    findings, unused = [], UnusedColumns(data)
     for name in data.y:
         rows = data.complete_rows(name)
         left_out = len(data.rows(name)) - len(rows)
@@ -54,7 +55,8 @@ def analyse_responses(
             analysis = analyse(
                 data.inputs[part], data.y[name][part], data.order[part], variables, request, alpha, power
             )
-            findings.append(_finding(data, name, title, part, analysis, notes))
+            warnings = tuple(unused.warnings(name, part, analysis.fit.residuals))
+            findings.append(replace(_finding(data, name, title, part, analysis, notes), warnings=warnings))
     return findings
 
 

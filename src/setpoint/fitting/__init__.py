@@ -22,6 +22,7 @@ from setpoint.fitting.queries import (
 )
 from setpoint.fitting.quick import blend_of, fit_quickly
 from setpoint.fitting.starter import guess_roles, starter_spec
+from setpoint.fitting.unused import UnusedColumns
 from setpoint.fitting.verdicts import Assessment, Verdict, by_q2, judge
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "Rows",
     "Scatter",
     "Start",
+    "UnusedColumns",
     "Verdict",
     "blend_of",
     "by_q2",

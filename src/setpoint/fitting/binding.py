@@ -1,13 +1,13 @@
 """Which column of the table each name in the spec means, and the roles of the columns that it does not name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from setpoint.errors import SpecError, UnclearRolesError
 from setpoint.names import listing, match, quote
 from setpoint.recordings import ABOUT_SIGNALS, signal_columns
 from setpoint.spec import MOST_FACTORS, Factor, Spec
-from setpoint.tables import Table, block_column, infer_roles
+from setpoint.tables import Roles, Table, block_column, infer_roles
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Binding:
     unused: dict[str, str]  # column to reason
     block: str | None = None  # a noise factor, named as its column
     graded: tuple[str, ...] = ()  # the factors that name a material grade
+    suspect: dict[str, str] = field(default_factory=dict)  # guessed factors that may be outcomes, with the reason
 
 
 def bind(spec: Spec, table: Table) -> Binding:
@@ -42,18 +43,21 @@ def bind(spec: Spec, table: Table) -> Binding:
             unused[column] = "computed by its formula"
     if block := _block(spec, table, [*columns.values(), *unused]):
         columns[block] = block
+    suspect: dict[str, str] = {}
     if spec.other_factors or not spec.factors:
         signals = [column for column in signal_columns(table) if column not in [*columns.values(), *unused]]
         unused |= {column: "about the signals" for column in ABOUT_SIGNALS if column in signals}
-        inferred, reasons = _infer(table, [columns[name] for name in measured], [*columns.values(), *unused, *signals])
+        roles = _infer(table, [columns[name] for name in measured], [*columns.values(), *unused, *signals])
+        inferred = {column: Factor() for column in roles.factors}
         inferred |= {column: Factor(noise=True) for column in signals if column not in unused}
         columns |= {column: column for column in inferred}
         factors = dict(sorted((factors | inferred).items(), key=lambda item: table.columns.index(columns[item[0]])))
-        unused |= reasons
+        unused |= roles.ignored
+        suspect = roles.suspect
     unused |= {column: "not named" for column in table.columns if column not in [*columns.values(), *unused]}
     _check_count(table, factors, unused)
     factors |= {block: Factor(noise=True, category=True)} if block else {}
-    return Binding(factors, columns, group, unit, time, unused, block, graded)
+    return Binding(factors, columns, group, unit, time, unused, block, graded, suspect)
 
 
 def with_grades(spec: Spec, column: Callable[[str], str]) -> tuple[dict[str, Factor], tuple[str, ...]]:
@@ -74,7 +78,7 @@ def _check_one_role(table: Table, columns: list[str]) -> None:
         raise SpecError(f"{table.name}: column {listing(twice)} is given two roles. Keep one.")
 
 
-def _infer(table: Table, responses: list[str], named: list[str]) -> tuple[dict[str, Factor], dict[str, str]]:
+def _infer(table: Table, responses: list[str], named: list[str]) -> Roles:
     roles = infer_roles(table, responses, [column for column in named if column not in responses])
     if roles.doubtful:
         lines = "".join(f"\n  {quote(column)}: {reason}" for column, reason in roles.doubtful.items())
@@ -83,7 +87,7 @@ def _infer(table: Table, responses: list[str], named: list[str]) -> tuple[dict[s
             "Name the factors that you set, or list these columns under `ignore`.",
             list(roles.doubtful),
         )
-    return {column: Factor() for column in roles.factors}, roles.ignored
+    return roles
 
 
 def _block(spec: Spec, table: Table, named: list[str]) -> str | None:

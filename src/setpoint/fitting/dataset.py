@@ -7,11 +7,13 @@ import numpy as np
 
 from setpoint.arrays import Indices, Labels, Matrix, Vector
 from setpoint.errors import NoRunsError, TableError
-from setpoint.fitting.binding import Binding, bind
+from setpoint.fitting.binding import Binding
 from setpoint.fitting.computed import compile_responses
 from setpoint.fitting.factors import build_space, coded_rows
 from setpoint.fitting.fingerprints import Seen
 from setpoint.fitting.layout import layout_of
+from setpoint.fitting.magnitudes import magnitude_warnings
+from setpoint.fitting.review import review
 from setpoint.fitting.slips import without_slips
 from setpoint.names import count, quote, split_unit
 from setpoint.pipelines import Layout, declared_pipelines, resolve
@@ -39,6 +41,7 @@ class Dataset:
     times: Vector | None  # of a production log
     order: Vector
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]  # what could change the answer, and so is shown before it
     layout: Layout  # of `fused_inputs`
     pipelines: dict[str, Pipeline]
     folds: int | None  # if the study says how many
@@ -70,12 +73,14 @@ class Dataset:
         return np.flatnonzero(~np.isnan(self.y[response] + self.inputs.sum(axis=1)))
 
     def unit(self, response: str) -> str:
-        return split_unit(self.binding.columns.get(response, response))[1]
+        column = self.binding.columns.get(response)
+        return self.table.unit(column) if column else split_unit(response)[1]
 
 
 def prepare(spec: Spec, table: Table, grades: Grades | None = None) -> Dataset:
     pipelines = declared_pipelines(spec.pipelines)
-    binding = bind(spec, table)
+    reviewed = review(spec, table)
+    table, binding = reviewed.table, reviewed.binding
     measured = [name for name in spec.responses if name in binding.columns]
     table, failures, waiting, notes = _finished(table, [binding.columns[name] for name in measured])
     table, slips = without_slips(table, binding)
@@ -83,6 +88,7 @@ def prepare(spec: Spec, table: Table, grades: Grades | None = None) -> Dataset:
     x, failed, pending = (coded_rows(rows, binding, space) for rows in (table, failures, waiting))
     y = {name: table.numbers(binding.columns[name]) for name in measured}
     y = _with_computed(space, spec.responses, x, y)
+    warnings = (*reviewed.warnings, *slips, *magnitude_warnings(table, binding, spec.responses, y))
     seen = Seen.of(space, x, y, failed)
     if binding.unit:
         table, x, y = _average_readings(table, binding.unit, space, x, y)
@@ -95,7 +101,7 @@ def prepare(spec: Spec, table: Table, grades: Grades | None = None) -> Dataset:
     }
     methods = layout_of(spec, space), pipelines, spec.folds, seen
     return Dataset(
-        table, binding, space, responses, x, y, failed, pending, groups, times, order, (*notes, *slips), *methods
+        table, binding, space, responses, x, y, failed, pending, groups, times, order, tuple(notes), warnings, *methods
     )
 
 
@@ -110,12 +116,10 @@ def _with_computed(space: Space, responses: dict[str, Response], x: Matrix, y: d
 
 def _finished(table: Table, responses: list[str]) -> tuple[Table, Table, Table, list[str]]:
     """The finished runs, the failed ones, the pending ones, and notes."""
-    status = statuses(table)
-    failed = status == "failed"
+    failed = statuses(table) == "failed"
     table, failures = table.take(np.flatnonzero(~failed)), table.take(np.flatnonzero(failed))
     values = np.array([table.numbers(column) for column in responses])
-    placeholders = (status[~failed] == "pending") & (values == 0)  # results typed beside a stale status still count
-    pending = (np.isnan(values) | placeholders).all(axis=0)
+    pending = np.isnan(values).all(axis=0)  # a result counts even beside a status that was not updated
     if pending.all():
         raise NoRunsError(
             f"{table.name} has no finished run: {quote(responses[0])} is empty. Fill in the results first."

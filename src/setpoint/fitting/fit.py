@@ -12,6 +12,7 @@ from setpoint.fitting.dataset import Dataset
 from setpoint.fitting.learners import Learner, Predictor, learner, runs_of
 from setpoint.fitting.model import Fitted, Model
 from setpoint.fitting.notes import data_notes, response_notes
+from setpoint.fitting.unused import UnusedColumns
 from setpoint.fitting.verdicts import assess
 from setpoint.jobs import each, each_apart
 from setpoint.models import MODELS, Forecast
@@ -40,7 +41,8 @@ class Fit:
     data: Dataset
     model: Model
     held_out: dict[str, HeldOut]
-    warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]  # what could change the answer, and so is shown before it
 
     def outliers(self, response: str) -> Indices:
         """The rows that its model set aside."""
@@ -63,15 +65,19 @@ def fit_study(data: Dataset, seed: int, jobs: int) -> Fit:
     workers = each_apart if any(p.model in MODELS or nested(p) for p in pipelines.values()) else each
     for batch, found in zip(batches, workers(_fit, batches, jobs, "Validating models"), strict=True):
         outcomes[batch.response] += found
-    fitted, held_out, warnings = {}, {}, list(data_notes(data))
+    fitted, held_out, unused = {}, {}, UnusedColumns(data)
+    notes, warnings = list(data_notes(data)), list(data.warnings)
     for name, (predictor, *forecasts) in outcomes.items():
         assert isinstance(predictor, Predictor)
         scored = [(fold, f) for fold, f in zip(plans[name].folds, forecasts, strict=True) if isinstance(f, Forecast)]
-        warnings += _unscored(data, name, plans[name], [fold for fold, _ in scored])
+        notes += _unscored(data, name, plans[name], [fold for fold, _ in scored])
         fitted[name], held = _pool(data, name, plans[name].method, predictor, scored)
         held_out[name] = held
-        warnings += response_notes(data, name, held.rows, held.predicted, data.rows(name)[predictor.outliers])
-    return Fit(data, model_of(data, fitted), held_out, tuple(warnings))
+        outliers = data.rows(name)[predictor.outliers]
+        warnings += response_notes(data, name, held.rows, held.predicted, outliers)
+        usual = ~np.isin(held.rows, outliers)
+        warnings += unused.warnings(name, held.rows[usual], (data.y[name][held.rows] - held.predicted)[usual])
+    return Fit(data, model_of(data, fitted), held_out, tuple(notes), tuple(warnings))
 
 
 def model_of(data: Dataset, fitted: dict[str, Fitted]) -> Model:

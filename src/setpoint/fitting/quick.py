@@ -50,4 +50,4 @@ def fit_quickly(data: Dataset, seed: int, jobs: int, known: Model | None = None)
     fitted = {name: found for name, found in zip(names, each(fit, names, jobs, "Fitting"), strict=True) if found}
     responses = {name: r for name, r in data.responses.items() if name in fitted or name not in data.y}
     data = replace(data, y={name: data.y[name] for name in fitted}, responses=responses)
-    return Fit(data, model_of(data, fitted), {}, data.notes)
+    return Fit(data, model_of(data, fitted), {}, data.notes, data.warnings)

@@ -2,40 +2,79 @@
 
 import numpy as np
 
-from setpoint.arrays import Vector
+from setpoint.arrays import Mask, Matrix, Vector
 from setpoint.fitting.binding import Binding
 from setpoint.fitting.factors import is_category
+from setpoint.fitting.rough_inputs import rough_inputs
 from setpoint.names import plain, quote
 from setpoint.spec import Factor
 from setpoint.tables import Table
+from setpoint.terms import RoughFit, additive_terms
 
 _FEWEST_RUNS = 8
 _SLIPS = np.array([10.0, 100.0, 1000.0])
+_SURPRISE = 0.001  # the p-value below which a result does not fit a mended value
 
 
 def without_slips(table: Table, binding: Binding) -> tuple[Table, list[str]]:
-    """The table less the runs with such a cell, and a note on each."""
-    keep, notes = np.ones(len(table), dtype=bool), []
-    for name, factor in binding.factors.items():
+    """Return the table less the runs with such a cell, and a warning for each.
+
+    A far value stays if its run's results show that it really was that far out.
+    """
+    keep, warnings = np.ones(len(table), dtype=bool), []
+    for j, (name, factor) in enumerate(binding.factors.items()):
         column = binding.columns[name]
         if is_category(table, column, factor):
             continue
         values = table.numbers(column)
         for row in slipped(values):
-            if not _expected(factor, values[row]):
-                keep[row] = False
-                notes.append(
-                    f"{table.where(row, column)}: {plain(float(values[row]))} in {quote(column)} is ten times or more "
-                    "off the other runs, so that run is left out. Correct it or, if it is right, state low and high "
-                    "to include it."
-                )
-    return table.take(np.flatnonzero(keep)), notes
+            if is_declared(factor, values[row]) or _results_bear_out(table, binding, row, j):
+                continue
+            keep[row] = False
+            warnings.append(
+                f"{table.where(row, column)}: {plain(float(values[row]))} in {quote(column)} is ten times or more "
+                "off the other runs, so that run is left out. Correct it or, if it is right, state low and high "
+                "to include it."
+            )
+    return table.take(np.flatnonzero(keep)), warnings
 
 
-def _expected(factor: Factor, value: float) -> bool:
+def is_declared(factor: Factor, value: float) -> bool:
+    """Return whether the user's own bounds or levels include the value, which shows that it is meant."""
     if factor.low is not None and factor.high is not None:
         return factor.low <= value <= factor.high
     return value in (*(factor.levels or ()), factor.given)
+
+
+def _results_bear_out(table: Table, binding: Binding, row: int, j: int) -> bool:
+    """Return whether some result of the run is not what the other runs predict for any mended value."""
+    x, categorical = rough_inputs(table, binding)
+    others = np.delete(x[:, j], row)
+    mended = [value for value in x[row, j] * np.append(_SLIPS, 1 / _SLIPS) if _lies_among(value, others)]
+    results = [column for name, column in binding.columns.items() if name not in binding.factors]
+    for column in results:
+        y = table.readable_numbers(column)
+        if mended and all(_is_surprising(x, categorical, y, row, j, value) for value in mended):
+            return True
+    return False
+
+
+def _is_surprising(x: Matrix, categorical: Mask, y: Vector, row: int, j: int, value: float) -> bool:
+    """Return whether the run would be a clear outlier if its factor `j` had this value."""
+    measured = ~np.isnan(y)
+    if not measured[row]:
+        return False
+    x = x.copy()
+    x[row, j] = value
+    terms = additive_terms(x[measured], categorical)
+    own_term = (np.arange(len(y)) == row)[measured]
+    apart = RoughFit.of(np.column_stack([terms, own_term]), y[measured])
+    return apart.p_against(RoughFit.of(terms, y[measured])) < _SURPRISE
+
+
+def _lies_among(value: float, others: Vector) -> bool:
+    sizes = np.abs(others[np.nan_to_num(others) != 0])
+    return bool(sizes.min() / 1.5 <= abs(value) <= sizes.max() * 1.5)
 
 
 def slipped(values: Vector) -> list[int]:
@@ -53,6 +92,6 @@ def slipped(values: Vector) -> list[int]:
             np.log(3), 2 * np.diff(np.log(rest)).max()
         )
         far &= end == -1 or nearest / lone > rest[-1] / rest[0]  # even sampling puts some values near zero
-        if far and np.any((lone * mends >= rest[0] / 1.5) & (lone * mends <= rest[-1] * 1.5)):
+        if far and any(_lies_among(value, rest) for value in lone * mends):
             rows.append(int(np.flatnonzero(sizes == lone)[0]))
     return rows

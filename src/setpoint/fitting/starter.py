@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from setpoint.fitting.binding import Binding
 from setpoint.fitting.factors import build_space
+from setpoint.fitting.review import with_dittos_filled, with_numbered_labels, without_missing_codes
 from setpoint.fitting.slips import without_slips
 from setpoint.names import fold, split_unit
 from setpoint.recordings import ABOUT_SIGNALS, signal_columns
@@ -14,6 +15,7 @@ from setpoint.tables import Table, infer_roles
 
 class Guess(NamedTuple):
     spec: Spec  # with a role for every column that is used
+    table: Table  # with its dittos filled in, and its codes for "missing" emptied
     columns: dict[str, str]  # of each name in it
     outcomes: list[str]  # the responses that were guessed
     unused: dict[str, str]  # column to reason
@@ -21,6 +23,7 @@ class Guess(NamedTuple):
 
 def guess_roles(spec: Spec, table: Table) -> Guess:
     """A column that may be a measured outcome becomes a response without a goal, so nobody is told to set it."""
+    table = with_dittos_filled(spec, table)[0]
     measured = [name for name, response in spec.responses.items() if response.formula is None]
     named = {table.find(name): name for name in [*spec.factors, *measured]}
     marked = [table.find(name) for name in (*spec.ignore, spec.group, spec.unit, spec.time, spec.block) if name]
@@ -32,12 +35,16 @@ def guess_roles(spec: Spec, table: Table) -> Guess:
         factors={names[column]: spec.factors.get(names[column], factor) for column, factor in factors.items()},
         responses=spec.responses | {names[column]: Response() for column in outcomes},
     )
-    return Guess(guessed, {name: column for column, name in names.items()}, [names[c] for c in outcomes], unused)
+    columns = {name: column for column, name in names.items()}
+    binding = Binding(guessed.factors, columns, None, None, None, {})
+    table = without_missing_codes(table, binding)[0]
+    guessed = replace(guessed, factors=with_numbered_labels(table, binding)[0].factors)
+    return Guess(guessed, table, columns, [names[c] for c in outcomes], unused)
 
 
 def starter_spec(spec: Spec, table: Table) -> tuple[Spec, dict[str, str]]:
     """The spec with every column's role and every default written out, and a comment for its entries."""
-    guessed, columns, outcomes, unused = guess_roles(spec, table)
+    guessed, table, columns, outcomes, unused = guess_roles(spec, table)
     binding = Binding(guessed.factors, columns, None, None, None, {})
     space = build_space(spec, without_slips(table, binding)[0], binding)
     remarks = {axis.name: "as tested" for axis in space.axes if axis.assumed}

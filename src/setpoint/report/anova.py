@@ -11,12 +11,12 @@ from setpoint.report import anova_wording as words
 from setpoint.report.anova_notes import checks, shape
 from setpoint.report.record import json_ready
 from setpoint.report.rendering import plotly_script, render
-from setpoint.report.terminal import aligned, blocks, wrapped
+from setpoint.report.terminal import aligned, blocks, warning_lines, wrapped
 from setpoint.surface import Quadric, Row
 
 
 def anova_text(data: Dataset, findings: list[Finding]) -> str:
-    parts = []
+    parts = [warning_lines(_warnings(data, findings))]
     for finding in findings:
         analysis = finding.analysis
         parts += [
@@ -31,6 +31,10 @@ def anova_text(data: Dataset, findings: list[Finding]) -> str:
             [aligned(words.path(data, finding))],
         ]
     return blocks(*parts, [words.METHOD, *(wrapped(note, "- ") for note in data.notes)])
+
+
+def _warnings(data: Dataset, findings: list[Finding]) -> list[str]:
+    return list(dict.fromkeys([*data.warnings, *(warning for finding in findings for warning in finding.warnings)]))
 
 
 def anova_record(data: Dataset, findings: list[Finding]) -> dict[str, Any]:
@@ -72,7 +76,7 @@ def _record(data: Dataset, finding: Finding) -> dict[str, Any]:
         "box_cox": box and {key: getattr(box, key) for key in ("best", "low", "high", "advised")},
         "normality_p": found.normality_p,
         "durbin_watson": found.durbin_watson,
-        "notes": [*checks(data, finding), *shape(finding), words.METHOD, *data.notes],
+        "notes": [*_warnings(data, [finding]), *checks(data, finding), *shape(finding), words.METHOD, *data.notes],
     }
 
 
@@ -110,7 +114,8 @@ def anova_html(data: Dataset, findings: list[Finding], *, plots: bool = True) ->
         }
         for finding in findings
     ]
+    warnings = _warnings(data, findings)
     if not plots:
-        return render("anova_fragment.html", sections=sections, method=words.METHOD)
+        return render("anova_fragment.html", sections=sections, method=words.METHOD, warnings=warnings)
     extras = {"name": data.table.name, "notes": data.notes, "roles": grids.roles(data), "plotly": plotly_script()}
-    return render("anova.html", sections=sections, method=words.METHOD, **extras)
+    return render("anova.html", sections=sections, method=words.METHOD, warnings=warnings, **extras)

@@ -25,7 +25,7 @@ from setpoint.report import comparison_wording as words
 from setpoint.report import grids, insight_figures
 from setpoint.report.record import json_ready
 from setpoint.report.rendering import plotly_script, render
-from setpoint.report.terminal import aligned, blocks, wrapped
+from setpoint.report.terminal import aligned, blocks, note_lines, warning_lines, wrapped
 from setpoint.report.wording import size_text
 from setpoint.spec import pipeline_text
 
@@ -36,7 +36,7 @@ _MAIN_METRICS = ["rmse", "mae", "r2"]
 def comparison_text(compared: Compared) -> str:
     parts = [part for board in compared.boards for part in _board_text(compared, board)]
     split = [wrapped(words.SPLIT_CAUTION, "! ")] * bool(compared.boards[0].split)
-    return blocks(*parts, split, ["Notes:"] * bool(compared.notes) + [wrapped(note, "- ") for note in compared.notes])
+    return blocks(warning_lines(compared.data.warnings), *parts, split, note_lines(compared.notes))
 
 
 def _board_text(compared: Compared, board: Board) -> list[list[str]]:
@@ -92,7 +92,8 @@ def _flat(compared: Compared, board: Board, row: Row) -> dict[str, Any]:
 
 def comparison_record(compared: Compared) -> dict[str, Any]:
     responses = {board.response: _board_record(compared, board) for board in compared.boards}
-    return json_ready({"responses": responses, "by": compared.by, "warnings": compared.notes, "seed": compared.seed})
+    warnings = [*compared.data.warnings, *compared.notes]
+    return json_ready({"responses": responses, "by": compared.by, "warnings": warnings, "seed": compared.seed})
 
 
 def _board_record(compared: Compared, board: Board) -> dict[str, Any]:
@@ -128,7 +129,7 @@ def comparison_html(compared: Compared, *, plots: bool = True) -> str:
         for board in compared.boards
     ]
     if not plots:
-        return render("compare_fragment.html", boards=summaries, notes=compared.notes)
+        return render("compare_fragment.html", boards=summaries, notes=compared.notes, warnings=data.warnings)
     related = correlations(data)
     return render(
         "compare.html",
@@ -141,6 +142,7 @@ def comparison_html(compared: Compared, *, plots: bool = True) -> str:
         heatmap=insight_figures.heatmap(related),
         pairs=insight_figures.pair_plot(related),
         notes=compared.notes,
+        warnings=data.warnings,
         roles=grids.roles(data),
         plotly=plotly_script(),
     )

@@ -5,7 +5,7 @@ from setpoint.fitting import Dataset
 from setpoint.names import count, join, listing, percent, plain, split_unit
 from setpoint.report.grids import Grid
 from setpoint.report.rendering import render
-from setpoint.report.terminal import aligned, blocks, wrapped
+from setpoint.report.terminal import aligned, blocks, note_lines, warning_lines, wrapped
 from setpoint.report.wording import expected, label
 from setpoint.spec import Pipeline
 from setpoint.validation import LEVEL
@@ -108,14 +108,16 @@ def reason_lines(found: NextRuns, numbers: list[int]) -> list[str]:
 def suggestion_text(found: NextRuns, data: Dataset | None, numbers: list[int]) -> str:
     remarks = [*notes(found, data), *(data.notes if data else ())]
     return blocks(
+        warning_lines(data.warnings if data else ()),
         [wrapped(headline(found)), *(wrapped(caution, "! ") for caution in found.cautions)],
         [aligned(runs_grid(found, numbers))],
         [wrapped(line, "- ") for line in reason_lines(found, numbers)],
-        ["Notes:"] * bool(remarks) + [wrapped(line, "- ") for line in remarks],
+        note_lines(remarks),
     )
 
 
 def suggestion_html(found: NextRuns, data: Dataset | None, numbers: list[int]) -> str:
     lines = [*reason_lines(found, numbers), *notes(found, data), *(data.notes if data else ())]
     grid = runs_grid(found, numbers)
-    return render("summary.html", lead=[headline(found)], cautions=found.cautions, grid=grid, lines=lines)
+    cautions = [*(data.warnings if data else ()), *found.cautions]
+    return render("summary.html", lead=[headline(found)], cautions=cautions, grid=grid, lines=lines)

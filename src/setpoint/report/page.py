@@ -64,7 +64,8 @@ def _answer(fit: Fit, advice: Advice) -> dict[str, Any]:
         "outcomes": grids.outcomes(fit, advice),
         "explanations": wording.explanations(fit, advice),
         "alternatives": grids.alternatives(fit, advice),
-        "notes": fit.warnings,
+        "notes": fit.notes,
+        "warnings": fit.warnings,
     }
 
 

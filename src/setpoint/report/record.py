@@ -18,7 +18,7 @@ def result_record(fit: Fit, advice: Advice, seed: int) -> dict[str, Any]:
             name: {**asdict(f.assessment), "coverage": f.assessment.coverage} for name, f in model.fitted.items()
         },
         "recommendation": _candidate(advice.recommendation),
-        "warnings": [*advice.cautions, *fit.warnings],
+        "warnings": [*fit.warnings, *advice.cautions, *fit.notes],
         "next_step": next_step(fit, advice),
         "goals": advice.goals,
         "best_run": best

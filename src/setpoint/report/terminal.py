@@ -1,6 +1,7 @@
 """The answer as plain text."""
 
 import textwrap
+from collections.abc import Sequence
 
 from rich.cells import cell_len
 
@@ -21,6 +22,7 @@ def roles_text(data: Dataset) -> str:
 def answer_text(fit: Fit, advice: Advice) -> str:
     methods = join(dict.fromkeys(fitted.assessment.method for fitted in fit.model.fitted.values()))
     return blocks(
+        warning_lines(fit.warnings),
         [wrapped(headline(fit, advice)), *(wrapped(caution, "! ") for caution in advice.cautions)],
         [aligned(grids.settings(fit, advice))],
         [aligned(grids.outcomes(fit, advice))],
@@ -29,8 +31,17 @@ def answer_text(fit: Fit, advice: Advice) -> str:
         [wrapped(optimiser_text(advice)), aligned(recurrence_grid(fit, advice))],
         [f"Checked by {methods}:", aligned(grids.trust(fit))],
         [wrapped(line, "- ") for line in pipeline_lines(fit.model)],
-        ["Notes:"] * bool(fit.warnings) + [wrapped(warning, "- ") for warning in fit.warnings],
+        note_lines(fit.notes),
     )
+
+
+def warning_lines(warnings: Sequence[str]) -> list[str]:
+    """Return the block that comes before an answer, or nothing."""
+    return ["Check first:", *(wrapped(warning, "! ") for warning in warnings)] if warnings else []
+
+
+def note_lines(notes: Sequence[str]) -> list[str]:
+    return ["Notes:", *(wrapped(note, "- ") for note in notes)] if notes else []
 
 
 def blocks(*parts: list[str]) -> str:

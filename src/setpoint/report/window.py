@@ -8,7 +8,7 @@ from setpoint.report import grids
 from setpoint.report.grids import Grid
 from setpoint.report.record import json_ready
 from setpoint.report.rendering import plotly_script, render
-from setpoint.report.terminal import aligned, blocks, wrapped
+from setpoint.report.terminal import aligned, blocks, note_lines, warning_lines, wrapped
 from setpoint.report.window_figures import overlay
 from setpoint.report.wording import amount, expected, label, size_text
 
@@ -138,12 +138,12 @@ def explanations(found: Toleranced) -> list[str]:
 
 
 def window_text(found: Toleranced) -> str:
-    notes = found.fit.warnings
     return blocks(
+        warning_lines(found.fit.warnings),
         [wrapped(headline(found)), *(wrapped(caution, "! ") for caution in found.cautions)],
         *([aligned(grid)] for grid in (ranges_grid(found), risks_grid(found), sources_grid(found))),
         [wrapped(line, "- ") for line in explanations(found)],
-        ["Notes:"] * bool(notes) + [wrapped(note, "- ") for note in notes],
+        note_lines(found.fit.notes),
     )
 
 
@@ -172,7 +172,7 @@ def window_record(found: Toleranced) -> dict[str, Any]:
             }
             for place, risk in found.risks.items()
         },
-        "warnings": [*found.cautions, *found.fit.warnings],
+        "warnings": [*found.fit.warnings, *found.cautions, *found.fit.notes],
     }
     return json_ready(record)
 
@@ -191,6 +191,7 @@ def window_parts(found: Toleranced, *, plots: bool = True) -> dict[str, Any]:
 def window_html(found: Toleranced, *, plots: bool = True) -> str:
     data, parts = found.fit.data, window_parts(found, plots=plots)
     if not plots:
-        return render("tables_fragment.html", **parts)
-    page = {"name": data.table.name, "size": size_text(data), "notes": found.fit.warnings, "roles": grids.roles(data)}
+        return render("tables_fragment.html", warnings=found.fit.warnings, **parts)
+    page = {"name": data.table.name, "size": size_text(data), "notes": found.fit.notes, "roles": grids.roles(data)}
+    page["warnings"] = found.fit.warnings
     return render("window.html", window=parts, trust=grids.trust(found.fit), plotly=plotly_script(), **page)

@@ -58,7 +58,7 @@ def _run_sheet_reason(column: Profile) -> str | None:
         return "run order"
     if name.startswith("block") and column.name == block_column(table):
         return "run-sheet column"
-    if name in ("pttype", "centerpt") or (name == "status" and column.name == status_column(table)):
+    if name == "status" and column.name == status_column(table):
         return "run-sheet column"
     found = _PREDICTION.fullmatch(column.name)
     if name in ("extrapolates", "why") or (found and fold(found[1] + "_predicted") in map(fold, table.columns)):

@@ -7,9 +7,13 @@ import numpy as np
 
 from setpoint.names import fold, quote
 from setpoint.tables import vocabulary
+from setpoint.tables.logs import machine_readings
 from setpoint.tables.profiles import Profile, settings_of
+from setpoint.terms import RoughFit, additive_terms
 
 _TWIN_CORRELATION = 0.995
+_CLOSE_CORRELATION = 0.85
+_FOLLOWS_SETTINGS = 0.7  # of its variance
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,30 @@ class Evidence:
             return self._doubt_of_text(column)
         if column.says(vocabulary.INTENDED):
             return None
+        if column in self._readings:
+            return "changes from each row of the log to the next, as a reading does"
         return self._by_name(column) or self._by_position(column) or self._by_values(column)
+
+    def suspicion(self, column: Profile) -> str | None:
+        """Why a column that passes for a setting may still be an outcome. The evidence is too thin to stop for."""
+        if not column.is_scattered or column.is_round or column.says(vocabulary.INTENDED):
+            return None
+        others = [other for other in self.candidates if other is not column and other.is_number]
+        if not others or column.is_planned_spread:
+            return None
+        is_last = all(other.position < column.position or self._follows_response(other) for other in others)
+        if not is_last and column.decimals <= max(other.decimals for other in others):
+            return None
+        for response in self.responses:
+            if _correlation(column, response) > _CLOSE_CORRELATION:
+                return f"it follows {quote(response.name)} closely"
+        if is_last and _share_explained(column, others) > _FOLLOWS_SETTINGS:
+            return "it follows the other factors"
+        return None
+
+    @cached_property
+    def _readings(self) -> list[Profile]:
+        return machine_readings(self.candidates)
 
     @cached_property
     def _planned(self) -> list[Profile]:
@@ -95,7 +122,7 @@ class Evidence:
 
     def _is_coarse_reading(self, column: Profile) -> bool:
         """Few values, such as counts, that have rare extremes and differ among the repeats of most settings."""
-        if column.counts.min() > column.counts.max() / 3 or _is_round(column) or not self._is_last_beside_plan(column):
+        if column.counts.min() > column.counts.max() / 3 or column.is_round or not self._is_last_beside_plan(column):
             return False
         plan = [other for other in self.candidates if other.position < column.position]
         if column.distinct <= max(other.distinct for other in plan):
@@ -115,7 +142,7 @@ class Evidence:
             stands_out = planned >= min(scattered, 3) and planned > 0
         else:
             stands_out = planned > scattered and column.distinct > 0.5 * column.filled
-        if not (stands_out or self._is_last_beside_plan(column)) or _is_round(column):
+        if not (stands_out or self._is_last_beside_plan(column)) or column.is_round:
             return None
         if not self._planned:
             return "is spread unevenly, while the columns before it follow a plan"
@@ -139,13 +166,15 @@ def _stem(column: Profile) -> set[str]:
     return {word for word in column.words if not word.isdigit()} - vocabulary.FILLERS
 
 
-def _is_round(column: Profile) -> bool:
-    """Whether every value is a multiple of five in its last place, as typed settings are and readings are not."""
-    for scale in (1, 10, 100, 1000):
-        scaled = column.levels * scale
-        if np.allclose(scaled, scaled.round(), rtol=0, atol=1e-6):
-            return not (scaled.round() % 5).any()
-    return False
+def _share_explained(column: Profile, others: list[Profile]) -> float:
+    """The adjusted R² of the column on the others. It is 0 if they explain all of it, as the parts of a mixture do."""
+    filled = ~np.isnan(column.values)
+    x, y = np.column_stack([other.values[filled] for other in others]), column.values[filled]
+    fit = RoughFit.of(additive_terms(x, np.zeros(len(others), dtype=bool)), y)
+    if fit.degrees < 5:
+        return 0.0
+    share = 1 - fit.sum_of_squares / fit.degrees / y.var(ddof=1)
+    return 0.0 if share > 0.999 else float(share)
 
 
 def _correlation(column: Profile, response: Profile) -> float:

@@ -90,9 +90,28 @@ class Profile:
         return self.distinct <= min(_MOST_LEVELS, max(0.6 * self.filled, 2))
 
     @property
+    def is_evenly_used(self) -> bool:
+        """Each value occurs about as often as the others."""
+        return bool(self.counts.min() >= 0.6 * self.counts.max())
+
+    @property
     def is_balanced(self) -> bool:
-        """Few levels, each used about as often as the others."""
-        return self.distinct <= 7 and self.counts.min() >= max(2, 0.6 * self.counts.max())
+        """Few levels that recur, each about as often as the others."""
+        return self.distinct <= 7 and self.counts.min() >= 2 and self.is_evenly_used
+
+    @cached_property
+    def decimals(self) -> int:
+        """The places after the point that it takes to write every value, up to six."""
+        for places in range(6):
+            scaled = self.levels * 10**places
+            if np.allclose(scaled, scaled.round(), rtol=0, atol=1e-6):
+                return places
+        return 6
+
+    @property
+    def is_round(self) -> bool:
+        """Every value is a multiple of five in its last place, as typed settings are and readings are not."""
+        return self.decimals <= 3 and not ((self.levels * 10**self.decimals).round() % 5).any()
 
     @property
     def is_scattered(self) -> bool:

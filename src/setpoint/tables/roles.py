@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from setpoint.tables.identifiers import reason_among, reason_to_ignore
 from setpoint.tables.outcomes import Evidence, named_as_outcome
 from setpoint.tables.profiles import Profile
+from setpoint.tables.restatements import restatements
 from setpoint.tables.table import Table
 
 
@@ -16,6 +17,7 @@ class Roles:
     factors: tuple[str, ...]
     ignored: dict[str, str]
     doubtful: dict[str, str]
+    suspect: dict[str, str]  # those of the factors that may yet be outcomes
 
 
 def infer_roles(table: Table, responses: Sequence[str], taken: Sequence[str]) -> Roles:
@@ -25,13 +27,21 @@ def infer_roles(table: Table, responses: Sequence[str], taken: Sequence[str]) ->
     kept = [column for column in free if not reasons[column]]
     for column in kept:
         reasons[column] = reason_among(column, [other for other in kept if other is not column])
-    candidates = [column for column in free if not reasons[column]]
+    ignored = {column.name: reason for column, reason in reasons.items() if reason}
+    candidates = [column for column in free if column.name not in ignored]
     measured = [Profile(table, name) for name in responses if name in table.columns]
+    # A computed outcome restates nothing, so only what stands apart from the likely outcomes is tested.
+    outcomes = {} if responses else _likely_outcomes(candidates)
+    ignored |= restatements([column for column in candidates if column.name not in outcomes])
+    candidates = [column for column in candidates if column.name not in ignored]
     doubts = _doubts(candidates, measured) if responses else _likely_outcomes(candidates)
+    factors = [column for column in candidates if column.name not in doubts]
+    evidence = Evidence(factors, measured)
     return Roles(
-        factors=tuple(column.name for column in candidates if column.name not in doubts),
-        ignored={column.name: reason for column, reason in reasons.items() if reason},
+        factors=tuple(column.name for column in factors),
+        ignored=ignored,
         doubtful={column.name: doubts[column.name] for column in candidates if column.name in doubts},
+        suspect={column.name: reason for column in factors if (reason := evidence.suspicion(column))},
     )
 
 

@@ -5,6 +5,7 @@ from setpoint.terms.least_squares import LeastSquares, f_test, triangle
 from setpoint.terms.parsing import parse_terms
 from setpoint.terms.polynomial import MODELS, Monomial, Polynomial, Term, contains, term_name
 from setpoint.terms.region import Region, locked_pairs
+from setpoint.terms.rough import RoughFit, additive_terms, indicators
 from setpoint.terms.significance import design_test
 from setpoint.terms.variables import Variables
 
@@ -15,11 +16,14 @@ __all__ = [
     "Monomial",
     "Polynomial",
     "Region",
+    "RoughFit",
     "Term",
     "Variables",
+    "additive_terms",
     "contains",
     "design_test",
     "f_test",
+    "indicators",
     "inflation_factors",
     "locked_pairs",
     "parse_terms",

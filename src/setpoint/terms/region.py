@@ -5,11 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
-from setpoint.arrays import Indices, Mask, Matrix
+from setpoint.arrays import Indices, Mask, Matrix, Vector
 
 _RIDGE = 1e-6  # of a factor's range, squared: a direction in which the runs never moved is very far at once
 _SLACK = 1e-9
 _FEWEST_REPEATS = 2
+_FEW_LEVELS = 4  # so few settings cannot separate two effects, however they lie
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Region:
         """
         parts = parts if set(parts) <= set(columns) else []
         columns = [j for j in columns if not np.isnan(x[:, j]).all()]
-        cloud = [j for j in columns if not categorical[j] and j not in parts[-1:] and np.nanstd(x[:, j]) > 0]
+        cloud = [j for j in columns if not categorical[j] and j not in parts[-1:] and _varies(x[:, j])]
         centre = np.nanmean(x[:, cloud], axis=0)
         span = np.nanmax(x[:, cloud], axis=0) - np.nanmin(x[:, cloud], axis=0)
         coded = np.nan_to_num(x[:, cloud] - centre) / span
@@ -77,6 +78,11 @@ class Region:
         return far
 
 
+def _varies(values: Vector) -> bool:
+    """Return whether the values differ by more than rounding, which gives even a constant a standard deviation."""
+    return bool(np.nanmax(values) - np.nanmin(values) > _SLACK * np.nanmax(np.abs(values)))
+
+
 def _leverage(x: Matrix, centre: Matrix, whitening: Matrix) -> Matrix:
     offsets = x - centre
     white = np.where(np.isnan(offsets), 0, offsets) @ whitening
@@ -110,6 +116,14 @@ def locked_pairs(x: Matrix, columns: list[int], categorical: Mask) -> list[tuple
             continue
         levels = counts[pair[0]]
         paired = levels == counts[pair[1]] <= len(values) / _FEWEST_REPEATS
-        if (paired and len(np.unique(_as_keys(values))) == levels) or _in_line(x, pair, categorical):
+        paired = paired and len(np.unique(_as_keys(values))) == levels
+        if paired and levels > _FEW_LEVELS and not categorical[list(pair)].any():
+            paired = _rise_or_fall_together(values)  # a scattered plan pairs its levels too, once it is repeated
+        if paired or _in_line(x, pair, categorical):
             pairs.append(pair)
     return pairs
+
+
+def _rise_or_fall_together(values: Matrix) -> bool:
+    steps = np.diff(np.unique(values, axis=0)[:, 1])
+    return bool((steps > 0).all() or (steps < 0).all())

@@ -1,0 +1,52 @@
+"""Whole numbers that are labels, such as suppliers 1 to 5, and not quantities.
+
+Both readings are fitted. A quantity moves a response along a curve with one turn at most. If the levels explain far more
+than such a curve does, and their effects zigzag, they are labels. Otherwise the two readings give the same answer.
+"""
+
+import numpy as np
+
+from setpoint.arrays import Mask, Matrix, Vector
+from setpoint.terms import RoughFit, additive_terms, indicators
+
+_FEWEST_LEVELS = 4
+"""A parabola passes through any three levels, so with fewer than four the readings do not differ."""
+
+_MOST_LEVELS = 20
+_SIGNIFICANCE = 0.002
+_ZIGZAG = 0.2
+"""The least share of the effects' range by which they must turn back twice."""
+
+
+def may_be_labels(values: Vector) -> bool:
+    """Return whether these are a few whole numbers that recur, and are not round as the levels of a dial are."""
+    filled = values[~np.isnan(values)]
+    levels = np.unique(filled)
+    if not _FEWEST_LEVELS <= len(levels) <= min(_MOST_LEVELS, len(filled) / 2):
+        return False
+    steps = np.diff(levels)
+    is_dial = not (levels % 5).any() or (steps[0] > 1 and np.ptp(steps) == 0)
+    return levels[0] >= 0 and not (levels % 1).any() and not is_dial
+
+
+def acts_as_labels(x: Matrix, categorical: Mask, column: int, y: Vector) -> bool:
+    """Return whether the response zigzags over this column's levels, beyond chance and beyond the other factors."""
+    rows = ~np.isnan(y + x[:, column])
+    x, y = x[rows], y[rows]
+    if not may_be_labels(x[:, column]):
+        return False
+    others = additive_terms(np.delete(x, column, axis=1), np.delete(categorical, column))
+    levels = indicators(x[:, column])
+    as_number = RoughFit.of(np.hstack([others, additive_terms(x[:, [column]], np.zeros(1, dtype=bool))]), y)
+    as_labels = RoughFit.of(np.hstack([others, levels]), y)
+    if as_labels.p_against(as_number) > _SIGNIFICANCE:
+        return False
+    effects = as_labels.coefficients[-levels.shape[1] :]
+    return min(_depth_of_dip(effects), _depth_of_dip(-effects)) > _ZIGZAG * np.ptp(effects)
+
+
+def _depth_of_dip(effects: Vector) -> float:
+    """Return how far any level lies below higher ones on both sides of it. A single hill has no dip."""
+    highest_before = np.maximum.accumulate(effects)
+    highest_after = np.maximum.accumulate(effects[::-1])[::-1]
+    return float((np.minimum(highest_before, highest_after) - effects).max())

@@ -1,0 +1,141 @@
+"""Columns that only restate the design: coded copies, computed values, point types and the names of settings.
+
+Such a column cannot be set apart from the others. Taken for a factor it steals their effects in an analysis of
+variance, and lets a search propose a setting that contradicts itself.
+"""
+
+from itertools import combinations
+
+import numpy as np
+
+from setpoint.arrays import Indices, Matrix, Vector
+from setpoint.names import listing, quote
+from setpoint.tables.profiles import Profile, settings_of
+
+_MOST_ROWS = 2000
+_MOST_COLUMNS = 40
+"""Computed columns are looked for only in tables of up to this many numbers."""
+
+_SPARE_SETTINGS = 3
+"""A relation counts only if it holds at this many settings more than it takes to fix it."""
+
+_ROUNDED = 0.02
+"""The most that rounding may leave of a computed column, as a share of its standard deviation."""
+
+_PLAN_LEVELS = 5
+
+
+def restatements(columns: list[Profile]) -> dict[str, str]:
+    """Return the reason for each column that follows from the others which are kept."""
+    reasons: dict[str, str] = {}
+    for test in (_coded_copy, _setting_name, _point_type, _computed):
+        # Of columns that follow from each other, the one with most values was computed, or else the last.
+        for column in sorted(columns, key=lambda column: (-_variety(column), -column.position)):
+            others = [other for other in columns if other is not column and other.name not in reasons]
+            if column.name not in reasons and others and (reason := test(column, others)):
+                reasons[column.name] = reason
+    return reasons
+
+
+def _variety(column: Profile) -> float:
+    """Return the number of distinct values, taking all columns in which values seldom recur as equal."""
+    return min(column.distinct, 0.6 * len(column.codes))
+
+
+def _coded_copy(column: Profile, others: list[Profile]) -> str | None:
+    if not _is_coded(column):
+        return None
+    for other in others:
+        if not other.is_number or _is_coded(other) or other.distinct != column.distinct:
+            continue
+        in_step = _determines([column], other) and _determines([other], column)
+        if in_step and column.filled >= 4:
+            return f"coded levels of {quote(other.name)}"
+    return None
+
+
+def _is_coded(column: Profile) -> bool:
+    """Return whether the levels are those of a plan on paper: around zero as -1, 0, 1 are, or 1, 2, 3."""
+    if not column.is_number or column.unit or column.distinct > 7:
+        return False
+    levels = column.levels
+    if np.allclose(levels, -levels[::-1], atol=0.01) and 1 in levels:
+        return True
+    return len(column.words[0] if column.words else "") == 1 and bool((levels == np.arange(1, len(levels) + 1)).all())
+
+
+def _setting_name(column: Profile, others: list[Profile]) -> str | None:
+    """Find a label, such as a treatment number, for each combination of two or more planned columns."""
+    if column.distinct > column.filled / 2 or column.unit or (column.is_number and not column.is_whole):
+        return None
+    named = [other for other in others if _determines([column], other)]
+    if len(named) < 2 or any(other.distinct > min(_PLAN_LEVELS, column.distinct - 1) for other in named):
+        return None
+    return f"names the combinations of {listing(other.name for other in named)}" if _determines(named, column) else None
+
+
+def _point_type(column: Profile, others: list[Profile]) -> str | None:
+    """Find a label, such as centre or axial, that depends only on how many factors are at their middle or ends."""
+    graded = [other for other in others if other.is_number and other.distinct >= 3 and other.filled == len(other.codes)]
+    if column.distinct > _PLAN_LEVELS or column.unit or not graded or column.filled < len(column.codes):
+        return None
+    if len(graded) == 1 and (column.distinct, graded[0].distinct) != (2, 3):
+        return None
+    at_middle = sum(other.values == other.levels[other.distinct // 2] for other in graded)
+    at_end = sum(np.isin(other.values, other.levels[[0, -1]]) for other in graded)
+    settings = settings_of(others).max() + 1
+    for counts in (np.asarray(at_middle), np.asarray(at_end)):
+        kinds = len(np.unique(counts))
+        if _is_function(column.codes, counts) and settings >= kinds + _SPARE_SETTINGS and not column.is_evenly_used:
+            return "says where in the design a run lies"
+    return None
+
+
+def _computed(column: Profile, others: list[Profile]) -> str | None:
+    """Find a sum, or a product or ratio such as an energy density, of two to four other columns."""
+    numbers = [other for other in others if other.is_number and _variety(other) <= _variety(column)]
+    if not column.is_number or column.distinct < 5 or not 2 <= len(numbers) <= _MOST_COLUMNS:
+        return None
+    filled = [other for other in numbers if other.filled >= column.filled]
+    positive = [other for other in filled if other.levels[0] > 0] if column.levels[0] > 0 else []
+    for candidates, is_product in ((filled, False), (positive, True)):
+        values = np.column_stack([profile.values[:_MOST_ROWS] for profile in (column, *candidates)])
+        values = np.unique(values[~np.isnan(values).any(axis=1)], axis=0)
+        if is_product and candidates:
+            values = np.log(values)
+        parents, slopes = _parents(values[:, 0], values[:, 1:])
+        is_simple = np.allclose(2 * slopes, np.rint(2 * slopes), atol=0.06)
+        is_rest_of_mixture = not is_product and np.allclose(slopes, -1, atol=0.05)
+        if len(parents) > 1 and is_simple and not is_rest_of_mixture:
+            return f"computed from {listing(candidates[j].name for j in parents)}"
+    return None
+
+
+def _parents(y: Vector, x: Matrix) -> tuple[tuple[int, ...], Vector]:
+    """Return the fewest columns of which y is a linear function, with its slopes; no columns if there are none."""
+    can_try_all = len(y) > x.shape[1] + _SPARE_SETTINGS
+    if x.shape[1] > 1 and not (can_try_all and _coefficients(y, x) is None):
+        for size in (1, 2, 3, 4) if x.shape[1] <= 12 else (1, 2):
+            for chosen in combinations(range(x.shape[1]), size):
+                if (slopes := _coefficients(y, x[:, chosen])) is not None:
+                    return chosen, slopes
+    return (), np.empty(0)
+
+
+def _coefficients(y: Vector, x: Matrix) -> Vector | None:
+    """Return the slopes of a plane that fits y within rounding, if there is one and it is no coincidence."""
+    if len(y) <= x.shape[1] + _SPARE_SETTINGS:
+        return None
+    centred, target = x - x.mean(axis=0), y - y.mean()
+    slopes = np.linalg.lstsq(centred, target)[0]
+    return slopes if (target - centred @ slopes).std() < _ROUNDED * target.std() else None
+
+
+def _determines(columns: list[Profile], other: Profile) -> bool:
+    return _is_function(other.codes, settings_of(columns))
+
+
+def _is_function(values: Indices, keys: Indices) -> bool:
+    """Return whether rows with the same key always have the same value."""
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return bool((values[first][inverse] == values).all())
