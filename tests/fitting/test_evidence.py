@@ -1,0 +1,239 @@
+"""Columns and cells that do not mean what they seem to: the answer is right, or the doubt is named before it."""
+
+import itertools
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from setpoint import Study
+from setpoint.errors import UnclearRolesError
+
+
+def factorial(repeats=1, **levels):
+    return pd.DataFrame(list(itertools.product(*levels.values())) * repeats, columns=list(levels))
+
+
+def noise(size, spread=1.0, seed=0):
+    return np.random.default_rng(seed).normal(0, spread, size)
+
+
+def dataset(frame, response="y", **options):
+    return Study(frame, responses={response: options.pop("wish", "maximize")}, **options).dataset
+
+
+def terms_of(path, response):
+    (record,) = Study(path, responses={response: "maximize"}).anova().to_dict().values()
+    return {row["name"]: row for row in record["terms"]}
+
+
+def test_numbered_suppliers_are_a_category(cases):
+    assert terms_of(cases / "tables/numbered-suppliers.csv", "strength")["Supplier"]["p"] < 1e-10
+
+
+@pytest.mark.parametrize("shape", [np.sqrt, lambda n: -((n - 3.4) ** 2), lambda n: np.exp(-n), lambda n: 0 * n])
+def test_a_count_with_a_smooth_effect_stays_a_number(shape):
+    frame = factorial(2, Lagen=range(1, 7), feed=[1.5, 2.5])
+    data = dataset(frame.assign(y=10 * shape(frame.Lagen) + frame.feed + noise(24, 0.01)))
+    assert not data.space.categorical.any()
+    assert data.warnings == ()
+
+
+def test_numbered_labels_with_a_stated_range_are_named(cases):
+    factors = {"Supplier": {"low": 1, "high": 5, "step": 1}, "speed": {}, "feed": {}}
+    (warning,) = dataset(cases / "tables/numbered-suppliers.csv", "strength", factors=factors).warnings
+    assert "category = true" in warning
+
+
+def test_init_writes_numbered_labels_as_a_category(command, cases, tmp_path):
+    command("init", cases / "tables/numbered-suppliers.csv", "--maximize", "strength")
+    assert Study.from_file(tmp_path / "study.toml").spec.factors["Supplier"].category
+
+
+def test_the_point_type_is_no_factor(cases):
+    terms = terms_of(cases / "tables/space-type.csv", "Yield")
+    (square,) = (row for name, row in terms.items() if "Temperature^2" in name)
+    assert square["f"] == pytest.approx(266, abs=1)
+
+
+@pytest.mark.parametrize("labels", [("Ecke", "Mitte"), (1, 0)])
+def test_a_point_type_is_known_by_its_place_and_not_its_name(labels):
+    frame = pd.concat([factorial(a=[10, 30], b=[1.0, 2.0], c=[5, 7]), factorial(3, a=[20], b=[1.5], c=[6])])
+    frame.insert(0, "Art", [labels[0]] * 8 + [labels[1]] * 3)
+    assert dataset(frame.assign(y=noise(11))).space.names == ["a", "b", "c"]
+
+
+def test_coded_and_real_levels_are_one_set(cases):
+    terms = terms_of(cases / "tables/coded-and-real.csv", "yield")
+    assert "x1" not in terms
+    assert terms["time"]["f"] == pytest.approx(414, abs=1)
+
+
+def test_a_computed_column_is_not_set_apart_from_its_parts():
+    frame = factorial(power=[200, 250, 300], speed=[600, 800, 1100], hatch=[0.08, 0.12])
+    frame.insert(1, "Ev", (frame.power / frame.speed / frame.hatch / 0.03).round(1))
+    data = dataset(frame.assign(y=noise(18)))
+    assert data.space.names == ["power", "speed", "hatch"]
+    assert data.binding.unused["Ev"] == 'computed from "power", "speed" and "hatch"'
+
+
+def test_a_treatment_label_is_no_factor():
+    frame = factorial(3, temp=[100, 120], time=[5, 10])
+    frame.insert(0, "Variante", list("ABCD") * 3)
+    assert dataset(frame.assign(y=noise(12))).space.names == ["temp", "time"]
+
+
+def test_a_label_typed_once_counts_for_the_rows_below(cases):
+    result = Study(cases / "tables/label-once.csv", responses={"Ra": "minimize"}).run()
+    assert result.recommendation.settings["material"] == "brass"
+    assert result.recommendation.predictions["Ra"].mean == pytest.approx(0.8, abs=0.05)
+    assert "value above" in result.warnings[0]
+
+
+def test_a_number_typed_once_counts_for_the_rows_below(cases):
+    result = Study(cases / "tables/number-once.csv", responses={"depth": "maximize"}).run()
+    assert result.recommendation.settings["power"] == 2000
+    assert result.recommendation.predictions["depth"].mean == pytest.approx(3.8, abs=0.1)
+
+
+def test_settings_typed_once_above_their_repeats_and_then_in_full():
+    frame = factorial(a=[1.5, 2.5], b=[10, 20], repeat=range(3)).drop(columns="repeat")
+    typed = frame.mask(pd.Series(frame.index % 3 > 0), axis=0)
+    added = pd.DataFrame({"a": [2.0, 2.0], "b": [15, 15]})
+    data = dataset(pd.concat([typed, added]).assign(y=noise(14)))
+    assert data.x.tolist() == pd.concat([frame, added]).to_numpy().tolist()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_cells_that_are_missing_by_chance_are_not_filled(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame({"a": rng.uniform(1, 2, 40).round(2), "b": rng.choice([5.5, 6.5, 7.5], 40)})
+    frame.loc[1:, "b"] = frame.b.mask(rng.random(40) < 0.5)
+    data = dataset(frame.assign(y=noise(40)), factors=["a", "b"])
+    assert np.isnan(data.x[:, 1]).sum() == frame.b.isna().sum()
+
+
+def test_a_code_for_missing_is_named_and_left_out(cases):
+    result = Study(cases / "tables/missing-code.csv", responses={"strength": "maximize"}).run()
+    assert result.recommendation.predictions["strength"].mean == pytest.approx(28, abs=0.5)
+    assert "999 in rows 5, 11 and 16" in result.warnings[0]
+
+
+@pytest.mark.parametrize(("column", "code"), [("y", -1), ("y", -99), ("y", 9999), ("a", -999)])
+def test_other_codes_for_missing(column, code):
+    frame = factorial(2, a=[10, 20, 30], b=[1.5, 2.5, 3.5])
+    frame["y"] = (40 + frame.a + noise(18)).round(1)
+    frame.loc[[3, 11], column] = code
+    data = dataset(frame, factors=["a", "b"])
+    assert code not in data.x
+    assert code not in data.y["y"]
+
+
+def test_a_result_that_recurs_far_out_is_kept_and_named():
+    frame = factorial(2, a=[10, 20, 30], b=[1.5, 2.5, 3.5]).assign(y=(50 + noise(18)).round(1))
+    frame.loc[[3, 11], "y"] = 0
+    data = dataset(frame)
+    assert len(data.rows("y")) == 18
+    assert "is 0 in rows 5 and 13" in data.warnings[0]
+
+
+def test_a_long_time_is_kept_when_its_result_bears_it_out(cases):
+    result = Study(cases / "tables/long-time.csv", responses={"s": "maximize"}).run()
+    assert result.best_run.measured == {"s": 21.61}
+
+
+def test_a_slip_is_left_out_when_its_result_fits_the_mended_value(cases):
+    frame = pd.read_csv(cases / "tables/long-time.csv")
+    frame.loc[7, "s"] = 14.7
+    data = dataset(frame, "s")
+    assert len(data.x) == 7
+    assert "ten times" in data.warnings[0]
+
+
+def test_an_outcome_before_the_response_is_named_before_the_answer(command, cases):
+    done = command("run", cases / "tables/outcome-first.csv", "--maximize", "strength")
+    assert done.text.index('"bead_width" may be a measured outcome') < done.text.index("Use ")
+
+
+def test_repeating_a_scattered_plan_does_not_lock_its_factors(cases):
+    result = Study(cases / "tables/replicated-design.csv", responses={"y": "maximize"}).run()
+    assert not any("move together" in warning for warning in result.warnings)
+    assert result.recommendation.settings["power"] == pytest.approx(1650, abs=60)
+    assert result.recommendation.settings["speed"] == pytest.approx(8.5, abs=0.6)
+
+
+def test_a_typed_zero_is_a_result(cases):
+    assert len(dataset(cases / "sheets/zero-results.xlsx", "Scrap parts", wish="minimize").x) == 31
+
+
+def test_a_constant_given_factor_is_harmless(command, cases, tmp_path):
+    done = command("run", cases / "sheets/constant-given.xlsx", "--maximize", "Strength", "--given", "Wall=0.8")
+    assert done.status == 0
+    assert json.loads((tmp_path / "results/result.json").read_text())["recommendation"]
+
+
+def moulding_log(seed):
+    rng = np.random.default_rng(seed)
+    speed, hold = (np.repeat(rng.uniform(low, high, 15).round(), 20) for low, high in ((40, 90), (400, 700)))
+    peak = (800 + 3 * speed + rng.normal(0, 6, 300)).round(1)
+    cushion = (7 - hold / 300 + rng.normal(0, 0.2, 300)).round(2)
+    frame = pd.DataFrame({"Spitze": peak, "v": speed, "Polster": cushion, "pN": hold})
+    return frame.assign(y=(peak / 100 - cushion + rng.normal(0, 0.1, 300)).round(2))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_what_the_machine_measures_is_never_a_setting(seed):
+    with pytest.raises(UnclearRolesError) as stop:
+        dataset(moulding_log(seed))
+    assert stop.value.columns == ["Spitze", "Polster"]
+
+
+def test_no_reading_of_the_lens_log_is_a_setting(data):
+    frame = pd.read_csv(data / "pass-fail/log_injection_lenses.csv")
+    frame["quality"] = (frame.quality == "waste").astype(int)
+    with pytest.raises(UnclearRolesError) as stop:
+        dataset(frame, "quality", wish="minimize")
+    assert {"injection_pressure_peak", "torque_peak", "torque_mean", "screw_position"} <= set(stop.value.columns)
+
+
+@pytest.fixture
+def with_lots():
+    frame = factorial(2, a=[10, 20, 30], b=[1.5, 2.5, 3.5]).sample(frac=1, random_state=0)
+    frame.insert(0, "Lot", np.resize(["L7", "K2", "M9"], 18))
+    return frame.assign(y=frame.a + noise(18, 0.3))
+
+
+def test_an_unused_column_that_explains_the_errors_is_named(with_lots):
+    study = Study(with_lots.assign(y=with_lots.y + 6 * (with_lots.Lot == "K2")), responses={"y": "maximize"})
+    assert study.run().warnings[0].startswith('"Lot" is not used, yet it explains')
+    assert '"Lot" is not used' in str(study.anova())
+
+
+def test_an_unused_column_that_explains_nothing_is_not_named(with_lots):
+    assert Study(with_lots, responses={"y": "maximize"}).run().warnings == []
+
+
+def test_a_second_outcome_is_not_offered_as_a_missed_factor(with_lots):
+    frame = with_lots.assign(hardness=2 * with_lots.y)
+    assert Study(frame, ["a", "b"], {"y": "maximize"}).run().warnings == []
+
+
+@pytest.mark.parametrize(
+    ("wish", "words"),
+    [
+        ({"at_most": 0.045}, "If you mean 4.5%, write 4.5"),
+        ({"at_least": 450}, "a factor of ten or more"),
+        ({"goal": "target", "target": 5000}, "a factor of ten or more"),
+    ],
+)
+def test_a_limit_far_from_all_runs_is_named(wish, words):
+    frame = factorial(a=[10, 20, 30], b=[1.5, 2.5, 3.5]).assign(**{"scrap [%]": np.linspace(0, 8, 9)})
+    (warning,) = dataset(frame, "scrap", wish=wish).warnings
+    assert words in warning
+
+
+@pytest.mark.parametrize("wish", [{"at_most": 0}, {"at_most": 0.5}, {"at_least": 30}])
+def test_an_ambitious_limit_is_not_named(wish):
+    frame = factorial(a=[10, 20, 30], b=[1.5, 2.5, 3.5]).assign(**{"scrap [%]": np.linspace(0, 8, 9)})
+    assert dataset(frame, "scrap", wish=wish).warnings == ()
