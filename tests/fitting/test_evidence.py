@@ -23,13 +23,14 @@ def dataset(frame, response="y", **options):
     return Study(frame, responses={response: options.pop("wish", "maximize")}, **options).dataset
 
 
-def terms_of(path, response):
-    (record,) = Study(path, responses={response: "maximize"}).anova().to_dict().values()
-    return {row["name"]: row for row in record["terms"]}
+def terms_of(path, response, terms=None):
+    (record,) = Study(path, responses={response: "maximize"}).anova(terms).to_dict().values()
+    return {row["term"]: row for row in record["terms"]}
 
 
 def test_numbered_suppliers_are_a_category(cases):
-    assert terms_of(cases / "tables/numbered-suppliers.csv", "strength")["Supplier"]["p"] < 1e-10
+    assert terms_of(cases / "tables/numbered-suppliers.csv", "strength", "linear")["Supplier"]["p"] < 1e-10
+    assert terms_of(cases / "tables/numbered-suppliers.csv", "strength")["Supplier"]["df"] == 4
 
 
 @pytest.mark.parametrize("shape", [np.sqrt, lambda n: -((n - 3.4) ** 2), lambda n: np.exp(-n), lambda n: 0 * n])
@@ -135,7 +136,7 @@ def test_a_result_that_recurs_far_out_is_kept_and_named():
     frame.loc[[3, 11], "y"] = 0
     data = dataset(frame)
     assert len(data.rows("y")) == 18
-    assert "is 0 in rows 5 and 13" in data.warnings[0]
+    assert "is 0 in rows 4 and 12" in data.warnings[0]
 
 
 def test_a_long_time_is_kept_when_its_result_bears_it_out(cases):

@@ -14,6 +14,9 @@ _FEWEST_LEVELS = 4
 
 _MOST_LEVELS = 20
 _SIGNIFICANCE = 0.002
+_LEFT_BY_LABELS = 0.4
+"""Numbers far apart, such as machines 104, 217 and 355, are labels only if that leaves at most this share of the error."""
+
 _ZIGZAG = 0.2
 """The least share of the effects' range by which they must turn back twice."""
 
@@ -40,6 +43,10 @@ def acts_as_labels(x: Matrix, categorical: Mask, column: int, y: Vector) -> bool
     as_number = RoughFit.of(np.hstack([others, additive_terms(x[:, [column]], np.zeros(1, dtype=bool))]), y)
     as_labels = RoughFit.of(np.hstack([others, levels]), y)
     if as_labels.p_against(as_number) > _SIGNIFICANCE:
+        return False
+    numbers = np.unique(x[:, column])
+    is_numbering = np.ptp(numbers) < 2 * len(numbers)
+    if not is_numbering and as_labels.sum_of_squares > _LEFT_BY_LABELS * as_number.sum_of_squares:
         return False
     effects = as_labels.coefficients[-levels.shape[1] :]
     return min(_depth_of_dip(effects), _depth_of_dip(-effects)) > _ZIGZAG * np.ptp(effects)

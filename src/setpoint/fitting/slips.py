@@ -28,14 +28,20 @@ def without_slips(table: Table, binding: Binding) -> tuple[Table, list[str]]:
             continue
         values = table.numbers(column)
         for row in slipped(values):
-            if is_declared(factor, values[row]) or _results_bear_out(table, binding, row, j):
+            if is_declared(factor, values[row]):
                 continue
-            keep[row] = False
-            warnings.append(
-                f"{table.where(row, column)}: {plain(float(values[row]))} in {quote(column)} is ten times or more "
-                "off the other runs, so that run is left out. Correct it or, if it is right, state low and high "
-                "to include it."
-            )
+            cell = f"{table.where(row, column)}: {plain(float(values[row]))} in {quote(column)}"
+            keep[row] &= (is_real := _results_bear_out(table, binding, row, j))
+            if is_real:
+                warnings.append(
+                    f"{cell} is far from the other runs. It is kept, since its results do not fit a slipped decimal "
+                    "point. Correct it or, if it is right, state low and high to include it."
+                )
+            else:
+                warnings.append(
+                    f"{cell} is ten times or more off the other runs, so that run is left out. Correct it or, if it "
+                    "is right, state low and high to include it."
+                )
     return table.take(np.flatnonzero(keep)), warnings
 
 

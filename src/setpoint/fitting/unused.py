@@ -23,6 +23,7 @@ _SIGNIFICANCE = 0.005
 _LEAST_SHARE = 0.2
 """A column that explains less of the errors' variance than this would hardly change the answer."""
 
+_FEWEST_ROWS = 6
 _MOST_LEVELS = 30
 _MOST_ROWS = 5000
 _MOST_NAMED = 3
@@ -40,43 +41,51 @@ class UnusedColumns:
 
     def __init__(self, data: Dataset) -> None:
         self._data = data
+        self._named: set[str] = set()
         self._columns = [column for name in _possible_causes(data) if (column := _as_numbers(data, name))]
 
     def warnings(self, response: str, rows: Indices, errors: Vector) -> Iterator[str]:
-        """Name the columns that explain the errors that the response's model makes in these rows."""
+        """Name the columns that explain the errors that the response's model makes in these rows, each only once."""
         stride = 1 + len(rows) // _MOST_ROWS
         rows, errors = rows[::stride], errors[::stride]
         found = []
         for column in self._columns:
-            share, p = self._test(column, rows, errors)
-            if share >= _LEAST_SHARE and p < _SIGNIFICANCE / len(self._columns):
+            share, p = self._test(column, response, rows, errors)
+            if column.name not in self._named and p < _SIGNIFICANCE / len(self._columns):
                 found.append((share, column.name))
         for share, name in sorted(found, reverse=True)[:_MOST_NAMED]:
+            self._named.add(name)
             yield (
                 f"{quote(name)} is not used, yet it explains {percent(share)} of what the model of {quote(response)} "
                 "misses. If you set it, name it as a factor. If it marks lots or days, use --block. If it is a "
                 "condition that you cannot set, use --noise. If it is another result, leave it out with --ignore."
             )
 
-    def _test(self, column: _Unused, rows: Indices, errors: Vector) -> tuple[float, float]:
+    def _test(self, column: _Unused, response: str, rows: Indices, errors: Vector) -> tuple[float, float]:
         """Return the share of the errors that the column explains, and its p-value.
 
-        Repeats of a setting share the model's error there, so those with one value of the column count once.
+        Repeats of a setting share the model's error there, so those with one value of the column count once. A model
+        of few runs absorbs part of a missed effect, so the column is also tested in a plain fit beside the factors.
         """
+        data = self._data
         filled = ~np.isnan(column.values[rows])
         rows, errors = rows[filled], errors[filled]
-        if len(rows) < 6:
+        if len(rows) < _FEWEST_ROWS:
             return 0.0, 1.0
-        cells = identify(np.column_stack([self._data.settings[rows], column.values[rows]]))
-        first = np.unique(cells, return_index=True)[1]
-        means, values = means_by(cells, errors), column.values[rows][first]
-        without = RoughFit.of(np.ones((len(means), 1)), means)
-        best = 0.0, 1.0
-        for terms in _readings(values, is_category=column.is_category):
-            fit = RoughFit.of(terms, means)
-            if (p := fit.p_against(without)) < best[1]:
-                best = 1 - (fit.sum_of_squares / fit.degrees) / (without.sum_of_squares / without.degrees), p
-        return best
+        cells = identify(np.column_stack([data.settings[rows], column.values[rows]]))
+        first = rows[np.unique(cells, return_index=True)[1]]
+        errors, y = means_by(cells, errors), means_by(cells, data.y[response][rows])
+        unexplained = RoughFit.of(np.ones((len(errors), 1)), errors)
+        share, p = 0.0, 1.0
+        for terms in _readings(column.values[first], is_category=column.is_category):
+            fit = RoughFit.of(terms, errors)
+            if not fit.degrees or fit.variance >= (1 - _LEAST_SHARE) * unexplained.variance:
+                continue
+            factors = additive_terms(data.x[first], data.space.categorical)
+            beside_factors = RoughFit.of(np.hstack([factors, terms]), y).p_against(RoughFit.of(factors, y))
+            share = max(share, 1 - fit.variance / unexplained.variance)
+            p = min(p, fit.p_against(unexplained), beside_factors)
+        return share, p
 
 
 def _readings(values: Vector, *, is_category: bool) -> Iterator[Matrix]:
@@ -96,8 +105,8 @@ def _possible_causes(data: Dataset) -> list[str]:
         responses = [column for name, column in binding.columns.items() if name in data.y]
         roles = infer_roles(table, responses, [])
         names = [name for name in names if name not in roles.doubtful and roles.ignored.get(name) != "prediction"]
-    is_in_order = order_column(table)
-    return [name for name in names if name != is_in_order]
+    run_order = order_column(table)
+    return [name for name in names if name != run_order]
 
 
 def _as_numbers(data: Dataset, name: str) -> _Unused | None:

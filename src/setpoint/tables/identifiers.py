@@ -9,7 +9,7 @@ from setpoint.tables import vocabulary
 from setpoint.tables.bookkeeping import block_column, order_merit, status_column
 from setpoint.tables.column import DATE_WORDS
 from setpoint.tables.headers import UNNAMED
-from setpoint.tables.profiles import Profile
+from setpoint.tables.profiles import Profile, settings_of
 from setpoint.tables.table import Table
 
 _PREDICTION = re.compile(r"(.+)_(predicted|low|high)", re.IGNORECASE)
@@ -125,4 +125,5 @@ def _spells_out(column: Profile, others: list[Profile]) -> bool:
         for other in others
         if other.is_number and all(plain(abs(v)) in found for v, found in zip(other.values[rows], parts, strict=True))
     ]
-    return len(spelt) > 1
+    # Small numbers can match by chance, so the code must also have one value for each setting of those columns.
+    return len(spelt) > 1 and settings_of([column, *spelt]).max() + 1 == column.distinct

@@ -6,6 +6,7 @@ or a torque, trembles from each part to the next.
 
 import numpy as np
 
+from setpoint.arrays import Vector
 from setpoint.tables import vocabulary
 from setpoint.tables.profiles import Profile
 
@@ -19,6 +20,12 @@ _HELD = 0.1
 _TREMBLE = 0.03
 """Nobody dials a change of less than this share of the value before every part."""
 
+_CREEP = 0.01
+"""Changes of less than this share of the value mark a slow reading, such as the temperature of the hall."""
+
+_REVERSALS = 0.1
+"""A column that turns round in fewer of its moves than this share is being swept."""
+
 
 def machine_readings(columns: list[Profile]) -> list[Profile]:
     """Return the columns that a machine measured, or none if the table does not look like a log."""
@@ -29,15 +36,23 @@ def machine_readings(columns: list[Profile]) -> list[Profile]:
     return restless if any(_remembers(column) for column in numbers) else []
 
 
-def _steps(column: Profile) -> np.ndarray:
+def _steps(column: Profile) -> Vector:
     return np.abs(np.diff(column.values[~np.isnan(column.values)]))
 
 
 def _is_restless(column: Profile) -> bool:
-    was_chosen = column.is_evenly_used and column.has_few_levels
-    if column.distinct < 4 or was_chosen or column.is_planned_spread or column.is_round:
+    """Return whether the column keeps going up and down, in a way that no plan accounts for."""
+    if column.distinct < 4 or column.is_round or column.says(vocabulary.INTENDED):
         return False
-    return not column.says(vocabulary.INTENDED) and bool(np.mean(_steps(column) > 0) > _RESTLESS)
+    is_level_of_plan = column.is_evenly_used and column.has_few_levels
+    is_space_filling = column.is_planned_spread and not _remembers(column)
+    steps = np.diff(column.values[~np.isnan(column.values)])
+    moves = steps[steps != 0]
+    is_sweep = np.mean(moves[1:] * moves[:-1] < 0) < _REVERSALS
+    if is_level_of_plan or is_space_filling or is_sweep:
+        return False
+    creeps = np.median(np.abs(moves)) < _CREEP * abs(np.nanmedian(column.values))
+    return len(moves) / len(steps) > (_HELD if creeps else _RESTLESS)
 
 
 def _trembles(column: Profile) -> bool:

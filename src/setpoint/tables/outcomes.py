@@ -173,7 +173,7 @@ def _share_explained(column: Profile, others: list[Profile]) -> float:
     fit = RoughFit.of(additive_terms(x, np.zeros(len(others), dtype=bool)), y)
     if fit.degrees < 5:
         return 0.0
-    share = 1 - fit.sum_of_squares / fit.degrees / y.var(ddof=1)
+    share = 1 - fit.variance / y.var(ddof=1)
     return 0.0 if share > 0.999 else float(share)
 
 

@@ -59,6 +59,10 @@ class RoughFit:
     def sum_of_squares(self) -> float:
         return float(self.residuals @ self.residuals)
 
+    @property
+    def variance(self) -> float:
+        return self.sum_of_squares / max(self.degrees, 1)
+
     def p_against(self, simpler: "RoughFit") -> float:
         """Return the p-value of the terms that this fit has beyond the simpler one, or 1 if they cannot be tested."""
         from scipy.special import fdtrc
