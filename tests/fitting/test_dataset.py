@@ -11,7 +11,8 @@ def study(frame, factors=("a", "b"), responses=("strength",), **options):
 
 
 def notes(*arguments, **options):
-    return "\n".join(study(*arguments, **options).validate().warnings)
+    fit = study(*arguments, **options).validate()
+    return "\n".join([*fit.warnings, *fit.notes])
 
 
 def test_an_empty_response_drops_the_run_for_that_response_only(trials):
@@ -19,7 +20,7 @@ def test_an_empty_response_drops_the_run_for_that_response_only(trials):
     trials.loc[3, "cost"] = np.nan
     fit = study(trials, responses=["strength", "cost"]).validate()
     assert [fitted.assessment.rows for fitted in fit.model.fitted.values()] == [26, 29]
-    assert "Pending, with no result yet: 1 run." in fit.warnings
+    assert "Pending, with no result yet: 1 run." in fit.notes
 
 
 def test_a_failed_run_is_not_scored_as_zero(trials):
@@ -70,7 +71,7 @@ def test_constants_and_gaps_are_named_and_harmless(trials):
     trials.loc[2, "b"] = np.nan
     fit = study(trials, ["a", "b", "oil", "rare"], ["strength", "flat"]).validate()
     for phrase in ('"oil" is constant', '"flat" is constant', 'Empty cells in "b" (1 run)'):
-        assert phrase in "\n".join(fit.warnings)
+        assert phrase in "\n".join(fit.notes)
     assert [fitted.assessment.verdict for fitted in fit.model.fitted.values()] == ["good", "none"]
 
 

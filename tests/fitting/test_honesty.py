@@ -95,7 +95,7 @@ def test_a_dated_log_is_validated_forward_and_says_what_it_shows():
     frame = pd.DataFrame(walk, columns=["a", "b", "strength"]).assign(date=pd.date_range("2026-01-01", periods=120))
     assessment, held, fit = validate(frame)
     assert (assessment.method, held.rows.min()) == ("predicting each period from the earlier ones", 20)
-    assert "association only" in "".join(fit.warnings)
+    assert "association only" in "".join(fit.notes)
     assert assessment.rmse > validate(frame, time=False)[0].rmse
 
 

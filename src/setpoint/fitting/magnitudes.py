@@ -50,8 +50,8 @@ def _check(name: str, unit: str, typed: dict[str, float], values: Vector, typed_
     what, value = next(iter(typed.items()))
     if typed_unit and unit and fold(typed_unit) != fold(unit):
         yield (
-            f"The {what} for {quote(name)}, {plain(value)}, was typed in {typed_unit}, but the column is now in {unit}. "
-            f"Nothing is converted. Type it again in {unit}, and correct the unit in the study."
+            f"The {what} for {quote(name)}, {plain(value)}, was typed in {typed_unit}, but the column is now in "
+            f"{unit}. Nothing is converted. Type it again in {unit}, and correct the unit in the study."
         )
         return
     runs = f"the runs, which go from {plain(float(values.min()))} to {plain(float(values.max()))} {unit}".strip()
@@ -71,7 +71,7 @@ def _check(name: str, unit: str, typed: dict[str, float], values: Vector, typed_
 def _is_far(value: float, values: Vector) -> bool:
     """Return whether the value is ten times the size of every run, or a tenth. Zero is the same in every unit."""
     sizes = np.abs(values[values != 0])
-    if value == 0 or not len(sizes) or values.min() < 0 < values.max() and abs(value) <= sizes.max():
+    if value == 0 or not len(sizes) or (values.min() < 0 < values.max() and abs(value) <= sizes.max()):
         return False
     return bool(abs(value) >= _FAR * sizes.max() or _FAR * abs(value) <= sizes.min())
 

@@ -21,7 +21,7 @@ def far_values(values: Vector) -> list[tuple[float, Indices, bool]]:
         Each such value, its rows, and whether it looks like a code.
     """
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    found = []
+    found: list[tuple[float, Indices, bool]] = []
     for end in (0, -1) if len(distinct) > 2 else ():
         is_other = np.ones(len(distinct), dtype=bool)
         is_other[end] = False

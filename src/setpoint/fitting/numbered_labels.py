@@ -1,7 +1,7 @@
 """Whole numbers that are labels, such as suppliers 1 to 5, and not quantities.
 
-Both readings are fitted. A quantity moves a response along a curve with one turn at most. If the levels explain far more
-than such a curve does, and their effects zigzag, they are labels. Otherwise the two readings give the same answer.
+Both readings are fitted. A quantity moves a response along a curve with one turn at most. If the levels explain far
+more than such a curve does, and their effects zigzag, they are labels. Otherwise both readings give the same answer.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ _FEWEST_LEVELS = 4
 _MOST_LEVELS = 20
 _SIGNIFICANCE = 0.002
 _LEFT_BY_LABELS = 0.4
-"""Numbers far apart, such as machines 104, 217 and 355, are labels only if that leaves at most this share of the error."""
+"""Numbers far apart, such as machines 104, 217 and 355, are labels only if that cuts the error to this share."""
 
 _ZIGZAG = 0.2
 """The least share of the effects' range by which they must turn back twice."""
@@ -49,7 +49,7 @@ def acts_as_labels(x: Matrix, categorical: Mask, column: int, y: Vector) -> bool
     if not is_numbering and as_labels.sum_of_squares > _LEFT_BY_LABELS * as_number.sum_of_squares:
         return False
     effects = as_labels.coefficients[-levels.shape[1] :]
-    return min(_depth_of_dip(effects), _depth_of_dip(-effects)) > _ZIGZAG * np.ptp(effects)
+    return min(_depth_of_dip(effects), _depth_of_dip(-effects)) > _ZIGZAG * float(np.ptp(effects))
 
 
 def _depth_of_dip(effects: Vector) -> float:

@@ -11,9 +11,9 @@ import numpy as np
 from setpoint.arrays import Indices
 from setpoint.fitting.binding import Binding, bind
 from setpoint.fitting.factors import is_category
-from setpoint.fitting.rough_inputs import rough_inputs
 from setpoint.fitting.missing_codes import far_values
 from setpoint.fitting.numbered_labels import acts_as_labels, may_be_labels
+from setpoint.fitting.rough_inputs import rough_inputs
 from setpoint.fitting.slips import is_declared
 from setpoint.names import match, plain, quote
 from setpoint.spec import Factor, Spec

@@ -125,5 +125,5 @@ def _spells_out(column: Profile, others: list[Profile]) -> bool:
         for other in others
         if other.is_number and all(plain(abs(v)) in found for v, found in zip(other.values[rows], parts, strict=True))
     ]
-    # Small numbers can match by chance, so the code must also have one value for each setting of those columns.
-    return len(spelt) > 1 and settings_of([column, *spelt]).max() + 1 == column.distinct
+    # Small numbers can match by chance in the rows tried, so each code must also stand for one value of the column.
+    return sum(settings_of([column, other]).max() + 1 == column.distinct for other in spelt) > 1

@@ -23,7 +23,8 @@ def additive_terms(x: Matrix, categorical: Mask) -> Matrix:
 
     Numbers are standardised, and an empty cell takes the mean.
     """
-    columns, squares = [np.ones((len(x), 1))], []
+    columns: list[Matrix] = [np.ones((len(x), 1))]
+    squares: list[Matrix] = []
     for j in range(x.shape[1]):
         known = x[~np.isnan(x[:, j]), j]
         levels = len(np.unique(known))
