@@ -18,7 +18,7 @@ from speed import SETPOINT, process, show
 
 import setpoint
 from setpoint.jobs import single_threaded
-from setpoint.recordings import Recipe, Recording, extract
+from setpoint.recordings import Recipe, extract, recording_of
 
 HERE = Path(__file__).parent
 TEN_FITS = """
@@ -34,7 +34,7 @@ def features(folder: Path) -> None:
     for length in (200_000, 200_003, 131_101, 9_001):
         np.save(folder / "x.npy", channels := np.random.default_rng(0).normal(5, 1, (30, length)))
         with single_threaded():
-            recording = Recording.of(channels)
+            recording = recording_of(channels)
             ours = min(timeit.repeat(lambda r=recording: extract(r, Recipe()), timer=time.process_time, number=1))
         print(f"30 channels of {length:,}: {ours:.3f} s", end="")
         for peer in ("plain", "tsfresh"):

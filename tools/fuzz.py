@@ -27,7 +27,7 @@ with atheris.instrument_imports(include=["setpoint"]):
     from setpoint.fitting import load_model
     from setpoint.formulas import FUNCTIONS, parse
     from setpoint.monitor.model import read_monitor
-    from setpoint.recordings import Recipe, Recording, extract, read_recording
+    from setpoint.recordings import Recipe, extract, read_recording, recording_of
     from setpoint.spec import Space, complete_axis, parse_spec, spec_text
     from setpoint.store import pack, unpack
     from setpoint.tables import csv_text, infer_roles, read_table, sheet_bytes, table_from_frame
@@ -171,7 +171,7 @@ def recording(data):
 def recipe(data):
     found = Recipe.from_text(text_of(data), "recipe")
     assert Recipe.from_text(found.text(), "written").names == found.names
-    extract(Recording(("Fx",), np.sin(np.arange(200.0))[None], None, ("N",)), found)
+    extract(recording_of(np.sin(np.arange(200.0)), ["Fx [N]"]), found)
 
 
 def placeholders(data):

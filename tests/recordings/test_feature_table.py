@@ -122,7 +122,6 @@ def test_a_channel_in_another_unit_is_a_fault(tmp_path):
     [
         ({"wavelet": "db33x"}, "db33"),
         ({"wavlet": "db3"}, "wavelet"),
-        ({"rate": 5000}, "sampled at 2000 Hz"),
         ({"trim": "half"}, "10%"),
         ({"channels": ["z"]}, "no channel"),
         ({"level": 12}, "too short"),

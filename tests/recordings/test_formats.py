@@ -190,7 +190,7 @@ def test_a_file_that_lacks_its_last_samples_says_so(tmp_path, name, write):
     write(path := tmp_path / name)
     assert read_recording(path).remarks == ()
     path.write_bytes(path.read_bytes()[:-16])
-    assert read_recording(path).remarks == ("the file is cut short",)
+    assert read_recording(path).remarks[0] == "the file is cut short"
 
 
 def test_an_impossible_rate_is_no_rate(tmp_path):

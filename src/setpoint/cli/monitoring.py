@@ -35,7 +35,7 @@ class Reading:
 @dataclass(frozen=True)
 class Extracting(Reading):
     channels: Annotated[Many, option("NAMES", "The channels to use. By default, all.")] = None
-    rate: Annotated[float | None, option("HZ", "Of recordings that do not state theirs.")] = None
+    rate: Annotated[float | None, option("HZ", "The sampling rate. It overrules the recordings' own.")] = None
     trim: Annotated[str | None, option("HOW", "auto, or what to cut off each end: 10% or 0.5s:2s.")] = None
     window: Annotated[float | None, option("SECONDS", "Make a row of each window of this length.")] = None
     wavelet: Annotated[str | None, option("NAME", "db3 by default.")] = None

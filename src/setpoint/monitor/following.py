@@ -1,35 +1,70 @@
 """Recordings as they arrive in a folder."""
 
+import logging
 import math
+import os
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from setpoint.recordings import list_folder
+from setpoint.names import printable
+from setpoint.recordings import is_locked, list_folder
 
-_POLL = 0.1  # seconds
+_POLL = 0.1
+"""The seconds between two looks at the folder."""
+
+PATIENCE = 30.0
+"""The seconds for which a locked recording may hold up later ones. The newest may still be being recorded."""
+
+_log = logging.getLogger(__name__)
 
 
 def arrivals(folder: Path, settle: float, idle: float | None) -> Iterator[Path]:
-    """Each file once, in the order of the names, when it has not changed for `settle` seconds.
+    """Yield each recording once, in the order of the names, when it is complete.
 
-    It ends after `idle` seconds without a new file, if that is stated.
+    Args:
+        folder: Where the recordings arrive.
+        settle: The seconds for which a file must not have changed.
+        idle: The seconds without a new file after which to stop, or None to go on. A file that is still locked
+            by then is yielded, so that reading it names the fault.
     """
     done: set[Path] = set()
-    watched: dict[Path, tuple[tuple[int, int], float]] = {}
-    last = time.monotonic()
-    patience = math.inf if idle is None else idle
-    while (waiting := [path for path in list_folder(folder) if path not in done]) or time.monotonic() - last < patience:
-        blocked = False
+    changes: dict[Path, tuple[tuple[int, int] | None, float]] = {}
+    announced: set[Path] = set()
+    idle = math.inf if idle is None else idle
+    last_seen = time.monotonic()
+    while True:
+        waiting = [path for path in list_folder(folder) if path not in done]
+        if not waiting and time.monotonic() - last_seen >= idle:
+            return
         for path in waiting:
-            with suppress(FileNotFoundError):
-                status, now = path.stat(), time.monotonic()
-                if watched.get(path, (None,))[0] != (state := (status.st_size, status.st_mtime_ns)):
-                    watched[path] = state, now
-                blocked = blocked or now - watched[path][1] < settle
-                if not blocked:
-                    done.add(path)
-                    yield path
-                last = time.monotonic()
+            state = _state(path)
+            if path not in changes or changes[path][0] != state:
+                changes[path] = state, time.monotonic()
+        for path in waiting:
+            state, changed = changes[path]
+            quiet = time.monotonic() - changed - settle
+            if quiet < 0 or _state(path) != state:
+                break
+            if state is None and not os.path.lexists(path) and not is_locked(path):  # it was renamed meanwhile
+                break
+            patience = idle if path == waiting[-1] else min(idle, PATIENCE)
+            if quiet < patience and is_locked(path):
+                if path not in announced:
+                    announced.add(path)
+                    _log.warning("Waiting for %s, which another program holds open.", printable(path.name))
+                break
+            done.add(path)
+            yield path
+        if waiting:
+            last_seen = time.monotonic()
         time.sleep(_POLL)
+
+
+def _state(path: Path) -> tuple[int, int] | None:
+    """Return the file's size and time of change, or None if it is gone or cannot be asked."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns

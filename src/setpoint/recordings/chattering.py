@@ -7,9 +7,11 @@ import numpy as np
 from setpoint.arrays import Vector
 from setpoint.errors import SpecError, TableError
 from setpoint.names import fold, listing, plain
-from setpoint.recordings.extraction import Recipe, prepared
+from setpoint.recordings.extraction import prepared, window_in
 from setpoint.recordings.reading import read_recording
-from setpoint.recordings.recording import Recording, RecordingError
+from setpoint.recordings.recipe import Recipe
+from setpoint.recordings.recording import Channel, Recording, RecordingError
+from setpoint.recordings.sampling import sampled
 from setpoint.signals import FEWEST_TURNS, NEAR, Chatter, check_chatter, natural_frequencies
 from setpoint.tables import Table
 
@@ -18,18 +20,25 @@ _HAMMERS = ("force", "hammer", "impact", "excitation", "f", "kraft")
 
 
 def hammered(path: Path, recipe: Recipe) -> Vector:
+    """Return the natural frequencies that a hammer test shows.
+
+    It is made with another instrument than the cuts, so their rate stands in only where it states none.
+    """
     try:
         test = read_recording(path)
+        if test.rate is None:
+            test = sampled(test, Recipe(rate=recipe.rate, rate_is_given=True))
     except RecordingError as error:
         raise TableError(f"The hammer test {path} {error}.") from None
-    if (rate := test.rate or recipe.rate) is None:
+    if test.rate is None:
         raise SpecError(f"The hammer test {path.name} does not state its sampling rate. Give it with --rate.")
-    force = next((j for j, name in enumerate(test.channels) if fold(name) in _HAMMERS and len(test.channels) > 1), None)
-    if not np.isfinite(test.samples).all() or not len(
-        found := natural_frequencies(test.samples.astype(float), rate, force)
-    ):
+    samples = test.samples.astype(float)
+    hammers = [j for j, channel in enumerate(test.in_step) if fold(channel.name) in _HAMMERS]
+    force = hammers[0] if hammers and len(samples) > 1 else None
+    frequencies = natural_frequencies(samples, test.rate, force) if np.isfinite(samples).all() else np.empty(0)
+    if not len(frequencies):
         raise TableError(f"The hammer test {path.name} shows no resonance. State it with --natural-frequency.")
-    return found.round(1)
+    return frequencies.round(1)
 
 
 def spindle_speeds(table: Table, stated: float | str | None, *, needed: bool) -> Vector:
@@ -51,17 +60,34 @@ def chatter_in(
 ) -> tuple[tuple[Chatter, ...], str]:
     """The check of each window, or why there is none."""
     recording, windows = prepared(recording, recipe)
-    if (rate := recording.rate) is None:
+    main = recording.main
+    if recording.rate is None:
         raise SpecError(
             "The chatter check needs the sampling rate, which the recordings do not state. Give it with --rate."
         )
-    if not 0 < min(natural) * (1 - NEAR) < rate / 2:
+    lowest = min(natural) * (1 - NEAR)
+    if not 0 < lowest < max(recording.rates) / 2:
         raise SpecError(
-            f"A natural frequency of {plain(min(natural))} Hz cannot be seen at {plain(rate)} samples a second."
+            f"A natural frequency of {plain(min(natural))} Hz cannot be seen at "
+            f"{plain(max(recording.rates))} samples a second."
         )
-    sound = recording.samples[np.isfinite(recording.samples.sum(axis=1, dtype=float))]
-    if not spindle > 0 or not len(sound):
-        return (), "the spindle speed is missing" if len(sound) else "no channel is sound"
-    if (windows[0].stop - windows[0].start) / rate * spindle < FEWEST_TURNS:
+    in_step: dict[tuple[float, int], list[Channel]] = {}
+    for channel, rate in zip(recording.contents, recording.rates, strict=True):
+        reaches_the_end = window_in(channel, main, windows[-1]).stop <= len(channel.samples) + 1
+        if lowest < rate / 2 and reaches_the_end and np.isfinite(channel.samples.sum(dtype=float)):
+            in_step.setdefault((rate, len(channel.samples)), []).append(channel)
+    if not in_step:
+        return (), "no channel is sound"
+    if not spindle > 0:
+        return (), "the spindle speed is missing"
+    if (windows[0].stop - windows[0].start) / recording.rate * spindle < FEWEST_TURNS:
         return (), f"the spindle turns fewer than {FEWEST_TURNS} times"
-    return tuple(check_chatter(sound[:, window].astype(float), rate, spindle, natural) for window in windows), ""
+    worst = []
+    for window in windows:
+        checks = []
+        for (rate, _), channels in in_step.items():
+            part = window_in(channels[0], main, window)
+            samples = np.array([channel.samples[part] for channel in channels], dtype=float)
+            checks.append(check_chatter(samples, rate, spindle, natural))
+        worst.append(max(checks, key=lambda check: (check.found, check.share)))
+    return tuple(worst), ""

@@ -2,7 +2,7 @@
 
 from setpoint.errors import TableError
 from setpoint.names import quote
-from setpoint.recordings.extraction import Recipe
+from setpoint.recordings.recipe import Recipe
 from setpoint.tables import Table
 
 FAULT, RECIPE = "signal_fault", "signal_recipe"

@@ -1,5 +1,6 @@
 """Which files are a folder's or a table's recordings."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -8,12 +9,17 @@ import numpy as np
 import pandas as pd
 
 from setpoint.errors import TableError
-from setpoint.names import fold
-from setpoint.recordings.reading import SUFFIXES
+from setpoint.names import fold, join
+from setpoint.recordings.reading import HDF5_SUFFIXES, PARQUET_SUFFIXES, SUFFIXES, WORKBOOK_SUFFIXES
+from setpoint.recordings.workbooks import lists_cuts
 from setpoint.tables import Table, table_from_frame
 
 _FILES = ("file", "filename", "files", "path", "recording", "signal", "signalfile", "datei")
-_NO_CUT = re.compile(r"^[.~]|^(readme|notes|features|hammer)| - copy| copy( \d+)?$", re.IGNORECASE)
+_LITTER = re.compile(r"^[.~]|^(thumbs\.db|desktop\.ini)$|^(readme|features)", re.IGNORECASE)
+"""What systems and Excel leave in a folder, and what describes the recordings or was made from them."""
+
+_NO_CUT = re.compile(r"^(notes|hammer)| - copy| copy( \d+)?$", re.IGNORECASE)
+_CONVERTED = (*HDF5_SUFFIXES, *PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES)
 
 
 def natural_order(name: str) -> list[str]:
@@ -21,15 +27,37 @@ def natural_order(name: str) -> list[str]:
 
 
 def list_folder(folder: Path) -> list[Path]:
-    """Its recordings, in the order of their names, with numbers taken as numbers."""
-    found = [p for p in folder.iterdir() if p.suffix.lower() in SUFFIXES and not _NO_CUT.search(p.stem) and p.is_file()]
-    return sorted(found, key=lambda path: natural_order(path.name))
+    """Return a folder's recordings, in the order of their names, with numbers taken as numbers.
+
+    Beside recordings of other formats, a workbook may be the table of cuts, and `cut1.h5` a conversion of
+    `cut1.csv`. To count either would age a tool by a cut that it never made.
+    """
+    paths = [path for path in _files(folder) if path.suffix.lower() in SUFFIXES and not _NO_CUT.search(path.stem)]
+    originals = {path.stem for path in paths if path.suffix.lower() not in _CONVERTED}
+    paths = [path for path in paths if path.suffix.lower() not in _CONVERTED or path.stem not in originals]
+    workbooks = {path for path in paths if path.suffix.lower() in WORKBOOK_SUFFIXES}
+    if len(workbooks) > len(paths) / 2:
+        return paths
+    return [path for path in paths if path not in workbooks or not lists_cuts(path)]
 
 
 def folder_table(folder: Path) -> Table:
-    if not (paths := list_folder(folder)):
+    """Return a table with a row for each recording in a folder, and a note of the files that are passed over."""
+    paths = list_folder(folder)
+    if not paths:
         raise TableError(f"{folder} holds no recordings. They end in {', '.join(SUFFIXES)}.")
-    return replace(table_from_frame(pd.DataFrame({"file": [path.name for path in paths]})), name=str(folder))
+    taken = set(paths)
+    others = [path.name for path in _files(folder) if path not in taken]
+    notes = (f"Not taken as cuts: {join(others)}. To read one, list the cuts in a table.",) if others else ()
+    table = table_from_frame(pd.DataFrame({"file": [path.name for path in paths]}))
+    return replace(table, name=str(folder), _layout_warnings=notes)
+
+
+def _files(folder: Path) -> list[Path]:
+    """The folder's listing tells which entries are files, even of those that are locked."""
+    with os.scandir(folder) as entries:
+        names = [entry.name for entry in entries if not _LITTER.search(entry.name) and entry.is_file()]
+    return [folder / name for name in sorted(names, key=natural_order)]
 
 
 def file_column(table: Table, stated: str | None) -> str | None:
@@ -46,4 +74,4 @@ def file_column(table: Table, stated: str | None) -> str | None:
 
 def path_of(folder: Path, name: str) -> Path:
     """A table typed on Windows works elsewhere too."""
-    return folder / name if (folder / name).exists() else folder / PureWindowsPath(name).as_posix()
+    return folder / name if os.path.lexists(folder / name) else folder / PureWindowsPath(name).as_posix()

@@ -19,6 +19,7 @@ _NUMBERS = {
 }
 _CLOCK = re.compile(r"(\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d([.,]\d+)?Z?")
 _WORDS = re.compile(r"[^\W\d][^\t;,]*|\d{1,4}([-/.])\d\d?\1\d{2,4}( \d\d?:[\d:.,]+)?")  # or a date
+_LABELLED = re.compile(r'"?(?!nan|inf)[^\W\d]|[*#%]', re.IGNORECASE)
 _UNIT = re.compile(r"\[.*\]|\(.*\)|[mµμuk]?(s|sec|N.?c?m|N|V|Volts?|A|W|g|G|Pa|m|m/s.*|Hz)|rpm|bar|pC|lbf|-|%|°C|")
 _REMARK = re.compile(r"[:=]$|sampl\w{0,9}[ _]?(rate|freq|interval)|scan[ _]?rate|^(fs|dt|delta.?[xt])$", re.IGNORECASE)
 
@@ -51,7 +52,11 @@ def layout_of(lines: list[str]) -> Layout:
     filled = {i: line for i, line in enumerate(lines) if line.strip(" \t;,")}
     if len(filled) < _ROWS:
         raise RecordingError("is empty" if len(filled) < 2 else f"has only {len(filled)} lines")
-    last, ways = list(filled.values())[-_LOOKED_AT:], []
+    # The last lines may fall in a header that is repeated between the samples.
+    unlabelled = [line for line in filled.values() if not _LABELLED.match(line)]
+    likely = unlabelled if len(unlabelled) > len(filled) / 2 else list(filled.values())
+    last = likely[-_LOOKED_AT:]
+    ways = []
     for separator, decimal in product(("\t", ";", ",", None), ".,"):
         line = last[len(last) // 2]
         if (separator != decimal or '","' in line) and (separator is None or separator in line):
@@ -77,7 +82,25 @@ def _placed(way: Layout, filled: dict[int, str]) -> Layout:
             break
     while first and _holds_samples(way, lines[first - 1]):
         first -= 1
-    return way._replace(start=list(filled)[first], names=_names(way, lines[:first][-2:]))
+    placed = way._replace(start=list(filled)[first], names=_names(way, lines[:first][-2:]))
+    if placed.names is None:
+        return _with_ragged_rows(way, filled, first) or placed
+    return placed
+
+
+def _with_ragged_rows(way: Layout, filled: dict[int, str], first: int) -> Layout | None:
+    """Rows differ in length where a slower channel has no sample. Believe that only if a header names the longest."""
+    lines = list(filled.values())
+    shapes = [way.shape_of(line) for line in lines]
+    are_numbers = [NUMBER in shape and set(shape) <= {NUMBER, CLOCK, EMPTY} for shape in shapes]
+    while first and are_numbers[first - 1]:
+        first -= 1
+    width = max((len(shapes[i]) for i in range(first, len(lines)) if are_numbers[i]), default=0)
+    wider = way._replace(shape=way.shape.ljust(width, EMPTY))
+    names = _names(wider, lines[:first][-2:])
+    if names is None or len(names) < width:
+        return None
+    return wider._replace(start=list(filled)[first], names=names)
 
 
 def _holds_samples(way: Layout, line: str) -> bool:
@@ -96,7 +119,7 @@ def _names(way: Layout, above: list[str]) -> list[str] | None:
     def fits(row: list[str]) -> bool:
         """LabVIEW names a column of comments that is not there."""
         spare = {cell.lower() for cell in row[len(way.shape) :]}
-        return len(row) >= width and spare <= {"", "comment"} and not _REMARK.search(row[0])
+        return len(row) >= max(width, 1) and spare <= {"", "comment"} and not _REMARK.search(row[0])
 
     if len(rows) == 2 and fits(rows[0]) and 2 * sum(bool(_UNIT.fullmatch(c)) for c in rows[1]) >= len(rows[1]):
         units = [unit.strip("[]()") for unit in rows[1]] + [""] * len(rows[0])

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,15 @@ import pandas as pd
 from setpoint.arrays import Matrix, Vector
 from setpoint.errors import TableError
 from setpoint.jobs import each_anywhere
-from setpoint.names import count, plain, quote
+from setpoint.names import count, join, listing, match, plain, quote
 from setpoint.recordings.chattering import chatter_in, hammered, spindle_speeds
 from setpoint.recordings.columns import CHATTER, CHATTER_FREQUENCY, CHATTER_SHARE, FAULT, RECIPE, WINDOW, signal_columns
-from setpoint.recordings.extraction import Extracted, Recipe, cut_means, extract
+from setpoint.recordings.extraction import Extracted, cut_means, extract
 from setpoint.recordings.files import file_column, path_of
 from setpoint.recordings.reading import read_recording
+from setpoint.recordings.recipe import Recipe
 from setpoint.recordings.recording import RecordingError
+from setpoint.recordings.sampling import sampled
 from setpoint.signals import Chatter
 from setpoint.tables import Table
 
@@ -37,6 +40,7 @@ class Cut:
     extracted: Extracted | None
     faults: tuple[str, ...]
     chatter: tuple[Chatter, ...] = ()  # of each window
+    unused: tuple[str, ...] = ()  # what else the file holds that may be a channel
 
 
 @dataclass(frozen=True)
@@ -105,44 +109,94 @@ def tabulate(
         )
     paths = [path_of(folder, name) if name else None for name in table.spellings(column)]
     same_rate = alike and bool(recipe.units)  # the recipe is that of earlier recordings
-    if not recipe.units and (usual := _usual(paths, recipe.channels)):
-        recipe = replace(recipe, channels=usual[0], units=usual[1], rate=recipe.rate or (usual[2] if alike else None))
+    chose_channels = bool(recipe.channels)
+    if not recipe.units and (usual := _usual(paths, recipe)):
+        recipe = replace(recipe, channels=usual.channels, units=usual.units, rates=(0.0,) * len(usual.channels))
+        if alike or recipe.rate:
+            recipe = replace(recipe, rate=recipe.rate or usual.rate, rates=usual.rates)
     natural = (*options.natural_frequency, *(hammered(options.hammer, recipe) if options.hammer else ()))
     speeds = spindle_speeds(table, options.spindle, needed=bool(natural))
     places = [(path and path.absolute(), speed / 60) for path, speed in zip(paths, speeds, strict=True)]
     cuts = each_anywhere(partial(_cut, recipe, natural, same_rate), places, jobs, "Reading signals")
     names = [path.name if path else table.where(i) for i, path in enumerate(paths)]
-    if all(cut.extracted is None for cut in cuts):
-        raise TableError(f"{table.name}: no recording can be used. The first, {names[0]}, {cuts[0].faults[0]}.")
-    notes = [
-        f"{name}{':' * bool(cut.extracted)} {'; '.join(cut.faults)}."
-        for name, cut in zip(names, cuts, strict=True)
-        if cut.faults
-    ]
-    rates = Counter(cut.extracted.rate for cut in cuts if cut.extracted)
-    if len(rates) > 1:
-        stated = ", ".join(
-            f"{plain(rate) + ' Hz' if rate else 'unstated'} in {count(n, 'cut')}" for rate, n in rates.most_common()
+    read = [cut.extracted for cut in cuts if cut.extracted]
+    has_features = any(np.isfinite(extracted.features).any() for extracted in read)
+    if not read or not (has_features or same_rate):  # in service, dead sensors are answered with advice
+        separator = ":" if cuts[0].extracted else ","
+        raise TableError(
+            f"{table.name}: no recording can be used. The first, {names[0]}{separator} {'; '.join(cuts[0].faults)}."
         )
-        notes.insert(0, f"The sampling rates differ ({stated}), so spectral and wavelet features do not compare.")
-    elif None in rates:
-        notes.insert(0, "No sampling rate is stated, so frequencies are in cycles a sample. Give it with --rate.")
-    recipe = replace(recipe, rate=recipe.rate or rates.most_common(1)[0][0])
-    return Tabulated(table, paths, recipe, tuple(natural), speeds / 60, cuts, (*table.notes, *notes))
+    notes = [*table.warnings, *table.notes, *_rate_notes(read)]
+    if not chose_channels:
+        notes += _unused_notes(names, cuts)
+    notes += _fault_notes(names, cuts)
+    if not recipe.rate and not same_rate:
+        rate, rates = Counter((extracted.rate, extracted.rates) for extracted in read).most_common(1)[0][0]
+        recipe = replace(recipe, rate=rate, rates=() if recipe.is_from_0_2 else rates)
+    return Tabulated(table, paths, recipe, tuple(natural), speeds / 60, cuts, tuple(notes))
 
 
-_Form = tuple[tuple[str, ...], tuple[str, ...], float | None]
+def _rate_notes(read: list[Extracted]) -> list[str]:
+    """Rates that differ only as a clock drifts are named too, since nothing else shows them."""
+    uses = Counter(tuple(dict.fromkeys(extracted.rates)) for extracted in read)
+    if len(uses) > 1:
+        stated = ", ".join(
+            f"{join(f'{plain(rate)} Hz' if rate else 'unstated' for rate in rates)} in {count(cuts, 'cut')}"
+            for rates, cuts in uses.most_common()
+        )
+        return [f"The sampling rates differ ({stated}), so spectral and wavelet features do not compare."]
+    if read[0].rate is None:
+        return ["No sampling rate is stated, so frequencies are in cycles a sample. Give it with --rate."]
+    return []
 
 
-def _usual(paths: list[Path | None], channels: tuple[str, ...]) -> _Form | None:
-    """The channels, units and rate that most of the first few readable recordings have."""
+def _unused_notes(names: list[str], cuts: list[Cut]) -> list[str]:
+    files: dict[tuple[str, ...], list[str]] = {}
+    for name, cut in zip(names, cuts, strict=True):
+        if cut.unused:
+            files.setdefault(cut.unused, []).append(name)
+    return [
+        f"Left out of {_some(holders)}: {listing(unused)}, shorter than the other channels or not in every "
+        "recording. Name the channels to use with --channels."
+        for unused, holders in files.items()
+    ]
+
+
+def _fault_notes(names: list[str], cuts: list[Cut]) -> list[str]:
+    """Recordings with the same faults share a note. Those that lack features come first."""
+    files: dict[tuple[bool, str, str], list[str]] = {}
+    for name, cut in zip(names, cuts, strict=True):
+        if cut.faults:
+            is_complete = cut.extracted is not None and bool(np.isfinite(cut.extracted.features).all())
+            separator = ":" if cut.extracted else ""
+            files.setdefault((is_complete, separator, "; ".join(cut.faults)), []).append(name)
+    notes = []
+    for (_, separator, faults), holders in sorted(files.items(), key=lambda entry: entry[0][0]):
+        subject = holders[0] if len(holders) == 1 else f"Each of {join(holders)}"
+        notes.append(f"{subject}{separator} {faults}.")
+    return notes
+
+
+def _some(names: list[str]) -> str:
+    return join(names) if len(names) <= 3 else f"{names[0]} and {count(len(names) - 1, 'other recording')}"
+
+
+class _Form(NamedTuple):
+    channels: tuple[str, ...]
+    units: tuple[str, ...]
+    rate: float | None
+    rates: tuple[float, ...]
+
+
+def _usual(paths: list[Path | None], recipe: Recipe) -> _Form | None:
+    """Return the channels, units and rates that most of the first few readable recordings have."""
     seen: Counter[_Form] = Counter()
     for path in filter(None, paths):
         try:
-            found = (found := read_recording(path)).only(channels or found.channels)
+            recording = sampled(read_recording(path), recipe)
         except RecordingError:
             continue
-        seen[found.channels, found.units, found.rate] += 1
+        seen[_Form(recording.channels, recording.units, recording.rate, recording.rates)] += 1
         if max(seen.values()) > 1 or seen.total() > 4:
             break
     return seen.most_common(1)[0][0] if seen else None
@@ -157,9 +211,13 @@ def _cut(recipe: Recipe, natural: tuple[float, ...], same_rate: bool, cut: tuple
         extracted = extract(recording, recipe, same_rate=same_rate)
     except RecordingError as error:
         return Cut(None, (str(error),))
+    unused = tuple(name for name in (*recording.channels, *recording.left_out) if not _is_among(name, recipe.channels))
     if not natural:
-        return Cut(extracted, extracted.faults)
-    checks, unchecked = chatter_in(recording, recipe, natural, spindle)
-    return Cut(
-        extracted, (*extracted.faults, *[f"chatter is not checked, since {unchecked}"] * bool(unchecked)), checks
-    )
+        return Cut(extracted, extracted.faults, unused=unused)
+    checks, reason = chatter_in(recording, recipe, natural, spindle)
+    faults = (*extracted.faults, f"chatter is not checked, since {reason}") if reason else extracted.faults
+    return Cut(extracted, faults, checks, unused)
+
+
+def _is_among(name: str, channels: tuple[str, ...]) -> bool:
+    return any(match(name, [channel]) for channel in channels)

@@ -1,96 +1,154 @@
 """Text exports: any preamble, then perhaps names and units, then a row of numbers for each sample."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
 from setpoint.arrays import Vector
 from setpoint.errors import TableError
-from setpoint.recordings.layout import CLOCK, EMPTY, NUMBER, Layout, layout_of
+from setpoint.names import count
+from setpoint.recordings.assembling import Column, assemble, table_channels, with_unit
+from setpoint.recordings.clocks import stamps_in
+from setpoint.recordings.frames import as_numbers, check_not_interleaved, holds_numbers
+from setpoint.recordings.layout import EMPTY, NUMBER, Layout, layout_of
+from setpoint.recordings.rates import Rate, agree, settle, statements_in
 from setpoint.recordings.recording import Recording, RecordingError
+from setpoint.recordings.segments import UNITS_LINE, lines_between_samples
 from setpoint.tables import decoded
 
-_HEAD = 65_536  # bytes, that hold the preamble and some samples
-_FOOT = 7  # lines that may be a footer, or where the recorder stopped
-_VALUE = r"([^\d\n]{0,16})(\d+(?:[., ]\d+)?(?:e[-+]?\d+)?)(.{0,7})"  # with what stands before and after it
-_RATE = re.compile(
-    rf"(?:sampl\w{{0,9}}[ _]?(?:rate|freq\w{{0,9}})|scan[ _]?rate|abtast(?:rate|freq\w{{0,9}})|^[^\w\n]*fs\b){_VALUE}",
-    re.I | re.M,
-)
-_INTERVAL = re.compile(rf"(?:delta[_ ]?[xt]|\bdt\b|(?:sampl\w{{0,9}}[ _]|abtast)(?:interval|period)){_VALUE}", re.I)
+HEAD = 65_536
+"""The bytes at the start of a file that hold the preamble and some samples."""
+
+_FOOT = 7
+"""The lines at the end that may be a footer, or where the recorder stopped."""
+
+_THOUSANDS = re.compile(r"[^,]*, ?\d{1,3},\d{3}\D*")  # as in "Sample rate,25,600 Hz"
+_NO_CHANNELS = ("", "comment", "comments", "marker", "event", "note", "notes")
 
 
 def read_text(path: Path) -> Recording:
+    """Read a CSV file or one of its kin."""
     with path.open("rb") as file:
-        head = file.read(_HEAD)
-    whole, wide = len(head) < _HEAD, b"\0" in head
+        head = file.read(HEAD)
+    is_whole = len(head) < HEAD
+    if not is_whole and b"\0" not in head:  # do not end within a character
+        head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]
     try:
-        text, encoding = decoded(
-            path.name, head if whole or wide else head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1], None
-        )
+        text, encoding = decoded(path.name, head, None)
     except TableError:
         raise RecordingError("is not text") from None
-    lines = re.split(r"\r\n|\r|\n", text)[: None if whole else -1]
-    layout = layout_of(lines)
-    names = [*(layout.names or ()), *[""] * len(layout.shape)]
-    rate = _stated_rate("\n".join(lines[: layout.start]), layout.separator)
-    channels = [j for j, kind in enumerate(layout.shape) if kind == NUMBER or (kind == EMPTY and _is_named(names[j]))]
-    frame = _cells(path, layout, encoding)
-    if frame.empty:
+    lines = re.split(r"\r\n|\r|\n", text)
+    if not is_whole:
+        lines.pop()
+    with path.open(encoding=encoding, errors="replace") as body:
+        columns, remarks = text_columns(body, lines, layout_of(lines))
+    return assemble(*table_channels(columns)).remarking(*remarks)
+
+
+def text_columns(file: TextIO, head: list[str], layout: Layout) -> tuple[list[Column], list[str]]:
+    """Read the columns of numbers and times in a text.
+
+    Args:
+        file: The text, open at its start.
+        head: Its first lines.
+        layout: How those are laid out.
+
+    Returns:
+        The columns, and remarks on lines that were left out.
+    """
+    preamble = head[: layout.start]
+    cells = _cells(file, layout)
+    is_between, remarks = lines_between_samples(cells, preamble, layout)
+    if is_between.any():
+        cells = cells[~is_between]
+    if cells.empty:
         raise RecordingError("has no rows of plain numbers")
-    samples = np.array([_numbers(frame[j], layout.decimal) for j in channels])
-    whole_rows = ~np.isnan(samples[[layout.shape[j] == NUMBER for j in channels], -_FOOT:]).any(axis=0)
-    length = len(frame) - int(whole_rows[::-1].argmax())
-    if not rate and CLOCK in layout.shape:
-        stamps = frame[layout.shape.index(CLOCK)].iloc[[0, length - 1]]
-        first, last = (pd.Timestamp(str(stamp).replace(",", ".")) for stamp in stamps)
-        rate = float(f"{(length - 1) / (last - first).total_seconds():.4g}") if last > first else None
-    return Recording.of(samples[:, :length], [names[j] for j in channels], rate)
+    names = [*(layout.names or ()), *[""] * len(layout.shape)]
+    values: dict[int, Vector] = {}
+    for j, kind in enumerate(layout.shape):
+        is_named = names[j].lower() not in _NO_CHANNELS
+        is_unused_axis = names[j].lower() == "x_value" and cells[j].isna().all()
+        if kind == NUMBER or (is_named and not is_unused_axis and holds_numbers(cells[j], layout.decimal)):
+            values[j] = as_numbers(cells[j], layout.decimal)
+        elif kind != EMPTY and (stamps := stamps_in(cells[j])) is not None:
+            values[j] = stamps
+        else:
+            check_not_interleaved(names[j], cells[j])
+    dense = [values[j] for j in values if layout.shape[j] == NUMBER and np.isnan(values[j]).mean() < 0.01]
+    length = len(cells) - _footer_length(dense)
+    if length < len(cells):
+        remarks.append(f"it ends with {count(len(cells) - length, 'incomplete line')}, left out")
+    rate = settle(statements_in("\n".join(preamble), layout.separator))
+    units, own_rates = _stated_by_column(preamble, layout)
+    columns = [
+        Column(with_unit(names[j], units.get(j, "")), column[:length], own_rates.get(j, rate), j in own_rates)
+        for j, column in values.items()
+    ]
+    if layout.names is None and _are_numbered(columns):
+        columns = [replace(column, values=column.values[1:], number=int(column.values[0])) for column in columns]
+    return columns, remarks
 
 
-def _is_named(header: str) -> bool:
-    return header.lower() not in ("", "comment", "comments", "marker", "event", "note", "notes", "x_value")
+def _are_numbered(columns: list[Column]) -> bool:
+    """Return whether the first row only numbers the columns, as pandas does for those without names."""
+    if len(columns) < 2 or any(column.values.dtype.kind != "f" for column in columns):
+        return False
+    first = [column.values[0] for column in columns]
+    counts_up = first in (list(range(len(columns))), list(range(1, len(columns) + 1)))
+    return counts_up and any((column.values[1:_FOOT] % 1 > 0).any() for column in columns[1:])
 
 
-def _cells(path: Path, layout: Layout, encoding: str) -> pd.DataFrame:
+def _cells(file: TextIO, layout: Layout) -> pd.DataFrame:
     columns = range(len(layout.shape))
-    with path.open(encoding=encoding, errors="replace") as file:
-        for _ in range(layout.start):  # pandas' skiprows counts rows, which a quote in the preamble would join
-            file.readline()
-        return pd.read_csv(
-            file,
-            sep=layout.separator or r"\s+",
-            decimal=layout.decimal,
-            names=columns,
-            usecols=columns,
-            skipinitialspace=True,
-            index_col=False,
-            low_memory=False,
-        ).dropna(how="all")
+    for _ in range(layout.start):  # pandas' skiprows counts rows, which a quote in the preamble would join
+        file.readline()
+    cells = pd.read_csv(
+        file,
+        sep=layout.separator or r"\s+",
+        decimal=layout.decimal,
+        names=columns,
+        usecols=columns,
+        skipinitialspace=True,
+        index_col=False,
+        low_memory=False,
+        keep_default_na=False,
+        na_values=[""],
+    )
+    return cells.dropna(how="all")
 
 
-def _numbers(column: pd.Series, decimal: str) -> Vector:
-    """A cell that is no number is a gap."""
-    if column.dtype.kind not in "iuf":
-        column = pd.to_numeric(column.astype(str).str.replace(decimal, "."), errors="coerce")
-    return column.to_numpy(dtype=float)
+def _footer_length(dense: list[Vector]) -> int:
+    """Count the last rows that lack a number in a column which otherwise has them."""
+    if not dense:
+        return 0
+    is_whole = np.array([~np.isnan(row).any() for row in np.transpose([column[-_FOOT:] for column in dense])])
+    return int(is_whole[::-1].argmax())
 
 
-def _stated_rate(preamble: str, separator: str | None) -> float | None:
-    """`10,000 Hz` may be ten or ten thousand, and states nothing."""
-    for pattern, scales in (
-        (_RATE, {"k": 1e3, "khz": 1e3, "ks/s": 1e3, "ksa/s": 1e3, "ksps": 1e3, "mhz": 1e6, "ms/s": 1e6}),
-        (_INTERVAL, {"ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3, "microseconds": 1e-6, "us": 1e-6, "µs": 1e-6}),
-    ):
-        if not (found := pattern.search(preamble)):
+def _stated_by_column(preamble: list[str], layout: Layout) -> tuple[dict[int, str], dict[int, Rate]]:
+    """Read the lines of the preamble that have a label and then a cell above each channel, as LabVIEW writes them.
+
+    Returns:
+        The units by column, and the rates of the columns that are sampled otherwise than the first.
+    """
+    units: dict[int, str] = {}
+    rates: dict[int, Rate] = {}
+    for line in preamble:
+        label, *cells = layout.cells(line) or [""]
+        stated = {j: cell for j, cell in enumerate(cells, start=1) if cell and j < len(layout.shape)}
+        if len(stated) < sum(map(bool, cells)):
+            continue  # its cells do not stand above the channels
+        if UNITS_LINE.fullmatch(label):
+            units = stated
+        if not all(cell[0].isdigit() for cell in stated.values()) or _THOUSANDS.fullmatch(line):
             continue
-        words = re.findall(r"[\wµ/]+", f"{found[1]} {found[3]}".lower())
-        scale, text = next((scales[word] for word in words if word in scales), 1), found[2]
-        if re.fullmatch(r"[1-9]\d{0,2}[., ]\d{3}", text) and scale == 1:
-            return float(text.replace(" ", "")) if " " in text and pattern is _RATE else None
-        text = re.split("[ ,]" if separator == "," else " ", text)[0]
-        if (value := scale * float(text.replace(",", "."))) > 0:
-            return value if pattern is _RATE else float(f"{1 / value:.6g}")
-    return None
+        found = {j: settle(statements_in(f"{label}\t{cell}", "\t")) for j, cell in stated.items()}
+        hertz = {j: rate.hertz for j, rate in found.items() if rate.hertz}
+        if len(hertz) > 1:
+            first = next(iter(hertz.values()))
+            rates = {j: found[j] for j in hertz if not agree(hertz[j], first)}
+    return units, rates

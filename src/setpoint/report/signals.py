@@ -1,6 +1,7 @@
 """What `signals` read, as text, and chosen cuts as a page."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -8,21 +9,20 @@ import numpy as np
 from setpoint.arrays import Vector
 from setpoint.errors import SpecError
 from setpoint.names import count, hint, join, plain, quote
-from setpoint.recordings import Tabulated, prepared, read_recording
+from setpoint.recordings import Recipe, Tabulated, prepared, read_recording, window_in
 from setpoint.report.plotting import BLUE, GREY, ORANGE, SHADE, Figure, axis, figure, line, numbers
 from setpoint.report.rendering import plotly_script, render
 from setpoint.report.terminal import blocks, wrapped
-from setpoint.signals import NEAR, bands, spectrum
+from setpoint.signals import NEAR, bands, shortest, spectrum
 
 _MOST_NOTES, _MOST_CHANNELS, _MOST_HARMONICS, _BANDS, _POINTS = 30, 4, 400, 4, 1000
 
 
 def _summary(found: Tabulated) -> list[str]:
     recipe, read = found.recipe, sum(cut.extracted is not None for cut in found.cuts)
-    rate = f" at {plain(recipe.rate)} Hz" if recipe.rate else ""
     windows = f" in {count(len(found.rows), 'window')}" * bool(recipe.window)
     lines = [
-        f"Read {read:,} of {count(len(found.cuts), 'recording')}{windows}: {join(recipe.channels)}{rate}. Each row has "
+        f"Read {read:,} of {count(len(found.cuts), 'recording')}{windows}: {_channels(recipe)}. Each row has "
         f"{count(len(recipe.names), 'feature')}, with the wavelet {recipe.wavelet} at level {recipe.level}."
     ]
     if found.natural:
@@ -36,6 +36,14 @@ def _summary(found: Tabulated) -> list[str]:
             f"checked{': ' * bool(chattering)}{join(chattering)}."
         )
     return lines
+
+
+def _channels(recipe: Recipe) -> str:
+    """Name the channels with their units, as in `Fx [N] and Fy [N] at 1000 Hz; sound at 48000 Hz`."""
+    by_rate: dict[float, list[str]] = {}
+    for name, unit, rate in zip_longest(recipe.channels, recipe.units, recipe.rates):
+        by_rate.setdefault(rate or recipe.rate or 0, []).append(f"{name} [{unit}]" if unit else name)
+    return "; ".join(f"{join(names)} at {plain(rate)} Hz" if rate else join(names) for rate, names in by_rate.items())
 
 
 def _name(found: Tabulated, cut: int) -> str:
@@ -76,13 +84,17 @@ def _cut(found: Tabulated, i: int) -> dict[str, Any]:
     assert path
     recording, windows = prepared(read_recording(path), found.recipe)
     k = max(range(len(cut.chatter)), key=lambda k: cut.chatter[k][:2], default=0)
-    check, rate, channels = cut.chatter[k] if cut.chatter else None, recording.rate, {}
-    for name, samples in list(zip(recording.channels, recording.samples, strict=True))[:_MOST_CHANNELS]:
-        if np.isfinite(samples).all() and np.ptp(x := samples[windows[k]].astype(float)):
+    check = cut.chatter[k] if cut.chatter else None
+    channels = {}
+    for channel in recording.contents[:_MOST_CHANNELS]:
+        samples, rate = channel.samples, channel.rate.hertz
+        window = window_in(channel, recording.main, windows[k])
+        x = samples[window].astype(float)
+        if len(x) >= shortest(found.recipe.wavelet, found.recipe.level) and np.isfinite(samples).all() and np.ptp(x):
             spindle = check.spindle if check else found.spindles[i]
             parts = bands(x, found.recipe.wavelet, found.recipe.level, _BANDS)
-            channels[name] = {
-                "signal": _signal(samples.astype(float), rate, "", 200, windows[k]),
+            channels[channel.name] = {
+                "signal": _signal(samples.astype(float), rate, "", 200, window),
                 "spectrum": _spectrum(
                     x, rate, spindle, found.natural, check.frequency if check and check.found else None
                 ),

@@ -40,8 +40,16 @@ def open_cuts(cuts: CutsSource, options: dict[str, Any]) -> tuple[Table, Path, t
 def recipe_of(options: dict[str, Any], table: Table) -> Recipe:
     """It takes its own keys from `options`. What they leave open stays as in a table that already has features."""
     stated = {field.name: value for field in fields(Recipe) if (value := options.pop(field.name, None)) is not None}
-    earlier = asdict(made) if (made := stated_recipe(table)) else {}
-    earlier = earlier | {"units": ()} if "channels" in stated else earlier
+    made = stated_recipe(table)
+    earlier = asdict(made) if made else {}
+    if made and "channels" in stated:
+        earlier |= {"units": (), "rates": ()}
+        if len(set(made.rates)) > 1:  # the rate may have been another channel's
+            earlier |= {"rate": None, "rate_is_given": False}
+    if "rate" in stated:
+        stated["rate_is_given"] = True
+        if made and stated["rate"] != made.rate:
+            earlier |= {"units": (), "rates": ()}
     return build_record(Recipe, as_dictionaries({k: v for k, v in earlier.items() if v} | stated), "The options")
 
 

@@ -20,7 +20,9 @@ from setpoint.recordings import (
     RecordingError,
     cut_means,
     extract,
+    frame_recording,
     read_recording,
+    recording_of,
 )
 from setpoint.study.monitor_inputs import check_cut_time, coded_parameters, fitted_recipe
 
@@ -67,10 +69,10 @@ def _recording(signals: Any, recipe: Recipe) -> Recording:
     if isinstance(signals, str | PathLike):
         return read_recording(Path(signals))
     if isinstance(signals, pd.DataFrame):
-        return Recording.of(signals.to_numpy(), list(map(str, signals.columns)))
+        return frame_recording(signals)
     if len(recipe.channels) not in (np.shape(signals) if np.ndim(signals) > 1 else (1,)):
         raise SpecError(
             f"The array has the shape {np.shape(signals)}, and needs a column for each of "
             f"{len(recipe.channels)} channels."
         )
-    return Recording.of(signals, recipe.channels)
+    return recording_of(signals, recipe.channels)
