@@ -59,6 +59,14 @@ def test_a_label_may_take_the_place_of_the_first_factor(read):
     assert len(read(lines(RUNS) + "Ortalama,,2.51\n")) == 9
 
 
+def test_a_label_may_stand_in_a_later_column(read):
+    assert len(read(lines(RUNS.assign(run=range(9))) + "150,0.15,2.51,Ortalama\n")) == 9
+
+
+def test_a_last_centre_point_with_a_word_for_its_result_is_a_run(read):
+    assert len(read(lines(RUNS.drop(index=[1, 4, 7])) + "150,0.15,broke\n")) == 7
+
+
 def test_an_unlabelled_row_of_sums_is_left_out_with_a_warning(read):
     table = read(lines(RUNS) + "1350,1.35,22.59\n")
     assert len(table) == 9

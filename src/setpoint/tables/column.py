@@ -77,10 +77,10 @@ class Column:
 
     @cached_property
     def readings(self) -> Readings:
-        readings = read_numerals(self.cells)
         if self.durations is None:
-            return readings
+            return read_numerals(self.cells)
         timed = ~np.isnan(self.durations.seconds)
+        readings = read_numerals(np.where(timed, "0", self.cells))
         values = self.durations.seconds / durations.SECONDS_IN.get(fold(self.header_unit), 1)
         return Readings(
             point=np.where(timed, values, readings.point),

@@ -17,6 +17,7 @@ from setpoint.tables.durations import HOUR, runs_like_a_clock
 _MOST_LEVELS = 30
 """With more distinct texts than this, a column holds remarks or names, and a merged pair changes little."""
 _MOST_EXAMPLES = 5
+_LARGEST_CATEGORY = 2000
 
 
 def reading_notes(column: Column) -> Iterator[str]:
@@ -29,7 +30,7 @@ def reading_notes(column: Column) -> Iterator[str]:
     errors = [error for error in errors if error != UNSAVED_FORMULA]
     if errors:
         yield f"{subject}: {count(len(errors), 'cell')} with {listing(sorted(set(errors)), 'or')} read as empty."
-    if column.kind == "text":
+    if _could_be_category(column):
         slips = {label: group for label, group in column.levels.merged.items() if not _may_be_levels(column, group)}
         if slips:
             yield f"{subject}: {_mergers(slips)}."
@@ -48,7 +49,7 @@ def reading_warnings(column: Column) -> Iterator[str]:
             "Open the workbook in Excel or LibreOffice and save it, so that they are calculated."
         )
     yield from _time_warnings(column, subject)
-    if column.kind != "text":
+    if not _could_be_category(column):
         return
     doubtful = {label: group for label, group in column.levels.merged.items() if _may_be_levels(column, group)}
     if doubtful:
@@ -58,6 +59,11 @@ def reading_warnings(column: Column) -> Iterator[str]:
             f"{subject}: {listing(labels)} are kept apart, since each has its own share of the runs. "
             "If they are one level, spell them alike."
         )
+
+
+def _could_be_category(column: Column) -> bool:
+    """Return False for the serial numbers of a long log, whose levels are slow to find and never used."""
+    return column.kind == "text" and len(set(column.cells.tolist())) <= _LARGEST_CATEGORY
 
 
 def _number_notes(column: Column, subject: str) -> Iterator[str]:

@@ -189,9 +189,14 @@ class _Rows:
     def _follows_gap(self, row: int) -> bool:
         return bool(self.body.rows[row] > self.body.rows[row - 1] + 1)
 
+    def _label_column(self, row: int) -> int:
+        """Return where a label would be: in the first cell, unless a word stands among numbers further right."""
+        among_numbers = self.body.words_in(row) & self.body.numeric
+        return int(np.argmax(among_numbers if among_numbers.any() else self.body.filled[row]))
+
     def _is_labelled(self, row: int, runs: Mask) -> bool:
-        """Return whether the row starts with a word that neither is a level nor continues the names of the runs."""
-        column = int(np.argmax(self.body.filled[row]))
+        """Return whether the row has a label that neither is a level nor continues the names of the runs."""
+        column = self._label_column(row)
         if not self.body.words_in(row)[column]:
             return False
         label = text_of(self.body.cells[row, column])
@@ -199,14 +204,13 @@ class _Rows:
         return _shape(label) not in {_shape(text_of(cell)) for cell in above}
 
     def _stands_apart(self, row: int, runs: Mask) -> bool:
-        """Return whether the row lacks the first cell of every run, or starts with a word where runs have none."""
+        """Return whether the row lacks the first cell of every run, or has a word where runs have none."""
         body = self.body
-        column = int(np.argmax(body.filled[row]))
-        if column > 0 and body.filled[runs, 0].all():
+        if not body.filled[row, 0] and body.filled[runs, 0].all():
             return True
         if not self._is_labelled(row, runs):
             return False
-        above = self.column(column).readings
+        above = self.column(self._label_column(row)).readings
         return self._follows_gap(row) or bool((above.numeric | above.missing)[runs].all())
 
     def _is_summary(self, row: int, runs: Mask) -> bool:
@@ -214,13 +218,21 @@ class _Rows:
         if not is_labelled and not self._stands_apart(row, runs):
             return len(self.body) <= _LARGEST_PLAN and self._is_bare_summary(row, runs)
         figures = self._figures(row)
-        if not self._are_telling(figures, runs):
+        # A word that follows numbers is more likely a run's result, such as "broke", than a label.
+        if not self._are_telling(figures, runs) or self._has_word_for_result(row, runs):
             return False
         if self._are(_totals, figures, runs) or self._are(_spreads, figures, runs):
             return True
         if is_labelled and any(self._are(rank, figures, runs) for rank in _RANKS):
             return True
         return is_labelled and self._are_sums_by_level(figures, runs)
+
+    def _has_word_for_result(self, row: int, runs: Mask) -> bool:
+        column = self._label_column(row)
+        if column == np.argmax(self.body.filled[row]):
+            return False
+        is_run_number = (np.diff(self._values(column, runs)) == 1).all()
+        return not is_run_number
 
     def _is_bare_summary(self, row: int, runs: Mask) -> bool:
         """Judge a row that looks like a run: it must total every column, with numbers that no run has."""
