@@ -67,6 +67,10 @@ def test_a_last_centre_point_with_a_word_for_its_result_is_a_run(read):
     assert len(read(lines(RUNS.drop(index=[1, 4, 7])) + "150,0.15,broke\n")) == 7
 
 
+def test_a_new_level_whose_short_result_happens_to_be_the_mean_is_a_run(read):
+    assert len(read("gas,pores\nargon,1\nargon,3\nhelium,2\nhelium,6\nneon,3\n")) == 5
+
+
 def test_an_unlabelled_row_of_sums_is_left_out_with_a_warning(read):
     table = read(lines(RUNS) + "1350,1.35,22.59\n")
     assert len(table) == 9

@@ -221,11 +221,23 @@ class _Rows:
         # A word that follows numbers is more likely a run's result, such as "broke", than a label.
         if not self._are_telling(figures, runs) or self._has_word_for_result(row, runs):
             return False
+        if not self._stands_apart(row, runs) and self._could_match_by_chance(figures, runs):
+            return False
         if self._are(_totals, figures, runs) or self._are(_spreads, figures, runs):
             return True
         if is_labelled and any(self._are(rank, figures, runs) for rank in _RANKS):
             return True
         return is_labelled and self._are_sums_by_level(figures, runs)
+
+    def _could_match_by_chance(self, figures: list[_Figure], runs: Mask) -> bool:
+        """Return whether the numbers are few, and each is short or repeats that of a run."""
+        if len(figures) >= 3:
+            return False
+        for figure in figures:
+            digits = plain(abs(figure.value)).replace(".", "").strip("0")
+            if len(digits) >= 3 and figure.value not in self._values(figure.column, runs):
+                return False
+        return True
 
     def _has_word_for_result(self, row: int, runs: Mask) -> bool:
         column = self._label_column(row)
