@@ -1,14 +1,18 @@
 """Writing a set of files so that a failure or an interruption leaves the earlier ones whole."""
 
 import os
-import secrets
+import shutil
 import signal
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from setpoint.errors import OutputError
+from setpoint.names import join
+from setpoint.store.drafts import clear_stale_drafts, draft_for
+from setpoint.store.locks import retry_while_locked
 
 
 def check_targets(targets: Iterable[Path], *, inputs: Iterable[Path] = (), replace: bool = True) -> None:
@@ -26,30 +30,82 @@ def check_targets(targets: Iterable[Path], *, inputs: Iterable[Path] = (), repla
 
 
 def write_files(files: Mapping[Path, bytes], *, inputs: Iterable[Path] = (), replace: bool = True) -> None:
-    """Write every file beside its target first; only then move them all into place."""
+    """Write all of the files, or none.
+
+    Each is written beside its target first, and only then are they moved into place. If a target stays locked by
+    another program, those that were moved before it are put back.
+
+    Args:
+        files: The content of each target.
+        inputs: Files that must not be overwritten.
+        replace: Whether a target may exist.
+
+    Raises:
+        OutputError: It names the file that cannot be written.
+    """
     check_targets(files, inputs=inputs, replace=replace)
-    drafts = {target: target.with_name(f".{target.name}.{secrets.token_hex(4)}.part") for target in files}
+    for folder in {target.parent for target in files}:
+        clear_stale_drafts(folder)
+    drafts = {target: draft_for(target) for target in files}
+    existing = [target for target in files if os.path.exists(target)]  # noqa: PTH110
+    backups = {target: draft_for(target) for target in existing} if len(files) > 1 else {}
     try:
         for target, draft in drafts.items():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if target.exists():
-                target.open("ab").close()  # fails now if a spreadsheet program holds the file
-            with draft.open("xb") as file:
-                file.write(files[target])
-                file.flush()
-                os.fsync(file.fileno())
+            with _naming_failure(target):
+                if target in existing:
+                    # This fails now, before anything has changed, if a spreadsheet program holds the file.
+                    retry_while_locked(partial(target.open, "ab")).close()
+                if target in backups:
+                    retry_while_locked(partial(shutil.copy2, target, backups[target]))
+                _write_draft(draft, files[target])
         with _uninterrupted():
-            for target, draft in drafts.items():
-                draft.replace(target)
+            _move_into_place(drafts, backups)
+    finally:
+        for draft in [*drafts.values(), *backups.values()]:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _write_draft(draft: Path, content: bytes) -> None:
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    with draft.open("xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _move_into_place(drafts: Mapping[Path, Path], backups: Mapping[Path, Path]) -> None:
+    moved: list[Path] = []
+    try:
+        for target, draft in drafts.items():
+            with _naming_failure(target):
+                retry_while_locked(partial(draft.replace, target))
+            moved.append(target)
+    except OutputError as error:
+        stuck = [target.name for target in moved if not _put_back(target, backups.get(target))]
+        if stuck:
+            raise OutputError(f"{error} Until then {join(stuck)} will be newer than the other files.") from None
+        raise
+
+
+def _put_back(target: Path, backup: Path | None) -> bool:
+    """Undo the move of a draft, and return whether that worked."""
+    try:
+        retry_while_locked(partial(backup.replace, target) if backup else target.unlink)
+    except OSError:
+        return False
+    return True
+
+
+@contextmanager
+def _naming_failure(target: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         reason = f"{target.parent} is not a folder" if isinstance(error, FileExistsError) else error.strerror
         raise OutputError(
             f"{target} cannot be written: {reason}. Close it if it is open, or write elsewhere."
         ) from None
-    finally:
-        for draft in drafts.values():
-            if os.path.exists(draft):  # noqa: PTH110
-                draft.unlink()
 
 
 @contextmanager
