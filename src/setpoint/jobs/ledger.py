@@ -2,11 +2,13 @@
 
 import json
 from contextlib import suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from setpoint.errors import OutputError
+from setpoint.store import retry_while_locked
 
 _START = b'\n["'
 
@@ -20,9 +22,7 @@ class Ledger:
     def __init__(self, path: str | PathLike[str] | None) -> None:
         self.path = path = None if path is None else Path(path)
         self.done: dict[str, Any] = {}
-        content = b""
-        with suppress(OSError):
-            content = path.read_bytes() if path else b""
+        content = _read(path) if path else b""
         if not _START.startswith(content[: len(_START)]):
             raise OutputError(f"{path} is not a record of unfinished work, and is left as it is. Name another file.")
         for line in content.splitlines():
@@ -36,7 +36,18 @@ class Ledger:
             return
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("a", encoding="utf-8", newline="") as file:
-                file.write("\n" + json.dumps([key, value]))
+            with retry_while_locked(partial(self.path.open, "ab")) as file:
+                file.write(b"\n" + json.dumps([key, value]).encode())
         except OSError as error:
-            raise OutputError(f"{self.path} cannot be written: {error.strerror}. Write elsewhere.") from None
+            raise OutputError(
+                f"{self.path} cannot be written: {error.strerror}. Close it if it is open, or write elsewhere."
+            ) from None
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return retry_while_locked(path.read_bytes)
+    except PermissionError as error:  # to take it as empty would be to do finished work again
+        raise OutputError(f"{path} cannot be read: {error.strerror}. Close it if it is open.") from None
+    except OSError:
+        return b""

@@ -1,5 +1,6 @@
 """Workers as processes, joblib's or a cluster's, for work that would keep threads waiting on Python."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
@@ -9,6 +10,7 @@ from typing import NoReturn, TypeVar
 from setpoint.errors import FitError
 from setpoint.jobs.bars import progress
 from setpoint.jobs.cluster import connected, remotely
+from setpoint.jobs.stopping import end_with_parent
 from setpoint.jobs.threads import as_threads_end, each, single_threaded
 
 Item = TypeVar("Item")
@@ -73,6 +75,7 @@ def _numbered(work: Callable[[Item], Outcome], item: tuple[int, Item]) -> tuple[
 def _pooled(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int) -> Iterator[Outcome]:
     from joblib import Parallel, delayed, parallel_config
 
-    with parallel_config("loky", inner_max_num_threads=1), warnings.catch_warnings():
+    backend = parallel_config("loky", inner_max_num_threads=1, initializer=end_with_parent, initargs=(os.getpid(),))
+    with backend, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="joblib")  # of the tasks that an interruption drops
         yield from Parallel(jobs, return_as="generator_unordered", batch_size=1)(map(delayed(work), items))

@@ -1,10 +1,11 @@
 """Workers as threads, for work that NumPy does."""
 
 import os
+import queue
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager, nullcontext
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+
+_WAKE_EVERY = 0.1
+"""The longest wait, in seconds. On Windows, Ctrl-C does not wake a wait, and is noticed only when it ends."""
 
 
 def each(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> Iterator[Outcome]:
@@ -32,21 +36,38 @@ def _in_threads(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: in
         for item in items:
             waiting.append(pool.submit(work, item))
             if len(waiting) > 2 * jobs:
-                yield waiting.popleft().result()
+                yield _outcome_of(waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield _outcome_of(waiting.popleft())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _outcome_of(future: Future[Outcome]) -> Outcome:
+    while not future.done():
+        wait([future], _WAKE_EVERY)
+    return future.result()
 
 
 def as_threads_end(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int) -> Iterator[tuple[int, Outcome]]:
+    """Yield each item's position and outcome, in the order in which they end."""
     pool = ThreadPoolExecutor(jobs)
+    ended: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
     try:
         places = {pool.submit(work, item): i for i, item in enumerate(items)}
-        for future in as_completed(places):
+        for future in places:
+            future.add_done_callback(ended.put)
+        for _ in items:
+            future = _next_of(ended)
             yield places[future], future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _next_of(waiting: queue.SimpleQueue[Item]) -> Item:
+    while True:
+        with suppress(queue.Empty):
+            return waiting.get(timeout=_WAKE_EVERY)
 
 
 def cores() -> int:

@@ -16,7 +16,7 @@ from typing import IO, Any, TypeVar
 from setpoint.errors import FitError, SetpointError
 from setpoint.jobs.bars import Watcher, watched
 from setpoint.jobs.processes import CRASH
-from setpoint.jobs.stopping import end_group
+from setpoint.jobs.stopping import apart, end_group
 
 Outcome = TypeVar("Outcome")
 
@@ -29,7 +29,7 @@ class Worker:
 
     def __init__(self, module: str) -> None:
         words = [sys.executable, "-P", "-c", _START, module]
-        self._process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        self._process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **apart())
 
     @property
     def alive(self) -> bool:
