@@ -1,27 +1,26 @@
 """The `setpoint` command."""
 
 import gc
-import io
 import os
 import sys
 
+from setpoint.cli.streams import guarded_streams
 from setpoint.errors import SetpointError
 from setpoint.names import printable
 
 
 def main() -> None:
-    """Bad input ends in one message and status 2."""
+    """Run the command in `sys.argv`. Bad input ends in one message and status 2."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin, and each worker uses one anyway
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     from setpoint.cli.commands import app
 
-    try:
-        app(prog_name="setpoint")
-    except SetpointError as error:
-        print(printable(f"Error: {error}"), file=sys.stderr)
-        sys.exit(2)
-    finally:
-        gc.freeze()  # nothing needs collecting on the way out
+    with guarded_streams():
+        try:
+            # On Windows, Typer would expand the term A*B as a wildcard, and %NAME% as a variable.
+            app(prog_name="setpoint", windows_expand_args=False)
+        except SetpointError as error:
+            print(printable(f"Error: {error}"), file=sys.stderr)
+            sys.exit(2)
+        finally:
+            gc.freeze()  # nothing needs collecting on the way out

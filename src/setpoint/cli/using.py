@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from setpoint.cli.flags import DecimalMark, Encoding, Many, Sheet, option
-from setpoint.cli.output import say
+from setpoint.cli.output import print_csv, say
 from setpoint.names import printable
 
 
@@ -24,7 +24,6 @@ def predict(
     """Print the table as CSV, with predictions and intervals."""
     from setpoint.fitting import load_model, read_settings
     from setpoint.jobs import progress
-    from setpoint.tables import csv_pieces
 
     loaded = load_model(model)
     rows = read_settings(table, loaded.space, sheet=sheet, encoding=encoding, decimal=decimal)
@@ -34,7 +33,7 @@ def predict(
     for note in [*loaded.as_learned(rows).notes, *loaded.cautions()]:
         print(printable(f"Note: {note}"), file=sys.stderr)
     with progress("Writing") if not sys.stdout.isatty() else nullcontext():
-        sys.stdout.writelines(csv_pieces(predictions))
+        print_csv(predictions)
 
 
 def confirm(
