@@ -1,25 +1,27 @@
 """Filling sheets from a simulator, with every finished run kept in a folder of its own."""
 
-import json
 import secrets
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
+from setpoint.campaign.command import Command
+from setpoint.campaign.folders import fingerprint_in, folders_by_key, inputs_text, run_key
 from setpoint.campaign.helper import Run
 from setpoint.campaign.helpers import Crew
-from setpoint.campaign.outcomes import LOG, OUTCOME, Outcome, Value, read_outcome, write_outcome
+from setpoint.campaign.outcomes import LOG, OUTCOME, UNREADABLE, Outcome, Value, read_outcome, write_outcome
 from setpoint.campaign.sheet import filled_sheet, unfilled_of, wanted_of
 from setpoint.campaign.simulators import Simulator, digest
 from setpoint.errors import OutputError, SpecError
 from setpoint.jobs import CRASH, Ledger, as_ready
 from setpoint.names import count
-from setpoint.store import check_targets, write_files
+from setpoint.store import check_targets, retry_while_locked, write_files
 from setpoint.tables import Table, sheet_bytes
 
 _SAVE_EVERY = 5.0  # seconds
@@ -32,11 +34,12 @@ class Tally:
     failed: dict[Path, str] = field(default_factory=dict)  # each log, and the reason
     unused: list[str] = field(default_factory=list)
     unfilled: list[str] = field(default_factory=list)
+    long_numbers: list[Path] = field(default_factory=list)  # kept runs whose solver may have misread an input
 
 
 @dataclass
 class Campaign:
-    """A run's folder is named by its row and a digest of the simulator, the inputs, and which repeat of them it is."""
+    """The runs of one simulator that fill one output sheet."""
 
     simulator: Simulator
     stated: Mapping[str, Value]
@@ -48,10 +51,16 @@ class Campaign:
     responses: Sequence[str] = ()  # a study's
     tally: Tally = field(default_factory=Tally)
     repeats: Counter[str] = field(default_factory=Counter)
+    _unsaved: pd.DataFrame | None = None  # the latest sheet, if it could not be written
 
     @property
     def folder(self) -> Path:
         return self.out.with_name(f"{self.out.stem}-runs")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The name by which this campaign knows its simulator."""
+        return fingerprint_in(self.folder, self.simulator)
 
     @property
     def _written(self) -> Ledger:
@@ -60,16 +69,20 @@ class Campaign:
 
     @contextmanager
     def opened(self, inputs: Sequence[Path]) -> Iterator[None]:
+        """Allow runs within the block. A sheet that could not be saved along the way is an error only at its end."""
         import cloudpickle
 
         sheet_bytes(pd.DataFrame(), self.out)
         check_targets([self.out], inputs=inputs)
-        self._check_ours()
+        with suppress(PermissionError):  # each save checks again
+            self._check_ours()
         self._crew = Crew(secrets.token_hex(8), cloudpickle.dumps(self.simulator))
         try:
             yield
         finally:
             self._crew.dismiss()
+        if self._unsaved is not None:
+            self._save(self._unsaved)
 
     def fill(self, table: Table, most: int | None = None) -> pd.DataFrame:
         """The sheet is saved as runs end, and on any interruption."""
@@ -80,45 +93,79 @@ class Campaign:
                 f"{table.name} has {count(len(wanted.rows), 'run')} without a result, and the check takes one more. "
                 f"Raise the budget to at least {len(wanted.rows) + 1}, or simulate them first without one."
             )
-        runs, outcomes, saved = self._runs(wanted.rows), {}, time.monotonic()
-        for row, run in runs.items():
-            if (outcome := read_outcome(run.folder)) and outcome.failure and self.retry:
-                (run.folder / OUTCOME).unlink()
-            elif outcome:
-                outcomes[row], self.tally.kept = outcome, self.tally.kept + 1
+        runs = self._runs(wanted.rows)
+        outcomes = {row: outcome for row, run in runs.items() if (outcome := self._earlier_outcome(run))}
+        self.tally.kept += len(outcomes)
         rows = [row for row in runs if row not in outcomes]
+        jobs = 1 if isinstance(self.simulator, Command) and self.simulator.shares_a_file else self.jobs
+        saved = time.monotonic()
         try:
-            for i, (outcome, log) in as_ready(self._crew.make, [runs[r] for r in rows], self.jobs, "Simulating", _lost):
-                outcomes[rows[i]], self.tally.made = _kept(runs[rows[i]], outcome, log), self.tally.made + 1
+            for i, (outcome, log) in as_ready(self._crew.make, [runs[r] for r in rows], jobs, "Simulating", _lost):
+                outcomes[rows[i]] = _kept(runs[rows[i]], outcome, log)
+                self.tally.made += 1
                 if time.monotonic() - saved > _SAVE_EVERY:
-                    with suppress(OutputError):  # it may be open in a spreadsheet program
-                        self.save(filled_sheet(wanted, outcomes))
+                    self._try_to_save(filled_sheet(wanted, outcomes))
                     saved = time.monotonic()
         finally:
-            self.save(sheet := filled_sheet(wanted, outcomes))
+            sheet = filled_sheet(wanted, outcomes)
+            self._try_to_save(sheet)
         self.tally.failed |= {runs[r].folder / LOG: failure for r in runs if (failure := outcomes[r].failure)}
         self.tally.unused = wanted.unused or self.tally.unused
         self.tally.unfilled = unfilled_of(wanted, outcomes) or self.tally.unfilled
         return sheet
 
-    def save(self, sheet: pd.DataFrame) -> None:
-        self._check_ours()
-        self._written.add(digest(content := sheet_bytes(sheet, self.out)), True)
-        write_files({self.out: content})
+    def _earlier_outcome(self, run: Run) -> Outcome | None:
+        """Return the outcome to keep from before a restart, or None if the run is to be made."""
+        outcome = read_outcome(run.folder)
+        if outcome is None or outcome is UNREADABLE:
+            return outcome
+        is_doubtful = isinstance(self.simulator, Command) and self.simulator.had_long_number(run.folder, run.values)
+        if self.retry and (outcome.failure or is_doubtful):
+            try:
+                retry_while_locked((run.folder / OUTCOME).unlink)
+            except PermissionError:
+                return UNREADABLE
+            return None
+        if is_doubtful:
+            self.tally.long_numbers.append(run.folder)
+        return outcome
+
+    def _try_to_save(self, sheet: pd.DataFrame) -> None:
+        """Save the sheet, or hold it for later if it is open in a spreadsheet program."""
+        self._unsaved = sheet
+        with suppress(OutputError):
+            self._save(sheet)
+
+    def _save(self, sheet: pd.DataFrame) -> None:
+        try:
+            self._check_ours()
+        except PermissionError:
+            raise OutputError(
+                f"{self.out} is locked by another program. Close it and repeat the command: "
+                "no finished run is made again."
+            ) from None
+        content = sheet_bytes(sheet, self.out)
+        self._written.add(digest(content), True)
+        try:
+            write_files({self.out: content})
+        except OutputError as error:
+            raise OutputError(f"{error} Finished runs are kept: with the same --out, none is made again.") from None
+        self._unsaved = None
 
     def _check_ours(self) -> None:
-        if self.out.exists() and digest(self.out.read_bytes()) not in self._written.done:
+        if self.out.exists() and digest(retry_while_locked(self.out.read_bytes)) not in self._written.done:
             raise OutputError(
                 f"{self.out} was changed, or is not from this campaign, and is left as it is. Rename it and repeat the "
                 "command: no finished run is made again."
             )
 
     def _runs(self, rows: Mapping[int, dict[str, Value]]) -> dict[int, Run]:
-        earlier = {path.name.rpartition("-")[2]: path for path in self.folder.absolute().glob("*-*")}
-        runs, fingerprint = {}, self.simulator.fingerprint
+        earlier = folders_by_key(self.folder)
+        runs = {}
         for row, values in rows.items():
-            self.repeats[text := json.dumps(values, sort_keys=True)] += 1
-            key = digest(f"{fingerprint} {self.repeats[text]} {text}".encode())[:12]
+            inputs = inputs_text(values)
+            self.repeats[inputs] += 1
+            key = run_key(self.fingerprint, self.repeats[inputs], inputs)
             runs[row] = Run(earlier.get(key, self.folder.absolute() / f"{row + 1:04}-{key}"), values, self.timeout)
         return runs
 

@@ -1,83 +1,77 @@
-"""An external solver: commands, the input files that are filled in for it, and how its results are read."""
+"""An external solver: its commands, and how one run of them is made."""
 
 import json
 import os
 import re
-import shlex
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from setpoint.campaign.outcomes import LOCK, LOG, OUTCOME, RunError, Value
-from setpoint.campaign.placeholders import PLACEHOLDER, filled, names_in
+from setpoint.campaign.outcomes import LOG, RunError, Value
+from setpoint.campaign.placeholders import PLACEHOLDER, filled, names_in, shortened_numbers
+from setpoint.campaign.results import Reading, announced_results, solver_text
 from setpoint.campaign.simulators import digest
+from setpoint.campaign.templates import Template, read_templates
 from setpoint.errors import SpecError
-from setpoint.jobs import connected
-from setpoint.names import printable, quote
+from setpoint.jobs import connected, is_batch_file, process_arguments, split_line
+from setpoint.names import quote
+from setpoint.store import retry_while_locked
 
-_SCRIPTS = (".py", ".sh", ".m", ".jl", ".r", ".pl", ".js", ".ps1")
-# Also what stands in a number's place and is none, so that an earlier or a partial one is never taken instead.
-_VALUE = (
-    r"[-+]?(?:(?:\d+\.\d*|\.\d+)[-+]\d{3}\b|(?:\d+\.\d*|\.\d+|\d+(?:,\d+)?)(?:[eEdD][-+]?\d+)?"
-    r"|(?i:nan|inf(?:inity)?)\b)"
-)
-_OVERFLOW = r"\*{3,}"
-_UNIT = r"[(\[][^()\[\]]*[)\]] *[=:]"
-_NEXT = re.compile(rf"{_UNIT}|(?<![\w.^])({_VALUE}|{_OVERFLOW})")
-_LINE = re.compile(
-    rf"^[ \t]*([^\W\d][^=\n]*?)[ \t]*=[ \t]*({_VALUE}|{_OVERFLOW})(?:[ \t]+\[?([^\d\s=\[][^\s=\]]*)\]?)?[ \t\r]*$",
-    re.MULTILINE,
-)
-_COPIED = 1_000_000_000  # the time of a template's copy, which tells it from what the solver writes
-_FILES = ("results.json", "results.txt")
+_SCRIPTS = (".py", ".sh", ".m", ".jl", ".r", ".pl", ".js", ".ps1", ".bat", ".cmd", ".vbs")
 
+_LARGEST_SCRIPT = 1_000_000
+"""The size in bytes up to which a program or a script counts in the fingerprint by its content, and not its path."""
 
-class Template(NamedTuple):
-    """A file, byte for byte but for its placeholders."""
-
-    text: str
-    is_text: bool
-    mode: int
-
-
-class Reading(NamedTuple):
-    file: str
-    pattern: re.Pattern[str]
+_COPIED = 1_000_000_000
+"""The time given to a template's copy, which tells it from what the solver writes an instant later."""
 
 
 @dataclass(frozen=True)
 class Command:
+    """A simulator that is one or more programs."""
+
     steps: tuple[tuple[str, ...], ...]
     templates: dict[str, Template]  # by their paths in a run's folder
     readings: dict[str, Reading]
     fingerprint: str
+    former_fingerprint: str
 
     @classmethod
     def of(
         cls, commands: Sequence[str | Sequence[str]], templates: Sequence[Path], read: Mapping[str, str]
     ) -> "Command":
-        files: dict[str, Template] = {}
-        for name, template in (found for path in templates for found in _templates(path).items()):
-            if files.setdefault(name, template) != template:
-                raise SpecError(f"Two templates would both be {name} in a run's folder. Name a folder that holds both.")
+        files = read_templates(templates)
         steps = tuple(_words(command, files) for command in commands)
-        scripts = [Path(word) for step in steps for word in step if Path(word).is_absolute() and os.path.isfile(word)]  # noqa: PTH113
-        contents = {str(path): digest(path.read_bytes()) for path in scripts if path.stat().st_size < 1_000_000}
-        movable = [[contents.get(word, word) for word in step] for step in steps]
-        fingerprint = digest(json.dumps([movable, files, dict(read)]).encode())
-        return cls(steps, files, {name: _reading(name, how) for name, how in read.items()}, fingerprint)
+        readings = {name: Reading.of(name, how) for name, how in read.items()}
+        fingerprint = former = _fingerprint(steps, files, read)
+        with suppress(SpecError):  # then release 0.2.0, which counted Thumbs.db and the like, could not have run either
+            former = _fingerprint(steps, read_templates(templates, with_litter=True), read)
+        return cls(steps, files, readings, fingerprint, former)
 
     @property
     def outputs(self) -> Mapping[str, str | None]:
         return dict.fromkeys(self.readings)
 
     @property
+    def shares_a_file(self) -> bool:
+        """Whether runs at the same time would overwrite each other's results."""
+        return any(reading.is_shared for reading in self.readings.values())
+
+    @property
     def _texts(self) -> list[tuple[str, str]]:
+        """Each text that may have placeholders, after its name for messages."""
         words = [("The command", word) for step in self.steps for word in step]
-        return words + [(name, t.text) for name, t in self.templates.items() if t.is_text and "{{" in t.text]
+        return words + list(self._decks.items())
+
+    @cached_property
+    def _decks(self) -> dict[str, str]:
+        texts = {name: template.text for name, template in self.templates.items()}
+        return {name: text for name, text in texts.items() if text and "{{" in text}
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
         used = {name for place, text in self._texts for name in names_in(text, place, names)}
@@ -85,64 +79,77 @@ class Command:
 
     def check(self, values: Mapping[str, Value]) -> None:
         """Windows hands the words of a batch file to its shell, and a line break could add a card to an input file."""
-        batch = any(step[0].lower().endswith((".bat", ".cmd")) for step in self.steps)
+        batch = any(is_batch_file(step[0]) for step in self.steps)
         for name, value in values.items():
             if isinstance(value, str) and re.search(r'[\x00-\x1f&|<>^%!"()]' if batch else r"[\x00-\x1f]", value):
                 raise SpecError(f"{name} is {quote(value)}, which has a character that cannot be passed on safely.")
         for found in {found[0] for _, text in self._texts for found in PLACEHOLDER.finditer(text)}:
             filled(found, values)
 
+    def had_long_number(self, folder: Path, values: Mapping[str, Value]) -> bool:
+        """Return whether a finished run's input files hold a number of over 20 characters, as 0.2.0 wrote some."""
+        for name, text in self._decks.items():
+            for number in shortened_numbers(text, values):
+                with suppress(OSError):
+                    if number.encode() in (folder / name).read_bytes():
+                        return True
+        return False
+
     def __call__(self, values: Mapping[str, Value]) -> Any:
-        for name, (text, is_text, mode) in self.templates.items():
-            (path := Path(name)).parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes((filled(text, values) if is_text else text).encode(errors="surrogateescape"))
-            path.chmod(mode | 0o600)
-            if any(path == Path(reading.file) for reading in self.readings.values()):
-                os.utime(path, (_COPIED, _COPIED))
-        start = Path(LOG).stat().st_size
-        for step in self.steps:
-            words = [filled(word, values) for word in step]
-            try:
-                status = subprocess.run(words, check=False).returncode
-            except OSError as error:
-                raise RunError(f"{Path(words[0]).name} cannot be started: {error.strerror}.") from None
-            if status:
-                raise RunError(
-                    f"{Path(words[0]).name} ended with {'signal' if status < 0 else 'status'} {abs(status)}."
-                )
-        return self._results(Path(LOG).read_bytes()[start:].decode(errors="replace"))
-
-    def _results(self, printed: str) -> Any:
-        if self.readings:
-            return {name: _read(name, reading, printed) for name, reading in self.readings.items()}
-        if Path(_FILES[0]).is_file():
-            try:
-                return json.loads(Path(_FILES[0]).read_bytes())
-            except ValueError as error:
-                raise RunError(f"{_FILES[0]} cannot be read: {error}.") from None
-        text = Path(_FILES[1]).read_text(errors="replace") if Path(_FILES[1]).is_file() else printed
-        last = {name: (f"{name} [{unit}]" if unit else name, value) for name, value, unit in _LINE.findall(text)}
-        if not (found := {name: _number(name, value) for name, value in last.values()}):
-            raise RunError(f"It wrote no {' or '.join(_FILES)}, and printed no line NAME = NUMBER. See --read.")
-        return found
+        for name, template in self.templates.items():
+            template.write(Path(name), values)
+        files = [reading.file for reading in self.readings.values() if reading.file]
+        for file in files:
+            if Path(file).as_posix() in self.templates:
+                os.utime(file, (_COPIED, _COPIED))
+        before = {file: _time_written(file) for file in files}
+        printed = "".join(_run([filled(word, values) for word in step]) for step in self.steps)
+        for file in files:
+            if _time_written(file) in (None, before[file]):
+                raise RunError(f"It did not write {file}.")
+        if not self.readings:
+            return announced_results(printed)
+        return {name: reading.value(name, printed) for name, reading in self.readings.items()}
 
 
-def _templates(path: Path) -> dict[str, Template]:
-    """A folder stands for its contents."""
-    if not path.exists():
-        raise SpecError(f"The template {path} does not exist.")
-    files = (
-        {p.relative_to(path).as_posix(): p for p in sorted(path.rglob("*")) if p.is_file()}
-        if path.is_dir()
-        else {path.name: path}
-    )
-    contents = {name: file.read_bytes() for name, file in files.items() if name not in (*_FILES, LOCK, LOG, OUTCOME)}
-    return {
-        name: Template(
-            content.decode(errors="surrogateescape"), b"\0" not in content, files[name].stat().st_mode & 0o777
-        )
-        for name, content in contents.items()
-    }
+def _run(words: list[str]) -> str:
+    """Run one step, and return what it printed. Each step may have an encoding of its own."""
+    program = Path(words[0]).name
+    # On Windows a solver that is a Python script could otherwise print only what the local code page has.
+    environment = {"PYTHONIOENCODING": "utf-8", **os.environ}
+    with Path(LOG).open("rb") as log:
+        log.seek(0, os.SEEK_END)
+        try:
+            # The helper's own streams go to the log. Windows passes them on only if they are named.
+            done = subprocess.run(process_arguments(words), stdin=0, stdout=1, stderr=2, env=environment, check=False)
+        except OSError as error:
+            raise RunError(f"{program} cannot be started: {error.strerror}.") from None
+        if done.returncode:
+            how = "signal" if done.returncode < 0 else "status"
+            raise RunError(f"{program} ended with {how} {abs(done.returncode)}.")
+        return solver_text(log.read())
+
+
+def _time_written(file: str) -> int | None:
+    path = Path(file)
+    return path.stat().st_mtime_ns if path.is_file() else None
+
+
+def _fingerprint(steps: Sequence[Sequence[str]], files: Mapping[str, Template], read: Mapping[str, str]) -> str:
+    words = [[_movable(word) for word in step] for step in steps]
+    templates = {name: template.identity for name, template in files.items()}
+    return digest(json.dumps([words, templates, dict(read)]).encode())
+
+
+def _movable(word: str) -> str:
+    """Put a script's content in place of its path, so that the project's folder can be moved."""
+    path = Path(word)
+    if not (path.is_absolute() and os.path.isfile(word) and path.stat().st_size < _LARGEST_SCRIPT):  # noqa: PTH113
+        return word
+    try:
+        return digest(retry_while_locked(path.read_bytes))
+    except OSError as error:
+        raise SpecError(f"{path} cannot be read: {error.strerror}. Close it if it is open.") from None
 
 
 def _words(command: str | Sequence[str], files: Mapping[str, Template]) -> tuple[str, ...]:
@@ -150,10 +157,7 @@ def _words(command: str | Sequence[str], files: Mapping[str, Template]) -> tuple
     if isinstance(command, str):
         guarded = PLACEHOLDER.sub(lambda found: found[0].replace(" ", "\0"), command)
         try:
-            command = [
-                word.replace("\0", " ")
-                for word in shlex.split(guarded.replace("\\", "\\\\") if os.name == "nt" else guarded)
-            ]
+            command = [word.replace("\0", " ") for word in split_line(guarded)]
         except ValueError as error:
             raise SpecError(f"The command {quote(guarded)} cannot be split into words: {error}.") from None
     if not (words := list(map(str, command))) or PLACEHOLDER.search(words[0]):
@@ -167,46 +171,8 @@ def _words(command: str | Sequence[str], files: Mapping[str, Template]) -> tuple
     elif program := shutil.which(words[0]):
         words[0] = str(Path(program).absolute())
     elif not connected():
-        raise SpecError(f"The program {quote(words[0])} is not found, or may not be run.")
+        raise SpecError(f"The program {quote(words[0])} is not found, or may not be run. Quote a path with spaces.")
     scripts = [
         w for w in words[1:] if w.lower().endswith(_SCRIPTS) and Path(w).as_posix() not in files and Path(w).is_file()
     ]
     return tuple(str(Path(word).absolute()) if word in scripts else word for word in words)
-
-
-def _reading(name: str, how: str) -> Reading:
-    """`FILE:PATTERN`, where no file means what was printed. The number is the pattern's group, or comes next."""
-    file, colon, pattern = how.partition(":")
-    try:
-        found = re.compile(pattern, re.MULTILINE)
-    except re.error as error:
-        raise SpecError(f"The pattern for {name} cannot be read: {error}.") from None
-    if not (colon and name and pattern):
-        raise SpecError(f"Write --read as NAME=FILE:PATTERN, such as {quote('force=job.dat:Total force')}.")
-    return Reading(file, found)
-
-
-def _read(name: str, reading: Reading, printed: str) -> float:
-    if reading.file and not ((path := Path(reading.file)).is_file() and path.stat().st_mtime != _COPIED):
-        raise RunError(f"It did not write {reading.file}.")
-    text = path.read_text(errors="replace") if reading.file else printed
-    for found in reversed(list(reading.pattern.finditer(text))):
-        if (value := (found[1] or "") if reading.pattern.groups else _following(found)) is not None:
-            return _number(name, value)
-    raise RunError(f"{reading.file or 'What it printed'} has nothing that matches the pattern for {name}.")
-
-
-def _following(found: re.Match[str]) -> str | None:
-    """The next value on the line, past labels such as `x1` and `[1/s] =`. A banner's stars are no overflow."""
-    text, end = found.string, found.string.find("\n", found.end())
-    banner = "*" in text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
-    values = _NEXT.findall(text[found.end() : end if end >= 0 else None])
-    return next((value for value in values if value and not (banner and "*" in value)), None)
-
-
-def _number(name: str, text: str) -> float:
-    """Fortran writes exponents with D, and those of three digits with no letter."""
-    try:
-        return float(re.sub(r"(?<=[\d.])(?:[dD]|(?=[-+]\d{3}$))", "e", text.strip()))
-    except ValueError:
-        raise RunError(f"It gave {quote(printable(text))} for {name}, which is not a number.") from None

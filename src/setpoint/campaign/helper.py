@@ -5,6 +5,7 @@ still finished and kept, and a restart waits for it.
 """
 
 import faulthandler
+import io
 import os
 import pickle
 import shutil
@@ -13,6 +14,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +23,7 @@ from locket import lock_file
 from setpoint.campaign.outcomes import LOCK, LOG, Outcome, RunError, Value, read_outcome, values_of, write_outcome
 from setpoint.jobs import end_group
 from setpoint.names import plain
+from setpoint.store import retry_while_locked
 
 _GRACE = 5  # seconds past the time limit, for code that never lets another thread run
 
@@ -36,16 +39,27 @@ def make(run: Run, simulator: bytes) -> None:
     with lock_file(run.folder / LOCK):
         if read_outcome(run.folder):
             return
-        for path in (path for path in run.folder.iterdir() if path.name not in (LOCK, LOG)):  # of an unfinished attempt
-            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
         with _logged(run.folder / LOG), _limited(run) as ending:
             outcome = _outcome(run, simulator)
             with ending:
                 write_outcome(run.folder, run.values, outcome)
 
 
+def _clear(folder: Path) -> None:
+    """Remove the files of an unfinished attempt."""
+    for path in folder.iterdir():
+        if path.name in (LOCK, LOG):
+            continue
+        is_folder = path.is_dir() and not path.is_symlink()
+        try:
+            retry_while_locked(partial(shutil.rmtree, path) if is_folder else path.unlink)
+        except PermissionError:
+            raise RunError(f"{path.name}, from an earlier attempt, is locked. Close it, and add --retry.") from None
+
+
 def _outcome(run: Run, simulator: bytes) -> Outcome:
     try:
+        _clear(run.folder)
         simulate = pickle.loads(simulator)
         with chdir(run.folder):
             return Outcome(values_of(simulate(run.values)))
@@ -59,7 +73,7 @@ def _outcome(run: Run, simulator: bytes) -> Outcome:
 
 @contextmanager
 def _logged(path: Path) -> Iterator[None]:
-    with path.open("ab") as log:
+    with retry_while_locked(partial(path.open, "ab")) as log:
         for stream in (1, 2):
             os.dup2(log.fileno(), stream)
     try:
@@ -90,13 +104,27 @@ def _limited(run: Run) -> Iterator[threading.Lock]:
         faulthandler.cancel_dump_traceback_later()
 
 
+def _log_stream(descriptor: int) -> io.TextIOWrapper:
+    """Open a stream for the run's log. Python's own may be bound to a console, or to a code page that has no σ."""
+    file = io.FileIO(descriptor, "w", closefd=False)
+    return io.TextIOWrapper(file, encoding="utf-8", errors="backslashreplace", write_through=True)
+
+
 def main() -> None:
-    orders, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
+    """Make runs until the campaign has gone. Then end, with whatever a simulator has left running."""
+    orders = os.fdopen(os.dup(0), "rb")
+    replies = os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    sys.stdout = _log_stream(1)
+    sys.stderr = _log_stream(2)
     faulthandler.enable()
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+    with suppress(EOFError, pickle.UnpicklingError):
         paths, simulator = pickle.load(orders)
         sys.path += [path for path in paths if path not in sys.path]
         while True:
             make(Run(*pickle.load(orders)), simulator)
-            os.write(replies, b".")
+            try:
+                os.write(replies, b".")
+            except OSError:
+                break
+    end_group(os.getpid(), forced=True)

@@ -9,10 +9,11 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from setpoint.campaign.helper import Run
 from setpoint.campaign.outcomes import LOG, Outcome, read_outcome, write_outcome
-from setpoint.jobs import end_group, group_lives
+from setpoint.jobs import apart, end_group, group_lives
 
 _START = "from setpoint.campaign.helper import main; main()"
 _FROM_OUTSIDE = (-signal.SIGTERM, -9)
@@ -22,10 +23,8 @@ _LOG_KEPT = 100_000  # bytes, of a run that failed on another machine
 
 class _Helper:
     def __init__(self, crew: "Crew") -> None:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-u", "-c", _START], bufsize=0, start_new_session=True, **pipes
-        )  # type: ignore[call-overload]
+        words = [sys.executable, "-P", "-u", "-c", _START]
+        self.process: Any = subprocess.Popen(words, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **apart())
         self.crew, self.busy, self.introduced = crew.name, True, False
 
     def make(self, crew: "Crew", run: Run) -> bool:
@@ -78,8 +77,11 @@ class Crew:
                 how = f"signal {-status}" if status < 0 else f"status {status}"
                 write_outcome(run.folder, run.values, Outcome({}, f"Its process ended with {how}."))
                 break
-        outcome, log = read_outcome(run.folder) or Outcome({}, "Its outcome cannot be read."), run.folder / LOG
-        return outcome, log.read_bytes()[-_LOG_KEPT:] if outcome.failure and log.exists() else b""
+        outcome = read_outcome(run.folder) or Outcome({}, "Its outcome cannot be read.")
+        if outcome.failure:
+            with suppress(OSError):
+                return outcome, (run.folder / LOG).read_bytes()[-_LOG_KEPT:]
+        return outcome, b""
 
     def dismiss(self) -> None:
         """A run that this cuts short is left unfinished, and not marked as failed."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from setpoint.errors import SetpointError
 from setpoint.names import listing, quote
-from setpoint.store import write_files
+from setpoint.store import retry_while_locked, write_files
 
 LOG, LOCK, OUTCOME = "setpoint.log", "setpoint.lock", "setpoint.json"
 
@@ -26,11 +26,19 @@ class Outcome(NamedTuple):
     failure: str | None = None
 
 
+UNREADABLE = Outcome({}, f"Its {OUTCOME} is locked by another program. Close that, and repeat the command.")
+"""Stands for the outcome of a run that has ended, so that the run is neither made again nor cleared away."""
+
+
 def read_outcome(folder: Path) -> Outcome | None:
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        record = json.loads((folder / OUTCOME).read_bytes())
+    """Return how the run ended, or None if it has not."""
+    try:
+        record = json.loads(retry_while_locked((folder / OUTCOME).read_bytes))
         return Outcome(dict(record["values"]), record["failure"])
-    return None
+    except PermissionError:
+        return UNREADABLE
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
 
 
 def write_outcome(folder: Path, inputs: Mapping[str, Value], outcome: Outcome) -> None:

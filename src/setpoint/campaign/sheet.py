@@ -125,7 +125,7 @@ def _header(table: Table, column: str) -> str:
     if table.kind(column) != "number" or split_unit(column)[1] or table.faults(column):
         return column
     unit = next((split_quantity(text)[1] for text in table.spellings(column)[~_gaps(table, column)]), "")
-    return f"{column} [{unit}]" if unit not in ("", "%") else column
+    return f"{column} [{unit}]" if unit else column
 
 
 def _typed(name: str, value: object) -> Value:

@@ -19,6 +19,16 @@ from setpoint.names import fold, hint, match, quote, split_unit
 
 _TRUTHS = {"true": True, "false": False}
 
+SPRAY_COOLING_VERSION = "a6a218175ff6447e5640c76c4895134a56ae75af5ccf45732e1e8b3605c1b3b3"
+"""Change it, to any other text, when a change to `cooling/` changes its results. Finished runs are then made again."""
+
+_FORMER_VERSIONS = {
+    "a6a218175ff6447e5640c76c4895134a56ae75af5ccf45732e1e8b3605c1b3b3": (
+        "8d30472f6c1329b2030e0c274b812051bde2be36a7b273893ceb66bb6bccf7c4"
+    )
+}
+"""Release 0.2.0 digested the source files, which gave a second value where Git had written them with CRLF."""
+
 
 class Simulator(Protocol):
     """It is called in the run's own folder, and in another process."""
@@ -30,6 +40,10 @@ class Simulator(Protocol):
     @property
     def fingerprint(self) -> str:
         """It changes with anything that a result depends on, besides the inputs."""
+
+    @property
+    def former_fingerprint(self) -> str:
+        """The one under which release 0.2.0 may have kept the same simulator's runs."""
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
         """Its own name for each of these that it takes. A missing input is an error."""
@@ -54,7 +68,11 @@ class SprayCooling:
 
     @property
     def fingerprint(self) -> str:
-        return digest(*(path.read_bytes() for path in sorted((Path(__file__).parents[1] / "cooling").glob("*.py"))))
+        return SPRAY_COOLING_VERSION
+
+    @property
+    def former_fingerprint(self) -> str:
+        return _FORMER_VERSIONS.get(self.fingerprint, self.fingerprint)
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
         from setpoint.cooling import INPUTS, input_named
@@ -110,6 +128,10 @@ class Function:
     @property
     def outputs(self) -> Mapping[str, str | None]:
         return {}
+
+    @property
+    def former_fingerprint(self) -> str:
+        return self.fingerprint
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
         found = {match(parameter, names): parameter for parameter in self.parameters}

@@ -28,7 +28,17 @@ def campaign_text(tally: "Tally") -> str:
     notes += ["To make failed runs again, add --retry."] * bool(failed)
     notes += [f"The simulator does not take {listing(tally.unused, 'or')}."] if tally.unused else []
     notes += [f"The simulator does not give {listing(tally.unfilled, 'or')}. {_GAPS}"] if tally.unfilled else []
-    return blocks([first if total else _IDLE], [wrapped(note, "- ") for note in notes])
+    return blocks(_long_number_warning(tally), [first if total else _IDLE], [wrapped(note, "- ") for note in notes])
+
+
+def _long_number_warning(tally: "Tally") -> list[str]:
+    if not tally.long_numbers:
+        return []
+    warning = (
+        f"{count(len(tally.long_numbers), 'earlier run')} had a number of more than 20 characters in an input file, as "
+        f"in {tally.long_numbers[0]}. CalculiX and other solvers misread those. To make such runs again, add --retry."
+    )
+    return [wrapped(warning, "! ")]
 
 
 def check_text(fit: Fit, advice: Advice, simulated: Mapping[str, float]) -> str:

@@ -14,6 +14,7 @@ from setpoint.fitting import FEWEST_SETTINGS, design_start
 from setpoint.jobs import Ledger
 from setpoint.names import match
 from setpoint.report import check_text
+from setpoint.study.identity import lasting_repr
 from setpoint.study.result import Result
 from setpoint.study.sheets import joined, new_runs
 from setpoint.study.study import Study
@@ -37,8 +38,9 @@ class _Choices:
 
     def __init__(self, study: Study, campaign: "Campaign", batch: int, seed: int) -> None:
         start = csv_text(study.table.to_frame()) if study.has_table else ""
-        terms = study.spec, start, campaign.simulator.fingerprint, sorted(campaign.stated.items()), batch, seed
-        self._name, self._tally = hashlib.sha256(repr(terms).encode()).hexdigest(), campaign.tally
+        terms = study.spec, start, campaign.fingerprint, sorted(campaign.stated.items()), batch, seed
+        self._name = hashlib.sha256(lasting_repr(terms).encode()).hexdigest()
+        self._tally = campaign.tally
         self._ledger = Ledger(campaign.folder / "choices.jsonl")
 
     @property
