@@ -36,8 +36,8 @@ class Ledger:
             return
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with retry_while_locked(partial(self.path.open, "ab")) as file:
-                file.write(b"\n" + json.dumps([key, value]).encode())
+            with retry_while_locked(partial(self.path.open, "a", encoding="utf-8", newline="")) as file:
+                file.write("\n" + json.dumps([key, value]))
         except OSError as error:
             raise OutputError(
                 f"{self.path} cannot be written: {error.strerror}. Close it if it is open, or write elsewhere."
