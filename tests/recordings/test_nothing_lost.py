@@ -38,11 +38,17 @@ def test_a_repeated_header_is_left_out(tmp_path, header):
     assert "without samples" in recording.remarks[0]
 
 
-@pytest.mark.parametrize("line", ["--- paused ---", "NaN,NaN,NaN", "Trigger,armed,"])
+@pytest.mark.parametrize("line", ["--- paused ---", "NaN,NaN,NaN", "Trigger,armed,", "Segment,2,300"])
 def test_a_line_without_samples_is_left_out_and_quoted(tmp_path, line):
     recording = read_lines(tmp_path, ["t,Fx,Fy", *ROWS[:300], line, *ROWS[300:]])
     np.testing.assert_allclose(recording.samples, X.T)
     assert line.split(",")[0] in recording.remarks[0]
+
+
+def test_a_remark_among_the_first_samples_loses_neither_them_nor_the_names(tmp_path):
+    recording = read_lines(tmp_path, ["t,Fx,Fy", *ROWS[:2], "paused", *ROWS[2:]])
+    assert recording.channels == ("Fx", "Fy")
+    np.testing.assert_allclose(recording.samples, X.T)
 
 
 def test_an_overload_of_every_channel_is_a_gap(tmp_path):

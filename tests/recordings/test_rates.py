@@ -96,6 +96,7 @@ STAMPS = pd.Timestamp("2026-05-01 23:59:59") + pd.to_timedelta(EVEN + 7 * (EVEN 
 BROKEN = {
     "a pause at once": (EVEN + 9 * (EVEN > 0.01), "1 pause"),
     "many pauses": (EVEN + 0.3 * (np.arange(6000) // 200), "29 pauses"),
+    "bursts": (EVEN + np.arange(6000) // 30, "199 pauses"),
     "lost samples": (np.delete(EVEN, [700, 2000, 2001, 4100]), "3 pauses"),
     "a clock that starts again": (np.tile(EVEN[:500], 12), "goes back 11 times"),
     "stamps": (STAMPS.strftime("%Y-%m-%d %H:%M:%S.%f"), "1 pause, 7 s"),

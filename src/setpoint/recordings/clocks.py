@@ -26,6 +26,9 @@ _HEAD = 1000
 _RARE = 0.02
 """Steps that are too long or go back are breaks in the recording only up to this share of all steps."""
 
+_RARE_IF_EXACT = 0.2
+"""The same where the other steps are all alike, as an instrument's own clock makes them."""
+
 
 @dataclass(frozen=True)
 class Clock:
@@ -169,7 +172,9 @@ def _breaks(steps: Vector) -> Mask:
     if _is_rounding(steps, float(usual)):
         allowed = max(allowed, 1.5 * usual)
     is_pause = steps > usual + allowed
-    if is_pause.sum() > max(_RARE * len(steps), 1):  # they are the clock's habit, so only far longer ones count
+    is_exact = jitter < 0.01 * usual and not ((steps >= 0) & (steps < 0.9 * usual)).any()
+    most = max((_RARE_IF_EXACT if is_exact else _RARE) * len(steps), 1)
+    if is_pause.sum() > most:  # they are the clock's habit, so only far longer ones count
         is_pause = steps > 10 * np.median(steps[is_pause])
     return is_pause | (steps < -allowed)
 

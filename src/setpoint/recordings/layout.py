@@ -84,16 +84,19 @@ def _placed(way: Layout, filled: dict[int, str]) -> Layout:
         first -= 1
     placed = way._replace(start=list(filled)[first], names=_names(way, lines[:first][-2:]))
     if placed.names is None:
-        return _with_ragged_rows(way, filled, first) or placed
+        return _from_earlier_header(way, filled, first) or placed
     return placed
 
 
-def _with_ragged_rows(way: Layout, filled: dict[int, str], first: int) -> Layout | None:
-    """Rows differ in length where a slower channel has no sample. Believe that only if a header names the longest."""
+def _from_earlier_header(way: Layout, filled: dict[int, str], first: int) -> Layout | None:
+    """Look for the header above irregular first rows, and believe it only if it names the longest of them.
+
+    Rows differ in length where a slower channel has no sample, and a remark may interrupt them.
+    """
     lines = list(filled.values())
     shapes = [way.shape_of(line) for line in lines]
     are_numbers = [NUMBER in shape and set(shape) <= {NUMBER, CLOCK, EMPTY} for shape in shapes]
-    while first and are_numbers[first - 1]:
+    while first and (are_numbers[first - 1] or (first > 1 and shapes[first - 2] == way.shape)):
         first -= 1
     width = max((len(shapes[i]) for i in range(first, len(lines)) if are_numbers[i]), default=0)
     wider = way._replace(shape=way.shape.ljust(width, EMPTY))

@@ -25,7 +25,14 @@ def sampled(recording: Recording, recipe: Recipe) -> Recording:
     rate = _main_rate(main.rate, recipe)
     if rate.hertz is None:
         return recording
-    channels = [replace(channel, rate=_rate_beside(channel, main, rate)) for channel in recording.contents]
+    channels = []
+    for channel in recording.contents:
+        # Release 0.2.0 gave one rate to all channels of one length.
+        shares_the_rate = channel.rate.hertz == main.rate.hertz or recipe.is_from_0_2
+        if shares_the_rate and len(channel.samples) == len(main.samples):
+            channels.append(replace(channel, rate=rate))
+        else:
+            channels.append(replace(channel, rate=_rate_beside(channel, main, rate)))
     return replace(recording, contents=tuple(channels))
 
 
@@ -71,8 +78,6 @@ def _main_rate(stated: Rate, recipe: Recipe) -> Rate:
 
 def _rate_beside(channel: Channel, main: Channel, rate: Rate) -> Rate:
     """A channel that states no rate is taken to last as long as the main one."""
-    if channel.rate.hertz == main.rate.hertz and len(channel.samples) == len(main.samples):
-        return rate
     if channel.rate.hertz is None:
         guess = f"{channel.name} has no clear rate of its own, and is taken to last as long as {main.name}"
         return replace(rate.times(len(channel.samples) / len(main.samples)), remark=guess)

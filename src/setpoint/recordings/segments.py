@@ -7,6 +7,7 @@ import pandas as pd
 
 from setpoint.arrays import Mask
 from setpoint.names import count, fold, plain, quote, split_unit
+from setpoint.recordings.clocks import is_clock
 from setpoint.recordings.frames import as_numbers
 from setpoint.recordings.layout import CLOCK, NUMBER, Layout
 from setpoint.recordings.rates import agree, statements_in
@@ -22,8 +23,8 @@ _SPLIT = "Save each part as a file of its own"
 def lines_between_samples(cells: pd.DataFrame, preamble: list[str], layout: Layout) -> tuple[Mask, list[str]]:
     """Mark the rows that hold no samples, and say so.
 
-    Such a row starts like a line of the preamble, or has words and no number. A row with one word in every column,
-    such as `OVER`, stands for samples that were not measured, and stays.
+    Such a row starts like a line of the preamble, has a word for its time, or has words and no number. A row with one
+    word in every column, such as `OVER`, stands for samples that were not measured, and stays.
 
     Raises:
         RecordingError: If a later header gives other columns, units or another rate than the first.
@@ -49,11 +50,15 @@ def lines_between_samples(cells: pd.DataFrame, preamble: list[str], layout: Layo
     ]
     headers = [layout.cells(line) for line in preamble]
     labels = {_label(header[0]) for header in headers if header} - {""}
+    starts_with_times = layout.shape[0] == CLOCK or (
+        layout.shape[0] == NUMBER and is_clock((layout.names or [""])[0], as_numbers(cells[0], layout.decimal))
+    )
     are_between = []
     for row, holds_number in zip(rows, has_number, strict=True):
         words = {row[j].lower() for j in numeric}
         is_unmeasured = len(words) == 1 and not words <= {"", *_NOT_A_NUMBER}
-        are_between.append(_label(row[0]) in labels or not (holds_number or is_unmeasured))
+        is_labelled = _label(row[0]) in labels or (starts_with_times and row[0][:1].isalpha())
+        are_between.append(is_labelled or not (holds_number or is_unmeasured))
     is_between[is_word] = are_between
     between = [row for row, is_so in zip(rows, are_between, strict=True) if is_so]
     if not between:
