@@ -11,64 +11,6 @@ from playwright.sync_api import expect
 
 from setpoint import load_model
 
-expect.set_options(timeout=60_000)
-
-
-class App:
-    def __init__(self, page):
-        self.page = page
-
-    def tab(self, name):
-        self.page.get_by_role("tab", name=name).click()
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
-
-    def drop(self, path):
-        with self.page.expect_file_chooser() as chooser:
-            self.page.locator(".drop").click()
-        chooser.value.set_files(path)
-
-    def fill(self, place, **fields):
-        row = self.page.get_by_role("group", name=place, exact=True) if isinstance(place, str) else place
-        for label, value in fields.items():
-            field = row.get_by_label(label.replace("_", " "), exact=True)
-            if label in ("Role", "Goal"):
-                field.click()
-                self.page.get_by_role("option", name=value).click()
-                expect(self.page.get_by_role("option")).to_have_count(0)
-            else:
-                field.fill(value)
-
-    def download(self, title):
-        with self.page.expect_download() as download:
-            self.page.get_by_role("link", name=title).click()
-        download.value.save_as(path := Path(download.value.suggested_filename))
-        return path
-
-    def sees(self, text):
-        expect(self.page.locator(".sheet")).to_contain_text(text)
-
-    @property
-    def report(self):
-        return self.page.frame_locator("iframe")
-
-
-@pytest.fixture
-def app(browser, server, tmp_path, monkeypatch):
-    """It must log no error, and ask nothing of any other server."""
-    monkeypatch.chdir(tmp_path)
-    context, trouble = browser.new_context(viewport={"width": 1400, "height": 1100}), []
-    page = context.new_page()
-    page.set_default_timeout(60_000)
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    context.on("request", lambda r: r.url.startswith(("blob:", "data:", server.url)) or trouble.append(r.url))
-    page.goto(server.link)
-    yield App(page)
-    context.close()
-    assert trouble == []
-
 
 def test_from_a_spreadsheet_to_an_answer_that_the_command_reproduces(app, trials, command):
     page, runs = app.page, trials.drop(columns="luck")

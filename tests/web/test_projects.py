@@ -15,8 +15,9 @@ from setpoint.jobs import progress
 from setpoint.spec import parse_spec, read_spec
 from setpoint.study import example_files
 from setpoint.web import work
+from setpoint.web.entry import number
 from setpoint.web.folder import bare_name
-from setpoint.web.form import Form, number
+from setpoint.web.form import Form
 from setpoint.web.shelf import Shelf
 from setpoint.web.tasks import Workers
 from setpoint.web.wording import for_page

@@ -1,7 +1,7 @@
 """Reading a study's table and checking its roles, as a run would, to show what it would stop at."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from setpoint.errors import NoRunsError, SetpointError, SpecError
 from setpoint.fitting import Problem, design_start, problem_cells
@@ -26,6 +26,7 @@ class Check:
     has_runs: bool = False
     assumed: dict[str, dict[str, str]] = field(default_factory=dict)  # what each factor's empty fields stand for
     remarks: list[str] = field(default_factory=list)
+    warnings: tuple[str, ...] = ()  # about the runs, as they would stand before an answer
 
 
 def read(folder: Folder, wanted: list[str], data: str | None, **options: str | None) -> Reading:
@@ -46,22 +47,31 @@ def missing_grades(folder: Folder, spec: Spec) -> str:
     return f"The study file takes its grades from {name}. Drop that file under Data." if lacks else ""
 
 
-def check(study: Study, table: Table | None) -> Check:
-    spec, data = study.spec, None
+def check(folder: Folder, spec: Spec, table: Table | None) -> Check:
+    """Check a spec, which need not be saved, against the table and the folder's grades."""
+    data = None
     if all(factor.noise for factor in spec.factors.values()):
         raise SpecError("There is no factor yet. Give that role to each thing that you set on the machine.")
     if all(response.formula for response in spec.responses.values()):
         raise SpecError("There is no response yet. Give that role to what you measure.")
-    study = study.with_runs(table)
+    options = asdict(spec)
+    del options["data"]
+    if spec.materials:
+        options["materials"]["table"] = folder.table(spec.materials.table)
+    study = Study(table, **options)
     with suppress(NoRunsError):
         data = study.dataset if table else None
     space, remarks = data.space if data else design_start(spec, table, study.grades).space, []
     if data:
-        remarks += [f"{space.block} marks blocks, whose levels are averaged over."] * bool(space.block)
-        remarks += ["The runs are a log, so they are validated forward in time."] * (data.times is not None)
+        if space.block:
+            remarks.append(f"{space.block} marks blocks, whose levels are averaged over.")
+        if data.times is not None:
+            remarks.append("The runs are a log, so they are validated forward in time.")
     if space.mixture:
         remarks.append(f"{' + '.join(space.mixture.factors)} = {plain(space.mixture.total)} is a mixture.")
-    return Check("", bool(data), {axis.name: _assumed(axis) for axis in space.axes}, remarks)
+    return Check(
+        "", bool(data), {axis.name: _assumed(axis) for axis in space.axes}, remarks, data.warnings if data else ()
+    )
 
 
 def _assumed(axis: Axis) -> dict[str, str]:

@@ -15,13 +15,16 @@ from setpoint.spec import Spec, spec_text
 from setpoint.web.privacy import write_privately
 
 STUDY = "study.toml"
+REPLACED = "replaced"
 
 _EARLIER, _CONFIRMATION = "earlier", "confirmation"
 _LONGEST = 200  # bytes of a name
 _LONGEST_PATH = 259  # characters, on Windows
 _DRAFT_ROOM = 24  # characters by which a file's name is longer while it is being written
 _SHORTEST = 20  # characters that a name keeps, however deep its folder lies
-_RESERVED = re.compile(rf"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|{_EARLIER}|{_CONFIRMATION}|study\.toml|", re.IGNORECASE)
+_RESERVED = re.compile(
+    rf"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|{_EARLIER}|{_CONFIRMATION}|{REPLACED}|study\.toml|", re.IGNORECASE
+)
 
 
 def bare_name(stated: str) -> str:
@@ -85,8 +88,7 @@ class Folder:
         if found not in (text.encode(), saved.encode()):
             self.set_aside(self.study)
         if found != text.encode():
-            with self._locally():
-                write_privately({self.study: text.encode()})
+            self.write(self.study, text.encode())
         return text
 
     def set_aside(self, path: Path) -> None:
@@ -96,14 +98,21 @@ class Folder:
             if path.is_file():
                 write_privately({short_path(self.path / _EARLIER, f"{stamp}-{path.name}"): path.read_bytes()})
 
+    def read(self, path: Path) -> bytes:
+        with self._locally():
+            return path.read_bytes()
+
+    def write(self, path: Path, content: bytes) -> None:
+        with self._locally():
+            write_privately({path: content})
+
     def local(self, message: str) -> str:
         """Without the server's path to the folder."""
         return message.replace(str(self.path / "_")[:-1], "").replace(str(self.path), self.path.name)
 
     def _keep(self, path: Path, content: bytes) -> None:
         self.set_aside(path)
-        with self._locally():
-            write_privately({path: content})
+        self.write(path, content)
 
     @contextmanager
     def _locally(self) -> Iterator[None]:

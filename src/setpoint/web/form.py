@@ -1,111 +1,26 @@
 """A study as it is being typed. Its fields are text, so it may be unfinished or wrong, which a spec cannot be."""
 
-import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from setpoint.errors import SetpointError, SpecError
-from setpoint.names import plain, quote
+from setpoint.names import quote, split_unit
 from setpoint.spec import Factor, Mixture, Response, Spec, build_spec
 from setpoint.tables import Table
+from setpoint.web.entry import RESPONSES, Entry, number, shown
 
-_AIMS = ("goal", "target", "at_least", "at_most", "weight")
-FIELDS: dict[str, tuple[str, ...]] = {  # of each role
-    "range": ("low", "high", "step", "current", "tolerance", "hard_to_change"),
-    "levels": ("levels", "current", "tolerance", "hard_to_change"),
-    "category": ("levels", "current", "hard_to_change"),
-    "given": ("given", "tolerance"),
-    "noise": (),
-    "response": _AIMS,
-    "computed": ("formula", *_AIMS),
-    "unused": (),
-}
-RESPONSES = ("response", "computed")
 READING = ("sheet", "encoding", "decimal")
 MARKS = ("group", "unit", "time", "block")
 
-_KEPT = {"response": ("worst", "best", "model", "terms"), "computed": ("worst", "best")}  # set only in the study file
-_NEEDED = {"levels": {"levels": "values"}, "given": {"given": "value"}, "computed": {"formula": "formula"}}
-_MOST_LEVELS = 30
 
-
-def number(text: str, place: str) -> float:
-    """With a decimal point or comma. A comma that could separate thousands is refused."""
-    text = text.strip().replace("−", "-")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
-        raise SpecError(f"{place}: write {quote(text)} as {text.replace(',', '')} or as {text.replace(',', '.')}.")
-    with suppress(ValueError):
-        if (value := float(text.replace(",", ".", 1))) - value == 0:
-            return value
-    raise SpecError(f"{place}: {quote(text)} is not a number. Write one, without its unit.")
-
-
-def _shown(value: object) -> str | bool:
-    if isinstance(value, bool):
-        return value
-    return "; ".join(map(plain, value)) if isinstance(value, tuple) else "" if value is None else plain(value)
-
-
-@dataclass(eq=False)
-class Entry:
-    """A column or a name, with its role. What was typed for another role is kept, and not used."""
-
-    name: str
-    role: str
-    column: str | None = None  # of the table
-    stated: dict[str, Any] = field(default_factory=dict)  # by the spec that it came from
-    typed: dict[str, Any] = field(init=False)
-
-    def __post_init__(self) -> None:
-        keys = {key for fields in FIELDS.values() for key in fields}
-        self.typed = {key: _shown(self.stated.get(key)) for key in keys}
-        self.typed["hard_to_change"] = bool(self.typed["hard_to_change"])
-
-    @classmethod
-    def of(cls, name: str, declared: Factor | Response) -> Self:
-        if isinstance(declared, Response):
-            role = "computed" if declared.formula else "response"
-        elif declared.noise or declared.given is not None:
-            role = "noise" if declared.noise else "given"
-        elif declared.category or (declared.levels and isinstance(declared.levels[0], str)):
-            role = "category"
-        else:
-            role = "levels" if declared.levels else "range"
-        return cls(name, role, stated=asdict(declared))
-
-    def list_tested(self, table: Table | None) -> None:
-        """Listed values start as those of the runs."""
-        if self.role == "levels" and table and self.column and not self.typed["levels"]:
-            tested = sorted({value for value in table.readable_numbers(self.column).tolist() if value == value})
-            self.typed["levels"] = _shown(tuple(tested)) if len(tested) <= _MOST_LEVELS else ""
-
-    def declared(self, numeric: bool | None) -> dict[str, Any]:
-        """`numeric` says whether its column holds numbers, if it has one."""
-        filled = [key for key in FIELDS[self.role] if self.typed[key] and str(self.typed[key]).strip()]
-        filled = [key for key in filled if key != "target" or self.typed["goal"] == "target"]
-        aimed = self.role in RESPONSES and self.typed["goal"] == "target"
-        for key, noun in (_NEEDED.get(self.role, {}) | ({"target": "target"} if aimed else {})).items():
-            if key not in filled:
-                raise SpecError(f"{quote(self.name)} needs its {noun}.")
-        values = {key: self.stated[key] for key in _KEPT.get(self.role, ()) if key in self.stated}
-        values |= {"noise": True} if self.role == "noise" else {}
-        if self.role == "category" or (self.role in ("given", "noise") and self.stated.get("category")):
-            values["category"] = True
-        return values | {key: self._value(key, False if values.get("category") else numeric) for key in filled}
-
-    def _value(self, key: str, numeric: bool | None) -> Any:
-        text, place = self.typed[key], f"{quote(self.name)}, {key.replace('_', ' ')}"
-        if key in ("goal", "formula", "hard_to_change"):
-            return text
-        if self.role == "category" and text == _shown(self.stated.get(key)):  # a level may hold a semicolon
-            return self.stated[key]
-        if key == "levels":
-            levels = [level.strip() for level in text.split(";") if level.strip()]
-            return levels if self.role == "category" else [number(level, place) for level in levels]
-        words = numeric is False or (numeric is None and re.search(r"[^\d\s.,eE+−-]", text))
-        return text.strip() if self.role == "category" or (self.role == "given" and words) else number(text, place)
+def find_column(table: Table, name: str) -> str | None:
+    """Return the column that the name means, even if that is now in another unit."""
+    for spelling in (name, split_unit(name)[0]):
+        with suppress(SetpointError):
+            return table.find(spelling)
+    return None
 
 
 @dataclass(eq=False)
@@ -120,7 +35,7 @@ class Form:
     def of(cls, spec: Spec) -> Self:
         options: dict[str, Any] = {key: getattr(spec, key) or "" for key in ("data", *READING, *MARKS)}
         mixture = spec.mixture if isinstance(spec.mixture, Mixture) else None
-        options |= {"parts": list(mixture.factors) if mixture else [], "total": _shown(mixture and mixture.total)}
+        options |= {"parts": list(mixture.factors) if mixture else [], "total": shown(mixture and mixture.total)}
         options["constraints"] = "\n".join(" ".join(rule.splitlines()) for rule in spec.constraints)
         declared: list[tuple[str, Factor | Response]] = [*spec.factors.items(), *spec.responses.items()]
         return cls(spec, [Entry.of(name, entry) for name, entry in declared], options)
@@ -136,19 +51,32 @@ class Form:
         Text makes a factor a category only at first sight, so that numbers which are misread once stay a range.
         """
         entries = [entry for entry in self.entries if entry.role != "unused" or any(entry.typed.values())]
+        columns = _columns_of([entry for entry in entries if entry.role != "computed"], table)
         for entry in entries:
-            is_new, entry.column = entry.column is None, None
-            with suppress(SetpointError):
-                entry.column = None if entry.role == "computed" else table.find(entry.name)
+            is_new = entry.column is None
+            entry.attach(table, columns.get(entry))
             is_open = is_new and entry.role == "range" and not entry.typed["low"]
             if is_open and entry.column and table.kind(entry.column) == "text":
                 entry.role = "category"
         taken = {entry.column for entry in entries}
-        self.entries = entries + [Entry(column, "unused", column) for column in table.columns if column not in taken]
+        for column in table.columns:
+            if column not in taken:
+                entries.append(Entry(column, "unused"))
+                entries[-1].attach(table, column)
+        self.entries = entries
+
+    def check_units(self) -> None:
+        """Refuse amounts that were typed for a unit that their column no longer has."""
+        for entry in self.entries:
+            if entry.has_other_unit:
+                raise SpecError(
+                    f"The study was set up for {quote(entry.key)}, but the table has {quote(entry.header)}. Nothing is "
+                    "converted. Under Roles and goals, correct its numbers and confirm the new unit."
+                )
 
     def spec(self, table: Table | None) -> Spec:
         used, options = [entry for entry in self.entries if entry.role != "unused"], self.options
-        names = Counter(entry.name.strip() for entry in used)
+        names = Counter(entry.key for entry in used)
         if twice := [name for name, times in names.items() if times > 1 or not name]:
             raise SpecError(
                 f"{quote(twice[0])} is used twice. Rename one." if twice[0] else "A name is empty. Fill it in."
@@ -156,7 +84,7 @@ class Form:
         values: dict[str, Any] = asdict(self.base) | {"factors": {}, "responses": {}, "other_factors": False}
         for entry in used:
             numeric = table.kind(entry.column) == "number" if table and entry.column in table.columns else None
-            values["responses" if entry.role in RESPONSES else "factors"][entry.name.strip()] = entry.declared(numeric)
+            values["responses" if entry.role in RESPONSES else "factors"][entry.key] = entry.declared(numeric)
         values["ignore"] = [name for name in self.base.ignore if self._is_unused(name, table)]
         values |= {key: options[key] or None for key in ("data", *READING, *MARKS)}
         values |= {
@@ -164,7 +92,8 @@ class Form:
         }
         values["constraints"] = [rule.strip() for rule in options["constraints"].splitlines() if rule.strip()]
         if options["parts"]:
-            values["mixture"] = {"factors": options["parts"], "total": number(options["total"], "The mixture's total")}
+            total = number(options["total"], "The mixture's total", percent=True)
+            values["mixture"] = {"factors": options["parts"], "total": total}
         elif values["mixture"]:
             values["mixture"] = None
         return build_spec(values, "The study")
@@ -173,3 +102,18 @@ class Form:
         with suppress(SetpointError):
             return not table or any(e.role == "unused" and e.column == table.find(name) for e in self.entries)
         return False
+
+
+def _columns_of(entries: list[Entry], table: Table) -> dict[Entry, str]:
+    """Find each entry's column. One in another unit will do, unless it is another entry's own."""
+    columns = {}
+    for entry in entries:
+        with suppress(SetpointError):
+            columns[entry] = table.find(entry.name)
+        with suppress(SetpointError):
+            columns[entry] = table.find(entry.key)
+    for entry in entries:
+        column = find_column(table, entry.name)
+        if entry not in columns and entry.role != "unused" and column and column not in columns.values():
+            columns[entry] = column
+    return columns

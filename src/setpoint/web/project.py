@@ -12,12 +12,15 @@ from typing import Any
 from setpoint.errors import SetpointError, SpecError, TableError
 from setpoint.fitting import guess_roles
 from setpoint.names import listing
-from setpoint.spec import Spec, parse_spec
+from setpoint.spec import Spec, parse_spec, spec_text
 from setpoint.study import Result, Study
 from setpoint.web import checking
 from setpoint.web.checking import Check, Reading
+from setpoint.web.edits import Edits, Field
+from setpoint.web.entry import Entry
 from setpoint.web.folder import STUDY, Folder
 from setpoint.web.form import READING, Form
+from setpoint.web.replaced import Loss, Replaced, ReplacedTables
 from setpoint.web.tasks import FAULT, Task, Workers
 from setpoint.web.work import Made
 
@@ -51,7 +54,13 @@ class Project:
 
     def __init__(self, folder: Folder, workers: Workers, spec: Spec, *, guess: bool) -> None:
         self.folder, self._workers, self._lock = folder, workers, threading.RLock()
-        self.form, self.reading, self.check = Form.of(folder.confined(spec)), Reading(), Check()
+        self.edits = Edits(Form.of(folder.confined(spec)))
+        self.reading = Reading()
+        self.check = Check()
+        self.unfinished: list[Field] = []  # not saved, because they are still being typed
+        self.refused: list[Field] = []  # not saved, because they make no study
+        self.losses: list[Loss] = []  # what the table lacks of those that it replaced
+        self._replaced = ReplacedTables(folder)
         self.text, self._uploads, self._checked = "", 0, object()
         self.draft, self._saved, self._job = Draft(), "", ""
         self._guessed: str | None = "" if guess else None  # the study as it was guessed, while that may be done again
@@ -63,6 +72,17 @@ class Project:
     @property
     def key(self) -> str:
         return self.folder.path.name
+
+    @property
+    def form(self) -> Form:
+        return self.edits.form
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was chosen or doubted in reading the runs, and could change the answer."""
+        of_table = self.reading.table.warnings if self.reading.table else ()
+        of_runs = () if self.check.problem else self.check.warnings
+        return list(dict.fromkeys([*of_table, *of_runs]))
 
     @property
     def busy(self) -> bool:
@@ -95,6 +115,8 @@ class Project:
             if len(runs) > 1 or len(studies) > 1:
                 raise TableError(f"{listing(files)} came together. Drop one table of runs, with its study file if any.")
             self._interrupt("the study got a new file")
+            if runs and self.reading.table:
+                self._replaced.add(self.form.options, self.reading.table)
             self.folder.keep_tables(tables)
             self._uploads += bool(tables)
             if studies:
@@ -109,9 +131,35 @@ class Project:
     def _adopt(self, spec: Spec) -> None:
         """The table stays, unless the study file names another that is here."""
         self.folder.set_aside(self.folder.study)
-        earlier, self.form, self._guessed = self.form.options["data"], Form.of(spec), None
+        earlier = self.form.options["data"]
+        self.edits = Edits(Form.of(spec))
+        self._guessed = None
         if not (spec.data and self.folder.table(spec.data).is_file()):
             self.form.options["data"] = earlier or spec.data or ""
+
+    def put_back(self, table: Replaced) -> None:
+        """Return to a replaced table. The present one stays in the folder."""
+        with self._lock:
+            if all(loss.table != table for loss in self.losses):  # another page has decided already
+                return
+            self._interrupt("the study got a new file")
+            self.folder.keep_tables({table.options["data"]: self._replaced.content(table)})
+            self._replaced.forget(table)
+            self._uploads += 1
+            self.form.options |= table.options
+            self.read()
+
+    def accept_loss(self, table: Replaced) -> None:
+        """Go on without what the present table lacks of a replaced one."""
+        with self._lock:
+            self._replaced.forget(table)
+            self.losses = [loss for loss in self.losses if loss.table != table]
+
+    def accept_unit(self, entry: Entry) -> None:
+        """Take an entry's amounts to be in the unit that its column has now."""
+        with self._lock:
+            entry.accept_unit()
+            self.revise()
 
     def guess_again(self) -> None:
         """Forget the roles and goals, as for a table of another process."""
@@ -133,24 +181,43 @@ class Project:
                         form = Form.of(guess_roles(base, reading.table).spec)
                         form.options |= {key: value or "" for key, value in how.items()}
                 form.match(reading.table)
-            self.form, self.reading = form, reading
+            if form is not self.form:
+                self.edits = Edits(form)
+            self.reading = reading
             self.revise()
             self._guessed = self.text if again else self._guessed
+            self.losses = self._replaced.compare(form, reading.table)
 
     def revise(self) -> None:
-        """Save the form if it makes a study, and check that."""
+        """Save every edit that is finished and not refused, and check the study as its fields show it."""
         with self._lock, self._checking():
             try:
-                self.text = self._saved = self.folder.keep_study(self.form.spec(self.reading.table), self._saved)
+                spec = self._save()
             except SetpointError:
                 self.text = ""
                 raise
+            self.text = spec_text(spec, {})
             if self._checked != (self.text, self.reading):
                 self._checked = None
                 if refusal := self.reading.refusal or checking.missing_grades(self.folder, self.form.base):
                     raise SpecError(refusal)
-                self.check = checking.check(Study.from_file(self.folder.study), self.reading.table)
+                self.form.check_units()
+                self.check = checking.check(self.folder, spec, self.reading.table)
                 self._checked = self.text, self.reading
+
+    def _save(self) -> Spec:
+        """Save what can be saved, and return the study that the fields show, or say why they show none."""
+        for entry in self.form.entries:
+            entry.note_unit()
+        review = self.edits.review(self.reading.table)
+        if review.spec:
+            self._saved = self.folder.keep_study(review.spec, self._saved)
+            self.edits.saved = review.to_save
+        self.unfinished = review.unfinished
+        self.refused = review.refused
+        if review.typed is None:
+            raise SpecError(review.problem)
+        return review.typed
 
     @contextmanager
     def _checking(self) -> Iterator[None]:
@@ -165,6 +232,7 @@ class Project:
     def start(self, job: str, work: Callable[..., Made], source: object = None, **options: Any) -> None:
         """The work gets the `source`, which is part of the latest answer, or else the study as its file has it."""
         with self._lock:
+            self.edits.finish()
             self.revise()
             if source is None and self.problem:
                 raise SpecError(self.problem)

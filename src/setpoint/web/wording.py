@@ -5,6 +5,8 @@ import re
 _ON_A_PAGE = {
     r" \([^()]* in a study file\)": "",
     r"^The study, (factors|responses)\.": "",
+    r"with --ignore\b": "with the role “No role”",
+    r"with --category\b": "with the role “Factor: a category”",
     r"^count is ": "--runs is ",
     r"does not exist\. Check the name and the folder\.": "is not here. Drop it under Data.",
     r"^study\.toml names no table\..*": "There are no runs yet. Drop a table under Data, or plan them under Design.",

@@ -26,12 +26,19 @@ def data(project: Project) -> None:
     live(lambda: (project.reading, project.form), lambda: _reading(project))
 
 
+def _warnings(project: Project) -> None:
+    for warning in project.warnings:
+        caution(warning)
+
+
 def _other_files(project: Project) -> None:
     form = project.form
     if missing := missing_grades(project.folder, form.base):
         caution(missing)
     elif form.base.materials:
         aside(f"The grades are those of {form.base.materials.table}.")
+    if any(entry.has_other_unit for entry in form.entries):
+        caution(project.check.problem)
     if project.reading.table and form.missing:
         caution(f"This table lacks {listing(form.missing)}. Drop the right one, or start over with this one.")
         with box("line"):
@@ -45,7 +52,8 @@ def _reading(project: Project) -> None:
     drop_zone(further if reading.table else first, partial(attempt, project.receive))
     _other_files(project)
     if not reading.table and not reading.refusal:
-        aside(f"The study file names {options['data']}." * bool(options["data"]))
+        if options["data"]:
+            aside(f"The study file names {options['data']}.")
         return
     with box("line"):
         size = (
@@ -61,6 +69,7 @@ def _reading(project: Project) -> None:
         choice("Decimal", _AUTOMATIC | {".": "Point: 0.5", ",": "Comma: 0,5"}, options, "decimal", again)
     caution(reading.refusal)
     if table := reading.table:
+        live(lambda: project.warnings, lambda: _warnings(project))
         _problems(project, table)
         _cells(project, table)
 

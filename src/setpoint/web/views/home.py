@@ -44,7 +44,7 @@ def home(shelf: Shelf, model: Model | None) -> None:
     with box("sheet stack slim"):
         ui.label("From your trials to the setting to run next").classes("title")
         aside("One row for each run, and one column for each thing that you set or measured.")
-        drop_zone("Drop a spreadsheet here, or click to choose one: xlsx, xls, ods or CSV", begin, tall=True)
+        drop_zone("Drop a spreadsheet here, or click to choose one: xlsx, xls, ods, CSV or Parquet", begin, tall=True)
         with box("line"):
             button("No runs yet: plan an experiment", plan)
             for name, title in _EXAMPLES.items():

@@ -14,8 +14,8 @@ from setpoint.report import cells_html
 from setpoint.tables import table_from_frame
 from setpoint.terms import MODELS
 from setpoint.web import work
+from setpoint.web.entry import RESPONSES, number
 from setpoint.web.folder import STUDY
-from setpoint.web.form import RESPONSES, number
 from setpoint.web.project import Project
 from setpoint.web.views.parts import (
     aside,
@@ -117,7 +117,7 @@ def window(project: Project) -> None:
     def start() -> None:
         if not any(e.typed["at_least"] or e.typed["at_most"] for e in project.form.entries if e.role in RESPONSES):
             raise SpecError("A window needs a limit. Under Roles and goals, give a response “At least” or “At most”.")
-        if not 0 < (percent := number(choices["percent"], "In spec")) < 100:
+        if not 0 < (percent := number(choices["percent"], "In spec", percent=True)) < 100:
             raise SpecError("The share in spec must lie between 0 and 100%.")
         project.revise()
         source = project.result if project.is_current("run") and not project.draft.pending else None

@@ -15,7 +15,7 @@ from setpoint.web.wording import for_page
 _POLL = 0.1  # seconds
 _FIELD = "dense outlined stack-label hide-bottom-space"
 
-Change = Callable[[], Any] | None
+Change = Callable[..., Any] | None
 Control = TypeVar("Control", bound=ValueElement[Any])
 
 
@@ -94,14 +94,21 @@ def download(text: str, address: str) -> ui.button:
     return link
 
 
-def field(label: str, store: dict[str, Any], key: str, change: Change = None, width: str = "narrow") -> ui.input:
-    """Text, even for numbers: a browser's own number field drops a decimal comma without a word."""
-    return _bound(ui.input(label, value=store[key]).props(_FIELD).classes(width), store, key, change)
+def text_box(label: str, text: str, width: str = "narrow") -> ui.input:
+    """Draw a field for text, even for numbers: a browser's own number field drops a decimal comma without a word."""
+    return ui.input(label, value=text).props(_FIELD).classes(width)
 
 
-def lines(label: str, store: dict[str, Any], key: str, change: Change = None) -> ui.textarea:
-    area = ui.textarea(label, value=store[key]).props(f"{_FIELD} autogrow spellcheck=false")
-    return _bound(area.classes("full code"), store, key, change)
+def text_area(label: str, text: str) -> ui.textarea:
+    return ui.textarea(label, value=text).props(f"{_FIELD} autogrow spellcheck=false").classes("full code")
+
+
+def field(label: str, store: dict[str, Any], key: str) -> ui.input:
+    return text_box(label, store[key]).bind_value(store, key)
+
+
+def lines(label: str, store: dict[str, Any], key: str) -> ui.textarea:
+    return text_area(label, store[key]).bind_value(store, key)
 
 
 def tick(label: str, store: dict[str, Any], key: str, change: Change = None) -> ui.checkbox:

@@ -12,10 +12,20 @@ from setpoint.arrays import Vector
 from setpoint.fitting import Model
 from setpoint.names import plain
 from setpoint.report import label, profile_cautions, profile_html, widened
-from setpoint.web.form import number
+from setpoint.spec import Axis
+from setpoint.web.entry import number
 from setpoint.web.views.parts import aside, box, button, choice, markup, refusing
 
 _MOST_SHOWN = 6  # factors, until the user chooses
+_LOG_POSITIONS = 401  # of a slider on a log scale
+
+
+def slider_values(axis: Axis, stops: Vector) -> Vector:
+    """Return the stop at each position of a slider. On a log scale, equal distances are equal ratios."""
+    if not axis.is_log_range:
+        return stops
+    even = axis.between(stops[0], stops[-1], _LOG_POSITIONS)
+    return stops[np.abs(axis.to_scale(even)[:, None] - axis.to_scale(stops)).argmin(axis=1)]
 
 
 class ProfilerView:
@@ -33,6 +43,7 @@ class ProfilerView:
         self.choices, self.profiler, self.axes = choices, choices["profiler"], model.space.axes
         self.setting: Vector = choices["setting"]
         self.controls: dict[int, tuple[ui.slider | None, Any]] = {}
+        self.positions = {j: slider_values(self.axes[j], stops) for j, stops in self.profiler.stops.items()}
         self._drawing = self._following = False
         with box("line"):
             for title, start in starts.items():
@@ -63,7 +74,9 @@ class ProfilerView:
 
     def _control(self, j: int) -> tuple[ui.slider | None, Any]:
         axis, stops = self.axes[j], self.profiler.stops[j]
-        title = label(axis.name, axis.unit) + " (given)" * (axis.role == "given")
+        title = label(axis.name, axis.unit)
+        if axis.role == "given":
+            title += " (given)"
         if axis.labels:
             codes = np.union1d(stops, self.setting[j]).tolist()
             menu = ui.select({code: axis.show(code) for code in codes if code >= 0}, label=title).props(
@@ -73,19 +86,19 @@ class ProfilerView:
         typed = ui.input(title).props("dense outlined stack-label")
         for name in ("keydown.enter", "blur"):
             typed.on(name, partial(self._enter, j), args=[])
-        slider = ui.slider(min=0, max=len(stops) - 1, value=0).props("dense")
+        slider = ui.slider(min=0, max=len(self.positions[j]) - 1, value=0).props("dense")
         slider.props["aria-label"] = title
         return slider.on_value_change(partial(self._slide, j)), typed
 
     def _slide(self, j: int, event: events.ValueChangeEventArguments[Any]) -> Any:
-        return self._move(j, self.profiler.stops[j][int(event.value)])
+        return self._move(j, self.positions[j][int(event.value)])
 
     async def _enter(self, j: int) -> None:
         """Text that is refused gives way to the value that the curves are for."""
         entry = self.controls[j][1]
         with refusing():
             if entry.value != self._text(j):
-                await self._move(j, number(entry.value, self.axes[j].name))
+                await self._move(j, number(entry.value, self.axes[j].name, percent="%" in self.axes[j].unit))
             return
         entry.value = self._text(j)
 
@@ -116,11 +129,19 @@ class ProfilerView:
     def _text(self, j: int) -> str:
         return "empty" if np.isnan(self.setting[j]) else plain(self.axes[j].show(self.setting[j]))
 
+    def _position(self, j: int, present: int) -> int:
+        """Return where the slider stands for the setting. It stays put if it is there already, or keys could stick."""
+        axis, values = self.axes[j], self.positions[j]
+        if values[present] == self.setting[j]:
+            return present
+        along = axis.between(values[0], values[-1], len(values)) if axis.is_log_range else values
+        return int(np.abs(axis.to_scale(along) - axis.to_scale(self.setting[[j]])).argmin())
+
     def _show(self, profile: Profile, html: str) -> None:
         setting, self._following = self.setting, True
         for j, (slider, entry) in self.controls.items():
             if slider:
-                slider.value = int(np.abs(self.profiler.stops[j] - setting[j]).argmin())
+                slider.value = self._position(j, int(slider.value or 0))
                 entry.value = self._text(j)
             else:
                 entry.value = float(setting[j])

@@ -4,13 +4,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from nicegui import ui
+from nicegui import events, ui
 
+from setpoint.names import split_unit
+from setpoint.web.edits import Field
+from setpoint.web.entry import FIELDS, RESPONSES, TICKS, Entry
 from setpoint.web.folder import STUDY
-from setpoint.web.form import FIELDS, MARKS, RESPONSES, Entry
+from setpoint.web.form import MARKS
 from setpoint.web.project import Project
 from setpoint.web.views import parts
-from setpoint.web.views.parts import aside, attempt, box, button, caution, choice, field, lines, live, tick, watching
+from setpoint.web.views.fields import field_label, form_area, form_field
+from setpoint.web.views.parts import aside, attempt, box, button, caution, choice, lines, live, tick, watching
 
 _ROLES = {
     "range": "Factor: a range",
@@ -23,7 +27,6 @@ _ROLES = {
     "unused": "No role",
 }
 _GOALS = {"": "Only predict", "maximize": "Maximize", "minimize": "Minimize", "target": "Hit a target"}
-_LABELS = {"levels": "Values, with ; between", "current": "Today", "tolerance": "Drifts by ±", "given": "Value"}
 _WIDTHS = {"levels": "broad", "formula": "broad", "given": "medium"}
 _MARKS = {"group": "Tool or batch", "unit": "Part with several readings", "time": "Time, in a log", "block": "Block"}
 
@@ -68,21 +71,21 @@ def _form(project: Project) -> None:
         form.entries.append(Entry("", role))
         await revise()
 
-    def show_assumed() -> None:
+    def show_check() -> None:
         for row in rows:
-            row.show_assumed()
+            row.show_check()
 
     if project.reading.table:
         aside("Grey values are taken from the runs. Type the machine's own limits and steps over them.")
     with box("entries"):
         rows = [_Row(project, entry, revise) for entry in form.entries]
-    watching(lambda: project.check.assumed, show_assumed)
+    watching(lambda: (project.check, project.refused, project.text), show_check)
     with box("line"):
         if not project.reading.table:
             button("Add a factor", partial(add, "range"))
             button("Add a response", partial(add, "response"))
         button("Add a computed response", partial(add, "computed"))
-    lines("Rules for a setting, one on each line, such as speed * feed >= 10", form.options, "constraints", revise)
+    form_area(project, Field(None, "constraints"), "Rules for a setting, one on each line, such as speed * feed >= 10")
     _more(project, revise)
 
 
@@ -95,20 +98,33 @@ class _Row:
         offered = {role: text for role, text in _ROLES.items() if role != ("computed" if entry.column else "unused")}
         with box("entry").props("role=group") as row:
             row.props["aria-label"] = entry.name or "New"
-            ui.label(entry.column).classes("name") if entry.column else field(
-                "Name", vars(entry), "name", revise, "name"
-            )
+            if entry.column:
+                ui.label(entry.column).classes("name")
+            else:
+                form_field(project, Field(entry, "name"), "name")
             choice("Role", offered, vars(entry), "role", self._recast)
             self.fields = box("line")
+            unit = split_unit(entry.header)[1]
+            self.confirm_unit = button(f"These are in {unit}", partial(attempt, project.accept_unit, entry), main=True)
             if not entry.column:
                 ui.button(icon="close", on_click=self._remove).props("flat round dense aria-label=Remove")
         self._draw()
 
-    def show_assumed(self) -> None:
+    def show_check(self) -> None:
+        """Show in grey what empty fields stand for, and mark the fields that are refused."""
+        self.confirm_unit.visible = self.entry.has_other_unit
         for key, made in self.inputs.items():
-            made.props["placeholder"] = self.project.check.assumed.get(self.entry.name, {}).get(key, "")
+            made.props["placeholder"] = self.project.check.assumed.get(self.entry.key, {}).get(key, "")
+            if Field(self.entry, key) in self.project.refused:
+                made.classes(add="refused")
+            else:
+                made.classes(remove="refused")
 
-    async def _recast(self) -> None:
+    async def _recast(self, event: events.ValueChangeEventArguments[Any]) -> None:
+        if event.previous_value == "category":  # a category that is now given, or noise, is still a category
+            self.entry.typed["category"] = True
+        elif event.previous_value in ("range", "levels"):
+            self.entry.typed["category"] = False
         self.entry.list_tested(self.project.reading.table)
         self._draw()
         await self.revise()
@@ -121,17 +137,17 @@ class _Row:
         typed, self.inputs = self.entry.typed, {}
         with self.fields.clear():
             for key in FIELDS[self.entry.role]:
-                label = _LABELS.get(key, key.replace("_", " ").capitalize())
+                label = field_label(key)
                 if key == "goal":
                     choice(label, _GOALS, typed, key, self.revise)
-                elif key == "hard_to_change":
+                elif key in TICKS:
                     tick(label, typed, key, self.revise)
                 else:
                     width = _WIDTHS.get(key, "narrow")
-                    self.inputs[key] = field(label, typed, key, self.revise, width)
+                    self.inputs[key] = form_field(self.project, Field(self.entry, key), width)
         if "target" in self.inputs:
             self.inputs["target"].bind_visibility_from(typed, "goal", value="target")
-        self.show_assumed()
+        self.show_check()
 
 
 def _expansion(project: Project, title: str) -> ui.expansion:
@@ -154,7 +170,7 @@ def _more(project: Project, revise: Revise) -> None:
 
         with box("line"):
             live(amounts, lambda: choice("Parts of a mixture", amounts(), options, "parts", revise), "line")
-            field("Their total", options, "total", revise)
+            form_field(project, Field(None, "total"))
 
 
 def _study_file(project: Project) -> None:

@@ -6,7 +6,7 @@ from nicegui import ui
 
 from setpoint.web import work
 from setpoint.web.project import Project
-from setpoint.web.views import data, explore, jobs, roles
+from setpoint.web.views import data, explore, jobs, notices, roles
 from setpoint.web.views.home import banner
 from setpoint.web.views.parts import attempt, box, button, live, watching
 
@@ -30,6 +30,7 @@ def study(project: Project, tab: str) -> None:
 
     def show() -> None:
         with content.clear():
+            notices.notices(project)
             TABS[str(tabs.value)][1](project)
 
     def switch() -> None:

@@ -1,0 +1,190 @@
+"""One row of the form: a column or a name, its role, and the text in its fields."""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from setpoint.errors import SpecError
+from setpoint.names import match, plain, quote, split_unit
+from setpoint.spec import Factor, Response
+from setpoint.tables import Table
+
+_AIMS = ("goal", "target", "at_least", "at_most", "weight")
+FIELDS: dict[str, tuple[str, ...]] = {  # of each role
+    "range": ("low", "high", "step", "current", "tolerance", "log", "hard_to_change"),
+    "levels": ("levels", "current", "tolerance", "log", "hard_to_change"),
+    "category": ("levels", "current", "hard_to_change"),
+    "given": ("given", "tolerance", "log", "category"),
+    "noise": ("log", "category"),
+    "response": _AIMS,
+    "computed": ("formula", *_AIMS),
+    "unused": (),
+}
+RESPONSES = ("response", "computed")
+TICKS = ("log", "category", "hard_to_change")  # the fields that are true or false, and not text
+
+_AMOUNTS = ("low", "high", "step", "levels", "current", "given", "tolerance", "target", "at_least", "at_most")
+_KEPT = {"response": ("worst", "best", "model", "terms"), "computed": ("worst", "best")}  # set only in the study file
+_NEEDED = {"levels": {"levels": "values"}, "given": {"given": "value"}, "computed": {"formula": "formula"}}
+_MOST_LEVELS = 30
+
+
+def number(text: str, place: str, *, percent: bool = False) -> float:
+    """Read a number with a decimal point or comma, and refuse a comma that could separate thousands.
+
+    Args:
+        text: What was typed.
+        place: The field, as a message names it.
+        percent: Whether `4.5%` may stand for 4.5.
+    """
+    text = text.strip().replace("−", "-")
+    digits = text.removesuffix("%").rstrip() if percent else text
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", digits):
+        raise SpecError(f"{place}: write {quote(text)} as {text.replace(',', '')} or as {text.replace(',', '.')}.")
+    with suppress(ValueError):
+        value = float(digits.replace(",", ".", 1))
+        if math.isfinite(value):
+            return value
+    raise SpecError(f"{place}: {quote(text)} is not a number. Write one, without its unit.")
+
+
+def shown(value: object) -> str:
+    """Return a value of a spec as the text of its field."""
+    if isinstance(value, tuple):
+        return "; ".join(map(plain, value))
+    return "" if value is None else plain(value)
+
+
+@dataclass(eq=False)
+class Entry:
+    """A column or a name, with its role. What was typed for another role is kept, and not used."""
+
+    name: str
+    role: str
+    column: str | None = None  # of the table
+    stated: dict[str, Any] = field(default_factory=dict)  # by the spec that it came from
+    header: str = ""  # the column's name with its unit
+    typed_under: str = ""  # the header under which its amounts were typed, if that has a unit
+    typed: dict[str, Any] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.typed = {key: shown(self.stated.get(key)) for fields in FIELDS.values() for key in fields}
+        self.typed |= {key: bool(self.stated.get(key)) for key in TICKS}
+        self.typed["log"] = self.stated.get("scale") == "log"
+
+    @classmethod
+    def of(cls, name: str, declared: Factor | Response) -> Self:
+        if isinstance(declared, Response):
+            role = "computed" if declared.formula else "response"
+        elif declared.noise or declared.given is not None:
+            role = "noise" if declared.noise else "given"
+        elif declared.category or (declared.levels and isinstance(declared.levels[0], str)):
+            role = "category"
+        else:
+            role = "levels" if declared.levels else "range"
+        return cls(name, role, stated=asdict(declared))
+
+    @property
+    def key(self) -> str:
+        """Its name in the study file, which keeps the unit that its amounts were typed in."""
+        return self.typed_under if self.typed_under and self._amounts() else self.name.strip()
+
+    @property
+    def has_other_unit(self) -> bool:
+        """Whether its column is no longer in the unit that the study has for it."""
+        return bool(self.column) and self.role != "unused" and match(self.key, [self.header]) is None
+
+    def attach(self, table: Table, column: str | None) -> None:
+        """Move to a column of a table that was just read, or to none."""
+        header = header_of(table, column) if column else ""
+        if not self._amounts():
+            self.typed_under = ""
+        elif header != self.header:
+            self._keep_unit()
+        self.column = column
+        self.header = header
+
+    def note_unit(self) -> None:
+        """Remember the column's unit once an amount has been typed for it."""
+        if any(text != shown(self.stated.get(key)) for key, text in self._amounts().items()):
+            self._keep_unit()
+
+    def accept_unit(self) -> None:
+        """Take the amounts as they now stand to be in the column's unit."""
+        self.typed_under = self.header
+        if match(self.name, [self.header]) is None:
+            self.name = self.header
+
+    def list_tested(self, table: Table | None) -> None:
+        """Start listed values as those of the runs."""
+        if self.role == "levels" and table and self.column and not self.typed["levels"]:
+            tested = sorted({value for value in table.readable_numbers(self.column).tolist() if value == value})
+            self.typed["levels"] = shown(tuple(tested)) if len(tested) <= _MOST_LEVELS else ""
+
+    def declared(self, numeric: bool | None) -> dict[str, Any]:
+        """Return its keys for the study file. `numeric` says whether its column holds numbers, if it has one."""
+        filled = self._filled()
+        needed = _NEEDED.get(self.role, {})
+        if self.role in RESPONSES and self.typed["goal"] == "target":
+            needed = needed | {"target": "target"}
+        for key, noun in needed.items():
+            if key not in filled:
+                raise SpecError(f"{quote(self.name)} needs its {noun}.")
+        values = {key: self.stated[key] for key in _KEPT.get(self.role, ()) if key in self.stated}
+        if self.role == "noise":
+            values["noise"] = True
+        if self._is_category():
+            values["category"] = True
+            numeric = False
+        values |= {key: self._value(key, numeric) for key in filled}
+        if values.pop("log", False):
+            values["scale"] = "log"
+        return values
+
+    def _filled(self) -> list[str]:
+        filled = [key for key in FIELDS[self.role] if self.typed[key] and str(self.typed[key]).strip()]
+        return [key for key in filled if key != "target" or self.typed["goal"] == "target"]
+
+    def _is_category(self) -> bool:
+        return self.role == "category" or "category" in self._filled()
+
+    def _amounts(self) -> dict[str, str]:
+        """Return the text of each filled field that is in the column's unit."""
+        if self._is_category():
+            return {}
+        amounts = {key: self.typed[key] for key in self._filled() if key in _AMOUNTS}
+        kept = [key for key in ("worst", "best") if self.role in RESPONSES and self.stated.get(key) is not None]
+        return amounts | {key: shown(self.stated[key]) for key in kept}
+
+    def _keep_unit(self) -> None:
+        if not self.typed_under and split_unit(self.header)[1] and not split_unit(self.name)[1]:
+            self.typed_under = self.header
+
+    def _value(self, key: str, numeric: bool | None) -> Any:
+        text = self.typed[key]
+        if key in ("goal", "formula", *TICKS):
+            return text
+        if self.role == "category" and text == shown(self.stated.get(key)):  # a level may hold a semicolon
+            return self.stated[key]
+        if key == "levels":
+            levels = [level.strip() for level in text.split(";") if level.strip()]
+            return levels if self.role == "category" else [self._number(key, level) for level in levels]
+        is_label = numeric is False or (numeric is None and re.search(r"[^\d\s.,eE+−%-]", text))
+        if self.role == "category" or (key == "given" and is_label):
+            return text.strip()
+        return self._number(key, text)
+
+    def _number(self, key: str, text: str) -> float:
+        """Read a field. `5%` is refused where it would mean a share of the value, as for a force in N."""
+        unit = split_unit(self.header or self.name)[1]
+        may_be_percent = "%" in unit if unit else key not in ("step", "tolerance")
+        place = f"{quote(self.name)}, {key.replace('_', ' ')}"
+        return number(text, place, percent=key in _AMOUNTS and may_be_percent)
+
+
+def header_of(table: Table, column: str) -> str:
+    """Return the column's name with its unit, even if only its cells give that."""
+    unit = table.unit(column) if table.kind(column) == "number" else ""
+    return f"{column} [{unit}]" if unit and not split_unit(column)[1] else column
