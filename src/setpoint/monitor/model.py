@@ -18,6 +18,7 @@ from setpoint.names import listing, one_of, quote
 from setpoint.recordings import Recipe
 from setpoint.spec import Axis
 from setpoint.store import Stored, from_state, opened
+from setpoint.tables import Table
 
 _MARGIN, _ODD_SHARE = 0.25, 0.1  # of a feature's range; of the features that lie so far outside it
 
@@ -59,6 +60,7 @@ class Monitor(Stored):
     high: Vector
     starts: dict[str, float]
     ignored: tuple[str, ...]
+    percent_as_fraction: bool = False  # whether it learned 12% as 0.12, as those of format 2 did
 
     @classmethod
     def of(cls, cuts: Cuts, model: str, responses: dict[str, Estimating]) -> "Monitor":
@@ -67,6 +69,10 @@ class Monitor(Stored):
         roles = columns.features, cuts.axes, columns.group, columns.time
         ignored = tuple(column for column, reason in columns.unused.items() if reason == "ignored")
         return cls(model, responses, cuts.recipe, *roles, *ends, cuts.starts, ignored)
+
+    def as_learned(self, table: Table) -> Table:
+        """Return the table with its percentages on the scale on which the monitor learned them."""
+        return table.with_percent_as_fraction() if self.percent_as_fraction else table
 
     def with_limits(self, limits: Mapping[str, float]) -> "Monitor":
         stated = limits_of(limits, self.responses)
@@ -111,7 +117,7 @@ def read_monitor(path: str | PathLike[str]) -> Monitor:
             raise ModelFileError(
                 f"{path} is a model from `setpoint run`, not a monitor. Use it with `setpoint predict`."
             )
-        monitor = from_state(Monitor, state)
+        monitor = from_state(Monitor, {"percent_as_fraction": True} | state)  # format 2 lacks the field
         parameters, features = np.zeros((1, len(monitor.parameters))), np.ones((1, len(monitor.features)))
         cut = Service.of(np.zeros(1, int), None, parameters, features)
         monitor.estimates(cut), monitor.extrapolates(cut)  # its arrays agree

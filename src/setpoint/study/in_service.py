@@ -58,6 +58,7 @@ class Monitor:
         """The table or folder of cuts, then the estimates. `parameters` and `cut_time` stand in for missing columns."""
         check_options("predict", [], options, "file_column", *READING)
         fitted, (table, folder, _) = self.fitted.with_limits(limits or {}), open_cuts(cuts, options)
+        table = fitted.as_learned(table)
         table, features, faults = self._features(table, folder, options.get("file_column"), workers(0, jobs))
         tool, _ = monitor.tool_codes(table, table.find(group) if group else tool_column(fitted, table))
         monitor.check_order(table, tool, fitted.ignored)

@@ -67,7 +67,8 @@ def coded_parameters(fitted: monitor.Monitor, stated: Mapping[str, object], tabl
                 raise SpecError(f"{quote(axis.name)} is both stated and a column of {table.name}. Keep one.")
             found[:, j] = code(table, column, axis)
         elif axis.name in given:
-            found[:, j] = code(table_from_frame(pd.DataFrame({axis.name: [given[axis.name]]})), axis.name, axis)
+            cell = table_from_frame(pd.DataFrame({axis.name: [given[axis.name]]}))
+            found[:, j] = code(fitted.as_learned(cell), axis.name, axis)
         else:
             example = plain(axis.labels[0] if axis.labels else axis.low)
             raise SpecError(
