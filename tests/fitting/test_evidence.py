@@ -157,6 +157,38 @@ def test_an_outcome_before_the_response_is_named_before_the_answer(command, case
     assert done.text.index('"bead_width" may be a measured outcome') < done.text.index("Use ")
 
 
+@pytest.mark.parametrize("flags", [[], ["--maximize", "strength"]])
+def test_init_names_an_outcome_that_it_lists_as_a_factor(command, cases, tmp_path, flags):
+    done = command("init", cases / "tables/outcome-first.csv", *flags)
+    assert 'Check first: ! "bead_width" may be a measured outcome' in done.text
+    lines = (tmp_path / "study.toml").read_text(encoding="utf-8").splitlines()
+    assert [line.split()[0] for line in lines if "may be measured" in line] == ["bead_width"]
+
+
+def test_init_does_not_doubt_a_factor_that_was_named(command, cases):
+    factors = ["--factor", "temp", "--factor", "speed", "--factor", "bead_width"]
+    done = command("init", cases / "tables/outcome-first.csv", "--maximize", "strength", *factors)
+    assert done.status == 0
+    assert "Check first" not in done.text
+
+
+def test_a_result_with_its_own_prediction_raises_no_question(command, cases):
+    done = command("run", cases / "tables/twin-unused-columns.csv", "--maximize", "yield")
+    assert done.status == 0
+    assert "18 runs at 15 settings" in done.text
+    assert "purity not used another result, with its own prediction" in done.text
+    assert "Use temp 121" in done.text
+
+
+@pytest.mark.parametrize("dropped", ["yield predicted", "purity predicted"])
+def test_a_result_is_known_only_where_each_is_followed_by_its_prediction(cases, dropped):
+    runs = pd.read_csv(cases / "tables/twin-unused-columns.csv")
+    runs.columns = ["temp", "time", "ramp", "yield", "yield predicted", "purity", "purity predicted"]
+    assert list(Study(runs, responses={"yield": "maximize"}).dataset.space.names) == ["temp", "time", "ramp"]
+    with pytest.raises(UnclearRolesError, match='"purity"'):
+        Study(runs.drop(columns=dropped), responses={"yield": "maximize"}).run()
+
+
 def test_repeating_a_scattered_plan_does_not_lock_its_factors(cases):
     result = Study(cases / "tables/replicated-design.csv", responses={"y": "maximize"}).run()
     assert not any("move together" in warning for warning in result.warnings)

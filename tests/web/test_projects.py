@@ -203,3 +203,20 @@ def endless():
 Worker("os").do(endless, lambda *told: os._exit(7))
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60, check=False).returncode == 7
+
+
+def test_a_guessed_factor_that_may_be_an_outcome_is_named_until_it_is_settled(shelf, cases):
+    project = shelf.new()
+    project.receive({"runs.csv": (cases / "tables/outcome-first.csv").read_bytes()})
+    (warning,) = project.warnings
+    assert warning.startswith('"bead_width" may be a measured outcome')
+    assert project.doubts == (warning,)
+
+    entry(project, "bead_width").role = "response"
+    project.revise()
+    assert (project.problem, project.warnings) == ("", [])
+
+    entry(project, "bead_width").role = "range"
+    entry(project, "bead_width").typed |= {"low": "4", "high": "6"}
+    project.revise()
+    assert (project.problem, project.warnings) == ("", [])

@@ -15,14 +15,17 @@ _EXAMPLES = "calculix-beam, laser-hardening, milling-monitoring, roll-cooling, s
 @with_flags
 def init(
     flags: Flags,
-    table: Annotated[Path, Argument(help="A CSV, TSV, xlsx, xls or ods file.")],
+    table: Annotated[Path, Argument(help="A CSV, TSV, xlsx, xls, ods or Parquet file.")],
     out: Annotated[Path, Option(metavar="FILE", help="The study file to write.")] = Path("study.toml"),
 ) -> None:
     """Write a commented study file for a table. It takes the role flags of `run`."""
+    from setpoint.report.terminal import warning_lines
     from setpoint.study import write_starter
 
-    spec = write_starter(flags.spec(), table, out)
+    spec, warnings = write_starter(flags.spec(), table, out)
     say(f"Wrote {out}\n  Factors: {join(spec.factors) or 'none'}\n  Responses: {join(spec.responses) or 'none'}")
+    for line in warning_lines(warnings):
+        say(line)
     say(f"Check the ranges and give the responses their goals. Then:\n  {shell_line(['setpoint', 'run', str(out)])}")
 
 

@@ -21,6 +21,7 @@ from setpoint.fitting.queries import (
     with_new_grades,
 )
 from setpoint.fitting.quick import blend_of, fit_quickly
+from setpoint.fitting.review import possible_outcomes
 from setpoint.fitting.starter import guess_roles, starter_spec
 from setpoint.fitting.unused import UnusedColumns
 from setpoint.fitting.verdicts import Assessment, Verdict, by_q2, judge
@@ -54,6 +55,7 @@ __all__ = [
     "load_model",
     "measured_column",
     "plan_for",
+    "possible_outcomes",
     "prepare",
     "problem_cells",
     "read_settings",

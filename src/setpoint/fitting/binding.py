@@ -7,7 +7,7 @@ from setpoint.errors import SpecError, UnclearRolesError
 from setpoint.names import listing, match, quote
 from setpoint.recordings import ABOUT_SIGNALS, signal_columns
 from setpoint.spec import MOST_FACTORS, Factor, Spec
-from setpoint.tables import Roles, Table, block_column, infer_roles
+from setpoint.tables import Roles, Table, block_column, infer_roles, predicted_columns
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,10 @@ def _check_one_role(table: Table, columns: list[str]) -> None:
 
 def _infer(table: Table, responses: list[str], named: list[str]) -> Roles:
     roles = infer_roles(table, responses, [column for column in named if column not in responses])
+    predicted = predicted_columns(table, responses)
+    settled = {column: predicted[column] for column in roles.doubtful if column in predicted}
+    doubtful = {column: reason for column, reason in roles.doubtful.items() if column not in settled}
+    roles = replace(roles, ignored=roles.ignored | settled, doubtful=doubtful)
     if roles.doubtful:
         lines = "".join(f"\n  {quote(column)}: {reason}" for column, reason in roles.doubtful.items())
         raise UnclearRolesError(

@@ -17,7 +17,7 @@ from setpoint.fitting.rough_inputs import rough_inputs
 from setpoint.fitting.slips import is_declared
 from setpoint.names import match, plain, quote
 from setpoint.spec import Factor, Spec
-from setpoint.tables import Table
+from setpoint.tables import Table, suspect_factors
 from setpoint.tables.dittos import ditto_sources
 from setpoint.tables.editing import with_cells_from, without_cells
 
@@ -132,6 +132,26 @@ def with_numbered_labels(table: Table, binding: Binding) -> tuple[Binding, list[
 def _suspect_factors(binding: Binding) -> Iterator[str]:
     for column, reason in binding.suspect.items():
         yield (
-            f"{quote(column)} may be a measured outcome and not a setting: {reason}, and its values follow no plan. "
-            "If you cannot set it, leave it out with --ignore. If you can, name every factor with --factor."
+            f"{_may_be_outcome(column, reason)} If you cannot set it, leave it out with --ignore. If you can, name "
+            "every factor with --factor."
         )
+
+
+def possible_outcomes(spec: Spec, table: Table) -> dict[str, str]:
+    """Return a sentence for each of the spec's factors that may be a measured outcome, by its name.
+
+    This is for a spec whose roles were guessed and then written out. A factor of which anything more is stated, such
+    as its range, is one that the user has looked at.
+    """
+    columns = {name: table.find(name) for name, factor in spec.factors.items() if not factor.noise}
+    measured = [table.find(name) for name, response in spec.responses.items() if response.formula is None]
+    reasons = suspect_factors(table, list(columns.values()), measured)
+    return {
+        name: _may_be_outcome(column, reasons[column])
+        for name, column in columns.items()
+        if column in reasons and spec.factors[name] == Factor()
+    }
+
+
+def _may_be_outcome(column: str, reason: str) -> str:
+    return f"{quote(column)} may be a measured outcome and not a setting: {reason}, and its values follow no plan."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from setpoint.fitting.binding import Binding
 from setpoint.fitting.factors import build_space
-from setpoint.fitting.review import with_dittos_filled, with_numbered_labels, without_missing_codes
+from setpoint.fitting.review import possible_outcomes, with_dittos_filled, with_numbered_labels, without_missing_codes
 from setpoint.fitting.slips import without_slips
 from setpoint.names import fold, split_unit
 from setpoint.recordings import ABOUT_SIGNALS, signal_columns
@@ -19,6 +19,12 @@ class Guess(NamedTuple):
     columns: dict[str, str]  # of each name in it
     outcomes: list[str]  # the responses that were guessed
     unused: dict[str, str]  # column to reason
+
+
+class Starter(NamedTuple):
+    spec: Spec  # with every column's role and every default written out
+    comments: dict[str, str]  # for its entries, by name
+    warnings: list[str]  # about guesses that could change the answer
 
 
 def guess_roles(spec: Spec, table: Table) -> Guess:
@@ -42,17 +48,20 @@ def guess_roles(spec: Spec, table: Table) -> Guess:
     return Guess(guessed, table, columns, [names[c] for c in outcomes], unused)
 
 
-def starter_spec(spec: Spec, table: Table) -> tuple[Spec, dict[str, str]]:
-    """The spec with every column's role and every default written out, and a comment for its entries."""
+def starter_spec(spec: Spec, table: Table) -> Starter:
+    """Write out what `run` would guess and assume for the table, and say where a guess needs checking."""
     guessed, table, columns, outcomes, unused = guess_roles(spec, table)
     binding = Binding(guessed.factors, columns, None, None, None, {})
     space = build_space(spec, without_slips(table, binding)[0], binding)
     remarks = {axis.name: "as tested" for axis in space.axes if axis.assumed}
     remarks |= dict.fromkeys(outcomes, "looks measured: give it a goal, or move it to [factors]")
+    suspect = {name: found for name, found in possible_outcomes(guessed, table).items() if name not in spec.factors}
+    remarks |= dict.fromkeys(suspect, "may be measured: if you cannot set it, delete this line")
+    warnings = [f"{found} If you cannot set it, delete its line under [factors]." for found in suspect.values()]
     comments = {n: "; ".join(filter(None, [split_unit(column)[1], remarks.get(n)])) for n, column in columns.items()}
     comments[""] = "; ".join(f"{column} ({reason})" for column, reason in unused.items())
     factors = {axis.name: _written_out(axis, guessed.factors[axis.name]) for axis in space.axes}
-    return replace(guessed, mixture=space.mixture, factors=factors), comments
+    return Starter(replace(guessed, mixture=space.mixture, factors=factors), comments, warnings)
 
 
 def _sort_columns(

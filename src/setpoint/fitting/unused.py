@@ -13,7 +13,7 @@ from setpoint.arrays import Indices, Matrix, Vector
 from setpoint.errors import TableError
 from setpoint.fitting.dataset import Dataset
 from setpoint.names import percent, quote
-from setpoint.tables import infer_roles, order_column
+from setpoint.tables import OTHER_RESULT, infer_roles, order_column
 from setpoint.terms import RoughFit, additive_terms, indicators
 from setpoint.validation import identify, means_by
 
@@ -100,7 +100,7 @@ def _possible_causes(data: Dataset) -> list[str]:
     """Leave out what the user ruled out, what has a test of its own, and what looks like a measured outcome."""
     table, binding = data.table, data.binding
     settled = ("ignored", "group", "unit", "time", "computed by its formula", "prediction", "about the signals")
-    names = [name for name, reason in binding.unused.items() if reason not in settled]
+    names = [name for name, reason in binding.unused.items() if reason not in (*settled, OTHER_RESULT)]
     if "not named" in binding.unused.values():
         responses = [column for name, column in binding.columns.items() if name in data.y]
         roles = infer_roles(table, responses, [])

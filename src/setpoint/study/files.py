@@ -31,15 +31,15 @@ def copy_example(name: str, folder: Path) -> Path:
     return study if study in files and read_spec(study).data else folder / "README.txt"
 
 
-def write_starter(spec: Spec, table: Path, target: Path) -> Spec:
-    """Write a commented study file for the table, unless one is there."""
+def write_starter(spec: Spec, table: Path, target: Path) -> tuple[Spec, list[str]]:
+    """Write a commented study file for the table, unless one is there. Return its spec, and what to check in it."""
     if target.suffix.lower() != ".toml":
         raise SpecError(f"A study file's name ends in .toml, so write {target.stem}.toml rather than {target.name}.")
-    starter, comments = starter_spec(spec, Study.from_spec(spec, table).table)
+    starter, comments, warnings = starter_spec(spec, Study.from_spec(spec, table).table)
     try:
         data = Path(os.path.relpath(table.resolve(), target.resolve().parent))
     except ValueError:  # on another drive
         data = table.resolve()
     text = spec_text(replace(starter, data=data.as_posix()), comments)
     write_files({target: text.encode()}, inputs=[table], replace=False)
-    return starter
+    return starter, warnings

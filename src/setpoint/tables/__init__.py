@@ -8,13 +8,14 @@ from setpoint.tables.frames import table_from_frame
 from setpoint.tables.grades import check_grades, grades_of
 from setpoint.tables.identifiers import reason_to_leave_out
 from setpoint.tables.reading import read_table, sheet_names
-from setpoint.tables.roles import Roles, infer_roles
+from setpoint.tables.roles import OTHER_RESULT, Roles, infer_roles, predicted_columns, suspect_factors
 from setpoint.tables.sheets import is_blank_sheet, sheet_bytes
 from setpoint.tables.table import Table
 from setpoint.tables.units import is_unit, same_unit, split_quantity
 from setpoint.tables.writing import csv_pieces, csv_text
 
 __all__ = [
+    "OTHER_RESULT",
     "Roles",
     "Table",
     "block_column",
@@ -29,6 +30,7 @@ __all__ = [
     "is_time_pattern",
     "is_unit",
     "order_column",
+    "predicted_columns",
     "read_table",
     "reason_to_leave_out",
     "same_unit",
@@ -37,6 +39,7 @@ __all__ = [
     "split_quantity",
     "status_column",
     "statuses",
+    "suspect_factors",
     "table_from_frame",
     "words_of",
 ]

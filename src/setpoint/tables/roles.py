@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+from setpoint.tables.cells import words_of
 from setpoint.tables.identifiers import reason_among, reason_to_ignore
 from setpoint.tables.outcomes import Evidence, named_as_outcome
 from setpoint.tables.profiles import Profile
 from setpoint.tables.restatements import restatements
 from setpoint.tables.table import Table
+
+OTHER_RESULT = "another result, with its own prediction"
+_PREDICTIONS = frozenset({"predicted", "prediction", "pred", "fitted"})
 
 
 @dataclass(frozen=True)
@@ -36,13 +41,34 @@ def infer_roles(table: Table, responses: Sequence[str], taken: Sequence[str]) ->
     candidates = [column for column in candidates if column.name not in ignored]
     doubts = _doubts(candidates, measured) if responses else _likely_outcomes(candidates)
     factors = [column for column in candidates if column.name not in doubts]
-    evidence = Evidence(factors, measured)
     return Roles(
         factors=tuple(column.name for column in factors),
         ignored=ignored,
         doubtful={column.name: doubts[column.name] for column in candidates if column.name in doubts},
-        suspect={column.name: reason for column in factors if (reason := evidence.suspicion(column))},
+        suspect=_suspicions(factors, measured),
     )
+
+
+def suspect_factors(table: Table, factors: Sequence[str], responses: Sequence[str]) -> dict[str, str]:
+    """Return those of the factors' columns that may yet be measured outcomes, each with a short reason."""
+    return _suspicions([Profile(table, name) for name in factors], [Profile(table, name) for name in responses])
+
+
+def predicted_columns(table: Table, responses: Sequence[str]) -> dict[str, str]:
+    """Return the predictions that another program put after each result, and those results, each with a reason.
+
+    Such a table shows which columns are results, so nobody needs to be asked. It is known by its responses, each of
+    which is followed by its prediction.
+    """
+    pairs = {name: after for name, after in pairwise(table.columns) if _PREDICTIONS & set(words_of(after))}
+    if not all(name in pairs for name in responses):
+        return {}
+    return dict.fromkeys(pairs, OTHER_RESULT) | dict.fromkeys(pairs.values(), "prediction")
+
+
+def _suspicions(factors: list[Profile], responses: list[Profile]) -> dict[str, str]:
+    evidence = Evidence(factors, responses)
+    return {column.name: reason for column in factors if (reason := evidence.suspicion(column))}
 
 
 def _doubts(candidates: list[Profile], responses: list[Profile]) -> dict[str, str]:

@@ -4,12 +4,14 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
 from setpoint.errors import NoRunsError, SetpointError, SpecError
-from setpoint.fitting import Problem, design_start, problem_cells
+from setpoint.fitting import Problem, design_start, possible_outcomes, problem_cells
 from setpoint.names import plain
 from setpoint.spec import Axis, Spec
 from setpoint.study import Study
 from setpoint.tables import Table, read_table, sheet_names
 from setpoint.web.folder import Folder
+
+_SETTLE_ROLE = "If you cannot set it, give it another role under Roles and goals. If you can, type its Low and High."
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,7 @@ class Check:
     assumed: dict[str, dict[str, str]] = field(default_factory=dict)  # what each factor's empty fields stand for
     remarks: list[str] = field(default_factory=list)
     warnings: tuple[str, ...] = ()  # about the runs, as they would stand before an answer
+    doubts: tuple[str, ...] = ()  # about guessed roles, which the answer takes as stated
 
 
 def read(folder: Folder, wanted: list[str], data: str | None, **options: str | None) -> Reading:
@@ -69,9 +72,11 @@ def check(folder: Folder, spec: Spec, table: Table | None) -> Check:
             remarks.append("The runs are a log, so they are validated forward in time.")
     if space.mixture:
         remarks.append(f"{' + '.join(space.mixture.factors)} = {plain(space.mixture.total)} is a mixture.")
-    return Check(
-        "", bool(data), {axis.name: _assumed(axis) for axis in space.axes}, remarks, data.warnings if data else ()
-    )
+    assumed = {axis.name: _assumed(axis) for axis in space.axes}
+    if not data:
+        return Check("", False, assumed, remarks)
+    doubts = tuple(f"{found} {_SETTLE_ROLE}" for found in possible_outcomes(spec, data.table).values())
+    return Check("", True, assumed, remarks, data.warnings, doubts)
 
 
 def _assumed(axis: Axis) -> dict[str, str]:

@@ -82,7 +82,12 @@ class Project:
         """What was chosen or doubted in reading the runs, and could change the answer."""
         of_table = self.reading.table.warnings if self.reading.table else ()
         of_runs = () if self.check.problem else self.check.warnings
-        return list(dict.fromkeys([*of_table, *of_runs]))
+        return list(dict.fromkeys([*of_table, *of_runs, *self.doubts]))
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """Those of the warnings that are about guessed roles. An answer does not repeat them by itself."""
+        return () if self.check.problem else self.check.doubts
 
     @property
     def busy(self) -> bool:

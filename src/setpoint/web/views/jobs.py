@@ -99,6 +99,11 @@ def _choices(project: Project, job: str, **defaults: Any) -> dict[str, Any]:
 
 
 def answer(project: Project) -> None:
+    def doubts() -> None:
+        for doubt in project.doubts:
+            caution(doubt)
+
+    live(lambda: project.doubts, doubts)
     _outcome(project, "run", "Press Run for the setting to use, and how far to trust it.")
 
 
