@@ -3,8 +3,9 @@
 from dataclasses import replace
 from math import prod
 
-from setpoint.design.optimal import fewest_runs, model_for
-from setpoint.design.request import Context, Request
+from setpoint.design.classical import screening_runs
+from setpoint.design.optimal import SPARE_RUNS, fewest_runs, model_for
+from setpoint.design.request import MOST_SEARCHED, Context, Request
 from setpoint.errors import SpecError
 
 _MOST_FOR_SURFACE = 5  # factors; beyond that, screen first
@@ -37,7 +38,8 @@ def choose(context: Context) -> tuple[Request, str]:
 def _optimal(context: Context, reason: str) -> tuple[Request, str]:
     """For the fullest model that the budget covers."""
     models = ("quadratic", "squares", "linear")[len(context.dials) > 8 and context.budget is None :]
-    terms = next((terms for terms in models if _needed(context, terms) <= (context.budget or 10**6)), "linear")
+    most = context.budget or MOST_SEARCHED - SPARE_RUNS
+    terms = next((terms for terms in models if _needed(context, terms) <= most), "linear")
     return replace(context.request, kind="optimal", terms=terms), reason
 
 
@@ -59,7 +61,8 @@ def _without_curvature(context: Context) -> tuple[Request, str]:
 
 def _with_curvature(context: Context) -> tuple[Request, str]:
     request, size, budget = context.request, len(context.curved), context.budget
-    quadratic, two_level = _needed(context, "quadratic"), all(context.space.axes[j].size == 2 for j in context.switches)
+    quadratic = float("inf") if budget is None else _needed(context, "quadratic")  # matters only against a budget
+    two_level = all(context.space.axes[j].size == 2 for j in context.switches)
     if budget is not None and budget >= 3 * quadratic and size > 1:
         return replace(request, kind="uniform"), "there are runs enough to learn more than a quadratic surface"
     for kind, runs, reason in (
@@ -71,9 +74,10 @@ def _with_curvature(context: Context) -> tuple[Request, str]:
             return replace(request, kind=kind), reason
     if (budget is None and len(context.dials) <= _MOST_FOR_SURFACE) or (budget or 0) >= quadratic + 2:
         return _optimal(context, "no fixed pattern fits a quadratic surface in these factors and runs as well")
-    screening = 2 * (len(context.dials) + len(context.dials) % 2) + 1 + bool(context.switches)
-    if two_level and len(context.dials) > 3 and (budget or screening) >= screening:
+    if two_level and len(context.dials) > 3 and (budget is None or budget >= screening_runs(context)):
         reason = "it finds which of many factors matter, and whether they curve, in about two runs for each"
-        wanted = request.runs or context.needing(screening + 4)  # four more, for an estimate of the error
+        # Four runs more than the factors need give an estimate of the error.
+        with_spare = 2 * (len(context.dials) + len(context.dials) % 2) + 1 + bool(context.switches) + 4
+        wanted = request.runs or context.needing(max(with_spare, screening_runs(context)))
         return replace(request, kind="definitive-screening", runs=wanted), reason
     return _optimal(context, "the runs are too few for a whole quadratic surface with some to spare")

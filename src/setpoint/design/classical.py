@@ -61,7 +61,10 @@ def _alpha(context: Context, cube: int) -> float:
     asked, rotatable = context.request.alpha, cube**0.25
     if asked is None:
         fine = all(context.space.axes[j].size > 8 or context.space.axes[j].size == 5 for j in context.curved)
-        return rotatable if fine and len(context.curved) <= 3 else 1.0
+        coded = np.outer([-1, -1 / rotatable, 0, 1 / rotatable, 1], np.ones(len(context.curved)))
+        levels = decode(context.space, context.curved, coded)[:, context.curved]
+        has_five_levels = np.all(np.diff(levels, axis=0) > 0)
+        return rotatable if fine and has_five_levels and len(context.curved) <= 3 else 1.0
     named = {"face": 1.0, "rotatable": rotatable, "spherical": len(context.curved) ** 0.5}
     try:
         alpha = named.get(str(asked).lower()) or float(asked)
@@ -96,6 +99,13 @@ def definitive_screening(context: Context) -> Core:
     return Core(
         decode(context.space, columns, coded), terms, "definitive screening", 1, True, partial(_by_folds, coded)
     )
+
+
+def screening_runs(context: Context) -> int:
+    """Return the runs of the smallest definitive screening design, which for some counts is built for more factors."""
+    import pydoe
+
+    return len(pydoe.definitive_screening_design(len(context.dials))) + bool(context.switches)
 
 
 def _by_folds(coded: Matrix, blocks: int) -> Indices:

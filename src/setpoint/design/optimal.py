@@ -12,7 +12,7 @@ from setpoint.jobs import progress
 from setpoint.names import count, listing, quote
 from setpoint.terms import Polynomial, term_name, triangle
 
-_SPARE = 5  # runs beyond the coefficients, by default
+SPARE_RUNS = 5  # runs beyond the coefficients, by default
 _VALUES = 9  # of each factor, tried in every move
 _POOL = 300
 _MOST_PASSES = 12
@@ -48,7 +48,7 @@ def optimal(context: Context) -> Core:
             f"--criterion is {quote(request.criterion)}. Write D for precise effects, or I for precise predictions."
         )
     needed = fewest_runs(context, model)
-    size = needed + _SPARE if context.budget is None else context.budget
+    size = needed + SPARE_RUNS if context.budget is None else context.budget
     if size < needed:
         linear = fewest_runs(context, model_for(context, "linear"))
         other = ", or --terms linear" if linear <= size else ""
