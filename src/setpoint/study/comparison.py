@@ -12,8 +12,7 @@ from setpoint.comparison import Compared
 from setpoint.jobs import progress, single_threaded
 from setpoint.names import one_of
 from setpoint.report import comparison_html, comparison_record, comparison_text, leaderboard_frame
-from setpoint.store import check_targets
-from setpoint.study.saving import json_bytes, write_folder
+from setpoint.study.saving import check_replaceable, json_bytes, write_folder
 from setpoint.tables import csv_text
 
 FILES = ("compare.html", "leaderboard.csv", "compare.json")
@@ -70,4 +69,4 @@ class Comparison:
 
 
 def check_comparison_folder(folder: Path, inputs: Iterable[Path]) -> None:
-    check_targets([folder / name for name in FILES], inputs=inputs)
+    check_replaceable([folder / name for name in FILES], inputs)

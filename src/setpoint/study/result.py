@@ -1,5 +1,6 @@
 """What a run of a study returns, and the four files that it writes."""
 
+import csv
 import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -12,16 +13,15 @@ import numpy as np
 import pandas as pd
 
 from setpoint.advice import PROBABILITY, Advice, BestRun, Candidate, next_runs
-from setpoint.errors import OutputError, SetpointError
+from setpoint.errors import OutputError
 from setpoint.fitting import Fit, Model, Rows, fit_quickly
 from setpoint.jobs import progress, single_threaded
 from setpoint.names import one_of
 from setpoint.report import answer_text, fragment_html, report_html, result_record
-from setpoint.store import check_targets
 from setpoint.study.confirmation import Confirmation, confirm
-from setpoint.study.saving import json_bytes, write_folder
+from setpoint.study.saving import changed_error, check_replaceable, json_bytes, write_folder
 from setpoint.study.window import Window, check_limits, chosen_setting, window_of
-from setpoint.tables import csv_text, read_table
+from setpoint.tables import csv_text
 from setpoint.validation import LEVEL, check_level
 
 FILES = ("report.html", "pareto.csv", "model.setpoint", "result.json")
@@ -127,20 +127,25 @@ class Result:
 
 
 def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
-    """Refuses to replace an input, or a `pareto.csv` with columns that we did not write."""
-    check_targets([folder / name for name in FILES], inputs=inputs)
-    front, record = folder / "pareto.csv", folder / "result.json"
-    ours, columns, is_monitor = [], [], False
+    """Refuse to replace an input, a monitor, or a result that the user has changed."""
+    has_checksums = check_replaceable([folder / name for name in FILES], inputs)
+    front = folder / "pareto.csv"
+    recorded_shape = None
+    is_monitor = False
     with suppress(OSError, ValueError, LookupError, TypeError):
-        earlier = json.loads(record.read_bytes())
+        earlier = json.loads((folder / "result.json").read_bytes())
         is_monitor = "correlations" in earlier
-        ours = earlier["search"]["pareto_columns"]
+        recorded_shape = (earlier["search"]["pareto"], len(earlier["search"]["pareto_columns"]))
     if is_monitor:
         raise OutputError(f"{folder} holds a monitor, which would be overwritten. Write to another folder.")
-    with suppress(OSError, SetpointError):
-        columns = list(read_table(front).columns)
-    if len(columns) > len(ours):
-        raise OutputError(
-            f"{front} has columns that were filled in, or is not from setpoint, and would be overwritten. "
-            "Rename the file, or write to another folder."
-        )
+    if not has_checksums and front.is_file() and _shape_of(front) != recorded_shape:
+        raise changed_error(front)
+
+
+def _shape_of(front: Path) -> tuple[int, int]:
+    """Count the rows below the header, and the cells of the longest row."""
+    try:
+        rows = list(csv.reader(front.read_text(encoding="utf-8", errors="replace").splitlines(keepends=True)))
+    except (OSError, csv.Error):
+        return (-1, -1)
+    return len(rows) - 1, max(map(len, rows), default=0)
