@@ -82,8 +82,8 @@ def design(
     planned = Study.from_file(study).design(
         kind, runs, augment=augment, seed=seed, resolution=resolution, alpha=alpha, criterion=criterion, **options
     )
-    planned.save(out)
-    say(f"{planned}\n\nWrote {out}. Make the runs in its order, fill in the results, and name it as the study's data.")
+    wrote = _wrote_sheet(out, planned.save(out))
+    say(f"{planned}\n\n{wrote} Make the runs in its order, fill in the results, and name it as the study's data.")
 
 
 @with_flags
@@ -100,6 +100,10 @@ def suggest(
     suggestion = flags.study(source).suggest(count, augment=augment, seed=seed, jobs=jobs)
     if suggestion.runs.empty:
         return say(f"{suggestion}\n\nNo sheet was written.")
-    suggestion.save(out)
+    wrote = _wrote_sheet(out, suggestion.save(out))
     then = "name it as the study's data" if augment else "add them to your table"
-    return say(f"{suggestion}\n\nWrote {out}. Make the runs, fill in the results, and {then}.")
+    return say(f"{suggestion}\n\n{wrote} Make the runs, fill in the results, and {then}.")
+
+
+def _wrote_sheet(out: Path, copy: Path | None) -> str:
+    return f"Wrote {out}, and kept the sheet that was there as {copy}." if copy else f"Wrote {out}."

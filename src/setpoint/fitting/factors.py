@@ -8,7 +8,7 @@ import pandas as pd
 from setpoint.arrays import Matrix, Vector
 from setpoint.errors import SpecError, TableError
 from setpoint.fitting.binding import Binding, with_grades
-from setpoint.names import hint, match, plain, quote, split_unit
+from setpoint.names import fold, hint, match, plain, quote, split_unit
 from setpoint.spec import (
     Axis,
     Factor,
@@ -23,7 +23,7 @@ from setpoint.spec import (
     share_step,
     without_percent,
 )
-from setpoint.tables import Table, check_grades
+from setpoint.tables import Table, check_grades, table_from_frame
 
 
 def is_category(table: Table, column: str, factor: Factor) -> bool:
@@ -113,7 +113,10 @@ def _axis(table: Table, name: str, binding: Binding, grades: Grades | None) -> A
     if not len(tested := cells[pd.notna(cells)]):
         raise TableError(f"{table.name}: factor {quote(column)} is empty in every run. Fill it in, or leave it out.")
     if grades is None:
-        return complete_axis(name, split_unit(column)[1], factor, tested)
+        if tested.dtype == object:
+            return complete_axis(name, split_unit(column)[1], factor, tested)
+        given, current = (_read_as_cell(value, table, column) for value in (factor.given, factor.current))
+        return complete_axis(name, table.unit(column), replace(factor, given=given, current=current), tested)
     stated = [plain(level) for level in (*(factor.levels or ()), factor.given, factor.current) if level is not None]
     same = grades.aliases([*stated, *check_grades(table, column, grades.split)])
     factor = replace(
@@ -123,6 +126,17 @@ def _axis(table: Table, name: str, binding: Binding, grades: Grades | None) -> A
     )
     axis = complete_axis(name, split_unit(column)[1], factor, np.array([same[t] for t in tested], object), graded=True)
     return replace(axis, aliases={alias: label for alias, label in same.items() if alias != label})
+
+
+def _read_as_cell(value: float | str | None, table: Table, column: str) -> float | str | None:
+    """Return text such as `2 mm` or `0:01:30` as the number that it would be in this column, if it would be one."""
+    if not isinstance(value, str) or not value.strip():
+        return value
+    cell = table_from_frame(pd.DataFrame({column: [value]}))
+    is_number = cell.kind(column) == "number" and not cell.faults(column)
+    if is_number and fold(cell.unit(column)) in ("", fold(table.unit(column))):
+        return float(cell.numbers(column)[0])
+    return value
 
 
 def _declared(mixture: Mixture, factors: list[str]) -> Mixture:

@@ -1,6 +1,6 @@
 """The space and the earlier runs that a design starts from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from setpoint.arrays import Matrix
 from setpoint.fitting.binding import bind
 from setpoint.fitting.factors import build_space, coded_rows, declared_space
 from setpoint.spec import Grades, Space, Spec
-from setpoint.tables import Table, statuses
+from setpoint.tables import NumberStyle, Table, number_style, statuses
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Start:
     headers: dict[str, str]  # of each factor and measured response
     block: str | None  # the table's column of blocks
     failed: Matrix
+    styles: dict[str, NumberStyle] = field(default_factory=dict)  # in which the table spells each factor
 
 
 def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Start:
@@ -36,4 +37,5 @@ def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Star
     x[:, space.where("noise")] = [space.axes[j].levels[0] for j in space.where("noise")]
     whole = ~np.isnan(x.sum(axis=1))
     headers = {name: column for name, column in binding.columns.items() if name != binding.block}
-    return Start(space, x[whole & ~failed], headers, binding.block, x[whole & failed])
+    styles = {name: number_style(table, headers[name]) for name in space.names}
+    return Start(space, x[whole & ~failed], headers, binding.block, x[whole & failed], styles)

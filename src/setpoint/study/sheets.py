@@ -1,4 +1,4 @@
-"""Run sheets: new runs in the columns of the user's table, and writing them without losing results."""
+"""Run sheets: new runs in the columns of the user's table, after a copy of the earlier ones."""
 
 from dataclasses import dataclass
 from os import PathLike
@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from setpoint.arrays import Indices, Matrix
-from setpoint.errors import OutputError, SpecError
+from setpoint.arrays import Indices, Labels, Matrix, Vector
+from setpoint.errors import SpecError
 from setpoint.fitting import Start
-from setpoint.names import fold, quote
-from setpoint.spec import Space
-from setpoint.store import check_targets, write_files
-from setpoint.tables import Table, is_blank_sheet, order_column, sheet_bytes, status_column
+from setpoint.names import fold, fold_label, quote
+from setpoint.spec import Axis, Space
+from setpoint.study.sheet_files import write_sheet
+from setpoint.tables import NumberStyle, Table, copy_cells, order_column, status_column
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -24,15 +24,13 @@ class RunSheet:
     planned: list[str]  # the columns that come filled in
     inputs: tuple[Path, ...]
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the run sheet as xlsx or CSV. Only a sheet in which nothing was entered is ever replaced."""
-        content = sheet_bytes(self.sheet, path := Path(path))
-        check_targets([path], inputs=self.inputs)
-        if path.exists() and path.read_bytes() != content and not is_blank_sheet(path, self.planned):
-            raise OutputError(
-                f"{path} has results filled in, or is not a run sheet, and is left as it is. Write to another file."
-            )
-        write_files({path: content})
+    def save(self, path: str | PathLike[str]) -> Path | None:
+        """Write the run sheet as xlsx or CSV. A file that the user has changed is never replaced.
+
+        Returns:
+            Where a copy of an earlier CSV sheet was kept, if nothing showed whether it had been changed.
+        """
+        return write_sheet(self.sheet, self.planned, Path(path), self.inputs)
 
     def _repr_html_(self) -> str:
         return self.sheet.to_html(index=False, na_rep="")
@@ -52,7 +50,7 @@ def new_runs(
     labels = frame[block].dropna().unique() if block in frame else []
     numbered = last_block + 1 + (0 if blocks is None else blocks)
     axes = [(axis, values) for axis, values in zip(space.axes, settings.T, strict=True) if axis.role != "noise"]
-    factors = {start.headers[axis.name]: axis.column(values) for axis, values in axes}
+    factors = {start.headers[axis.name]: _cells(axis, values, start) for axis, values in axes}
     new = pd.DataFrame(
         {
             run: last_run + 1 + np.arange(len(settings)),
@@ -62,6 +60,11 @@ def new_runs(
     )
     new = new.assign(**{header: np.nan for header in start.headers.values() if header not in new} | {status: "pending"})
     return frame, new, [run, block, status, *factors]
+
+
+def _cells(axis: Axis, values: Vector, start: Start) -> Vector | Labels:
+    """Spell a factor's new values as the table spells its own, so that they can stand in one column."""
+    return axis.column(values) if axis.labels else start.styles.get(axis.name, NumberStyle()).spell(values)
 
 
 def joined(before: pd.DataFrame, new: pd.DataFrame, table: Table) -> pd.DataFrame:
@@ -74,7 +77,7 @@ def joined(before: pd.DataFrame, new: pd.DataFrame, table: Table) -> pd.DataFram
 
 def _earlier(table: Table, start: Start) -> tuple[pd.DataFrame, tuple[str, str, str]]:
     """With the run sheet's own columns added where the table lacks them."""
-    frame = table.to_frame()
+    frame = copy_cells(table)
     spelt = {fold(column): column for column in table.columns}
     run, block, status = (
         order_column(table) or spelt.get("run", "run"),
@@ -85,10 +88,22 @@ def _earlier(table: Table, start: Start) -> tuple[pd.DataFrame, tuple[str, str, 
         frame.insert(0, run, np.arange(1, len(frame) + 1))
     if block not in frame:
         frame.insert(1, block, 1)
-    if status not in frame:
-        results = [header for name, header in start.headers.items() if name not in start.space.names]
-        frame[status] = np.where(frame[results].notna().any(axis=1), "done", "pending")
+    if status not in frame or status_column(table):
+        frame[status] = _statuses_now(table, start)
     return frame, (run, block, status)
+
+
+def _statuses_now(table: Table, start: Start) -> list[str]:
+    """Return each run's status as typed, except that one with a result is no longer pending."""
+    responses = [header for name, header in start.headers.items() if name not in start.space.names]
+    has_result = np.any([~np.isnan(table.readable_numbers(header)) for header in responses], axis=0)
+    column = status_column(table)
+    typed = table.labels(column) if column else [None] * len(table)
+    statuses = []
+    for label, is_finished in zip(typed, has_result, strict=True):
+        is_open = label is None or fold_label(label) == "pending"
+        statuses.append(("done" if is_finished else "pending") if is_open else label)
+    return statuses
 
 
 def _last(frame: pd.DataFrame, column: str) -> int:

@@ -1,18 +1,24 @@
 """Run sheets as xlsx or CSV."""
 
 import io
+import zipfile
+import zlib
 from datetime import datetime
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from setpoint.errors import OutputError, SetpointError
-from setpoint.tables.bookkeeping import STATUSES, status_column, statuses
+from setpoint.errors import OutputError
+from setpoint.tables.bookkeeping import STATUSES
 from setpoint.tables.cells import as_cell
-from setpoint.tables.reading import read_table, sheet_names
+from setpoint.tables.typed_cells import typed_cell
 from setpoint.tables.writing import csv_text
 
+_CREATED = datetime(2000, 1, 1)
+"""The date that our workbooks carry, so that the same plan gives the same bytes."""
+_LONGEST_PROPERTIES = 100_000  # bytes
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767  # past these, XlsxWriter drops silently
 
 
@@ -34,21 +40,30 @@ def _workbook(frame: pd.DataFrame) -> bytes:
     buffer = io.BytesIO()
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
     with xlsxwriter.Workbook(buffer, options) as book:
-        book.set_properties({"created": datetime(2000, 1, 1)})  # the same plan gives the same bytes
+        book.set_properties({"created": _CREATED})
         sheet = book.add_worksheet("Runs")
         header = book.add_format({"bold": True, "bottom": 1, "align": "right"})
-        cells, to_fill = book.add_format({"align": "right"}), book.add_format({"bg_color": "#FFF8DC", "border": 4})
+        to_fill = book.add_format({"bg_color": "#FFF8DC", "border": 4})
+
+        @cache
+        def style(number_format: str = "General") -> Any:
+            return book.add_format({"align": "right", "num_format": number_format})
+
         for j, (name, column) in enumerate(frame.items()):
             sheet.write_string(0, j, str(name), header)
-            sheet.set_column(j, j, 90 if name == "why" else min(max(len(str(name)), 8) + 3, 40))
+            width = max(len(str(name)), 8)
             for i, (value, empty) in enumerate(zip(column.tolist(), column.isna().tolist(), strict=True), start=1):
                 cell = None if empty else value if isinstance(value, bool) else as_cell(value)
                 if not isinstance(cell, str):
-                    sheet.write(i, j, cell, to_fill if empty else cells)
+                    sheet.write(i, j, cell, to_fill if empty else style())
                 elif len(cell) > _LONGEST_CELL:
                     raise _too_large(f"a cell of {len(cell):,} characters")
+                elif typed := typed_cell(cell):
+                    sheet.write_number(i, j, typed.number, style(typed.number_format))
+                    width = max(width, len(typed.number_format))  # a date that does not fit shows as ####
                 else:
-                    sheet.write_string(i, j, cell, cells)
+                    sheet.write_string(i, j, cell, style())
+            sheet.set_column(j, j, 90 if name == "why" else min(width + 3, 40))
             if name == "status":
                 sheet.data_validation(1, j, len(frame), j, {"validate": "list", "source": list(STATUSES)})
         sheet.freeze_panes(1, 0)
@@ -59,14 +74,11 @@ def _too_large(what: str) -> OutputError:
     return OutputError(f"An xlsx sheet cannot hold {what}. Write a .csv file instead.")
 
 
-def is_blank_sheet(path: Path, planned: list[str]) -> bool:
-    """Whether the file is a run sheet with nothing entered outside the `planned` columns, and no other worksheet."""
+def is_as_written(workbook: bytes) -> bool:
+    """Return whether this is one of our workbooks that no other program has saved, which would have dated it anew."""
     try:
-        table = read_table(path)
-        if len(sheet_names(path)) > 1:
-            return False
-        rest = [column for column in table.columns if column not in planned]
-        waiting = status_column(table) is not None and bool(np.all(statuses(table) == "pending"))
-        return waiting and all(table.kind(column) == "empty" for column in rest)
-    except SetpointError:
+        with zipfile.ZipFile(io.BytesIO(workbook)) as archive, archive.open("docProps/core.xml") as properties:
+            text = properties.read(_LONGEST_PROPERTIES)
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError):
         return False
+    return f"{_CREATED.isoformat()}Z</dcterms:modified>".encode() in text
