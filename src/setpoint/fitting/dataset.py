@@ -88,7 +88,7 @@ def prepare(spec: Spec, table: Table, grades: Grades | None = None) -> Dataset:
     x, failed, pending = (coded_rows(rows, binding, space) for rows in (table, failures, waiting))
     y = {name: table.numbers(binding.columns[name]) for name in measured}
     y = _with_computed(space, spec.responses, x, y)
-    warnings = (*reviewed.warnings, *slips, *magnitude_warnings(table, binding, spec.responses, y))
+    warnings = (*reviewed.warnings, *slips, *magnitude_warnings(spec, table, binding, y))
     seen = Seen.of(space, x, y, failed)
     if binding.unit:
         table, x, y = _average_readings(table, binding.unit, space, x, y)

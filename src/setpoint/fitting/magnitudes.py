@@ -7,25 +7,31 @@ import numpy as np
 from setpoint.arrays import Vector
 from setpoint.fitting.binding import Binding
 from setpoint.fitting.factors import is_category
-from setpoint.names import fold, plain, quote, split_unit
-from setpoint.spec import Factor, Response
-from setpoint.tables import Table
+from setpoint.names import match, plain, quote, split_unit
+from setpoint.spec import Factor, Response, Spec
+from setpoint.tables import Table, same_unit
 
 _FAR = 10.0
 
 
-def magnitude_warnings(
-    table: Table, binding: Binding, responses: Mapping[str, Response], y: Mapping[str, Vector]
-) -> Iterator[str]:
+def magnitude_warnings(spec: Spec, table: Table, binding: Binding, y: Mapping[str, Vector]) -> Iterator[str]:
     """Name each typed value that lies a factor of ten from all the runs, or was typed in another unit."""
     for name, values in y.items():
         column = binding.columns.get(name)
         unit = table.unit(column) if column else ""
-        yield from _check(name, unit, _typed_for_response(responses[name]), values, None)
+        typed = _typed_for_response(spec.responses[name])
+        yield from _changed_unit(spec, name, unit, typed) or _far_values(name, unit, typed, values)
     for name, factor in binding.factors.items():
         column = binding.columns[name]
         if not is_category(table, column, factor):
-            yield from _check(name, table.unit(column), _typed_for_factor(factor), table.numbers(column), None)
+            unit = table.unit(column)
+            typed = _typed_for_factor(factor)
+            yield from _changed_unit(spec, name, unit, typed) or _far_values(name, unit, typed, table.numbers(column))
+
+
+def typed_unit(spec: Spec, name: str) -> str:
+    """Return the unit that the study has for a factor or response: the one in its name, else the one under `units`."""
+    return split_unit(name)[1] or spec.units.get(match(name, spec.units) or name, "")
 
 
 def _typed_for_response(response: Response) -> dict[str, float]:
@@ -42,17 +48,21 @@ def _typed_for_factor(factor: Factor) -> dict[str, float]:
     return {what: value for what, value in typed.items() if isinstance(value, int | float)}
 
 
-def _check(name: str, unit: str, typed: dict[str, float], values: Vector, typed_unit: str | None) -> Iterator[str]:
-    values = values[~np.isnan(values)]
-    if not typed or not len(values):
-        return
-    typed_unit = split_unit(name)[1] if typed_unit is None else typed_unit
+def _changed_unit(spec: Spec, name: str, unit: str, typed: dict[str, float]) -> list[str]:
+    """Return a warning if there are typed values, and the column is no longer in their unit."""
+    earlier = typed_unit(spec, name)
+    if not typed or not earlier or not unit or same_unit(earlier, unit):
+        return []
     what, value = next(iter(typed.items()))
-    if typed_unit and unit and fold(typed_unit) != fold(unit):
-        yield (
-            f"The {what} for {quote(name)}, {plain(value)}, was typed in {typed_unit}, but the column is now in "
-            f"{unit}. Nothing is converted. Type it again in {unit}, and correct the unit in the study."
-        )
+    return [
+        f"The study has {quote(name)} in {earlier}, but the column is now in {unit}. Nothing is converted, so its "
+        f"{what} is taken as {plain(value)} {unit}. Type its values in {unit}, and correct the unit in the study."
+    ]
+
+
+def _far_values(name: str, unit: str, typed: dict[str, float], values: Vector) -> Iterator[str]:
+    values = values[~np.isnan(values)]
+    if not len(values):
         return
     runs = f"the runs, which go from {plain(float(values.min()))} to {plain(float(values.max()))} {unit}".strip()
     for what, value in typed.items():

@@ -169,6 +169,7 @@ class Spec:
     derived: dict[str, str] = field(default_factory=dict)
     responses: dict[str, Response] = field(default_factory=dict)
     pipelines: dict[str, Pipeline] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)  # in which the values for each factor and response were typed
 
     def __post_init__(self) -> None:
         require(self.folds != 1, "folds must be 2 or more.")

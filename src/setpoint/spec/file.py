@@ -37,7 +37,8 @@ _GUIDE = {
 #   constraints = ["speed * feed >= 10"]
 #   mixture = { factors = ["a", "b", "c"], total = 100 }
 #   group = "batch"   # runs of one batch are validated together
-#   unit = "part"     # readings of one part are averaged""",
+#   unit = "part"     # readings of one part are averaged
+#   units = { speed = "rpm" }   # of the values below; you are told if a column's unit changes""",
     "factors": """\
 # { low = 300, high = 1000, step = 25 }   on the machine's steps; without step, continuous
 # { levels = [0.06, 0.12] }               these values only; text makes a category

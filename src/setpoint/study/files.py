@@ -6,11 +6,12 @@ from pathlib import Path
 
 from setpoint.errors import SpecError
 from setpoint.fitting import starter_spec
-from setpoint.names import hint, match, quote
+from setpoint.names import hint, match, quote, split_unit
 from setpoint.spec import Spec, read_spec, spec_text
 from setpoint.store import write_files
 from setpoint.study.milling_example import milling_files
 from setpoint.study.study import Study
+from setpoint.tables import Table
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -35,7 +36,9 @@ def write_starter(spec: Spec, table: Path, target: Path) -> tuple[Spec, list[str
     """Write a commented study file for the table, unless one is there. Return its spec, and what to check in it."""
     if target.suffix.lower() != ".toml":
         raise SpecError(f"A study file's name ends in .toml, so write {target.stem}.toml rather than {target.name}.")
-    starter, comments, warnings = starter_spec(spec, Study.from_spec(spec, table).table)
+    runs = Study.from_spec(spec, table).table
+    starter, comments, warnings = starter_spec(spec, runs)
+    starter = replace(starter, units=_units_of(starter, runs))
     try:
         data = Path(os.path.relpath(table.resolve(), target.resolve().parent))
     except ValueError:  # on another drive
@@ -43,3 +46,10 @@ def write_starter(spec: Spec, table: Path, target: Path) -> tuple[Spec, list[str
     text = spec_text(replace(starter, data=data.as_posix()), comments)
     write_files({target: text.encode()}, inputs=[table], replace=False)
     return starter, warnings
+
+
+def _units_of(spec: Spec, table: Table) -> dict[str, str]:
+    """Return the unit of each factor and measured response whose name does not show it."""
+    measured = [name for name, response in spec.responses.items() if response.formula is None]
+    units = {name: table.unit(name) for name in [*spec.factors, *measured] if table.kind(name) in ("number", "empty")}
+    return {name: unit for name, unit in units.items() if unit and not split_unit(name)[1]}
