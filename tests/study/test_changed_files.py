@@ -43,6 +43,14 @@ def test_a_sheet_is_replaced_until_a_cell_is_edited(tmp_path, name):
     assert path.read_bytes() == edited
 
 
+@pytest.mark.parametrize("name", ["runs.csv", "runs.xlsx"])
+def test_an_untouched_plan_is_replaced_by_one_for_other_factors(tmp_path, name):
+    plan(0).save(tmp_path / name)
+    other = Study(factors={"c": FACTORS["a"]}, responses=["y"]).design()
+    other.save(tmp_path / name)
+    assert (tmp_path / name).read_bytes() == other.content(tmp_path / name)
+
+
 def test_a_csv_sheet_of_unknown_history_is_kept_as_a_copy(tmp_path):
     plan(0).sheet.to_csv(tmp_path / "runs.csv", index=False)
     edit_a_factor(tmp_path / "runs.csv")

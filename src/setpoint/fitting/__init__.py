@@ -7,7 +7,7 @@ from setpoint.fitting.fit import FEWEST_SETTINGS, Fit, fit_study, plan_for, regi
 from setpoint.fitting.learners import Learner, learner, runs_of
 from setpoint.fitting.model import Model, Scatter, load_model
 from setpoint.fitting.notes import data_notes
-from setpoint.fitting.planning import Start, design_start
+from setpoint.fitting.planning import Start, design_start, spelt_like
 from setpoint.fitting.problems import Problem, problem_cells
 from setpoint.fitting.queries import (
     Rows,
@@ -64,6 +64,7 @@ __all__ = [
     "setting_from",
     "settings_from",
     "spare_columns",
+    "spelt_like",
     "starter_spec",
     "table_of",
     "with_new_grades",

@@ -1,14 +1,19 @@
 """The space and the earlier runs that a design starts from."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from setpoint.arrays import Matrix
-from setpoint.fitting.binding import bind
+from setpoint.errors import TableError
 from setpoint.fitting.factors import build_space, coded_rows, declared_space
+from setpoint.fitting.magnitudes import magnitude_warnings, typed_unit
+from setpoint.fitting.review import review
+from setpoint.fitting.slips import without_slips
+from setpoint.names import split_unit
 from setpoint.spec import Grades, Space, Spec
-from setpoint.tables import NumberStyle, Table, number_style, statuses
+from setpoint.tables import NumberStyle, Table, decimal_mark, number_style, same_unit, statuses
 
 
 @dataclass(frozen=True)
@@ -18,24 +23,57 @@ class Start:
     headers: dict[str, str]  # of each factor and measured response
     block: str | None  # the table's column of blocks
     failed: Matrix
+    decimal: str  # the mark to write a run sheet with
     styles: dict[str, NumberStyle] = field(default_factory=dict)  # in which the table spells each factor
+    warnings: tuple[str, ...] = ()
 
 
 def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Start:
-    """With a table, it gives the headers and whatever the spec leaves unsaid."""
+    """Return what a design starts from. A table is read as `run` reads it, and gives what the spec leaves unsaid."""
     if table is None:
         space = declared_space(spec, grades)
         measured = [name for name, response in spec.responses.items() if response.formula is None]
-        return Start(
-            space, space.grid(0, 0), {name: name for name in [*space.names, *measured]}, None, space.grid(0, 0)
-        )
-    binding = bind(spec, table)
+        headers = {name: _with_unit(spec, name) for name in [*space.names, *measured]}
+        return Start(space, space.grid(0, 0), headers, None, space.grid(0, 0), spec.decimal or ".")
+    reviewed = review(spec, table)
+    binding = reviewed.binding
+    runs, slips = without_slips(reviewed.table, binding)
     factors = {name: factor for name, factor in binding.factors.items() if name != binding.block}
     unblocked = replace(binding, factors=factors, block=None)
-    space = build_space(spec, table, unblocked, grades)
-    x, failed = coded_rows(table, unblocked, space), statuses(table) == "failed"
+    space = build_space(spec, runs, unblocked, grades)
+    x, failed = coded_rows(runs, unblocked, space), statuses(runs) == "failed"
     x[:, space.where("noise")] = [space.axes[j].levels[0] for j in space.where("noise")]
     whole = ~np.isnan(x.sum(axis=1))
     headers = {name: column for name, column in binding.columns.items() if name != binding.block}
-    styles = {name: number_style(table, headers[name]) for name in space.names}
-    return Start(space, x[whole & ~failed], headers, binding.block, x[whole & failed], styles)
+    return Start(
+        space,
+        x[whole & ~failed],
+        headers,
+        binding.block,
+        x[whole & failed],
+        decimal=spec.decimal or decimal_mark(table),
+        styles={name: number_style(table, headers[name]) for name in space.names},
+        warnings=(*reviewed.warnings, *slips, *magnitude_warnings(spec, runs, unblocked, {})),
+    )
+
+
+def spelt_like(start: Start, spec: Spec, table: Table) -> Start:
+    """Return a start that owes nothing to the table's runs, with the table's headers and spelling.
+
+    A column in another unit than the study's is not followed, since the planned values are in the study's.
+    """
+    headers = dict(start.headers)
+    styles = {}
+    for name in headers:
+        with suppress(TableError):
+            column = table.find(name)
+            unit = typed_unit(spec, name)
+            if not unit or same_unit(unit, table.unit(column)):
+                headers[name] = column
+                styles[name] = number_style(table, column)
+    return replace(start, headers=headers, styles=styles, decimal=spec.decimal or decimal_mark(table))
+
+
+def _with_unit(spec: Spec, name: str) -> str:
+    unit = typed_unit(spec, name)
+    return f"{name} [{unit}]" if unit and not split_unit(name)[1] else name

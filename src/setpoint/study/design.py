@@ -6,6 +6,7 @@ from pathlib import Path
 from setpoint.design import Evaluation, Plan
 from setpoint.fitting import Start
 from setpoint.report import design_html, design_text
+from setpoint.report.terminal import blocks, warning_lines
 from setpoint.study.sheets import RunSheet, joined, new_runs
 from setpoint.tables import Table
 
@@ -25,10 +26,10 @@ class Design(RunSheet):
         return design_html(self.plan)
 
     def __repr__(self) -> str:
-        return design_text(self.plan)
+        return blocks(warning_lines(self.start.warnings), design_text(self.plan).splitlines())
 
 
 def design_of(plan: Plan, start: Start, earlier: Table | None, inputs: tuple[Path, ...]) -> Design:
     """Earlier runs come first; the new ones follow as further blocks."""
     before, new, planned = new_runs(start.space, plan.settings, plan.blocks, start, earlier)
-    return Design(joined(before, new, earlier) if earlier else new, planned, inputs, plan)
+    return Design(joined(before, new, earlier) if earlier else new, planned, inputs, start, plan)

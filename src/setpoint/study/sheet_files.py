@@ -9,25 +9,29 @@ import pandas as pd
 from setpoint.errors import OutputError, SetpointError
 from setpoint.store import check_targets, write_files
 from setpoint.study.saving import checksum
-from setpoint.tables import Table, is_as_written, read_table, sheet_bytes, status_column, statuses, table_from_frame
+from setpoint.tables import Table, is_as_written, read_table, status_column, statuses, table_from_frame
 
 
-def write_sheet(sheet: pd.DataFrame, planned: list[str], path: Path, inputs: Iterable[Path]) -> Path | None:
+def write_sheet(
+    content: bytes, sheet: pd.DataFrame, planned: list[str], path: Path, inputs: Iterable[Path], decimal: str
+) -> Path | None:
     """Write a run sheet as xlsx or CSV.
 
     A workbook shows by itself whether a spreadsheet program has saved it. A CSV file cannot, so a hidden file beside it
     keeps its checksum. Where that is missing, the earlier sheet may have been edited, and a copy of it is kept.
 
     Args:
-        sheet: The runs.
+        content: What to write.
+        sheet: The runs in it.
         planned: The columns that come filled in. Any other cell of an earlier sheet is the user's.
         path: Where to write.
         inputs: The files that the runs were planned from.
+        decimal: The decimal mark of the sheet.
 
     Returns:
         The path of that copy, if one was made.
     """
-    files = {path: sheet_bytes(sheet, path)}
+    files = {path: content}
     is_workbook = path.suffix.lower() == ".xlsx"
     record = path.with_name(f".{path.name}.checksum")
     if not is_workbook:
@@ -38,12 +42,13 @@ def write_sheet(sheet: pd.DataFrame, planned: list[str], path: Path, inputs: Ite
     if earlier is not None and earlier != files[path]:
         recorded = _content(record)
         is_untouched = is_as_written(earlier) if is_workbook else recorded in (None, checksum(earlier).encode())
-        if not is_untouched or not _loses_no_entry(path, sheet, planned):
+        is_proven = is_workbook or recorded is not None
+        if not is_untouched or not _loses_no_entry(path, sheet, planned, decimal, is_proven=is_proven):
             raise OutputError(
                 f"{path} has results filled in or other changes, or is not a run sheet, and is left as it is. "
                 "Write to another file, or delete it."
             )
-        if not is_workbook and recorded is None:
+        if not is_proven:
             names = (path.with_stem(f"{path.stem}-earlier-{number}") for number in count(1))
             copy = next(name for name in names if not name.exists())
             files[copy] = earlier
@@ -62,12 +67,17 @@ def _content(path: Path) -> bytes | None:
         ) from None
 
 
-def _loses_no_entry(path: Path, sheet: pd.DataFrame, planned: list[str]) -> bool:
-    """Return whether the file is a run sheet whose results, such as those of copied runs, are all in the new one."""
+def _loses_no_entry(path: Path, sheet: pd.DataFrame, planned: list[str], decimal: str, *, is_proven: bool) -> bool:
+    """Return whether the file is a run sheet whose results, such as those of copied runs, are all in the new one.
+
+    A sheet that `is_proven` to be as we wrote it has none if all its runs are pending, whatever its columns are.
+    """
     try:
-        earlier = read_table(path)
+        earlier = read_table(path, decimal=decimal)
         if status_column(earlier) is None:
             return False
+        if is_proven and all(status == "pending" for status in statuses(earlier)):
+            return True
         entries = _entries(earlier, planned)
         return not entries or entries <= _entries(table_from_frame(sheet), planned)
     except SetpointError:

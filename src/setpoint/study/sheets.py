@@ -13,7 +13,7 @@ from setpoint.fitting import Start
 from setpoint.names import fold, fold_label, quote
 from setpoint.spec import Axis, Space
 from setpoint.study.sheet_files import write_sheet
-from setpoint.tables import NumberStyle, Table, copy_cells, order_column, status_column
+from setpoint.tables import NumberStyle, Table, copy_cells, order_column, sheet_bytes, split_quantity, status_column
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -23,6 +23,11 @@ class RunSheet:
     sheet: pd.DataFrame
     planned: list[str]  # the columns that come filled in
     inputs: tuple[Path, ...]
+    start: Start
+
+    def content(self, path: Path) -> bytes:
+        """Return the run sheet as a file of this name would hold it, with the decimal mark of the study's table."""
+        return sheet_bytes(self.sheet, path, self.start.decimal, _labelled(self.start))
 
     def save(self, path: str | PathLike[str]) -> Path | None:
         """Write the run sheet as xlsx or CSV. A file that the user has changed is never replaced.
@@ -30,7 +35,8 @@ class RunSheet:
         Returns:
             Where a copy of an earlier CSV sheet was kept, if nothing showed whether it had been changed.
         """
-        return write_sheet(self.sheet, self.planned, Path(path), self.inputs)
+        path = Path(path)
+        return write_sheet(self.content(path), self.sheet, self.planned, path, self.inputs, self.start.decimal)
 
     def _repr_html_(self) -> str:
         return self.sheet.to_html(index=False, na_rep="")
@@ -62,6 +68,12 @@ def new_runs(
     return frame, new, [run, block, status, *factors]
 
 
+def _labelled(start: Start) -> list[str]:
+    """Return the columns whose levels, such as `0,5 bar`, look like numbers but must not be respelt."""
+    axes = [axis for axis in start.space.axes if any(split_quantity(label)[1] for label in axis.labels)]
+    return [start.headers[axis.name] for axis in axes]
+
+
 def _cells(axis: Axis, values: Vector, start: Start) -> Vector | Labels:
     """Spell a factor's new values as the table spells its own, so that they can stand in one column."""
     return axis.column(values) if axis.labels else start.styles.get(axis.name, NumberStyle()).spell(values)
@@ -77,7 +89,7 @@ def joined(before: pd.DataFrame, new: pd.DataFrame, table: Table) -> pd.DataFram
 
 def _earlier(table: Table, start: Start) -> tuple[pd.DataFrame, tuple[str, str, str]]:
     """With the run sheet's own columns added where the table lacks them."""
-    frame = copy_cells(table)
+    frame = copy_cells(table, _labelled(start))
     spelt = {fold(column): column for column in table.columns}
     run, block, status = (
         order_column(table) or spelt.get("run", "run"),
@@ -99,10 +111,12 @@ def _statuses_now(table: Table, start: Start) -> list[str]:
     has_result = np.any([~np.isnan(table.readable_numbers(header)) for header in responses], axis=0)
     column = status_column(table)
     typed = table.labels(column) if column else [None] * len(table)
-    statuses = []
+    statuses: list[str] = []
     for label, is_finished in zip(typed, has_result, strict=True):
-        is_open = label is None or fold_label(label) == "pending"
-        statuses.append(("done" if is_finished else "pending") if is_open else label)
+        if label is None or fold_label(label) == "pending":
+            statuses.append("done" if is_finished else "pending")
+        else:
+            statuses.append(label)
     return statuses
 
 

@@ -14,8 +14,8 @@ import pandas as pd
 
 from setpoint.advice import MOST_RUNS, PROBABILITY, Allowed, advise, analyse_responses, fill_space, method_of, next_runs
 from setpoint.design import Request, feasible_sample, plan_design
-from setpoint.errors import NoRunsError, SpecError
-from setpoint.fitting import Dataset, Fit, Model, design_start, fit_quickly, fit_study, prepare
+from setpoint.errors import NoRunsError, SpecError, TableError
+from setpoint.fitting import Dataset, Fit, Model, design_start, fit_quickly, fit_study, prepare, spelt_like
 from setpoint.jobs import Ledger, on_cluster, progress, single_threaded
 from setpoint.report import roles_text
 from setpoint.spec import Factor, Grades, Response, Spec, build_record, build_spec, read_spec
@@ -125,6 +125,9 @@ class Study:
         check_options("A design", [Request], options)
         table = self.table if augment or (self.has_table and not self.spec.states_ranges) else None
         start = design_start(self.spec, table, self.grades)
+        if table is None and self.has_table:
+            with suppress(TableError):  # the plan does not depend on this table
+                start = spelt_like(start, self.spec, self.table)
         with single_threaded():
             existing = start.existing if augment else start.existing[:0]
             plan = plan_design(start.space, Request(kind, runs, **options), existing, np.random.default_rng(seed))

@@ -47,4 +47,4 @@ def suggestion_of(
     predictions = [
         f"{name}_{part}" for name in (data.responses if data else ()) for part in ("predicted", "low", "high")
     ]
-    return Suggestion(sheet, [*planned, *predictions, "extrapolates", "why"], inputs, found, data, new)
+    return Suggestion(sheet, [*planned, *predictions, "extrapolates", "why"], inputs, start, found, data, new)

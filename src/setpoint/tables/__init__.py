@@ -2,7 +2,7 @@
 
 from setpoint.tables.bookkeeping import block_column, date_column, order_column, status_column, statuses
 from setpoint.tables.cells import words_of
-from setpoint.tables.copying import NumberStyle, copy_cells, number_style
+from setpoint.tables.copying import NumberStyle, copy_cells, decimal_mark, number_style
 from setpoint.tables.delimited import decoded
 from setpoint.tables.durations import is_time_pattern
 from setpoint.tables.frames import table_from_frame
@@ -26,6 +26,7 @@ __all__ = [
     "csv_pieces",
     "csv_text",
     "date_column",
+    "decimal_mark",
     "decoded",
     "grades_of",
     "infer_roles",

@@ -56,6 +56,10 @@ class Neighbours(Protocol):
     def has_dates(self) -> bool:
         """Whether some column holds calendar dates."""
 
+    @property
+    def has_decimal_commas(self) -> bool:
+        """Whether the table as a whole is written with decimal commas."""
+
     def guess(self, column: "Column") -> str | None:
         """Return the decimal mark for a column that does not show its own."""
 

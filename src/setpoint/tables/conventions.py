@@ -19,6 +19,10 @@ class Convention:
     def marks(self) -> set[str]:
         return {mark for column in self.columns if not _has_words(column) for mark in column.readings.marks}
 
+    @property
+    def has_decimal_commas(self) -> bool:
+        return self.marks == {","} or ("," in self.marks and self.delimiter == ";")
+
     @cached_property
     def has_dates(self) -> bool:
         return any(column.holds_days for column in self.columns)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from setpoint.arrays import Labels, Vector
 from setpoint.names import fold, plain
-from setpoint.tables.cells import spell_duration
+from setpoint.tables.cells import spell_duration, text_of
 from setpoint.tables.durations import SECONDS_IN, is_duration
 from setpoint.tables.table import Table
 from setpoint.tables.units import split_quantity
@@ -63,9 +64,24 @@ def _style_of(text: str, column_unit: str) -> NumberStyle:
     return NumberStyle(suffix=text.removeprefix(number))
 
 
-def copy_cells(table: Table) -> pd.DataFrame:
-    """Return every cell of the table. Bare numbers are numbers, and `2 mm`, `3.4%` or `n/a` stay as they are."""
-    return pd.DataFrame({column: _copy_column(table, column) for column in table.columns})
+def decimal_mark(table: Table) -> str:
+    """Return the decimal mark that the table's author uses."""
+    return "," if table._column(table.columns[0]).neighbours.has_decimal_commas else "."
+
+
+def copy_cells(table: Table, labelled: Collection[str] = ()) -> pd.DataFrame:
+    """Return every cell of the table. Bare numbers are numbers, and `2 mm`, `3.4%` or `n/a` stay as they are.
+
+    A decimal comma becomes a point, except in the `labelled` columns, where `0,5 bar` is the name of a level.
+    """
+    return pd.DataFrame(
+        {name: _as_typed(table, name) if name in labelled else _copy_column(table, name) for name in table.columns}
+    )
+
+
+def _as_typed(table: Table, column: str) -> Labels:
+    cells = table._column(column).cells[table._rows]
+    return np.array([text_of(cell) or None for cell in cells.tolist()], dtype=object)
 
 
 def _copy_column(table: Table, column: str) -> Vector | Labels:

@@ -51,6 +51,8 @@ def decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and its encoding."""
     import chardet
 
+    if content.startswith(codecs.BOM_UTF8):
+        encoding = "utf-8"  # a run sheet is UTF-8, whatever the study says of the table that it replaces
     chosen = encoding or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
     if chosen is None:
         raise TableError(f"{name} {_NOT_A_TABLE}")

@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Collection
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ import pandas as pd
 from setpoint.errors import OutputError
 from setpoint.tables.bookkeeping import STATUSES
 from setpoint.tables.cells import as_cell
+from setpoint.tables.decimal_commas import with_commas_in_texts
 from setpoint.tables.typed_cells import typed_cell
 from setpoint.tables.writing import csv_text
 
@@ -22,10 +24,19 @@ _LONGEST_PROPERTIES = 100_000  # bytes
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767  # past these, XlsxWriter drops silently
 
 
-def sheet_bytes(frame: pd.DataFrame, path: Path) -> bytes:
-    """The file's content, by its extension. A CSV file starts with the mark that makes Excel read it as UTF-8."""
+def sheet_bytes(frame: pd.DataFrame, path: Path, decimal: str = ".", labelled: Collection[str] = ()) -> bytes:
+    """Return the file's content. A CSV file starts with the mark that makes Excel read it as UTF-8.
+
+    Args:
+        frame: The cells, with decimal points.
+        path: Its extension gives the kind of file.
+        decimal: The decimal mark to write.
+        labelled: The columns whose texts are labels, and keep their spelling.
+    """
+    if decimal == ",":
+        frame = with_commas_in_texts(frame, labelled, is_workbook=path.suffix.lower() == ".xlsx")
     if path.suffix.lower() == ".csv":
-        text = csv_text(frame)
+        text = csv_text(frame, decimal)
         return text.encode("utf-8" if text.isascii() else "utf-8-sig")
     if path.suffix.lower() != ".xlsx":
         raise OutputError(f"A table is written as .xlsx or .csv, so write {path.stem}.xlsx rather than {path.name}.")

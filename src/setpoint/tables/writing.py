@@ -13,23 +13,28 @@ from setpoint.tables.cells import as_cell
 _PIECE = 20_000
 _FORMULA = re.compile(r"\s*'*[=+\-@]")
 _HARMLESS = re.compile(r"[-+]|[-+](?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
-_NEEDS_QUOTES = re.compile(r'[",;|\n]')
+_NEEDS_QUOTES = {".": re.compile(r'[",;|\n]'), ",": re.compile(r'[";|\n]')}
+_SEPARATORS = {".": ",", ",": ";"}
 
 
-def csv_text(frame: pd.DataFrame) -> str:
-    """The frame without its index. Text that a spreadsheet would run gets an apostrophe, which reading removes."""
-    return "".join(csv_pieces(frame))
+def csv_text(frame: pd.DataFrame, decimal: str = ".") -> str:
+    """Return the frame without its index. With a decimal comma, semicolons separate the cells.
+
+    Text that a spreadsheet would run gets an apostrophe, which reading removes.
+    """
+    return "".join(csv_pieces(frame, decimal))
 
 
-def csv_pieces(frame: pd.DataFrame) -> Iterator[str]:
+def csv_pieces(frame: pd.DataFrame, decimal: str = ".") -> Iterator[str]:
     """The same a few rows at a time, so that a long table is never in memory as text."""
-    yield ",".join(_field(str(name)) for name in frame.columns) + "\n"
+    separator = _SEPARATORS[decimal]
+    yield separator.join(_field(str(name), decimal) for name in frame.columns) + "\n"
     for start in range(0, len(frame), _PIECE):
-        columns = [_fields(series) for _, series in frame.iloc[start : start + _PIECE].items()]
-        yield "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
+        columns = [_fields(series, decimal) for _, series in frame.iloc[start : start + _PIECE].items()]
+        yield "\n".join(map(separator.join, zip(*columns, strict=True))) + "\n"
 
 
-def _fields(series: "pd.Series[Any]") -> list[str]:
+def _fields(series: "pd.Series[Any]", decimal: str) -> list[str]:
     """Each distinct value is spelt once."""
     if series.dtype == object:
         # Otherwise True and 1 would count as one value.
@@ -37,17 +42,18 @@ def _fields(series: "pd.Series[Any]") -> list[str]:
     codes, distinct = pd.factorize(series)
     if series.dtype.kind == "f":
         digits = "%.15g" if getattr(series.dtype, "itemsize", 8) >= 8 else "%.7g"
-        spelt = (f"{digits} " * len(distinct) % tuple((distinct.to_numpy(dtype=float) + 0.0).tolist())).split()
+        numbers = f"{digits} " * len(distinct) % tuple((distinct.to_numpy(dtype=float) + 0.0).tolist())
+        spelt = numbers.replace(".", decimal).split()
     else:
-        spelt = [_field(value) for value in distinct.tolist()]
+        spelt = [_field(value, decimal) for value in distinct.tolist()]
     return np.array([*spelt, ""], dtype=object)[codes].tolist()
 
 
-def _field(value: object) -> str:
+def _field(value: object, decimal: str) -> str:
     cell = as_cell(value)
     if not isinstance(cell, str):
-        return plain(cell)
+        return plain(cell).replace(".", decimal)
     text = printable(cell.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " "))
-    if _FORMULA.match(text) and not _HARMLESS.fullmatch(text):
+    if _FORMULA.match(text) and not _HARMLESS.fullmatch(text.replace(decimal, ".")):
         text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES[decimal].search(text) else text

@@ -8,7 +8,6 @@ import pandas as pd
 
 from setpoint.fitting import Model
 from setpoint.study import Design, Result, Study, Suggestion, confirm
-from setpoint.tables import sheet_bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,4 +47,4 @@ def confirmation(model: Model, table: Path, decimal: str | None) -> Made:
 
 
 def _sheets(stem: str, found: Design | Suggestion) -> dict[str, bytes]:
-    return {name: sheet_bytes(found.sheet, Path(name)) for name in (f"{stem}.xlsx", f"{stem}.csv")}
+    return {name: found.content(Path(name)) for name in (f"{stem}.xlsx", f"{stem}.csv")}
