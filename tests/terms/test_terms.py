@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from setpoint.errors import SpecError
-from setpoint.terms import Region, design_test, locked_pairs
+from setpoint.terms import Region, Variables, design_test, locked_pairs
 from setpoint.terms.parsing import parse_terms
 from setpoint.validation import identify
 
@@ -41,21 +41,41 @@ def test_factors_that_move_together_cannot_be_separated(partner):
     assert region(x).outside(np.array([[1, partner[1], 1.5], [1, partner[2], 1]])).tolist() == [False, True]
 
 
-def test_the_design_test_is_the_regressions_f_test_and_copies_change_nothing():
+def numbers(size):
+    return Variables(list("abc"[:size]), np.zeros(size, dtype=bool), list(range(size)), [], [])
+
+
+@pytest.mark.parametrize("slope", [0.1, 0.4, 0.8])
+def test_where_a_design_allows_one_test_its_p_is_students(slope):
+    x = np.repeat([[-1.0], [1]], 6, axis=0)
+    y = slope * x[:, 0] + np.random.default_rng(0).normal(size=12)
+    expected = stats.ttest_ind(y[:6], y[6:]).pvalue
+    assert design_test(x, y, numbers(1), identify(x)).p == pytest.approx(expected, abs=0.02)
+
+
+def test_the_design_test_allows_for_its_several_tests_and_copies_change_nothing():
     x = np.array(list(itertools.product([-1.0, 0, 1], repeat=2)) + [(0, 0)] * 2)
-    y = -(x**2).sum(axis=1) + np.random.default_rng(0).normal(0, 0.4, 11)
+    y = x[:, 0] ** 2 - x[:, 1] ** 2 + 1.5 * x.prod(axis=1) + x.sum(axis=1) + np.random.default_rng(0).normal(0, 0.8, 11)
+    test = design_test(x, y, numbers(2), identify(x))
     terms = np.column_stack([np.ones(11), x, x**2, x.prod(axis=1)])
     residual = np.linalg.lstsq(terms, y)[1][0]
-    f = (11 * y.var() - residual) / 5 / (residual / 5)
-    for copies in (1, 3):
-        rows = np.tile(x, (copies, 1))
-        test = design_test(rows, np.tile(y, copies), np.zeros(2, dtype=bool), identify(rows))
-        assert (test.model, test.f, test.p) == ("quadratic", pytest.approx(f), pytest.approx(stats.f.sf(f, 5, 5)))
+    alone = stats.f.sf((11 * y.var() - residual) / residual, 5, 5)
+    assert test.method == "F test of the quadratic model"
+    assert alone < test.p < 6 * alone  # Bonferroni's bound
+    rows = np.tile(x, (3, 1))
+    assert design_test(rows, np.tile(y, 3), numbers(2), identify(rows)) == test
+
+
+def test_the_design_test_passes_one_table_of_noise_in_twenty():
+    x = np.array(list(itertools.product([-1.0, 1], repeat=3)))
+    tables = np.random.default_rng(1).normal(size=(400, 8))
+    passed = [design_test(x, y, numbers(3), identify(x)).p < 0.05 for y in tables]
+    assert np.mean(passed) == pytest.approx(0.05, abs=0.025)
 
 
 def test_scattered_runs_are_no_design():
     x = np.random.default_rng(0).random((20, 2))
-    assert design_test(x, x[:, 0], np.zeros(2, dtype=bool), np.arange(20)) is None
+    assert design_test(x, x[:, 0], numbers(2), np.arange(20)) is None
 
 
 @pytest.mark.parametrize("text", ["a^00", "a + ``", "a" + " " * 19_000 + "b"], ids=len)

@@ -1,20 +1,24 @@
 """The analysis of each response of a study, and the settings that its surface points to."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix
+from setpoint.arrays import Indices, Mask, Matrix, Vector
 from setpoint.errors import FitError, SpecError
 from setpoint.fitting import Dataset, UnusedColumns
 from setpoint.names import count, hint, match, plain, quote
 from setpoint.spec import Space, opened
-from setpoint.surface import Analysis, analyse
+from setpoint.surface import Analysis, Quadric, analyse
 from setpoint.terms import Region
 
 _MOST_SPLITS = 30
 _ON_A_PLANE = (0.5, 1, 1.5, 2, 3)  # distances along the path, where the farthest run is at 1
 _ON_A_CURVE = (0.25, 0.5, 0.75, 1)
+_SHORTENINGS = np.linspace(1, 0.02, 50)  # shares of the path's length, tried in turn until all of it is possible
+_FULL_PERCENT = 102  # a reading of 100% may come out this high; a percentage above it has no ceiling
+_SHARE = re.compile(r"%|percent|pct|fraction|share|yield(?!.?str)|purity|efficiency|conversion|recovery", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Finding:
     region: Region
     sign: int  # the path climbs at 1 and descends at −1
     path: Matrix  # settings that can be dialled in
+    path_shortened: bool  # to end before a value that is impossible
+    possible: tuple[float, float]  # the lowest and highest value of the response, on the scale of the analysis
     notes: tuple[str, ...]
     warnings: tuple[str, ...] = ()  # unused columns that explain the residuals
 
@@ -46,7 +52,7 @@ def analyse_responses(
     for name in data.y:
         rows = data.complete_rows(name)
         left_out = len(data.rows(name)) - len(rows)
-        notes = [f"Left out for an empty factor: {count(left_out, 'run')}."] * bool(left_out)
+        notes = [f"Left out for an empty factor: {count(left_out, 'run')}."] if left_out else []
         for suffix, part in _parts(data, rows, split).items():
             title = name + suffix
             _check(data, name, title, part, power)
@@ -95,22 +101,70 @@ def _finding(data: Dataset, name: str, title: str, rows: Indices, analysis: Anal
     region = Region.of(analysis.x, numeric, space.categorical_inputs, space.parts)
     above = response.target is not None and data.y[name][rows].mean() > response.target
     sign = (-1 if response.goal == "minimize" or above else 1) * (-1 if analysis.power < 0 else 1)
-    return Finding(title, name, rows, analysis, region, sign, _path(space, analysis, sign), tuple(notes))
+    possible = _on_power_scale(_possible_range(data.y[name][rows], name, data.unit(name)), analysis.power)
+    path, shortened = _path(space, analysis, sign, possible)
+    return Finding(title, name, rows, analysis, region, sign, path, shortened, possible, tuple(notes))
 
 
-def _path(space: Space, analysis: Analysis, sign: int) -> Matrix:
-    """It may leave the tested range, but never a bound or constraint that the study states."""
+def _possible_range(values: Vector, name: str, unit: str) -> tuple[float, float]:
+    """Return the lowest and highest value that a quantity can be taken to have.
+
+    It keeps the sign that all its values have. A percentage ends at 100, and a share without a unit at 1.
+    """
+    if values.min() < 0:
+        return -np.inf, 0.0 if values.max() <= 0 else np.inf
+    is_share = "%" in unit if unit else bool(_SHARE.search(name))
+    if not is_share or values.max() > _FULL_PERCENT:
+        return 0.0, np.inf
+    return 0.0, 1.0 if values.max() <= 1 and "%" not in unit + name else 100.0
+
+
+def _on_power_scale(ends: tuple[float, float], power: float) -> tuple[float, float]:
+    with np.errstate(divide="ignore"):
+        scaled = np.log(ends) if power == 0 else np.array(ends) ** float(power)
+    return float(scaled.min()), float(scaled.max())
+
+
+def _path(space: Space, analysis: Analysis, sign: int, possible: tuple[float, float]) -> tuple[Matrix, bool]:
+    """Return the settings along the path, and whether it was shortened to keep its predictions possible."""
     quadric, size = analysis.quadric, len(space.axes)
-    if quadric is None or max(quadric.columns) >= size:
-        return np.empty((0, size))
+    if quadric is None or max(quadric.columns) >= size or not analysis.shows_a_direction:
+        return np.empty((0, size)), False
     offsets = ((analysis.x - quadric.origin) / analysis.model.half)[:, quadric.columns] @ quadric.moves
     reach = float(np.linalg.norm(offsets, axis=1).max())
     flat = analysis.stationary is None and not any(len(set(term)) < len(term) for term in quadric.model.terms)
-    points = np.array([quadric.highest_at(reach * r, sign) for r in (_ON_A_PLANE if flat else _ON_A_CURVE)])[:, :size]
+    distances = reach * np.array(_ON_A_PLANE if flat else _ON_A_CURVE)
+    low, high = possible
+    for share in _SHORTENINGS:
+        settings = _settings_at(space, analysis, quadric, share * distances, sign)
+        predicted = quadric.predict(space.inputs(settings))
+        if np.all((low <= predicted) & (predicted <= high)):
+            return settings, bool(share < 1)
+    return np.empty((0, size)), True
+
+
+def _settings_at(space: Space, analysis: Analysis, quadric: Quadric, distances: Vector, sign: int) -> Matrix:
+    """Return the best setting at each distance. It may leave the tested range, but no stated bound or constraint."""
+    size = len(space.axes)
+    points = np.array([quadric.highest_at(distance, sign) for distance in distances])[:, :size]
     wide = replace(space, axes=tuple(a if j in space.parts else opened(a, 3) for j, a in enumerate(space.axes)))
     settings = wide.snap(space.from_scale(points))
-    settings = settings[wide.feasible(settings)]
+    settings = settings[wide.feasible(settings) & _can_be_set(space, quadric.moving, settings)]
     still = [j for j in range(size) if j not in quadric.columns or j in analysis.variables.fixed]
     origin = space.from_scale(quadric.origin)
     settings[:, still] = np.where(np.isin(still, space.parts), settings[:, still], origin[still])
     return settings[np.sort(np.unique(settings, axis=0, return_index=True)[1])]
+
+
+def _can_be_set(space: Space, columns: list[int], settings: Matrix) -> Mask:
+    """Return which settings keep each factor on its side of zero, and each percentage at 100 or less."""
+    possible = np.ones(len(settings), dtype=bool)
+    for j in set(columns) - set(space.parts):
+        axis, values = space.axes[j], settings[:, j]
+        if axis.low > 0:
+            possible &= values > 0
+        if axis.high < 0:
+            possible &= values < 0
+        if "%" in axis.unit and axis.high <= 100:
+            possible &= values <= 100
+    return possible

@@ -10,7 +10,7 @@ from setpoint.arrays import Indices
 from setpoint.errors import FitError, SetpointError
 from setpoint.extras import check_installed
 from setpoint.fitting.dataset import Dataset
-from setpoint.models import SEVERAL_OUTPUTS, Blend, Runs, Surface, fit_blends
+from setpoint.models import SEVERAL_OUTPUTS, Blend, Runs, Surface, fit_blends, fit_surfaces
 from setpoint.names import count, listing, quote
 from setpoint.pipelines import Assembled, Sample, fit_pipeline, libraries, summary
 from setpoint.spec import Pipeline
@@ -30,7 +30,9 @@ def learner(data: Dataset, name: str, pipeline: Pipeline, sharing: Sequence[str]
     """A model of several outputs learns all the responses in `sharing` together."""
     runs, rows = runs_of(data, name), data.rows(name)
     if pipeline.model == "quadratic":
-        return partial(_surfaces, _polynomial(data, name), replace(runs, x=data.inputs[rows]))
+        extrapolating = data.groups is not None or data.times is not None
+        runs = replace(runs, x=data.inputs[rows])
+        return partial(fit_surfaces, _polynomial(data, name), runs, extrapolating=extrapolating)
     if pipeline == Pipeline() and not data.space.materials:
         return partial(_blends, runs, seed)
     for library in libraries(pipeline):
@@ -55,11 +57,6 @@ def _assembled(name: str, pipeline: Pipeline, sample: Sample, seed: int, sets: S
         raise FitError(
             f"{summary(pipeline)} cannot be fitted to {quote(name)}. {' '.join(cause.split())[:400]}"
         ) from None
-
-
-def _surfaces(polynomial: Polynomial, runs: Runs, sets: Sequence[Indices]) -> list[Surface | None]:
-    complete = ~np.isnan(runs.x.sum(axis=1))
-    return [Surface.fit(polynomial, runs.take(rows[complete[rows]])) for rows in sets]
 
 
 def _polynomial(data: Dataset, name: str) -> Polynomial:

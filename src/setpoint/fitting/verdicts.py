@@ -6,15 +6,19 @@ from typing import Literal
 import numpy as np
 
 from setpoint.arrays import Indices, Vector
+from setpoint.errors import SpecError
 from setpoint.fitting.dataset import Dataset
+from setpoint.names import count, join
 from setpoint.spec import Pipeline
-from setpoint.terms import design_test
-from setpoint.validation import SIGNIFICANCE, covered, means_by, metrics, noise_q2, q2
+from setpoint.surface import Analysis, analyse
+from setpoint.terms import DesignTest, design_test
+from setpoint.validation import SIGNIFICANCE, covered, identify, means_by, metrics, noise_q2, q2
 
 Verdict = Literal["good", "weak", "none"]
 
 GOOD_Q2 = 0.5
 _DECADES = 100  # a response whose runs differ by this factor is judged by its logarithm too
+_MOST_ANALYSED = 5000  # runs; beyond, an analysis of variance costs too much for a remark
 
 
 @dataclass(frozen=True)
@@ -40,9 +44,11 @@ class Assessment:
 def assess(
     data: Dataset, name: str, rows: Indices, predicted: Vector, misses: Vector, outliers: Indices, method: str
 ) -> Assessment:
-    """`predicted` and `misses` belong to the held-out `rows`."""
+    """Score a response's model and give its verdict. `predicted` and `misses` belong to the held-out `rows`."""
     y, settings = data.y[name][rows], data.settings[rows]
     score, verdict, evidence = judge(data, name, data.pipeline(name), rows, predicted, outliers)
+    if disagreement := _disagreement_with_anova(data, name, verdict):
+        evidence = f"{evidence}; {disagreement}"
     errors = metrics(y, predicted)
     return Assessment(
         verdict=verdict,
@@ -58,55 +64,150 @@ def assess(
     )
 
 
-def _q2_of_means(settings: Indices, y: Vector, predicted: Vector) -> float:
-    return q2(means_by(settings, y), means_by(settings, predicted))
-
-
 def judge(
     data: Dataset, name: str, pipeline: Pipeline, rows: Indices, predicted: Vector, outliers: Indices
 ) -> tuple[float, Verdict, str]:
-    """Q², the verdict and its evidence. A design's F test only speaks for models that hold the design's polynomial."""
-    score = _q2_of_means(data.settings[rows], data.y[name][rows], predicted)
-    by_design = pipeline.model in ("auto", "quadratic") and not pipeline.selector
-    return score, *_verdict(data, name, rows, predicted, score, outliers, by_design)
-
-
-def _verdict(
-    data: Dataset, name: str, rows: Indices, predicted: Vector, score: float, outliers: Indices, by_design: bool
-) -> tuple[Verdict, str]:
-    if np.ptp(data.y[name][rows]) == 0:
-        return "none", "it is the same in every run"
+    """Return Q², the verdict and its evidence, from the predictions of the held-out `rows` and the design's tests."""
+    y = data.y[name][rows]
+    score = _q2_of_means(data, rows, y, predicted)
+    if np.ptp(y) == 0:
+        return score, "none", "it is the same in every run"
     independent = [data.settings] if data.groups is None else [data.settings, data.groups]
     size = min(len(np.unique(labels[rows])) for labels in independent)
-    if (plain := by_q2(score, size))[0] != "none":
-        return plain
-    noise = noise_q2(size)
-    y, settings = data.y[name][rows], data.settings[rows]
-    if 0 < _DECADES * y.min() < y.max() and predicted.min() > 0:
-        logarithms = _q2_of_means(settings, np.log(y), np.log(predicted))
-        if logarithms > noise:
-            return "weak", f"Q² is {score:.2f}, but {logarithms:.2f} on a logarithmic scale"
-    usual = ~np.isin(rows, outliers)
-    rows, predicted = rows[usual], predicted[usual]
-    y, settings = data.y[name][rows], data.settings[rows]
-    if not usual.all() and len(rows) and (rest := _q2_of_means(settings, y, predicted)) > noise:
-        return "weak", f"Q² is {score:.2f}, but {rest:.2f} without the outliers"
-    if by_design and data.groups is None and data.times is None:
-        rows = np.setdiff1d(data.rows(name), outliers)
-        columns = data.space.where("set", "given")
-        test = design_test(
-            data.x[rows][:, columns], data.y[name][rows], data.space.categorical[columns], data.settings[rows]
-        )
-        if test and test.p < SIGNIFICANCE:
-            p = "p < 0.001" if test.p < 0.001 else f"p = {test.p:.3f}"
-            return "weak", f"Q² is {score:.2f}, but the design's {test.model} model passes its F test ({p})"
-    return plain
+    verdict, evidence = by_q2(score, size, "the settings", "its block's average" if _blocks(data) else "its average")
+    if verdict != "none":
+        return score, verdict, evidence
+    if found := _held_out_evidence(data, name, rows, predicted, outliers, score, noise_q2(size)):
+        return score, "weak", found
+    if _design_speaks_for(data, pipeline) and (found := _design_evidence(data, name, outliers, score)):
+        return score, "weak", found
+    return score, verdict, evidence
 
 
-def by_q2(score: float, independent: int) -> tuple[Verdict, str]:
-    """The verdict that Q² alone gives, from this many settings, groups or tools."""
+def by_q2(
+    score: float, independent: int, inputs: str = "the inputs", baseline: str = "its average"
+) -> tuple[Verdict, str]:
+    """Return the verdict that Q² alone gives from this many settings, groups or tools, and its evidence."""
+    noise = noise_q2(independent)
     if score >= GOOD_Q2:
-        return "good", f"Q² is {score:.2f}, and {GOOD_Q2} or more is good"
-    if score > (noise := noise_q2(independent)):
-        return "weak", f"Q² is {score:.2f}, above the {noise:.2f} that pure noise reaches"
-    return "none", f"Q² is {score:.2f}, and pure noise reaches {noise:.2f}"
+        return "good", f"{inputs} predict most of its variation (Q² {score:.2f})"
+    if score > noise:
+        return "weak", f"{inputs} predict only part of its variation (Q² {score:.2f}; good is {GOOD_Q2} or more)"
+    if score > 0:
+        return "none", f"{inputs} predict it no better than luck could (Q² {score:.2f}; luck reaches {noise:.2f})"
+    return "none", f"{inputs} predict it no better than {baseline} does (Q² {score:.2f})"
+
+
+def _blocks(data: Dataset) -> list[int]:
+    return data.space.variables().blocks
+
+
+def _q2_of_means(data: Dataset, rows: Indices, y: Vector, predicted: Vector) -> float:
+    """Return Q² of the setting means. A shift between blocks is no credit to the factors, so it is taken out."""
+    if columns := _blocks(data):
+        blocks = identify(data.x[rows][:, columns])
+        y = y - means_by(blocks, y)[blocks]
+        predicted = predicted - means_by(blocks, predicted)[blocks]
+    settings = data.settings[rows]
+    return q2(means_by(settings, y), means_by(settings, predicted))
+
+
+def _held_out_evidence(
+    data: Dataset, name: str, rows: Indices, predicted: Vector, outliers: Indices, score: float, noise: float
+) -> str | None:
+    """Return the evidence that a few very large values or outliers hide from Q², if there is any."""
+    y = data.y[name][rows]
+    if 0 < _DECADES * y.min() < y.max() and predicted.min() > 0:
+        logarithms = _q2_of_means(data, rows, np.log(y), np.log(predicted))
+        if logarithms > noise:
+            return (
+                f"the settings predict its rough size (Q² {logarithms:.2f} on a logarithmic scale, "
+                f"{score:.2f} on the plain one)"
+            )
+    usual = ~np.isin(rows, outliers)
+    if usual.any() and not usual.all():
+        rest = _q2_of_means(data, rows[usual], y[usual], predicted[usual])
+        if rest > noise:
+            return f"the settings predict the ordinary runs (Q² {rest:.2f} without the outliers, {score:.2f} with them)"
+    return None
+
+
+def _holds_polynomial(pipeline: Pipeline) -> bool:
+    return pipeline.model in ("auto", "quadratic") and not pipeline.selector
+
+
+def _design_speaks_for(data: Dataset, pipeline: Pipeline) -> bool:
+    """Return whether the runs are independent, and the model can follow what the design's tests find."""
+    return _holds_polynomial(pipeline) and data.groups is None and data.times is None
+
+
+def _test_design(data: Dataset, name: str, rows: Indices) -> DesignTest | None:
+    return design_test(data.inputs[rows], data.y[name][rows], data.space.variables(), data.settings[rows])
+
+
+def _design_evidence(data: Dataset, name: str, outliers: Indices, score: float) -> str | None:
+    """Return what the design's own tests show, on all runs or else without the outliers."""
+    rows = data.complete_rows(name)
+    test = _test_design(data, name, rows)
+    scope = ""
+    if test and test.p >= SIGNIFICANCE and len(outliers):
+        test = _test_design(data, name, np.setdiff1d(rows, outliers))
+        scope = " without the outliers"
+        if test and test.on_pure_error:  # setting the widest repeats aside has made the rest look too alike
+            return None
+    if test is None or test.p >= SIGNIFICANCE:
+        return None
+    figures = f"{test.method}{scope}, {_p_text(test.p)}; Q² {score:.2f}"
+    if test.on_pure_error:
+        return f"the settings move it, provided that each repeat was a run of its own ({figures})"
+    return f"the settings move it, but a run that is left out is hard to predict ({figures})"
+
+
+def _p_text(p: float) -> str:
+    return "p < 0.002" if p < 0.002 else f"p = {p:.3f}"  # p is simulated, which resolves nothing finer
+
+
+def _analysis(data: Dataset, name: str) -> Analysis | None:
+    """Return what `anova` finds by default, or None where it would refuse."""
+    rows = data.complete_rows(name)
+    y = data.y[name][rows]
+    if len(np.unique(data.settings[rows])) < 2 or np.ptp(y) == 0:
+        return None
+    terms = data.responses[name].terms
+    try:
+        return analyse(data.inputs[rows], y, data.order[rows], data.space.variables(), terms, None, 1)
+    except SpecError:
+        return None
+
+
+def _disagreement_with_anova(data: Dataset, name: str, verdict: Verdict) -> str | None:
+    """Return why `anova` seems to say otherwise, if it does."""
+    if len(data.complete_rows(name)) > _MOST_ANALYSED:
+        return f"`anova` may mark terms as significant, but {_why_not(data, name)}" if verdict == "none" else None
+    analysis = _analysis(data, name)
+    if analysis is None:
+        return None
+    if verdict != "none":
+        if analysis.significant or analysis.shows_a_direction:
+            return None
+        return "`anova` marks no term as significant, but it tests only one term of its equation at a time"
+    if terms := analysis.significant_for_settings:
+        return f"`anova` marks {count(len(terms), 'term')} as significant, but {_why_not(data, name)}"
+    if analysis.significant:
+        return f"`anova` finds only {join(row.term for row in analysis.significant)}, which cannot be set"
+    return None
+
+
+def _why_not(data: Dataset, name: str) -> str:
+    if data.times is not None:
+        return "it ignores that runs close in time are alike"
+    if data.groups is not None:
+        return "it ignores that the runs of one group are alike"
+    if not _holds_polynomial(data.pipeline(name)):
+        return "this model does not use its equation"
+    test = _test_design(data, name, data.complete_rows(name))
+    if test is None:
+        return "these runs are no small design of a few levels, so only predictions count"
+    if test.averaged:
+        return f"it counts every repeat as a new run, and the settings' averages do not bear it out ({_p_text(test.p)})"
+    return f"among so many tests that could be luck ({_p_text(test.p)} for all together)"

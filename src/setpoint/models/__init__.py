@@ -9,7 +9,7 @@ from setpoint.models.catalogue import MODELS, SEVERAL_OUTPUTS, Kind
 from setpoint.models.forecast import Forecast, Shape
 from setpoint.models.multitask import ACTIVATIONS, Architecture, Lesson, SharedNetwork, train_networks
 from setpoint.models.paths import Paths, even_normals
-from setpoint.models.quadratic import Surface
+from setpoint.models.quadratic import Surface, fit_surfaces
 from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
 from setpoint.models.states import KernelSum, Network, State
@@ -42,6 +42,7 @@ __all__ = [
     "even_normals",
     "exports",
     "fit_blends",
+    "fit_surfaces",
     "train_networks",
 ]
 

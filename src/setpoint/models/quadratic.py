@@ -1,5 +1,6 @@
 """The response surface of `anova` as a model that `run` can validate, optimise and save."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +12,8 @@ from setpoint.terms import LeastSquares, Polynomial
 from setpoint.validation import LEVEL
 
 _DEPENDENT = 1e-8
+_MOST_LEVERAGE = 20  # the variance of a prediction, in variances of the noise, beyond which it is a guess
+_TIMES_USUAL = 10  # or this many times what is usual, where so few runs are spare that every leverage is high
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,16 @@ class Surface:
         fit = LeastSquares.of(matrix, runs.y)
         return cls(polynomial, fit.coefficients, fit.root, fit.variance, fit.degrees)
 
+    def can_estimate(self, x: Matrix) -> bool:
+        """Return whether the fitted runs determine the surface at all of these settings.
+
+        Without its centre, a rotatable design lies on a sphere but for the rounding of its star points. The surface
+        can then be solved, yet its height at the centre is the noise, magnified a thousandfold.
+        """
+        leverages = np.sum((self.polynomial.matrix(x) @ self.root) ** 2, axis=1)
+        usual = len(self.coefficients) / self.degrees
+        return bool(np.all(leverages <= max(_MOST_LEVERAGE, _TIMES_USUAL * usual)))
+
     def forecast(self, x: Matrix) -> Forecast:
         """Its 95% interval is the usual one from Student's t. An empty cell is taken at the centre."""
         from scipy.special import stdtrit
@@ -46,3 +59,28 @@ class Surface:
 
     def noise_share(self, x: Matrix) -> Vector:
         return self.variance / self.forecast(x).variance.clip(1e-300)
+
+
+def fit_surfaces(
+    polynomial: Polynomial, runs: Runs, sets: Sequence[Indices], *, extrapolating: bool
+) -> list[Surface | None]:
+    """Fit the surface to each set of rows.
+
+    Args:
+        polynomial: Its terms.
+        runs: All runs. Those with an empty factor are not used.
+        sets: The rows of each fit.
+        extrapolating: Whether the sets are meant to test a reach to other groups or to later dates.
+
+    Returns:
+        A surface for each set. It is None where the set cannot estimate the terms or, unless `extrapolating`, the
+        runs that it leaves out.
+    """
+    complete = np.flatnonzero(~np.isnan(runs.x.sum(axis=1)))
+    surfaces = []
+    for rows in sets:
+        surface = Surface.fit(polynomial, runs.take(rows[np.isin(rows, complete)]))
+        if surface and not extrapolating and not surface.can_estimate(runs.x[np.setdiff1d(complete, rows)]):
+            surface = None
+        surfaces.append(surface)
+    return surfaces

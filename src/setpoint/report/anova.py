@@ -1,6 +1,5 @@
 """An analysis of variance as text, as JSON and as a page."""
 
-from dataclasses import asdict
 from typing import Any
 
 from setpoint.advice import Finding
@@ -20,7 +19,11 @@ def anova_text(data: Dataset, findings: list[Finding]) -> str:
     for finding in findings:
         analysis = finding.analysis
         parts += [
-            [words.heading(data, finding), wrapped(words.summary(analysis))],
+            [
+                words.heading(data, finding),
+                wrapped(words.summary(analysis)),
+                *(wrapped(line, "- ") for line in words.significant_terms(analysis)),
+            ],
             [aligned(words.table(analysis), right=True), wrapped(words.scores(analysis), "  ")],
             ["In real units:", wrapped(words.equation(data, finding, real=True), "  ")],
             [
@@ -42,7 +45,9 @@ def anova_record(data: Dataset, findings: list[Finding]) -> dict[str, Any]:
 
 
 def _row(row: Row | None) -> dict[str, Any] | None:
-    return {**asdict(row), "mean_sq": row.mean_sq} if row else None
+    if row is None:
+        return None
+    return {key: getattr(row, key) for key in ("term", "df", "sum_sq", "f", "p", "vif", "aliases", "mean_sq")}
 
 
 def _record(data: Dataset, finding: Finding) -> dict[str, Any]:
@@ -102,6 +107,7 @@ def anova_html(data: Dataset, findings: list[Finding], *, plots: bool = True) ->
         {
             "heading": words.heading(data, finding),
             "summary": words.summary(finding.analysis),
+            "significant": words.significant_terms(finding.analysis),
             "table": words.table(finding.analysis),
             "scores": words.scores(finding.analysis),
             "real": words.equation(data, finding, real=True),

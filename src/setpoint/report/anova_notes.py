@@ -63,11 +63,8 @@ def _aliases(analysis: Analysis) -> Iterator[str]:
 def _lack_of_fit(analysis: Analysis) -> Iterator[str]:
     lack, pure = analysis.lack_of_fit, analysis.pure_error
     if lack is None or pure is None:
-        yield (
-            "Lack of fit and pure error are absent, since no setting was repeated"
-            + " within a block" * bool(analysis.variables.blocks)
-            + "."
-        )
+        where = " within a block" if analysis.variables.blocks else ""
+        yield f"Lack of fit and pure error are absent, since no setting was repeated{where}."
     elif pure.sum_sq == 0:
         yield "The repeats are identical, so pure error is zero and lack of fit cannot be tested."
     elif not lack.df:
@@ -110,7 +107,7 @@ def shape(finding: Finding) -> Iterator[str]:
     analysis, point = finding.analysis, finding.analysis.stationary
     if point and (quadric := analysis.quadric):
         where = join(_coordinate(analysis, j, point.point[j]) for j in quadric.moving)
-        nature = f"a {point.nature}" + ", on a ridge that is nearly flat one way" * point.ridge
+        nature = f"a {point.nature}, on a ridge that is nearly flat one way" if point.ridge else f"a {point.nature}"
         yield (
             f"The stationary point is {nature}, at {where}. Eigenvalues, coded: {join(map(number, point.eigenvalues))}."
         )
@@ -118,8 +115,12 @@ def shape(finding: Finding) -> Iterator[str]:
             yield "It lies outside the tested region, so it is no setting to use."
         elif point.nature != ("maximum" if finding.sign > 0 else "minimum"):
             yield "It is not the best setting, which lies toward the edge of the tested region."
+        elif finding.possible[0] <= (predicted := analysis.predict(point.point[None])[0]) <= finding.possible[1]:
+            yield f"The model predicts {number(predicted)} there."
         else:
-            yield f"The model predicts {number(analysis.predict(point.point[None])[0])} there."
+            yield "The model predicts an impossible value there, so it fits badly near its best. Measure that setting."
+    if analysis.quadric and not analysis.shows_a_direction:
+        yield "No path toward better settings is given, since no factor that can be set has a significant effect."
     if len(finding.path) and (quadric := analysis.quadric):
         steps = zip(quadric.columns, finding.sign * quadric.ascent, strict=True)
         direction = join(f"{analysis.variables.names[j]} {step:+.3f}" for j, step in steps if j in quadric.moving)
@@ -129,6 +130,9 @@ def shape(finding: Finding) -> Iterator[str]:
                 "The path and its predictions use the main effects alone. If an aliased sum is significant they are a "
                 "rough guide: separate its terms with `setpoint design --augment`."
             )
+    if finding.path_shortened:
+        outcome = "The path stops short: farther on," if len(finding.path) else "No path is given: from its start,"
+        yield f"{outcome} the model would predict impossible values of {finding.response}."
     if point or len(finding.path):
         yield from _averaged(analysis)
 

@@ -10,9 +10,10 @@ from setpoint.names import count, join, plain
 from setpoint.report.grids import Grid
 from setpoint.report.wording import label
 from setpoint.surface import Analysis, Row
-from setpoint.terms import MODELS, Monomial
+from setpoint.terms import MODELS, Monomial, Term, term_name
 
 SIGNIFICANCE = 0.05
+_MOST_NAMED = 3  # aliased terms in one line
 METHOD = "Sums of squares are adjusted (type III), on coded factors."
 
 
@@ -62,14 +63,45 @@ def scores(analysis: Analysis) -> str:
 
 
 def summary(analysis: Analysis) -> str:
-    found = sorted((row for row in analysis.terms if row.p < SIGNIFICANCE), key=lambda row: (row.p, -row.f))
+    """Return the sentence that `significant_terms` follows, or that stands in its place."""
     if all(math.isnan(row.p) for row in analysis.terms):
         return "No term can be tested on its own."
-    return (
-        f"Significant at 5%, strongest first: {join(row.term for row in found)}."
-        if found
-        else "No term is significant at 5%."
-    )
+    if not analysis.significant:
+        return "No term is significant at 5%."
+    return "What moves it, strongest first (significant at 5%):"
+
+
+def significant_terms(analysis: Analysis) -> list[str]:
+    """Return a line in words for each significant row of the table."""
+    names = analysis.variables.names
+    lines = []
+    for row in analysis.significant:
+        p = "p < 0.0001" if row.p < 0.0001 else f"p = {p_value(row.p)}"
+        if len(row.tested) > 1:
+            lines.append(f"{_any_of(row.tested, names)}: these runs cannot tell which ({p} for their sum)")
+        elif row.lookalikes:
+            lines.append(f"{_any_of(row.tested, names)} ({p}); {_any_of(row.lookalikes, names)} would look the same")
+        else:
+            lines.append(f"{_any_of(row.tested, names) or row.term} ({p})")
+    return lines
+
+
+def _any_of(terms: tuple[Term, ...], names: list[str]) -> str:
+    meanings = [_in_words(term, names) for term in terms[:_MOST_NAMED]]
+    if len(terms) > _MOST_NAMED:
+        meanings.append(count(len(terms) - _MOST_NAMED, "other term"))
+    return ", or ".join(meanings)
+
+
+def _in_words(term: Term, names: list[str]) -> str:
+    factors = [names[j] for j in sorted(set(term))]
+    if len(term) == 1:
+        return factors[0]
+    if len(factors) == len(term):
+        return f"the interaction of {join(factors)}"
+    if len(term) == 2:
+        return f"the curvature in {factors[0]}"
+    return term_name(term, names)
 
 
 def monomial_name(data: Dataset, analysis: Analysis, monomial: Monomial, *, real: bool) -> str:

@@ -9,7 +9,7 @@ from setpoint.surface.anova import Row, linear_blending, reduced, residual_rows,
 from setpoint.surface.canonical import Quadric, Stationary
 from setpoint.surface.diagnostics import BoxCox, Diagnostics, box_cox, diagnose
 from setpoint.terms import LeastSquares, Monomial, Polynomial, Term, Variables, term_name
-from setpoint.validation import identify
+from setpoint.validation import SIGNIFICANCE, identify
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,24 @@ class Analysis:
     @property
     def predicted_r2(self) -> float:
         return 1 - self.diagnostics.press / self.total.sum_sq
+
+    @property
+    def significant(self) -> list[Row]:
+        """The terms that are significant at 5%, strongest first."""
+        return sorted((row for row in self.terms if row.p < SIGNIFICANCE), key=lambda row: (row.p, -row.f))
+
+    @property
+    def significant_for_settings(self) -> list[Row]:
+        """The significant terms, less those that hold only blocks and factors that cannot be set."""
+        held = {*self.variables.blocks, *self.variables.fixed}
+        # A mixture's linear blending is no single term, and can be set.
+        return [row for row in self.significant if not row.tested or any(set(term) - held for term in row.tested)]
+
+    @property
+    def shows_a_direction(self) -> bool:
+        """Whether a term that can be set is significant, or the model fits so exactly that none needs a test."""
+        exact = self.residual.df > 0 and self.residual.sum_sq == 0
+        return exact or bool(self.significant_for_settings)
 
     @property
     def origin(self) -> Vector:

@@ -33,6 +33,8 @@ class Row:
     p: float = np.nan
     vif: float = np.nan
     aliases: tuple[str, ...] = ()
+    tested: tuple[Term, ...] = ()  # the term of this row, or the aliased terms whose sum it is
+    lookalikes: tuple[Term, ...] = ()  # higher terms that share its column, and are assumed to be absent
 
     @property
     def mean_sq(self) -> float:
@@ -49,7 +51,8 @@ def term_tests(model: Polynomial, fit: LeastSquares, variables: Variables) -> di
     for i, term in enumerate(model.terms):
         if term and not (len(term) == 1 and term[0] in variables.parts):
             contrasts = unit[model.owners == i]
-            rows[term] = tested(term_name(term, variables.names), len(contrasts), fit.explained_by(contrasts), fit)
+            row = tested(term_name(term, variables.names), len(contrasts), fit.explained_by(contrasts), fit)
+            rows[term] = replace(row, tested=(term,))
     return rows if fit.degrees else _by_lenth(rows)
 
 
@@ -85,10 +88,11 @@ def term_rows(found: Estimability, fit: LeastSquares, x: Matrix, variables: Vari
         rivals = [lost for lost in twins if len(lost) <= len(term)]
         row = replace(row, vif=float(vifs.get(term, np.nan)), aliases=tuple(term_name(lost, names) for lost in twins))
         if not rivals:
-            rows.append(row)
+            rows.append(replace(row, lookalikes=tuple(lost for lost in twins if found.lost[lost] == (term,))))
         elif all(found.lost[rival] == (term,) for rival in rivals):
-            chain = " + ".join(sorted([row.term, *(term_name(rival, names) for rival in rivals)]))
-            rows += [replace(row, term=chain, aliases=()), Row(row.term, 0, aliases=row.aliases)]
+            chain = tuple(sorted([term, *rivals], key=lambda link: term_name(link, names)))
+            title = " + ".join(term_name(link, names) for link in chain)
+            rows += [replace(row, term=title, aliases=(), tested=chain), Row(row.term, 0, aliases=row.aliases)]
         else:
             rows.append(Row(row.term, row.df, aliases=row.aliases))
     rows += [

@@ -6,11 +6,12 @@ from setpoint.terms.parsing import parse_terms
 from setpoint.terms.polynomial import MODELS, Monomial, Polynomial, Term, contains, term_name
 from setpoint.terms.region import Region, locked_pairs
 from setpoint.terms.rough import RoughFit, additive_terms, indicators
-from setpoint.terms.significance import design_test
+from setpoint.terms.significance import DesignTest, design_test
 from setpoint.terms.variables import Variables
 
 __all__ = [
     "MODELS",
+    "DesignTest",
     "Estimability",
     "LeastSquares",
     "Monomial",
