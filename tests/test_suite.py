@@ -40,3 +40,8 @@ def test_commands_need_nothing_that_powershell_5_lacks(page):
     blocks = re.findall(r"```(?:sh|powershell)\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     assert blocks
     assert not re.search(r"&&|\|\||\\\n", "".join(blocks))
+
+
+@pytest.mark.parametrize("caveat", ["brew install libomp", "JAX has no wheels for Intel Macs"])
+def test_the_readme_says_what_does_not_install_by_itself_on_macos(caveat):
+    assert caveat in " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
