@@ -270,3 +270,23 @@ def test_a_limit_far_from_all_runs_is_named(wish, words):
 def test_an_ambitious_limit_is_not_named(wish):
     frame = factorial(a=[10, 20, 30], b=[1.5, 2.5, 3.5]).assign(**{"scrap [%]": np.linspace(0, 8, 9)})
     assert dataset(frame, "scrap", wish=wish).warnings == ()
+
+
+def composite_in_standard_order(seed):
+    star = np.vstack([np.eye(3), -np.eye(3)]) * 1.682
+    x = np.vstack([list(itertools.product([-1, 1], repeat=3)), star, np.zeros((6, 3))])
+    rng = np.random.default_rng(seed)
+    y = x @ rng.normal(0, 4, 3) + x**2 @ rng.normal(0, 2, 3) + 2 * x[:, 0] * x[:, 1] + rng.normal(0, 0.2, 20)
+    frame = pd.DataFrame(100 + 20 * x, columns=["a", "b", "c"]).assign(y=50 + y)
+    frame.insert(0, "Lauf", range(1, 21))
+    return frame
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_models_own_bias_is_not_blamed_on_a_run_number(seed):
+    assert Study(composite_in_standard_order(seed), responses={"y": "maximize"}).validate(jobs=1).warnings == ()
+
+
+def test_the_models_own_bias_is_no_drift(cases):
+    study = Study(cases / "decisions/dome-window.csv", responses={"strength": "maximize"}, model="quadratic")
+    assert study.validate(jobs=1).warnings == ()

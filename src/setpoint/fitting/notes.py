@@ -7,7 +7,7 @@ import numpy as np
 from setpoint.arrays import Indices, Vector
 from setpoint.fitting.dataset import Dataset
 from setpoint.names import count, join, listing, plain, quote, rounded
-from setpoint.terms import locked_pairs
+from setpoint.terms import adds_to_factors, locked_pairs
 from setpoint.validation import drift
 
 _MOST_NAMED = 5
@@ -75,7 +75,9 @@ def response_notes(data: Dataset, name: str, rows: Indices, predicted: Vector, o
         yield f"{quote(column)} has further outliers, set aside too, in {data.table.rows_text(outliers[_MOST_NAMED:])}."
     usual = ~np.isin(rows, outliers)
     rows, residuals = rows[usual], (y[rows] - predicted)[usual]
-    if direction := drift(data.order[rows], residuals, data.x[rows], data.settings[rows]):
+    direction = drift(data.order[rows], residuals, data.x[rows], data.settings[rows])
+    ranks = np.unique(data.order[rows], return_inverse=True)[1][:, None] / len(rows)
+    if direction and adds_to_factors(ranks, data.x[rows], data.space.categorical, y[rows]):
         yield (
             f"{quote(name)} drifts {'upward' if direction > 0 else 'downward'} with run order, beyond what the factors "
             "explain. Look for wear, warm-up or a change of material."

@@ -14,7 +14,7 @@ from setpoint.errors import TableError
 from setpoint.fitting.dataset import Dataset
 from setpoint.names import percent, quote
 from setpoint.tables import OTHER_RESULT, infer_roles, order_column
-from setpoint.terms import RoughFit, additive_terms, indicators
+from setpoint.terms import RoughFit, additive_terms, adds_to_factors, indicators
 from setpoint.validation import identify, means_by
 
 _SIGNIFICANCE = 0.005
@@ -80,6 +80,8 @@ class UnusedColumns:
         for terms in _readings(column.values[first], is_category=column.is_category):
             fit = RoughFit.of(terms, errors)
             if not fit.degrees or fit.variance >= (1 - _LEAST_SHARE) * unexplained.variance:
+                continue
+            if not adds_to_factors(terms, data.x[first], data.space.categorical, y):
                 continue
             factors = additive_terms(data.x[first], data.space.categorical)
             beside_factors = RoughFit.of(np.hstack([factors, terms]), y).p_against(RoughFit.of(factors, y))

@@ -5,7 +5,7 @@ from setpoint.terms.least_squares import LeastSquares, f_test, triangle
 from setpoint.terms.parsing import parse_terms
 from setpoint.terms.polynomial import MODELS, Monomial, Polynomial, Term, contains, term_name
 from setpoint.terms.region import Region, locked_pairs
-from setpoint.terms.rough import RoughFit, additive_terms, indicators
+from setpoint.terms.rough import RoughFit, additive_terms, adds_to_factors, indicators
 from setpoint.terms.significance import DesignTest, design_test
 from setpoint.terms.variables import Variables
 
@@ -21,6 +21,7 @@ __all__ = [
     "Term",
     "Variables",
     "additive_terms",
+    "adds_to_factors",
     "contains",
     "design_test",
     "f_test",

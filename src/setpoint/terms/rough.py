@@ -1,6 +1,7 @@
 """A quick additive fit, good enough to ask what a column or a cell means before the real model is made."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -11,6 +12,10 @@ _MOST_LEVELS = 50
 
 _SPARE_RUNS = 4
 """Squares are fitted only if this many degrees of freedom remain."""
+
+_MOST_PRODUCTS = 200
+_BORNE_OUT = 0.05
+"""The p-value below which least squares bears out what a model's errors have suggested."""
 
 
 def indicators(values: Vector) -> Matrix:
@@ -41,6 +46,32 @@ def additive_terms(x: Matrix, categorical: Mask) -> Matrix:
     if plane.shape[1] + len(squares) + _SPARE_RUNS > len(x):
         return plane
     return np.hstack([plane, *squares])
+
+
+def adds_to_factors(terms: Matrix, x: Matrix, categorical: Mask, y: Vector) -> bool:
+    """Return whether the terms explain some of y that a surface in the factors does not.
+
+    A model's errors hold its own bias, such as a missed interaction. In a plan in standard order, that bias follows the
+    run number. So what explains the errors counts only if it also passes this test.
+    """
+    surface = additive_terms(x, categorical)
+    products = _interactions(x, categorical)
+    with_products = np.hstack([surface, *products])
+    if RoughFit.of(with_products, y).degrees >= _SPARE_RUNS:
+        surface = with_products
+    return RoughFit.of(np.hstack([surface, terms]), y).p_against(RoughFit.of(surface, y)) < _BORNE_OUT
+
+
+def _interactions(x: Matrix, categorical: Mask) -> list[Matrix]:
+    """Return the products of each two factors as columns, or none if there would be too many."""
+    effects = []
+    for j in range(x.shape[1]):
+        terms = additive_terms(x[:, [j]], categorical[[j]])
+        effects.append(terms[:, 1:] if categorical[j] else terms[:, 1:2])
+    pairs = list(combinations(effects, 2))
+    if sum(a.shape[1] * b.shape[1] for a, b in pairs) > _MOST_PRODUCTS:
+        return []
+    return [(column * other)[:, None] for a, b in pairs for column in a.T for other in b.T]
 
 
 @dataclass(frozen=True)
