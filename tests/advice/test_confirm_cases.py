@@ -96,3 +96,9 @@ def test_a_percentage_is_refused_for_a_factor_that_was_learned_as_a_fraction(tri
     )
     with pytest.raises(TableError, match="Write it as a fraction"):
         model.predict_one({"a": "5%", "b": 6})
+
+
+def test_a_second_column_of_results_is_not_passed_over_in_silence(model):
+    expected = model.predict_one(SETTING)["hardness_predicted"]
+    text = " ".join(str(confirm(model, [SETTING | {"hardness": expected, "hardness 2": expected / 2}])).split())
+    assert text.index('and not "hardness 2"') < text.index("Confirmed")

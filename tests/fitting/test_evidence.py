@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from setpoint import Study
-from setpoint.errors import UnclearRolesError
+from setpoint.errors import TableError, UnclearRolesError
 
 
 def factorial(repeats=1, **levels):
@@ -290,3 +290,87 @@ def test_the_models_own_bias_is_not_blamed_on_a_run_number(seed):
 def test_the_models_own_bias_is_no_drift(cases):
     study = Study(cases / "decisions/dome-window.csv", responses={"strength": "maximize"}, model="quadratic")
     assert study.validate(jobs=1).warnings == ()
+
+
+@pytest.fixture
+def plan():
+    frame = factorial(a=[160, 180, 200], b=[2.5, 4.5, 6.5], c=[10, 20])
+    return frame.assign(y=(20 + 0.1 * frame.a + frame.b + noise(18, 0.4)).round(2))
+
+
+def test_limits_below_the_runs_are_no_runs(plan):
+    data = dataset(pd.concat([plan, pd.DataFrame({"y": [60, 30]})], ignore_index=True))
+    assert data.y["y"].tolist() == plan.y.tolist()
+    (warning,) = data.warnings
+    assert "a result but no setting" in warning
+
+
+def test_a_row_of_nominal_values_above_the_runs_is_named(plan, tmp_path):
+    frame = pd.concat([pd.DataFrame([[180, 4, 15, 50]], columns=plan.columns), plan])
+    frame.insert(0, "Nr", ["Soll", *range(1, 19)])
+    frame.to_csv(tmp_path / "runs.csv", index=False)
+    (warning,) = dataset(tmp_path / "runs.csv").warnings
+    assert 'starts with "Soll"' in warning
+
+
+@pytest.mark.parametrize(("offset", "runs"), [(0, 18), (0.3, 19)])
+def test_a_last_row_with_a_remark_is_a_summary_only_if_it_holds_the_means(plan, tmp_path, offset, runs):
+    last = pd.DataFrame([plan.mean().round(2) + np.array([0, 0, 0, offset])]).assign(Uwagi="środek")
+    pd.concat([plan, last]).to_csv(tmp_path / "runs.csv", index=False)
+    assert len(dataset(tmp_path / "runs.csv").x) == runs
+
+
+@pytest.mark.parametrize("levels", [("-", 1, 2), (None, "TiN", "DLC")])
+def test_a_level_that_is_written_as_nothing_is_named(plan, levels):
+    (warning,) = dataset(plan.assign(b=np.resize(np.repeat(levels, 2), 18))).warnings
+    assert 'Many runs have no value for "b"' in warning
+
+
+def test_one_empty_setting_is_only_a_note(plan):
+    assert dataset(plan.assign(b=plan.b.mask(plan.index == 4))).warnings == ()
+
+
+@pytest.mark.parametrize("mark", ['"', "〃", '-"-', "dito", "↓"])
+def test_ditto_marks_repeat_the_setting(plan, mark):
+    data = dataset(plan.assign(a=plan.a.astype(object).mask(plan.a.duplicated(), mark)))
+    assert data.x[:, 0].tolist() == plan.a.tolist()
+    assert "value above" in data.warnings[0]
+
+
+def test_arrows_for_directions_are_levels(plan):
+    data = dataset(plan.assign(c=plan.c.map({10: "→", 20: "↓"})))
+    assert set(data.space.axes[2].labels) == {"→", "↓"}
+
+
+def test_settings_typed_once_within_one_another(plan):
+    runs = plan.drop([3, 9, 11])
+    typed = runs.assign(a=runs.a.mask(runs.a.duplicated()), b=runs.b.mask(runs.duplicated(["a", "b"])))
+    assert dataset(typed).x.tolist() == runs[["a", "b", "c"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize("levels", [(-40, 20, 30, 40), (-5, 0, 1, 2), (-1, 0, 0.1, 0.2)])
+def test_a_negative_level_is_no_code_for_missing(levels):
+    frame = factorial(a=levels, b=[10, 20, 30])
+    data = dataset(frame.assign(y=noise(12)))
+    assert data.x[:, 0].tolist() == frame.a.tolist()
+
+
+def test_one_code_for_missing_does_not_hide_another(plan):
+    plan.loc[[2, 7, 9], "y"] = [999, 9999, -99]
+    assert dataset(plan).y["y"].tolist() == plan.y.drop([2, 7, 9]).tolist()
+
+
+@pytest.mark.parametrize("codes", [(0, 1, 2), ("-", "0", "+")])
+def test_other_codings_of_a_factor_are_copies(plan, codes):
+    plan.insert(0, "A", np.repeat(codes, 6))
+    assert dataset(plan).space.names == ["a", "b", "c"]
+
+
+def test_a_factor_written_in_signs_has_three_levels(plan):
+    data = dataset(plan.assign(a=np.repeat(["-", "0", "+"], 6)))
+    assert set(data.space.axes[0].labels) == {"-", "0", "+"}
+
+
+def test_one_number_beside_a_word_is_not_constant(plan):
+    with pytest.raises(TableError, match='"aus" in column "a" is not a number'):
+        dataset(plan.assign(a=np.repeat(["aus", "5", "5"], 6)))

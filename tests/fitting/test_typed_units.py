@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from setpoint import Study
+from setpoint.errors import SpecError
 
 
 def write_runs(trials, **headers):
@@ -50,3 +51,14 @@ def test_a_response_without_typed_values_may_change_its_unit(trials):
 def test_a_limit_far_from_all_the_runs_is_named(trials, limit):
     (warning,) = Study(trials, ["a", "b"], {"strength": {"at_least": limit}}).dataset.warnings
     assert "a factor of ten or more" in warning
+
+
+def test_a_misspelt_name_under_units_is_refused(trials):
+    with pytest.raises(SpecError, match=r'"strenght" stands under units.*Did you mean "strength"'):
+        Study(trials, ["a", "b"], ["strength"], units={"strenght": "MPa"}).anova()
+    with pytest.raises(SpecError, match='"sped" stands under units'):
+        Study(factors={"speed": {"low": 1, "high": 9}}, responses=["y"], units={"sped": "rpm"}).design()
+
+
+def test_the_unit_of_a_column_that_left_the_study_may_stay(trials):
+    assert Study(trials, ["a"], ["strength"], units={"b": "mm"}).dataset.space.names == ["a"]

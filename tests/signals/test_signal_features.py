@@ -74,6 +74,13 @@ def test_faults_are_told_from_coarse_and_rectified_signals():
     assert [channel_fault(v) for v in faulty] == ["clipped", "flat", "corrupt", "corrupt"]
 
 
+@pytest.mark.parametrize(("code", "scale", "fault"), [(-9999, 1, "corrupt"), (9999.9, 1, "corrupt"), (999, 8, None)])
+def test_a_code_for_a_missed_sample_is_a_gap_only_far_from_the_signal(code, scale, fault):
+    x = scale * np.random.default_rng(0).normal(80, 10, 5000)
+    x[[7, 900]] = code
+    assert channel_fault(x) == fault
+
+
 @pytest.mark.parametrize("ends", [(2000, 8000), (3000, 10_000), (0, 7000), (0, 10_000)])
 def test_entry_and_exit_are_trimmed_and_a_steady_cut_is_not(ends):
     start, stop = ends

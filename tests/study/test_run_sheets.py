@@ -92,3 +92,12 @@ def test_a_sheet_with_decimal_commas_takes_the_place_of_its_table(tmp_path, name
         assert first_run == (1, 1, "0,5 bar", -1.5, "1,125 mm", 0.015, "001", 1201.125, "v1.2, Öl", "done")
     before.design("uniform", 4, augment=True).save(tmp_path / name)
     assert len(Study(tmp_path / name, *roles, block=False, **reading).dataset.pending) == 4
+
+
+@pytest.mark.parametrize("step", [("design", "--runs", 4), ("suggest", "--jobs", 1)])
+def test_a_study_that_names_its_worksheet_reads_the_augmented_copy(command, trials, step):
+    trials[["a", "b", "strength"]].to_excel("trials.xlsx", sheet_name="Trials", index=False)
+    command("init", "trials.xlsx", "--sheet", "Trials", "--maximize", "strength")
+    command(step[0], "study.toml", *step[1:], "--augment", "--out", "more.xlsx")
+    Path("study.toml").write_text(Path("study.toml").read_text().replace("trials.xlsx", "more.xlsx"))
+    assert len(Study.from_file("study.toml").table) == len(trials) + 4

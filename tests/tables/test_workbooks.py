@@ -7,6 +7,7 @@ import pytest
 import xlwt
 from odf import opendocument
 from odf import table as odf_table
+from openpyxl.styles import Font
 
 from setpoint.errors import TableError
 from setpoint.tables import limits, read_table
@@ -134,3 +135,12 @@ def test_unpacked_size_is_limited(read_book, monkeypatch):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(TableError, match="unpacks to"):
         read_book(workbook(Trials=RUNS))
+
+
+def test_cells_that_are_struck_through_are_named(read_book):
+    book = workbook(Trials=RUNS)
+    book["Trials"]["B3"].font = Font(strike=True)
+    book["Trials"]["H2"].font = Font(strike=True)  # an empty cell
+    book["Trials"]["B4"].font = Font(strike=False, bold=True)
+    (warning,) = read_book(book).warnings
+    assert warning.startswith("Row 3 has cells that are struck through")

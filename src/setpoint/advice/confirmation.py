@@ -158,12 +158,17 @@ def _check_passed_over(model: Model, table: Table, columns: dict[str, str]) -> l
                 f"{table.name} has no column {quote(name)}, but has {listing(alike)}. If that is the response, name "
                 f"it {quote(name)}. If the response was not measured, add an empty column of that name."
             )
-    if not absent or not spare:
-        return []
-    return [
-        f"{table.name} has no column {listing(absent, 'or')}, and nothing is checked against {listing(spare)}. "
-        "If a column holds a response, give it the response's name."
+    warnings = [
+        f"Only {quote(column)} is checked, and not {listing(alike)}. If that holds further results, give each a row."
+        for name, column in columns.items()
+        if (alike := columns_like(name, spare))
     ]
+    if absent and spare:
+        warnings.append(
+            f"{table.name} has no column {listing(absent, 'or')}, and nothing is checked against {listing(spare)}. "
+            "If a column holds a response, give it the response's name."
+        )
+    return warnings
 
 
 def _check(model: Model, name: str, rows: Indices, x: Matrix, y: Vector, absent: list[int], level: float) -> Checked:

@@ -11,6 +11,7 @@ from setpoint.fitting.binding import Binding
 from setpoint.fitting.computed import compile_responses
 from setpoint.fitting.factors import build_space, coded_rows
 from setpoint.fitting.fingerprints import Seen
+from setpoint.fitting.gaps import gap_warnings, rows_with_settings
 from setpoint.fitting.layout import layout_of
 from setpoint.fitting.magnitudes import magnitude_warnings
 from setpoint.fitting.review import review
@@ -88,10 +89,13 @@ def prepare(spec: Spec, table: Table, grades: Grades | None = None) -> Dataset:
     x, failed, pending = (coded_rows(rows, binding, space) for rows in (table, failures, waiting))
     y = {name: table.numbers(binding.columns[name]) for name in measured}
     y = _with_computed(space, spec.responses, x, y)
-    warnings = (*reviewed.warnings, *slips, *magnitude_warnings(spec, table, binding, y))
     seen = Seen.of(space, x, y, failed)
     if binding.unit:
         table, x, y = _average_readings(table, binding.unit, space, x, y)
+    is_run, no_runs = rows_with_settings(table, x)
+    table, x, y = table.take(np.flatnonzero(is_run)), x[is_run], {name: values[is_run] for name, values in y.items()}
+    gaps = gap_warnings(table, space, x)
+    warnings = (*reviewed.warnings, *slips, *no_runs, *gaps, *magnitude_warnings(spec, table, binding, y))
     groups = _groups(table, binding, space)
     times = _log_times(spec, table, binding, x[:, space.where("set")])
     order = _order(table, times)

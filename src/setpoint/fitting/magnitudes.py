@@ -1,13 +1,14 @@
 """Limits, targets and bounds that seem to be in another unit than the runs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from setpoint.arrays import Vector
+from setpoint.errors import SpecError
 from setpoint.fitting.binding import Binding
 from setpoint.fitting.factors import is_category
-from setpoint.names import match, plain, quote, split_unit
+from setpoint.names import hint, match, plain, quote, split_unit
 from setpoint.spec import Factor, Response, Spec
 from setpoint.tables import Table, same_unit
 
@@ -27,6 +28,17 @@ def magnitude_warnings(spec: Spec, table: Table, binding: Binding, y: Mapping[st
             unit = table.unit(column)
             typed = _typed_for_factor(factor)
             yield from _changed_unit(spec, name, unit, typed) or _far_values(name, unit, typed, table.numbers(column))
+
+
+def check_unit_names(spec: Spec, columns: Sequence[str]) -> None:
+    """Refuse a name under `units` that is neither in the study nor a column, since its unit would go unchecked."""
+    stated = [*spec.factors, *spec.derived, *spec.responses, *spec.ignore]
+    for name in spec.units:
+        if not any(match(name, [known]) or match(known, [name]) for known in [*stated, *columns]):
+            raise SpecError(
+                f"{quote(name)} stands under units, but is no factor, response or column. "
+                f"{hint(name, stated or columns)} Correct it, or delete it."
+            )
 
 
 def typed_unit(spec: Spec, name: str) -> str:

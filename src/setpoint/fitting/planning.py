@@ -8,7 +8,7 @@ import numpy as np
 from setpoint.arrays import Matrix
 from setpoint.errors import TableError
 from setpoint.fitting.factors import build_space, coded_rows, declared_space
-from setpoint.fitting.magnitudes import magnitude_warnings, typed_unit
+from setpoint.fitting.magnitudes import check_unit_names, magnitude_warnings, typed_unit
 from setpoint.fitting.review import review
 from setpoint.fitting.slips import without_slips
 from setpoint.names import split_unit
@@ -24,6 +24,7 @@ class Start:
     block: str | None  # the table's column of blocks
     failed: Matrix
     decimal: str  # the mark to write a run sheet with
+    worksheet: str | None  # from which the study reads its runs
     styles: dict[str, NumberStyle] = field(default_factory=dict)  # in which the table spells each factor
     warnings: tuple[str, ...] = ()
 
@@ -31,10 +32,12 @@ class Start:
 def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Start:
     """Return what a design starts from. A table is read as `run` reads it, and gives what the spec leaves unsaid."""
     if table is None:
+        if spec.data is None:
+            check_unit_names(spec, ())
         space = declared_space(spec, grades)
         measured = [name for name, response in spec.responses.items() if response.formula is None]
         headers = {name: _with_unit(spec, name) for name in [*space.names, *measured]}
-        return Start(space, space.grid(0, 0), headers, None, space.grid(0, 0), spec.decimal or ".")
+        return Start(space, space.grid(0, 0), headers, None, space.grid(0, 0), spec.decimal or ".", spec.sheet)
     reviewed = review(spec, table)
     binding = reviewed.binding
     runs, slips = without_slips(reviewed.table, binding)
@@ -52,6 +55,7 @@ def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Star
         binding.block,
         x[whole & failed],
         decimal=spec.decimal or decimal_mark(table),
+        worksheet=spec.sheet,
         styles={name: number_style(table, headers[name]) for name in space.names},
         warnings=(*reviewed.warnings, *slips, *magnitude_warnings(spec, runs, unblocked, {})),
     )

@@ -11,7 +11,8 @@ import numpy as np
 from setpoint.arrays import Indices
 from setpoint.fitting.binding import Binding, bind
 from setpoint.fitting.factors import is_category
-from setpoint.fitting.missing_codes import far_values
+from setpoint.fitting.magnitudes import check_unit_names
+from setpoint.fitting.missing_codes import far_values, is_planned_level
 from setpoint.fitting.numbered_labels import acts_as_labels, may_be_labels
 from setpoint.fitting.rough_inputs import rough_inputs
 from setpoint.fitting.slips import is_declared
@@ -31,6 +32,7 @@ class Reviewed:
 
 def review(spec: Spec, table: Table) -> Reviewed:
     """Give each column its role, fill in dittos, empty the codes for "missing" and recognise numbered labels."""
+    check_unit_names(spec, table.columns)
     table, dittos = with_dittos_filled(spec, table)
     binding = bind(spec, table)
     table, codes = without_missing_codes(table, binding)
@@ -44,7 +46,7 @@ def with_dittos_filled(spec: Spec, table: Table) -> tuple[Table, list[str]]:
     for column, sources in ditto_sources(table, _may_hold_dittos(spec, table)).items():
         filled = np.flatnonzero(sources != np.arange(len(table)))
         warnings.append(
-            f"{quote(column)} is typed once above blank cells, so each blank is read as the value above it "
+            f"{quote(column)} is typed once above blank cells or ditto marks, so each is read as the value above it "
             f"({len(filled):,} cells, from row {table.row_number(int(filled[0]))} on). "
             "If they were not recorded, type n/a in them."
         )
@@ -75,8 +77,9 @@ def without_missing_codes(table: Table, binding: Binding) -> tuple[Table, list[s
         factor = binding.factors.get(name)
         if table.kind(column) != "number" or (factor and is_category(table, column, factor)):
             continue
-        for value, rows, is_code in far_values(table.readable_numbers(column)):
-            if factor and (is_declared(factor, value) or not is_code):
+        values = table.readable_numbers(column)
+        for value, rows, is_code in far_values(values):
+            if factor and (is_declared(factor, value) or not is_code or is_planned_level(value, values)):
                 continue
             warnings.append(_far_value_warning(table, column, value, rows, is_code=is_code, is_factor=bool(factor)))
             if is_code:

@@ -27,7 +27,7 @@ class RunSheet:
 
     def content(self, path: Path) -> bytes:
         """Return the run sheet as a file of this name would hold it, with the decimal mark of the study's table."""
-        return sheet_bytes(self.sheet, path, self.start.decimal, _labelled(self.start))
+        return sheet_bytes(self.sheet, path, self.start.decimal, _labelled(self.start), self.start.worksheet)
 
     def save(self, path: str | PathLike[str]) -> Path | None:
         """Write the run sheet as xlsx or CSV. A file that the user has changed is never replaced.

@@ -1,4 +1,4 @@
-"""What a sheet shows and calamine does not report: percent formats, hidden rows, and formulas without a value.
+"""What a sheet shows and calamine does not report: percentages, hidden rows, struck cells and unsaved formulas.
 
 The XML of xlsx and ods is streamed, and only if a search of its bytes finds a sign of one of these, since a full
 workbook library takes ten times as long as reading the values does.
@@ -34,6 +34,7 @@ class Appearance:
     percentages: list[Place] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)
     unsaved_formulas: list[Place] = field(default_factory=list)
+    struck: list[Place] = field(default_factory=list)
 
 
 def is_percent_format(code: str) -> bool:
@@ -52,10 +53,12 @@ def xls_appearance(content: bytes, sheet_name: str) -> Appearance:
         formats = {key for key, found in book.format_map.items() if is_percent_format(found.format_str or "")}
         styles = {style.xf_index for style in book.xf_list if style.format_key in formats}
         appearance = Appearance(hidden_rows=[row for row, info in sheet.rowinfo_map.items() if info.hidden])
-        if styles:
+        struck = {style.xf_index for style in book.xf_list if book.font_list[style.font_index].struck_out}
+        if styles or struck:
             for row in range(sheet.nrows):
                 columns = range(sheet.row_len(row))
                 appearance.percentages += [(row, j) for j in columns if sheet.cell_xf_index(row, j) in styles]
+                appearance.struck += [(row, j) for j in columns if sheet.cell_xf_index(row, j) in struck]
         return appearance
 
 
@@ -69,19 +72,21 @@ def xlsx_appearance(content: bytes, sheet_name: str) -> Appearance:
         identifier = next(value for key, value in sheet.items() if key.endswith("}id"))
         xml = archive.read(parts[identifier][1])
         styles: set[str] = set()
+        struck: set[str] = set()
         for kind, path in parts.values():
             if kind == "styles" and path in archive.namelist():
-                styles = _percent_styles(archive.read(path))
+                root = ElementTree.fromstring(archive.read(path))
+                styles, struck = _percent_styles(root), _struck_styles(root)
     is_uncalculated = any(entry.get("fullCalcOnLoad") in _TRUE for entry in book.iterfind("{*}calcPr"))
     may_hold_stand_ins = is_uncalculated and b"f><v>0</v>" in xml
-    if not (styles or may_hold_stand_ins or _XLSX_SIGNS.search(xml)):
+    if not (styles or struck or may_hold_stand_ins or _XLSX_SIGNS.search(xml)):
         return Appearance()
-    scan = _XlsxScan(styles)
+    scan = _XlsxScan(styles, struck)
     _stream(xml, scan.start, scan.text)
     # Some programs that cannot calculate store 0 for every formula, and ask the spreadsheet to do it on opening.
     has_only_stand_ins = is_uncalculated and set(scan.formulas.values()) <= {"0", None}
     unsaved = [place for place, value in scan.formulas.items() if value is None or has_only_stand_ins]
-    return Appearance(scan.percentages, scan.hidden_rows, unsaved)
+    return Appearance(scan.percentages, scan.hidden_rows, unsaved, scan.struck)
 
 
 def ods_appearance(content: bytes, sheet_name: str, height: int, width: int) -> Appearance:
@@ -113,8 +118,7 @@ def _related(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
     return related
 
 
-def _percent_styles(xml: bytes) -> set[str]:
-    root = ElementTree.fromstring(xml)
+def _percent_styles(root: ElementTree.Element) -> set[str]:
     codes = dict.fromkeys(_BUILT_IN_PERCENT_FORMATS, "0%")
     for entry in root.iterfind("{*}numFmts/{*}numFmt"):
         codes[entry.get("numFmtId", "")] = entry.get("formatCode", "")
@@ -122,14 +126,22 @@ def _percent_styles(xml: bytes) -> set[str]:
     return {str(index) for index, code in enumerate(formats) if is_percent_format(code)}
 
 
+def _struck_styles(root: ElementTree.Element) -> set[str]:
+    strikes = [font.find("{*}strike") for font in root.iterfind("{*}fonts/{*}font")]
+    fonts = {str(index) for index, found in enumerate(strikes) if found is not None and found.get("val", "1") in _TRUE}
+    return {str(index) for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")) if style.get("fontId") in fonts}
+
+
 class _XlsxScan:
     """Follows a worksheet's rows and cells. One that does not state its place comes next after the one before."""
 
-    def __init__(self, percent_styles: set[str]) -> None:
+    def __init__(self, percent_styles: set[str], struck_styles: set[str]) -> None:
+        self.struck: list[Place] = []
         self.percentages: list[Place] = []
         self.hidden_rows: list[int] = []
         self.formulas: dict[Place, str | None] = {}
         self._percent_styles = percent_styles
+        self._struck_styles = struck_styles
         self._row = -1
         self._column = -1
         self._cell: Attributes = {}
@@ -146,6 +158,8 @@ class _XlsxScan:
             self._column = column_index(reference.rstrip("0123456789")) if reference else self._column + 1
             if attributes.get("s", "0") in self._percent_styles:
                 self.percentages.append((self._row, self._column))
+            if attributes.get("s", "0") in self._struck_styles:
+                self.struck.append((self._row, self._column))
         elif name == "row":
             self._row = int(attributes["r"]) - 1 if "r" in attributes else self._row + 1
             self._column = -1

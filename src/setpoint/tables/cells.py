@@ -17,6 +17,9 @@ Cell = str | float
 Cells = NDArray[Any]
 
 DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
+SIGNS = DASHES | {"0", "+", "++"}
+"""The levels of a plan as textbooks print it."""
+
 _MISSING = DASHES | {"", "?", "??", "na", "n/a", "n.a.", "n.a", "nan", "<na>", "null", ".", "*", "missing", "k.a."}
 _ERROR = re.compile(r"#(?:DIV/0!|N/A|NV|NAME\?|[A-ZÄÖÜ¡_]{3,}[!?]|GETTING_DATA)|Err:\d{3}")
 _INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\u2060\ufeff]|\x1b\\[[0-9;]*m")

@@ -12,6 +12,7 @@ from setpoint.arrays import Indices, Labels, Mask, Vector
 from setpoint.names import fold, plain, quote, split_unit
 from setpoint.tables import dates, durations
 from setpoint.tables.cells import (
+    SIGNS,
     UNSAVED_FORMULA,
     CellError,
     Cells,
@@ -133,7 +134,7 @@ class Column:
         sample = self._sample
         if self.durations is not None:
             return "date" if self.holds_times_of_day else "number"
-        if self._holds_ratios:
+        if self._holds_ratios or ("+" in sample and set(sample) <= SIGNS):
             return "text"
         if sum(map(dates.is_date, sample)) > 0.7 * len(sample):
             return "date"

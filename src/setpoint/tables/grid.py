@@ -27,6 +27,7 @@ class Grid:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     hidden_rows: tuple[int, ...] = ()
+    struck_rows: tuple[int, ...] = ()
     delimiter: str | None = None
     fields: Indices | None = None
     ends_mid_line: bool = False

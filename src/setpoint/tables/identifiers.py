@@ -26,7 +26,7 @@ def reason_to_ignore(column: Profile) -> str | None:
         return kind
     if column.words[-1:] == ["id"] and kind == "text":
         return "identifier"
-    if column.distinct < 2:
+    if column.distinct < 2 and not _has_worded_level(column):
         return "constant" if column.distinct else "empty"
     if order_merit(column.table, column.name):
         return "run order"
@@ -35,6 +35,14 @@ def reason_to_ignore(column: Profile) -> str | None:
     if column.says(DATE_WORDS):
         return "date"
     return _numbering_reason(column) or (None if column.is_number else _text_reason(column))
+
+
+def _has_worded_level(column: Profile) -> bool:
+    """Return whether a word such as `off` stands beside the column's only number in a fair share of the rows."""
+    if not column.is_number:
+        return False
+    labels = column.table.labels(column.name)[np.isnan(column.values)]
+    return sum(label is not None for label in labels) >= max(2, 0.2 * len(column.table))
 
 
 def reason_to_leave_out(table: Table, column: str) -> str | None:

@@ -45,7 +45,7 @@ def table_of(grid: Grid, decimal: str | None, wanted: Sequence[str] = ()) -> Tab
         body = _checked_lines(names, body, header_fields)
     _check_not_side_by_side(names, body)
     names, body = _without_margins(names, body)
-    body = _warning_of_hidden_rows(body)
+    body = _warning_of_struck_rows(_warning_of_hidden_rows(body))
     letters = dict(zip(names, map(column_letters, body.columns.tolist()), strict=True))
     return build_table(
         grid.name,
@@ -93,6 +93,16 @@ def _lists_columns(block: Grid, names: list[str]) -> bool:
     rows = range(min(len(block), _MOST_BREAKS))
     starts = {text for row in rows for text in block.texts(row)[:2] if text}
     return sum(has_name(starts, name) for name in names if name) >= 2
+
+
+def _warning_of_struck_rows(body: Grid) -> Grid:
+    struck = body.rows[np.isin(body.rows, body.struck_rows)]
+    if not len(struck):
+        return body
+    return body.warning(
+        f"{rows_named(struck)} {'have' if len(struck) > 1 else 'has'} cells that are struck through, and those are "
+        "used all the same. To leave them out, empty the cells or delete the row."
+    )
 
 
 def _warning_of_hidden_rows(body: Grid) -> Grid:

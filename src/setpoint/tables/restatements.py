@@ -10,6 +10,7 @@ import numpy as np
 
 from setpoint.arrays import Indices, Matrix, Vector
 from setpoint.names import listing, quote
+from setpoint.tables.cells import SIGNS
 from setpoint.tables.profiles import Profile, settings_of
 
 _MOST_ROWS = 2000
@@ -55,13 +56,20 @@ def _coded_copy(column: Profile, others: list[Profile]) -> str | None:
 
 
 def _is_coded(column: Profile) -> bool:
-    """Return whether the levels are those of a plan on paper: around zero as -1, 0, 1 are, or 1, 2, 3."""
+    """Return whether the levels are those of a plan on paper: around zero as -1, 0, 1 are, counted, or signs."""
+    if not column.is_number and column.labels <= SIGNS:
+        return True
     if not column.is_number or column.unit or column.distinct > 7:
         return False
     levels = column.levels
     if np.allclose(levels, -levels[::-1], atol=0.01) and 1 in levels:
         return True
-    return len(column.words[0] if column.words else "") == 1 and bool((levels == np.arange(1, len(levels) + 1)).all())
+    return len(column.words[0] if column.words else "") == 1 and _is_counted(levels)
+
+
+def _is_counted(levels: Vector) -> bool:
+    """Return whether the levels are 1, 2, 3 and so on, or 0, 1, 2."""
+    return levels[0] in (0, 1) and bool((np.diff(levels) == 1).all())
 
 
 def _setting_name(column: Profile, others: list[Profile]) -> str | None:

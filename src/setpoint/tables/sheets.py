@@ -1,6 +1,7 @@
 """Run sheets as xlsx or CSV."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Collection
@@ -20,11 +21,14 @@ from setpoint.tables.writing import csv_text
 
 _CREATED = datetime(2000, 1, 1)
 """The date that our workbooks carry, so that the same plan gives the same bytes."""
+_WORKSHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\]{1,31}(?<!')")
 _LONGEST_PROPERTIES = 100_000  # bytes
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767  # past these, XlsxWriter drops silently
 
 
-def sheet_bytes(frame: pd.DataFrame, path: Path, decimal: str = ".", labelled: Collection[str] = ()) -> bytes:
+def sheet_bytes(
+    frame: pd.DataFrame, path: Path, decimal: str = ".", labelled: Collection[str] = (), worksheet: str | None = None
+) -> bytes:
     """Return the file's content. A CSV file starts with the mark that makes Excel read it as UTF-8.
 
     Args:
@@ -32,6 +36,7 @@ def sheet_bytes(frame: pd.DataFrame, path: Path, decimal: str = ".", labelled: C
         path: Its extension gives the kind of file.
         decimal: The decimal mark to write.
         labelled: The columns whose texts are labels, and keep their spelling.
+        worksheet: The name of a workbook's only sheet. By default, or if Excel would not allow it, that is `Runs`.
     """
     if decimal == ",":
         frame = with_commas_in_texts(frame, labelled, is_workbook=path.suffix.lower() == ".xlsx")
@@ -40,10 +45,10 @@ def sheet_bytes(frame: pd.DataFrame, path: Path, decimal: str = ".", labelled: C
         return text.encode("utf-8" if text.isascii() else "utf-8-sig")
     if path.suffix.lower() != ".xlsx":
         raise OutputError(f"A table is written as .xlsx or .csv, so write {path.stem}.xlsx rather than {path.name}.")
-    return _workbook(frame)
+    return _workbook(frame, worksheet if worksheet and _WORKSHEET_NAME.fullmatch(worksheet) else "Runs")
 
 
-def _workbook(frame: pd.DataFrame) -> bytes:
+def _workbook(frame: pd.DataFrame, worksheet: str) -> bytes:
     import xlsxwriter
 
     if len(frame) >= _MOST_ROWS or len(frame.columns) > _MOST_COLUMNS:
@@ -52,7 +57,7 @@ def _workbook(frame: pd.DataFrame) -> bytes:
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
     with xlsxwriter.Workbook(buffer, options) as book:
         book.set_properties({"created": _CREATED})
-        sheet = book.add_worksheet("Runs")
+        sheet = book.add_worksheet(worksheet)
         header = book.add_format({"bold": True, "bottom": 1, "align": "right"})
         to_fill = book.add_format({"bg_color": "#FFF8DC", "border": 4})
 

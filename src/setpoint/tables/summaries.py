@@ -26,6 +26,7 @@ _TOTAL = re.compile(
 )
 _LAST_ROWS = 30
 _MOST_SUBTOTALS = 200
+_MOST_ODD_ROWS = 3
 _FEWEST_RUNS = 3
 _MOST_LEVELS = 10
 _LARGEST_PLAN = 500
@@ -58,7 +59,7 @@ def without_summaries(body: Grid) -> Grid:
     tail, doubtful = rows.tail(skip)
     skip |= tail
     kept = body.keep_rows(~skip)
-    if odd := rows.odd_last_run(skip):
+    for odd in rows.odd_runs(skip):
         kept = kept.warning(odd)
     if doubtful.any():
         kept = kept.warning(
@@ -157,21 +158,22 @@ class _Rows:
                 break
         return found, doubtful
 
-    def odd_last_run(self, skip: Mask) -> str | None:
-        """Warn of a last row that is labelled like a summary, but whose numbers do not bear that out."""
+    def odd_runs(self, skip: Mask) -> Iterator[str]:
+        """Warn of rows before or after the numbered runs that have a word instead, as nominal values or limits do."""
+        body = self.body
         kept = np.flatnonzero(~skip)
-        if len(kept) <= _FEWEST_RUNS or not self.leads_with_numbers:
-            return None
-        row = int(kept[-1])
-        label = self.body.texts(row)[0]
-        if not self.body.words_in(row)[0] or re.search(r"\d", label):
-            return None
-        if not self.column(0).readings.numeric[kept[:-1]].all():
-            return None
-        return (
-            f"Row {self.body.rows[row]} starts with {quote(label)}, unlike the others, and is taken for a run. "
-            "If it is none, delete it."
-        )
+        ends = np.union1d(kept[:_MOST_ODD_ROWS], kept[-_MOST_ODD_ROWS:]).tolist()
+        odd = [row for row in ends if body.words_in(row)[0] and not re.search(r"\d", body.texts(row)[0])]
+        runs = np.setdiff1d(kept, odd)
+        if not odd or len(runs) < max(_FEWEST_RUNS, 2 * len(odd)) or not self.column(0).readings.numeric[runs].all():
+            return
+        for row in odd:
+            # A row with one number has no setting, and is dealt with once the columns have their roles.
+            if body.values_in(row).sum() > 1:
+                yield (
+                    f"Row {body.rows[row]} starts with {quote(body.texts(row)[0])}, unlike the others, and is taken "
+                    "for a run. If it is none, delete it."
+                )
 
     def _is_footnote(self, row: int) -> bool:
         body = self.body
@@ -248,11 +250,14 @@ class _Rows:
 
     def _is_bare_summary(self, row: int, runs: Mask) -> bool:
         """Judge a row that looks like a run: it must total every column, with numbers that no run has."""
-        if self.body.words_in(row).any():
+        words = self.body.words_in(row)
+        if self.body.filled[runs][:, words].any():
             return False
         figures = self._figures(row)
         if len(figures) < 2 or not self._are(_totals, figures, runs):
             return False
+        if words.any():  # a label in a column of its own, so only the result has to be more than a coincidence
+            return not self._could_match_by_chance(figures[-1:], runs)
         for figure in figures:
             values = self._values(figure.column, runs)
             is_finer = _decimals(figure.value) > max(map(_decimals, values.tolist())) + 1

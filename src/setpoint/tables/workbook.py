@@ -66,7 +66,8 @@ class Workbook:
         grid = grid_of(name, cells, top, left)
         if appearance is None:
             return grid.warning(_FORMATS_UNREAD.format(name=name))
-        return replace(grid, hidden_rows=tuple(row + 1 for row in appearance.hidden_rows))
+        hidden_rows = tuple(row + 1 for row in appearance.hidden_rows)
+        return replace(grid, hidden_rows=hidden_rows, struck_rows=_struck_rows(cells, appearance, top, left))
 
     def _appearance(self, sheet: str, height: int, width: int) -> Appearance | None:
         """Return None for xlsb, and for a file that bends its format further than the values' reader minds."""
@@ -95,6 +96,15 @@ def _show(cells: Cells, appearance: Appearance, top: int, left: int) -> None:
         place = (row - top, column - left)
         if 0 <= place[0] < height and 0 <= place[1] < width:
             cells[place] = UNSAVED_FORMULA
+
+
+def _struck_rows(cells: Cells, appearance: Appearance, top: int, left: int) -> tuple[int, ...]:
+    """Return the numbers of the rows in which a filled cell is struck through."""
+    height, width = cells.shape
+    inside = [
+        (row, column) for row, column in appearance.struck if 0 <= row - top < height and 0 <= column - left < width
+    ]
+    return tuple(sorted({row + 1 for row, column in inside if cells[row - top, column - left] != ""}))
 
 
 def _cell(value: object) -> Cell:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from setpoint.errors import SetpointError, SpecError
-from setpoint.names import quote, split_unit
+from setpoint.names import match, quote, split_unit
 from setpoint.spec import Factor, Mixture, Response, Spec, build_spec
 from setpoint.tables import Table
 from setpoint.web.entry import RESPONSES, Entry, number, shown
@@ -86,6 +86,9 @@ class Form:
             numeric = table.kind(entry.column) == "number" if table and entry.column in table.columns else None
             values["responses" if entry.role in RESPONSES else "factors"][entry.key] = entry.declared(numeric)
         values["ignore"] = [name for name in self.base.ignore if self._is_unused(name, table)]
+        values["units"] = {
+            name: unit for name, unit in self.base.units.items() if any(match(key, [name]) for key in names)
+        }
         values |= {key: options[key] or None for key in ("data", *READING, *MARKS)}
         values |= {
             key: False for key in (*MARKS, "mixture") if getattr(self.base, key) is False and not options.get(key)
