@@ -113,4 +113,4 @@ def test_what_could_be_misread_is_refused(designation, pattern, columns, message
 
 def test_columns_that_are_no_properties_are_named():
     fit = sheets(["A1", "304"] * 6, None, id=[3, 1, 9], maker=["x", "y", "z"]).validate()
-    assert fit.data.space.materials.grades.properties == ("C",) and '"id" and "maker"' in " ".join(fit.warnings)
+    assert fit.data.space.materials.grades.properties == ("C",) and '"id" and "maker"' in " ".join(fit.notes)
