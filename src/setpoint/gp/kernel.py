@@ -1,12 +1,13 @@
-"""The covariance function: a trend, a curve for each factor and two surfaces, sharing one relevance ρ per factor.
+"""The covariance function: a trend, a curve for each factor and a surface, sharing one relevance ρ per factor.
 
-    k(a, b) = 1 + linear · L + quadratic · L² + additive · Σ ρⱼ w(aⱼ)·w(bⱼ)
-                + joint / (1 + roughness · r² / 2) + local / (1 + 100 · r² / 2)
+    k(a, b) = 1 + linear · L + quadratic · L² + additive · Σ ρⱼ w(aⱼ)·w(bⱼ) + joint / (1 + roughness · r² / 2)
     L = Σ ρⱼ aⱼ bⱼ          r² = Σ ρⱼ (aⱼ − bⱼ)²
 
 The waves w are the first few cosines over a column's range. Each part is a matrix product, so there are no tables of
 distances and no exponentials. The joint part is the rational quadratic, a mixture of smooth kernels of every width.
-The local part lets some of a surprising result be real near that setting, rather than noise.
+
+Models of formats 1 and 2 have a second, narrow surface, local / (1 + 100 · r² / 2), and one more hyperparameter for it.
+It is still predicted with, but never trained: it puts a spike on every run.
 """
 
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ import numpy as np
 
 from setpoint.arrays import Floats, Indices
 
-AMPLITUDES = ("joint", "additive", "linear", "quadratic", "roughness", "local", "noise", "borrowed")
+AMPLITUDES = ("joint", "additive", "linear", "quadratic", "roughness", "noise", "borrowed")
 WIDTH = 3.2  # of a column's tested range: evenly spread values then have a variance near 1
 
 _LOCAL_ROUGHNESS = 100.0
@@ -62,7 +63,6 @@ class Basis:
 class Parts(NamedTuple):
     total: Floats  # (b, m, n) covariance, without noise
     joint: Floats  # before its amplitude
-    local: Floats
     dot: Floats  # L
 
 
@@ -74,8 +74,10 @@ class Kernel:
         values = np.exp(theta)
         relevance = values[:, None, basis.factors]
         self.relevance = relevance / (relevance.mean(axis=2, keepdims=True) * basis.spread)  # (b, 1, c)
-        amplitudes = values[:, -len(AMPLITUDES) :].T[:, :, None, None]
-        self.joint, self.additive, self.linear, self.quadratic, self.roughness, self.local = amplitudes[:-2]
+        amplitudes = values[:, basis.factors[-1] + 1 : -2].T[:, :, None, None]
+        self.joint, self.additive, self.linear, self.quadratic, self.roughness, *stored_local = amplitudes
+        self.local = stored_local[0] if stored_local else np.zeros_like(self.joint)
+        self._surfaces = [(self.joint, self.roughness), *((local, _LOCAL_ROUGHNESS) for local in stored_local)]
         self.wave_weights = self.additive * np.tile(self.relevance, _WAVES)
         self._scaled = (basis.x * self.relevance).mT
         self._scaled_waves = (basis.waves * self.wave_weights).mT
@@ -108,7 +110,7 @@ class Kernel:
         total += self.linear * x @ (scaled @ weights)
         total += self.quadratic * (x @ (scaled * weights.mT @ scaled.mT) * x).sum(axis=2, keepdims=True)
         far = np.concatenate([-scaled, self._norms[:, some].mT / 2, np.ones_like(weights.mT)], axis=1)
-        for amplitude, roughness in ((self.joint, self.roughness), (self.local, _LOCAL_ROUGHNESS)):
+        for amplitude, roughness in self._surfaces:
             near = np.concatenate([x, np.ones_like(norms), norms / 2 + 1 / roughness], axis=2)
             for member, own in enumerate(amplitude / roughness * weights):
                 distances = near[member] @ far[member]
@@ -119,28 +121,26 @@ class Kernel:
         dot = x @ self._scaled[:, :, some]
         half = norms / 2 - dot  # r² / 2
         half += self._norms[:, some].mT / 2
-        joint, local = half + 1 / self.roughness, half
+        joint = half + 1 / self.roughness
         np.divide(1 / self.roughness, joint, out=joint)
-        local += 1 / _LOCAL_ROUGHNESS
-        np.divide(1 / _LOCAL_ROUGHNESS, local, out=local)
         total = self.quadratic * dot
         total += self.linear
         total *= dot
         total += curves @ self._scaled_waves[:, :, some]
         total += self.joint * joint
-        total += self.local * local
+        for amplitude, roughness in self._surfaces[1:]:
+            total += amplitude / (1 + roughness * half)
         total += 1
-        return Parts(total, joint, local, dot)
+        return Parts(total, joint, dot)
 
     def gradient(self, parts: Parts, slope: Floats) -> Floats:
         """Σ slope ∘ ∂K/∂theta for all but the two noise terms, where `slope` (b, n, n) is symmetric."""
-        x, curves, (_, joint, local, dot) = self.basis.x, self.basis.waves, parts
-        on_joint, on_local, on_dot = slope * joint * self.joint, slope * local * self.local, slope * dot
-        by_joint, by_local = on_joint.sum(axis=(1, 2)), on_local.sum(axis=(1, 2))
+        x, curves, (_, joint, dot) = self.basis.x, self.basis.waves, parts
+        on_joint, on_dot = slope * joint * self.joint, slope * dot
+        by_joint = on_joint.sum(axis=(1, 2))
         on_distance = on_joint * joint
         by_roughness = on_distance.sum(axis=(1, 2)) - by_joint
         on_distance *= self.roughness
-        on_distance += _LOCAL_ROUGHNESS * on_local * local
         by_distance = (x * (on_distance @ x - on_distance.sum(axis=2, keepdims=True) * x)).sum(axis=1, keepdims=True)
         by_distance *= self.relevance
         by_waves = (curves * (slope @ curves)).sum(axis=1, keepdims=True) * self.wave_weights
@@ -151,4 +151,4 @@ class Kernel:
         columns -= columns.sum(axis=2, keepdims=True) * self.relevance / self.relevance.sum(axis=2, keepdims=True)
         factors = np.add.reduceat(columns[:, 0], np.flatnonzero(np.diff(self.basis.factors, prepend=-1)), axis=1)
         others = [part.sum(axis=(1, 2)) for part in (by_waves, by_linear, by_quadratic)]
-        return np.column_stack([factors, by_joint, *others, by_roughness, by_local])
+        return np.column_stack([factors, by_joint, *others, by_roughness])

@@ -37,7 +37,7 @@ class Processes:
 
     @property
     def local(self) -> Floats:
-        """The variance of the kernel's local part (b, 1)."""
+        """The variance of the kernel's local part (b, 1), which only stored models of formats 1 and 2 have."""
         return self._solved[0].local[:, 0]
 
     @property

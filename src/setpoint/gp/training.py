@@ -23,8 +23,7 @@ class Prior(NamedTuple):
     linear: tuple[float, float] = (-2.0, 2.0)
     quadratic: tuple[float, float] = (-5.0, 1.5)
     roughness: tuple[float, float] = (-0.3, 1.3)
-    local: tuple[float, float] = (-2.4, 1.6)
-    noise: tuple[float, float] = (-3.1, 1.6)
+    noise: tuple[float, float] = (-2.0, 1.6)  # between settings: whatever is too rough for the kernel counts too
     borrowed: tuple[float, float] = (0.0, 0.4)
 
 

@@ -1,5 +1,6 @@
-"""The default model: the ensemble of processes, joined by boosted trees where the runs are many."""
+"""The default model: Gaussian processes, joined by response surfaces on clean data and by boosted trees on much."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,8 @@ from setpoint.arrays import Indices, Mask, Matrix, Vector
 from setpoint.models.ensemble import Ensemble
 from setpoint.models.forecast import Forecast, Shape
 from setpoint.models.members import Problem
+from setpoint.models.surface_fitting import fit_surfaces
+from setpoint.models.surfaces import Surfaces
 from setpoint.trees import Forest, boost
 from setpoint.validation import LEVEL
 
@@ -18,6 +21,11 @@ _SMALL_SAMPLE = 4.0  # variance grows by this ÷ n, for the hyperparameters bein
 _FEWEST_FOR_TREES = 200  # points; below this they did not pay
 _HELD_SHARE, _MOST_HELD = 0.15, 2000
 _SHARE_SD = 0.1  # of the prior on the trees' share, around a half
+_TEMPERING = 0.7  # the surfaces' odds follow their evidence to this power, since neither model is the true one
+_SURFACE_ODDS = 1.5  # log odds added for them: the processes' evidence is taken at its peak, which flatters it
+_CLEAN = 0.2  # of the standard deviation: surfaces that leave more unexplained are too crude for the response
+_NEGLIGIBLE = 0.03  # a share this near 0 or 1 is not worth computing both models for
+_REAL_ROUGHNESS = 0.7  # of the error between settings; the rest is noise that no repeat has revealed
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,8 @@ class Blend:
     outliers: Indices  # the runs that were set aside
     forest: Forest | None = None
     forest_share: float = 0.0
+    surfaces: Surfaces | None = None
+    surface_share: float = 0.0
 
     @classmethod
     def of(cls, problem: Problem, ensemble: Ensemble, outliers: Indices) -> "Blend":
@@ -46,14 +56,65 @@ class Blend:
         mean, variance = np.empty((2, len(x)))
         for start in range(0, len(x), _CHUNK):
             rows = slice(start, start + _CHUNK)
-            mean[rows], variance[rows] = self.ensemble.predict(x[rows])
-            if self.forest:
-                mean[rows] = self._mixed(mean[rows], self.forest.predict(self.ensemble.coding.unscaled(x[rows])))
-        return self._forecast(mean, variance)
+            mean[rows], variance[rows] = self._predict(x[rows])
+        return Forecast(mean, variance, self.shape)
+
+    def _predict(self, x: Matrix) -> tuple[Vector, Vector]:
+        """Return the mean and variance of the mixture of the flexible models and the surfaces."""
+        if self.surfaces is None:
+            return self._predict_flexibly(x)
+        polynomial, polynomial_variance = self.surfaces.predict(x)
+        polynomial, share = self.shape.clip(polynomial), self.surface_share
+        if share == 1:
+            return polynomial, polynomial_variance
+        flexible, flexible_variance = self._predict_flexibly(x)
+        disagreement = share * (1 - share) * (polynomial - flexible) ** 2
+        variance = share * polynomial_variance + (1 - share) * flexible_variance + disagreement
+        return flexible + share * (polynomial - flexible), variance
+
+    def _predict_flexibly(self, x: Matrix) -> tuple[Vector, Vector]:
+        mean, variance = self.ensemble.predict(x)
+        if self.forest:
+            mean = self._mixed(mean, self.forest.predict(self.ensemble.coding.unscaled(x)))
+        forecast = self._forecast(mean, variance)
+        return forecast.mean, forecast.variance
 
     def noise_share(self, x: Matrix) -> Vector:
         """Of the forecast's variance, what repeats of a run average out."""
-        return (self.ensemble.noise(x) / (self.ensemble.predict(x)[1] * max(self.inflation, 1)).clip(1e-300)).clip(0, 1)
+        share = (self.ensemble.noise(x) / (self.ensemble.predict(x)[1] * max(self.inflation, 1)).clip(1e-300)).clip(
+            0, 1
+        )
+        if self.surfaces is None:
+            return share
+        noise = self.surface_share * self.surfaces.noise
+        noise += (1 - self.surface_share) * share * self._predict_flexibly(x)[1]
+        return (noise / self.forecast(x).variance.clip(1e-300)).clip(0, 1)
+
+    @property
+    def real_share(self) -> float:
+        """Of a run's departure from the smooth prediction, the share that another run there is expected to show too.
+
+        The surfaces take it all for noise. To the processes the error between settings is partly real roughness.
+        """
+        ensemble = self.ensemble
+        between = np.exp(ensemble.processes.theta[:, -2:-1]) / ensemble.run_noise
+        return (1 - self.surface_share) * _REAL_ROUGHNESS * float(ensemble.weights @ between[:, 0].clip(0, 1))
+
+    def with_surfaces(self, problem: Problem) -> "Blend":
+        """Add the response surfaces, with the share that their evidence earns."""
+        fitted = fit_surfaces(problem)
+        if fitted is None:
+            return self
+        surfaces, log_evidence = fitted
+        log_odds = _SURFACE_ODDS + _TEMPERING * (log_evidence - self.ensemble.log_evidence)
+        share = (1 + math.tanh(log_odds / 2)) / 2
+        scatter = math.sqrt(surfaces.noise * np.mean(1 / problem.counts) / problem.y.var())
+        share /= 1 + (scatter / _CLEAN) ** 4
+        share = float(np.clip((share - _NEGLIGIBLE) / (1 - 2 * _NEGLIGIBLE), 0, 1))
+        if not share > 0:
+            return self
+        shape = replace(self.shape, bend=self.shape.bend * (1 - share) or Shape.bend)  # their noise is symmetric
+        return replace(self, surfaces=surfaces, surface_share=share, shape=shape)
 
     def plausible(self, values: Matrix) -> Matrix:
         """Without the far tails of a bent scale."""

@@ -10,6 +10,7 @@ from setpoint.gp import WIDTH
 _MOST_LEVELS = 64  # of a category; rarer ones share the code of an unseen level
 _SWITCH = 2.2  # distance between the two levels of a factor, and between any two of a category
 _REACH = 0.5  # of the tested range: how far beyond it a trend is followed before it levels off
+_FARTHEST = 3.0  # tested ranges: how far beyond them any trend is followed
 
 
 @dataclass(frozen=True)
@@ -57,16 +58,29 @@ class Coding:
         )
 
     def __call__(self, x: Matrix) -> tuple[Floats, Vector]:
-        """The columns (2, m, c), and how far each row lies beyond the tested ranges. An empty cell gets the mean."""
-        unit = (_both_scales(x[:, self.numbers], self.offsets) - self.low) / self.span
-        unit = np.where(np.isnan(unit), self.mean, unit)
+        """Return the columns (2, m, c), levelling off beyond the tested ranges, and how far beyond each row lies."""
+        unit = self._in_ranges(x)
         inside = unit.clip(0, 1)
         beyond = unit - inside
-        columns = (inside + _REACH * np.tanh(beyond / _REACH) - self.mean) * self.widths
-        if len(self.switches):
-            switches = (same_value(x[:, self.switches], self.levels) - self.shares) * self.heights
-            columns = np.concatenate([columns, np.broadcast_to(switches, (2, *switches.shape))], axis=2)
+        columns = self._columns(inside + _REACH * np.tanh(beyond / _REACH), x)
         return columns, np.abs(beyond[0]) @ np.ones(len(self.numbers))
+
+    def unlevelled(self, x: Matrix) -> tuple[Floats, Vector]:
+        """Return the columns (2, m, c) for a model that follows its trends, and each row's distance from the ranges."""
+        unit = self._in_ranges(x).clip(-_FARTHEST, 1 + _FARTHEST)
+        return self._columns(unit, x), np.linalg.norm(unit[0] - unit[0].clip(0, 1), axis=1)
+
+    def _in_ranges(self, x: Matrix) -> Floats:
+        """Return the numbers on both scales, from 0 to 1 over their tested ranges. An empty cell gets the mean."""
+        unit = (_both_scales(x[:, self.numbers], self.offsets) - self.low) / self.span
+        return np.where(np.isnan(unit), self.mean, unit)
+
+    def _columns(self, unit: Floats, x: Matrix) -> Floats:
+        columns = (unit - self.mean) * self.widths
+        if not len(self.switches):
+            return columns
+        switches = (same_value(x[:, self.switches], self.levels) - self.shares) * self.heights
+        return np.concatenate([columns, np.broadcast_to(switches, (2, *switches.shape))], axis=2)
 
     def unscaled(self, x: Matrix) -> Matrix:
         """The numbers as they are, and the switches as 0 or 1: what a tree needs."""

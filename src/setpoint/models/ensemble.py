@@ -30,6 +30,7 @@ class Ensemble:
     means: Floats  # of the bent response, as are `sds`
     sds: Floats
     run_noise: Floats  # variance of one run, standardised
+    log_evidence: float = 0.0  # the log density of the training points, to weigh other models against
 
     def predict(self, x: Matrix) -> tuple[Vector, Vector]:
         """Mean and variance of one new run."""
@@ -40,8 +41,8 @@ class Ensemble:
     def noise(self, x: Matrix) -> Vector:
         """The part of that variance which repeats of a run average out.
 
-        Where the runs had repeats it is their scatter. Otherwise the kernel's local part counts too, since nothing
-        tells it from noise.
+        Where the runs had repeats it is their scatter. Otherwise the error between settings counts too, since
+        nothing tells it from noise.
         """
         mean = self.processes.predict(self.coding(x)[0][self.log_inputs])[0]
         within = self.run_noise - np.exp(self.processes.theta[:, -2:-1])
@@ -88,7 +89,8 @@ def fit_ensembles(problems: Sequence[Problem], steps: Sequence[int]) -> list[Ens
 
 def _weigh(problem: Problem, theta: Floats, evidence: Vector) -> Ensemble:
     evidence = evidence + problem.log_jacobian
-    weights = np.exp(_TEMPERING * (evidence - evidence.max())) - _NEGLIGIBLE
+    tempered = np.exp(_TEMPERING * (evidence - evidence.max()))
+    weights = tempered - _NEGLIGIBLE
     kept = weights > 0
     data, theta = Observations(*(values[kept] for values in problem.observations)), theta[kept]
     between, single = data.learned_noise(theta)
@@ -104,4 +106,5 @@ def _weigh(problem: Problem, theta: Floats, evidence: Vector) -> Ensemble:
         means=problem.means[kept],
         sds=problem.sds[kept],
         run_noise=within + np.exp(np.log(between).mean(axis=1, keepdims=True)),
+        log_evidence=float(evidence.max() + np.log(np.mean(tempered)) / _TEMPERING),
     )

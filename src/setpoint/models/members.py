@@ -26,8 +26,7 @@ _RESPONSE_SURFACE = Prior(
     additive=(-2.0, 1.5),
     linear=(-1.0, 1.5),
     quadratic=(-1.5, 1.5),
-    local=(-4.5, 1.3),
-    noise=(-3.5, 1.3),
+    noise=(-3.2, 1.3),
 )
 _ROUGH = Prior(joint=(0.0, 1.5), additive=(-3.0, 1.5), roughness=(0.7, 1.3))
 MEMBERS = (
@@ -45,6 +44,7 @@ _NEIGHBOURS = 16
 _EXTREMES = 5
 _GAP = 0.4  # between the lowest run and the pole, as a share of that run's distance from the mean
 _USUAL_WITHIN, _QUIETEST = 0.5, 0.05
+_TRUST_IN_REPEATS = 1.3  # the power of their scatter by which the expected error between settings falls
 
 
 class Problem:
@@ -105,9 +105,7 @@ def _after_repeats(prior: Prior, within: float) -> Prior:
     if within < 1e-12:
         return prior
     shift = math.log(min(max(within / _USUAL_WITHIN, _QUIETEST), 1))
-    return prior._replace(
-        local=(prior.local[0] + 2 * shift, prior.local[1] + shift / 5), noise=(prior.noise[0] + shift, prior.noise[1])
-    )
+    return prior._replace(noise=(prior.noise[0] + _TRUST_IN_REPEATS * shift, prior.noise[1]))
 
 
 def _neighbourhoods(x: Matrix) -> Indices:

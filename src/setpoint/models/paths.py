@@ -26,7 +26,10 @@ class Paths:
         """`shares` are uniform numbers, one for each draw, that pick its member."""
         self.blend, ensemble = blend, blend.ensemble
         self.normals, self.own = normals[: len(anchors)], normals[len(anchors)]
-        self.member = np.searchsorted(ensemble.weights.cumsum()[:-1], shares)
+        # The lowest shares pick a response surface, and the rest a process.
+        surfaces = blend.surfaces.weights * blend.surface_share if blend.surfaces else np.empty(0)
+        weights = np.append(surfaces, ensemble.weights * (1 - blend.surface_share))
+        self.member = np.searchsorted(weights.cumsum()[:-1], shares) - len(surfaces)
         self.joint = Anchored(ensemble.processes, ensemble.coding(anchors)[0][ensemble.log_inputs])
 
     def __call__(self, x: Matrix) -> Matrix:
@@ -38,6 +41,12 @@ class Paths:
             own = self.member == k
             standard = mean[k, :, None] + loadings[k] @ self.normals[:, own] + rest[k, :, None] * self.own[own]
             draws[:, own] = unwarp(ensemble.means[k] + ensemble.sds[k] * standard, ensemble.centre, ensemble.bends[k])
+        if surfaces := self.blend.surfaces:
+            # The same normals at every call, so that a draw is one polynomial whatever the anchors.
+            normals = np.random.default_rng(0).standard_normal((surfaces.coefficients.shape[1], len(self.member)))
+            for k in range(len(surfaces.weights)):
+                own = self.member == k - len(surfaces.weights)
+                draws[:, own] = surfaces.draws(x, k, normals[:, own])
         if self.blend.forest:
             draws += (self.blend.forecast(x).mean - ensemble.predict(x)[0])[:, None]
         return self.blend.plausible(draws)

@@ -52,9 +52,9 @@ def _fit(sets: Sequence[Runs], without: dict[int, Indices], seed: int) -> dict[i
 
 
 def _finished(problem: Problem, blend: Blend, seed: int) -> Blend:
-    """Many points are costly, so they were only fitted roughly. The leading members are now trained in full."""
+    """Few points get response surfaces. Many were only fitted roughly, so the leading members are trained in full."""
     if len(problem.y) < _MANY:
-        return blend
+        return blend.with_surfaces(problem)
     leaders = blend.ensemble.members[np.argsort(-blend.ensemble.weights, kind="stable")[:_LEADERS]]
     problem = Problem(problem.runs, seed, [MEMBERS[i] for i in leaders])
     (ensemble,) = fit_ensembles([problem], [_STEPS_FOR_MANY])

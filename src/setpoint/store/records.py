@@ -33,7 +33,12 @@ def from_state(kind: type[Record], state: Any) -> Record:
 
 
 def _has_fields(kind: Any, state: Any) -> bool:
-    return dataclasses.is_dataclass(kind) and {field.name for field in dataclasses.fields(kind)} == set(state)
+    """Return whether the state is of this kind of record. An older file lacks the fields that were added later."""
+    if not dataclasses.is_dataclass(kind):
+        return False
+    fields = dataclasses.fields(kind)
+    required = {f.name for f in fields if f.default is f.default_factory is dataclasses.MISSING}
+    return required <= set(state) <= {field.name for field in fields}
 
 
 def _build(kind: Any, state: Any) -> Any:

@@ -126,7 +126,7 @@ def _standardised(losses: Vector) -> Vector:
 def _process(x: Matrix, factors: Indices, y: Vector) -> Processes:
     ones = np.ones((1, len(y)))
     data = Observations(x[None], y[None], 1e-6 * ones, ones, 0 * ones)
-    theta = train(data, factors, [Prior(noise=(-5.0, 1.5), local=(-4.0, 1.5))], _TRAINING_STEPS)[0]
+    theta = train(data, factors, [Prior(noise=(-3.7, 1.5))], _TRAINING_STEPS)[0]
     return Processes(data.x, data.y, data.known + data.learned_noise(theta)[0], factors, theta)
 
 

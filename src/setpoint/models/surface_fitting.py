@@ -1,0 +1,277 @@
+"""Fitting the Bayesian response surfaces, in closed form but for one number.
+
+For each scale and each belief about the curvature, the standardised response at the n settings is
+
+    t = A β + ε        β ~ N(0, s² P)        ε ~ N(0, s² g I)
+
+where the rows of t and of the terms A are divided by the size of their noise, which is even on the plain scale. The
+overall size s² has an inverse gamma prior and integrates out. With the eigenvalues λ of A P Aᵀ and the coordinates u of t,
+
+    ln p(t | g) = −½ Σ ln(λ + g) − ½ (n + ν) ln(b + Σ u² / (λ + g)) + constant
+
+and the noise ratio g is summed over a grid. So the intervals allow for how little a few runs say about the noise.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from setpoint.arrays import Floats, Vector
+from setpoint.models.members import Problem
+from setpoint.models.surfaces import Surfaces, surface_terms
+from setpoint.models.warping import stretch, warp
+
+
+class Scale(NamedTuple):
+    """A scale for the factors and the response, and how often it is expected to be the right one.
+
+    The response's scale is a logarithm whose pole lies `pole` times as far from the mean as the lowest run does or,
+    if negative, as the highest does. A pole far away gives the plain scale.
+    """
+
+    log_inputs: bool
+    pole: float
+    weight: float
+
+
+class Curvature(NamedTuple):
+    """The prior variances of the squares and the products, beside that of the slopes."""
+
+    squares: float
+    products: float
+    weight: float
+
+
+_PLAIN = 1e6
+SCALES = (
+    Scale(False, _PLAIN, 8),
+    Scale(True, _PLAIN, 1),
+    Scale(False, 1.1, 1),
+    Scale(False, 1.5, 0.5),
+    Scale(False, -1.5, 0.5),
+    Scale(True, 1.1, 0.5),
+    Scale(True, 1.5, 0.5),
+    Scale(True, -1.5, 0.5),
+)
+CURVATURES = (
+    Curvature(1, 0.3, 1),  # a full quadratic
+    Curvature(0.03, 0.03, 1),  # nearly a plane
+    Curvature(1, 0.02, 0.5),  # a curve for each factor
+    Curvature(0.003, 0.2, 0.5),  # a twisted plane
+)
+
+_MOST_SETTINGS = 120
+"""With more settings than this the processes learn a polynomial as well, and the surfaces are not tried."""
+
+_MOST_COLUMNS = 30
+_FEWEST_SETTINGS = 4
+_CONSTANT_VARIANCE = 3.0
+_SIZE_DEGREES, _SIZE_SQUARES = 1.0, 0.3  # ν and b, of the prior on s²
+
+_LOG_NOISE = np.arange(-17.0, 2.1)
+"""The grid of ln g."""
+
+_NOISE_PRIOR = (-6.0, 2.0)
+"""The mean and standard deviation of ln g. The surfaces are for clean data: the processes are better on the rest."""
+
+_TRUE_REPEATS = 0.7
+"""The prior chance that repeats show all the noise, and are not just several readings of one run."""
+
+_TEMPERING = 0.6
+"""Weights follow the evidence to this power, since no member is the true model."""
+
+_NEGLIGIBLE = 0.03
+_MOST_MEMBERS = 8
+
+
+@dataclass(frozen=True)
+class _Scaled:
+    """The runs on each scale, with a first axis for the scale."""
+
+    bends: Floats
+    means: Floats  # of the bent response, as are `sds`
+    sds: Floats
+    terms: Floats  # A, and t, reduced to as few rows as keep their inner products
+    response: Floats
+    unexplained: Vector  # the sum of squares of t that no polynomial reaches
+    log_jacobian: Vector  # from t to the response as measured
+
+
+def fit_surfaces(problem: Problem) -> tuple[Surfaces, float] | None:
+    """Fit the surfaces to the mean at each setting.
+
+    Returns:
+        The surfaces and the log density of those means under them, or None if the study is not one for polynomials.
+    """
+    size, columns = len(problem.y), len(problem.coding.factors)
+    if not _FEWEST_SETTINGS <= size <= _MOST_SETTINGS or columns > _MOST_COLUMNS or _is_flat(problem.y):
+        return None
+    pure_error = _PureError.of(problem)
+    scaled = _on_every_scale(problem, pure_error.counts)
+    priors = _prior_variances(columns, len(problem.coding.numbers), scaled.terms.shape[2])
+
+    # From here on the axes are the scale, the curvature and, in the sums, the noise ratio.
+    weighted = scaled.terms[:, None] * priors[:, None, :]
+    eigenvalues, vectors = np.linalg.eigh(weighted @ scaled.terms[:, None].mT)
+    eigenvalues = eigenvalues.clip(0)
+    coordinates = (scaled.response[:, None, None, :] @ vectors)[:, :, 0]
+    noise = _NoisePosterior.of(eigenvalues, coordinates, scaled.unexplained, size, pure_error)
+
+    evidence = noise.log_evidence + scaled.log_jacobian[:, None]
+    beliefs = np.outer([scale.weight for scale in SCALES], [curvature.weight for curvature in CURVATURES])
+    log_beliefs = np.log(beliefs / beliefs.sum())
+    kept, weights = _leaders(_TEMPERING * evidence + log_beliefs)
+    scale, curvature = kept
+
+    gains = weighted[kept].mT @ vectors[kept]
+    sds, sizes = scaled.sds[scale], noise.size[kept][:, None]
+    shrunk = coordinates[kept] / (eigenvalues[kept] + noise.typical_ratio[kept][:, None])
+    coefficients = sds * (gains @ shrunk[:, :, None])[:, :, 0]
+    coefficients[:, :1] += scaled.means[scale]
+    surfaces = Surfaces(
+        coding=problem.coding,
+        weights=weights,
+        log_inputs=np.array([SCALES[i].log_inputs for i in scale], dtype=int),
+        bends=scaled.bends[scale],
+        coefficients=coefficients,
+        prior=sds**2 * sizes * priors[curvature],
+        seen=gains * np.sqrt(sds**2 * sizes / (eigenvalues[kept] + noise.mean_ratio[kept][:, None]))[:, None, :],
+        noise=float(weights @ noise.run_variance[kept] * problem.y.var()),
+        centre=problem.centre,
+        low=float(problem.y.min()),
+        high=float(problem.y.max()),
+    )
+    return surfaces, float(_log_sum((evidence + log_beliefs).ravel()))
+
+
+def _is_flat(y: Vector) -> bool:
+    return bool(np.ptp(y) <= max(1e-12 * np.abs(y).max(), 1e-100))
+
+
+@dataclass(frozen=True)
+class _PureError:
+    """The scatter of repeats about their means, for a response of variance 1. Exact copies are no repeats."""
+
+    sum_of_squares: float
+    degrees: int
+    counts: Vector
+
+    @classmethod
+    def of(cls, problem: Problem) -> "_PureError":
+        distinct, occurrences = np.unique(np.column_stack([problem.points, problem.runs.y]), axis=0, return_counts=True)
+        if len(distinct) == len(problem.y):
+            return cls(0.0, 0, np.ones(len(problem.y)))
+        copies = int(np.gcd.reduce(occurrences))
+        squares = np.sum((problem.runs.y - problem.y[problem.points]) ** 2) / problem.y.var() / copies
+        counts = problem.counts / copies
+        return cls(float(squares), int(counts.sum()) - len(counts), counts)
+
+
+def _on_every_scale(problem: Problem, counts: Vector) -> _Scaled:
+    y, centre = problem.y, problem.centre
+    poles = np.array([[scale.pole] for scale in SCALES])
+    bends = 1 / (poles * np.where(poles > 0, centre - y.min(), y.max() - centre))
+    z = warp(y, centre, bends)
+    means, sds = z.mean(axis=1, keepdims=True), z.std(axis=1, keepdims=True)
+    noise_sizes = y.std() / sds / (1 + stretch(y, centre, bends)) / np.sqrt(counts)
+    terms = surface_terms(problem.coding.unlevelled(problem.x)[0], len(problem.coding.numbers))
+    terms = terms[[int(scale.log_inputs) for scale in SCALES]] / noise_sizes[:, :, None]
+    response = (z - means) / sds / noise_sizes
+    unexplained = np.zeros(len(SCALES))
+    if len(y) > terms.shape[2]:
+        reduced = np.linalg.qr(np.concatenate([terms, response[:, :, None]], axis=2), mode="r")
+        terms, response, unexplained = reduced[:, :-1, :-1], reduced[:, :-1, -1], reduced[:, -1, -1] ** 2
+    log_jacobian = np.full(len(SCALES), np.log(np.sqrt(counts) / y.std()).sum())
+    return _Scaled(bends, means, sds, terms, response, unexplained, log_jacobian)
+
+
+def _prior_variances(columns: int, numbers: int, terms: int) -> Floats:
+    """Return P for each curvature. The slopes together have variance 1."""
+    sizes = [1, columns, numbers, terms - 1 - columns - numbers]
+    variances = [[_CONSTANT_VARIANCE * columns, 1, c.squares, c.products] for c in CURVATURES]
+    return np.repeat(variances, sizes, axis=1) / columns
+
+
+@dataclass(frozen=True)
+class _NoisePosterior:
+    """What is left after summing over the noise ratio g, for each scale and curvature."""
+
+    log_evidence: Floats
+    size: Floats  # the mean of s²
+    typical_ratio: Floats  # the geometric mean of g, which gives the coefficients
+    mean_ratio: Floats  # the mean of s² g over that of s², which gives their variance
+    run_variance: Floats
+
+    @classmethod
+    def of(
+        cls, eigenvalues: Floats, coordinates: Floats, unexplained: Vector, size: int, pure_error: _PureError
+    ) -> "_NoisePosterior":
+        ratios = np.exp(_LOG_NOISE)
+        variances = eigenvalues[:, :, None, :] + ratios[:, None]
+        squares = (coordinates[:, :, None, :] ** 2 / variances).sum(axis=3) + unexplained[:, None, None] / ratios
+        log_volume = -(np.log(variances).sum(axis=3) + (size - eigenvalues.shape[2]) * _LOG_NOISE) / 2
+
+        # The repeats either measure the noise s² g, or are readings that only add their own scatter to it.
+        accounts = [_Account(1.0, 0.0, 0, 1.0, 0.0)]
+        if pure_error.degrees:
+            share, within = float(np.mean(1 / pure_error.counts)), pure_error.sum_of_squares / pure_error.degrees
+            accounts = [
+                _Account(_TRUE_REPEATS, pure_error.sum_of_squares, pure_error.degrees, 1.0, 0.0),
+                _Account(1 - _TRUE_REPEATS, 0.0, 0, share, within * (1 - share)),
+            ]
+        parts = [account.given(squares, log_volume, size) for account in accounts]
+        log_density, sizes, run_variances = (np.concatenate(part, axis=2) for part in zip(*parts, strict=True))
+
+        log_evidence = _log_sum(log_density)
+        posterior = np.exp(log_density - log_evidence[:, :, None])
+        log_ratios = np.tile(_LOG_NOISE, len(accounts))
+        mean_size = (posterior * sizes).sum(axis=2)
+        return cls(
+            log_evidence=log_evidence,
+            size=mean_size,
+            typical_ratio=np.exp(posterior @ log_ratios),
+            mean_ratio=(posterior * sizes) @ np.exp(log_ratios) / mean_size,
+            run_variance=(posterior * run_variances).sum(axis=2),
+        )
+
+
+class _Account(NamedTuple):
+    """One account of the noise. A run's variance is `share` of s² g, plus `added`."""
+
+    chance: float
+    squares: float  # of the pure error that it uses
+    degrees: int
+    share: float
+    added: float
+
+    def given(self, squares: Floats, log_volume: Floats, size: int) -> tuple[Floats, Floats, Floats]:
+        """Return, for each g, the log density of g and the means given the repeats, the mean of s², and a run's variance."""
+        ratios = np.exp(_LOG_NOISE)
+        degrees, own_squares = _SIZE_DEGREES + self.degrees, _SIZE_SQUARES + self.squares / ratios
+        log_prior = -(((_LOG_NOISE - _NOISE_PRIOR[0]) / _NOISE_PRIOR[1]) ** 2 + self.degrees * _LOG_NOISE) / 2
+        before = _log_sum(log_prior + _log_student(own_squares, degrees))
+        log_density = math.log(self.chance) + log_prior + log_volume - before
+        log_density = log_density + _log_student(own_squares + squares, degrees + size)
+        sizes = (own_squares + squares) / (degrees + size - 2)
+        return log_density, sizes, self.share * sizes * ratios + self.added
+
+
+def _log_student(squares: Floats, degrees: float) -> Floats:
+    """Return the logarithm of the integral over s²."""
+    return math.lgamma(degrees / 2) - degrees / 2 * np.log(squares / 2)
+
+
+def _log_sum(logarithms: Floats) -> Floats:
+    """Return ln Σ exp over the last axis."""
+    largest = logarithms.max(axis=-1)
+    return largest + np.log(np.exp(logarithms - largest[..., None]).sum(axis=-1))
+
+
+def _leaders(log_weights: Floats) -> tuple[tuple[Floats, ...], Vector]:
+    """Return the scale and curvature of the members that count, and their weights."""
+    order = np.argsort(-log_weights, axis=None, kind="stable")[:_MOST_MEMBERS]
+    weights = np.exp(log_weights.ravel()[order] - log_weights.max())
+    counts = weights > _NEGLIGIBLE
+    return np.unravel_index(order[counts], log_weights.shape), weights[counts] / weights[counts].sum()
