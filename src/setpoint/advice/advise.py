@@ -1,6 +1,6 @@
 """From fitted models to the setting to use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,22 +8,30 @@ import pandas as pd
 from setpoint.advice.appraisal import NEAR_FAILURE, Appraisal, Judge, judge_of
 from setpoint.advice.best_run import BestRun, best_run
 from setpoint.advice.candidates import Candidate, describe
-from setpoint.advice.cautions import cautions, thin_evidence, unassured_limits
+from setpoint.advice.cautions import (
+    cautions,
+    surprise_cautions,
+    thin_evidence,
+    unassured_limits,
+    unexplained_best,
+    untested_curvature,
+)
 from setpoint.advice.explore import explore
-from setpoint.advice.goals import goals_of
 from setpoint.advice.optimiser import Repeats, repeat_optimiser
+from setpoint.advice.pareto import pareto_set, pareto_table, settings_table
 from setpoint.arrays import Indices, Mask, Matrix
 from setpoint.errors import InfeasibleError
 from setpoint.fitting import Fit
 from setpoint.jobs import single_threaded
 from setpoint.search import nondominated, spread_out
 from setpoint.spec import Optimiser
-from setpoint.validation import LEVEL, identify
+from setpoint.validation import identify
 
 _ALTERNATIVES = 3
 _DISTINCT = 0.3  # of a factor's range
 _NEARLY_AS_GOOD = 0.75  # of the recommendation's desirability, or chance
 _WORTH_A_TRIAL = 1.03
+_AS_PROMISING = 0.995  # of trials whose means are this alike, the surest is offered
 _LIKELIER = 0.05  # to meet the limits
 
 
@@ -46,6 +54,7 @@ class Advice:
     recommendation: Candidate | None = None
     alternatives: tuple[Candidate, ...] = ()
     trial: Candidate | None = None  # better, but outside the tested region
+    best_guess: Candidate | None = None  # if no goal can be predicted: where the unproven trends point
     searched: int = 0
     exhaustive: bool = False
     optimised: Optimised | None = None
@@ -53,30 +62,38 @@ class Advice:
 
 def advise(fit: Fit, seeds: Matrix, rng: np.random.Generator, jobs: int, optimiser: Optimiser | None) -> Advice:
     """`seeds` are feasible settings to start a search from."""
-    model = fit.model
-    declared = [name for name, response in model.responses.items() if response.goal]
     judge = judge_of(fit)
     goals = tuple(goal.response for goal in judge.goals)
+    has_goals = any(response.goal for response in fit.model.responses.values())
     with single_threaded():
-        best = best_run(fit, judge, judge.goals or goals_of(fit, declared)) if declared else None
-        current = today(judge)
-        if not goals and (declared or not judge.limits):
-            return Advice(goals, _table(judge, seeds[:0]), best, current, tuple(unassured_limits(fit)))
+        guesser = judge_of(fit, unproven_goals=True) if has_goals and not goals else judge
+        best = best_run(fit, judge, guesser.goals) if has_goals else None
+        warnings = (*unassured_limits(fit), *surprise_cautions(fit, judge.surprises.found))
+        if best:
+            warnings += tuple(unexplained_best(fit, best))
+        advice = Advice(goals, settings_table(judge, seeds[:0]), best, today(judge), warnings)
+        if not goals and has_goals:
+            return replace(advice, best_guess=_best_guess(guesser, seeds, rng, jobs))
+        if not judge.names:
+            return advice
+
         repeats = repeat_optimiser(judge, optimiser, seeds, rng) if optimiser else None
         explored = explore(judge, np.vstack([seeds, repeats.fronts]) if repeats else seeds, rng, jobs)
         if not explored.searched:
             raise InfeasibleError("A computed response is undefined at every feasible setting. Check its formula.")
         found = explored.found.take(explored.found.ranking())
-        recommendation, *alternatives = (describe(judge, found.settings[row]) for row in _distinct(judge, found))
-        doubts = thin_evidence(judge, recommendation, best.again) if best else ()
-        front = _front(found) if goals else seeds[:0]
-        return Advice(
-            goals=goals,
-            pareto=_table(judge, front),
-            best_run=best,
-            today=current,
-            cautions=(*unassured_limits(fit), *cautions(judge, found, recommendation), *doubts),
-            recommendation=recommendation,
+        chosen, *alternatives = (describe(judge, found.settings[row]) for row in _distinct(judge, found))
+        warnings += (*cautions(judge, found, chosen), *untested_curvature(fit, chosen))
+        if best:
+            warnings += tuple(thin_evidence(judge, chosen, best.again))
+        if goals:
+            shown, nearest = pareto_set(fit, judge, found, chosen.coded)
+            advice = replace(advice, pareto=pareto_table(judge, shown, nearest, chosen.coded))
+        front = found.settings[nondominated(found.losses)] if goals and repeats else seeds[:0]
+        return replace(
+            advice,
+            cautions=warnings,
+            recommendation=chosen,
             alternatives=tuple(alternatives),
             trial=_trial(judge, found),
             searched=explored.searched,
@@ -85,12 +102,22 @@ def advise(fit: Fit, seeds: Matrix, rng: np.random.Generator, jobs: int, optimis
         )
 
 
+def _best_guess(guesser: Judge, seeds: Matrix, rng: np.random.Generator, jobs: int) -> Candidate | None:
+    """Return the best setting if the models' trends were real, unless they show none."""
+    if not guesser.model.space.where("set"):
+        return None
+    found = explore(guesser, seeds, rng, jobs).found
+    if not len(found.merit) or not np.ptp(found.losses, axis=0).any():
+        return None
+    return describe(guesser, found.settings[found.ranking()[0]])
+
+
 def _optimised(judge: Judge, repeats: Repeats, front: Matrix) -> Optimised:
     def on_front(settings: Matrix) -> Mask:
         numbers = identify(np.vstack([settings, front]))
         return np.isin(numbers[: len(settings)], numbers[len(settings) :])
 
-    table = _table(judge, repeats.settings)
+    table = settings_table(judge, repeats.settings)
     table = table.assign(share_of_fronts=repeats.shares, in_pareto_set=on_front(repeats.settings))
     return Optimised(repeats, table, int(on_front(repeats.fronts).sum()))
 
@@ -104,31 +131,22 @@ def _distinct(judge: Judge, ranked: Appraisal) -> Indices:
 
 
 def _trial(judge: Judge, ranked: Appraisal) -> Candidate | None:
-    """The setting farther out that promises most. A trial is judged by its means, and may go beyond `best`."""
-    farther = (ranked.distance > ranked.distance[0]) & (ranked.distance < NEAR_FAILURE)
+    """Return the setting beyond the tested region that promises most, if it promises enough.
+
+    A trial is made to learn, so it is judged by its predicted means, with no allowance for doubt.
+    """
+    is_farther = (ranked.distance > ranked.distance[0]) & (ranked.distance < NEAR_FAILURE)
     promise, lead = ranked.merit, ranked.merit[0]
     bar = np.log(np.exp(lead) + _LIKELIER)
     if lead > 0 and judge.goals:
-        promise = judge.of_means(ranked.means, top=np.inf) * (ranked.merit > 0)
+        promise = judge.of_means(ranked.means) * (ranked.merit > 0)
         bar = promise[0] * _WORTH_A_TRIAL
-    row = int(np.where(farther, promise, -np.inf).argmax())
-    return describe(judge, ranked.settings[row]) if farther[row] and promise[row] > bar else None
-
-
-def _front(found: Appraisal) -> Matrix:
-    front = found.take(nondominated(found.losses))
-    return front.settings[np.lexsort([*front.settings.T[::-1], *front.losses.T[::-1]])]
-
-
-def _table(judge: Judge, settings: Matrix) -> pd.DataFrame:
-    space = judge.model.space
-    factors = {space.names[j]: space.axes[j].column(settings[:, j]) for j in space.where("set", "given")}
-    table = pd.DataFrame(factors | judge.model.columns(settings, LEVEL))
-    if judge.limits:
-        table["limit_chance"] = np.exp(judge(settings).log_chance)
-    if judge.failures:
-        table["near_failure"] = judge.failures.near(settings)
-    return table
+    is_worthwhile = is_farther & (promise > bar)
+    if not is_worthwhile.any():
+        return None
+    most = promise[is_worthwhile].max()
+    is_leading = is_worthwhile & (promise >= min(most, most * _AS_PROMISING))
+    return describe(judge, ranked.settings[is_leading.argmax()])
 
 
 def today(judge: Judge) -> Candidate | None:

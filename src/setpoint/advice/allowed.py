@@ -27,11 +27,13 @@ class Allowed:
         pending: Matrix,
         failed: Matrix,
         rng: np.random.Generator,
+        surprises: Failures | None = None,
     ) -> None:
         if not any(space.axes[j].size > 1 for j in space.where("set")):
             raise SpecError("No factor can be moved, so there is nothing to suggest. Give one a range or levels.")
         self.space, self.rng, self.taken = space, rng, np.vstack([finished, pending, failed])
-        self.failures = Failures.of(space, finished if len(finished) else pending, failed)
+        failures = Failures.of(space, finished if len(finished) else pending, failed)
+        self.avoided = [neighbourhood for neighbourhood in (failures, surprises) if neighbourhood]
         self.responses, self.formulas = responses, compile_responses(space, responses)[0]
         self.hard = [j for j, axis in enumerate(space.axes) if axis.hard_to_change]
 
@@ -40,7 +42,9 @@ class Allowed:
         for name, values in computed_values(self.space, self.formulas, settings).items():
             if self.responses[name].goal or self.responses[name].limited:
                 allowed &= within(self.responses[name], values) & ~np.isnan(values)
-        return allowed & ~self.failures.near(settings) if self.failures else allowed
+        for neighbourhood in self.avoided:
+            allowed &= ~neighbourhood.near(settings)
+        return allowed
 
     def _new(self, settings: Matrix) -> Mask:
         columns = self.space.where("set", "given")
@@ -56,7 +60,7 @@ class Allowed:
             found = self._listed()
         found = found[np.unique(identify(found), return_index=True)[1]]
         if self(found).sum() < wanted:
-            self.failures = None
+            self.avoided = []
         if not self(found).any():
             self.formulas = {}
         return self.rng.permutation(found[self(found)])

@@ -9,6 +9,8 @@ import numpy as np
 from setpoint.advice.drift import Drift
 from setpoint.advice.failures import Failures
 from setpoint.advice.goals import ASSURED, Goal, expected_desirability, goals_of
+from setpoint.advice.measurements import Measurements
+from setpoint.advice.surprises import Surprises
 from setpoint.arrays import Indices, Mask, Matrix, Vector
 from setpoint.fitting import Fit, Model, regions
 from setpoint.models import Forecast
@@ -16,6 +18,8 @@ from setpoint.terms import Region
 
 INSIDE, INSIDE_BUT_FOR_GIVEN, OUTSIDE, NEAR_FAILURE = range(4)
 _DRIFTS = 8  # offsets over which the search averages
+_STATED_DRIFTS = 256  # and over which every chance that is shown is averaged
+_ROWS_AT_ONCE = 65_536
 HOPELESS = 0.01  # a chance below this says more about the tails than about the setting
 
 
@@ -52,13 +56,40 @@ class Judge:
     limits: list[str]
     dial_regions: tuple[Region, ...]  # the tested region, given factors aside
     scatter: dict[str, float]  # of each measured response
-    failures: Failures | None
+    failures: Failures | None  # the runs marked failed
+    surprises: Surprises
+    measurements: Measurements
     drift: Drift
 
     @cached_property
     def names(self) -> list[str]:
         """The responses that steer the choice."""
         return list(dict.fromkeys([*(goal.response for goal in self.goals), *self.limits]))
+
+    @cached_property
+    def stated_drift(self) -> Drift:
+        return Drift.of(self.model.space, _STATED_DRIFTS)
+
+    def stated_log_chance(self, settings: Matrix, limits: list[str] | None = None) -> Vector:
+        """Return the logarithm of the chance that one part meets these limits, by default all that can be predicted.
+
+        Every chance that a user is shown comes from here, so that one setting has one chance.
+        """
+        chunks = np.array_split(settings, len(settings) * len(self.stated_drift.offsets) // _ROWS_AT_ONCE + 1)
+        return np.concatenate([self.log_chance(chunk, self.stated_drift, limits) for chunk in chunks])
+
+    def log_chance(self, settings: Matrix, drift: Drift, limits: list[str] | None = None) -> Vector:
+        """Return the same, averaged over any sample of the drift."""
+        limits = self.limits if limits is None else limits
+        return self._log_chance(settings, drift, self.model.forecasts(drift(settings), only=limits), limits)
+
+    def _log_chance(self, settings: Matrix, drift: Drift, felt: dict[str, Forecast], limits: list[str]) -> Vector:
+        return drift.log_in_spec(self.model, felt, limits) + self.surprises.log_chance_clear(settings, limits)
+
+    def near_failure(self, settings: Matrix) -> Mask:
+        """Return whether each setting is nearer to a run that failed, or was a bad surprise, than to any other."""
+        near = self.surprises.near(settings)
+        return near | self.failures.near(settings) if self.failures else near
 
     def __call__(self, settings: Matrix) -> Appraisal:
         """Merit is the expected desirability where the limits are assured. Elsewhere it is negative: the log-chance of
@@ -67,23 +98,27 @@ class Judge:
         """
         forecasts = self.model.forecasts(settings, only=self.names)
         felt = self.model.forecasts(self.drift(settings), only=self.names) if self.drift else forecasts
-        chance, progress = self.drift.log_in_spec(self.model, felt, self.limits), np.zeros(len(settings))
+        chance, progress = self._log_chance(settings, self.drift, felt, self.limits), np.zeros(len(settings))
         losses = np.empty((len(settings), len(self.goals)))
         for k, goal in enumerate(self.goals):
             losses[:, k] = goal.loss(forecasts[goal.response].mean)
             progress += goal.weight * goal.progress(forecasts[goal.response].mean)
-        desirability = self.drift.mean(expected_desirability(self.goals, felt)) if self.goals else np.exp(chance)
+        desirability = self._desirability(settings, felt) if self.goals else np.exp(chance)
         worth = desirability + 1e-6 * (2 + np.arctan(progress))
         merit = np.where(chance >= np.log(ASSURED), worth, self._nearness(chance, forecasts) + 1e-6 * worth)
         means = np.column_stack([forecasts[name].mean for name in self.names])
         return Appraisal(settings, means, losses, desirability, chance, merit, self._distance(settings))
 
-    def of_means(self, means: Matrix, top: float = 1) -> Vector:
-        """The desirability of the predicted means, with each ramp stopping at `top`."""
-        ramps = [
-            goal.progress(means[:, self.names.index(goal.response)]).clip(0, top) ** goal.weight for goal in self.goals
-        ]
-        return np.prod(ramps, axis=0)
+    def _desirability(self, settings: Matrix, felt: dict[str, Forecast]) -> Vector:
+        outcomes = {
+            goal.response: self.measurements.corrected(goal.response, settings, goal.outcomes(felt[goal.response]))
+            for goal in self.goals
+        }
+        return self.drift.mean(expected_desirability(self.goals, outcomes))
+
+    def of_means(self, means: Matrix) -> Vector:
+        """Return the desirability of the predicted means, which makes no allowance for doubt."""
+        return np.prod([goal.desirability(means[:, self.names.index(goal.response)]) for goal in self.goals], axis=0)
 
     def _nearness(self, chance: Vector, forecasts: dict[str, Forecast]) -> Vector:
         nearness = np.log(HOPELESS) + 1e-3 * chance  # which still outweighs the rest past a computed limit
@@ -99,18 +134,23 @@ class Judge:
             rows = np.flatnonzero(outside)
             far = np.any([region.outside(settings[rows]) for region in self.dial_regions], axis=0)
             distance[rows[~far]] = INSIDE_BUT_FOR_GIVEN
-        if self.failures:
-            distance[self.failures.near(settings)] = NEAR_FAILURE
+        distance[self.near_failure(settings)] = NEAR_FAILURE
         return distance
 
 
-def judge_of(fit: Fit) -> Judge:
-    """Only responses that can be predicted steer."""
-    trusted = {name: response for name, response in fit.model.responses.items() if fit.model.trusted(name)}
-    goals = goals_of(fit, [name for name, response in trusted.items() if response.goal])
-    limits = [name for name, response in trusted.items() if response.limited]
-    scatter = {name: float(np.nanstd(y)) for name, y in fit.data.y.items()}
-    failures = Failures.of(fit.model.space, fit.data.x, fit.data.failed)
+def judge_of(fit: Fit, *, unproven_goals: bool = False) -> Judge:
+    """Return the judge of a fitted study. Only responses that can be predicted steer, unless `unproven_goals` do too."""
+    model, data = fit.model, fit.data
+    aims = [name for name, response in model.responses.items() if response.goal]
+    aims = aims if unproven_goals else list(filter(model.trusted, aims))
     return Judge(
-        fit.model, goals, limits, regions(fit.data, "set"), scatter, failures, Drift.of(fit.model.space, _DRIFTS)
+        model=model,
+        goals=goals_of(fit, aims),
+        limits=[name for name, response in model.responses.items() if response.limited and model.trusted(name)],
+        dial_regions=regions(data, "set"),
+        scatter={name: float(np.nanstd(y)) for name, y in data.y.items()},
+        failures=Failures.of(model.space, data.x, data.failed),
+        surprises=Surprises.of(fit),
+        measurements=Measurements.of(fit, aims),
+        drift=Drift.of(model.space, _DRIFTS),
     )

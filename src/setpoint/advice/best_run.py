@@ -6,7 +6,8 @@ import numpy as np
 
 from setpoint.advice.appraisal import Judge
 from setpoint.advice.candidates import Candidate, describe
-from setpoint.advice.goals import Goal, measured, within
+from setpoint.advice.goals import Goal, within
+from setpoint.advice.measurements import standing_values
 from setpoint.fitting import Fit
 from setpoint.validation import filled_means_by
 
@@ -18,6 +19,9 @@ class BestRun:
     meets_limits: bool
     allowed: bool  # by today's bounds and constraints
     all_allowed: bool  # as every run is
+    set_aside: tuple[
+        str, ...
+    ]  # the goals whose models take its result for an outlier, which no repeat has contradicted
     candidate: Candidate
     again: Candidate  # the same dials, with the given factors as they are now
 
@@ -25,14 +29,15 @@ class BestRun:
 def best_run(fit: Fit, judge: Judge, goals: list[Goal]) -> BestRun:
     """Repeats are averaged. Being allowed comes first, then having every goal measured, limits, and desirability."""
     data = fit.data
-    means = {name: filled_means_by(data.settings, values) for name, values in measured(fit).items()}
+    results = {name: standing_values(fit, name) for name in data.y} | fit.model.computed(data.x)
+    means = {name: filled_means_by(data.settings, values) for name, values in results.items()}
     size = data.settings.max() + 1
     gaps, broken, progress, desirability = np.zeros(size), np.zeros(size), np.zeros(size), np.ones(size)
     for goal in goals:
         made = goal.progress(means[goal.response])
         gaps += np.isnan(made)
         progress += goal.weight * np.nan_to_num(made)
-        desirability *= np.where(np.isnan(made), 1, made.clip(0, 1)) ** goal.weight
+        desirability *= np.where(np.isnan(made), 1, goal.desirability(means[goal.response]))
     for name, response in data.responses.items():
         broken += ~within(response, means[name])
     forbidden = filled_means_by(data.settings, 1.0 - data.space.within_rules(data.x)) > 0
@@ -45,6 +50,11 @@ def best_run(fit: Fit, judge: Judge, goals: list[Goal]) -> BestRun:
         meets_limits=not broken[best],
         allowed=not forbidden[best],
         all_allowed=not forbidden.any(),
+        set_aside=tuple(
+            name
+            for name in (goal.response for goal in goals if goal.response in data.y)
+            if not np.isnan(results[name][np.intersect1d(rows, fit.outliers(name))]).all()
+        ),
         candidate=describe(judge, data.x[rows[0]]),
         again=describe(judge, again),
     )

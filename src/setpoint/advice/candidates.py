@@ -32,17 +32,16 @@ class Candidate:
 def describe(judge: Judge, setting: Vector) -> Candidate:
     model, batch = judge.model, setting[None]
     forecasts = model.forecasts(batch)
-    felt = model.forecasts(judge.drift(batch), only=judge.limits) if judge.drift else forecasts
-    chances = {name: float(np.exp(judge.drift.log_in_spec(model, felt, [name])[0])) for name in judge.limits}
-    appraisal = judge(batch) if judge.names else None
+    chances = {name: float(np.exp(judge.stated_log_chance(batch, [name])[0])) for name in judge.limits}
+    appraisal = judge(batch) if judge.goals else None
     return Candidate(
         settings=model.space.show(setting, "set", "given"),
         predictions={
             name: Estimate(*(float(v[0]) for v in (f.mean, *f.interval(LEVEL)))) for name, f in forecasts.items()
         },
         extrapolates=bool(model.extrapolates(batch)[0]),
-        desirability=float(appraisal.desirability[0]) if appraisal and judge.goals else None,
-        limit_chance=float(np.exp(appraisal.log_chance[0])) if appraisal and chances else None,
+        desirability=float(appraisal.desirability[0]) if appraisal else None,
+        limit_chance=float(np.exp(judge.stated_log_chance(batch)[0])) if chances else None,
         limit_chances=chances,
         coded=setting,
     )

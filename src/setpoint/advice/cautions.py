@@ -1,17 +1,20 @@
 """What to know before acting on a recommendation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from setpoint.advice.appraisal import HOPELESS, NEAR_FAILURE, OUTSIDE, Appraisal, Judge
+from setpoint.advice.best_run import BestRun
 from setpoint.advice.candidates import Candidate
 from setpoint.advice.goals import ASSURED, within
+from setpoint.advice.surprises import Surprise
 from setpoint.fitting import Fit
-from setpoint.names import percent, plain, quote, rounded
+from setpoint.names import join, listing, percent, plain, quote, rounded
 
 _ON_TARGET = 0.02  # of the ramp
 _MUCH_WIDER = 2.5
+_MOST_NAMED = 3
 
 
 def unassured_limits(fit: Fit) -> Iterator[str]:
@@ -24,16 +27,57 @@ def unassured_limits(fit: Fit) -> Iterator[str]:
             )
 
 
+def surprise_cautions(fit: Fit, surprises: Sequence[Surprise]) -> Iterator[str]:
+    for surprise in surprises[:_MOST_NAMED]:
+        response = fit.model.responses[surprise.response]
+        where = fit.data.table.rows_text(surprise.rows)
+        fault = f"outside its limit ({response.limits_text})" if surprise.is_out_of_spec else "a poor result"
+        yield (
+            f"{quote(surprise.response)} was {rounded(surprise.measured)} in {where}: {fault}, "
+            "and far from what the other runs predict. The advice keeps away from that setting. Repeat "
+            "that run, to learn whether it was a mishap or the edge of the process."
+        )
+    if len(surprises) > _MOST_NAMED:
+        rows = np.unique(np.concatenate([surprise.rows for surprise in surprises[_MOST_NAMED:]]))
+        yield f"For the same reason the advice keeps away from {fit.data.table.rows_text(rows)}."
+
+
+def unexplained_best(fit: Fit, best: BestRun) -> Iterator[str]:
+    if not best.set_aside or not best.allowed:
+        return
+    space = fit.model.space
+    results = join(f"{quote(name)} of {rounded(best.measured[name])}" for name in best.set_aside)
+    setting = join(f"{name} = {plain(value)}" for name, value in space.show(best.again.coded, "set").items())
+    yield (
+        f"Your best run may be better than any prediction here. Its {results} is so far from the other runs that the "
+        f"model sets it aside. Try it again, at {setting}. If the result holds, use that setting."
+    )
+
+
+def untested_curvature(fit: Fit, chosen: Candidate) -> Iterator[str]:
+    space, between = fit.model.space, []
+    for j in space.sliding:
+        tested = np.unique(fit.data.x[:, j][~np.isnan(fit.data.x[:, j])])
+        if len(tested) == 2 and tested[0] < chosen.coded[j] < tested[1]:
+            between.append(space.names[j])
+    if between:
+        yield (
+            f"Curvature is untested: the runs have only two values of {listing(between)}, and this setting lies "
+            "between them. Confirm it with a run."
+        )
+
+
 def cautions(judge: Judge, ranked: Appraisal, chosen: Candidate) -> Iterator[str]:
-    if chosen.limit_chance is not None and chosen.limit_chance < ASSURED:
+    # The search averages over fewer offsets of the drift, so the stated chance may be a little under its own.
+    if chosen.limit_chance is not None and max(chosen.limit_chance, np.exp(ranked.log_chance[0])) < ASSURED:
         fallback = (
             "comes nearest"
             if chosen.limit_chance < HOPELESS
             else f"is the likeliest, at {percent(chosen.limit_chance)}"
         )
         yield (
-            f"The limits are not assured: no setting in the tested region meets them with {percent(ASSURED)} "
-            f"probability. This one {fallback}."
+            f"The limits are not assured: no setting in the tested region gives a part an {percent(ASSURED)} chance "
+            f"of meeting them. This one {fallback}."
         )
     yield from unreachable(judge, ranked)
     if ranked.distance[0] == NEAR_FAILURE:

@@ -68,8 +68,7 @@ class Draws:
 
     def _progress(self, goal: Goal, y: Floats) -> Floats:
         """Only a `best` that the study states is an end, beyond which nothing is gained."""
-        stated = self.model.responses[goal.response].best is not None
-        return np.minimum(goal.progress(y), 1) if stated else goal.progress(y)
+        return np.minimum(goal.progress(y), 1) if goal.has_ceiling else goal.progress(y)
 
     def _conditions(self, most: int) -> Matrix:
         """The noise factors' values to average over: all if they are few and count alike, or else an even sample."""

@@ -1,31 +1,50 @@
-"""The neighbourhood of failed runs: every setting nearer to one of them than to any finished run."""
+"""The neighbourhood of runs that went wrong."""
 
 import numpy as np
 
-from setpoint.arrays import Mask, Matrix
+from setpoint.arrays import Mask, Matrix, Vector
 from setpoint.spec import Space
 
 _OTHER_LEVEL = 10.0  # distance to another level of a category, where a numeric factor's range is 1
+_NEIGHBOURS = 16
+_FALL_OFF = 4  # a run's say about a setting falls with this power of their distance
 
 
 class Failures:
-    def __init__(self, space: Space, others: Matrix, failed: Matrix) -> None:
+    """Runs that went wrong, among runs that did not. Distances are in tested ranges, over some of the factors."""
+
+    def __init__(self, space: Space, columns: list[int], others: Matrix, failed: Matrix) -> None:
         from scipy.spatial import KDTree
 
         self._space = space
-        self._columns = space.where("set")
+        self._columns = columns
         runs = space.to_scale(np.vstack([others, failed]))[:, self._columns]
         self._middle, span = np.nanmedian(runs, axis=0), np.nanmax(runs, axis=0) - np.nanmin(runs, axis=0)
         self._scale = np.where(space.categorical[self._columns], _OTHER_LEVEL, 1 / np.where(span > 0, span, 1))
-        self._finished, self._failed = KDTree(self._placed(others)), KDTree(self._placed(failed))
+        self._others = KDTree(np.unique(self._placed(others), axis=0))
+        self._failed = KDTree(np.unique(self._placed(failed), axis=0))
 
     @classmethod
-    def of(cls, space: Space, others: Matrix, failed: Matrix) -> "Failures | None":
-        return cls(space, others, failed) if len(failed) and len(others) and space.where("set") else None
+    def of(cls, space: Space, others: Matrix, failed: Matrix, *, given_too: bool = False) -> "Failures | None":
+        """Return None if there is nothing to keep away from. With `given_too`, the given factors count as well."""
+        if not (len(failed) and len(others) and space.where("set")):
+            return None
+        return cls(space, space.where("set", "given") if given_too else space.where("set"), others, failed)
 
     def _placed(self, settings: Matrix) -> Matrix:
         return np.nan_to_num(self._space.to_scale(settings)[:, self._columns] - self._middle) * self._scale
 
     def near(self, settings: Matrix) -> Mask:
+        """Return whether each setting is nearer to a failed run than to any other."""
         placed = self._placed(settings)
-        return np.asarray(self._failed.query(placed)[0] < self._finished.query(placed)[0] - 1e-9)
+        return np.asarray(self._failed.query(placed)[0] < self._others.query(placed)[0] - 1e-9)
+
+    def chance(self, settings: Matrix) -> Vector:
+        """Return the chance that each setting fails in the same way: 1 at a failed run, and 0 at any other.
+
+        Nothing shows where between two such runs the trouble starts, so the nearest runs vote by inverse distance.
+        """
+        placed = self._placed(settings)
+        distances = (tree.query(placed, _NEIGHBOURS)[0] for tree in (self._failed, self._others))
+        against, in_favour = (np.sum((distance + 1e-9) ** -_FALL_OFF, axis=1) for distance in distances)
+        return against / (against + in_favour)

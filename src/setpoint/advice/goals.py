@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Floats, Mask, Vector
+from setpoint.arrays import Floats, Mask, Matrix, Vector
 from setpoint.fitting import Fit
 from setpoint.models import Forecast
 from setpoint.spec import Response
@@ -13,6 +13,9 @@ from setpoint.spec import Response
 ASSURED = 0.8  # the probability with which a recommendation meets the limits
 
 _SHARES = (np.arange(32) + 0.5) / 32
+_CAUTION = 0.3
+"""A goal without a ceiling is judged at the value that 70% of parts would beat, so that doubt counts against a setting."""
+
 _ROUNDING = 1e-12
 _COMPUTED_MARGIN = 0.1  # of the range, in place of an RMSE
 _IMPOSSIBLE = -1e6  # log-probability of a computed response past its limit
@@ -20,13 +23,17 @@ _IMPOSSIBLE = -1e6  # log-probability of a computed response past its limit
 
 @dataclass(frozen=True)
 class Goal:
-    """Desirability rises from 0 at `worst` to 1 at `best`. For a target it falls again beyond."""
+    """Desirability rises from 0 at `worst` to 1 at `best`.
+
+    Beyond `best` it falls again for a target, stays at 1 if the user stated `best`, and otherwise goes on rising.
+    """
 
     response: str
     worst: float
     best: float
     two_sided: bool
     weight: float
+    has_ceiling: bool = True
 
     def loss(self, values: Floats) -> Floats:
         """Smaller is better, in the response's own unit."""
@@ -40,6 +47,16 @@ class Goal:
             return 1 - np.abs(values - self.best) / abs(self.best - self.worst)
         return (values - self.worst) / (self.best - self.worst)
 
+    def desirability(self, values: Floats) -> Floats:
+        """Return this goal's factor in the overall desirability, which is the product over all goals."""
+        return self.progress(values).clip(0, 1 if self.has_ceiling else None) ** self.weight
+
+    def outcomes(self, forecast: Forecast) -> Matrix:
+        """Return the values by which each setting is judged: a row for each of some equally likely outcomes."""
+        if self.has_ceiling:
+            return forecast.quantiles(_SHARES)
+        return forecast.quantiles(np.array([_CAUTION if self.best > self.worst else 1 - _CAUTION]))
+
 
 def goals_of(fit: Fit, names: list[str]) -> list[Goal]:
     """Ramps span the observed range widened by one RMSE, unless the study says otherwise. Weights add up to 1."""
@@ -49,9 +66,12 @@ def goals_of(fit: Fit, names: list[str]) -> list[Goal]:
     for name in names:
         values = observed[name][~np.isnan(observed[name])]
         low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-        margin = _error(fit, name) or _COMPUTED_MARGIN * (high - low or abs(high) or 1)
-        worst, best = _ramp(responses[name], low - margin, high + margin)
-        goals.append(Goal(name, worst, best, responses[name].goal == "target", responses[name].weight / total))
+        margin = held_out_error(fit, name) or _COMPUTED_MARGIN * (high - low or abs(high) or 1)
+        response = responses[name]
+        worst, best = _ramp(response, low - margin, high + margin)
+        is_target = response.goal == "target"
+        has_ceiling = is_target or response.best is not None
+        goals.append(Goal(name, worst, best, is_target, response.weight / total, has_ceiling))
     return goals
 
 
@@ -63,7 +83,8 @@ def measured(fit: Fit) -> dict[str, Vector]:
     return values | fit.model.computed(fit.data.x)
 
 
-def _error(fit: Fit, name: str) -> float:
+def held_out_error(fit: Fit, name: str) -> float:
+    """Return the RMSE of the runs that are no outliers, or 0 for a response that was not validated."""
     if (held := fit.held_out.get(name)) is None:
         return 0.0
     errors = (fit.data.y[name][held.rows] - held.predicted)[~np.isin(held.rows, fit.outliers(name))]
@@ -82,12 +103,9 @@ def _ramp(response: Response, low: float, high: float) -> tuple[float, float]:
     return worst, best
 
 
-def expected_desirability(goals: list[Goal], forecasts: Mapping[str, Forecast]) -> Vector:
-    """E ∏ dᵢ^wᵢ, which is ∏ E dᵢ^wᵢ for independent errors. Each expectation is a mean over quantiles."""
-    total = np.ones(len(next(iter(forecasts.values())).mean))
-    for goal in goals:
-        total *= (goal.progress(forecasts[goal.response].quantiles(_SHARES)).clip(0, 1) ** goal.weight).mean(axis=0)
-    return total
+def expected_desirability(goals: list[Goal], outcomes: Mapping[str, Matrix]) -> Vector:
+    """Return E ∏ dᵢ^wᵢ from each goal's `outcomes`. For independent errors it is ∏ E dᵢ^wᵢ."""
+    return np.prod([goal.desirability(outcomes[goal.response]).mean(axis=0) for goal in goals], axis=0)
 
 
 def overshoot(response: Response, values: Vector) -> Vector:

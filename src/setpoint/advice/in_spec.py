@@ -10,7 +10,7 @@ from setpoint.advice.drift import Drift
 from setpoint.advice.goals import log_chance
 from setpoint.arrays import Matrix, Vector
 
-_DRIFTS, _ROUGH_DRIFTS = 256, 4
+_ROUGH_DRIFTS = 4
 _BEYOND = 40.0  # the most that a margin can be, in log-odds
 
 
@@ -18,33 +18,26 @@ _BEYOND = 40.0  # the most that a margin can be, in log-odds
 class InSpec:
     """A margin is the log-odds of meeting the limits less those of the wanted `probability`.
 
-    It is negative too where a constraint is broken, or near a failed run.
+    It is negative too where a constraint is broken, or near a run that failed or fell far out of spec.
     """
 
     judge: Judge
     probability: float
 
     @cached_property
-    def drift(self) -> Drift:
-        return Drift.of(self.judge.model.space, _DRIFTS)
-
-    @cached_property
     def _rough_drift(self) -> Drift:
         return Drift.of(self.judge.model.space, _ROUGH_DRIFTS)
 
-    def log_chance(self, settings: Matrix, drift: Drift) -> Vector:
-        model, limits = self.judge.model, self.judge.limits
-        return drift.log_in_spec(model, model.forecasts(drift(settings), only=limits), limits)
-
     def margin(self, settings: Matrix) -> Vector:
-        return self._margin(settings, self.log_chance(settings, self.drift))
+        return self._margin(settings, self.judge.stated_log_chance(settings))
 
     def rough_margin(self, settings: Matrix) -> Vector:
         """From the mean and variance over a few offsets of the drift."""
         model, drift = self.judge.model, self._rough_drift
         if not drift:
             return self.margin(settings)
-        weights, total = np.full(len(drift.offsets), 1 / len(drift.offsets)), np.zeros(len(settings))
+        weights = np.full(len(drift.offsets), 1 / len(drift.offsets))
+        total = self.judge.surprises.log_chance_clear(settings, self.judge.limits)
         for name, forecast in model.forecasts(drift(settings), only=self.judge.limits).items():
             total += log_chance(model.responses[name], forecast.pooled(weights, bounded=False))
         return self._margin(settings, total)
@@ -53,7 +46,9 @@ class InSpec:
         chance, space = np.nan_to_num(chance, nan=-1e9).clip(max=-1e-17), self.judge.model.space
         margin = chance - np.log(-np.expm1(chance)) - np.log(self.probability / (1 - self.probability))
         margin = np.where(margin < -_BEYOND, -_BEYOND - np.log(np.abs(margin).clip(_BEYOND) / _BEYOND), margin)
-        broken = space.shortfall(settings) + (self.judge.failures.near(settings) if self.judge.failures else 0)
+        broken = space.shortfall(settings)
+        for failures in filter(None, [self.judge.failures, *self.judge.surprises.cliffs.values()]):
+            broken = broken + failures.near(settings)
         for j in space.parts[-1:]:
             broken += np.abs(settings[:, j] - settings[:, j].clip(*space.axes[j].ends)).round(9)
         return np.where(broken > 0, np.minimum(margin, -3) - broken, margin)

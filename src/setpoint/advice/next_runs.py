@@ -6,7 +6,7 @@ import numpy as np
 
 from setpoint.advice.allowed import Allowed
 from setpoint.advice.appraisal import judge_of
-from setpoint.advice.cautions import unreachable
+from setpoint.advice.cautions import surprise_cautions, unreachable
 from setpoint.advice.prospects import Outlook, Prospects
 from setpoint.arrays import Matrix, Vector
 from setpoint.design import spread
@@ -37,6 +37,8 @@ class NextRuns:
     spent: bool = False  # further runs are unlikely to pay
     ignored: tuple[str, ...] = ()  # goals that cannot be told from noise
     cautions: tuple[str, ...] = ()
+    limit_chances: Vector | None = None  # that a part made in each run meets the limits that can be predicted
+    limits: tuple[str, ...] = ()  # the responses that have those limits
 
 
 def fill_space(allowed: Allowed, count: int) -> NextRuns:
@@ -51,18 +53,27 @@ def fill_space(allowed: Allowed, count: int) -> NextRuns:
     return NextRuns(space, spread(space, dials, candidates, existing, size, rng) if size else candidates, count)
 
 
-def next_runs(fit: Fit, count: int, rng: np.random.Generator) -> NextRuns:
-    """`fit` is from `fit_quickly`. Each run is the best addition to those before it."""
+def next_runs(fit: Fit, count: int, rng: np.random.Generator, validated: Fit | None = None) -> NextRuns:
+    """Choose a batch in which each run is the best addition to those before it.
+
+    Args:
+        fit: The models from `fit_quickly`.
+        count: How many runs to choose.
+        rng: The source of the search's random numbers.
+        validated: The models of a report in which the runs will stand. The stated chances are then theirs.
+    """
     fit, ignored = _without_noisy_goals(fit)
     data, model = fit.data, fit.model
     pending = data.pending[~np.isnan(data.pending[:, data.space.where("set")]).any(axis=1)]
-    allowed = Allowed(data.space, model.responses, data.x, pending, data.failed, rng)
+    judge = judge_of(fit)
+    reporter = judge_of(validated) if validated else judge
+    allowed = Allowed(data.space, model.responses, data.x, pending, data.failed, rng, reporter.surprises.neighbourhood)
     if not (steering := _steering(fit)):
         return replace(fill_space(allowed, count), fit=fit if model.fitted else None)
     if not len(pool := allowed.sample(count)):
         return NextRuns(data.space, pool, count, fit=fit)
     planned = data.space.as_given(pending[:_MOST_PENDING])
-    prospects = Prospects(fit, pool, planned[data.space.within_rules(planned)], count, rng)
+    prospects = Prospects(fit, pool, planned[data.space.within_rules(planned)], count, rng, reporter.surprises.near)
     chosen: list[Vector] = []
     outlooks, shortlist = [], _candidates(allowed, pool, prospects.incumbents)
     with progress("Choosing runs", count) as advance:
@@ -83,11 +94,25 @@ def next_runs(fit: Fit, count: int, rng: np.random.Generator) -> NextRuns:
     gain = sum(outlook.gain for outlook in outlooks[:_JUDGED]) / max(prospects.lead, 1e-3 * prospects.unit)
     credible = all(model.fitted[name].assessment.q2 >= _CREDIBLE for name in steering) and _enough(fit, steering)
     spent = credible and gain < _NEGLIGIBLE
-    judge = judge_of(fit)
+    chances = np.exp(reporter.stated_log_chance(np.array(chosen))) if chosen and reporter.limits else None
     found = judge(np.vstack([pool[: _SCORED + _NEARBY], prospects.incumbents, *chosen]))
     found = found.take(~np.isnan(found.means.sum(axis=1)))
-    cautions = tuple(unreachable(judge, found)) if len(found.merit) else ()
-    return NextRuns(data.space, np.array(chosen), count, outlooks, fit, gain, spent, ignored, cautions)
+    cautions = tuple(surprise_cautions(validated or fit, reporter.surprises.found))
+    if len(found.merit):
+        cautions += tuple(unreachable(judge, found))
+    return NextRuns(
+        data.space,
+        np.array(chosen),
+        count,
+        outlooks,
+        fit,
+        gain,
+        spent,
+        ignored,
+        cautions,
+        chances,
+        tuple(reporter.limits),
+    )
 
 
 def choose_among(fit: Fit, candidates: Matrix, rng: np.random.Generator) -> int:

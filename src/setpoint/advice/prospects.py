@@ -1,5 +1,6 @@
 """What one more run at a setting is expected to gain over those made and planned, given all that is uncertain."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from setpoint.acquisition import Scalarisation
 from setpoint.advice.draws import Draws
 from setpoint.advice.goals import goals_of
-from setpoint.arrays import Floats, Matrix, Vector
+from setpoint.arrays import Floats, Mask, Matrix, Vector
 from setpoint.fitting import Fit
 
 MOST_FOR_VOLUME = 4  # goals
@@ -22,7 +23,6 @@ _NOTHING = -1.0  # the worth of having no run within the limits
 class Outlook:
     gain: float  # expected, in the unit of `Prospects.lead`
     chance: float  # of any gain
-    in_limits: float
     predicted_gain: bool  # it would gain if every response were just as predicted
     favours: str | None  # of several goals, the one that it serves best
 
@@ -30,9 +30,22 @@ class Outlook:
 class Prospects:
     """Runs that are `planned` count as made, with results still unknown, so a batch does not repeat itself."""
 
-    def __init__(self, fit: Fit, sample: Matrix, planned: Matrix, room: int, rng: np.random.Generator) -> None:
-        """`sample` holds some feasible settings, and `room` is how many runs may be added."""
+    def __init__(
+        self,
+        fit: Fit,
+        sample: Matrix,
+        planned: Matrix,
+        room: int,
+        rng: np.random.Generator,
+        went_wrong: Callable[[Matrix], Mask] | None = None,
+    ) -> None:
+        """`sample` holds some feasible settings, and `room` is how many runs may be added.
+
+        A run that `went_wrong` is no result to beat, however well the models think of its setting.
+        """
         runs, goals, self.rng = _as_today(fit), sum(bool(r.goal) for r in fit.model.responses.values()), rng
+        if went_wrong:
+            runs = runs[~went_wrong(runs)]
         size, anchors = _DRAWS_FOR_VOLUME if 1 < goals <= MOST_FOR_VOLUME else _DRAWS, min(len(runs), _MOST_INCUMBENTS)
         self.draws = Draws(fit, size, anchors + len(planned) + room, sample[:_TYPICAL], rng)
         self.typical = self.draws(np.vstack([runs[:_TYPICAL], sample[:_TYPICAL]]))[0].mean(axis=2)
@@ -74,7 +87,6 @@ class Prospects:
         return Outlook(
             gain=float((gains * inside[-1]).mean()),
             chance=float(((gains > 0) * inside[-1]).mean()),
-            in_limits=float(inside[-1].mean()),
             predicted_gain=bool((worths[-1] > rivals).any() and inside[-1].mean() >= 0.5),
             favours=self.draws.goals[standing.argmax()].response if len(self.draws.goals) > 1 else None,
         )

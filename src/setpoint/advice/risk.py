@@ -6,13 +6,10 @@ import numpy as np
 
 from setpoint.advice.appraisal import Judge
 from setpoint.advice.candidates import Candidate, describe
-from setpoint.advice.drift import Drift
 from setpoint.advice.goals import within
 from setpoint.arrays import Vector
 
 SOURCES = ("model", "noise", "conditions", "drift")
-
-_DRIFTS = 2048
 
 
 @dataclass(frozen=True)
@@ -26,14 +23,14 @@ class Risk:
 
 
 def risk_at(judge: Judge, setting: Vector) -> Risk:
-    model, limits, drift = judge.model, judge.limits, Drift.of(judge.model.space, _DRIFTS)
+    model, limits, drift = judge.model, judge.limits, judge.stated_drift
     felt, candidate, sources = model.forecasts(drift(setting[None]), only=limits), describe(judge, setting), {}
     for name, scatter in model.scatters(setting[None], only=limits).items():
         variances = np.array([*(part[0] for part in scatter), np.nan_to_num(np.var(felt[name].mean))])
         sources[name] = dict(zip(SOURCES, (variances / variances.sum().clip(1e-300)).tolist(), strict=True))
 
     def bad(names: list[str]) -> float:
-        return float(0 - np.expm1(drift.log_in_spec(model, felt, names)[0].clip(max=0)))
+        return float(0 - np.expm1(judge.stated_log_chance(setting[None], names)[0].clip(max=0)))
 
     shares = {name: bad([name]) for name in limits}
     worst = max(limits, key=shares.__getitem__)

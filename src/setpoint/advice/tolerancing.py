@@ -1,23 +1,24 @@
 """All that `window` finds: the ranges, the share of bad parts at some settings, and slices to draw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from setpoint.advice.appraisal import judge_of
-from setpoint.advice.cautions import unassured_limits
+from setpoint.advice.cautions import surprise_cautions, unassured_limits
 from setpoint.advice.drift import Drift
 from setpoint.advice.effects import Sweep, sweep
-from setpoint.advice.in_spec import InSpec
 from setpoint.advice.risk import Risk, risk_at
 from setpoint.advice.window import Ranges, find_window
+from setpoint.advice.window_checks import best_within, check_runs
 from setpoint.arrays import Matrix, Vector
 from setpoint.design import feasible_sample
 from setpoint.fitting import Fit
 from setpoint.jobs import progress
 
 CENTRE, LIKELIEST, CHOSEN = "window's centre", "likeliest setting", "your setting"
+RECOMMENDED, BEST_WITHIN = "recommendation", "best in the window"
 
 _SAMPLE = 2048
 _SLICED, _DRIFTS_DRAWN = 3, 32
@@ -29,19 +30,44 @@ class Toleranced:
     probability: float
     ranges: Ranges | None
     risks: dict[str, Risk]  # by the name of a setting; the first is the window's centre, or else the likeliest
-    cautions: tuple[str, ...]
+    unassured: tuple[str, ...]  # a sentence for each limit that cannot be predicted
+    surprises: tuple[str, ...]  # and for each run that the window keeps away from
+    checks: Matrix  # runs that would check its corners
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        return self.unassured + self.surprises
+
+    def holds(self, place: str) -> bool:
+        """Return whether the window contains the setting of this name."""
+        dials = self.fit.model.space.where("set")
+        return self.ranges is not None and self.ranges.holds(self.risks[place].candidate.coded, dials)
 
 
 def tolerance(fit: Fit, probability: float, settings: dict[str, Vector], rng: np.random.Generator) -> Toleranced:
-    """`settings` are further ones to assess. The window holds the one named `CHOSEN`, if that is in spec."""
-    judge, cautions = judge_of(fit), tuple(unassured_limits(fit))
+    """Find the window, and assess these further `settings`.
+
+    The window holds the one named `CHOSEN` if that is in spec, or else the one named `RECOMMENDED` if that is.
+    """
+    judge = judge_of(fit)
+    found = Toleranced(fit, probability, None, {}, tuple(unassured_limits(fit)), (), fit.data.x[:0])
     if not judge.limits:
-        return Toleranced(fit, probability, None, {}, cautions)
+        return found
     with progress("Finding the window"):
         sample = feasible_sample(fit.model.space, fit.data.x, rng, even=True)[:_SAMPLE]
-        ranges, likeliest = find_window(fit, judge, sample, probability, settings.get(CHOSEN), rng)
+        wanted = [settings[name] for name in (CHOSEN, RECOMMENDED) if name in settings]
+        ranges, likeliest = find_window(fit, judge, sample, probability, wanted, rng)
         settings = ({CENTRE: ranges.centre} if ranges else {LIKELIEST: likeliest}) | settings
-        return Toleranced(fit, probability, ranges, {name: risk_at(judge, s) for name, s in settings.items()}, cautions)
+        if ranges:
+            found = replace(found, checks=check_runs(judge, fit.data.x, ranges, rng))
+            is_left_out = RECOMMENDED in settings and not ranges.holds(
+                settings[RECOMMENDED], fit.model.space.where("set")
+            )
+            if is_left_out and judge.goals:
+                settings[BEST_WITHIN] = best_within(judge, ranges, rng)
+        risks = {name: risk_at(judge, setting) for name, setting in settings.items()}
+        out_of_spec = [surprise for surprise in judge.surprises.found if surprise.is_out_of_spec]
+        return replace(found, ranges=ranges, risks=risks, surprises=tuple(surprise_cautions(fit, out_of_spec)))
 
 
 def slices(found: Toleranced) -> list[tuple[Sweep, Matrix]]:
@@ -54,9 +80,9 @@ def slices(found: Toleranced) -> list[tuple[Sweep, Matrix]]:
         widths = space.to_scale(ranges.high) - space.to_scale(ranges.low)
         runs = space.to_scale(fit.data.x)
         dials.sort(key=lambda j: widths[j] / (np.nanmax(runs[:, j]) - np.nanmin(runs[:, j]) or 1))
-    spec, drift, drawn = InSpec(judge_of(fit), found.probability), Drift.of(space, _DRIFTS_DRAWN), []
+    judge, drift, drawn = judge_of(fit), Drift.of(space, _DRIFTS_DRAWN), []
     for factors in combinations(sorted(dials[:_SLICED]), min(len(dials), 2)) if dials else ():
         swept = sweep(fit, through, factors, topped_up=True)
-        chance = np.exp(spec.log_chance(swept.settings, drift))
+        chance = np.exp(judge.log_chance(swept.settings, drift))
         drawn.append((swept, chance.reshape(swept.allowed.shape)))
     return drawn

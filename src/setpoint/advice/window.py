@@ -113,7 +113,7 @@ def _grown(
         start,
         start,
         start,
-        float(np.exp(spec.log_chance(start[None], spec.drift)[0])),
+        float(np.exp(spec.judge.stated_log_chance(start[None])[0])),
         bool(model.extrapolates(start[None])[0]),
         {},
     )
@@ -134,7 +134,7 @@ def _grown(
         return spec.rough_margin(settings_at(points))
 
     scaled = [axis.to_scale(some) for axis, some in zip(axes, values, strict=True)]
-    boxes = Boxes(margin, rough if spec.drift else margin, scaled, rng)
+    boxes = Boxes(margin, rough if spec.judge.drift else margin, scaled, rng)
     box = boxes.widest(_nearest(values, start[None, free])[0], holding=holding)
     low, high = _at(values, np.sort(box.reshape(2, -1), axis=0))
     probed = settings_at(boxes.points(box, np.vstack([boxes.worst(box)[0][:1], boxes.probes])))
@@ -149,7 +149,7 @@ def _grown(
         low=ends.min(axis=0),
         high=ends.max(axis=0),
         centre=space.with_values(start, free, np.array([middles]))[0],
-        least_chance=float(np.exp(spec.log_chance(probed[:1], spec.drift)[0])),
+        least_chance=float(np.exp(spec.judge.stated_log_chance(probed[:1])[0])),
         extrapolates=bool(model.extrapolates(probed).any()),
         stops={j: _stops(spec, probed, j, some) for j, some in zip(free, values, strict=True)},
     )
@@ -163,9 +163,8 @@ def _stops(spec: InSpec, probed: Matrix, j: int, values: Vector) -> tuple[str | 
         if len(beyond):
             face = np.vstack([judge.model.space.with_values(s, [j], beyond[None]) for s in probed])
             worst = face[[spec.rough_margin(face).argmin()]]
-            felt = judge.model.forecasts(spec.drift(worst), only=judge.limits)
-            chances = {name: spec.drift.log_in_spec(judge.model, felt, [name])[0] for name in judge.limits}
-            missed = spec.log_chance(worst, spec.drift)[0] < np.log(spec.probability) or spec.margin(worst)[0] >= 0
+            chances = {name: judge.stated_log_chance(worst, [name])[0] for name in judge.limits}
+            missed = judge.stated_log_chance(worst)[0] < np.log(spec.probability) or spec.margin(worst)[0] >= 0
             name = min(chances, key=chances.__getitem__) if missed else ""
         found.append(name)
     return found[0], found[1]

@@ -21,17 +21,9 @@ class Member(NamedTuple):
     absolute_noise: float = 0.5  # 0: noise is even on the member's own scale; 2: it is even on the plain scale
 
 
-_RESPONSE_SURFACE = Prior(
-    joint=(-3.0, 1.5),
-    additive=(-2.0, 1.5),
-    linear=(-1.0, 1.5),
-    quadratic=(-1.5, 1.5),
-    noise=(-3.2, 1.3),
-)
 _ROUGH = Prior(joint=(0.0, 1.5), additive=(-3.0, 1.5), roughness=(0.7, 1.3))
 MEMBERS = (
     Member(False, "plain"),
-    Member(False, "plain", _RESPONSE_SURFACE),
     Member(True, "plain"),
     Member(False, "bent"),
     Member(True, "logarithmic"),

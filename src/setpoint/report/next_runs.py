@@ -6,11 +6,12 @@ from setpoint.names import count, join, listing, percent, plain, split_unit
 from setpoint.report.grids import Grid
 from setpoint.report.rendering import render
 from setpoint.report.terminal import aligned, blocks, note_lines, warning_lines, wrapped
-from setpoint.report.wording import expected, label
+from setpoint.report.wording import expected, label, limits_on
 from setpoint.spec import Pipeline
 from setpoint.validation import LEVEL
 
 _MOST_ACROSS = 8  # runs in the terminal
+_UNLIKELY = 0.05
 
 
 def reasons(found: NextRuns) -> list[str]:
@@ -19,25 +20,28 @@ def reasons(found: NextRuns) -> list[str]:
         return ["Fills a gap between the runs so far"] * len(found.settings)
     responses, outside = found.fit.model.responses, found.fit.model.extrapolates(found.settings)
     goals = any(response.goal for response in responses.values())
-    limited = [split_unit(name)[0] for name, response in responses.items() if response.limited]
-    return [
-        _reason(o, goals, limited) + "; outside the tested region" * bool(far)
-        for o, far in zip(found.outlooks, outside, strict=True)
-    ]
+    limited = [split_unit(name)[0] for name in found.limits]
+    lines = []
+    for run, outlook in enumerate(found.outlooks):
+        chance = None if found.limit_chances is None else float(found.limit_chances[run])
+        gain = percent(min(max(outlook.chance, 1e-9), 0.99))
+        line = f"{_aim(outlook, goals, chance)}: {gain} chance of a gain"
+        if chance is not None:
+            line += f"; {percent(min(chance, 0.99))} chance of meeting {limits_on(limited)}"
+        if outside[run]:
+            line += "; outside the tested region"
+        lines.append(line)
+    return lines
 
 
-def _reason(outlook: Outlook, goals: bool, limited: list[str]) -> str:
+def _aim(outlook: Outlook, has_goals: bool, limit_chance: float | None) -> str:
+    if limit_chance is not None and limit_chance < _UNLIKELY:
+        return "Comes nearest to the limits"
+    if not outlook.predicted_gain:
+        return "Explores where the model is unsure"
     if outlook.favours:
-        aim = f"Predicted to extend the trade-off, toward {split_unit(outlook.favours)[0]}"
-    else:
-        aim = "Predicted to beat the best so far" if goals else "Predicted to lie deeper inside the limits"
-    aim = aim if outlook.predicted_gain else "Explores where the model is unsure"
-    aim = "Comes nearest to the limits" if limited and outlook.in_limits < 0.05 else aim
-    limits = (
-        f"; {percent(min(outlook.in_limits, 0.99))} to meet the limit{'s' * (len(limited) > 1)} on {join(limited)}"
-        * bool(limited)
-    )
-    return f"{aim}: {percent(min(max(outlook.chance, 1e-9), 0.99))} chance of a gain{limits}"
+        return f"Predicted to extend the trade-off, toward {split_unit(outlook.favours)[0]}"
+    return "Predicted to beat the best so far" if has_goals else "Predicted to lie deeper inside the limits"
 
 
 def headline(found: NextRuns) -> str:

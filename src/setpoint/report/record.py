@@ -27,6 +27,7 @@ def result_record(fit: Fit, advice: Advice, seed: int) -> dict[str, Any]:
         "today": _candidate(advice.today),
         "alternatives": [_candidate(other) for other in advice.alternatives],
         "trial": _candidate(advice.trial),
+        "best_guess": _candidate(advice.best_guess),
         "factors": {axis.name: _axis(axis) for axis in model.space.axes},
         "mixture": mixture and asdict(mixture),
         "unused": fit.data.binding.unused,

@@ -1,5 +1,7 @@
 """The answer in sentences, shared by the terminal and the page."""
 
+from collections.abc import Collection
+
 from setpoint.advice import Advice, Candidate, Estimate
 from setpoint.fitting import Dataset, Fit, Model
 from setpoint.names import count, join, percent, plain, rounded, split_unit
@@ -44,6 +46,19 @@ def interval(estimate: Estimate) -> str:
 def aim(response: Response) -> str:
     goal = f"target {plain(response.target)}" if response.goal == "target" else response.goal
     return ", ".join(filter(None, [goal, response.limits_text])) or "predicted only"
+
+
+def limits_on(responses: Collection[str]) -> str:
+    """Return `the limit on cost`, or `the limits on cost and porosity`."""
+    return f"the {'limits' if len(responses) > 1 else 'limit'} on {join(responses)}"
+
+
+def chance_text(chance: float) -> str:
+    """Return `an 82% chance`. A prediction is never certain, so 99% is the most that is said."""
+    text = percent(min(chance, 0.99))
+    if not text[0].isdigit():
+        return f"a chance of {text}"
+    return f"{'an' if text.startswith(('8', '11%', '18%')) else 'a'} {text} chance"
 
 
 def setting_text(model: Model, candidate: Candidate) -> str:
@@ -91,16 +106,15 @@ def explanations(fit: Fit, advice: Advice) -> list[str]:
     if not model.space.where("set"):
         return []
     if chosen is None:
-        return [next_step(fit, advice)]
+        return [*_best_guess(model, advice), next_step(fit, advice)]
     lines = []
     if chosen.limit_chance is not None and any(name in model.fitted for name in chosen.limit_chances):
-        limits = "limits" if len(chosen.limit_chances) > 1 else "limit"
-        chance = percent(min(chosen.limit_chance, 0.99))
-        lines.append(f"One run there meets the {limits} on {join(chosen.limit_chances)} with {chance} probability.")
+        chance = chance_text(chosen.limit_chance)
+        lines.append(f"A part made at this setting has {chance} of meeting {limits_on(chosen.limit_chances)}.")
     if drifting := [split_unit(axis.name)[0] for axis in model.space.axes if axis.tolerance]:
         lines.append(f"The choice allows for the drift of {join(drifting)}. The predictions are for the exact setting.")
-    if advice.best_run:
-        lines.append(_comparison(model, advice, advice.best_run.again, "the setting of the best run"))
+    if advice.best_run and not advice.best_run.set_aside:
+        lines.append(_comparison(model, advice, advice.best_run.again, "the setting of your best run"))
     if advice.today and advice.goals:
         lines.append(_comparison(model, advice, advice.today, "today's setting"))
     if ignored := [name for name, response in model.responses.items() if response.goal and name not in advice.goals]:
@@ -114,7 +128,18 @@ def explanations(fit: Fit, advice: Advice) -> list[str]:
     return [*lines, next_step(fit, advice)]
 
 
+def _best_guess(model: Model, advice: Advice) -> list[str]:
+    if advice.best_guess is None:
+        return []
+    return [
+        f"Best guess, unproven: {setting_text(model, advice.best_guess)}. The runs lean that way, but no more than "
+        "luck could make them."
+    ]
+
+
 def next_step(fit: Fit, advice: Advice) -> str:
+    if (best := advice.best_run) and best.set_aside and best.allowed:
+        return f"Next: repeat your best run, at {setting_text(fit.model, best.again)}, and run the study again."
     if advice.recommendation:
         return "Next: confirm the setting with a run or two, add them to the table, and run the study again."
     if advice.best_run is None:
@@ -133,18 +158,23 @@ def _comparison(model: Model, advice: Advice, other: Candidate, name: str) -> st
     assert chosen
     if chosen.settings == other.settings:
         return f"That is {name}{', apart from what is given' if model.space.where('given') else ''}."
-    changes = []
-    for goal in advice.goals:
-        new, old, response = chosen.predictions[goal], other.predictions[goal], model.responses[goal]
-        change, size = new.mean - old.mean, rounded(abs(new.mean - old.mean), spread(new))
-        if size == "undefined":
-            continue
-        if response.target is None:
-            better = (change > 0) == (response.goal == "maximize")
-        else:
-            better = abs(new.mean - response.target) < abs(old.mean - response.target)
-        noise = goal in model.fitted and abs(change) < spread(new)
-        judgement = ("better" if better else "worse") + (", within the scatter of one run" if noise else "")
-        moved = f"{amount(size, model.units[goal])} {'higher' if change > 0 else 'lower'} ({judgement})"
-        changes.append(f"{split_unit(goal)[0]} {moved if float(size) else 'unchanged'}")
-    return f"Against what the models predict for {name}, expect {join(changes) or 'no known change'}."
+    changes = [_change(model, goal, chosen.predictions[goal], other.predictions[goal]) for goal in advice.goals]
+    return f"Compared with {name}, expect {join(filter(None, changes)) or 'no known change'}."
+
+
+def _change(model: Model, goal: str, new: Estimate, old: Estimate) -> str:
+    """Return `12 HV more hardness (better)`, or nothing if either value is undefined."""
+    response, name, change = model.responses[goal], split_unit(goal)[0], new.mean - old.mean
+    size = rounded(abs(change), spread(new))
+    if size == "undefined":
+        return ""
+    if not float(size):
+        return f"the same {name}"
+    if response.target is None:
+        is_better = (change > 0) == (response.goal == "maximize")
+    else:
+        is_better = abs(new.mean - response.target) < abs(old.mean - response.target)
+    judgement = "better" if is_better else "worse"
+    if goal in model.fitted and abs(change) < spread(new):
+        judgement += ", within the scatter of one run"
+    return f"{amount(size, model.units[goal])} {'more' if change > 0 else 'less'} {name} ({judgement})"

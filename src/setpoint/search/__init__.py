@@ -3,7 +3,7 @@
 from setpoint.search.box import Box
 from setpoint.search.boxes import Boxes
 from setpoint.search.climbing import climb
-from setpoint.search.front import nondominated, spread_out
+from setpoint.search.front import nondominated, spread_out, thinned
 from setpoint.search.optimising import OPTIMISERS, SEVERAL_GOALS, Objective, Search, optimise, recurrence
 
 __all__ = [
@@ -18,4 +18,5 @@ __all__ = [
     "optimise",
     "recurrence",
     "spread_out",
+    "thinned",
 ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from setpoint.arrays import Mask, Matrix
+from setpoint.arrays import Mask, Matrix, Vector
 
 
 def nondominated(losses: Matrix) -> Mask:
@@ -28,6 +28,15 @@ def _survivors(losses: Matrix) -> Mask:
     keep = np.zeros(len(losses), dtype=bool)
     keep[alive] = True
     return keep
+
+
+def thinned(losses: Matrix, slack: Vector) -> list[int]:
+    """Return the first row, then each earliest one that beats all those taken by more than `slack` in some column."""
+    left, taken = np.arange(len(losses)), []
+    while len(left):
+        taken.append(int(left[0]))
+        left = left[(losses[left] < losses[left[0]] - slack).any(axis=1)]
+    return taken
 
 
 def spread_out(points: Matrix, categorical: Mask, count: int, distance: float) -> list[int]:

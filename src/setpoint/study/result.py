@@ -105,7 +105,7 @@ class Result:
         with single_threaded():
             if self.model.space.grid_size > 1 and any(response.goal or response.limited for response in responses):
                 quick = fit_quickly(self.fit.data, self.seed, 1, self.model)
-                suggested = next_runs(quick, BATCH, np.random.default_rng(self.seed))
+                suggested = next_runs(quick, BATCH, np.random.default_rng(self.seed), self.fit)
             return report_html(self.fit, self.advice, suggested, window, np.random.default_rng(self.seed))
 
     def files(self) -> dict[str, bytes]:

@@ -1,4 +1,9 @@
-"""The region that the runs cover, outside which a prediction extrapolates."""
+"""The region that the runs cover, outside which a prediction extrapolates.
+
+For a designed experiment it is the box of the tested ranges: how far a setting lies from the runs shows in the width of
+its interval. Where factors moved together, the region is also bounded across the directions in which the runs hardly
+moved. Where the runs bunch around a usual setting, as in a production log, it is bounded in every direction.
+"""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -7,17 +12,30 @@ import numpy as np
 
 from setpoint.arrays import Indices, Mask, Matrix, Vector
 
-_RIDGE = 1e-6  # of a factor's range, squared: a direction in which the runs never moved is very far at once
+_RIDGE = 1e-5  # of a factor's variance: a direction in which the runs never moved is very far at once
 _SLACK = 1e-9
 _FEWEST_REPEATS = 2
 _FEW_LEVELS = 4  # so few settings cannot separate two effects, however they lie
+
+_THIN = 0.5
+"""A direction is thin if its variance is below this share of the least that independent factors would show."""
+
+_TOGETHER, _TOGETHER_Z = 0.7, 3.5
+"""Two factors moved together if their correlation is this strong, and this many standard errors from zero."""
+
+_BUNCHED = 0.25
+"""A standard deviation, as a share of the range, below which values bunch. Evenly spread ones have 0.29 or more."""
+
+_MANY_VALUES, _MANY_SETTINGS = 10, 40
+"""A design has few levels of each factor, and with few settings bunching cannot be seen."""
 
 
 @dataclass(frozen=True)
 class Region:
     """Ranges and levels of some columns, and the cloud that the numeric ones form.
 
-    Leverage is |(x − centre) @ whitening|², the hat value of a plane fitted to the settings less its constant part.
+    Leverage is |(x − centre) @ whitening|². `whitening` has a column for each direction in which the cloud is bounded,
+    and a setting whose leverage exceeds `reach` lies outside.
     """
 
     columns: Indices
@@ -42,10 +60,7 @@ class Region:
         columns = [j for j in columns if not np.isnan(x[:, j]).all()]
         cloud = [j for j in columns if not categorical[j] and j not in parts[-1:] and _varies(x[:, j])]
         centre = np.nanmean(x[:, cloud], axis=0)
-        span = np.nanmax(x[:, cloud], axis=0) - np.nanmin(x[:, cloud], axis=0)
-        coded = np.nan_to_num(x[:, cloud] - centre) / span
-        variances, directions = np.linalg.eigh(coded.T @ coded / len(x))
-        whitening = directions / np.sqrt(variances.clip(0) + _RIDGE) / span[:, None]
+        whitening = _bounded_directions(x[:, cloud], centre)
         tied = [[j] for j in columns if categorical[j]]
         tied += [list(pair) for pair in locked_pairs(x, columns, categorical) if not _in_line(x, pair, categorical)]
         return cls(
@@ -57,7 +72,7 @@ class Region:
             cloud=np.array(cloud, dtype=int),
             centre=centre,
             whitening=whitening,
-            reach=float(_leverage(x[:, cloud], centre, whitening).max()),
+            reach=_reach(x[:, cloud], centre, whitening),
             parts=np.array(parts, dtype=int),
             totals=np.nanquantile(x[:, parts].sum(axis=1), [0.1, 0.9]) * [0.99, 1.01],
         )
@@ -76,6 +91,49 @@ class Region:
             values = x[:, table[0].astype(int)]
             far |= ~np.isin(_as_keys(values), _as_keys(table[1:])) & ~np.isnan(values).any(axis=1)
         return far
+
+
+def _bounded_directions(x: Matrix, centre: Vector) -> Matrix:
+    """Return a column for each direction in which the runs' cloud is bounded, divided by their spread along it."""
+    offsets = np.nan_to_num(np.unique(x, axis=0) - centre)
+    settings, factors = offsets.shape
+    sds = np.sqrt(np.mean(offsets**2, axis=0))
+    standard = offsets / sds
+    correlations = standard.T @ standard / settings
+    variances, directions = np.linalg.eigh(correlations)
+    if not _are_bunched(offsets):
+        # The Marchenko-Pastur law gives the least eigenvalue of the correlations of independent factors.
+        least_by_chance = max(1 - np.sqrt(factors / settings), 0) ** 2
+        is_thin = variances < max(_THIN * least_by_chance, _RIDGE)
+        directions = np.hstack([directions[:, is_thin], _across_pairs(correlations, settings)])
+    spreads = np.sqrt(np.mean((standard @ directions) ** 2, axis=0) + _RIDGE)
+    return directions / spreads / sds[:, None]
+
+
+def _reach(x: Matrix, centre: Vector, whitening: Matrix) -> float:
+    """Return the leverage that one more run like these could have.
+
+    The thin directions were chosen to suit these very runs, so a new run lies farther out along them.
+    """
+    settings = len(np.unique(x, axis=0))
+    allowance = (settings / max(settings - x.shape[1] - 1, 1)) ** 2
+    return float(_leverage(x, centre, whitening).max()) * allowance
+
+
+def _are_bunched(x: Matrix) -> bool:
+    """Return whether the factors wander around usual values, and were not spread over their ranges on purpose."""
+    wandering = [column for column in x.T if len(np.unique(column)) >= _MANY_VALUES]
+    if len(x) < _MANY_SETTINGS or len(wandering) < 2:
+        return False
+    return bool(np.median([column.std() / np.ptp(column) for column in wandering]) < _BUNCHED)
+
+
+def _across_pairs(correlations: Matrix, settings: int) -> Matrix:
+    """Return a column for each pair of factors that moved together: the direction that parts them."""
+    least = max(_TOGETHER, np.tanh(_TOGETHER_Z / np.sqrt(max(settings - 3, 1))))
+    first, second = np.nonzero(np.triu(np.abs(correlations) > least, 1))
+    axes = np.eye(len(correlations))
+    return (axes[:, first] - np.sign(correlations[first, second]) * axes[:, second]) / np.sqrt(2)
 
 
 def _varies(values: Vector) -> bool:
