@@ -100,6 +100,7 @@ PARTS: dict[str, tuple[Callable[[Case], Scores], tuple[str, ...]]] = {
 def summary(scores: pd.DataFrame) -> pd.DataFrame:
     families = scores.index.get_level_values("family")
     totals = {"all": scores, "smooth": scores[families != "cliff"], "set aside": scores[families.isin(SET_ASIDE)]}
+    totals["for quadratics"] = scores[scores.index.get_level_values("design").isin(FOR_QUADRATICS)]
     groups = [*scores.groupby("family", sort=False), *scores.groupby("design", sort=False), *totals.items()]
     table = pd.DataFrame({name: group.mean() for name, group in groups}).T
     table["studies"] = [len(group) for _, group in groups]

@@ -13,13 +13,15 @@ from setpoint.advice.profile import Curves, Profile, Profiler, round_log_values,
 from setpoint.advice.prospects import Outlook
 from setpoint.advice.risk import Risk
 from setpoint.advice.surfaces import Finding, analyse_responses
-from setpoint.advice.tolerancing import CHOSEN, Toleranced, slices, tolerance
+from setpoint.advice.tolerancing import BEST_WITHIN, CHOSEN, RECOMMENDED, Toleranced, slices, tolerance
 from setpoint.advice.window import PROBABILITY, Ranges
 
 __all__ = [
+    "BEST_WITHIN",
     "CHOSEN",
     "MOST_RUNS",
     "PROBABILITY",
+    "RECOMMENDED",
     "Advice",
     "Allowed",
     "BestRun",

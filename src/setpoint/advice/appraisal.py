@@ -139,7 +139,7 @@ class Judge:
 
 
 def judge_of(fit: Fit, *, unproven_goals: bool = False) -> Judge:
-    """Return the judge of a fitted study. Only responses that can be predicted steer, unless `unproven_goals` do too."""
+    """Return the judge of a study. Only responses that can be predicted steer, unless `unproven_goals` do too."""
     model, data = fit.model, fit.data
     aims = [name for name, response in model.responses.items() if response.goal]
     aims = aims if unproven_goals else list(filter(model.trusted, aims))

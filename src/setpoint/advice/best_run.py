@@ -19,9 +19,7 @@ class BestRun:
     meets_limits: bool
     allowed: bool  # by today's bounds and constraints
     all_allowed: bool  # as every run is
-    set_aside: tuple[
-        str, ...
-    ]  # the goals whose models take its result for an outlier, which no repeat has contradicted
+    set_aside: tuple[str, ...]  # the goals whose models take its result for an outlier
     candidate: Candidate
     again: Candidate  # the same dials, with the given factors as they are now
 

@@ -14,7 +14,7 @@ ASSURED = 0.8  # the probability with which a recommendation meets the limits
 
 _SHARES = (np.arange(32) + 0.5) / 32
 _CAUTION = 0.3
-"""A goal without a ceiling is judged at the value that 70% of parts would beat, so that doubt counts against a setting."""
+"""A goal without a ceiling is judged at the value that 70% of parts would beat, so that doubt has a cost."""
 
 _ROUNDING = 1e-12
 _COMPUTED_MARGIN = 0.1  # of the range, in place of an RMSE

@@ -101,17 +101,17 @@ def next_runs(fit: Fit, count: int, rng: np.random.Generator, validated: Fit | N
     if len(found.merit):
         cautions += tuple(unreachable(judge, found))
     return NextRuns(
-        data.space,
-        np.array(chosen),
-        count,
-        outlooks,
-        fit,
-        gain,
-        spent,
-        ignored,
-        cautions,
-        chances,
-        tuple(reporter.limits),
+        space=data.space,
+        settings=np.array(chosen),
+        wanted=count,
+        outlooks=outlooks,
+        fit=fit,
+        gain=gain,
+        spent=spent,
+        ignored=ignored,
+        cautions=cautions,
+        limit_chances=chances,
+        limits=tuple(reporter.limits),
     )
 
 

@@ -18,7 +18,7 @@ _OF_RAMP = 0.002
 
 
 def pareto_set(fit: Fit, judge: Judge, found: Appraisal, chosen: Vector) -> tuple[Matrix, int]:
-    """Return the settings of the set in order of the first goal, and the row of the one nearest to the chosen setting."""
+    """Return the settings of the set in order of the first goal, and the row nearest to the chosen setting."""
     front = found.take(nondominated(found.losses))
     ramps = np.array([abs(goal.best - goal.worst) for goal in judge.goals])
     errors = np.array([held_out_error(fit, goal.response) for goal in judge.goals])

@@ -32,20 +32,31 @@ class Ranges:
 
 
 def find_window(
-    fit: Fit, judge: Judge, sample: Matrix, probability: float, through: Vector | None, rng: np.random.Generator
+    fit: Fit, judge: Judge, sample: Matrix, probability: float, wanted: list[Vector], rng: np.random.Generator
 ) -> tuple[Ranges | None, Vector]:
-    """Also the likeliest setting. The ranges keep to the tested ones, and hold `through` if that is itself in spec.
+    """Return the widest ranges within the tested ones that stay in spec, if any do, and the likeliest setting.
 
-    `sample` holds feasible settings. A category stays at one level, and a mixture's last part takes up the rest.
+    A category stays at one level, and a mixture's last part takes up the rest.
+
+    Args:
+        fit: The study.
+        judge: Its limits.
+        sample: Some feasible settings.
+        probability: The chance that one part meets every limit, at the worst place in the window.
+        wanted: Settings that the window should contain. It contains the first of them that is itself in spec.
+        rng: The source of the search's random numbers.
     """
     space, spec = judge.model.space, InSpec(judge, probability)
     free = space.sliding
-    through = through if through is not None and space.within_rules(through[None])[0] else None
-    values = [_values(space.axes[j], fit.data.x[:, j], None if through is None else through[j]) for j in free]
+    held = [
+        setting for setting in wanted if space.within_rules(setting[None])[0] and spec.margin(setting[None])[0] >= 0
+    ]
+    values = [_values(space.axes[j], fit.data.x[:, j], held[0][j] if held else None) for j in free]
+    if held:
+        return _grown(spec, held[0], free, values, True, rng)[1], held[0]
     starts = _starts(spec, sample, free, values, rng)
-    holding = through is not None and spec.margin(through[None])[0] >= 0
-    starts_held = [through] if holding and through is not None else _unconnected(spec, starts[spec.margin(starts) >= 0])
-    found = [_grown(spec, start, free, values, holding, rng) for start in starts_held]
+    in_spec = _unconnected(spec, starts[spec.margin(starts) >= 0])
+    found = [_grown(spec, start, free, values, False, rng) for start in in_spec]
     return (max(found, key=lambda pair: pair[0])[1] if found else None), starts[0]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from setpoint.advice.appraisal import Judge
 from setpoint.advice.window import Ranges
-from setpoint.arrays import Mask, Matrix, Vector
+from setpoint.arrays import Indices, Mask, Matrix, Vector
 from setpoint.search import climb
 
 _TRIED = 512  # places, most of them at corners and on edges
@@ -19,7 +19,7 @@ def best_within(judge: Judge, ranges: Ranges, rng: np.random.Generator) -> Vecto
         return ranges.centre
     first, last = space.positions(np.vstack([ranges.low, ranges.high]))[:, free]
 
-    def settings_at(steps: Matrix) -> Matrix:
+    def settings_at(steps: Indices | Matrix) -> Matrix:
         positions = (first + steps).astype(np.int64)
         values = [space.axes[j].values(column) for j, column in zip(free, positions.T, strict=True)]
         return space.with_values(ranges.centre, free, np.column_stack(values))
@@ -67,7 +67,8 @@ def _has_run_nearby(judge: Judge, corners: Matrix, runs: Matrix) -> Mask:
 
 def _most_unlike(is_high: Mask) -> list[int]:
     """Return the first corner, then each earliest one that differs from those taken in a third of the factors."""
-    is_open, taken = np.ones(len(is_high), dtype=bool), []
+    is_open = np.ones(len(is_high), dtype=bool)
+    taken: list[int] = []
     while is_open.any() and len(taken) < _MOST_CHECKS:
         taken.append(int(is_open.argmax()))
         is_open &= (is_high != is_high[taken[-1]]).mean(axis=1) >= 1 / 3

@@ -5,7 +5,8 @@ For each scale and each belief about the curvature, the standardised response at
     t = A β + ε        β ~ N(0, s² P)        ε ~ N(0, s² g I)
 
 where the rows of t and of the terms A are divided by the size of their noise, which is even on the plain scale. The
-overall size s² has an inverse gamma prior and integrates out. With the eigenvalues λ of A P Aᵀ and the coordinates u of t,
+overall size s² has an inverse gamma prior and integrates out. With the eigenvalues λ of A P Aᵀ, and the coordinates u
+of t along its eigenvectors,
 
     ln p(t | g) = −½ Σ ln(λ + g) − ½ (n + ν) ln(b + Σ u² / (λ + g)) + constant
 
@@ -18,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint.arrays import Floats, Vector
+from setpoint.arrays import Floats, Indices, Vector
 from setpoint.models.members import Problem
 from setpoint.models.surfaces import Surfaces, surface_terms
 from setpoint.models.warping import stretch, warp
@@ -181,7 +182,7 @@ def _on_every_scale(problem: Problem, counts: Vector) -> _Scaled:
     response = (z - means) / sds / noise_sizes
     unexplained = np.zeros(len(SCALES))
     if len(y) > terms.shape[2]:
-        reduced = np.linalg.qr(np.concatenate([terms, response[:, :, None]], axis=2), mode="r")
+        reduced = np.asarray(np.linalg.qr(np.concatenate([terms, response[:, :, None]], axis=2), mode="r"))
         terms, response, unexplained = reduced[:, :-1, :-1], reduced[:, :-1, -1], reduced[:, -1, -1] ** 2
     log_jacobian = np.full(len(SCALES), np.log(np.sqrt(counts) / y.std()).sum())
     return _Scaled(bends, means, sds, terms, response, unexplained, log_jacobian)
@@ -247,7 +248,10 @@ class _Account(NamedTuple):
     added: float
 
     def given(self, squares: Floats, log_volume: Floats, size: int) -> tuple[Floats, Floats, Floats]:
-        """Return, for each g, the log density of g and the means given the repeats, the mean of s², and a run's variance."""
+        """Return three arrays with a last axis for g.
+
+        They are the log density of g and of the means given the repeats, the mean of s², and a run's variance.
+        """
         ratios = np.exp(_LOG_NOISE)
         degrees, own_squares = _SIZE_DEGREES + self.degrees, _SIZE_SQUARES + self.squares / ratios
         log_prior = -(((_LOG_NOISE - _NOISE_PRIOR[0]) / _NOISE_PRIOR[1]) ** 2 + self.degrees * _LOG_NOISE) / 2
@@ -269,7 +273,7 @@ def _log_sum(logarithms: Floats) -> Floats:
     return largest + np.log(np.exp(logarithms - largest[..., None]).sum(axis=-1))
 
 
-def _leaders(log_weights: Floats) -> tuple[tuple[Floats, ...], Vector]:
+def _leaders(log_weights: Floats) -> tuple[tuple[Indices, ...], Vector]:
     """Return the scale and curvature of the members that count, and their weights."""
     order = np.argsort(-log_weights, axis=None, kind="stable")[:_MOST_MEMBERS]
     weights = np.exp(log_weights.ravel()[order] - log_weights.max())

@@ -1,8 +1,8 @@
 """Bayesian response surfaces: quadratics on several scales, averaged by their evidence.
 
-Many designed experiments are nearly quadratic on some scale: a dome on the plain one, a bell-shaped hill in the logarithm
-of the response, a power law in the logarithms of everything. Where that is so, a polynomial finds the optimum better
-than a flexible model does, and its intervals are as narrow as the noise allows.
+Many designed experiments are nearly quadratic on some scale: a dome on the plain one, a bell-shaped hill in the
+logarithm of the response, a power law in the logarithms of everything. Where that is so, a polynomial finds the optimum
+better than a flexible model does, and its intervals are as narrow as the noise allows.
 
     z(x) = f(x) · β        f = 1, each column, each number's square, each product of two columns
 

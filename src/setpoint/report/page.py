@@ -11,7 +11,7 @@ from setpoint.fitting import Fit
 from setpoint.names import count, join, rounded, split_unit
 from setpoint.report import figures, grids, next_runs, optimiser, sweeps, wording
 from setpoint.report.rendering import plotly_script, render
-from setpoint.report.window import window_parts
+from setpoint.report.window import conflicts, window_parts
 
 _MOST_CURVES = 30
 _MOST_TRADE_OFFS = 10
@@ -43,7 +43,7 @@ def report_html(
         convergence=optimiser.convergence_plots(fit, advice),
         expectations=grids.expectations(model, advice.recommendation) if advice.recommendation else [],
         suggested=suggested and _suggested(fit, suggested),
-        window=window and window_parts(window) | {"cautions": ()},
+        window=window and window_parts(window) | {"cautions": conflicts(window)},
         roles=grids.roles(fit.data),
         plotly=plotly_script(),
     )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from setpoint.advice import CHOSEN, Risk, Toleranced, slices
+from setpoint.advice import BEST_WITHIN, CHOSEN, RECOMMENDED, Risk, Toleranced, slices
 from setpoint.names import join, percent, plain, rounded, split_unit
 from setpoint.report import grids
 from setpoint.report.grids import Grid
@@ -10,7 +10,7 @@ from setpoint.report.record import json_ready
 from setpoint.report.rendering import plotly_script, render
 from setpoint.report.terminal import aligned, blocks, note_lines, warning_lines, wrapped
 from setpoint.report.window_figures import overlay
-from setpoint.report.wording import amount, expected, label, size_text
+from setpoint.report.wording import amount, chance_text, expected, label, limits_on, setting_text, size_text
 
 _SOURCES = {
     "model": ("model uncertainty", "More runs near that setting would lower it."),
@@ -32,18 +32,19 @@ def headline(found: Toleranced) -> str:
     if ranges is None:
         chance = percent(max(1 - next(iter(found.risks.values())).bad_share, 1e-9))
         return (
-            f"There is no window: no setting in the tested ranges meets {_limits(found)} with {wanted} probability. "
+            f"There is no window: no setting in the tested ranges gives a part a chance of {wanted} of meeting "
+            f"{_limits(found)}. "
             f"The likeliest reaches {chance}."
         )
     kept = [f"{split_unit(space.axes[j].name)[0]} {_range_text(found, j, unit=True)}" for j in space.where("set")]
     where = f"anywhere within {join(kept)}" if kept else "at the given setting"
-    return f"One run meets {_limits(found)} with at least {wanted} probability {where}."
+    return f"A part has a chance of at least {wanted} of meeting {_limits(found)} {where}."
 
 
 def _limits(found: Toleranced) -> str:
     """By name, where some cannot be predicted."""
     names = list(next(iter(found.risks.values())).bad_shares)
-    return f"the limit{'s' * (len(names) > 1)} on {join(names)}" if found.cautions else "the limits"
+    return limits_on(names) if found.unassured else "the limits"
 
 
 def _range_text(found: Toleranced, j: int, *, unit: bool = False) -> str:
@@ -83,7 +84,42 @@ def risks_grid(found: Toleranced) -> Grid:
         )
     for name in risks[0].bad_shares if len(risks[0].bad_shares) > 1 else ():
         grid.append([f"bad in {split_unit(name)[0]}", *(share_text(risk.bad_shares[name]) for risk in risks)])
-    return [*grid, ["bad parts" + " by these" * bool(found.cautions), *(share_text(risk.bad_share) for risk in risks)]]
+    return [
+        *grid,
+        ["bad parts by these" if found.unassured else "bad parts", *(share_text(risk.bad_share) for risk in risks)],
+    ]
+
+
+def checks_grid(found: Toleranced) -> Grid:
+    if not len(found.checks):
+        return []
+    space = found.fit.model.space
+    grid = [["Check run", *(str(number + 1) for number in range(len(found.checks)))]]
+    for j in space.where("set"):
+        axis = space.axes[j]
+        grid.append([label(axis.name, axis.unit), *(plain(axis.show(value)) for value in found.checks[:, j])])
+    return grid
+
+
+def _grids(found: Toleranced) -> list[Grid]:
+    return [ranges_grid(found), risks_grid(found), sources_grid(found), checks_grid(found)]
+
+
+def conflicts(found: Toleranced) -> list[str]:
+    """Return why the window does not contain the recommended setting, if it does not."""
+    if found.ranges is None or RECOMMENDED not in found.risks or found.holds(RECOMMENDED):
+        return []
+    model, risk = found.fit.model, found.risks[RECOMMENDED]
+    text = f"The recommended setting, {setting_text(model, risk.candidate)}, lies outside this window"
+    if 1 - risk.bad_share < found.probability:
+        text += f", since a part made there has only {chance_text(1 - risk.bad_share)} of meeting {_limits(found)}."
+    elif CHOSEN in found.risks and found.holds(CHOSEN):
+        text += ", which is built around your own setting."
+    else:
+        text += ", since it is too near a run that went wrong."
+    if BEST_WITHIN in found.risks:
+        text += f" To stay inside it, use {setting_text(model, found.risks[BEST_WITHIN].candidate)}."
+    return [text]
 
 
 def _focus(found: Toleranced) -> tuple[str, Risk]:
@@ -110,7 +146,7 @@ def explanations(found: Toleranced) -> list[str]:
         return ["Add runs with `setpoint suggest`, or over wider ranges."]
     (place, risk), model, lines = _focus(found), found.fit.model, []
     lead = f"At {_named(place)} expect {share_text(risk.bad_share).replace('0', 'no', risk.bad_share == 0)} bad parts"
-    lead += f", counting only {_limits(found)}." if found.cautions else "."
+    lead += f", counting only {_limits(found)}." if found.unassured else "."
     if risk.dominant == "setting":
         lines.append(f"{lead} The setting itself is at fault: {risk.worst} is expected to be out of spec there.")
     elif risk.dominant:
@@ -122,14 +158,19 @@ def explanations(found: Toleranced) -> list[str]:
         lines.append(
             f"The model of {join(unsplit)} cannot tell noise from its own error, so both count as the model's."
         )
-    if found.ranges and place == CHOSEN and not found.ranges.holds(risk.candidate.coded, model.space.where("set")):
+    if found.ranges and place == CHOSEN and not found.holds(CHOSEN):
         lines.append("Your setting is outside the window.")
     if risk.candidate.extrapolates:
         lines.append(f"The models extrapolate at {_named(place)}.")
     if risk.dominant == "noise" and model.responses[risk.worst].model == "quadratic":
         lines.append("That noise includes the quadratic model's lack of fit. Check it with `setpoint anova`.")
     if found.ranges and found.ranges.extrapolates:
-        lines.append("Part of the window lies outside the tested region. Confirm it with runs at its corners.")
+        lines.append("Part of the window lies outside the tested region.")
+    if len(found.checks):
+        lines.append(
+            "The chances hold if the process is smooth between the runs. No run lies near some of the window's "
+            "corners, where a sudden failure would show first. Make the check runs before you rely on the whole window."
+        )
     if not any(axis.tolerance for axis in model.space.axes):
         lines.append("No factor has a tolerance, so each is taken to stay exactly where it is set.")
     elif found.ranges:
@@ -140,8 +181,8 @@ def explanations(found: Toleranced) -> list[str]:
 def window_text(found: Toleranced) -> str:
     return blocks(
         warning_lines(found.fit.warnings),
-        [wrapped(headline(found)), *(wrapped(caution, "! ") for caution in found.cautions)],
-        *([aligned(grid)] for grid in (ranges_grid(found), risks_grid(found), sources_grid(found))),
+        [wrapped(headline(found)), *(wrapped(caution, "! ") for caution in (*found.cautions, *conflicts(found)))],
+        *([aligned(grid)] for grid in _grids(found)),
         [wrapped(line, "- ") for line in explanations(found)],
         note_lines(found.fit.notes),
     )
@@ -172,7 +213,8 @@ def window_record(found: Toleranced) -> dict[str, Any]:
             }
             for place, risk in found.risks.items()
         },
-        "warnings": [*found.fit.warnings, *found.cautions, *found.fit.notes],
+        "check_runs": [space.show(setting, "set", "given") for setting in found.checks],
+        "warnings": [*found.fit.warnings, *found.cautions, *conflicts(found), *found.fit.notes],
     }
     return json_ready(record)
 
@@ -180,8 +222,8 @@ def window_record(found: Toleranced) -> dict[str, Any]:
 def window_parts(found: Toleranced, *, plots: bool = True) -> dict[str, Any]:
     return {
         "headline": headline(found),
-        "cautions": found.cautions,
-        "grids": [ranges_grid(found), risks_grid(found), sources_grid(found)],
+        "cautions": [*found.cautions, *conflicts(found)],
+        "grids": _grids(found),
         "explanations": explanations(found),
         "overlays": [overlay(found, *drawn) for drawn in slices(found)] if plots else [],
         "probability": rounded(100 * found.probability),

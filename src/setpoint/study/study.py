@@ -201,13 +201,12 @@ class Study:
         seed: int = 0,
         jobs: int | None = None,
     ) -> Window:
-        """As `Result.window`. Without a goal there is no recommendation to assess, so nothing is searched for."""
+        """Find the widest ranges that stay in spec, as `Result.window` does."""
         check_limits(self.spec.responses)
         check_level(probability, "probability")
         chosen = chosen_setting(self.dataset.space, at) if at else None
-        result = self.run(seed, jobs) if any(response.goal for response in self.spec.responses.values()) else None
-        fit, advice = (result.fit, result.advice) if result else (self.validate(seed, jobs), None)
-        return window_of(fit, advice, probability, chosen, seed, self._resolved_inputs)
+        result = self.run(seed, jobs)
+        return window_of(result.fit, result.advice, probability, chosen, seed, self._resolved_inputs)
 
     @property
     def has_table(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from setpoint.advice import CHOSEN, Advice, Toleranced, judge_of, today, tolerance
+from setpoint.advice import CHOSEN, RECOMMENDED, Advice, Toleranced, tolerance
 from setpoint.arrays import Vector
 from setpoint.errors import SpecError
 from setpoint.fitting import Fit, setting_from
@@ -32,6 +32,11 @@ class Window:
         """`low` and `high` of each factor that is set, or None if there is no window."""
         window = self.to_dict()["window"]
         return pd.DataFrame.from_dict(window["ranges"], "index", columns=["low", "high"]) if window else None
+
+    @property
+    def check_runs(self) -> pd.DataFrame:
+        """The runs that would check the window's corners, the least assured first."""
+        return pd.DataFrame(self.to_dict()["check_runs"])
 
     @property
     def bad_parts(self) -> pd.DataFrame:
@@ -103,10 +108,9 @@ def chosen_setting(space: Space, at: Mapping[str, object]) -> Vector:
 
 
 def window_of(
-    fit: Fit, advice: Advice | None, probability: float, at: Vector | None, seed: int, inputs: tuple[Path, ...]
+    fit: Fit, advice: Advice, probability: float, at: Vector | None, seed: int, inputs: tuple[Path, ...]
 ) -> Window:
-    recommendation = advice.recommendation if advice and advice.goals else None
-    candidates = {"recommendation": recommendation, "today's setting": today(judge_of(fit))}
+    candidates = {RECOMMENDED: advice.recommendation, "today's setting": advice.today}
     settings = ({} if at is None else {CHOSEN: at}) | {name: found.coded for name, found in candidates.items() if found}
     with single_threaded():
         return Window(tolerance(fit, probability, settings, np.random.default_rng(seed)), inputs)
