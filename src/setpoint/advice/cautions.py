@@ -34,7 +34,7 @@ def surprise_cautions(fit: Fit, surprises: Sequence[Surprise]) -> Iterator[str]:
         fault = f"outside its limit ({response.limits_text})" if surprise.is_out_of_spec else "a poor result"
         yield (
             f"{quote(surprise.response)} was {rounded(surprise.measured)} in {where}: {fault}, "
-            "and far from what the other runs predict. The advice keeps away from that setting. Repeat "
+            "which the other runs do not explain. The advice keeps away from that setting. Repeat "
             "that run, to learn whether it was a mishap or the edge of the process."
         )
     if len(surprises) > _MOST_NAMED:

@@ -22,6 +22,10 @@ _BEYOND_CHANCE = 2.0
 _FAR_OUT = 2.0
 """It also lies this many standard deviations past the limit."""
 
+_FEWEST_IN_SPEC = 3
+_TRUNCATED = 1.5
+"""The settings that passed show only part of the spread, which is this much larger."""
+
 _MOST_SPARSE = 500
 """With more settings than this, a model sees any region that fails, and its intervals count the odd bad part."""
 
@@ -73,43 +77,61 @@ def _surprises_in(fit: Fit, name: str) -> list[Surprise]:
         return []
     values = standing_values(fit, name)
     measured = filled_means_by(data.settings, values)
-    expected = filled_means_by(data.settings, _expected(fit, name))
-    is_set_aside = np.zeros(len(measured), dtype=bool)
-    is_set_aside[[data.settings[row] for row in fit.outliers(name) if not np.isnan(values[row])]] = True
+    expected = filled_means_by(data.settings, _from_other_runs(fit, name))
+    set_aside = fit.outliers(name)
+    is_set_aside = np.isin(np.arange(len(measured)), data.settings[set_aside[~np.isnan(values[set_aside])]])
 
-    past = _past_limits(response, measured)
-    is_out_of_spec = (past > 0) & is_set_aside
-    is_out_of_spec |= _is_unforeseen(measured, expected, past, _past_limits(response, expected))
-    is_worse = is_set_aside & (_shortfall(response, measured) > _shortfall(response, expected))
+    is_poor = is_set_aside & (_shortfall(response, measured) > _shortfall(response, expected))
+    is_out_of_spec = is_set_aside & (_past_limits(response, measured) > 0)
+    is_out_of_spec |= _is_unexplained_miss(fit, name, measured, expected)
     return [
         Surprise(name, np.flatnonzero((data.settings == k) & ~np.isnan(values)), measured[k], bool(is_out_of_spec[k]))
-        for k in np.flatnonzero(is_out_of_spec | is_worse)
+        for k in np.flatnonzero(is_out_of_spec | is_poor)
     ]
 
 
-def _expected(fit: Fit, name: str) -> Vector:
-    """Return what the other runs predict for each run. A model that cannot predict expects the usual value."""
+def _from_other_runs(fit: Fit, name: str) -> Vector:
+    """Return the held-out prediction of each run or, for a run that has none, the model's own."""
     data, rows = fit.data, fit.data.rows(name)
     expected = np.full(len(data.x), np.nan)
-    if not fit.model.trusted(name):
-        expected[rows] = np.median(data.y[name][rows])
-        return expected
     if held := fit.held_out.get(name):
         expected[held.rows] = held.predicted
     unchecked = rows[np.isnan(expected[rows])]
-    if len(unchecked):
-        expected[unchecked] = fit.model.forecasts(data.x[unchecked], averaged=[], only=[name])[name].mean
+    expected[unchecked] = _fitted(fit, name, unchecked)
     return expected
 
 
-def _is_unforeseen(measured: Vector, expected: Vector, past: Vector, expected_past: Vector) -> Mask:
-    """Return which settings lie far past a limit, where less than half of that was expected."""
+def _fitted(fit: Fit, name: str, rows: Indices) -> Vector:
+    return fit.model.forecasts(fit.data.x[rows], averaged=[], only=[name])[name].mean if len(rows) else np.empty(0)
+
+
+def _is_unexplained_miss(fit: Fit, name: str, measured: Vector, expected: Vector) -> Mask:
+    """Return which settings lie far past a limit, although the model passes them or the other runs gave no hint."""
+    response = fit.model.responses[name]
+    past = _past_limits(response, measured)
+    in_spec = measured[past == 0]
+    if not (past > 0).any() or not len(in_spec):
+        return np.zeros(len(measured), dtype=bool)
+
+    # Several misses inflate the held-out errors, so the spread of the settings that passed counts too.
     errors = np.abs(measured - expected)
-    spread = np.nanmedian(np.abs(measured - np.nanmedian(measured)))
-    usual_error = _MAD_TO_SD * min(np.nanmedian(errors), spread)
+    usual_error = _MAD_TO_SD * np.nanmedian(errors)
+    if len(in_spec) >= _FEWEST_IN_SPEC:
+        usual_error = min(usual_error, _TRUNCATED * in_spec.std())
+    is_far_out = past > _FAR_OUT * usual_error
+    if not fit.model.trusted(name):
+        return is_far_out
+
     largest_by_chance = np.sqrt(2 * np.log(len(measured)))
     is_gross = errors > (largest_by_chance + _BEYOND_CHANCE) * usual_error
-    return is_gross & (past > _FAR_OUT * usual_error) & (expected_past < past / 2)
+    is_unforeseen = is_gross & (_past_limits(response, expected) < past / 2)
+    if len(measured) > _MOST_SPARSE:
+        return is_far_out & is_unforeseen
+    rows = fit.data.rows(name)
+    fitted = np.full(len(fit.data.x), np.nan)
+    fitted[rows] = _fitted(fit, name, rows)
+    is_passed = _past_limits(response, filled_means_by(fit.data.settings, fitted)) == 0
+    return is_far_out & (is_unforeseen | is_passed & (errors > largest_by_chance * usual_error))
 
 
 def _past_limits(response: Response, values: Vector) -> Vector:
