@@ -1,3 +1,4 @@
+import re
 import tracemalloc
 
 import numpy as np
@@ -23,7 +24,8 @@ def test_expected_desirability_matches_simulation():
     forecasts = {"y": Forecast(np.array([8.0]), np.array([9.0])), "z": Forecast(np.array([4.0]), np.array([1.0]))}
     y, z = rng.logistic(8, 3 * scale, 10**6), rng.logistic(4, scale, 10**6)
     simulated = np.mean((y / 10).clip(0, 1) ** 0.25 * (1 - abs(z - 5) / 3).clip(0, 1) ** 0.75)
-    assert expected_desirability(goals, forecasts) == pytest.approx(simulated, rel=0.01)
+    outcomes = {goal.response: goal.outcomes(forecasts[goal.response]) for goal in goals}
+    assert expected_desirability(goals, outcomes) == pytest.approx(simulated, rel=0.01)
 
 
 @pytest.mark.parametrize("factors", [STEPPED, CONTINUOUS])
@@ -178,7 +180,7 @@ def test_a_computed_response_stays_within_its_values_under_noise(trials):
 def test_todays_setting_is_compared(trials):
     result = run(trials, {"strength": "maximize"}, {"a": {"current": 2}, "b": {"current": 6}})
     assert result.advice.today.predictions["strength"].mean == pytest.approx(56, abs=1.5)
-    assert "today's setting, expect strength 2" in " ".join(str(result).split())
+    assert re.search(r"today's setting, expect 2\d\.\d+ more strength \(better\)", " ".join(str(result).split()))
 
 
 def test_a_category_is_chosen_and_can_be_constrained(trials):

@@ -109,7 +109,7 @@ def test_on_pure_noise_it_still_explores(trials):
 def test_a_limit_enters_as_a_probability():
     runs = start(16).assign(cost=lambda r: r["a"] + np.resize([0.1, -0.1], 16))
     new = suggest(runs, 3, responses={"y": "maximize", "cost": {"at_most": 4}}).runs
-    assert new["a"].between(2.5, 4).all() and "to meet the limit on cost" in new["why"][0]
+    assert new["a"].between(2.5, 4).all() and "chance of meeting the limit on cost" in new["why"][0]
 
 
 def test_with_no_run_in_spec_it_goes_where_the_limit_can_be_met():

@@ -38,16 +38,17 @@ def test_the_recommendation_is_on_the_steps_and_inside_the_tested_region(ultraso
     assert (chosen.settings["initial_roughness"], chosen.extrapolates) == (0.35, False)
 
 
-def test_the_pareto_set_equals_brute_force(ultrasonic, grid):
+def test_the_pareto_set_is_the_brute_force_front_to_a_tenth_of_the_error(ultrasonic, grid):
     assert len(grid) == ultrasonic.advice.searched == 59_334
-    values, front = losses(ultrasonic, grid), []
-    alive = np.lexsort(values.T[::-1])
-    while len(alive):  # the first in sorted order is never dominated by a later one
-        front.append(alive[0])
-        rest, first = values[alive[1:]], values[alive[0]]
-        alive = alive[1:][~((rest >= first).all(axis=1) & (rest > first).any(axis=1))]
-    expected = grid.iloc[front].reset_index(drop=True)
-    pd.testing.assert_frame_equal(ultrasonic.pareto[expected.columns], expected, check_dtype=False)
+    everything, shown = losses(ultrasonic, grid), losses(ultrasonic, ultrasonic.pareto)
+    slack = ultrasonic.responses["rmse"][list(ultrasonic.advice.goals)].to_numpy() / 10
+    is_covered = np.zeros(len(everything), dtype=bool)
+    for point in shown:
+        assert not (everything < point - 1e-9).all(axis=1).any()
+        is_covered |= (everything >= point - slack - 1e-9).all(axis=1)
+    assert is_covered.all()
+    assert all((np.abs(a - b) > slack).any() for a, b in itertools.combinations(shown, 2))
+    assert (ultrasonic.pareto["recommended"] != "no").sum() == 1
 
 
 def test_no_tested_setting_has_a_higher_expected_desirability(ultrasonic, grid):

@@ -85,7 +85,7 @@ def test_an_outlier_is_pointed_out_counted_in_the_error_and_wrecks_nothing(trial
     assert result.responses.loc["strength", "rmse"] > 50
     assert result.responses.loc["strength", "verdict"] == "weak"
     assert result.recommendation.settings == clean.recommendation.settings
-    assert result.best_run.rows == clean.best_run.rows
+    assert (result.best_run.rows, result.best_run.set_aside) == ((12,), ("strength",))
     assert result.recommendation.predictions["strength"].high < 90
 
 

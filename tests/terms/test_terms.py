@@ -1,5 +1,7 @@
 import itertools
 
+import itertools
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -14,14 +16,26 @@ def region(x, categorical=()):
     return Region.of(x, list(range(x.shape[1])), np.isin(np.arange(x.shape[1]), categorical), [])
 
 
-def test_outside_means_beyond_a_range_or_more_leverage_than_any_run():
+def test_for_a_design_the_region_is_the_box_of_the_tested_ranges():
+    edges = [run for run in itertools.product([-1.0, 0, 1], repeat=3) if np.count_nonzero(run) in (0, 2)]
+    scattered = np.random.default_rng(0).uniform(-1, 1, (20, 3))
+    for x in (np.array(edges), scattered):
+        corners = np.array(list(itertools.product(*zip(x.min(axis=0), x.max(axis=0), strict=True))))
+        assert not region(x).outside(corners).any()
+        assert region(x).outside(corners * 1.01).all()
+
+
+def test_factors_that_moved_together_stay_in_their_cloud():
     rng = np.random.default_rng(0)
-    x, new = rng.normal(size=(20, 3)), rng.normal(size=(500, 3)) * 1.3
-    terms, points = (np.column_stack([np.ones(len(v)), v]) for v in (x, new))
-    leverage = [np.einsum("ij,jk,ik->i", v, np.linalg.inv(terms.T @ terms), v) for v in (terms, points)]
-    expected = (leverage[1] > leverage[0].max()) | ((new < x.min(axis=0)) | (new > x.max(axis=0))).any(axis=1)
-    assert region(x).outside(new).tolist() == expected.tolist()
+    x = rng.uniform(0, 10, (25, 4))
+    x[:, 1] = x[:, 0] + rng.normal(0, 0.8, 25)
+    assert region(x).outside(np.array([[2, 2, 9, 1], [8, 8, 1, 9], [2, 8, 5, 5]])).tolist() == [False, False, True]
     assert not region(x).outside(x).any()
+
+
+def test_the_runs_of_a_log_bound_the_region_in_every_direction():
+    x = np.random.default_rng(0).normal(size=(300, 5))
+    assert region(x).outside(np.array([[1.0] * 5, [2.3] * 5])).tolist() == [False, True]
 
 
 def test_an_unseen_level_or_a_new_kind_of_gap_is_outside():

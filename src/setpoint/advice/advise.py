@@ -86,6 +86,7 @@ def advise(fit: Fit, seeds: Matrix, rng: np.random.Generator, jobs: int, optimis
         warnings += (*cautions(judge, found, chosen), *untested_curvature(fit, chosen))
         if best:
             warnings += tuple(thin_evidence(judge, chosen, best.again))
+        shown = seeds[:0]
         if goals:
             shown, nearest = pareto_set(fit, judge, found, chosen.coded)
             advice = replace(advice, pareto=pareto_table(judge, shown, nearest, chosen.coded))
@@ -98,7 +99,7 @@ def advise(fit: Fit, seeds: Matrix, rng: np.random.Generator, jobs: int, optimis
             trial=_trial(judge, found),
             searched=explored.searched,
             exhaustive=explored.exhaustive,
-            optimised=_optimised(judge, repeats, front) if repeats else None,
+            optimised=_optimised(judge, repeats, front, shown) if repeats else None,
         )
 
 
@@ -112,14 +113,16 @@ def _best_guess(guesser: Judge, seeds: Matrix, rng: np.random.Generator, jobs: i
     return describe(guesser, found.settings[found.ranking()[0]])
 
 
-def _optimised(judge: Judge, repeats: Repeats, front: Matrix) -> Optimised:
-    def on_front(settings: Matrix) -> Mask:
-        numbers = identify(np.vstack([settings, front]))
-        return np.isin(numbers[: len(settings)], numbers[len(settings) :])
-
+def _optimised(judge: Judge, repeats: Repeats, front: Matrix, shown: Matrix) -> Optimised:
+    """`front` holds every setting that no other beats, and `shown` those of them that differ enough to be listed."""
     table = settings_table(judge, repeats.settings)
-    table = table.assign(share_of_fronts=repeats.shares, in_pareto_set=on_front(repeats.settings))
-    return Optimised(repeats, table, int(on_front(repeats.fronts).sum()))
+    table = table.assign(share_of_fronts=repeats.shares, in_pareto_set=_are_among(repeats.settings, front))
+    return Optimised(repeats, table, int(_are_among(repeats.fronts, shown).sum()))
+
+
+def _are_among(settings: Matrix, others: Matrix) -> Mask:
+    numbers = identify(np.vstack([settings, others]))
+    return np.isin(numbers[: len(settings)], numbers[len(settings) :])
 
 
 def _distinct(judge: Judge, ranked: Appraisal) -> Indices:

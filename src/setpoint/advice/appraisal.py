@@ -18,7 +18,7 @@ from setpoint.terms import Region
 
 INSIDE, INSIDE_BUT_FOR_GIVEN, OUTSIDE, NEAR_FAILURE = range(4)
 _DRIFTS = 8  # offsets over which the search averages
-_STATED_DRIFTS = 256  # and over which every chance that is shown is averaged
+_STATED_DRIFTS = 1024  # and over which every chance that is shown is averaged
 _ROWS_AT_ONCE = 65_536
 HOPELESS = 0.01  # a chance below this says more about the tails than about the setting
 

@@ -10,7 +10,7 @@ from setpoint.advice.drift import Drift
 from setpoint.advice.goals import log_chance
 from setpoint.arrays import Matrix, Vector
 
-_ROUGH_DRIFTS = 4
+_DRIFTS, _ROUGH_DRIFTS = 256, 4
 _BEYOND = 40.0  # the most that a margin can be, in log-odds
 
 
@@ -25,11 +25,18 @@ class InSpec:
     probability: float
 
     @cached_property
+    def _drift(self) -> Drift:
+        return Drift.of(self.judge.model.space, _DRIFTS)
+
+    @cached_property
     def _rough_drift(self) -> Drift:
         return Drift.of(self.judge.model.space, _ROUGH_DRIFTS)
 
+    def log_chance(self, settings: Matrix, limits: list[str] | None = None) -> Vector:
+        return self.judge.log_chance(settings, self._drift, limits)
+
     def margin(self, settings: Matrix) -> Vector:
-        return self._margin(settings, self.judge.stated_log_chance(settings))
+        return self._margin(settings, self.log_chance(settings))
 
     def rough_margin(self, settings: Matrix) -> Vector:
         """From the mean and variance over a few offsets of the drift."""

@@ -124,7 +124,7 @@ def _grown(
         start,
         start,
         start,
-        float(np.exp(spec.judge.stated_log_chance(start[None])[0])),
+        float(np.exp(spec.log_chance(start[None])[0])),
         bool(model.extrapolates(start[None])[0]),
         {},
     )
@@ -160,7 +160,7 @@ def _grown(
         low=ends.min(axis=0),
         high=ends.max(axis=0),
         centre=space.with_values(start, free, np.array([middles]))[0],
-        least_chance=float(np.exp(spec.judge.stated_log_chance(probed[:1])[0])),
+        least_chance=float(np.exp(spec.log_chance(probed[:1])[0])),
         extrapolates=bool(model.extrapolates(probed).any()),
         stops={j: _stops(spec, probed, j, some) for j, some in zip(free, values, strict=True)},
     )
@@ -174,8 +174,8 @@ def _stops(spec: InSpec, probed: Matrix, j: int, values: Vector) -> tuple[str | 
         if len(beyond):
             face = np.vstack([judge.model.space.with_values(s, [j], beyond[None]) for s in probed])
             worst = face[[spec.rough_margin(face).argmin()]]
-            chances = {name: judge.stated_log_chance(worst, [name])[0] for name in judge.limits}
-            missed = judge.stated_log_chance(worst)[0] < np.log(spec.probability) or spec.margin(worst)[0] >= 0
+            chances = {name: spec.log_chance(worst, [name])[0] for name in judge.limits}
+            missed = spec.log_chance(worst)[0] < np.log(spec.probability) or spec.margin(worst)[0] >= 0
             name = min(chances, key=chances.__getitem__) if missed else ""
         found.append(name)
     return found[0], found[1]

@@ -36,6 +36,7 @@ _NEIGHBOURS = 16
 _EXTREMES = 5
 _GAP = 0.4  # between the lowest run and the pole, as a share of that run's distance from the mean
 _USUAL_WITHIN, _QUIETEST = 0.5, 0.05
+_WEIGHT_OF_REPEATS = 0.5  # the power of their number by which a setting's own error falls, beside that of the others
 _TRUST_IN_REPEATS = 1.3  # the power of their scatter by which the expected error between settings falls
 
 
@@ -69,11 +70,12 @@ class Problem:
         self.basis = self._basis(seed)
         counts = self.counts[self.basis]
         columns, absolute = self.coding(self.x[self.basis])[0], np.array([[m.absolute_noise] for m in members])
+        log_shape = absolute * log_slopes - _WEIGHT_OF_REPEATS * np.log(self.counts)
         self.observations = Observations(
             x=columns[self.log_inputs],
             y=((means - self.means) / self.sds)[:, self.basis],
             known=self.within * (counts > 1) / counts,
-            shape=np.exp(absolute * (log_slopes - log_slopes.mean(axis=1, keepdims=True)))[:, self.basis],
+            shape=np.exp(log_shape - log_shape.mean(axis=1, keepdims=True))[:, self.basis],
             borrowed=self.within * (counts == 1),
         )
         tuned = _neighbourhoods(columns[0])

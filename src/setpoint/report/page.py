@@ -129,5 +129,5 @@ def _search(advice: Advice) -> str:
         )
     return (
         f"{searched} At {len(advice.pareto):,} of them, the Pareto set, none of {goals} can improve unless another "
-        "gets worse. They are listed in pareto.csv."
+        "gets worse. They are listed in pareto.csv, without those that differ by far less than the noise."
     )

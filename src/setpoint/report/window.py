@@ -111,12 +111,12 @@ def conflicts(found: Toleranced) -> list[str]:
         return []
     model, risk = found.fit.model, found.risks[RECOMMENDED]
     text = f"The recommended setting, {setting_text(model, risk.candidate)}, lies outside this window"
-    if 1 - risk.bad_share < found.probability:
-        text += f", since a part made there has only {chance_text(1 - risk.bad_share)} of meeting {_limits(found)}."
-    elif CHOSEN in found.risks and found.holds(CHOSEN):
+    if CHOSEN in found.risks and found.holds(CHOSEN):
         text += ", which is built around your own setting."
+    elif 1 - risk.bad_share < found.probability:
+        text += f", since a part made there has only {chance_text(1 - risk.bad_share)} of meeting {_limits(found)}."
     else:
-        text += ", since it is too near a run that went wrong."
+        text += ", since it has no margin to spare."
     if BEST_WITHIN in found.risks:
         text += f" To stay inside it, use {setting_text(model, found.risks[BEST_WITHIN].candidate)}."
     return [text]

@@ -22,6 +22,7 @@ runs["strength"] = (
     runs["a"] * runs["heat"] / 300 + 9 * (runs["gas"] == "air") - runs["humidity"] / 9 + rng.normal(size=300)
 )
 runs["life"] = np.exp(runs["b"] / 10 + runs["gauge"] + rng.normal(0, 0.3, 300)).where(runs.index < 40)
+runs["yield"] = (90 - (runs["a"] - 30) ** 2 / 100 + rng.normal(0, 0.1, 300)).where(runs.index < 40)  # for the surfaces
 runs["wear"] = (runs["heat"] - 300) ** 2 / 1000 + rng.normal(size=300)
 runs.loc[::25, "heat"] = np.nan
 grades = pd.DataFrame(rng.random((6, 3)), columns=["C", "Mn", "Cr"]).assign(grade=[f"S{k}" for k in range(6)])
@@ -41,6 +42,7 @@ model = Study(
     responses={
         "strength": "maximize",
         "life": {"at_least": 50},
+        "yield": {},
         "wear": {"model": "quadratic", "terms": "heat + heat^2 + gas + gas*heat"},
         "cost": {"formula": "dose / 100 + b"},
     }
