@@ -9,7 +9,7 @@ GOALS = {"strength": "maximize", "cost": "minimize"}
 
 @pytest.mark.parametrize("method", OPTIMISERS)
 def test_every_optimiser_ends_on_the_exact_optimum_within_steps_and_constraints(trials, method):
-    optimiser = {"method": method, "population": 20, "iterations": 25, "repeats": 3}
+    optimiser = {"method": method, "population": 40, "iterations": 25, "repeats": 3}
     result = Study(trials, FACTORS, {"strength": "maximize"}, constraints=["a + b <= 12.2"], optimiser=optimiser).run()
     table = result.recurrence
     assert table["in_pareto_set"][0] and table["share_of_fronts"].sum() == pytest.approx(1)
