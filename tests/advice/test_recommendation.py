@@ -180,7 +180,7 @@ def test_a_computed_response_stays_within_its_values_under_noise(trials):
 def test_todays_setting_is_compared(trials):
     result = run(trials, {"strength": "maximize"}, {"a": {"current": 2}, "b": {"current": 6}})
     assert result.advice.today.predictions["strength"].mean == pytest.approx(56, abs=1.5)
-    assert re.search(r"today's setting, expect 2\d\.\d+ more strength \(better\)", " ".join(str(result).split()))
+    assert re.search(r"Expect 2\d\.\d+ more strength \(better\) than at today's setting", " ".join(str(result).split()))
 
 
 def test_a_category_is_chosen_and_can_be_constrained(trials):

@@ -1,7 +1,5 @@
 import itertools
 
-import itertools
-
 import numpy as np
 import pytest
 from scipy import stats

@@ -49,8 +49,8 @@ def unexplained_best(fit: Fit, best: BestRun) -> Iterator[str]:
     results = join(f"{quote(name)} of {rounded(best.measured[name])}" for name in best.set_aside)
     setting = join(f"{name} = {plain(value)}" for name, value in space.show(best.again.coded, "set").items())
     yield (
-        f"Your best run may be better than any prediction here. Its {results} is so far from the other runs that the "
-        f"model sets it aside. Try it again, at {setting}. If the result holds, use that setting."
+        f"Your best run is better than any prediction here. Its {results} is so far from the other runs that the "
+        f"predictions leave it out. Try it again, at {setting}. If the result holds, use that setting."
     )
 
 

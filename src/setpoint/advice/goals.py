@@ -6,15 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from setpoint.arrays import Floats, Mask, Matrix, Vector
-from setpoint.fitting import Fit
+from setpoint.fitting import Fit, blend_of
 from setpoint.models import Forecast
 from setpoint.spec import Response
 
 ASSURED = 0.8  # the probability with which a recommendation meets the limits
 
 _SHARES = (np.arange(32) + 0.5) / 32
-_CAUTION = 0.3
-"""A goal without a ceiling is judged at the value that 70% of parts would beat, so that doubt has a cost."""
+_CAUTION = 0.25, 0.45
+"""A goal without a ceiling is judged at the value that this share of parts would miss, so that doubt has a cost.
+
+The first share is for a rough response, whose model is easily led astray, and the second for one that is a polynomial.
+"""
 
 _ROUNDING = 1e-12
 _COMPUTED_MARGIN = 0.1  # of the range, in place of an RMSE
@@ -34,6 +37,7 @@ class Goal:
     two_sided: bool
     weight: float
     has_ceiling: bool = True
+    caution: float = 0.5
 
     def loss(self, values: Floats) -> Floats:
         """Smaller is better, in the response's own unit."""
@@ -55,7 +59,7 @@ class Goal:
         """Return the values by which each setting is judged: a row for each of some equally likely outcomes."""
         if self.has_ceiling:
             return forecast.quantiles(_SHARES)
-        return forecast.quantiles(np.array([_CAUTION if self.best > self.worst else 1 - _CAUTION]))
+        return forecast.quantiles(np.array([self.caution if self.best > self.worst else 1 - self.caution]))
 
 
 def goals_of(fit: Fit, names: list[str]) -> list[Goal]:
@@ -71,8 +75,13 @@ def goals_of(fit: Fit, names: list[str]) -> list[Goal]:
         worst, best = _ramp(response, low - margin, high + margin)
         is_target = response.goal == "target"
         has_ceiling = is_target or response.best is not None
-        goals.append(Goal(name, worst, best, is_target, response.weight / total, has_ceiling))
+        goals.append(Goal(name, worst, best, is_target, response.weight / total, has_ceiling, _caution(fit, name)))
     return goals
+
+
+def _caution(fit: Fit, name: str) -> float:
+    blend = blend_of(fit.model.fitted[name].predictor) if name in fit.model.fitted else None
+    return float(np.interp(blend.surface_share if blend else 1, [0, 1], _CAUTION))
 
 
 def measured(fit: Fit) -> dict[str, Vector]:

@@ -9,6 +9,7 @@ from setpoint.fitting import Fit, blend_of
 from setpoint.validation import filled_means_by
 
 _SAME = 1e-9  # of a factor's range
+_SLIP = 5  # a result this many times larger or smaller than expected is likelier to be mistyped than true
 
 
 def standing_values(fit: Fit, name: str) -> Vector:
@@ -25,13 +26,14 @@ class Measurements:
     """The mean result at each tested setting.
 
     A smooth model misses part of what is peculiar to one setting. Where the process is rough, another run at a tested
-    setting is therefore expected to lie between the prediction and what was measured there.
+    setting is therefore expected to lie between the prediction and what was measured there. A peak that the model has
+    set aside as an outlier counts in full.
     """
 
     projection: Vector  # turns a setting into one number, by which it is looked up
     keys: Vector  # sorted
     means: dict[str, Vector]
-    real_shares: dict[str, float]
+    real_shares: dict[str, Vector]  # of each mean's departure from the prediction, what another run would show too
 
     @classmethod
     def of(cls, fit: Fit, names: list[str]) -> "Measurements":
@@ -45,17 +47,28 @@ class Measurements:
         means, real_shares = {}, {}
         for name in names:
             if is_exact and name in fit.model.fitted and (blend := blend_of(fit.model.fitted[name].predictor)):
-                values = data.y[name].copy()
-                values[fit.outliers(name)] = np.nan
-                means[name] = filled_means_by(data.settings, values)[order]
-                real_shares[name] = blend.real_share
+                measured = filled_means_by(data.settings, standing_values(fit, name))
+                shares = np.full(len(measured), blend.real_share)
+                for row in fit.outliers(name):
+                    if measured[data.settings[row]] == data.y[name][row]:
+                        shares[data.settings[row]] = _is_a_peak(fit, name, row)
+                means[name], real_shares[name] = measured[order], shares[order]
         return cls(projection, keys[order], means, real_shares)
 
     def corrected(self, name: str, settings: Matrix, outcomes: Matrix) -> Matrix:
         """Return the predicted outcomes, with those of tested settings drawn toward what was measured."""
-        if not self.real_shares.get(name):
+        if name not in self.means:
             return outcomes
         keys = settings @ self.projection
         at = np.searchsorted(self.keys, keys - _SAME).clip(max=len(self.keys) - 1)
         measured = np.where(np.abs(self.keys[at] - keys) <= _SAME, self.means[name][at], np.nan)
-        return outcomes + self.real_shares[name] * np.nan_to_num(measured - outcomes)
+        return outcomes + self.real_shares[name][at] * np.nan_to_num(measured - outcomes)
+
+
+def _is_a_peak(fit: Fit, name: str, row: int) -> bool:
+    """Return whether an outlier goes the way that the runs around it lean, and is no slip of a decimal point."""
+    rows, measured = fit.data.rows(name), fit.data.y[name][row]
+    typical = np.median(fit.data.y[name][rows])
+    predicted = fit.model.forecasts(fit.data.x[[row]], only=[name])[name].mean[0]
+    is_slip = measured * predicted > 0 and not 1 / _SLIP < measured / predicted < _SLIP
+    return bool((measured - predicted) * (predicted - typical) > 0) and not is_slip

@@ -25,6 +25,7 @@ _TEMPERING = 0.7  # the surfaces' odds follow their evidence to this power, sinc
 _SURFACE_ODDS = 1.5  # log odds added for them: the processes' evidence is taken at its peak, which flatters it
 _CLEAN = 0.2  # of the standard deviation: surfaces that leave more unexplained are too crude for the response
 _NEGLIGIBLE = 0.03  # a share this near 0 or 1 is not worth computing both models for
+_UNSEEN_CURVATURE = 0.5  # of the response's variance: what curves between two levels may add in all
 _REAL_ROUGHNESS = 0.7  # of the error between settings; the rest is noise that no repeat has revealed
 
 
@@ -41,6 +42,7 @@ class Blend:
     forest_share: float = 0.0
     surfaces: Surfaces | None = None
     surface_share: float = 0.0
+    unseen_curvature: float = 0.0  # the variance added halfway between the only two values of a factor
 
     @classmethod
     def of(cls, problem: Problem, ensemble: Ensemble, outliers: Indices) -> "Blend":
@@ -50,7 +52,10 @@ class Blend:
         reach = (np.abs(np.array([low, high]) - np.median(problem.y)) / (high - low or 1)).clip(*_REACH) * (high - low)
         if ceiling := problem.runs.ceiling:
             shape, reach[1] = replace(shape, ceiling=ceiling), min(reach[1], max(100 - high, 0))
-        return cls(ensemble, low, high, reach, shape, 1 + _SMALL_SAMPLE / len(problem.y), outliers)
+        inflation = 1 + _SMALL_SAMPLE / len(problem.y)
+        has_two_values = problem.coding.has_two_values
+        curvature = _UNSEEN_CURVATURE * float(problem.y.var()) / len(has_two_values) if has_two_values.any() else 0.0
+        return cls(ensemble, low, high, reach, shape, inflation, outliers, unseen_curvature=curvature)
 
     def forecast(self, x: Matrix) -> Forecast:
         mean, variance = np.empty((2, len(x)))
@@ -76,6 +81,8 @@ class Blend:
         mean, variance = self.ensemble.predict(x)
         if self.forest:
             mean = self._mixed(mean, self.forest.predict(self.ensemble.coding.unscaled(x)))
+        if self.unseen_curvature:
+            variance = variance + self.unseen_curvature * self.ensemble.coding.between_two_values(x)
         forecast = self._forecast(mean, variance)
         return forecast.mean, forecast.variance
 

@@ -70,6 +70,16 @@ class Coding:
         unit = self._in_ranges(x).clip(-_FARTHEST, 1 + _FARTHEST)
         return self._columns(unit, x), np.linalg.norm(unit[0] - unit[0].clip(0, 1), axis=1)
 
+    @property
+    def has_two_values(self) -> Mask:
+        """For each of the numbers, whether the runs have only two values of it."""
+        return self.widths == _SWITCH
+
+    def between_two_values(self, x: Matrix) -> Vector:
+        """Return how far each row lies between the values of factors that had only two: up to 1 for each."""
+        unit = self._in_ranges(x)[0][:, self.has_two_values].clip(0, 1)
+        return np.sum((4 * unit * (1 - unit)) ** 2, axis=1)
+
     def _in_ranges(self, x: Matrix) -> Floats:
         """Return the numbers on both scales, from 0 to 1 over their tested ranges. An empty cell gets the mean."""
         unit = (_both_scales(x[:, self.numbers], self.offsets) - self.low) / self.span

@@ -29,10 +29,16 @@ def answer_text(fit: Fit, advice: Advice) -> str:
         [wrapped(line, "- ") for line in explanations(fit, advice)],
         [aligned(grids.alternatives(fit, advice))],
         [wrapped(optimiser_text(advice)), aligned(recurrence_grid(fit, advice))],
-        [f"Checked by {methods}:", aligned(grids.trust(fit))],
+        [f"Checked by {methods}:", *trust_lines(grids.trust(fit))],
         [wrapped(line, "- ") for line in pipeline_lines(fit.model)],
         note_lines(fit.notes),
     )
+
+
+def trust_lines(grid: grids.Grid) -> list[str]:
+    """Return the table of verdicts. Its last column, the evidence, is too long for a table and goes below it."""
+    evidence = [wrapped(f"{row[0]}: {row[-1]}.", "- ") for row in grid[1:]]
+    return [aligned([row[:-1] for row in grid]), *evidence]
 
 
 def warning_lines(warnings: Sequence[str]) -> list[str]:

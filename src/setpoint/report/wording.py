@@ -114,7 +114,7 @@ def explanations(fit: Fit, advice: Advice) -> list[str]:
     if drifting := [split_unit(axis.name)[0] for axis in model.space.axes if axis.tolerance]:
         lines.append(f"The choice allows for the drift of {join(drifting)}. The predictions are for the exact setting.")
     if advice.best_run and not advice.best_run.set_aside:
-        lines.append(_comparison(model, advice, advice.best_run.again, "the setting of your best run"))
+        lines.append(_comparison(model, advice, advice.best_run.again, "your best run"))
     if advice.today and advice.goals:
         lines.append(_comparison(model, advice, advice.today, "today's setting"))
     if ignored := [name for name, response in model.responses.items() if response.goal and name not in advice.goals]:
@@ -159,17 +159,17 @@ def _comparison(model: Model, advice: Advice, other: Candidate, name: str) -> st
     if chosen.settings == other.settings:
         return f"That is {name}{', apart from what is given' if model.space.where('given') else ''}."
     changes = [_change(model, goal, chosen.predictions[goal], other.predictions[goal]) for goal in advice.goals]
-    return f"Compared with {name}, expect {join(filter(None, changes)) or 'no known change'}."
+    if not any(changes):
+        return f"Expect much the same as at {name}."
+    return f"Expect {join(filter(None, changes))} than at {name}."
 
 
 def _change(model: Model, goal: str, new: Estimate, old: Estimate) -> str:
-    """Return `12 HV more hardness (better)`, or nothing if either value is undefined."""
+    """Return `12 HV more hardness (better)`, or nothing if there is no change to speak of."""
     response, name, change = model.responses[goal], split_unit(goal)[0], new.mean - old.mean
     size = rounded(abs(change), spread(new))
-    if size == "undefined":
+    if size == "undefined" or not float(size):
         return ""
-    if not float(size):
-        return f"the same {name}"
     if response.target is None:
         is_better = (change > 0) == (response.goal == "maximize")
     else:
