@@ -27,6 +27,9 @@ _UNIT = 1.2
 _REACH = 1.25
 """How many observed ranges beyond the observed responses a surface may go."""
 
+_MODEL_DOUBT = 1.5
+"""The variance of the fitted surface is multiplied by this, since the truth is seldom an exact polynomial."""
+
 _DOUBT_BEYOND = 0.25
 """The error, in observed ranges, of following a surface for one whole range beyond the tested factors."""
 
@@ -67,7 +70,7 @@ class Surfaces:
         variances = moments(z, z_variance.clip(0), self.centre, self.bends)[1].clip(max=self._range**2)
         mean = self.weights @ means
         variance = self.weights @ (variances + (means - mean) ** 2)
-        return mean, variance + self.noise + (_DOUBT_BEYOND * self._range * beyond**2) ** 2
+        return mean, _MODEL_DOUBT * variance + self.noise + (_DOUBT_BEYOND * self._range * beyond**2) ** 2
 
     def draws(self, x: Matrix, member: int, normals: Matrix) -> Matrix:
         """Return possible true responses under one member: a row for each setting, a column for each of `normals`."""

@@ -13,7 +13,7 @@ from setpoint.report.grids import Grid, trust_grid
 from setpoint.report.monitor_tables import mae_by_tool, monitor_leaderboard, task_correlations
 from setpoint.report.record import json_ready
 from setpoint.report.rendering import plotly_script, render
-from setpoint.report.terminal import aligned, blocks, wrapped
+from setpoint.report.terminal import aligned, blocks, trust_lines, wrapped
 from setpoint.report.wording import MEANINGS, amount, label
 
 RANDOM_CAUTION = (
@@ -114,7 +114,7 @@ def monitor_text(found: Validated) -> str:
     return blocks(
         [f"{cuts.table.name}: {_size(cuts)}", aligned(cuts_roles(cuts)[1:])],
         [wrapped(_headline(found))],
-        [f"Checked by {found.method}:", aligned(_trust(found))],
+        [f"Checked by {found.method}:", *trust_lines(_trust(found))],
         *([aligned(_board_grid(found, board, name))] for name in cuts.responses),
         [wrapped(line, "- ") for line in [RANDOM_CAUTION, *_remarks(found, board)]],
         ["Notes:"] * bool(notes) + [wrapped(note, "- ") for note in notes],
