@@ -108,7 +108,9 @@ def compare(
 def window(
     flags: Flags,
     source: Source,
-    probability: Annotated[float, Option(help="With which one run must meet the limits.")] = 0.95,
+    probability: Annotated[
+        float, Option(help="The chance that a part meets the limits, anywhere in the window.")
+    ] = 0.95,
     at: Annotated[Many, option("C=V", "A setting of your own to assess, one factor at a time.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON, and write the files only with --out.")] = False,
     out: Annotated[Path | None, option("DIR", "The folder for the results. By default, results.")] = None,
