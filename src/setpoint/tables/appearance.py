@@ -1,4 +1,4 @@
-"""What a sheet shows and calamine does not report: percentages, hidden rows, struck cells and unsaved formulas.
+"""What a sheet shows and calamine does not report: percentages, units, hidden rows, struck cells, unsaved formulas.
 
 The XML of xlsx and ods is streamed, and only if a search of its bytes finds a sign of one of these, since a full
 workbook library takes ten times as long as reading the values does.
@@ -15,6 +15,7 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 from setpoint.tables.cells import column_index
+from setpoint.tables.units import is_unit, unbracketed
 
 Place = tuple[int, int]
 """A row and a column of the sheet, both counted from 0."""
@@ -22,6 +23,9 @@ Attributes = dict[str, str]
 
 _BUILT_IN_PERCENT_FORMATS = ("9", "10")
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+_NUMBER_THEN_TEXT = re.compile(r"(?:[#0?,. ]*[#0?](?:E[-+]0+)?|General)(?![,#0?])(.+)", re.IGNORECASE)
+_NOT_PRINTED = re.compile(r'("[^"]*"|\\.)|[_*].|\[[^\]]*\]')
+_CURRENCY = re.compile(r"[$€£¥]|EUR|USD")
 _XLSX_SIGNS = re.compile(rb"hidden=[\"'][1t]|f(?:>| [^>]*/>)\s*<(?:/(?:\w+:)?c>|(?:\w+:)?v ?/>|(?:\w+:)?v><)")
 _ODS_SIGNS = (b"percentage", b"visibility=")
 _TRUE = ("1", "true")
@@ -35,11 +39,26 @@ class Appearance:
     hidden_rows: list[int] = field(default_factory=list)
     unsaved_formulas: list[Place] = field(default_factory=list)
     struck: list[Place] = field(default_factory=list)
+    units: dict[Place, str] = field(default_factory=dict)
 
 
 def is_percent_format(code: str) -> bool:
     """Return whether a number format multiplies by 100, as `0.0%` does and `0.0"%"` does not."""
     return "%" in _LITERAL_IN_FORMAT.sub("", code)
+
+
+def unit_of_format(code: str) -> str:
+    """Return the unit that a number format prints after the number as it is stored, or else the empty string.
+
+    `0.0," kN"` has none, since its comma divides by 1,000. Nor has a currency format, which is put on prices per
+    kilogram or per hour as well.
+    """
+    printed = _NOT_PRINTED.sub(lambda part: part[1] or "", code.partition(";")[0])
+    found = _NUMBER_THEN_TEXT.fullmatch(printed)
+    if not found or is_percent_format(code):
+        return ""
+    unit = unbracketed(re.sub(r'["\\]', "", found[1]).strip())
+    return unit if is_unit(unit) and not _CURRENCY.fullmatch(unit) else ""
 
 
 def xls_appearance(content: bytes, sheet_name: str) -> Appearance:
@@ -54,11 +73,16 @@ def xls_appearance(content: bytes, sheet_name: str) -> Appearance:
         styles = {style.xf_index for style in book.xf_list if style.format_key in formats}
         appearance = Appearance(hidden_rows=[row for row, info in sheet.rowinfo_map.items() if info.hidden])
         struck = {style.xf_index for style in book.xf_list if book.font_list[style.font_index].struck_out}
-        if styles or struck:
+        unit_of = {key: unit_of_format(found.format_str or "") for key, found in book.format_map.items()}
+        units = {style.xf_index: unit for style in book.xf_list if (unit := unit_of.get(style.format_key))}
+        if styles or struck or units:
             for row in range(sheet.nrows):
                 columns = range(sheet.row_len(row))
                 appearance.percentages += [(row, j) for j in columns if sheet.cell_xf_index(row, j) in styles]
                 appearance.struck += [(row, j) for j in columns if sheet.cell_xf_index(row, j) in struck]
+                appearance.units |= {
+                    (row, j): unit for j in columns if (unit := units.get(sheet.cell_xf_index(row, j)))
+                }
         return appearance
 
 
@@ -71,22 +95,24 @@ def xlsx_appearance(content: bytes, sheet_name: str) -> Appearance:
         sheet = next(sheet for sheet in book.iterfind("{*}sheets/{*}sheet") if sheet.get("name") == sheet_name)
         identifier = next(value for key, value in sheet.items() if key.endswith("}id"))
         xml = archive.read(parts[identifier][1])
-        styles: set[str] = set()
+        formats: dict[str, str] = {}
         struck: set[str] = set()
         for kind, path in parts.values():
             if kind == "styles" and path in archive.namelist():
                 root = ElementTree.fromstring(archive.read(path))
-                styles, struck = _percent_styles(root), _struck_styles(root)
+                formats, struck = _number_formats(root), _struck_styles(root)
+    styles = {style for style, code in formats.items() if is_percent_format(code)}
+    units = {style: unit for style, code in formats.items() if (unit := unit_of_format(code))}
     is_uncalculated = any(entry.get("fullCalcOnLoad") in _TRUE for entry in book.iterfind("{*}calcPr"))
     may_hold_stand_ins = is_uncalculated and b"f><v>0</v>" in xml
-    if not (styles or struck or may_hold_stand_ins or _XLSX_SIGNS.search(xml)):
+    if not (styles or struck or units or may_hold_stand_ins or _XLSX_SIGNS.search(xml)):
         return Appearance()
-    scan = _XlsxScan(styles, struck)
+    scan = _XlsxScan(styles, struck, units)
     _stream(xml, scan.start, scan.text)
     # Some programs that cannot calculate store 0 for every formula, and ask the spreadsheet to do it on opening.
     has_only_stand_ins = is_uncalculated and set(scan.formulas.values()) <= {"0", None}
     unsaved = [place for place, value in scan.formulas.items() if value is None or has_only_stand_ins]
-    return Appearance(scan.percentages, scan.hidden_rows, unsaved, scan.struck)
+    return Appearance(scan.percentages, scan.hidden_rows, unsaved, scan.struck, scan.units)
 
 
 def ods_appearance(content: bytes, sheet_name: str, height: int, width: int) -> Appearance:
@@ -118,12 +144,13 @@ def _related(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
     return related
 
 
-def _percent_styles(root: ElementTree.Element) -> set[str]:
+def _number_formats(root: ElementTree.Element) -> dict[str, str]:
+    """Return the code of each style's number format."""
     codes = dict.fromkeys(_BUILT_IN_PERCENT_FORMATS, "0%")
     for entry in root.iterfind("{*}numFmts/{*}numFmt"):
         codes[entry.get("numFmtId", "")] = entry.get("formatCode", "")
     formats = [codes.get(style.get("numFmtId", "0"), "") for style in root.iterfind("{*}cellXfs/{*}xf")]
-    return {str(index) for index, code in enumerate(formats) if is_percent_format(code)}
+    return {str(index): code for index, code in enumerate(formats)}
 
 
 def _struck_styles(root: ElementTree.Element) -> set[str]:
@@ -135,13 +162,15 @@ def _struck_styles(root: ElementTree.Element) -> set[str]:
 class _XlsxScan:
     """Follows a worksheet's rows and cells. One that does not state its place comes next after the one before."""
 
-    def __init__(self, percent_styles: set[str], struck_styles: set[str]) -> None:
+    def __init__(self, percent_styles: set[str], struck_styles: set[str], style_units: dict[str, str]) -> None:
+        self.units: dict[Place, str] = {}
         self.struck: list[Place] = []
         self.percentages: list[Place] = []
         self.hidden_rows: list[int] = []
         self.formulas: dict[Place, str | None] = {}
         self._percent_styles = percent_styles
         self._struck_styles = struck_styles
+        self._style_units = style_units
         self._row = -1
         self._column = -1
         self._cell: Attributes = {}
@@ -160,6 +189,8 @@ class _XlsxScan:
                 self.percentages.append((self._row, self._column))
             if attributes.get("s", "0") in self._struck_styles:
                 self.struck.append((self._row, self._column))
+            if unit := self._style_units.get(attributes.get("s", "0")):
+                self.units[self._row, self._column] = unit
         elif name == "row":
             self._row = int(attributes["r"]) - 1 if "r" in attributes else self._row + 1
             self._column = -1

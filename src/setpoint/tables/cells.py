@@ -43,6 +43,18 @@ class PercentCell(str):
         return cell
 
 
+class NumberWithUnit(float):
+    """A workbook's number whose format prints a unit after it, as `0.00" kN"` does."""
+
+    unit: str
+
+    @classmethod
+    def of(cls, number: float, unit: str) -> "NumberWithUnit":
+        cell = cls(number)
+        cell.unit = unit
+        return cell
+
+
 def spell_duration(seconds: float) -> str:
     """Spell a number of seconds as `0:01:18`, which has only one reading."""
     whole, microseconds = divmod(round(abs(seconds) * 1e6), 1_000_000)

@@ -1,6 +1,7 @@
 """One column, parsed on first use and once: its kind, and its cells as numbers, labels or times."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Protocol
@@ -16,6 +17,7 @@ from setpoint.tables.cells import (
     UNSAVED_FORMULA,
     CellError,
     Cells,
+    NumberWithUnit,
     PercentCell,
     is_missing,
     spell_duration,
@@ -25,7 +27,7 @@ from setpoint.tables.cells import (
 from setpoint.tables.durations import Durations
 from setpoint.tables.labels import Levels, levels_of
 from setpoint.tables.numerals import Readings, is_numeral, read_numerals
-from setpoint.tables.units import same_unit, says_percent
+from setpoint.tables.units import is_unit, same_unit, says_percent
 
 Kind = Literal["number", "text", "date", "empty"]
 
@@ -171,6 +173,16 @@ class Column:
                 return "%"
         return units.pop() if len(units) == 1 else ""
 
+    @cached_property
+    def format_unit(self) -> str:
+        """The unit that the cells' number formats print most often. It holds for bare numbers among them too."""
+        return Counter(self._format_units.values()).most_common(1)[0][0] if self._format_units else ""
+
+    @cached_property
+    def _format_units(self) -> dict[int, str]:
+        cells = self.cells.tolist() if self.cells.dtype == object else []
+        return {row: cell.unit for row, cell in enumerate(cells) if type(cell) is NumberWithUnit}
+
     @property
     def unit(self) -> str:
         """The unit of `values`."""
@@ -180,7 +192,7 @@ class Column:
             return self.header_unit
         if self.cell_unit == "%" and not says_percent(self.header_unit):
             return "%"
-        return self.header_unit or self.cell_unit
+        return self.header_unit or self.cell_unit or self.format_unit
 
     def with_percent_as_fraction(self) -> "Column":
         """Return the column with `12%` as 0.12, except where that is text under a header in percent."""
@@ -216,6 +228,7 @@ class Column:
         faults = [
             (~readings.numeric & ~readings.missing, _NOT_A_NUMBER),
             self._stray_units(),
+            *self._stray_formats(),
             *self._unclear_bare_numbers(),
         ]
         faults.append((self.unsaved, _UNSAVED))
@@ -317,12 +330,28 @@ class Column:
         units = self.readings.units
         header = self.header_unit if self.durations is None else self._time_unit
         typed = self.readings.numeric & (units != "")
-        strays = [unit for unit in set(units[typed].tolist()) if not same_unit(unit, header or self.cell_unit)]
+        strays = [
+            unit
+            for unit in set(units[typed].tolist())
+            if not same_unit(unit, header or self.cell_unit or self.format_unit)
+        ]
         if self.cell_unit == "%":
             strays = []
         remedy = f"Write it in {quote(header)} without the unit" if header else "Keep the unit in the header only"
         rows = typed & np.isin(units, strays) if strays else np.zeros(len(units), dtype=bool)
         return rows, f"is not a number. {remedy}, or empty the cell if there is no value."
+
+    def _stray_formats(self) -> list[tuple[Mask, str]]:
+        """Find the numbers whose format prints another unit than the column has."""
+        unit = self.header_unit if is_unit(self.header_unit) else self.cell_unit or self.format_unit
+        short_unit = re.sub(r"(?<=°)[CF]$|(?<=HV)[\d.]+$", "", unit)
+        faults = []
+        for shown in dict.fromkeys(self._format_units.values()):
+            if not same_unit(shown, unit) and shown != short_unit:
+                rows = np.array([self._format_units.get(row) == shown for row in range(len(self.cells))])
+                complaint = f"is formatted as {shown}, but the column is in {unit}. Convert it, or change its format."
+                faults.append((rows, complaint))
+        return faults
 
     def _unclear_bare_numbers(self) -> list[tuple[Mask, str]]:
         """Find the bare numbers among percentages or durations whose size does not show that they are the same."""

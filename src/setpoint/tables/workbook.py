@@ -14,7 +14,7 @@ from setpoint.errors import TableError
 from setpoint.names import quote
 from setpoint.tables.appearance import Appearance, ods_appearance, xls_appearance, xlsx_appearance
 from setpoint.tables.archives import check_archive
-from setpoint.tables.cells import UNSAVED_FORMULA, Cell, Cells, PercentCell, as_cell
+from setpoint.tables.cells import UNSAVED_FORMULA, Cell, Cells, NumberWithUnit, PercentCell, as_cell
 from setpoint.tables.grid import Grid, grid_of
 from setpoint.tables.limits import STRAY_CELLS, check_shape
 
@@ -86,12 +86,16 @@ class Workbook:
 
 
 def _show(cells: Cells, appearance: Appearance, top: int, left: int) -> None:
-    """Put percentages as the sheet shows them, and mark the formulas that have no value."""
+    """Put percentages and units as the sheet shows them, and mark the formulas that have no value."""
     height, width = cells.shape
     for row, column in appearance.percentages:
         place = (row - top, column - left)
         if 0 <= place[0] < height and 0 <= place[1] < width and isinstance(cells[place], float):
             cells[place] = PercentCell.of(cells[place])
+    for (row, column), unit in appearance.units.items():
+        place = (row - top, column - left)
+        if 0 <= place[0] < height and 0 <= place[1] < width and isinstance(cells[place], float):
+            cells[place] = NumberWithUnit.of(cells[place], unit)
     for row, column in appearance.unsaved_formulas:
         place = (row - top, column - left)
         if 0 <= place[0] < height and 0 <= place[1] < width:
