@@ -355,6 +355,29 @@ def test_a_negative_level_is_no_code_for_missing(levels):
     assert data.x[:, 0].tolist() == frame.a.tolist()
 
 
+def test_a_lone_result_of_a_plausible_size_is_no_code(plan):
+    plan["y"] = np.linspace(60, 68, 18).round()
+    plan.loc[7, "y"] = 99
+    data = dataset(plan)
+    assert data.y["y"].tolist() == plan.y.tolist()
+    assert "It is used as a result" in data.warnings[0]
+
+
+@pytest.mark.parametrize("codes", [[999], [-99], [999, 998], [999, 998, 999], [-9999, -9998, -9997]])
+def test_codes_that_are_absurdly_far_are_left_out_even_if_lone(plan, codes):
+    rows = [2, 7, 9][: len(codes)]
+    plan.loc[rows, "y"] = codes
+    data = dataset(plan)
+    assert data.y["y"].tolist() == plan.y.drop(rows).tolist()
+    assert len(data.warnings) == len(set(codes))
+
+
+def test_results_that_reach_up_to_999_are_no_codes(plan):
+    data = dataset(plan.assign(y=np.arange(982, 1000)))
+    assert len(data.rows("y")) == 18
+    assert data.warnings == ()
+
+
 def test_one_code_for_missing_does_not_hide_another(plan):
     plan.loc[[2, 7, 9], "y"] = [999, 9999, -99]
     assert dataset(plan).y["y"].tolist() == plan.y.drop([2, 7, 9]).tolist()

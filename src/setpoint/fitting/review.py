@@ -12,7 +12,7 @@ from setpoint.arrays import Indices
 from setpoint.fitting.binding import Binding, bind
 from setpoint.fitting.factors import is_category
 from setpoint.fitting.magnitudes import check_unit_names
-from setpoint.fitting.missing_codes import far_values, is_planned_level
+from setpoint.fitting.missing_codes import far_values, is_planned_level, is_plausible_result
 from setpoint.fitting.numbered_labels import acts_as_labels, may_be_labels
 from setpoint.fitting.rough_inputs import rough_inputs
 from setpoint.fitting.slips import is_declared
@@ -71,16 +71,19 @@ def _may_hold_dittos(spec: Spec, table: Table) -> list[str]:
 
 
 def without_missing_codes(table: Table, binding: Binding) -> tuple[Table, list[str]]:
-    """Empty the cells that hold a code such as 999. Another value that recurs as far out is kept, and named."""
+    """Empty the cells that hold a code such as 999. A value as far out that may be a result is kept, and named."""
     warnings = []
     for name, column in binding.columns.items():
         factor = binding.factors.get(name)
         if table.kind(column) != "number" or (factor and is_category(table, column, factor)):
             continue
         values = table.readable_numbers(column)
-        for value, rows, is_code in far_values(values):
-            if factor and (is_declared(factor, value) or not is_code or is_planned_level(value, values)):
+        found = far_values(values)
+        far = [value for value, _, _ in found]
+        for value, rows, looks_like_code in found:
+            if factor and (is_declared(factor, value) or not looks_like_code or is_planned_level(value, values)):
                 continue
+            is_code = looks_like_code and (factor is not None or not is_plausible_result(value, values, far))
             warnings.append(_far_value_warning(table, column, value, rows, is_code=is_code, is_factor=bool(factor)))
             if is_code:
                 table = without_cells(table, column, rows)
@@ -92,7 +95,7 @@ def _far_value_warning(
 ) -> str:
     found = f"{quote(column)} is {plain(value)} in {table.rows_text(rows)}, far outside its other values."
     if not is_code:
-        return f'{found} It is used as a result. If it stands for "not measured", empty those cells.'
+        return f'{found} It is used as a result. If it stands for "not measured", leave it empty.'
     remedy = "state low and high to include it" if is_factor else "change its last digit"
     return f'{found} It is taken as a code for "not measured", and left out. If it is real, {remedy}.'
 
