@@ -389,6 +389,51 @@ def test_other_codings_of_a_factor_are_copies(plan, codes):
     assert dataset(plan).space.names == ["a", "b", "c"]
 
 
+@pytest.mark.parametrize("position", [0, 3])
+@pytest.mark.parametrize(
+    "copy_of",
+    [
+        lambda plan: 1.8 * plan.a + 32,
+        lambda plan: ((plan.a - 32) / 1.8).round(1),
+        lambda plan: plan.b**2,
+        lambda plan: plan.c**2,
+        lambda plan: np.sqrt(plan.a).round(2),
+        lambda plan: np.log10(plan.b).round(3),
+        lambda plan: plan.a.map({160: "Low", 180: "Mid", 200: "High"}),
+    ],
+)
+def test_a_factor_on_another_scale_is_left_out(plan, copy_of, position):
+    plan.insert(position, "Kopie", copy_of(plan))
+    data = dataset(plan)
+    assert data.space.names == ["a", "b", "c"]
+    assert list(data.binding.unused) == ["Kopie"]
+
+
+@pytest.mark.parametrize("levels", [("niedrig", "mittel", "hoch"), (6.3, 7.09, 7.87)])
+def test_factors_that_always_change_together_are_named(plan, levels):
+    plan.insert(0, "Stufe", np.repeat(levels, 6))
+    (warning,) = dataset(plan).warnings
+    assert warning.startswith('"Stufe" and "a" always change together')
+    assert dataset(plan, ignore=["Stufe"]).warnings == ()
+    assert dataset(plan, factors=["Stufe", "a", "b", "c"]).warnings == ()
+
+
+def test_the_factors_of_an_l9_are_no_copies_even_if_their_levels_are():
+    a, b = factorial(a=range(3), b=range(3)).to_numpy().T
+    celsius = np.array([10, 20, 30])
+    frame = pd.DataFrame({"a": celsius[a], "b": celsius[b] ** 2, "c": 1.8 * celsius[(a + b) % 3] + 32})
+    data = dataset(frame.assign(d=np.array(["low", "mid", "high"])[(a + 2 * b) % 3], y=noise(9)))
+    assert data.space.names == ["a", "b", "c", "d"]
+    assert data.warnings == ()
+
+
+def test_the_factors_of_a_saturated_fraction_are_no_copies():
+    frame = factorial(a=[-1, 1], b=[-1, 1], c=[-1, 1]).eval("d = a * b\ne = a * c\nf = b * c\ng = a * b * c")
+    data = dataset(frame.assign(y=noise(8)))
+    assert data.space.names == list("abcdefg")
+    assert data.warnings == ()
+
+
 def test_a_factor_written_in_signs_has_three_levels(plan):
     data = dataset(plan.assign(a=np.repeat(["-", "0", "+"], 6)))
     assert set(data.space.axes[0].labels) == {"-", "0", "+"}

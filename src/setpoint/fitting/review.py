@@ -16,9 +16,9 @@ from setpoint.fitting.missing_codes import far_values, is_planned_level, is_plau
 from setpoint.fitting.numbered_labels import acts_as_labels, may_be_labels
 from setpoint.fitting.rough_inputs import rough_inputs
 from setpoint.fitting.slips import is_declared
-from setpoint.names import match, plain, quote
+from setpoint.names import listing, match, plain, quote
 from setpoint.spec import Factor, Spec
-from setpoint.tables import Table, suspect_factors
+from setpoint.tables import Table, inseparable_factors, suspect_factors
 from setpoint.tables.dittos import ditto_sources
 from setpoint.tables.editing import with_cells_from, without_cells
 
@@ -37,7 +37,8 @@ def review(spec: Spec, table: Table) -> Reviewed:
     binding = bind(spec, table)
     table, codes = without_missing_codes(table, binding)
     binding, labels = with_numbered_labels(table, binding)
-    return Reviewed(table, binding, (*table.warnings, *dittos, *codes, *labels, *_suspect_factors(binding)))
+    doubts = (*_suspect_factors(binding), *_possible_copies(spec, table, binding))
+    return Reviewed(table, binding, (*table.warnings, *dittos, *codes, *labels, *doubts))
 
 
 def with_dittos_filled(spec: Spec, table: Table) -> tuple[Table, list[str]]:
@@ -141,6 +142,18 @@ def _suspect_factors(binding: Binding) -> Iterator[str]:
             f"{_may_be_outcome(column, reason)} If you cannot set it, leave it out with --ignore. If you can, name "
             "every factor with --factor."
         )
+
+
+def _possible_copies(spec: Spec, table: Table, binding: Binding) -> Iterator[str]:
+    """Name the factors that always change together, unless the user has named them all as factors."""
+    names = {binding.columns[name]: name for name, factor in binding.factors.items() if not factor.noise}
+    for group in inseparable_factors(table, list(names)):
+        if any(names[column] not in spec.factors for column in group):
+            yield (
+                f"{listing(group)} always change together, so their effects cannot be told apart. If one only "
+                "restates another, leave it out with --ignore. If each is set by itself, name every factor with "
+                "--factor, and add runs that change one alone."
+            )
 
 
 def possible_outcomes(spec: Spec, table: Table) -> dict[str, str]:

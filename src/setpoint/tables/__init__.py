@@ -9,7 +9,14 @@ from setpoint.tables.frames import table_from_frame
 from setpoint.tables.grades import check_grades, grades_of
 from setpoint.tables.identifiers import reason_to_leave_out
 from setpoint.tables.reading import read_table, sheet_names
-from setpoint.tables.roles import OTHER_RESULT, Roles, infer_roles, predicted_columns, suspect_factors
+from setpoint.tables.roles import (
+    OTHER_RESULT,
+    Roles,
+    infer_roles,
+    inseparable_factors,
+    predicted_columns,
+    suspect_factors,
+)
 from setpoint.tables.sheets import is_as_written, sheet_bytes
 from setpoint.tables.table import Table
 from setpoint.tables.units import is_unit, same_unit, split_quantity
@@ -30,6 +37,7 @@ __all__ = [
     "decoded",
     "grades_of",
     "infer_roles",
+    "inseparable_factors",
     "is_as_written",
     "is_time_pattern",
     "is_unit",

@@ -1,9 +1,10 @@
-"""Columns that only restate the design: coded copies, computed values, point types and the names of settings.
+"""Columns that only restate the design: coded or converted copies, computed values, point types and the names of settings.
 
 Such a column cannot be set apart from the others. Taken for a factor it steals their effects in an analysis of
 variance, and lets a search propose a setting that contradicts itself.
 """
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -25,17 +26,79 @@ _ROUNDED = 0.02
 
 _PLAN_LEVELS = 5
 
+_LEVEL_WORDS = frozenset({"low", "mid", "middle", "medium", "centre", "center", "high"})
+
+_CONVERSIONS: tuple[Callable[[Vector], Vector], ...] = (
+    lambda celsius: 1.8 * celsius + 32,
+    lambda celsius: celsius + 273.15,
+    np.square,
+    lambda values: values**3,
+    np.reciprocal,
+    np.log,
+    np.log10,
+)
+"""These have no free constant. With one, they would also fit two real factors that were raised together."""
+
 
 def restatements(columns: list[Profile]) -> dict[str, str]:
     """Return the reason for each column that follows from the others which are kept."""
     reasons: dict[str, str] = {}
-    for test in (_coded_copy, _setting_name, _point_type, _computed):
+    for test in (_coded_copy, _converted_copy, _setting_name, _point_type, _computed):
         # Of columns that follow from each other, the one with most values was computed, or else the last.
         for column in sorted(columns, key=lambda column: (-_variety(column), -column.position)):
             others = [other for other in columns if other is not column and other.name not in reasons]
             if column.name not in reasons and others and (reason := test(column, others)):
                 reasons[column.name] = reason
     return reasons
+
+
+def inseparable(columns: list[Profile]) -> list[list[str]]:
+    """Return the groups of columns that always change together, so that each may be a copy of another."""
+    groups: list[list[Profile]] = []
+    for column in columns:
+        group = next((group for group in groups if _change_together(group[0], column)), None)
+        if group:
+            group.append(column)
+        else:
+            groups.append([column])
+    return [[column.name for column in group] for group in groups if len(group) > 1]
+
+
+def _change_together(one: Profile, other: Profile) -> bool:
+    if one.distinct != other.distinct or one.distinct < 2 or not np.array_equal(one.codes, other.codes):
+        return False
+    is_pairing_repeated = one.distinct <= one.filled / 2
+    if not (one.is_number and other.is_number):
+        return is_pairing_repeated
+    filled = one.codes >= 0
+    slopes = _coefficients(one.values[filled], other.values[filled, None])
+    if slopes is None:
+        return is_pairing_repeated
+    is_mixture = np.isclose(slopes[0], -1)
+    return not is_mixture
+
+
+def _converted_copy(column: Profile, others: list[Profile]) -> str | None:
+    """Find the same quantity on another scale, such as °F beside °C or a square. The rounder numbers are the plan's."""
+    if not column.is_number or column.distinct < 2:
+        return None
+    for other in others:
+        if not other.is_number or other.distinct < column.distinct or other.filled != column.filled:
+            continue
+        is_result = other.decimals <= column.decimals and _converts(other, column)
+        is_inverse = other.decimals < column.decimals and _converts(column, other)
+        if is_result or is_inverse:
+            return f"computed from {quote(other.name)}"
+    return None
+
+
+def _converts(source: Profile, result: Profile) -> bool:
+    filled = result.codes >= 0
+    x, y = source.values[filled][:_MOST_ROWS], result.values[filled][:_MOST_ROWS]
+    if np.array_equal(x, y):
+        return False
+    with np.errstate(all="ignore"):
+        return any(np.sqrt(np.mean((convert(x) - y) ** 2)) < _ROUNDED * y.std() for convert in _CONVERSIONS)
 
 
 def _variety(column: Profile) -> float:
@@ -56,8 +119,8 @@ def _coded_copy(column: Profile, others: list[Profile]) -> str | None:
 
 
 def _is_coded(column: Profile) -> bool:
-    """Return whether the levels are those of a plan on paper: around zero as -1, 0, 1 are, counted, or signs."""
-    if not column.is_number and column.labels <= SIGNS:
+    """Return whether the levels are those of a plan on paper: around zero as -1, 0, 1 are, counted, signs or words."""
+    if not column.is_number and {label.casefold() for label in column.labels} <= SIGNS | _LEVEL_WORDS:
         return True
     if not column.is_number or column.unit or column.distinct > 7:
         return False

@@ -8,7 +8,7 @@ from setpoint.tables.cells import words_of
 from setpoint.tables.identifiers import reason_among, reason_to_ignore
 from setpoint.tables.outcomes import Evidence, named_as_outcome
 from setpoint.tables.profiles import Profile
-from setpoint.tables.restatements import restatements
+from setpoint.tables.restatements import inseparable, restatements
 from setpoint.tables.table import Table
 
 OTHER_RESULT = "another result, with its own prediction"
@@ -52,6 +52,11 @@ def infer_roles(table: Table, responses: Sequence[str], taken: Sequence[str]) ->
 def suspect_factors(table: Table, factors: Sequence[str], responses: Sequence[str]) -> dict[str, str]:
     """Return those of the factors' columns that may yet be measured outcomes, each with a short reason."""
     return _suspicions([Profile(table, name) for name in factors], [Profile(table, name) for name in responses])
+
+
+def inseparable_factors(table: Table, factors: Sequence[str]) -> list[list[str]]:
+    """Return the groups among the factors' columns that always change together."""
+    return inseparable([Profile(table, name) for name in factors])
 
 
 def predicted_columns(table: Table, responses: Sequence[str]) -> dict[str, str]:
