@@ -442,3 +442,29 @@ def test_a_factor_written_in_signs_has_three_levels(plan):
 def test_one_number_beside_a_word_is_not_constant(plan):
     with pytest.raises(TableError, match='"aus" in column "a" is not a number'):
         dataset(plan.assign(a=np.repeat(["aus", "5", "5"], 6)))
+
+
+DEFECTS = [5, 2, None, 1, 4, 1, 3, None, 2, 4, None, 5, 4, 1, 2, 2, 3, 2]
+
+
+def test_blanks_that_may_mean_no_defects_are_named(plan):
+    data = dataset(plan.assign(y=DEFECTS), wish="minimize")
+    (warning,) = data.warnings
+    assert "(rows 3, 8 and 11)" in warning
+    assert "type 0" in warning
+    assert len(data.pending) == 3
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"y": [0, *DEFECTS[1:]]},
+        {"y": [count or "n/a" for count in DEFECTS]},
+        {"y": [count and count + 0.5 for count in DEFECTS]},
+        {"y": [count and count + 200 for count in DEFECTS]},
+        {"y": sorted(DEFECTS, key=lambda count: count is None)},
+        {"y": DEFECTS, "status": ["done" if count else "pending" for count in DEFECTS]},
+    ],
+)
+def test_other_blanks_are_pending_without_a_warning(plan, columns):
+    assert dataset(plan.assign(**columns), wish="minimize").warnings == ()

@@ -19,7 +19,7 @@ def rows_with_settings(table: Table, x: Matrix) -> tuple[Mask, list[str]]:
     if is_run.all() or not is_run.any():
         return np.ones(len(x), dtype=bool), []
     warning = (
-        f"There is a result but no setting in {_rows_text(table, ~is_run)}, so that is left out. If it is a run, "
+        f"There is a result but no setting in {rows_text(table, ~is_run)}, so that is left out. If it is a run, "
         "write its settings in every row. If it is a limit or a summary, delete it."
     )
     return is_run, [warning]
@@ -31,7 +31,7 @@ def gap_warnings(table: Table, space: Space, x: Matrix) -> list[str]:
     for j in space.where("set", "given"):
         is_empty = np.isnan(x[:, j])
         if is_empty.sum() > 1 and is_empty.mean() >= _MANY:
-            places.append(f"{quote(space.names[j])} ({_rows_text(table, is_empty)})")
+            places.append(f"{quote(space.names[j])} ({rows_text(table, is_empty)})")
     if not places:
         return []
     return [
@@ -40,7 +40,7 @@ def gap_warnings(table: Table, space: Space, x: Matrix) -> list[str]:
     ]
 
 
-def _rows_text(table: Table, marked: Mask) -> str:
+def rows_text(table: Table, marked: Mask) -> str:
     rows = np.flatnonzero(marked)
     if len(rows) <= _MOST_NAMED:
         return table.rows_text(rows)

@@ -10,6 +10,7 @@ import numpy as np
 
 from setpoint.arrays import Indices
 from setpoint.fitting.binding import Binding, bind
+from setpoint.fitting.blank_counts import blank_count_warnings
 from setpoint.fitting.factors import is_category
 from setpoint.fitting.magnitudes import check_unit_names
 from setpoint.fitting.missing_codes import far_values, is_planned_level, is_plausible_result
@@ -35,10 +36,11 @@ def review(spec: Spec, table: Table) -> Reviewed:
     check_unit_names(spec, table.columns)
     table, dittos = with_dittos_filled(spec, table)
     binding = bind(spec, table)
+    blanks = list(blank_count_warnings(table, binding))
     table, codes = without_missing_codes(table, binding)
     binding, labels = with_numbered_labels(table, binding)
     doubts = (*_suspect_factors(binding), *_possible_copies(spec, table, binding))
-    return Reviewed(table, binding, (*table.warnings, *dittos, *codes, *labels, *doubts))
+    return Reviewed(table, binding, (*table.warnings, *dittos, *blanks, *codes, *labels, *doubts))
 
 
 def with_dittos_filled(spec: Spec, table: Table) -> tuple[Table, list[str]]:
