@@ -214,3 +214,28 @@ def test_a_locked_table_is_tried_again(locked):
 def test_a_table_that_stays_locked_is_named(locked):
     with pytest.raises(TableError, match=r"runs.csv cannot be opened.*Excel"):
         read_table(locked(100))
+
+
+def with_block_beside(block):
+    lines = RUNS.to_csv(index=False).splitlines()
+    return "".join(f"{line},,{beside}\n" for line, beside in itertools.zip_longest(lines, block, fillvalue=","))
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        ["Mittel,2.51", "Max,3.65"],
+        ["Kennzahl,Ra", "Mittel,2.51", "s,0.76", "Grenze,3"],
+        ["Mittel,Max", "2.51,3.65"],
+        ["Min,1.4", "Max,3.65"],
+    ],
+)
+def test_statistics_beside_the_runs_are_skipped(read, block):
+    table = read(with_block_beside(block))
+    pd.testing.assert_frame_equal(table.to_frame(), RUNS, check_dtype=False)
+    assert table.notes == ("Statistics beside the runs skipped in column E and F.",)
+
+
+def test_more_runs_beside_the_runs_are_no_statistics(read):
+    with pytest.raises(TableError, match="side by side"):
+        read(with_block_beside(["rpm,Rz", "100,1.4", "200,3.65"]))

@@ -193,3 +193,9 @@ def test_spellings_do_not_depend_on_the_files_decimal_mark(read):
     spelt = [table.spellings(name).tolist() for name in table.columns]
     assert spelt == [["1.286", "0.5"], ["3.4%", "1.286%"], ["2.5 mm", "3 mm"], ["007", "010"]]
     assert [table.unit(name) for name in table.columns] == ["", "%", "mm", ""]
+
+
+def test_a_percent_sign_may_stand_before_the_number(read):
+    table = read("hız;fire\n10;%39,14\n20;% 5\n30;-%0,5\n40;%-1,5\n")
+    assert table.numbers("fire").tolist() == [39.14, 5, -0.5, -1.5]
+    assert table.unit("fire") == "%"

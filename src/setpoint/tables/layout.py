@@ -10,11 +10,12 @@ from setpoint.names import count, has_name, join
 from setpoint.tables.cells import column_letters
 from setpoint.tables.grid import Grid, rows_named
 from setpoint.tables.headers import ONE_ROW_PER_RUN, check_distinct, split_header, unnamed, with_twins_apart
-from setpoint.tables.summaries import without_summaries
+from setpoint.tables.summaries import is_summary_of, without_summaries
 from setpoint.tables.table import Table, build_table
 
 _ONE_TABLE = "Keep one table to a sheet, under one header."
 _MOST_BREAKS = 500
+_TALLEST_SUMMARY = 15
 
 
 def table_of(grid: Grid, decimal: str | None, wanted: Sequence[str] = ()) -> Table:
@@ -22,6 +23,7 @@ def table_of(grid: Grid, decimal: str | None, wanted: Sequence[str] = ()) -> Tab
     grid = grid.trimmed()
     if not len(grid):
         raise TableError(f"{grid.name} is empty. Save a table with {ONE_ROW_PER_RUN}.")
+    grid = _without_side_summaries(grid)
     names, body = split_header(grid)
     if not any(names):
         raise TableError(f"{grid.name} has no header. Lay it out with {ONE_ROW_PER_RUN}.")
@@ -57,6 +59,29 @@ def table_of(grid: Grid, decimal: str | None, wanted: Sequence[str] = ()) -> Tab
         warnings=body.warnings,
         letters=None if grid.delimiter else letters,
     )
+
+
+def _without_side_summaries(grid: Grid) -> Grid:
+    """Drop the short blocks, parted from the runs by an empty column, that hold statistics of those runs."""
+    blocks = np.cumsum(np.r_[0, np.diff(grid.columns) > 1])
+    heights = np.array([grid.filled[:, blocks == block].any(axis=1).sum() for block in range(blocks[-1] + 1)])
+    is_short = (heights <= _TALLEST_SUMMARY) & (heights < heights.max() - 1)
+    if not is_short.any():
+        return grid
+    try:
+        body = split_header(grid.keep_columns(~is_short[blocks]).trimmed())[1]
+    except TableError:  # the whole sheet is judged next, and that says what is wrong with it
+        return grid
+    if not len(body):
+        return grid
+    body = without_summaries(body)
+    is_summary = np.zeros(len(blocks), dtype=bool)
+    for block in np.flatnonzero(is_short):
+        is_summary[blocks == block] = is_summary_of(grid.keep_columns(blocks == block).trimmed(), body)
+    if not is_summary.any():
+        return grid
+    letters = join(map(column_letters, grid.columns[is_summary].tolist()))
+    return grid.keep_columns(~is_summary).trimmed().noting(f"Statistics beside the runs skipped in column {letters}.")
 
 
 def _second_table(names: list[str], body: Grid) -> int | None:

@@ -71,6 +71,26 @@ def without_summaries(body: Grid) -> Grid:
     return kept
 
 
+def is_summary_of(block: Grid, body: Grid) -> bool:
+    """Return whether most numbers of a block beside the runs are statistics of their columns, and not by chance."""
+    rows, beside = _Rows(body), _Rows(block)
+    figures = [figure for row in range(len(block)) for figure in beside.figures(row)]
+    runs = np.ones(len(body), dtype=bool)
+    is_list = all(block.words_in(row)[0] for row in range(len(block)) if block.values_in(row).any())
+    matched: set[int] = set()
+    is_telling = False
+    for column in np.flatnonzero(body.numeric).tolist():
+        matches = {
+            index: _Figure(column, figure.value)
+            for index, figure in enumerate(figures)
+            if any(rows.are(kind, [_Figure(column, figure.value)], runs) for kind in (_totals, _spreads, *_RANKS))
+        }
+        matched |= set(matches)
+        is_telling |= any(not rows.could_match_by_chance([figure], runs) for figure in matches.values())
+        is_telling |= is_list and len({figure.value for figure in matches.values()}) == len(figures) > 1
+    return is_telling and 2 * len(matched) >= len(figures)
+
+
 @dataclass(frozen=True)
 class _Figure:
     """One number of a row that may be a summary."""
@@ -129,9 +149,9 @@ class _Rows:
             group[:start] = False
             group[row:] = False
             start = row + 1
-            figures = self._figures(row)
+            figures = self.figures(row)
             found[row] = any(
-                self._are(_totals, figures, rows) and self._are_telling(figures, rows) for rows in (group, runs)
+                self.are(_totals, figures, rows) and self._are_telling(figures, rows) for rows in (group, runs)
             )
         return found
 
@@ -219,19 +239,19 @@ class _Rows:
         is_labelled = self._is_labelled(row, runs)
         if not is_labelled and not self._stands_apart(row, runs):
             return len(self.body) <= _LARGEST_PLAN and self._is_bare_summary(row, runs)
-        figures = self._figures(row)
+        figures = self.figures(row)
         # A word that follows numbers is more likely a run's result, such as "broke", than a label.
         if not self._are_telling(figures, runs) or self._has_word_for_result(row, runs):
             return False
-        if not self._stands_apart(row, runs) and self._could_match_by_chance(figures, runs):
+        if not self._stands_apart(row, runs) and self.could_match_by_chance(figures, runs):
             return False
-        if self._are(_totals, figures, runs) or self._are(_spreads, figures, runs):
+        if self.are(_totals, figures, runs) or self.are(_spreads, figures, runs):
             return True
-        if is_labelled and any(self._are(rank, figures, runs) for rank in _RANKS):
+        if is_labelled and any(self.are(rank, figures, runs) for rank in _RANKS):
             return True
         return is_labelled and self._are_sums_by_level(figures, runs)
 
-    def _could_match_by_chance(self, figures: list[_Figure], runs: Mask) -> bool:
+    def could_match_by_chance(self, figures: list[_Figure], runs: Mask) -> bool:
         """Return whether the numbers are few, and each is short or repeats that of a run."""
         if len(figures) >= 3:
             return False
@@ -253,11 +273,11 @@ class _Rows:
         words = self.body.words_in(row)
         if self.body.filled[runs][:, words].any():
             return False
-        figures = self._figures(row)
-        if len(figures) < 2 or not self._are(_totals, figures, runs):
+        figures = self.figures(row)
+        if len(figures) < 2 or not self.are(_totals, figures, runs):
             return False
         if words.any():  # a label in a column of its own, so only the result has to be more than a coincidence
-            return not self._could_match_by_chance(figures[-1:], runs)
+            return not self.could_match_by_chance(figures[-1:], runs)
         for figure in figures:
             values = self._values(figure.column, runs)
             is_finer = _decimals(figure.value) > max(map(_decimals, values.tolist())) + 1
@@ -271,7 +291,7 @@ class _Rows:
             return False
         if not self._is_labelled(row, runs) and self.body.filled[row, 0]:
             return True
-        figures = self._figures(row)
+        figures = self.figures(row)
         if not figures or not self.body.filled[row, self.body.filled[runs].all(axis=0)].all():
             return False
         outside = 0
@@ -281,7 +301,7 @@ class _Rows:
                 outside += 1
         return outside <= len(figures) / 2
 
-    def _figures(self, row: int) -> list[_Figure]:
+    def figures(self, row: int) -> list[_Figure]:
         columns = np.flatnonzero(self.body.values_in(row)).tolist()
         figures = [_Figure(column, float(self.column(column).values[row])) for column in columns]
         return [figure for figure in figures if not np.isnan(figure.value)]
@@ -290,7 +310,7 @@ class _Rows:
         values = self.column(column).values[runs]
         return values[~np.isnan(values)]
 
-    def _are(self, statistic: Statistic, figures: list[_Figure], runs: Mask) -> bool:
+    def are(self, statistic: Statistic, figures: list[_Figure], runs: Mask) -> bool:
         for figure in figures:
             values = self._values(figure.column, runs)
             with np.errstate(all="ignore"):

@@ -14,6 +14,7 @@ _SYMBOL = (
 _UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?:[/·*. ]{_SYMBOL}){{0,3}}")
 _QUANTITY = re.compile(r"([-+−]?[\d.,]*\d)( ?)(\D.{0,15})")
 _PRICE = re.compile(r"(-?)([$€£¥]) ?(-?[\d.,]*\d)")
+_LEADING_PERCENT = re.compile(r"([-+]?)% ?([-+]?[\d.,]*\d)")
 _PERCENT = re.compile(r"%|percent|pct", re.IGNORECASE)
 _MILLI_OR_MEGA = re.compile(r"[mM](?:Pa|[NWJVAΩ])")
 _OTHER_SPELLINGS = {"sec": "s", "secs": "s", "mins": "min", "hr": "h", "hrs": "h", "rev": "r", "micron": "um"}
@@ -58,6 +59,8 @@ def split_quantity(text: str) -> tuple[str, str]:
         bare = text[:-1].rstrip()
         if bare[-1:].isdigit():
             return bare, "%"
+    if percent := _LEADING_PERCENT.fullmatch(text):  # as Turkish writes it
+        return percent[1] + percent[2], "%"
     if price := _PRICE.fullmatch(text):
         return price[1] + price[3], price[2]
     found = _QUANTITY.fullmatch(text)
