@@ -1,4 +1,4 @@
-"""Columns that only restate the design: coded or converted copies, computed values, point types and the names of settings.
+"""Columns that only restate the design: copies, computed values, point types and the names of settings.
 
 Such a column cannot be set apart from the others. Taken for a factor it steals their effects in an analysis of
 variance, and lets a search propose a setting that contradicts itself.
@@ -56,6 +56,8 @@ def inseparable(columns: list[Profile]) -> list[list[str]]:
     """Return the groups of columns that always change together, so that each may be a copy of another."""
     groups: list[list[Profile]] = []
     for column in columns:
+        if len(columns) > _MOST_COLUMNS and not column.has_few_levels:
+            continue
         group = next((group for group in groups if _change_together(group[0], column)), None)
         if group:
             group.append(column)
@@ -80,7 +82,7 @@ def _change_together(one: Profile, other: Profile) -> bool:
 
 def _converted_copy(column: Profile, others: list[Profile]) -> str | None:
     """Find the same quantity on another scale, such as °F beside °C or a square. The rounder numbers are the plan's."""
-    if not column.is_number or column.distinct < 2:
+    if not column.is_number or column.distinct < 2 or len(others) > _MOST_COLUMNS:
         return None
     for other in others:
         if not other.is_number or other.distinct < column.distinct or other.filled != column.filled:
