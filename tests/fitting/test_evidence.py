@@ -418,6 +418,10 @@ def test_factors_that_always_change_together_are_named(plan, levels):
     assert dataset(plan, factors=["Stufe", "a", "b", "c"]).warnings == ()
 
 
+def test_the_factors_of_a_repeated_space_filling_plan_are_no_copies(cases):
+    assert dataset(cases / "tables/replicated-design.csv").warnings == ()
+
+
 def test_the_factors_of_an_l9_are_no_copies_even_if_their_levels_are():
     a, b = factorial(a=range(3), b=range(3)).to_numpy().T
     celsius = np.array([10, 20, 30])

@@ -69,15 +69,16 @@ def inseparable(columns: list[Profile]) -> list[list[str]]:
 def _change_together(one: Profile, other: Profile) -> bool:
     if one.distinct != other.distinct or one.distinct < 2 or not np.array_equal(one.codes, other.codes):
         return False
-    is_pairing_repeated = one.distinct <= one.filled / 2
+    # Any two columns pair off in a repeated space-filling plan, so many levels count only if they lie on a line.
+    has_repeated_levels = one.distinct <= min(_PLAN_LEVELS, one.filled / 2)
     if not (one.is_number and other.is_number):
-        return is_pairing_repeated
-    filled = one.codes >= 0
-    slopes = _coefficients(one.values[filled], other.values[filled, None])
-    if slopes is None:
-        return is_pairing_repeated
-    is_mixture = np.isclose(slopes[0], -1)
-    return not is_mixture
+        return has_repeated_levels
+    x, y = np.unique(np.column_stack([one.values, other.values])[one.codes >= 0], axis=0).T
+    slope = np.polyfit(x - x.mean(), y, 1)[0]
+    is_mixture = np.isclose(slope, -1)
+    is_on_line = one.distinct > 2 and (y - slope * x).std() < _ROUNDED * y.std()
+    is_monotonic = len(np.unique(np.sign(np.diff(y)))) == 1
+    return bool(not is_mixture and (is_on_line or (is_monotonic and has_repeated_levels and one.is_evenly_used)))
 
 
 def _converted_copy(column: Profile, others: list[Profile]) -> str | None:
