@@ -173,3 +173,56 @@ def test_one_setting_has_one_chance(trials):
     first = Study(trials, factors, {"strength": "maximize", "cost": {"at_most": 20}}).suggest().sheet.iloc[0]
     assessed = result.window(at=first[["a", "b"]].to_dict()).bad_parts.loc["your setting", "bad_share"]
     assert int(run[1]) == min(int(100 * (1 - assessed)), 99)
+
+
+@pytest.fixture
+def grid():
+    """Generated: a 3 × 3 whose last run, the fastest corner, is still to be given its porosity."""
+    runs, rng = factorial([10, 15, 20], "ab"), np.random.default_rng(0)
+    return runs.assign(
+        rate=runs @ [2, 1] + rng.normal(0, 0.1, 9), porosity=1 + runs.sum(axis=1) / 100 + rng.normal(0, 0.02, 9)
+    )
+
+
+@pytest.mark.parametrize("porosities", [[9, 3], [9, 8.5], [9, 1.4, 5], [1.4, 9]])
+def test_a_corner_stays_failed_unless_its_later_repeats_pass(grid, porosities):
+    runs = pd.concat([grid[:8], *(grid[8:].assign(porosity=value) for value in porosities)], ignore_index=True)
+    chosen = Study(runs, responses=FAST_AND_SOUND).run().recommendation
+    assert min(chosen.settings.values()) <= 17.5
+    assert chosen.predictions["porosity"].high < 100
+
+
+def test_a_pass_under_other_noise_conditions_is_no_repeat(grid):
+    runs = pd.concat([grid.assign(humidity=70), grid.assign(humidity=30, porosity=grid["porosity"] - 0.03)])
+    runs = runs.reset_index(drop=True)
+    runs.loc[8, "porosity"] = 9
+    result = Study(runs, {"a": {}, "b": {}, "humidity": {"noise": True}}, FAST_AND_SOUND).run()
+    assert min(result.recommendation.settings.values()) <= 17.5
+
+
+def test_the_window_leaves_out_a_failure_among_many_good_runs():
+    rng = np.random.default_rng(2)
+    runs = pd.DataFrame(rng.integers(0, 101, (150, 2)), columns=["a", "b"], dtype=float)
+    runs.loc[0] = 83, 31
+    runs["porosity"] = 1 + runs["a"] / 500 + rng.normal(0, 0.02, 150)
+    runs.loc[0, "porosity"] = 9
+    ranges = Study(runs, ["a", "b"], {"porosity": {"at_most": 2}}).window().ranges
+    assert not ((ranges["low"] <= [83, 31]) & (ranges["high"] >= [83, 31])).all()
+
+
+def test_the_window_stays_among_factors_that_moved_together():
+    rng = np.random.default_rng(0)
+    runs = pd.DataFrame({"a": rng.uniform(0, 10, 60).round(1)})
+    runs["b"] = (runs["a"] + rng.uniform(-1, 1, 60)).round(1)
+    runs["y"] = runs["a"] + rng.normal(0, 0.2, 60)
+    ranges = Study(runs, ["a", "b"], {"y": {"at_least": 3}}).window().ranges
+    assert ranges.loc["a", "high"] - ranges.loc["b", "low"] < 2
+    assert ranges.loc["b", "high"] - ranges.loc["a", "low"] < 2
+
+
+def test_a_limit_of_no_defects_is_reachable_where_runs_had_none():
+    runs = factorial([10, 15, 20, 25, 30], "ab")
+    runs["defects"] = np.random.default_rng(0).poisson(np.exp((runs["a"] + runs["b"] - 46) / 7))
+    result = Study(runs, responses={"defects": {"at_most": 0}}).run()
+    assert result.recommendation.limit_chance > 0.7
+    assert "unreachable" not in words(result)

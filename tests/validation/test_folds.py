@@ -2,7 +2,16 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from setpoint.validation import covered, drift, identify, plan_folds, q2, widening
+from setpoint.validation import (
+    covered,
+    covered_for_repeats,
+    drift,
+    identify,
+    plan_folds,
+    q2,
+    widening,
+    widening_for_repeats,
+)
 
 
 def plan(settings, groups=None, times=None):
@@ -58,6 +67,16 @@ def test_coverage_leaves_each_setting_out_of_its_own_widening(seed):
     misses, settings = rng.exponential(0.8, 60).round(1), rng.integers(25, size=60)
     expected = [misses[i] <= widening(misses[settings != settings[i]]) for i in range(60)]
     assert covered(misses, settings).tolist() == expected
+    others = [settings != setting for setting in settings]
+    expected = [
+        miss <= widening_for_repeats(misses[rows], settings[rows]) for miss, rows in zip(misses, others, strict=True)
+    ]
+    assert covered_for_repeats(misses, settings).tolist() == expected
+
+
+def test_repeats_of_the_worst_setting_widen_nothing():
+    misses, settings = np.array([0.5] * 8 + [30, 31, 32]), np.array([*range(8), 8, 8, 8])
+    assert widening_for_repeats(misses, settings) == 1
 
 
 def test_drift_is_found_but_not_mistaken_for_a_factor_in_standard_order():

@@ -1,7 +1,8 @@
 """How good each of a batch of settings is."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,7 @@ from setpoint.advice.surprises import Surprises
 from setpoint.arrays import Indices, Mask, Matrix, Vector
 from setpoint.fitting import Fit, Model, regions
 from setpoint.models import Forecast
+from setpoint.spec import Response
 from setpoint.terms import Region
 
 INSIDE, INSIDE_BUT_FOR_GIVEN, OUTSIDE, NEAR_FAILURE = range(4)
@@ -51,7 +53,8 @@ class Appraisal:
 
 @dataclass(frozen=True)
 class Judge:
-    model: Model
+    model: Model  # its limits on whole numbers lie halfway to the first that fails
+    declared: dict[str, Response]  # with the limits as the user wrote them
     goals: list[Goal]
     limits: list[str]
     dial_regions: tuple[Region, ...]  # the tested region, given factors aside
@@ -144,7 +147,8 @@ def judge_of(fit: Fit, *, unproven_goals: bool = False) -> Judge:
     aims = [name for name, response in model.responses.items() if response.goal]
     aims = aims if unproven_goals else list(filter(model.trusted, aims))
     return Judge(
-        model=model,
+        model=replace(model, responses={name: _for_chances(fit, name) for name in model.responses}),
+        declared=model.responses,
         goals=goals_of(fit, aims),
         limits=[name for name, response in model.responses.items() if response.limited and model.trusted(name)],
         dial_regions=regions(data, "set"),
@@ -154,3 +158,15 @@ def judge_of(fit: Fit, *, unproven_goals: bool = False) -> Judge:
         measurements=Measurements.of(fit, aims),
         drift=Drift.of(model.space, _DRIFTS),
     )
+
+
+def _for_chances(fit: Fit, name: str) -> Response:
+    """Return the response with limits that suit a continuous prediction: at most 0 defects is anything under 0.5."""
+    response = fit.model.responses[name]
+    if name not in fit.data.y or not fit.data.has_whole_values(name):
+        return response
+    at_least = None if response.at_least is None else math.ceil(response.at_least) - 0.5
+    at_most = None if response.at_most is None else math.floor(response.at_most) + 0.5
+    if at_least is not None and at_most is not None and at_least >= at_most:
+        return response
+    return replace(response, at_least=at_least, at_most=at_most)

@@ -29,17 +29,24 @@ def unassured_limits(fit: Fit) -> Iterator[str]:
 
 def surprise_cautions(fit: Fit, surprises: Sequence[Surprise]) -> Iterator[str]:
     for surprise in surprises[:_MOST_NAMED]:
-        response = fit.model.responses[surprise.response]
-        where = fit.data.table.rows_text(surprise.rows)
-        fault = f"outside its limit ({response.limits_text})" if surprise.is_out_of_spec else "a poor result"
-        yield (
-            f"{quote(surprise.response)} was {rounded(surprise.measured)} in {where}: {fault}, "
-            "which the other runs do not explain. The advice keeps away from that setting. Repeat "
-            "that run, to learn whether it was a mishap or the edge of the process."
-        )
+        yield _about_surprise(fit, surprise)
     if len(surprises) > _MOST_NAMED:
         rows = np.unique(np.concatenate([surprise.rows for surprise in surprises[_MOST_NAMED:]]))
         yield f"For the same reason the advice keeps away from {fit.data.table.rows_text(rows)}."
+
+
+def _about_surprise(fit: Fit, surprise: Surprise) -> str:
+    values = join(plain(float(value)) for value in surprise.measured)
+    text = f"{quote(surprise.response)} was {values} in {fit.data.table.rows_text(surprise.rows)}: "
+    if surprise.is_out_of_spec:
+        text += f"outside its limit ({fit.model.responses[surprise.response].limits_text}), "
+        text += "which the other runs do not explain. "
+        text += "The advice keeps away from that setting, and doubts those near it."
+    else:
+        text += "a poor result, which the other runs do not explain. The advice keeps away from that setting."
+    if len(surprise.rows) > 1:
+        return f"{text} It has failed there more than once, so take it for the edge of the process."
+    return f"{text} Repeat that run, to learn whether it was a mishap or the edge of the process."
 
 
 def unexplained_best(fit: Fit, best: BestRun) -> Iterator[str]:
@@ -80,6 +87,10 @@ def cautions(judge: Judge, ranked: Appraisal, chosen: Candidate) -> Iterator[str
             f"of meeting them. This one {fallback}."
         )
     yield from unreachable(judge, ranked)
+    for goal in judge.goals:
+        name, worst = goal.response, judge.model.responses[goal.response].worst
+        if worst is not None and goal.progress(np.array([chosen.predictions[name].mean]))[0] < 0:
+            yield f"Even at this setting {quote(name)} is expected to be worse than its stated worst, {plain(worst)}."
     if ranked.distance[0] == NEAR_FAILURE:
         yield "Every allowed setting is nearer to a failed run than to a finished one, so this one may fail too."
     elif ranked.distance[0] == OUTSIDE:
@@ -105,11 +116,12 @@ def unreachable(judge: Judge, found: Appraisal) -> Iterator[str]:
     ramps = {goal.response: abs(goal.best - goal.worst) for goal in judge.goals}
     for name, means in zip(judge.names, found.means.T, strict=True):
         response = judge.model.responses[name]
+        limit = f"The limit on {quote(name)} ({judge.declared[name].limits_text})"
         low, high = float(means.min()), float(means.max())
         if response.at_least is not None and high < response.at_least and not within(response, means).any():
-            yield _nearest(f"The limit on {quote(name)} ({response.limits_text})", high)
+            yield _nearest(limit, high)
         if response.at_most is not None and low > response.at_most and not within(response, means).any():
-            yield _nearest(f"The limit on {quote(name)} ({response.limits_text})", low)
+            yield _nearest(limit, low)
         if response.target is not None and name in ramps:
             nearest = float(means[np.abs(means - response.target).argmin()])
             if abs(nearest - response.target) > _ON_TARGET * ramps[name]:

@@ -6,8 +6,7 @@ from setpoint.arrays import Mask, Matrix, Vector
 from setpoint.spec import Space
 
 _OTHER_LEVEL = 10.0  # distance to another level of a category, where a numeric factor's range is 1
-_NEIGHBOURS = 16
-_FALL_OFF = 4  # a run's say about a setting falls with this power of their distance
+_CELLS_AT_ONCE = 1_000_000
 
 
 class Failures:
@@ -16,6 +15,7 @@ class Failures:
     def __init__(self, space: Space, columns: list[int], others: Matrix, failed: Matrix) -> None:
         from scipy.spatial import KDTree
 
+        self.runs = failed
         self._space = space
         self._columns = columns
         runs = space.to_scale(np.vstack([others, failed]))[:, self._columns]
@@ -34,17 +34,26 @@ class Failures:
     def _placed(self, settings: Matrix) -> Matrix:
         return np.nan_to_num(self._space.to_scale(settings)[:, self._columns] - self._middle) * self._scale
 
-    def near(self, settings: Matrix) -> Mask:
-        """Return whether each setting is nearer to a failed run than to any other."""
+    def near(self, settings: Matrix, margin: float = 1.0) -> Mask:
+        """Return whether each setting is less than `margin` times as far from a failed run as from any other."""
         placed = self._placed(settings)
-        return np.asarray(self._failed.query(placed)[0] < self._others.query(placed)[0] - 1e-9)
+        return np.asarray(self._failed.query(placed)[0] < margin * self._others.query(placed)[0] - 1e-9)
 
     def chance(self, settings: Matrix) -> Vector:
         """Return the chance that each setting fails in the same way: 1 at a failed run, and 0 at any other.
 
-        Nothing shows where between two such runs the trouble starts, so the nearest runs vote by inverse distance.
+        Nothing shows where between two such runs the trouble starts, so the runs vote by inverse distance.
         """
         placed = self._placed(settings)
-        distances = (tree.query(placed, _NEIGHBOURS)[0] for tree in (self._failed, self._others))
-        against, in_favour = (np.sum((distance + 1e-9) ** -_FALL_OFF, axis=1) for distance in distances)
+        against, in_favour = _votes(placed, self._failed.data), _votes(placed, self._others.data)
         return against / (against + in_favour)
+
+
+def _votes(points: Matrix, runs: Matrix) -> Vector:
+    """Return, for each point, the sum of the runs' distances to the power −4."""
+    from scipy.spatial.distance import cdist
+
+    chunks = np.array_split(points, len(points) * len(runs) // _CELLS_AT_ONCE + 1)
+    return np.concatenate(
+        [np.sum(1 / np.square(cdist(chunk, runs, "sqeuclidean") + 1e-18), axis=1) for chunk in chunks]
+    )

@@ -7,6 +7,7 @@ import numpy as np
 
 from setpoint.advice.appraisal import Judge
 from setpoint.advice.drift import Drift
+from setpoint.advice.failures import Failures
 from setpoint.advice.goals import log_chance
 from setpoint.arrays import Matrix, Vector
 
@@ -18,11 +19,16 @@ _BEYOND = 40.0  # the most that a margin can be, in log-odds
 class InSpec:
     """A margin is the log-odds of meeting the limits less those of the wanted `probability`.
 
-    It is negative too where a constraint is broken, or near a run that failed or fell far out of spec.
+    It is negative too where a constraint is broken, near a run that failed or fell far out of spec, and outside the
+    cloud of factors that moved together.
     """
 
     judge: Judge
     probability: float
+
+    @property
+    def avoided(self) -> list[Failures]:
+        return list(filter(None, [self.judge.failures, *self.judge.surprises.cliffs.values()]))
 
     @cached_property
     def _drift(self) -> Drift:
@@ -54,8 +60,10 @@ class InSpec:
         margin = chance - np.log(-np.expm1(chance)) - np.log(self.probability / (1 - self.probability))
         margin = np.where(margin < -_BEYOND, -_BEYOND - np.log(np.abs(margin).clip(_BEYOND) / _BEYOND), margin)
         broken = space.shortfall(settings)
-        for failures in filter(None, [self.judge.failures, *self.judge.surprises.cliffs.values()]):
+        for failures in self.avoided:
             broken = broken + failures.near(settings)
+        for region in self.judge.dial_regions:
+            broken = broken + np.log1p(region.beyond_cloud(settings))
         for j in space.parts[-1:]:
             broken += np.abs(settings[:, j] - settings[:, j].clip(*space.axes[j].ends)).round(9)
         return np.where(broken > 0, np.minimum(margin, -3) - broken, margin)

@@ -4,20 +4,31 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from setpoint.advice.goals import within
 from setpoint.arrays import Matrix, Vector
 from setpoint.fitting import Fit, blend_of
-from setpoint.validation import filled_means_by
+from setpoint.validation import filled_means_by, identify
 
 _SAME = 1e-9  # of a factor's range
+_SEVERAL = 3
 _SLIP = 5  # a result this many times larger or smaller than expected is likelier to be mistyped than true
 
 
 def standing_values(fit: Fit, name: str) -> Vector:
-    """Return a measured response in every run. An outlier is emptied only if a repeat has contradicted it."""
+    """Return a measured response in every run. An outlier is emptied only if repeats have contradicted it.
+
+    That takes one later repeat, or several earlier ones, all of them ordinary and within the limits. A run at another
+    value of a noise factor is no repeat, but one in another block is.
+    """
     data, values = fit.data, fit.data.y[name].copy()
     outliers = fit.outliers(name)
     ordinary = np.setdiff1d(data.rows(name), outliers)
-    values[outliers[np.isin(data.settings[outliers], data.settings[ordinary])]] = np.nan
+    conditions = identify(data.x[:, [j for j, factor in enumerate(data.space.names) if factor != data.space.block]])
+    for row in outliers:
+        repeats = ordinary[conditions[ordinary] == conditions[row]]
+        are_enough = (data.order[repeats] > data.order[row]).any() or len(repeats) >= _SEVERAL
+        if are_enough and within(data.responses[name], values[repeats]).all():
+            values[row] = np.nan
     return values
 
 

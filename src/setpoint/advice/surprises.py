@@ -26,6 +26,9 @@ _FEWEST_IN_SPEC = 3
 _TRUNCATED = 1.5
 """The settings that passed show only part of the spread, which is this much larger."""
 
+_BERTH = 1.4
+"""Advice stays this many times as far from a surprise as from a good run, where the chance of a cliff is about 20%."""
+
 _MOST_SPARSE = 500
 """With more settings than this, a model sees any region that fails, and its intervals count the odd bad part."""
 
@@ -33,8 +36,8 @@ _MOST_SPARSE = 500
 @dataclass(frozen=True)
 class Surprise:
     response: str
-    rows: Indices  # of the runs at one setting
-    measured: float
+    rows: Indices  # of the runs that went wrong, all at one setting
+    measured: Vector  # in each of them
     is_out_of_spec: bool  # or else it is only very bad for the response's goal
 
 
@@ -50,7 +53,7 @@ class Surprises:
         found = tuple(surprise for name in fit.model.fitted for surprise in _surprises_in(fit, name))
 
         def around(surprises: list[Surprise], runs: Indices) -> Failures | None:
-            bad = np.isin(runs, [row for surprise in surprises for row in surprise.rows])
+            bad = np.isin(data.settings[runs], [data.settings[surprise.rows[0]] for surprise in surprises])
             return Failures.of(data.space, data.x[runs[~bad]], data.x[runs[bad]], given_too=True)
 
         cliffs = {}
@@ -60,7 +63,9 @@ class Surprises:
         return cls(found, around(list(found), np.arange(len(data.x))), cliffs)
 
     def near(self, settings: Matrix) -> Mask:
-        return self.neighbourhood.near(settings) if self.neighbourhood else np.zeros(len(settings), dtype=bool)
+        if self.neighbourhood is None:
+            return np.zeros(len(settings), dtype=bool)
+        return self.neighbourhood.near(settings, _BERTH)
 
     def log_chance_clear(self, settings: Matrix, limits: list[str]) -> Vector:
         """Return the logarithm of the chance that each setting is not over a cliff of any of these responses."""
@@ -78,16 +83,18 @@ def _surprises_in(fit: Fit, name: str) -> list[Surprise]:
     values = standing_values(fit, name)
     measured = filled_means_by(data.settings, values)
     expected = filled_means_by(data.settings, _from_other_runs(fit, name))
-    set_aside = fit.outliers(name)
-    is_set_aside = np.isin(np.arange(len(measured)), data.settings[set_aside[~np.isnan(values[set_aside])]])
+    is_set_aside = np.isin(np.arange(len(values)), fit.outliers(name)) & ~np.isnan(values)
 
-    is_poor = is_set_aside & (_shortfall(response, measured) > _shortfall(response, expected))
-    is_out_of_spec = is_set_aside & (_past_limits(response, measured) > 0)
-    is_out_of_spec |= _is_unexplained_miss(fit, name, measured, expected)
-    return [
-        Surprise(name, np.flatnonzero((data.settings == k) & ~np.isnan(values)), measured[k], bool(is_out_of_spec[k]))
-        for k in np.flatnonzero(is_out_of_spec | is_poor)
-    ]
+    is_unexplained = _is_unexplained_miss(fit, name, measured, expected)[data.settings]
+    is_past = _past_limits(response, values) > 0
+    missed_settings = data.settings[is_past & (is_set_aside | is_unexplained)]
+    is_miss = is_past & np.isin(data.settings, missed_settings)
+    is_poor = is_set_aside & (_shortfall(response, values) > _shortfall(response, expected)[data.settings])
+    surprises = []
+    for setting in np.unique(data.settings[is_miss | is_poor]):
+        rows = np.flatnonzero((data.settings == setting) & (is_miss | is_poor))
+        surprises.append(Surprise(name, rows, values[rows], bool(is_miss[rows].any())))
+    return surprises
 
 
 def _from_other_runs(fit: Fit, name: str) -> Vector:
@@ -118,6 +125,8 @@ def _is_unexplained_miss(fit: Fit, name: str, measured: Vector, expected: Vector
     usual_error = _MAD_TO_SD * np.nanmedian(errors)
     if len(in_spec) >= _FEWEST_IN_SPEC:
         usual_error = min(usual_error, _TRUNCATED * in_spec.std())
+    if fit.data.has_whole_values(name):
+        usual_error = max(usual_error, 1.0)
     is_far_out = past > _FAR_OUT * usual_error
     if not fit.model.trusted(name):
         return is_far_out

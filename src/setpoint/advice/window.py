@@ -15,6 +15,7 @@ from setpoint.spec import Axis
 PROBABILITY = 0.95
 
 _MOST_VALUES = 200  # of a factor, among which its ends are chosen
+_MOST_HAZARDS = 200
 _STARTS, _APART = 3, 0.3
 
 
@@ -145,7 +146,9 @@ def _grown(
         return spec.rough_margin(settings_at(points))
 
     scaled = [axis.to_scale(some) for axis, some in zip(axes, values, strict=True)]
-    boxes = Boxes(margin, rough if spec.judge.drift else margin, scaled, rng)
+    failed = np.vstack([start[None][:0], *(failures.runs for failures in spec.avoided)])
+    hazards = space.to_scale(np.where(np.isnan(failed), start, failed))[:_MOST_HAZARDS, free]
+    boxes = Boxes(margin, rough if spec.judge.drift else margin, scaled, rng, hazards)
     box = boxes.widest(_nearest(values, start[None, free])[0], holding=holding)
     low, high = _at(values, np.sort(box.reshape(2, -1), axis=0))
     probed = settings_at(boxes.points(box, np.vstack([boxes.worst(box)[0][:1], boxes.probes])))

@@ -73,6 +73,10 @@ class Dataset:
         """Those with every factor filled in too."""
         return np.flatnonzero(~np.isnan(self.y[response] + self.inputs.sum(axis=1)))
 
+    def has_whole_values(self, response: str) -> bool:
+        """Return whether every result is a whole number, as counts are."""
+        return not np.any(self.y[response][self.rows(response)] % 1)
+
     def unit(self, response: str) -> str:
         column = self.binding.columns.get(response)
         return self.table.unit(column) if column else split_unit(response)[1]

@@ -19,7 +19,7 @@ from setpoint.models import MODELS, Forecast
 from setpoint.names import count, quote
 from setpoint.pipelines import Assembled, Estimated, nested
 from setpoint.terms import Region
-from setpoint.validation import LEVEL, Fold, Plan, few_folds, identify, plan_folds, scatter, widening
+from setpoint.validation import LEVEL, Fold, Plan, few_folds, identify, plan_folds, scatter, widening_for_repeats
 
 FEWEST_SETTINGS = 4
 _CELLS_AT_ONCE = 6_000_000  # of the tables that workers hold, which bounds memory on many cores
@@ -168,7 +168,7 @@ def _pool(
     predicted = np.concatenate([forecast.mean for forecast in forecasts])[order]
     misses = np.concatenate([f.misses(data.y[name][test], LEVEL) for f, test in zip(forecasts, tested, strict=True)])
     rows, misses = rows[order], misses[order]
-    factor = widening(misses)
+    factor = widening_for_repeats(misses, data.settings[rows])
     low, high = np.hstack([forecast.widened(factor).interval(LEVEL) for forecast in forecasts])[:, order]
     assessment = assess(data, name, rows, predicted, misses, outliers, method)
     return Fitted(predictor, factor, assessment), HeldOut(rows, predicted, low, high)

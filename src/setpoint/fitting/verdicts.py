@@ -12,7 +12,7 @@ from setpoint.names import count, join
 from setpoint.spec import Pipeline
 from setpoint.surface import Analysis, analyse
 from setpoint.terms import DesignTest, design_test
-from setpoint.validation import SIGNIFICANCE, covered, identify, means_by, metrics, noise_q2, q2
+from setpoint.validation import SIGNIFICANCE, covered_for_repeats, identify, means_by, metrics, noise_q2, q2
 
 Verdict = Literal["good", "weak", "none"]
 
@@ -59,7 +59,7 @@ def assess(
         rmse=errors["rmse"],
         mae=errors["mae"],
         q2=score,
-        inside=int(covered(misses, settings).sum()),
+        inside=int(covered_for_repeats(misses, settings).sum()),
         checked=len(rows),
     )
 

@@ -17,6 +17,7 @@ from setpoint.validation import LEVEL
 _CHUNK = 2048
 _REACH = 0.02, 0.4  # of the observed range: least and most that a prediction can go beyond it
 _WIDEST = 3.0  # standard deviation, in observed ranges
+_FARTHEST = 10.0  # that an interval reaches, in observed ranges
 _SMALL_SAMPLE = 4.0  # variance grows by this ÷ n, for the hyperparameters being uncertain
 _FEWEST_FOR_TREES = 200  # points; below this they did not pay
 _HELD_SHARE, _MOST_HELD = 0.15, 2000
@@ -49,6 +50,7 @@ class Blend:
         low, high = float(problem.runs.y.min()), float(problem.runs.y.max())
         bend = float(ensemble.weights @ ensemble.bends[:, 0]) or Shape.bend
         shape = Shape(ensemble.centre, bend, low / 10 if low >= 0 else None, high / 10 if high < 0 else None)
+        shape = replace(shape, farthest=_FARTHEST * (high - low) or None)
         reach = (np.abs(np.array([low, high]) - np.median(problem.y)) / (high - low or 1)).clip(*_REACH) * (high - low)
         if ceiling := problem.runs.ceiling:
             shape, reach[1] = replace(shape, ceiling=ceiling), min(reach[1], max(100 - high, 0))

@@ -22,6 +22,7 @@ class Shape:
     bend: float = 1e-140
     floor: float | None = None
     ceiling: float | None = None
+    farthest: float | None = None  # from the mean that an interval reaches: a bent scale's tail is otherwise absurd
 
     def clip(self, values: Matrix) -> Matrix:
         return values if self.floor is self.ceiling is None else np.clip(values, self.floor, self.ceiling)
@@ -46,6 +47,8 @@ class Forecast:
         location, scale = self._logistic()
         z = location + np.log(shares / (1 - shares))[:, None] * scale
         values = self.shape.clip(unwarp(z, self.shape.centre, self.shape.bend))
+        if (farthest := self.shape.farthest) is not None:
+            values = values.clip(self.mean - farthest, self.mean + farthest)
         return values if self.bounds is None else values.clip(self.bounds[0], self.bounds[1])
 
     def interval(self, level: float) -> tuple[Vector, Vector]:

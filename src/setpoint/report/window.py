@@ -62,7 +62,8 @@ def ranges_grid(found: Toleranced) -> Grid:
     grid = [["Factor", "Set within", "Lower end", "Upper end"]]
     for j in space.where("set"):
         stops = [
-            "end of range" if stop is None else stop or "constraint or failed run" for stop in ranges.stops.get(j, ())
+            "end of range" if stop is None else stop or "constraint, failed run or untested"
+            for stop in ranges.stops.get(j, ())
         ]
         grid.append([label(space.axes[j].name, space.axes[j].unit), _range_text(found, j), *(stops or ["", ""])])
     return grid

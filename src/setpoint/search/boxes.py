@@ -24,10 +24,21 @@ _LARGEST_CORRECTION = 2.0
 
 
 class Boxes:
-    """`rough` is a quick likeness of `margin`, or that same function. Only `margin` decides what holds."""
+    """`rough` is a quick likeness of `margin`, or that same function. Only `margin` decides what holds.
 
-    def __init__(self, margin: Margin, rough: Margin, values: Sequence[Vector], rng: np.random.Generator) -> None:
+    `hazards` are points at which the margin is known to dip, perhaps too narrowly for a probe to find.
+    """
+
+    def __init__(
+        self,
+        margin: Margin,
+        rough: Margin,
+        values: Sequence[Vector],
+        rng: np.random.Generator,
+        hazards: Matrix | None = None,
+    ) -> None:
         self.margin, self.rough, self.values, self.rng = margin, rough, values, rng
+        self.hazards = np.empty((0, len(values))) if hazards is None else hazards
         size = len(values)
         corners = itertools.product([0.0, 1.0], repeat=size) if size <= _ALL_CORNERS else []
         faces = 0.5 + np.vstack([np.eye(size), -np.eye(size), np.zeros(size)]) / 2
@@ -68,8 +79,10 @@ class Boxes:
 
     def worst(self, box: Indices, margin: Margin | None = None) -> tuple[Matrix, Vector]:
         """Some probes and their margins, the least first. The worst of the fixed ones are moved to be worse still."""
-        order = np.argsort(self.rough(self.points(box, self.probes)), kind="stable")
-        probes, size = self.probes[order[:_CHECKED]], len(self.values)
+        low, high = self.ends(box)
+        nearest_to_hazards = ((self.hazards - low) / (high - low).clip(1e-300)).clip(0, 1)
+        probes, size = np.vstack([self.probes, nearest_to_hazards]), len(self.values)
+        probes = probes[np.argsort(self.rough(self.points(box, probes)), kind="stable")[:_CHECKED]]
         leaders = probes[:_REFINED]
         for reach in _ZOOM:
             moved = (leaders[:, None] + np.kron(np.eye(size), np.linspace(-reach, reach, 17)[:, None])).clip(0, 1)

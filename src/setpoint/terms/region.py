@@ -77,8 +77,12 @@ class Region:
             totals=np.nanquantile(x[:, parts].sum(axis=1), [0.1, 0.9]) * [0.99, 1.01],
         )
 
+    def beyond_cloud(self, x: Matrix) -> Vector:
+        """Return by how much each setting's leverage exceeds the reach, which is 0 inside the cloud."""
+        return (_leverage(x[:, self.cloud], self.centre, self.whitening) - self.reach * (1 + _SLACK)).clip(0)
+
     def outside(self, x: Matrix) -> Mask:
-        far = _leverage(x[:, self.cloud], self.centre, self.whitening) > self.reach * (1 + _SLACK)
+        far = self.beyond_cloud(x) > 0
         values = x[:, self.columns]
         slack = _SLACK * np.maximum(np.abs(self.low), np.abs(self.high))
         far |= ((values < self.low - slack) | (values > self.high + slack) | (np.isnan(values) & ~self.gaps)).any(

@@ -1,6 +1,14 @@
 """Folds, scores and calibration on plain arrays."""
 
-from setpoint.validation.calibration import LEVEL, check_level, covered, scatter, widening
+from setpoint.validation.calibration import (
+    LEVEL,
+    check_level,
+    covered,
+    covered_for_repeats,
+    scatter,
+    widening,
+    widening_for_repeats,
+)
 from setpoint.validation.differences import SIGNIFICANCE, Standing, chances, standings
 from setpoint.validation.folds import Fold, Plan, apart_from, few_folds, identify, plan_folds, single_split
 from setpoint.validation.inner import Scorer, cold_copy
@@ -19,6 +27,7 @@ __all__ = [
     "check_level",
     "cold_copy",
     "covered",
+    "covered_for_repeats",
     "description",
     "drift",
     "few_folds",
@@ -33,4 +42,5 @@ __all__ = [
     "single_split",
     "standings",
     "widening",
+    "widening_for_repeats",
 ]

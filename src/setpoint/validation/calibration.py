@@ -38,6 +38,30 @@ def covered(misses: Vector, settings: Indices) -> Mask:
     return (misses <= 1) | ((others > 0) & (smaller - own_smaller <= _rank(others)))
 
 
+def _worst_setting_once(misses: Vector, settings: Indices) -> Mask:
+    """Return all runs but the further misses of the setting with the worst one."""
+    worst = misses.argmax()
+    return (settings != settings[worst]) | (np.arange(len(misses)) == worst) | (misses <= 1)
+
+
+def widening_for_repeats(misses: Vector, settings: Indices) -> float:
+    """Return the widening, with the worst setting counted once.
+
+    The worst miss is always allowed. Repeating that one odd setting must not widen the intervals everywhere else.
+    """
+    return widening(misses[_worst_setting_once(misses, settings)])
+
+
+def covered_for_repeats(misses: Vector, settings: Indices) -> Mask:
+    """Return whether each run lies inside an interval from `widening_for_repeats` of the other settings."""
+    counted, inside = _worst_setting_once(misses, settings), misses <= 1
+    inside[counted] = covered(misses[counted], settings[counted])
+    is_worst = settings == settings[misses.argmax()]
+    if not is_worst.all():
+        inside[is_worst] = misses[is_worst] <= widening_for_repeats(misses[~is_worst], settings[~is_worst])
+    return inside
+
+
 def scatter(errors: Vector, settings: Indices) -> tuple[float, Vector]:
     """The variance of one new run for a model that has no idea of its own, from its held-out errors.
 
