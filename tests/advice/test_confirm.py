@@ -81,7 +81,7 @@ def test_the_ultrasonic_papers_run_is_inside_its_intervals_and_flagged(ultrasoni
     )
     found = json.loads(command("confirm", "out/model.setpoint", "new.csv", "--json", "--out", "out").out)
     verdicts = {name: response["verdict"] for name, response in found["responses"].items()}
-    assert verdicts == {"residual_stress": "confirmed", "hardness": "confirmed", "roughness": "inconclusive"}
+    assert verdicts == {"residual_stress": "confirmed", "hardness": "confirmed", "roughness": "confirmed"}
     assert "extrapolates in row 2" in Path("out/confirm.html").read_text(encoding="utf-8")
     assert "Mean of 3 runs" in Path("out/report.html").read_text(encoding="utf-8")
     Path("gpa.csv").write_text("pressure,speed,feed,passes,residual_stress [GPa]\n900,75,0.19,1,-0.92\n")

@@ -35,7 +35,8 @@ def test_example_run_and_predict(command):
     assert f"Use pressure {record['recommendation']['settings']['pressure']} N" in done.out
     front = pd.read_csv("out/pareto.csv")
     again = pd.read_csv(io.StringIO(command("predict", "out/model.setpoint", "out/pareto.csv").out))
-    pd.testing.assert_frame_equal(again, front)
+    assert front.columns[-1] == "recommended"
+    pd.testing.assert_frame_equal(again, front, check_like=True)  # `predict` puts its own columns last
     assert all(len(line.split(",")[2]) <= 4 for line in Path("out/pareto.csv").read_text().splitlines())
 
 

@@ -21,7 +21,8 @@ def sample(size, seed, noise=0.2):
 
 
 @parametrize_with_checks([AutoRegressor()])
-def test_it_is_a_scikit_learn_estimator(estimator, check):
+def test_it_is_a_scikit_learn_estimator(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # without it, scikit-learn skips its check of array inputs
     check(estimator)
 
 

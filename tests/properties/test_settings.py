@@ -103,6 +103,7 @@ def test_feasibility_on_the_edge_of_a_constraint_is_that_of_exact_arithmetic(a, 
 
 
 TEXT = st.text(max_size=8) | st.text("\"'\\\n\r\t\x1b\x7f#=.[] a", max_size=5)
+PATHS = TEXT.filter(lambda text: not set(text) & set("\t\n\r\b\f\x1b"))  # those are refused as mistyped backslashes
 NAMES = TEXT | st.sampled_from(["data", "model", "factors", "parameters", "search", "total", "Ra [µm]"])
 NUMBERS = st.floats(-1e100, 1e100) | st.integers(-1000, 1000).map(float)
 FACTORS = (
@@ -130,12 +131,12 @@ PIPELINES = st.builds(Pipeline, TEXT, st.dictionaries(NAMES, SETTINGS, max_size=
 def specs(draw):
     names = draw(st.lists(NAMES, max_size=6, unique=True))
     return Spec(
-        data=draw(st.none() | TEXT),
+        data=draw(st.none() | PATHS),
         time=draw(st.sampled_from([None, False]) | TEXT),
         constraints=tuple(draw(st.lists(TEXT, max_size=2))),
         mixture=Mixture(tuple(names[:2]), 100.0) if len(names) > 1 else draw(st.sampled_from([None, False])),
         optimiser=draw(st.none() | st.builds(Optimiser, TEXT)),
-        materials=draw(st.none() | st.builds(Materials, TEXT, st.tuples(TEXT))),
+        materials=draw(st.none() | st.builds(Materials, PATHS, st.tuples(TEXT))),
         factors={name: draw(FACTORS) for name in names[::3]},
         responses={name: draw(RESPONSES) for name in names[1::3]},
         derived={name: draw(TEXT) for name in names[2::3]},

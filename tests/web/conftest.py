@@ -9,6 +9,8 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
+from setpoint import Study
+
 expect.set_options(timeout=60_000)
 
 
@@ -40,6 +42,14 @@ def serving():
 def server(serving, ultrasonic, tmp_path_factory):
     ultrasonic.model.save((folder := tmp_path_factory.mktemp("served")) / "model.setpoint")
     with serving(folder, "model.setpoint") as running:
+        yield running
+
+
+@pytest.fixture
+def server_of_noise(serving, trials, tmp_path):
+    """It serves a model in which luck has the verdict none."""
+    Study(trials, ["a", "b"], ["cost", "luck"]).fit(jobs=1).save(tmp_path / "model.setpoint")
+    with serving(tmp_path, "model.setpoint") as running:
         yield running
 
 

@@ -99,7 +99,12 @@ def test_the_description_is_of_this_model_and_its_example_works(client):
     assert list(paths) == ["/predict"] and body["schema"]["items"]["required"] == list(ROW)
     promised = operation["responses"]["200"]["content"]["application/json"]["schema"]["items"]["required"]
     assert list(client.post("/predict", json=body["example"]).json()[0]) == [*ROW, *promised]
-    assert '"roughness" has the verdict none' in operation["description"]
+    assert "verdict none" not in operation["description"]
+
+
+def test_the_description_warns_of_a_response_that_cannot_be_predicted(server_of_noise):
+    paths = httpx.get(f"{server_of_noise.url}/openapi.json", trust_env=False, timeout=60).json()["paths"]
+    assert '"luck" has the verdict none' in paths["/predict"]["post"]["description"]
 
 
 def test_foreign_hosts_and_origins_are_refused(server, client):

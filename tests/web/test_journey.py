@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from setpoint import load_model
+from tests.web.conftest import App
 
 
 def test_from_a_spreadsheet_to_an_answer_that_the_command_reproduces(app, trials, command):
@@ -42,7 +43,8 @@ def test_from_a_spreadsheet_to_an_answer_that_the_command_reproduces(app, trials
     files = [app.download(title) for title in ("Study file", "Report", "Model", "Pareto set")]
     assert command("run", "study.toml").status == 0 and "step = 0.5" in files[0].read_text()
     for path in files[1:]:
-        assert path.read_bytes() == Path("results", path.name).read_bytes()
+        saved, _, _ = Path("results", path.name).read_bytes().partition(b"\n<!-- setpoint checksums: ")
+        assert path.read_bytes() == saved
     with zipfile.ZipFile(app.download("Everything")) as archive:
         assert archive.read("trials.xlsx") == Path("trials.xlsx").read_bytes()
         assert json.loads(archive.read("results/result.json")) == json.loads(Path("results/result.json").read_text())
@@ -150,7 +152,15 @@ def test_an_example_and_the_served_model(app, server):
     app.sees("Your studies")
     app.page.get_by_role("link", name="Explore").click()
     expect(app.page.locator(".plots svg")).to_have_count(15)
-    app.sees('"roughness" has the verdict none')
+    app.sees("roughness [um] weak")
+
+
+def test_the_served_model_warns_of_a_response_that_it_cannot_predict(browser, server_of_noise):
+    with browser.new_context() as context:
+        app = App(context.new_page())
+        app.page.goto(server_of_noise.link)
+        app.page.get_by_role("link", name="Explore").click()
+        app.sees('"luck" has the verdict none')
 
 
 def test_a_stray_drop_back_and_the_study_files_editor(app):
