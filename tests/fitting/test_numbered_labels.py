@@ -15,13 +15,14 @@ def test_a_constant_response_shows_no_labels():
 
 
 @pytest.mark.parametrize("noise", [0, 2])
-def test_a_threshold_in_a_quantity_shows_no_labels(noise):
-    for seed in range(30):
+def test_a_threshold_in_a_quantity_is_seldom_taken_for_labels(noise):
+    taken = []
+    for seed in range(100):
         rng = np.random.default_rng(seed)
         x = rng.integers(0, 20, (120, 2)).astype(float)
         y = 10 * ((x[:, 0] > 6) & (x[:, 1] > 11)) + 5 * (x[:, 0] > 15) + rng.normal(0, noise, 120)
-        assert not acts_as_labels(x, NUMERIC, 0, y)
-        assert not acts_as_labels(x, NUMERIC, 1, y)
+        taken += [acts_as_labels(x, NUMERIC, column, y) for column in (0, 1)]
+    assert np.mean(taken) <= 0.05  # the level of the test
 
 
 def test_suppliers_that_zigzag_are_labels():

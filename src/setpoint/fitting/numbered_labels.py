@@ -21,7 +21,7 @@ _LEFT_BY_LABELS = 0.4
 _ZIGZAG = 0.2
 """The least share of the effects' range by which they must turn back twice."""
 
-_BEYOND_NOISE = 0.01
+_BEYOND_NOISE = 0.05
 """The p-value below which the effects follow neither a single hill nor a single valley."""
 
 
