@@ -78,7 +78,7 @@ def test_from_a_spreadsheet_to_an_answer_that_the_command_reproduces(app, trials
 
     app.tab("Process window")
     app.press("Find the window")
-    expect(app.report.locator("h1")).to_contain_text("95% probability")
+    expect(app.report.locator("h1")).to_contain_text("a chance of at least 95%")
     app.tab("Roles")
     app.fill("strength", At_least="60")
     app.tab("Answer")

@@ -45,6 +45,7 @@ class ProfilerView:
         self.controls: dict[int, tuple[ui.slider | None, Any]] = {}
         self.positions = {j: slider_values(self.axes[j], stops) for j, stops in self.profiler.stops.items()}
         self._drawing = self._following = False
+        self._written: dict[int, str] = {}  # into each box, which lags the setting while the curves are drawn
         with box("line"):
             for title, start in starts.items():
                 button(title, partial(self.load, start))
@@ -97,10 +98,10 @@ class ProfilerView:
         """Text that is refused gives way to the value that the curves are for."""
         entry = self.controls[j][1]
         with refusing():
-            if entry.value != self._text(j):
+            if entry.value != self._written[j]:
                 await self._move(j, number(entry.value, self.axes[j].name, percent="%" in self.axes[j].unit))
             return
-        entry.value = self._text(j)
+        entry.value = self._written[j]
 
     def _move(self, j: int, value: float) -> Any:
         """A control that is only following the setting moves nothing."""
@@ -142,7 +143,7 @@ class ProfilerView:
         for j, (slider, entry) in self.controls.items():
             if slider:
                 slider.value = self._position(j, int(slider.value or 0))
-                entry.value = self._text(j)
+                entry.value = self._written[j] = self._text(j)
             else:
                 entry.value = float(setting[j])
         self._following, self.plots.content = False, html
