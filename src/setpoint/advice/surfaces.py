@@ -1,6 +1,5 @@
 """The analysis of each response of a study, and the settings that its surface points to."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from setpoint.arrays import Indices, Mask, Matrix, Vector
 from setpoint.errors import FitError, SpecError
 from setpoint.fitting import Dataset, UnusedColumns
+from setpoint.models import possible_range
 from setpoint.names import count, hint, match, plain, quote
 from setpoint.spec import Space, opened
 from setpoint.surface import Analysis, Quadric, analyse
@@ -17,8 +17,6 @@ _MOST_SPLITS = 30
 _ON_A_PLANE = (0.5, 1, 1.5, 2, 3)  # distances along the path, where the farthest run is at 1
 _ON_A_CURVE = (0.25, 0.5, 0.75, 1)
 _SHORTENINGS = np.linspace(1, 0.02, 50)  # shares of the path's length, tried in turn until all of it is possible
-_FULL_PERCENT = 102  # a reading of 100% may come out this high; a percentage above it has no ceiling
-_SHARE = re.compile(r"%|percent|pct|fraction|share|yield(?!.?str)|purity|efficiency|conversion|recovery", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -101,22 +99,9 @@ def _finding(data: Dataset, name: str, title: str, rows: Indices, analysis: Anal
     region = Region.of(analysis.x, numeric, space.categorical_inputs, space.parts)
     above = response.target is not None and data.y[name][rows].mean() > response.target
     sign = (-1 if response.goal == "minimize" or above else 1) * (-1 if analysis.power < 0 else 1)
-    possible = _on_power_scale(_possible_range(data.y[name][rows], name, data.unit(name)), analysis.power)
+    possible = _on_power_scale(possible_range(data.y[name][rows], name, data.unit(name)), analysis.power)
     path, shortened = _path(space, analysis, sign, possible)
     return Finding(title, name, rows, analysis, region, sign, path, shortened, possible, tuple(notes))
-
-
-def _possible_range(values: Vector, name: str, unit: str) -> tuple[float, float]:
-    """Return the lowest and highest value that a quantity can be taken to have.
-
-    It keeps the sign that all its values have. A percentage ends at 100, and a share without a unit at 1.
-    """
-    if values.min() < 0:
-        return -np.inf, 0.0 if values.max() <= 0 else np.inf
-    is_share = "%" in unit if unit else bool(_SHARE.search(name))
-    if not is_share or values.max() > _FULL_PERCENT:
-        return 0.0, np.inf
-    return 0.0, 1.0 if values.max() <= 1 and "%" not in unit + name else 100.0
 
 
 def _on_power_scale(ends: tuple[float, float], power: float) -> tuple[float, float]:

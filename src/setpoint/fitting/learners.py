@@ -32,7 +32,9 @@ def learner(data: Dataset, name: str, pipeline: Pipeline, sharing: Sequence[str]
     if pipeline.model == "quadratic":
         extrapolating = data.groups is not None or data.times is not None
         runs = replace(runs, x=data.inputs[rows])
-        return partial(fit_surfaces, _polynomial(data, name), runs, extrapolating=extrapolating)
+        return partial(
+            fit_surfaces, _polynomial(data, name), runs, name=name, unit=data.unit(name), extrapolating=extrapolating
+        )
     if pipeline == Pipeline() and not data.space.materials:
         return partial(_blends, runs, seed)
     for library in libraries(pipeline):

@@ -9,6 +9,7 @@ from setpoint.models.catalogue import MODELS, SEVERAL_OUTPUTS, Kind
 from setpoint.models.forecast import Forecast, Shape
 from setpoint.models.multitask import ACTIVATIONS, Architecture, Lesson, SharedNetwork, train_networks
 from setpoint.models.paths import Paths, even_normals
+from setpoint.models.possible import possible_range
 from setpoint.models.quadratic import Surface, fit_surfaces
 from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
@@ -43,6 +44,7 @@ __all__ = [
     "exports",
     "fit_blends",
     "fit_surfaces",
+    "possible_range",
     "train_networks",
 ]
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from setpoint.arrays import Indices, Matrix, Vector
-from setpoint.models.forecast import Forecast
+from setpoint.models.forecast import Forecast, Shape
+from setpoint.models.possible import BoundedForecast, possible_shape
 from setpoint.models.runs import Runs
 from setpoint.terms import LeastSquares, Polynomial
 from setpoint.validation import LEVEL
@@ -24,16 +25,19 @@ class Surface:
     variance: float
     degrees: int
     outliers: Indices = field(default_factory=lambda: np.arange(0))  # least squares sets no run aside
+    shape: Shape = field(default_factory=Shape)  # the response's bounds; files of formats 1 and 2 have none
 
     @classmethod
-    def fit(cls, polynomial: Polynomial, runs: Runs) -> "Surface | None":
+    def fit(cls, polynomial: Polynomial, runs: Runs, name: str, unit: str) -> "Surface | None":
         """None if the runs cannot estimate every term, with something left for the error."""
         matrix = polynomial.matrix(runs.x)
         sizes = np.linalg.svd(matrix / np.linalg.norm(matrix, axis=0).clip(1e-300), compute_uv=False)
         if len(matrix) <= matrix.shape[1] or sizes[-1] <= _DEPENDENT:
             return None
         fit = LeastSquares.of(matrix, runs.y)
-        return cls(polynomial, fit.coefficients, fit.root, fit.variance, fit.degrees)
+        return cls(
+            polynomial, fit.coefficients, fit.root, fit.variance, fit.degrees, shape=possible_shape(runs.y, name, unit)
+        )
 
     def can_estimate(self, x: Matrix) -> bool:
         """Return whether the fitted runs determine the surface at all of these settings.
@@ -46,7 +50,7 @@ class Surface:
         return bool(np.all(leverages <= max(_MOST_LEVERAGE, _TIMES_USUAL * usual)))
 
     def forecast(self, x: Matrix) -> Forecast:
-        """Its 95% interval is the usual one from Student's t. An empty cell is taken at the centre."""
+        """Its 95% interval is the usual one from Student's t, cut at the bounds. An empty cell is at the centre."""
         from scipy.special import stdtrit
 
         x = x[:, : len(self.polynomial.centre)]  # what grades bring is no part of it
@@ -55,14 +59,14 @@ class Surface:
         variance = self.variance * (1 + np.einsum("ij,ij->i", spread, spread))
         half_width = Forecast(np.zeros(1), np.ones(1)).interval(LEVEL)[1][0]
         widening = float(stdtrit(self.degrees, (1 + LEVEL) / 2) / half_width)
-        return Forecast(matrix @ self.coefficients, variance).widened(widening)
+        return BoundedForecast.of(Forecast(matrix @ self.coefficients, variance).widened(widening), self.shape)
 
     def noise_share(self, x: Matrix) -> Vector:
         return self.variance / self.forecast(x).variance.clip(1e-300)
 
 
 def fit_surfaces(
-    polynomial: Polynomial, runs: Runs, sets: Sequence[Indices], *, extrapolating: bool
+    polynomial: Polynomial, runs: Runs, sets: Sequence[Indices], *, name: str, unit: str, extrapolating: bool
 ) -> list[Surface | None]:
     """Fit the surface to each set of rows.
 
@@ -70,6 +74,8 @@ def fit_surfaces(
         polynomial: Its terms.
         runs: All runs. Those with an empty factor are not used.
         sets: The rows of each fit.
+        name: The response's name, which may show that it is a share.
+        unit: Its unit, likewise.
         extrapolating: Whether the sets are meant to test a reach to other groups or to later dates.
 
     Returns:
@@ -79,7 +85,7 @@ def fit_surfaces(
     complete = np.flatnonzero(~np.isnan(runs.x.sum(axis=1)))
     surfaces = []
     for rows in sets:
-        surface = Surface.fit(polynomial, runs.take(rows[np.isin(rows, complete)]))
+        surface = Surface.fit(polynomial, runs.take(rows[np.isin(rows, complete)]), name, unit)
         if surface and not extrapolating and not surface.can_estimate(runs.x[np.setdiff1d(complete, rows)]):
             surface = None
         surfaces.append(surface)

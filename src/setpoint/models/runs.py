@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from setpoint.arrays import Indices, Mask, Matrix, Vector
-
-_FULL_PERCENT = 102
+from setpoint.models.possible import possible_shape
 
 
 @dataclass(frozen=True)
@@ -22,8 +21,7 @@ class Runs:
     @property
     def ceiling(self) -> float | None:
         """A percentage that was never measured much above 100 cannot pass it."""
-        whole = self.percent and self.y.min() >= 0 and self.y.max() <= _FULL_PERCENT
-        return max(float(self.y.max()), 100.0) if whole else None
+        return possible_shape(self.y, "", "%").ceiling if self.percent and self.y.min() >= 0 else None
 
     def take(self, rows: Indices) -> "Runs":
         return replace(self, x=self.x[rows], y=self.y[rows], groups=None if self.groups is None else self.groups[rows])

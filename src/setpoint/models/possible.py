@@ -1,0 +1,64 @@
+"""The values that a response can have, and a forecast that keeps to them."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from setpoint.arrays import Matrix, Vector
+from setpoint.models.forecast import Forecast, Shape
+
+_FULL_PERCENT = 102  # a reading of 100% may come out this high; a percentage above it has no ceiling
+_SHARE = re.compile(r"%|percent|pct|fraction|share|yield(?!.?str)|purity|efficiency|conversion|recovery", re.IGNORECASE)
+
+
+def possible_range(values: Vector, name: str, unit: str) -> tuple[float, float]:
+    """Return the lowest and highest value that a quantity can be taken to have.
+
+    It keeps the sign that all its values have. A percentage ends at 100, and a share without a unit at 1.
+    """
+    if values.min() < 0:
+        return -np.inf, 0.0 if values.max() <= 0 else np.inf
+    is_share = "%" in unit if unit else bool(_SHARE.search(name))
+    if not is_share or values.max() > _FULL_PERCENT:
+        return 0.0, np.inf
+    return 0.0, 1.0 if values.max() <= 1 and "%" not in unit + name else 100.0
+
+
+def possible_shape(values: Vector, name: str, unit: str) -> Shape:
+    """Return that range as bounds for predictions. A reading a little above 100% raises the ceiling to itself."""
+    low, high = possible_range(values, name, unit)
+    floor = low if np.isfinite(low) else None
+    ceiling = max(high, float(values.max())) if np.isfinite(high) else None
+    return Shape(floor=floor, ceiling=ceiling)
+
+
+@dataclass(frozen=True)
+class BoundedForecast(Forecast):
+    """The forecast of a surface that can pass the bounds of its response.
+
+    The mean and the interval, which users see, stop at the bounds. Quantiles and chances still follow the surface. So
+    of two settings that are both predicted at 100%, a search prefers the one where the surface is higher.
+    """
+
+    surface: Vector = field(kw_only=True)  # the mean without the bounds
+
+    @classmethod
+    def of(cls, free: Forecast, shape: Shape) -> "BoundedForecast":
+        return cls(shape.clip(free.mean), free.variance, shape, free.widening, free.bounds, surface=free.mean)
+
+    def _free(self) -> Forecast:
+        return Forecast(self.surface, self.variance, widening=self.widening, bounds=self.bounds)
+
+    def _logistic(self) -> tuple[Vector, Vector]:
+        return self._free()._logistic()
+
+    def quantiles(self, shares: Vector) -> Matrix:
+        return self._free().quantiles(shares)
+
+    def interval(self, level: float) -> tuple[Vector, Vector]:
+        low, high = self._free().interval(level)
+        return self.shape.clip(low), self.shape.clip(high)
+
+    def pooled(self, weights: Vector, *, bounded: bool = True) -> Forecast:
+        return self.of(self._free().pooled(weights, bounded=bounded), self.shape)
