@@ -47,7 +47,7 @@ def assess(
     """Score a response's model and give its verdict. `predicted` and `misses` belong to the held-out `rows`."""
     y, settings = data.y[name][rows], data.settings[rows]
     score, verdict, evidence = judge(data, name, data.pipeline(name), rows, predicted, outliers)
-    if disagreement := _disagreement_with_anova(data, name, verdict):
+    if disagreement := _disagreement_with_anova(data, name, verdict, outliers):
         evidence = f"{evidence}; {disagreement}"
     errors = metrics(y, predicted)
     return Assessment(
@@ -167,9 +167,8 @@ def _p_text(p: float) -> str:
     return "p < 0.002" if p < 0.002 else f"p = {p:.3f}"  # p is simulated, which resolves nothing finer
 
 
-def _analysis(data: Dataset, name: str) -> Analysis | None:
-    """Return what `anova` finds by default, or None where it would refuse."""
-    rows = data.complete_rows(name)
+def _analysis(data: Dataset, name: str, rows: Indices) -> Analysis | None:
+    """Return what `anova` finds in these runs by default, or None where it would refuse."""
     y = data.y[name][rows]
     if len(np.unique(data.settings[rows])) < 2 or np.ptp(y) == 0:
         return None
@@ -180,16 +179,22 @@ def _analysis(data: Dataset, name: str) -> Analysis | None:
         return None
 
 
-def _disagreement_with_anova(data: Dataset, name: str, verdict: Verdict) -> str | None:
+def _disagreement_with_anova(data: Dataset, name: str, verdict: Verdict, outliers: Indices) -> str | None:
     """Return why `anova` seems to say otherwise, if it does."""
-    if len(data.complete_rows(name)) > _MOST_ANALYSED:
+    rows = data.complete_rows(name)
+    if len(rows) > _MOST_ANALYSED:
         return f"`anova` may mark terms as significant, but {_why_not(data, name)}" if verdict == "none" else None
-    analysis = _analysis(data, name)
+    analysis = _analysis(data, name, rows)
     if analysis is None:
         return None
     if verdict != "none":
         if analysis.significant or analysis.shows_a_direction:
             return None
+        ordinary = _analysis(data, name, np.setdiff1d(rows, outliers)) if len(outliers) else None
+        if ordinary and (ordinary.significant or ordinary.shows_a_direction):
+            return (
+                f"`anova` marks no term as significant, because it keeps {count(len(outliers), 'outlier')} in its fit"
+            )
         return "`anova` marks no term as significant, but it tests only one term of its equation at a time"
     if terms := analysis.significant_for_settings:
         return f"`anova` marks {count(len(terms), 'term')} as significant, but {_why_not(data, name)}"

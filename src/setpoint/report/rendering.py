@@ -1,5 +1,6 @@
 """Filling in the templates."""
 
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,10 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+    from markupsafe import Markup
+
+_CODE = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")
 
 
 def render(template: str, **values: Any) -> str:
     return _templates().get_template(template).render(values)
+
+
+def with_code(sentence: str) -> "Markup":
+    """Return the sentence as escaped HTML, in which a command between backticks is set as code."""
+    from markupsafe import Markup, escape
+
+    return Markup(_CODE.sub(r"<code>\1</code>", str(escape(sentence))))
 
 
 @cache
@@ -20,6 +31,7 @@ def _templates() -> "Environment":
     options: dict[str, Any] = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     environment = Environment(loader=PackageLoader("setpoint.report"), autoescape=True, auto_reload=False, **options)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters["with_code"] = with_code
     return environment
 
 
