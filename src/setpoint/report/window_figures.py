@@ -51,7 +51,7 @@ def overlay(found: Toleranced, sweep: Sweep, chance: Matrix) -> Figure:
         traces = [trace | {"showlegend": False} for trace in traces]
         place = through[sweep.factors[0]]
         traces += [*_runs(found, sweep), star(place, 1 - risk.bad_share, starred)]
-        upward = axis("chance of meeting the limits", tickformat=".0%", range=[0, 1.02])
+        upward = axis("chance of meeting the limits", tickformat=".0%", range=[-_MARGIN, 1 + _MARGIN])
         return figure(traces, axes[0], upward, 320, shapes=shapes, **LEGEND)
     mesh = {"type": "contour", "x": numbers(sweep.values[0]), "y": numbers(sweep.values[1]), "showscale": False}
     odds = np.log(chance.clip(1e-6, 1 - 1e-6) / (1 - chance.clip(1e-6, 1 - 1e-6)))
