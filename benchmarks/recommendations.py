@@ -2,6 +2,11 @@
 
 Scores are true values, scaled so that the average setting is 0 and the best is 1. Without a recommendation, the
 engineer is taken to keep the best run. Test functions are generated; the replays use real tables as pools.
+
+    python benchmarks/recommendations.py [TRIALS] [--no-peer]
+
+The seeds from 100 to 159 were used in tuning. With --no-peer the five models, which take most of the time, are left out,
+and their column repeats the best run.
 """
 
 import sys
@@ -56,6 +61,8 @@ POOLS = {
 
 
 def rivals(x: np.ndarray, y: np.ndarray, tried: np.ndarray) -> list[int]:
+    if "--no-peer" in sys.argv:
+        return [tried[y.argmax()]] * 2
     with threadpool_limits(1):
         model = best_of_five(x[tried], y, KFold(5, shuffle=True, random_state=0))
         return [tried[y.argmax()], model.predict(x).argmax()]

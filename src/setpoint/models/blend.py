@@ -27,7 +27,7 @@ _SURFACE_ODDS = 1.5  # log odds added for them: the processes' evidence is taken
 _CLEAN = 0.2  # of the standard deviation: surfaces that leave more unexplained are too crude for the response
 _NEGLIGIBLE = 0.03  # a share this near 0 or 1 is not worth computing both models for
 _UNSEEN_CURVATURE = 0.5  # of the response's variance: what curves between two levels may add in all
-_REAL_ROUGHNESS = 0.7  # of the error between settings; the rest is noise that no repeat has revealed
+_REAL_ROUGHNESS = 0.45  # of the error between settings; the rest is noise that no repeat has revealed
 
 
 @dataclass(frozen=True)
