@@ -10,7 +10,9 @@ import pandas as pd
 from scipy.optimize import minimize_scalar
 
 import setpoint
-from setpoint.cooling import Setup, coefficient, figures, simulate
+from setpoint.cooling.coupled import simulate
+from setpoint.cooling.outputs import coefficient, figures
+from setpoint.cooling.setup import Setup
 
 EXAMPLE = Path(setpoint.__file__).parent / "examples" / "roll-cooling"
 FACTORS = ["hole_diameter", "spray_angle", "axial_position"]

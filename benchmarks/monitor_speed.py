@@ -17,8 +17,10 @@ import pandas as pd
 from speed import SETPOINT, process, show
 
 import setpoint
-from setpoint.jobs import single_threaded
-from setpoint.recordings import Recipe, extract, recording_of
+from setpoint._support.jobs.threads import single_threaded
+from setpoint.signals.extraction import extract
+from setpoint.signals.recipe import Recipe
+from setpoint.signals.recordings.assembling import recording_of
 
 HERE = Path(__file__).parent
 TEN_FITS = """

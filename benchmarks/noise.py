@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from setpoint import Study
-from setpoint.features import SELECTORS
+from setpoint.features.selection import SELECTORS
 from setpoint.models import MODELS
 
 TABLES, AT_ONCE = int(sys.argv[1]) if len(sys.argv) > 1 else 40, 20

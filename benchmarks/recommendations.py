@@ -5,8 +5,8 @@ engineer is taken to keep the best run. Test functions are generated; the replay
 
     python benchmarks/recommendations.py [TRIALS] [--no-peer]
 
-The seeds from 100 to 159 were used in tuning. With --no-peer the five models, which take most of the time, are left out,
-and their column repeats the best run.
+The seeds from 100 to 159 were used in tuning. With --no-peer the five models, which take most of the time, are left
+out, and their column repeats the best run.
 """
 
 import sys
@@ -22,7 +22,7 @@ from tasks import frame_of, runs
 from threadpoolctl import threadpool_limits
 
 from setpoint import Study
-from setpoint.advice import judge_of
+from setpoint.objectives.objective import objective_of
 
 SEEDS = int(sys.argv[1]) if len(sys.argv) > 1 else 30
 RUNS = 30
@@ -106,7 +106,7 @@ def on_pool(table: str, noise: float, seed: int) -> list[float]:
     if not fit.model.trusted("y"):
         return [*scaled(truth, [others[0], *others]), np.nan]
     coded = [a.encode(pool[a.name].to_numpy(object)) if a.labels else pool[a.name] for a in fit.model.space.axes]
-    pick = judge_of(fit)(np.column_stack(coded)).ranking()[0]
+    pick = objective_of(fit)(np.column_stack(coded)).ranking()[0]
     fresh = np.delete(repeats.iloc[pick], [k for row, k in zip(tried, drawn, strict=True) if row == pick])
     fresh = (fresh + rng.normal(0, noise * truth.std(), (100, len(fresh)))).ravel()
     low, high = fit.model.predict(pool.iloc[[pick]])[["y_low", "y_high"]].iloc[0]

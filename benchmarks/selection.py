@@ -18,11 +18,11 @@ from sklearn.model_selection import LeaveOneOut
 from sklearn.preprocessing import scale
 
 import setpoint
+from setpoint._numerics.validation.inner import Scorer
+from setpoint._support.jobs.threads import single_threaded
 from setpoint.features import Expansion
 from setpoint.features.prefixes import best_prefix
-from setpoint.jobs import single_threaded
 from setpoint.models import MODELS
-from setpoint.validation import Scorer
 
 NAMES = "svr", "gaussian-process", "mlp", "gradient-boosting", "random-forest"
 RUNS = pd.read_csv(Path(setpoint.__file__).parent / "examples" / "ultrasonic-rolling" / "runs.csv").drop([5, 19, 23])

@@ -15,9 +15,9 @@ from loops import BATCH, POOLS, PROBLEMS, Problem, campaign, random_replay, repl
 from tasks import frame_of
 
 from setpoint import Study
-from setpoint.advice import choose_among
-from setpoint.fitting import fit_quickly
-from setpoint.jobs import single_threaded
+from setpoint._support.jobs.threads import single_threaded
+from setpoint.fitting.quick import fit_quickly
+from setpoint.suggestion.next_runs import choose_among
 
 
 def pick(seed: int, x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> int:

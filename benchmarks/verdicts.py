@@ -15,7 +15,7 @@ from scipy.linalg import circulant, hadamard
 from tasks import frame_of
 
 from setpoint import Study
-from setpoint.validation import noise_q2
+from setpoint._numerics.validation.scores import noise_q2
 
 TRIALS = int(sys.argv[1]) if len(sys.argv) > 1 else 200
 PARTS = sys.argv[2:] or ["designs", "scattered"]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from setpoint.jobs import command_lines, process_arguments, shell_line, split_line
+from setpoint._support import command_lines
+from setpoint._support.command_lines import process_arguments, shell_line, split_line
 
 
 @pytest.fixture(autouse=True)

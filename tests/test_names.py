@@ -1,7 +1,7 @@
 import pytest
 
+from setpoint._support.names import hint, match, percent, plain, printable, rounded
 from setpoint.errors import SpecError
-from setpoint.names import hint, match, percent, plain, printable, rounded
 
 COLUMNS = ["Roughness [µm]", "Welding Time (ms)", "THT", "THt", "Conductivity (measured) (S/cm)", "speed [rpm]"]
 

@@ -22,16 +22,26 @@ import numpy as np
 import pandas as pd
 
 with atheris.instrument_imports(include=["setpoint"]):
-    from setpoint.campaign.placeholders import filled, names_in
+    from setpoint._numerics.terms.parsing import parse_terms
+    from setpoint._support.store.container import pack, unpack
+    from setpoint.data.roles.guessing import infer_roles
+    from setpoint.data.sheets.formats import sheet_bytes
+    from setpoint.data.tables.frames import table_from_frame
+    from setpoint.data.tables.reading import read_table
+    from setpoint.data.tables.writing import csv_text
     from setpoint.errors import SetpointError
-    from setpoint.fitting import load_model
-    from setpoint.formulas import FUNCTIONS, parse
+    from setpoint.fitting.model import load_model
     from setpoint.monitor.model import read_monitor
-    from setpoint.recordings import Recipe, extract, read_recording, recording_of
-    from setpoint.spec import Space, complete_axis, parse_spec, spec_text
-    from setpoint.store import pack, unpack
-    from setpoint.tables import csv_text, infer_roles, read_table, sheet_bytes, table_from_frame
-    from setpoint.terms.parsing import parse_terms
+    from setpoint.signals.extraction import extract
+    from setpoint.signals.recipe import Recipe
+    from setpoint.signals.recordings.assembling import recording_of
+    from setpoint.signals.recordings.reading import read_recording
+    from setpoint.simulation.placeholders import filled, names_in
+    from setpoint.spec.defaults import complete_axis
+    from setpoint.spec.file import parse_spec, spec_text
+    from setpoint.spec.formulas.formula import parse
+    from setpoint.spec.formulas.functions import FUNCTIONS
+    from setpoint.spec.space import Space
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "src" / "setpoint" / "examples"

@@ -2,8 +2,11 @@ import moocore
 import numpy as np
 import pytest
 
-from setpoint.acquisition import Scalarisation, expected_improvement
-from setpoint.models import Paths, Runs, even_normals, fit_blends
+from setpoint.models.paths import Paths, even_normals
+from setpoint.models.runs import Runs
+from setpoint.models.screening import fit_blends
+from setpoint.suggestion.hypervolume import Scalarisation
+from setpoint.suggestion.improvement import expected_improvement
 
 
 @pytest.mark.parametrize("goals", [2, 3, 4])

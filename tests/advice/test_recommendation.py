@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from setpoint import Study
-from setpoint.advice.goals import Goal, expected_desirability
 from setpoint.errors import InfeasibleError
-from setpoint.models import Forecast
+from setpoint.models.forecast import Forecast
+from setpoint.objectives.goals import Goal, expected_desirability
 
 STEPPED = {name: {"low": 0, "high": 10, "step": 0.1} for name in "ab"}
 CONTINUOUS = {name: {"low": 0, "high": 10} for name in "ab"}

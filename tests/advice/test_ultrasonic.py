@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from setpoint import Study
-from setpoint.advice import judge_of
-from setpoint.design import feasible
+from setpoint.objectives import feasible
+from setpoint.objectives.objective import objective_of
 
 LEVELS = {
     "pressure": range(300, 1001, 25),
@@ -53,7 +53,9 @@ def test_the_pareto_set_is_the_brute_force_front_to_a_tenth_of_the_error(ultraso
 
 def test_no_tested_setting_has_a_higher_expected_desirability(ultrasonic, grid):
     inside = grid.loc[~grid["extrapolates"], list(LEVELS)].assign(given=0.35).to_numpy()
-    assert judge_of(ultrasonic.fit)(inside).desirability.max() == pytest.approx(ultrasonic.recommendation.desirability)
+    assert objective_of(ultrasonic.fit)(inside).desirability.max() == pytest.approx(
+        ultrasonic.recommendation.desirability
+    )
 
 
 def test_alternatives_differ_from_each_other(ultrasonic):

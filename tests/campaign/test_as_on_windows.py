@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError, Study, simulate
-from setpoint.campaign.results import Reading
-from setpoint.jobs import command_lines
-from setpoint.store import locks
+from setpoint._support import command_lines
+from setpoint._support.store import locks
+from setpoint.simulation.results import Reading
 
 ONE_RUN = pd.DataFrame({"a": [1]})
 ENCODINGS = ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le"]

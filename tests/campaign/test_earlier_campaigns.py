@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from setpoint import Study, simulate
-from setpoint.study.identity import lasting_repr
+from setpoint.simulation.identity import lasting_repr
 
 SAVED = Path(__file__).parent / "saved"
 MAKE = runpy.run_path(str(SAVED / "make.py"))

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError, simulate
-from setpoint.campaign.placeholders import filled
-from setpoint.study import copy_example
+from setpoint.simulation.placeholders import filled
+from setpoint.starting.files import copy_example
 
 
 @pytest.mark.parametrize(("placeholder", "width", "error"), [("{{x}}", 20, 1e-12), ("{{x:16}}", 16, 1e-8)])

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError, simulate
-from setpoint.campaign.placeholders import filled
-from setpoint.study import copy_example
+from setpoint.simulation.placeholders import filled
+from setpoint.starting.files import copy_example
 
 ECHO = "import json, sys; json.dump({'length': len(sys.argv[1]), 'words': len(sys.argv)}, open('results.json', 'w'))"
 

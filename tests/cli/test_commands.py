@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from setpoint import Study
-from setpoint.study import result
+from setpoint.recommendation import result
 
 FLAGS = ["--factor", "a", "--factor", "b", "--maximize", "strength"]
 

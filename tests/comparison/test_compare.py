@@ -13,7 +13,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from setpoint import SetpointError, Study, extras
 from setpoint.comparison import attempts
-from setpoint.features import SELECTORS
+from setpoint.features.selection import SELECTORS
 from setpoint.models import MODELS
 
 

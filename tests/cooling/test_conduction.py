@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import optimize, special
 
-from setpoint.cooling import Setup
 from setpoint.cooling.conduction import Conduction, section
 from setpoint.cooling.roll import Roll
+from setpoint.cooling.setup import Setup
 
 K, CAPACITY = 26.14, 7800 * 460.0
 DIFFUSIVITY = K / CAPACITY

@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
-from setpoint.cooling import Setup, air
+from setpoint.cooling import air
 from setpoint.cooling.boiling import Curve
 from setpoint.cooling.droplets import fly, sizes, spray_on, stations
 from setpoint.cooling.film import settle
 from setpoint.cooling.hydraulics import ring_flow
 from setpoint.cooling.jet import Parcels, Station, march, stirred
 from setpoint.cooling.roll import Roll
+from setpoint.cooling.setup import Setup
 
 DOWN = np.array([0, 0, -9.80665])
 

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError, Study, spray_cooling
-from setpoint.cooling import INPUTS, Setup, coefficient
-from setpoint.study.files import EXAMPLES
+from setpoint.cooling.outputs import coefficient
+from setpoint.cooling.setup import INPUTS, Setup
+from setpoint.starting.files import EXAMPLES
 
 EXAMPLE = EXAMPLES / "roll-cooling"
 

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from setpoint import Study
+from setpoint.data.sheets.start import design_start
 from setpoint.design.choice import choose
 from setpoint.design.classical import definitive_screening
 from setpoint.design.request import Context, Request
-from setpoint.fitting import design_start
-from setpoint.spec import MOST_FACTORS, Factor, Spec
+from setpoint.spec import Factor
+from setpoint.spec.declared import MOST_FACTORS, Spec
 
 RANGE = {"low": 0, "high": 10}
 

@@ -7,8 +7,8 @@ from scipy import stats
 from scipy.stats import qmc
 
 from setpoint import Study
-from setpoint.design import KINDS
 from setpoint.design.discrepancy import discrepancy, rearranged
+from setpoint.design.planning import KINDS
 from setpoint.errors import DesignError, InfeasibleError
 
 MIXTURE = {"factors": ["x0", "x1", "x2"], "total": 100}

@@ -8,7 +8,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import scale
 
 from setpoint import SetpointError
-from setpoint.features import Components, MaterialFusion
+from setpoint.features import MaterialFusion
+from setpoint.features.components import Components
 
 GRADES = pd.DataFrame(
     {"No.": [1, 2, 3, 4], "grade": ["DC04", "CR-210", "CR-210-B", "DP600"], "C": [0.02, 0.04, 0.06, 0.12]}

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from setpoint.fitting.numbered_labels import acts_as_labels
+from setpoint.data.checks.numbered_labels import acts_as_labels
 
 NUMERIC = np.zeros(2, dtype=bool)
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from setpoint.formulas import hertz_stress, parse, ultrasonic_force
+from setpoint.spec.formulas.contact import hertz_stress, ultrasonic_force
+from setpoint.spec.formulas.formula import parse
 
 
 def test_hertz_stress_is_one_and_a_half_times_the_mean_pressure_on_the_contact_circle():

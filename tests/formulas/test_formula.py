@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from setpoint.errors import FormulaError
-from setpoint.formulas import parse
+from setpoint.spec.formulas.formula import parse
 
 COLUMNS = {"a": np.array([0.1, 2.0]), "Feed Rate [mm/r]": np.array([0.2, 3.0]), "yield": np.array([4.0, 9.0])}
 COLUMNS["tool"] = np.array([0.0, 1.0])

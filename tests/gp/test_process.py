@@ -5,9 +5,9 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, RationalQuadratic
 
-from setpoint.gp import Observations, Prior, Processes, train
-from setpoint.gp.kernel import AMPLITUDES, Basis, Kernel
-from setpoint.gp.training import log_likelihood
+from setpoint._numerics.gp.kernel import AMPLITUDES, Basis, Kernel
+from setpoint._numerics.gp.process import Processes
+from setpoint._numerics.gp.training import Observations, Prior, log_likelihood, train
 
 FACTORS = np.array([0, 1, 2, 2])
 

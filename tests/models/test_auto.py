@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from setpoint.models import AutoRegressor, Runs, fit_blends
+from setpoint.models import AutoRegressor
+from setpoint.models.runs import Runs
+from setpoint.models.screening import fit_blends
 
 
 def rmse(a, b):

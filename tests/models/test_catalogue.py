@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
+from setpoint._support.store.container import pack, unpack
+from setpoint._support.store.records import from_state, to_state
 from setpoint.errors import FitError
-from setpoint.models import MODELS, State, WhaleNetworkRegressor
-from setpoint.store import from_state, pack, to_state, unpack
+from setpoint.models import MODELS, WhaleNetworkRegressor
+from setpoint.models.states import State
 from setpoint.tuning.dials import Dials
 
 pytestmark = pytest.mark.filterwarnings("ignore")

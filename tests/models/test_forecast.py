@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import logistic, lognorm
 
-from setpoint.models import Forecast
-from setpoint.models.forecast import Shape
+from setpoint.models.forecast import Forecast, Shape
 from setpoint.models.warping import matched, moments
 
 

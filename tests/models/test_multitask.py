@@ -4,8 +4,9 @@ import pytest
 from sklearn.base import clone
 
 from setpoint import SetpointError
-from setpoint.models import ACTIVATIONS, Architecture, Lesson, MultiTaskRegressor, train_networks
+from setpoint.models import MultiTaskRegressor
 from setpoint.models import multitask_training as training
+from setpoint.models.multitask import ACTIVATIONS, Architecture, Lesson, train_networks
 
 SMALL = {"denoising": (12,), "contractive": (12,), "epochs": 150, "pretraining_epochs": 5}
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import setpoint
-from setpoint.study import copy_example
+from setpoint.starting.files import copy_example
 
 GIVEN = {"spindle": 1114, "feed": 0.08, "depth": 0.3}
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError, Study, extras, load_model
-from setpoint.features import SELECTORS
+from setpoint.features.selection import SELECTORS
 from setpoint.models import MODELS
 
 RICH = {"model": "svr", "features": "expanded+physics", "selector": "mrmr", "tuner": "bayesian", "trials": 6}

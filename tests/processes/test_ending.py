@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from setpoint import jobs
-from setpoint.jobs.stopping import end_tree
+from setpoint._support.jobs.stopping import end_tree
 
 WORK = """
 import pathlib, subprocess, sys, time

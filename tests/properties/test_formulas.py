@@ -8,9 +8,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from setpoint._numerics.terms.parsing import parse_terms
 from setpoint.errors import FormulaError, SpecError
-from setpoint.formulas import FUNCTIONS, parse
-from setpoint.terms.parsing import parse_terms
+from setpoint.spec.formulas.formula import parse
+from setpoint.spec.formulas.functions import FUNCTIONS
 
 SMOOTH = ["sqrt", "exp", "log", "log10", "sin", "cos", "atan", "radians", "degrees"]
 PYTHON = {name: getattr(math, name) for name in [*SMOOTH, "pi"]}

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from setpoint import load_model
+from setpoint._support.store.container import pack, unpack
 from setpoint.errors import ModelFileError, SetpointError
-from setpoint.store import pack, unpack
 
 
 @pytest.fixture(scope="module")

@@ -8,22 +8,15 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from setpoint.names import plain
-from setpoint.spec import (
-    Factor,
-    Materials,
-    Mixture,
-    Optimiser,
-    Pipeline,
-    Range,
-    Response,
-    Space,
-    Spec,
-    complete_axis,
-    parse_spec,
-    spec_text,
-)
-from setpoint.tables import csv_text, read_table
+from setpoint._support.names import plain
+from setpoint.data.tables.reading import read_table
+from setpoint.data.tables.writing import csv_text
+from setpoint.spec import Factor, Mixture, Pipeline, Range, Response
+from setpoint.spec.declared import Spec
+from setpoint.spec.defaults import complete_axis
+from setpoint.spec.file import parse_spec, spec_text
+from setpoint.spec.methods import Materials, Optimiser
+from setpoint.spec.space import Space
 
 NO_RUNS = np.array([])
 VALUES = st.lists(st.floats(-1e7, 1e7) | st.floats(-10, 10), min_size=1, max_size=6).map(np.array)

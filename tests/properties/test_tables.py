@@ -12,8 +12,10 @@ import pandas as pd
 from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
+from setpoint.data.sheets.formats import sheet_bytes
+from setpoint.data.tables.frames import table_from_frame
+from setpoint.data.tables.reading import read_table
 from setpoint.errors import SetpointError
-from setpoint.tables import read_table, sheet_bytes, table_from_frame
 
 NAMES = ["speed [rpm]", "feed", "Ra [µm]", "T (°C)", "Härte", "depth, max", "load; peak", "x1", 'bore 2"']
 LABELS = ["argon", "dry ice", "Öl", "a,b", "c;d", "e|f", 'say "hi"', "None"]

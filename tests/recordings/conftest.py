@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from setpoint.store import locks
+from setpoint._support.store import locks
 
 
 @pytest.fixture

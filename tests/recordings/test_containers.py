@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from setpoint import SetpointError, extract_signals, extras
-from setpoint.recordings import RecordingError, is_locked, read_recording
+from setpoint.signals.recordings.reading import is_locked, read_recording
+from setpoint.signals.recordings.recording import RecordingError
 
 X = np.random.default_rng(0).normal(0, 0.2, (2, 400)).round(4)
 T = np.arange(400) / 500

@@ -9,7 +9,9 @@ from scipy import io
 from scipy.io import wavfile
 
 from setpoint.errors import SpecError
-from setpoint.recordings import Recipe, RecordingError, read_recording
+from setpoint.signals.recipe import Recipe
+from setpoint.signals.recordings.reading import read_recording
+from setpoint.signals.recordings.recording import RecordingError
 
 X = np.random.default_rng(0).normal(0, 0.2, (3, 400)).round(4)
 T = np.arange(400) / 5000

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from setpoint import extract_signals
-from setpoint.recordings import RecordingError, list_folder, read_recording
+from setpoint.signals.recordings.files import list_folder
+from setpoint.signals.recordings.reading import read_recording
+from setpoint.signals.recordings.recording import RecordingError
 
 X = np.random.default_rng(0).normal(50, 2, (900, 2)).round(3)
 ROWS = [f"{k / 1000},{x},{y}" for k, (x, y) in enumerate(X)]

@@ -7,7 +7,7 @@ import pytest
 from scipy import io
 
 from setpoint import SetpointError, extract_signals
-from setpoint.recordings import read_recording
+from setpoint.signals.recordings.reading import read_recording
 
 NOISE = np.random.default_rng(0).normal(0, 1, 6000)
 EVEN = np.arange(6000) / 2000

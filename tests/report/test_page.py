@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from setpoint import Study, extract_signals, fit_monitor
-from setpoint.advice import importances, sweep
-from setpoint.study import copy_example
+from setpoint.reporting.effects import importances, sweep
+from setpoint.starting.files import copy_example
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from setpoint.report.rendering import with_code
+from setpoint.reporting.rendering import with_code
 
 RUNS = pd.DataFrame(
     {

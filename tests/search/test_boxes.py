@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from setpoint.search import Boxes
+from setpoint.search.boxes import Boxes
 
 VALUES = np.linspace(0, 1, 101)
 

@@ -5,7 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
-from setpoint.search import OPTIMISERS, Box, nondominated, optimise, recurrence
+from setpoint.search import OPTIMISERS, Box, optimise
+from setpoint.search.front import nondominated
+from setpoint.search.optimising import recurrence
 
 every = pytest.mark.parametrize("method", OPTIMISERS)
 

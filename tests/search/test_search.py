@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from setpoint.search import Box, climb, nondominated, optimise, spread_out
+from setpoint.search import Box, optimise
+from setpoint.search.climbing import climb
+from setpoint.search.front import nondominated, spread_out
 
 
 @pytest.mark.parametrize("goals", [1, 2, 3, 8])

@@ -3,17 +3,12 @@ import pytest
 import pywt
 from scipy import fft, signal, stats
 
-from setpoint.signals import (
-    PAPER_WAVELETS,
-    bands,
-    channel_fault,
-    check_chatter,
-    feature_names,
-    lowest_band,
-    natural_frequencies,
-    signal_features,
-    steady_part,
-)
+from setpoint.signals import signal_features
+from setpoint.signals.chatter import check_chatter, natural_frequencies
+from setpoint.signals.health import channel_fault
+from setpoint.signals.statistics import feature_names
+from setpoint.signals.trimming import steady_part
+from setpoint.signals.wavelets import PAPER_WAVELETS, bands, lowest_band
 
 RATE = 5000
 

@@ -1,7 +1,9 @@
 import pytest
 
 from setpoint.errors import SpecError
-from setpoint.spec import Factor, Mixture, Pipeline, Response, Spec, read_spec, spec_text
+from setpoint.spec import Factor, Mixture, Pipeline, Response
+from setpoint.spec.declared import Spec
+from setpoint.spec.file import read_spec, spec_text
 
 
 def read(tmp_path, text):

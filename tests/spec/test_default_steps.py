@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from setpoint import Study
+from setpoint._support.names import split_unit
 from setpoint.errors import SpecError
-from setpoint.names import split_unit
-from setpoint.spec import Factor, complete_axis
+from setpoint.spec import Factor
+from setpoint.spec.defaults import complete_axis
 
 
 def axis(header, tested=(), **declared):

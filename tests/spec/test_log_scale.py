@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 from setpoint import Study, load_model
-from setpoint.advice import Profiler
+from setpoint._support.names import plain
 from setpoint.errors import SetpointError
-from setpoint.names import plain
-from setpoint.spec import Factor, complete_axis
+from setpoint.spec import Factor
+from setpoint.spec.defaults import complete_axis
+from setpoint.web.profiler.profile import Profiler
 
 DOSE = {"low": 0.001, "high": 10, "scale": "log"}
 FACTORS = {"dose": DOSE, "temperature": {"low": 40, "high": 80}}

@@ -3,7 +3,9 @@ import pytest
 
 from setpoint.cli.flags import Flags
 from setpoint.errors import SpecError
-from setpoint.spec import Factor, Response, complete_axis, parse_spec
+from setpoint.spec import Factor, Response
+from setpoint.spec.defaults import complete_axis
+from setpoint.spec.file import parse_spec
 
 STUDY = """
 data = "runs.csv"

@@ -3,9 +3,11 @@ import itertools
 import numpy as np
 import pytest
 
+from setpoint._support.names import plain
 from setpoint.errors import SpecError
-from setpoint.names import plain
-from setpoint.spec import Factor, Mixture, Space, complete_axis, find_mixture, share_step
+from setpoint.spec import Factor, Mixture
+from setpoint.spec.defaults import complete_axis, find_mixture, share_step
+from setpoint.spec.space import Space
 
 
 def axis(tested=(0, 1, 2), name="a", **declared):

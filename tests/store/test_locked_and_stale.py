@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from setpoint._support.store import locks
+from setpoint._support.store.writing import write_files
 from setpoint.errors import OutputError
-from setpoint.store import locks, write_files
 
 STALLED_WRITER = """
 import os, sys

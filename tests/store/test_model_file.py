@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from setpoint import load_model, load_monitor
+from setpoint._support.store import container
 from setpoint.errors import ModelFileError
-from setpoint.store import container
 
 SAVED = Path(__file__).parent / "saved"
 

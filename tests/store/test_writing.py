@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from setpoint._support.store.writing import write_files
 from setpoint.errors import OutputError
-from setpoint.store import write_files
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.stattools import durbin_watson
 
 from setpoint import Study, load_model
+from setpoint.anova.figures import figures
 from setpoint.errors import FitError, SpecError
-from setpoint.report.anova_figures import figures
 
 FACTORS = ["a", "b", "tool"]
 

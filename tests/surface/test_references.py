@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from setpoint import Study
-from setpoint.advice import judge_of
+from setpoint.objectives.objective import objective_of
 
 
 def analysis(frame, factors, response, terms=None, **options):
@@ -108,7 +108,7 @@ def test_derringer_and_suichs_tyre_tread(data):
     }
     factors = {name: {"low": -1.6, "high": 1.6, "step": 0.05} for name in ("x1", "x2", "x3")}
     result = Study(data / "reference/tire_tread_derringer.csv", factors, goals, model="quadratic").run()
-    judge, published = judge_of(result.fit), np.array([-0.053, 0.147, -0.866])
+    judge, published = objective_of(result.fit), np.array([-0.053, 0.147, -0.866])
     grid = published + np.array(list(itertools.product(np.linspace(-0.2, 0.2, 41), repeat=3)))
     of_means = judge.of_means(judge(grid).means)
     assert of_means.max() == pytest.approx(0.583, abs=1e-3)

@@ -1,6 +1,6 @@
 import pytest
 
-from setpoint.tables import read_table
+from setpoint.data.tables.reading import read_table
 
 
 @pytest.fixture

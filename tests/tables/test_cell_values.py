@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from setpoint.data.tables.frames import table_from_frame
 from setpoint.errors import TableError
-from setpoint.tables import table_from_frame
 
 MARCH_FIRST = 1_709_251_200
 DAY = 86_400

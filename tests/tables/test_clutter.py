@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
+from setpoint._support.store import locks
+from setpoint.data.roles.guessing import infer_roles
+from setpoint.data.tables.frames import table_from_frame
+from setpoint.data.tables.reading import read_table
 from setpoint.errors import TableError
-from setpoint.store import locks
-from setpoint.tables import infer_roles, read_table, table_from_frame
 
 RUNS = pd.DataFrame(
     {

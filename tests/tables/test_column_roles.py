@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 from scipy.stats import qmc
 
+from setpoint.data.roles.bookkeeping import block_column, date_column, order_column, statuses
+from setpoint.data.roles.guessing import infer_roles
+from setpoint.data.tables.frames import table_from_frame
 from setpoint.errors import TableError
-from setpoint.tables import block_column, date_column, infer_roles, order_column, statuses, table_from_frame
 
 
 def factorial(repeats=2):

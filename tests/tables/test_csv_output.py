@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from setpoint.data.sheets.formats import sheet_bytes
+from setpoint.data.tables.writing import csv_text
 from setpoint.errors import OutputError
-from setpoint.tables import csv_text, sheet_bytes
 
 
 def test_numbers_and_booleans_are_spelt_plainly():

@@ -6,8 +6,8 @@ import xlsxwriter
 import xlwt
 
 from setpoint import Study
+from setpoint.data.tables.reading import read_table
 from setpoint.errors import TableError
-from setpoint.tables import read_table
 
 FORCES = [0.12, 1.286, 2.0]
 KILONEWTONS = '0.00" kN"'

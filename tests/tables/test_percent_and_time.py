@@ -11,8 +11,10 @@ import xlwt
 from odf import opendocument
 from odf import table as ods
 
+from setpoint.data.tables.frames import table_from_frame
+from setpoint.data.tables.reading import read_table
+from setpoint.data.tables.writing import csv_text
 from setpoint.errors import TableError
-from setpoint.tables import csv_text, read_table, table_from_frame
 
 FRACTIONS = [0.034, 0.01286, 0.07, 0.07, 1.2]
 SHOWN = [3.4, 1.286, 7, 7, 120]

@@ -2,8 +2,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from setpoint.data.roles.bookkeeping import date_column
+from setpoint.data.roles.guessing import infer_roles
+from setpoint.data.tables.reading import read_table
 from setpoint.errors import TableError
-from setpoint.tables import date_column, infer_roles, read_table
 
 MEASURED_INPUTS = {
     "tables/drilling_wear_roughness.csv": {"Thrust", "Torque"},

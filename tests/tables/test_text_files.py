@@ -3,8 +3,9 @@ import gzip
 import numpy as np
 import pytest
 
+from setpoint.data.tables import limits
+from setpoint.data.tables.reading import read_table
 from setpoint.errors import TableError
-from setpoint.tables import limits, read_table
 
 HEADER = "run,tool,speed [rpm],Ra [µm]\n"
 BODY = "1,carbide,900,0.435\n2,ceramic,1200,1.286\n3,carbide,1500,0.7\n4,ceramic,1200,0.9\n"

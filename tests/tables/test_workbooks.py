@@ -9,8 +9,9 @@ from odf import opendocument
 from odf import table as odf_table
 from openpyxl.styles import Font
 
+from setpoint.data.tables import limits
+from setpoint.data.tables.reading import read_table
 from setpoint.errors import TableError
-from setpoint.tables import limits, read_table
 
 RUNS = [["tool", "speed", "Ra"], ["A", 900, 0.435], ["B", 1200, 1.286], ["A", 1500, 0.7]]
 

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from setpoint._numerics.terms.parsing import parse_terms
+from setpoint._numerics.terms.region import Region, locked_pairs
+from setpoint._numerics.terms.significance import design_test
+from setpoint._numerics.terms.variables import Variables
+from setpoint._numerics.validation.folds import identify
 from setpoint.errors import SpecError
-from setpoint.terms import Region, Variables, design_test, locked_pairs
-from setpoint.terms.parsing import parse_terms
-from setpoint.validation import identify
 
 
 def region(x, categorical=()):

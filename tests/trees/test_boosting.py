@@ -1,6 +1,7 @@
 import numpy as np
 
-from setpoint.trees import Forest, boost
+from setpoint._numerics.trees.boosting import boost
+from setpoint._numerics.trees.forest import Forest
 
 
 def test_answers_spell_out_the_leaf_and_thresholds_compare_in_float64():

@@ -7,9 +7,10 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.svm import SVR
 from sklearn.utils.estimator_checks import check_estimator
 
-from setpoint.acquisition import expected_improvement, probability_of_improvement
 from setpoint.features import Selector
-from setpoint.tuning import TUNERS, Range, TunedRegressor, tune
+from setpoint.suggestion.improvement import expected_improvement, probability_of_improvement
+from setpoint.tuning import TUNERS, Range, TunedRegressor
+from setpoint.tuning.tuners import tune
 
 SPACE = {"rate": Range(1e-4, 1.0, log=True), "depth": Range(1, 12), "loss": ("a", "b", "c")}
 

@@ -2,16 +2,9 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from setpoint.validation import (
-    covered,
-    covered_for_repeats,
-    drift,
-    identify,
-    plan_folds,
-    q2,
-    widening,
-    widening_for_repeats,
-)
+from setpoint._numerics.validation.calibration import covered, covered_for_repeats, widening, widening_for_repeats
+from setpoint._numerics.validation.folds import identify, plan_folds
+from setpoint._numerics.validation.scores import drift, q2
 
 
 def plan(settings, groups=None, times=None):

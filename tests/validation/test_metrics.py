@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 from sklearn import metrics as reference
 
-from setpoint.validation import chances, description, metrics, scatter
+from setpoint._numerics.validation.calibration import scatter
+from setpoint._numerics.validation.differences import chances
+from setpoint._numerics.validation.metrics import description, metrics
 
 
 def test_metrics_equal_scikit_learns():

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from setpoint import Study
-from setpoint.spec import Axis, Factor, read_spec
+from setpoint.spec import Factor
+from setpoint.spec.axis import Axis
+from setpoint.spec.file import read_spec
 from setpoint.web.edits import Field
 from setpoint.web.shelf import Shelf
 from setpoint.web.views.profiler import slider_values

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from setpoint import Study
-from setpoint.study import example_files
+from setpoint.starting.files import example_files
 from setpoint.web.opening import opened_in_browser
 from setpoint.web.shelf import Shelf
 

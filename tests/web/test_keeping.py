@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from setpoint.spec import read_spec
+from setpoint.spec.file import read_spec
 
 
 def saved(app, server):

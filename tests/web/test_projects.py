@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError
-from setpoint.jobs import progress
-from setpoint.spec import parse_spec, read_spec
-from setpoint.study import example_files
+from setpoint._support.jobs.bars import progress
+from setpoint.spec.file import parse_spec, read_spec
+from setpoint.starting.files import example_files
 from setpoint.web import work
 from setpoint.web.entry import number
 from setpoint.web.folder import bare_name

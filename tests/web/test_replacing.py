@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError
-from setpoint.spec import read_spec
-from setpoint.tables import table_from_frame
+from setpoint.data.tables.frames import table_from_frame
+from setpoint.spec.file import read_spec
 from setpoint.web import work
 from setpoint.web.losses import losses
 from setpoint.web.shelf import Shelf

@@ -4,9 +4,9 @@ import gc
 import os
 import sys
 
+from setpoint._support.names import printable
 from setpoint.cli.streams import guarded_streams
 from setpoint.errors import SetpointError
-from setpoint.names import printable
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
             # On Windows, Typer would expand the term A*B as a wildcard, and %NAME% as a variable.
             app(prog_name="setpoint", windows_expand_args=False)
         except SetpointError as error:
-            print(printable(f"Error: {error}"), file=sys.stderr)
+            print(printable(f"Error: {error.spelled('command')}"), file=sys.stderr)
             sys.exit(2)
         finally:
             gc.freeze()  # nothing needs collecting on the way out

@@ -22,7 +22,7 @@ def run(
 
     Role flags can be repeated. C is a column's name, without regard to case, spaces or unit; V is a value.
     """
-    from setpoint.study import check_folder
+    from setpoint.recommendation.result import check_folder
 
     study = flags.study(source)
     check_folder(out, study.inputs)
@@ -81,7 +81,7 @@ def compare(
     NAMES are separated by commas, and `all` stands for every one. Every combination of them is scored; with none, a
     standard selection is. If it is interrupted, the same command goes on from where it stopped.
     """
-    from setpoint.study import check_comparison_folder
+    from setpoint.comparison.result import check_comparison_folder
 
     study, ledger = flags.study(source), out / "compare.unfinished"
     check_comparison_folder(out, study.inputs)

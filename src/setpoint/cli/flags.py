@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from setpoint._support.names import match, quote
 from setpoint.cli.output import shell_line
 from setpoint.errors import SpecError, UnclearRolesError
-from setpoint.names import match, quote
 
 if TYPE_CHECKING:
-    from setpoint.spec import Spec
+    from setpoint.spec.declared import Spec
     from setpoint.study import Study
 
 
@@ -64,7 +64,7 @@ class Flags:
 
     def spec(self) -> "Spec":
         """Return the study that the flags amount to by themselves."""
-        from setpoint.spec import build_spec
+        from setpoint.spec.building import build_spec
 
         return build_spec({"other_factors": True} | self._stated(), "The flags")
 
@@ -109,7 +109,7 @@ class Flags:
 
     def study(self, source: Path) -> "Study":
         """Return the study for a table and these flags, or for a study file with these flags laid over it."""
-        from setpoint.spec import override
+        from setpoint.spec.overrides import override
         from setpoint.study import Study
 
         if source.suffix.lower() != ".toml":

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from setpoint._support.names import join, listed, printable
 from setpoint.cli.flags import DecimalMark, Encoding, Jobs, Many, Scheduler, Seed, Sheet, option, pairs, with_options
 from setpoint.cli.output import say, wrote
-from setpoint.names import join, listed, printable
 
 Cuts = Annotated[Path, Argument(help="A table of cuts in cutting order, with their recordings' names or features.")]
 Responses = Annotated[list[str], option("C", "A column to estimate, such as wear.")]
@@ -76,7 +76,7 @@ def signals(
     scheduler: Scheduler = None,
 ) -> None:
     """Turn recordings into a table of features, with a row for each cut."""
-    from setpoint.study import extract_signals
+    from setpoint.signals.result import extract_signals
 
     speed: str | float | None = spindle
     with suppress(ValueError):
@@ -103,7 +103,7 @@ def fit(
     jobs: Jobs = None,
 ) -> None:
     """Learn to estimate wear or roughness, and validate on tools left out."""
-    from setpoint.study import check_not_a_run, fit_monitor
+    from setpoint.monitor.result import check_not_a_run, fit_monitor
 
     check_not_a_run(out)
     stated = flags.options(network=_settings(settings), limits=_limits(limits), seed=seed, jobs=jobs)
@@ -126,7 +126,7 @@ def search(
     jobs: Jobs = None,
 ) -> None:
     """The network's error by activation, wavelet or any other of its settings."""
-    from setpoint.study import search_monitor
+    from setpoint.monitor.search_result import search_monitor
 
     varied = {name: listed(str(values)) for name, values in _settings(vary).items()}
     stated = flags.options(network=_settings(settings), seed=seed, jobs=jobs)
@@ -156,8 +156,8 @@ def predict(
     """
     import pandas as pd
 
-    from setpoint.study import load_monitor
-    from setpoint.tables import csv_pieces
+    from setpoint.data.tables.writing import csv_pieces
+    from setpoint.monitor.in_service import load_monitor
 
     monitor, parameters = load_monitor(model), dict(pairs("given", given, numeric=False))
     for name in (name for name, response in monitor.fitted.responses.items() if response.assessment.verdict == "none"):

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from setpoint._support.command_lines import shell_line
+from setpoint._support.names import join, printable
 from setpoint.cli.streams import OutputLostError
-from setpoint.jobs import shell_line
-from setpoint.names import join, printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +37,7 @@ def print_csv(frame: "pd.DataFrame", *, header: bool = True) -> None:
         frame: The table.
         header: False for further rows of a table that has been begun.
     """
-    from setpoint.tables import csv_pieces
+    from setpoint.data.tables.writing import csv_pieces
 
     pieces = csv_pieces(frame)
     names = next(pieces)

@@ -46,7 +46,7 @@ def simulate(
 
     If it is interrupted, the same command goes on from where it stopped.
     """
-    from setpoint.study import simulate
+    from setpoint.simulation.result import simulate
 
     with _resumable():
         found = simulate(
@@ -80,8 +80,8 @@ def cooling(
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the results.")] = Path("results"),
 ) -> None:
     """Simulate the spray cooling of a roll at one setting, with plots and a VTK file."""
-    from setpoint.report import cooling_inputs_text
-    from setpoint.study import spray_cooling
+    from setpoint.cooling.page import cooling_inputs_text
+    from setpoint.cooling.result import spray_cooling
 
     if inputs:
         say(cooling_inputs_text())

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from setpoint._support.names import join
 from setpoint.cli.flags import Flags, Jobs, Seed, Source, Terms, option, with_flags
 from setpoint.cli.output import say, shell_line
-from setpoint.names import join
 
 _EXAMPLES = "calculix-beam, laser-hardening, milling-monitoring, roll-cooling, spot-welding or ultrasonic-rolling."
 
@@ -19,8 +19,8 @@ def init(
     out: Annotated[Path, Option(metavar="FILE", help="The study file to write.")] = Path("study.toml"),
 ) -> None:
     """Write a commented study file for a table. It takes the role flags of `run`."""
-    from setpoint.report.terminal import warning_lines
-    from setpoint.study import write_starter
+    from setpoint.reporting.text import warning_lines
+    from setpoint.starting.files import write_starter
 
     spec, warnings = write_starter(flags.spec(), table, out)
     say(f"Wrote {out}\n  Factors: {join(spec.factors) or 'none'}\n  Responses: {join(spec.responses) or 'none'}")
@@ -34,7 +34,7 @@ def example(
     folder: Annotated[Path | None, Argument(help="Where to put it. By default, a folder of that name.")] = None,
 ) -> None:
     """Copy a shipped example."""
-    from setpoint.study import copy_example
+    from setpoint.starting.files import copy_example
 
     study = copy_example(name, folder or Path(name))
     if study.suffix != ".toml":

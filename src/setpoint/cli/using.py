@@ -8,9 +8,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from setpoint._support.names import printable
 from setpoint.cli.flags import DecimalMark, Encoding, Many, Sheet, option
 from setpoint.cli.output import print_csv, say
-from setpoint.names import printable
 
 
 def predict(
@@ -22,8 +22,9 @@ def predict(
     decimal: DecimalMark = None,
 ) -> None:
     """Print the table as CSV, with predictions and intervals."""
-    from setpoint.fitting import load_model, read_settings
-    from setpoint.jobs import progress
+    from setpoint._support.jobs.bars import progress
+    from setpoint.data.queries import read_settings
+    from setpoint.fitting.model import load_model
 
     loaded = load_model(model)
     rows = read_settings(table, loaded.space, sheet=sheet, encoding=encoding, decimal=decimal)
@@ -47,9 +48,9 @@ def confirm(
     decimal: DecimalMark = None,
 ) -> None:
     """Say whether new runs came out as the model predicted."""
-    from setpoint import study
+    from setpoint.confirmation.result import confirm
 
-    found = study.confirm(model, table, level, sheet=sheet, encoding=encoding, decimal=decimal)
+    found = confirm(model, table, level, sheet=sheet, encoding=encoding, decimal=decimal)
     wrote = f"\n\nWrote {found.save(out)}" if out else ""
     say(json.dumps(found.to_dict(), indent=2) if as_json else f"{found}{wrote}")
 
@@ -64,7 +65,7 @@ def serve(
     browser: Annotated[bool, Option(help="Open the app, if this is a terminal and no model is served.")] = True,
 ) -> None:
     """Open the browser app."""
-    from setpoint import web
+    from setpoint.web.serving import serve
 
     browser = browser and model is None and sys.stdout.isatty()
-    web.serve(model, host=host, port=port, token=token, allow_hosts=allow_host or (), folder=folder, browser=browser)
+    serve(model, host=host, port=port, token=token, allow_hosts=allow_host or (), folder=folder, browser=browser)

@@ -7,11 +7,11 @@ from typing import get_args
 
 import numpy as np
 
+from setpoint._numerics.validation.differences import Standing, standings
 from setpoint.comparison.board import Board, Row
-from setpoint.features import SELECTORS
-from setpoint.fitting import Dataset
-from setpoint.spec import Fusion, Pipeline, Strategy
-from setpoint.validation import Standing, standings
+from setpoint.data.dataset import Dataset
+from setpoint.features.selection import SELECTORS
+from setpoint.spec.methods import Fusion, Pipeline, Strategy
 
 
 @dataclass(frozen=True)

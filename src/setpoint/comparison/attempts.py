@@ -9,13 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint.arrays import Matrix
+from setpoint._numerics.arrays import Matrix
+from setpoint._numerics.validation.folds import Fold
+from setpoint._numerics.validation.metrics import metrics
+from setpoint._support.jobs.ledger import Ledger
+from setpoint._support.jobs.processes import CRASH, as_finished
 from setpoint.comparison.entries import Entry
+from setpoint.data.dataset import Dataset
 from setpoint.errors import SetpointError
-from setpoint.fitting import Dataset, Learner, learner, runs_of
-from setpoint.jobs import CRASH, Ledger, as_finished
-from setpoint.pipelines import Assembled, libraries
-from setpoint.validation import Fold, metrics
+from setpoint.fitting.learners import Learner, learner, runs_of
+from setpoint.fitting.pipelines.fitted import Assembled
+from setpoint.fitting.pipelines.recipes import libraries
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint.arrays import Indices, Vector
+from setpoint._numerics.arrays import Indices, Vector
+from setpoint._numerics.validation.differences import SIGNIFICANCE, Standing, chances, standings
+from setpoint._numerics.validation.folds import Fold, Plan
+from setpoint._numerics.validation.metrics import metrics
 from setpoint.comparison.attempts import Attempt
 from setpoint.comparison.entries import DEFAULT, Entry
-from setpoint.fitting import Dataset, Verdict, judge
-from setpoint.validation import SIGNIFICANCE, Fold, Plan, Standing, chances, metrics, standings
+from setpoint.data.dataset import Dataset
+from setpoint.fitting.verdicts import Verdict, judge
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint.arrays import Mask
+from setpoint._numerics.arrays import Mask
+from setpoint._numerics.validation.folds import Fold, apart_from, single_split
+from setpoint._support.jobs.ledger import Ledger
+from setpoint._support.names import join, quote
 from setpoint.comparison.attempts import attempt_all
 from setpoint.comparison.board import Board, board_of, mean_attempts
 from setpoint.comparison.entries import MEAN, Choices, Entry, entries_of
+from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
-from setpoint.fitting import Dataset, data_notes, plan_for
-from setpoint.jobs import Ledger
-from setpoint.names import join, quote
-from setpoint.spec import Pipeline
-from setpoint.validation import Fold, apart_from, single_split
+from setpoint.fitting.fit import plan_for
+from setpoint.fitting.notes import data_notes
+from setpoint.spec.methods import Pipeline
 
 _FEWEST_TO_TRAIN = 3
 

@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator
 
+from setpoint._support.extras import install_command, installed
+from setpoint._support.names import count, join, listed, name_key, one_of, plain
+from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
-from setpoint.extras import install_command, installed
-from setpoint.features import SELECTORS
-from setpoint.fitting import Dataset
-from setpoint.models import MODELS
-from setpoint.names import count, fold, join, listed, one_of, plain
-from setpoint.pipelines import checked, libraries, resolve, summary
-from setpoint.spec import Count, Fusion, Pipeline, Strategy
+from setpoint.features.selection import SELECTORS
+from setpoint.fitting.pipelines.recipes import checked, libraries, resolve, summary
+from setpoint.models.catalogue import MODELS
+from setpoint.spec.methods import Count, Fusion, Pipeline, Strategy
 
 DEFAULT, MEAN = "default", "mean"
 
@@ -164,5 +164,5 @@ def _crossed(data: Dataset, choices: Choices) -> Iterator[tuple[str, Pipeline]]:
 
 def _chosen(names: Sequence[str], known: Sequence[str], noun: str) -> list[str]:
     """`all` stands for every one. Without a noun, the names are checked later."""
-    spelt = [known if fold(name) == "all" else [one_of(name, known, noun) if noun else name] for name in names]
+    spelt = [known if name_key(name) == "all" else [one_of(name, known, noun) if noun else name] for name in names]
     return [name for some in spelt for name in some]

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Matrix
+from setpoint._numerics.arrays import Matrix
+from setpoint._support.extras import installed
 from setpoint.comparison.board import Board
-from setpoint.extras import installed
-from setpoint.features import sample_rows, shap_values
-from setpoint.fitting import Dataset, runs_of
-from setpoint.pipelines import prepare_features
-from setpoint.spec import Pipeline, Strategy
+from setpoint.data.dataset import Dataset
+from setpoint.features.rankings import sample_rows, shap_values
+from setpoint.fitting.learners import runs_of
+from setpoint.fitting.pipelines.preparation import prepare_features
+from setpoint.spec.methods import Pipeline, Strategy
 
 _SHOWN = 12  # features
 _MOST_COLUMNS, _MOST_ROWS = 45, 2000

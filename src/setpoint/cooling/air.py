@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from setpoint.arrays import Floats
+from setpoint._numerics.arrays import Floats
 
 DENSITY, VISCOSITY, SPECIFIC_HEAT, CONDUCTIVITY, VAPOUR_DIFFUSIVITY = 1.177, 1.85e-5, 1007.0, 0.0263, 2.6e-5
 PRANDTL = VISCOSITY * SPECIFIC_HEAT / CONDUCTIVITY

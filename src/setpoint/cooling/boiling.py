@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Vector
+from setpoint._numerics.arrays import Vector
 from setpoint.cooling import air
 from setpoint.cooling.setup import Setup
 

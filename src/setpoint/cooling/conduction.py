@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from setpoint.arrays import Complex, Floats, Matrix
+from setpoint._numerics.arrays import Complex, Floats, Matrix
+from setpoint._support.extras import need
 from setpoint.cooling.roll import Roll
-from setpoint.extras import need
 
 
 def section(roll: Roll, bore: float, layers: int, skin: float) -> tuple[Matrix, Matrix]:

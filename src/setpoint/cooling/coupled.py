@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Floats, Matrix, Vector
+from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint.cooling.conduction import Conduction, section
 from setpoint.cooling.droplets import Spray, spray_on
 from setpoint.cooling.film import settle

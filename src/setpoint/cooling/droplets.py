@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint.arrays import Floats, Matrix, Vector
+from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint.cooling import air
 from setpoint.cooling.hydraulics import Ring
 from setpoint.cooling.jet import Jet, Parcels, Station, march, stirred

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from setpoint.arrays import Floats, Matrix, Vector
+from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint.cooling.roll import Roll
 
 _THINNEST, _THICKEST = 1e-7, 3e-3  # a dam spreads once it is about as high as the capillary length

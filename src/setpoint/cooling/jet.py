@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint.arrays import Floats, Matrix, Vector
+from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint.cooling import air
 
 _C_MU, _C_1, _C_2, _SIGMA_K, _SIGMA_EPSILON, _TURBULENT_PRANDTL = 0.09, 1.44, 1.92, 1.0, 1.3, 0.9

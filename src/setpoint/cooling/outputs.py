@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from setpoint.arrays import Indices, Vector
+from setpoint._numerics.arrays import Indices, Vector
+from setpoint._support.extras import need
 from setpoint.cooling.coupled import Cooled
 from setpoint.cooling.setup import GRAVITY, MM, Setup
-from setpoint.extras import need
-from setpoint.formulas import heat_transfer_coefficient
+from setpoint.spec.formulas.heat import heat_transfer_coefficient
 
 OUTPUTS = {
     "mean_temperature": "K",

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from setpoint.arrays import Floats, Mask, Matrix, Vector
+from setpoint._numerics.arrays import Floats, Mask, Matrix, Vector
 from setpoint.cooling.setup import GRAVITY, MM, Setup
 
 _AROUND, _ALONG = 128, 40

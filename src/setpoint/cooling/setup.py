@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
+from setpoint._support.names import hint, match, name_key, plain, quote, split_unit
 from setpoint.errors import SpecError
-from setpoint.names import fold, hint, match, plain, quote, split_unit
 
 GRAVITY = 9.80665
 MM = 1e-3
@@ -116,7 +116,7 @@ def check_unit(header: str, unit: str) -> None:
     """Units are not converted, so a header may state only the right one."""
 
     def bare(text: str) -> str:
-        return _SPELLINGS.get(fold(text), fold(text)).translate(str.maketrans("", "", "()^*·∙./"))
+        return _SPELLINGS.get(name_key(text), name_key(text)).translate(str.maketrans("", "", "()^*·∙./"))
 
     if (stated := split_unit(header)[1]) and bare(stated) != bare(unit):
         raise SpecError(f"{quote(header)} must be {f'in {unit}' if unit else 'without a unit'}. Convert it.")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from setpoint.arrays import Matrix
+from setpoint._numerics.arrays import Matrix
 from setpoint.cooling import air
 from setpoint.cooling.boiling import Curve
 from setpoint.cooling.droplets import Spray

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix
-from setpoint.terms import Polynomial
+from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._numerics.terms.polynomial import Polynomial
 
 _MAIN_EFFECT_WEIGHT = 3.0
 _WORK = 3e7

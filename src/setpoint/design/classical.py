@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix
+from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._support.names import count, listing, quote
 from setpoint.design.levels import crossed, decode, over_switches, spaced
 from setpoint.design.request import MOST_RUNS, Context, Core
 from setpoint.design.two_level import block_by_words, fraction_of_resolution, signs
 from setpoint.errors import DesignError
-from setpoint.names import count, listing, quote
 
 _MOST_COMPOSITE = 12
 _MOST_BOX_BEHNKEN = 12

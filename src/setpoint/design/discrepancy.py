@@ -8,8 +8,8 @@ gives the effect of every possible swap at once.
 
 import numpy as np
 
-from setpoint.arrays import Floats, Indices, Matrix
-from setpoint.jobs import progress
+from setpoint._numerics.arrays import Floats, Indices, Matrix
+from setpoint._support.jobs.bars import progress
 
 _WORK = 1.3e8  # cells visited: about two seconds
 _STEP_COST = 7000  # of a step's calls, in cells

@@ -4,13 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix
+from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._numerics.terms.aliasing import inflation_factors
+from setpoint._numerics.terms.least_squares import LeastSquares
+from setpoint._numerics.terms.polynomial import Polynomial, Term, term_name
+from setpoint._numerics.terms.variables import Variables
+from setpoint._numerics.validation.folds import identify
 from setpoint.design.discrepancy import discrepancy
 from setpoint.design.request import Context
 from setpoint.design.two_level import resolution
 from setpoint.errors import SpecError
-from setpoint.terms import LeastSquares, Polynomial, Term, Variables, inflation_factors, term_name
-from setpoint.validation import identify
 
 EFFECTS = (1.0, 2.0)  # in standard deviations of the noise
 SIGNIFICANCE = 0.05

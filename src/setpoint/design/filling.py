@@ -4,12 +4,13 @@ from typing import Literal
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.design.discrepancy import closeness, rearranged
 from setpoint.design.levels import spaced
 from setpoint.design.request import MOST_SEARCHED, Context, Core
 from setpoint.errors import DesignError
-from setpoint.spec import Axis, Space
+from setpoint.spec.axis import Axis
+from setpoint.spec.space import Space
 
 _RUNS_PER_FACTOR = 8
 _CANDIDATES = 2000

@@ -4,10 +4,11 @@ from itertools import product
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.design.request import MOST_RUNS, Context
 from setpoint.errors import DesignError
-from setpoint.spec import Axis, Space
+from setpoint.spec.axis import Axis
+from setpoint.spec.space import Space
 
 
 def spaced(axis: Axis, count: int) -> Vector:

@@ -4,13 +4,14 @@ from math import gcd
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.terms.least_squares import triangle
+from setpoint._numerics.terms.polynomial import Polynomial, term_name
+from setpoint._support.jobs.bars import progress
+from setpoint._support.names import count, listing, quote
 from setpoint.design.levels import spaced
 from setpoint.design.request import MOST_SEARCHED, Context, Core
 from setpoint.errors import DesignError
-from setpoint.jobs import progress
-from setpoint.names import count, listing, quote
-from setpoint.terms import Polynomial, term_name, triangle
 
 SPARE_RUNS = 5  # runs beyond the coefficients, by default
 _VALUES = 9  # of each factor, tried in every move

@@ -6,7 +6,9 @@ from math import gcd
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix
+from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._numerics.validation.folds import identify
+from setpoint._support.names import count, hint, listing, match, quote
 from setpoint.design import classical, filling
 from setpoint.design.blocking import by_swapping
 from setpoint.design.choice import choose
@@ -16,9 +18,7 @@ from setpoint.design.optimal import optimal
 from setpoint.design.request import MOST_RUNS, Context, Core, Request
 from setpoint.design.two_level import fractional
 from setpoint.errors import DesignError
-from setpoint.names import count, hint, listing, match, quote
-from setpoint.spec import Space
-from setpoint.validation import identify
+from setpoint.spec.space import Space
 
 KINDS: dict[str, Callable[[Context], Core]] = {
     "box-behnken": classical.box_behnken,

@@ -7,10 +7,10 @@ from numbers import Integral
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix
-from setpoint.design.feasible import feasible_sample
+from setpoint._numerics.arrays import Indices, Matrix
 from setpoint.errors import DesignError
-from setpoint.spec import Space
+from setpoint.objectives.feasible import feasible_sample
+from setpoint.spec.space import Space
 
 MOST_RUNS = 5000
 MOST_SEARCHED = 500  # distinct runs of a design that is found by search

@@ -9,11 +9,11 @@ from math import comb
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix
+from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._support.names import listing
 from setpoint.design.levels import decode
 from setpoint.design.request import Context, Core
 from setpoint.errors import DesignError
-from setpoint.names import listing
 
 _LARGEST = 512  # runs
 _LARGEST_PLACKETT_BURMAN = 48

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Indices, Mask, Matrix, Vector, same_value
+from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector, same_value
 
 _MOST_LEVELS = 64  # of a category; rarer ones count as unseen
 

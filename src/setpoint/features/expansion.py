@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint.errors import FitError
 
 MOST_CELLS = 100_000_000

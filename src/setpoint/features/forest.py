@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
-from setpoint.extras import need
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._support.extras import need
 
 _DEPTH = 10
 _TRIED = 1 / 3  # of the features, at each split

@@ -5,8 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
-from setpoint.search import Box, optimise
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint.search.box import Box
+from setpoint.search.optimising import optimise
 
 _POPULATION, _GENERATIONS = 16, 12
 _FIRST_SIZE = 12  # features, at most, that a member of the first generation has on average

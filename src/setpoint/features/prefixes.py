@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from setpoint.arrays import Indices, Vector
+from setpoint._numerics.arrays import Indices, Vector
 
 _ALL = 10  # sizes; so few are all scored
 _FIRST = 6

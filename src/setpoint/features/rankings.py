@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint.features.forest import RankingForest
-from setpoint.features.mic import mic
+from setpoint.features.information import mic
 
 Ranking = Callable[[Matrix, Vector, np.random.Generator], Indices]
 """It may leave out features that it rejects, but never all."""

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from setpoint.arrays import Indices, Vector
+from setpoint._numerics.arrays import Indices, Vector
+from setpoint._numerics.validation.inner import Scorer
+from setpoint._support.names import one_of
 from setpoint.features.genetic import breed
 from setpoint.features.prefixes import best_prefix
 from setpoint.features.rankings import RANKINGS, rank
-from setpoint.names import one_of
-from setpoint.validation import Scorer
 
 SELECTORS = (*RANKINGS, "genetic")
 

@@ -10,14 +10,15 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from setpoint.arrays import Labels, Mask, Matrix
+from setpoint._numerics.arrays import Labels, Mask, Matrix
+from setpoint._numerics.validation.inner import Scorer, cold_copy
+from setpoint.data.tables.frames import table_from_frame
+from setpoint.data.tables.grades import check_grades, grades_of
 from setpoint.features.components import Components
 from setpoint.features.encoding import Encoding
 from setpoint.features.expansion import Products
 from setpoint.features.selection import select
-from setpoint.spec import Materials
-from setpoint.tables import check_grades, grades_of, table_from_frame
-from setpoint.validation import Scorer, cold_copy
+from setpoint.spec.methods import Materials
 
 
 class Expansion(TransformerMixin, BaseEstimator):  # type: ignore[misc]

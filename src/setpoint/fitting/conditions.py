@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
-from setpoint.spec import Space
-from setpoint.validation import identify
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.validation.folds import identify
+from setpoint.spec.space import Space
 
 _MOST_CONDITIONS = 16
 

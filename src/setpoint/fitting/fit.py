@@ -5,21 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.terms.region import Region
+from setpoint._numerics.validation.calibration import LEVEL, scatter, widening_for_repeats
+from setpoint._numerics.validation.folds import Fold, Plan, few_folds, identify, plan_folds
+from setpoint._support.jobs.processes import each_apart
+from setpoint._support.jobs.threads import each
+from setpoint._support.names import count, quote
+from setpoint.data.dataset import Dataset
 from setpoint.errors import FitError
 from setpoint.fitting.conditions import noise_conditions, noise_ranges
-from setpoint.fitting.dataset import Dataset
 from setpoint.fitting.learners import Learner, Predictor, learner, runs_of
 from setpoint.fitting.model import Fitted, Model
 from setpoint.fitting.notes import data_notes, response_notes
+from setpoint.fitting.pipelines.fitted import Assembled, Estimated
+from setpoint.fitting.pipelines.recipes import nested
 from setpoint.fitting.unused import UnusedColumns
 from setpoint.fitting.verdicts import assess
-from setpoint.jobs import each, each_apart
-from setpoint.models import MODELS, Forecast
-from setpoint.names import count, quote
-from setpoint.pipelines import Assembled, Estimated, nested
-from setpoint.terms import Region
-from setpoint.validation import LEVEL, Fold, Plan, few_folds, identify, plan_folds, scatter, widening_for_repeats
+from setpoint.models.catalogue import MODELS
+from setpoint.models.forecast import Forecast
 
 FEWEST_SETTINGS = 4
 _CELLS_AT_ONCE = 6_000_000  # of the tables that workers hold, which bounds memory on many cores

@@ -6,15 +6,21 @@ from functools import partial
 
 import numpy as np
 
-from setpoint.arrays import Indices
+from setpoint._numerics.arrays import Indices
+from setpoint._numerics.terms.polynomial import Polynomial, term_name
+from setpoint._support.extras import check_installed
+from setpoint._support.names import count, listing, quote
+from setpoint.data.dataset import Dataset
 from setpoint.errors import FitError, SetpointError
-from setpoint.extras import check_installed
-from setpoint.fitting.dataset import Dataset
-from setpoint.models import SEVERAL_OUTPUTS, Blend, Runs, Surface, fit_blends, fit_surfaces
-from setpoint.names import count, listing, quote
-from setpoint.pipelines import Assembled, Sample, fit_pipeline, libraries, summary
-from setpoint.spec import Pipeline
-from setpoint.terms import Polynomial, term_name
+from setpoint.fitting.pipelines.fitted import Assembled
+from setpoint.fitting.pipelines.fitting import Sample, fit_pipeline
+from setpoint.fitting.pipelines.recipes import libraries, summary
+from setpoint.models.blend import Blend
+from setpoint.models.catalogue import SEVERAL_OUTPUTS
+from setpoint.models.quadratic import Surface, fit_surfaces
+from setpoint.models.runs import Runs
+from setpoint.models.screening import fit_blends
+from setpoint.spec.methods import Pipeline
 
 Predictor = Blend | Surface | Assembled
 Learner = Callable[[Sequence[Indices]], Sequence[Predictor | None]]

@@ -11,22 +11,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from setpoint.arrays import Mask, Matrix, Vector
+from setpoint._numerics.arrays import Mask, Matrix, Vector
+from setpoint._numerics.terms.region import Region
+from setpoint._numerics.validation.calibration import LEVEL, check_level
+from setpoint._support.jobs.threads import cores, each, single_threaded
+from setpoint._support.names import listing, quote
+from setpoint._support.store.records import from_state
+from setpoint._support.store.stored import Stored, opened
+from setpoint.data.computed import compile_responses, computed_values
+from setpoint.data.fingerprints import Seen
+from setpoint.data.queries import Rows, setting_from, setting_warnings, settings_from, table_of, with_new_grades
+from setpoint.data.tables.table import Table
 from setpoint.errors import ModelFileError, TableError
-from setpoint.fitting.computed import compile_responses, computed_values
-from setpoint.fitting.fingerprints import Seen
 from setpoint.fitting.learners import Predictor
-from setpoint.fitting.queries import Rows, setting_from, setting_warnings, settings_from, table_of, with_new_grades
 from setpoint.fitting.verdicts import Assessment
-from setpoint.formulas import Formula
-from setpoint.jobs import cores, each, single_threaded
-from setpoint.models import Forecast
-from setpoint.names import listing, quote
-from setpoint.spec import Response, Space
-from setpoint.store import Stored, from_state, opened
-from setpoint.tables import Table
-from setpoint.terms import Region
-from setpoint.validation import LEVEL, check_level
+from setpoint.models.forecast import Forecast
+from setpoint.spec.declared import Response
+from setpoint.spec.formulas.formula import Formula
+from setpoint.spec.space import Space
 
 _CHUNK = 16_384
 

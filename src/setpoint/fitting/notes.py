@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from setpoint.arrays import Indices, Vector
-from setpoint.fitting.dataset import Dataset
-from setpoint.names import count, join, listing, plain, quote, rounded
-from setpoint.terms import adds_to_factors, locked_pairs
-from setpoint.validation import drift
+from setpoint._numerics.arrays import Indices, Vector
+from setpoint._numerics.terms.region import locked_pairs
+from setpoint._numerics.terms.rough import adds_to_factors
+from setpoint._numerics.validation.scores import drift
+from setpoint._support.names import count, join, listing, plain, quote, rounded
+from setpoint.data.dataset import Dataset
 
 _MOST_NAMED = 5
 

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from setpoint.fitting.dataset import Dataset
+from setpoint._numerics.validation.scores import q2
+from setpoint._support.jobs.threads import each
+from setpoint.data.dataset import Dataset
 from setpoint.fitting.fit import FEWEST_SETTINGS, Fit, model_of
 from setpoint.fitting.learners import Predictor, learner
 from setpoint.fitting.model import Fitted, Model
+from setpoint.fitting.pipelines.fitted import Assembled
 from setpoint.fitting.verdicts import Assessment
-from setpoint.jobs import each
-from setpoint.models import Blend
-from setpoint.pipelines import Assembled
-from setpoint.spec import Pipeline
-from setpoint.validation import q2
+from setpoint.models.blend import Blend
+from setpoint.spec.methods import Pipeline
 
 _UNCHECKED = "leaving one setting out, without fitting again"
 

@@ -9,13 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from setpoint.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.terms.rough import RoughFit, additive_terms, adds_to_factors, indicators
+from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.scores import means_by
+from setpoint._support.names import percent, quote
+from setpoint.data.dataset import Dataset
+from setpoint.data.roles.bookkeeping import order_column
+from setpoint.data.roles.guessing import OTHER_RESULT, infer_roles
 from setpoint.errors import TableError
-from setpoint.fitting.dataset import Dataset
-from setpoint.names import percent, quote
-from setpoint.tables import OTHER_RESULT, infer_roles, order_column
-from setpoint.terms import RoughFit, additive_terms, adds_to_factors, indicators
-from setpoint.validation import identify, means_by
 
 _SIGNIFICANCE = 0.005
 """The chance of a false alarm for one response, shared among the columns."""

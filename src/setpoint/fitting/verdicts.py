@@ -5,14 +5,18 @@ from typing import Literal
 
 import numpy as np
 
-from setpoint.arrays import Indices, Vector
+from setpoint._numerics.arrays import Indices, Vector
+from setpoint._numerics.regression.analysis import Analysis, analyse
+from setpoint._numerics.terms.significance import DesignTest, design_test
+from setpoint._numerics.validation.calibration import covered_for_repeats
+from setpoint._numerics.validation.differences import SIGNIFICANCE
+from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.metrics import metrics
+from setpoint._numerics.validation.scores import means_by, noise_q2, q2
+from setpoint._support.names import count, join
+from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
-from setpoint.fitting.dataset import Dataset
-from setpoint.names import count, join
-from setpoint.spec import Pipeline
-from setpoint.surface import Analysis, analyse
-from setpoint.terms import DesignTest, design_test
-from setpoint.validation import SIGNIFICANCE, covered_for_repeats, identify, means_by, metrics, noise_q2, q2
+from setpoint.spec.methods import Pipeline
 
 Verdict = Literal["good", "weak", "none"]
 

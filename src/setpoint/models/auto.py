@@ -8,12 +8,12 @@ import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from setpoint.arrays import Vector
-from setpoint.jobs import single_threaded
+from setpoint._numerics.arrays import Vector
+from setpoint._numerics.validation.calibration import check_level
+from setpoint._support.jobs.threads import single_threaded
 from setpoint.models.forecast import Forecast
 from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
-from setpoint.validation import check_level
 
 
 class AutoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint.arrays import Indices, Mask, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
+from setpoint._numerics.trees.boosting import boost
+from setpoint._numerics.trees.forest import Forest
+from setpoint._numerics.validation.calibration import LEVEL
 from setpoint.models.ensemble import Ensemble
 from setpoint.models.forecast import Forecast, Shape
 from setpoint.models.members import Problem
 from setpoint.models.surface_fitting import fit_surfaces
 from setpoint.models.surfaces import Surfaces
-from setpoint.trees import Forest, boost
-from setpoint.validation import LEVEL
 
 _CHUNK = 2048
 _REACH = 0.02, 0.4  # of the observed range: least and most that a prediction can go beyond it

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
-from setpoint.arrays import Matrix, Vector
-from setpoint.extras import EXTRAS, need
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._support.extras import EXTRAS, need
+from setpoint._support.names import listing, quote
 from setpoint.models import exports
 from setpoint.models.states import State
-from setpoint.names import listing, quote
-from setpoint.spec import Range, Value
+from setpoint.spec.methods import Range, Value
 
 
 @dataclass(frozen=True)

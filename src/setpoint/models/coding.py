@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Floats, Indices, Mask, Matrix, Vector, same_value
-from setpoint.gp import WIDTH
+from setpoint._numerics.arrays import Floats, Indices, Mask, Matrix, Vector, same_value
+from setpoint._numerics.gp.kernel import WIDTH
 
 _MOST_LEVELS = 64  # of a category; rarer ones share the code of an unseen level
 _SWITCH = 2.2  # distance between the two levels of a factor, and between any two of a category

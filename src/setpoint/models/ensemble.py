@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint.arrays import Floats, Indices, Mask, Matrix, Vector
-from setpoint.gp import Observations, Processes, train
+from setpoint._numerics.arrays import Floats, Indices, Mask, Matrix, Vector
+from setpoint._numerics.gp.process import Processes
+from setpoint._numerics.gp.training import Observations, train
 from setpoint.models.coding import Coding
 from setpoint.models.members import Problem
 from setpoint.models.warping import moments, unwarp

@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.trees.forest import Forest
+from setpoint._numerics.trees.nodes import Tree, Trees
 from setpoint.errors import FitError
 from setpoint.models.states import KernelSum, Neighbours, Network
-from setpoint.trees import Forest, Tree, Trees
 
 Boosted = TypeVar("Boosted", Trees, Forest)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.models.warping import matched, unwarp, warp
 
 _LOGISTIC_SD = np.pi / np.sqrt(3)

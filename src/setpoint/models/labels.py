@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_array, check_consistent_length
 
-from setpoint.arrays import Matrix
+from setpoint._numerics.arrays import Matrix
 
 
 def labels_of(x: Matrix, y: Any) -> tuple[Matrix, bool]:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint.arrays import Floats, Indices, Matrix, Vector
-from setpoint.gp import Observations, Prior
+from setpoint._numerics.arrays import Floats, Indices, Matrix, Vector
+from setpoint._numerics.gp.training import Observations, Prior
+from setpoint._numerics.validation.folds import identify
 from setpoint.models.coding import Coding
 from setpoint.models.runs import Runs
 from setpoint.models.warping import stretch, warp
-from setpoint.validation import identify
 
 
 class Member(NamedTuple):

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._support.extras import need
+from setpoint._support.names import one_of
 from setpoint.errors import SpecError
-from setpoint.extras import need
 from setpoint.models.states import Activation, Network, activate
-from setpoint.names import one_of
 
 Optimiser = Literal["adam", "sgd", "rmsprop"]
 ACTIVATIONS = ("sigmoid", "tanh", "softplus", "elu", "relu", "selu")
@@ -83,7 +83,7 @@ class SharedNetwork:
         return replace(self, heads=(self.heads[task],))
 
 
-class Lesson(NamedTuple):
+class TrainingSet(NamedTuple):
     """Every row serves pretraining. A row serves each task whose label it has; NaN is none."""
 
     x: Matrix
@@ -97,7 +97,7 @@ class Trained(NamedTuple):
     weights: Matrix  # that dynamic weight averaging gave them
 
 
-def train_networks(design: Architecture, lessons: Sequence[Lesson], parameters: int = 0) -> list[Trained]:
+def train_networks(design: Architecture, lessons: Sequence[TrainingSet], parameters: int = 0) -> list[Trained]:
     """One network for each lesson, all in one compiled loop. The last `parameters` columns are cutting parameters."""
     need("jax"), need("optax")
     from setpoint.models.multitask_training import train
@@ -107,7 +107,7 @@ def train_networks(design: Architecture, lessons: Sequence[Lesson], parameters: 
         raise SpecError("The network needs a feature, and a label for every task.")
     extents = [(_extent(lesson.x), _extent(lesson.y)) for lesson in lessons]
     scaled = [
-        Lesson((x - xs[0]) / xs[1], (y - ys[0]) / ys[1], seed)
+        TrainingSet((x - xs[0]) / xs[1], (y - ys[0]) / ys[1], seed)
         for (x, y, seed), (xs, ys) in zip(lessons, extents, strict=True)
     ]
     found = []

@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from setpoint.arrays import Floats
+from setpoint._numerics.arrays import Floats
 from setpoint.models.labels import labels_of
-from setpoint.models.multitask import Architecture, Lesson, train_networks
+from setpoint.models.multitask import Architecture, TrainingSet, train_networks
 
 
 class MultiTaskRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -63,7 +63,7 @@ class MultiTaskRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # ty
         }
         stated |= {"denoising": tuple(self.denoising), "contractive": tuple(self.contractive)}
         stated["heads"] = tuple(map(tuple, self.heads or Architecture.heads))
-        lesson = Lesson(x, y, int(np.random.default_rng(self.random_state).integers(2**31)))
+        lesson = TrainingSet(x, y, int(np.random.default_rng(self.random_state).integers(2**31)))
         ((self.network_, self.losses_, self.task_weights_),) = train_networks(
             Architecture(**stated), [lesson], self.parameters
         )

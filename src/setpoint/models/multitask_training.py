@@ -14,8 +14,8 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from setpoint.arrays import Indices, Matrix, Vector
-from setpoint.models.multitask import Architecture, Lesson
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint.models.multitask import Architecture, TrainingSet
 
 Array = Any
 Layers = dict[str, list[tuple[Array, Array]]]
@@ -26,7 +26,7 @@ _NOISE_POOL = 61  # batches; a prime, so that no row meets the same noise in eve
 _MOMENTUM = 0.9
 
 
-def train(design: Architecture, lessons: Sequence[Lesson], features: int) -> list[tuple[Layers, Matrix, Matrix]]:
+def train(design: Architecture, lessons: Sequence[TrainingSet], features: int) -> list[tuple[Layers, Matrix, Matrix]]:
     """For each lesson of scaled values: the layers, and each epoch's losses and weights."""
     rows = max(len(lesson.x) for lesson in lessons)
     labelled = [np.flatnonzero(~np.isnan(lesson.y).all(axis=1)) for lesson in lessons]

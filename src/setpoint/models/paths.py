@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from setpoint.arrays import Matrix
-from setpoint.gp import Anchored
+from setpoint._numerics.arrays import Matrix
+from setpoint._numerics.gp.joint import Anchored
 from setpoint.models.blend import Blend
 from setpoint.models.warping import unwarp
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.models.forecast import Forecast, Shape
 
 _FULL_PERCENT = 102  # a reading of 100% may come out this high; a percentage above it has no ceiling

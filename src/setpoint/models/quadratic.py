@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.terms.least_squares import LeastSquares
+from setpoint._numerics.terms.polynomial import Polynomial
+from setpoint._numerics.validation.calibration import LEVEL
 from setpoint.models.forecast import Forecast, Shape
 from setpoint.models.possible import BoundedForecast, possible_shape
 from setpoint.models.runs import Runs
-from setpoint.terms import LeastSquares, Polynomial
-from setpoint.validation import LEVEL
 
 _DEPENDENT = 1e-8
 _MOST_LEVERAGE = 20  # the variance of a prediction, in variances of the noise, beyond which it is a guess

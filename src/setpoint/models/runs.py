@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint.arrays import Indices, Mask, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 from setpoint.models.possible import possible_shape
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from setpoint.arrays import Indices, Mask, Vector
+from setpoint._numerics.arrays import Indices, Mask, Vector
 from setpoint.models.blend import Blend
 from setpoint.models.ensemble import fit_ensembles
 from setpoint.models.members import MEMBERS, Problem

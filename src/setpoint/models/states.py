@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
-from setpoint.trees import Forest, Trees
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.trees.forest import Forest
+from setpoint._numerics.trees.nodes import Trees
 
 _CELLS = 100_000  # rows × points worked on at once
 _ACTIVATIONS: dict[str, Callable[[Matrix], Matrix]] = {

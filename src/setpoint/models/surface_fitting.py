@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint.arrays import Floats, Indices, Vector
+from setpoint._numerics.arrays import Floats, Indices, Vector
 from setpoint.models.members import Problem
 from setpoint.models.surfaces import Surfaces, surface_terms
 from setpoint.models.warping import stretch, warp

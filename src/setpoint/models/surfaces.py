@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Floats, Indices, Matrix, Vector
+from setpoint._numerics.arrays import Floats, Indices, Matrix, Vector
 from setpoint.models.coding import Coding
 from setpoint.models.warping import moments, unwarp
 

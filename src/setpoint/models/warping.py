@@ -6,7 +6,7 @@ as κ tends to 0 the scale is the plain one. A normal z makes y a shifted log-no
 
 import numpy as np
 
-from setpoint.arrays import Floats
+from setpoint._numerics.arrays import Floats
 
 _NEAREST = 1e-12  # to the pole, where 1 + κ (y − centre) is 0
 _LARGEST_EXPONENT = 100

@@ -6,10 +6,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from setpoint.arrays import Floats, Matrix, Vector
+from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint.models.labels import labels_of
 from setpoint.models.states import Network
-from setpoint.search import Box, optimise
+from setpoint.search.box import Box
+from setpoint.search.optimising import optimise
 
 _LARGEST_WEIGHT = 1.0  # of the whales' search
 _CELLS = 2_000_000  # whales × rows × hidden units worked on at once

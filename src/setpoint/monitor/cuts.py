@@ -6,26 +6,22 @@ from pathlib import Path
 
 import numpy as np
 
-from setpoint.arrays import Indices, Mask, Matrix
+from setpoint._numerics.arrays import Indices, Mask, Matrix
+from setpoint._support.names import quote, split_unit
+from setpoint.data.factors import code
+from setpoint.data.signal_columns import RECIPE, WINDOW, signal_columns, stated_recipe
+from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError, TableError
-from setpoint.fitting import code
 from setpoint.monitor.order import check_order, counters, cutting_times, latest_starts
 from setpoint.monitor.roles import Columns, Roles, sort_columns
 from setpoint.monitor.service import Service
-from setpoint.names import quote, split_unit
-from setpoint.recordings import (
-    RECIPE,
-    WINDOW,
-    Options,
-    Recipe,
-    cut_means,
-    file_column,
-    signal_columns,
-    stated_recipe,
-    tabulate,
-)
-from setpoint.spec import Axis, Factor, complete_axis
-from setpoint.tables import Table
+from setpoint.signals.extraction import cut_means
+from setpoint.signals.recipe import Recipe
+from setpoint.signals.recordings.files import file_column
+from setpoint.signals.tabulating import Options, tabulate
+from setpoint.spec.axis import Axis
+from setpoint.spec.declared import Factor
+from setpoint.spec.defaults import complete_axis
 
 
 @dataclass(frozen=True)

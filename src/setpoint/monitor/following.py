@@ -7,8 +7,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from setpoint.names import printable
-from setpoint.recordings import is_locked, list_folder
+from setpoint._support.names import printable
+from setpoint.signals.recordings.files import list_folder
+from setpoint.signals.recordings.reading import is_locked
 
 _POLL = 0.1
 """The seconds between two looks at the folder."""

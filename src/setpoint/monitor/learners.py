@@ -7,16 +7,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setpoint.arrays import Mask, Matrix, Vector
-from setpoint.features import Encoding, sample_rows
-from setpoint.jobs import each, each_apart
-from setpoint.models import KernelSum, Lesson, SharedNetwork, exports, train_networks
+from setpoint._numerics.arrays import Mask, Matrix, Vector
+from setpoint._numerics.validation.folds import plan_folds
+from setpoint._numerics.validation.inner import Scorer
+from setpoint._support.jobs.processes import each_apart
+from setpoint._support.jobs.threads import each
+from setpoint.features.encoding import Encoding
+from setpoint.features.rankings import sample_rows
+from setpoint.models import exports
+from setpoint.models.multitask import SharedNetwork, TrainingSet, train_networks
+from setpoint.models.states import KernelSum
 from setpoint.monitor.network import architecture
 from setpoint.monitor.service import Service
 from setpoint.monitor.wear import Wear
-from setpoint.spec import Range
-from setpoint.tuning import tune
-from setpoint.validation import Scorer, plan_folds
+from setpoint.spec.methods import Range
+from setpoint.tuning.tuners import tune
 
 _TRIALS, _INNER_FOLDS, _MOST_TO_TUNE, _MOST_POINTS = 30, 4, 300, 3000
 
@@ -142,7 +147,7 @@ def _networks(course: Course, without: str | None = None) -> list[list[Estimator
     found: dict[int, list[Estimator]] = {}
     for width in {len(scaling.encoding.columns) for scaling in scalings}:
         members = [i for i, scaling in enumerate(scalings) if len(scaling.encoding.columns) == width]
-        lessons = [Lesson(scalings[i](course.sets[i][0]), course.sets[i][1], course.seed + i) for i in members]
+        lessons = [TrainingSet(scalings[i](course.sets[i][0]), course.sets[i][1], course.seed + i) for i in members]
         for i, trained in zip(members, train_networks(design, lessons, width), strict=True):
             found[i] = [Snapshot(scalings[i], trained.network.only(k)) for k in range(len(course.responses))]
     return [found[i] for i in range(len(course.sets))]

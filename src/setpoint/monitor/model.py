@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector, is_finite
+from setpoint._numerics.arrays import Matrix, Vector, is_finite
+from setpoint._support.names import listing, one_of, quote
+from setpoint._support.store.records import from_state
+from setpoint._support.store.stored import Stored, opened
+from setpoint.data.tables.table import Table
 from setpoint.errors import ModelFileError, SpecError
-from setpoint.fitting import Assessment
-from setpoint.models import Forecast, Shape
+from setpoint.fitting.verdicts import Assessment
+from setpoint.models.forecast import Forecast, Shape
 from setpoint.monitor.cuts import Cuts
 from setpoint.monitor.learners import Estimator
 from setpoint.monitor.service import Service
-from setpoint.names import listing, one_of, quote
-from setpoint.recordings import Recipe
-from setpoint.spec import Axis
-from setpoint.store import Stored, from_state, opened
-from setpoint.tables import Table
+from setpoint.signals.recipe import Recipe
+from setpoint.spec.axis import Axis
 
 _MARGIN, _ODD_SHARE = 0.25, 0.1  # of a feature's range; of the features that lie so far outside it
 

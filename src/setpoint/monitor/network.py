@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from setpoint._support.names import one_of, quote
 from setpoint.errors import SpecError
-from setpoint.models import ACTIVATIONS, Architecture
+from setpoint.models.multitask import ACTIVATIONS, Architecture
 from setpoint.monitor.roles import is_wear
-from setpoint.names import one_of, quote
-from setpoint.signals import PAPER_WAVELETS
+from setpoint.signals.wavelets import PAPER_WAVELETS
 
 _LAYERS = ((50, 60, 40), (30, 40, 20), (10, 20, 5))
 

@@ -6,12 +6,14 @@ from contextlib import suppress
 
 import numpy as np
 
-from setpoint.arrays import Indices, Vector
+from setpoint._numerics.arrays import Indices, Vector
+from setpoint._support.names import match, plain, quote, split_unit
+from setpoint.data.roles.bookkeeping import date_column
+from setpoint.data.tables.cells import words_of
+from setpoint.data.tables.table import Table
 from setpoint.errors import TableError
 from setpoint.monitor.service import tool_rows
-from setpoint.names import match, plain, quote, split_unit
-from setpoint.recordings import file_column, natural_order
-from setpoint.tables import Table, date_column, words_of
+from setpoint.signals.recordings.files import file_column, natural_order
 
 _COUNTED = re.compile(r"(cut|run|pass|hole|layer|part|cycle|schnitt)s?( (no|nr|num|number|index|count|id|#))?")
 _SORT = "Sort each tool's rows into cutting order"

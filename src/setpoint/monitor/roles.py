@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Indices, Vector
+from setpoint._numerics.arrays import Indices, Vector
+from setpoint._support.names import listing, name_key, split_unit
+from setpoint.data.roles.identifiers import reason_to_leave_out
+from setpoint.data.signal_columns import ABOUT_SIGNALS, signal_columns
+from setpoint.data.tables.cells import words_of
+from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError
 from setpoint.monitor.service import tool_rows
-from setpoint.names import fold, listing, split_unit
-from setpoint.recordings import ABOUT_SIGNALS, Recipe, file_column, signal_columns
-from setpoint.tables import Table, reason_to_leave_out, words_of
+from setpoint.signals.recipe import Recipe
+from setpoint.signals.recordings.files import file_column
 
 _TIME = re.compile(r"(cut|cutting|machining|elapsed|total|tool)?(time|minutes|elapsed|age)(sofar)?(s|sec|min|h)?")
 _OUTCOME = re.compile(
@@ -94,7 +98,7 @@ def _by_tool(values: Vector, tool: Indices) -> list[Vector]:
 
 
 def _is_time(table: Table, column: str, tool: Indices) -> bool:
-    if table.kind(column) != "number" or not _TIME.fullmatch(fold(split_unit(column)[0])):
+    if table.kind(column) != "number" or not _TIME.fullmatch(name_key(split_unit(column)[0])):
         return False
     by_tool = _by_tool(table.readable_numbers(column), tool)
     return max(len(np.unique(some)) for some in by_tool) > (1 if _one_way(by_tool) else _MOST_LEVELS)

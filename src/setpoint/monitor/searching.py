@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from setpoint._support.jobs.bars import progress
+from setpoint._support.names import one_of
 from setpoint.errors import SpecError
-from setpoint.jobs import progress
 from setpoint.monitor.cuts import Cuts
 from setpoint.monitor.network import GRID, value_of
 from setpoint.monitor.validating import fit_folds, plan_tools, pooled
-from setpoint.names import one_of
 
 _FOLDS, _MOST_TRIALS = 5, 2000
 

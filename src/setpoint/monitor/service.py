@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from setpoint.arrays import Floats, Indices, Matrix, Vector
+from setpoint._numerics.arrays import Floats, Indices, Matrix, Vector
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.validation.calibration import LEVEL
 from setpoint.monitor.model import Estimating, Monitor
 from setpoint.monitor.service import Service, remembered
-from setpoint.validation import LEVEL
 
 RISK = 0.2  # of being past a limit, at which the tool is to be changed
 
@@ -16,7 +16,7 @@ _FEW = 0.05  # of the features, that may be missing
 _RECENT = 6  # cuts, whose trend is carried forward
 
 
-class Wearing:
+class ToolTracker:
     """It remembers only what the next cut needs, so a cut costs the same however many came before."""
 
     def __init__(self, monitor: Monitor) -> None:

@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.validation.calibration import LEVEL, covered, scatter, widening
+from setpoint._numerics.validation.folds import Fold, Plan, plan_folds
+from setpoint._numerics.validation.metrics import metrics
+from setpoint._numerics.validation.scores import q2
+from setpoint._support.names import count, quote
 from setpoint.errors import FitError
-from setpoint.fitting import Assessment, by_q2
+from setpoint.fitting.verdicts import Assessment, by_q2
 from setpoint.monitor.cuts import Cuts
 from setpoint.monitor.learners import LEARNERS, WITH_HISTORY, Course, Estimator
 from setpoint.monitor.model import Estimating, Monitor, Spread
 from setpoint.monitor.service import only_grows
-from setpoint.names import count, quote
-from setpoint.validation import LEVEL, Fold, Plan, covered, metrics, plan_folds, q2, scatter, widening
 
 BASELINES = ("default", "without-signals", "svr", "mean")
 

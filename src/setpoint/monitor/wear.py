@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Floats, Indices, Mask, Matrix, Vector
-from setpoint.features import Encoding
-from setpoint.gp import fit_amplitudes
+from setpoint._numerics.arrays import Floats, Indices, Mask, Matrix, Vector
+from setpoint._numerics.gp.amplitudes import fit_amplitudes
+from setpoint._numerics.trees.nodes import Trees
+from setpoint.features.encoding import Encoding
 from setpoint.models import exports
 from setpoint.monitor.service import Service, only_grows
-from setpoint.trees import Trees
 
 _FARTHEST = 4.0  # standard deviations
 _FOR_TREES, _TREES = 20, 64  # features, trees

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
 
 _ON_BOUNDS = 0.02  # optima often lie on a bound, so each gets this share of the cube
 

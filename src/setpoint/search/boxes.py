@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint.search.climbing import climb
 
 Margin = Callable[[Matrix], Vector]

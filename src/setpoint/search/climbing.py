@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix
+from setpoint._numerics.arrays import Indices, Matrix
 from setpoint.search.optimising import Objective
 
 _MOST_ROUNDS, _ROUGH_ROUNDS = 40, 8

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from setpoint.arrays import Matrix
+from setpoint._numerics.arrays import Matrix
 from setpoint.search.population import Evaluate, Population
 
 

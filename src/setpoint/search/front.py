@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from setpoint.arrays import Mask, Matrix, Vector
+from setpoint._numerics.arrays import Mask, Matrix, Vector
 
 
 def nondominated(losses: Matrix) -> Mask:

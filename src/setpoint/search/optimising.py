@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
-from setpoint.names import one_of
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._support.names import one_of
 from setpoint.search.box import Box
 from setpoint.search.evolution import nsga2
 from setpoint.search.front import nondominated

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint.arrays import Indices, Mask, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 
 
 class Population(NamedTuple):

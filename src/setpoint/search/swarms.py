@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from setpoint.arrays import Matrix
+from setpoint._numerics.arrays import Matrix
 from setpoint.search.population import Evaluate, Population
 
 _INERTIA, _OWN_PULL, _SHARED_PULL = (0.9, 0.4), (2.5, 0.5), (0.5, 2.5)  # at the first and the last iteration

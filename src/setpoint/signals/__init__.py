@@ -1,26 +1,6 @@
-"""Features of sensor signals, on plain arrays. A batch of signals has a row for each channel."""
+"""`signals`: from sensor recordings to a table of features, with a row for each cut."""
 
-from setpoint.signals.chatter import FEWEST_TURNS, NEAR, Chatter, check_chatter, natural_frequencies
-from setpoint.signals.health import channel_fault
-from setpoint.signals.statistics import BASIC, feature_names, signal_features, spectrum
-from setpoint.signals.trimming import steady_part
-from setpoint.signals.wavelets import PAPER_WAVELETS, bands, check_wavelet, lowest_band, shortest
+import lazy_loader
 
-__all__ = [
-    "BASIC",
-    "FEWEST_TURNS",
-    "NEAR",
-    "PAPER_WAVELETS",
-    "Chatter",
-    "bands",
-    "channel_fault",
-    "check_chatter",
-    "check_wavelet",
-    "feature_names",
-    "lowest_band",
-    "natural_frequencies",
-    "shortest",
-    "signal_features",
-    "spectrum",
-    "steady_part",
-]
+# The exported names are listed in __init__.pyi. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

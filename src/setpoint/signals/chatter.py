@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint.signals.statistics import spectrum
 
 NEAR = 0.15  # of a natural frequency, on each side

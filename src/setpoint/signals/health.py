@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from setpoint.arrays import Vector
+from setpoint._numerics.arrays import Vector
 
 _ABSURD = 1e15
 _GAP_CODES = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999)

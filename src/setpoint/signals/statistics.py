@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from setpoint.arrays import Vector
+from setpoint._numerics.arrays import Vector
 from setpoint.signals.wavelets import bands, lowest_band
 
 _IN_TIME = ("mean", "max", "min", "peak_to_peak", "variance", "skewness", "kurtosis", "energy")

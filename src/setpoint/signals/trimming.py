@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from setpoint.arrays import Matrix
+from setpoint._numerics.arrays import Matrix
 
 _BLOCKS, _FEWEST = 200, 16  # samples in a block, at least
 _CONTRAST = 2.0  # of activity, between cutting and air

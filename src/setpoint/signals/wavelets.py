@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._support.names import one_of
 from setpoint.errors import SpecError
-from setpoint.names import one_of
 
 PAPER_WAVELETS = (
     *(f"bior{order}" for order in ("1.3", "2.2", "3.3", "4.4", "5.5")),

@@ -8,9 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from setpoint.arrays import Indices, Labels, Vector
+from setpoint._numerics.arrays import Indices, Labels, Vector
+from setpoint._support.names import join, plain, quote
 from setpoint.errors import SpecError
-from setpoint.names import join, plain, quote
 from setpoint.spec.digits import rank_of, value_at
 from setpoint.spec.levels import LevelIndex
 

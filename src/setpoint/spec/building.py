@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
+from setpoint._support.names import hint, quote
 from setpoint.errors import SpecError
-from setpoint.names import hint, quote
 from setpoint.spec.declared import Factor, Mixture, Response, Spec
 from setpoint.spec.methods import Materials, Optimiser, Pipeline, Range
 

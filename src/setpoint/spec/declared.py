@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from setpoint.names import listing, plain
+from setpoint._support.names import listing, plain
 from setpoint.spec.checks import Amount, Number, require, without_percent
 from setpoint.spec.methods import Count, Materials, Optimiser, Pipeline
 

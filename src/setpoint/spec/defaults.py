@@ -7,9 +7,9 @@ from decimal import Decimal
 
 import numpy as np
 
-from setpoint.arrays import Labels, Vector
+from setpoint._numerics.arrays import Labels, Vector
+from setpoint._support.names import hint, label_key, listing, plain, quote
 from setpoint.errors import SpecError
-from setpoint.names import fold_label, hint, listing, plain, quote
 from setpoint.spec.axis import Axis, exact
 from setpoint.spec.checks import without_percent
 from setpoint.spec.declared import Factor, Mixture
@@ -67,7 +67,7 @@ def _has_nothing_between(axis: Axis, tested: Vector) -> bool:
 def _category(axis: Axis, factor: Factor, tested: list[str], graded: bool) -> Axis:
     listed = [plain(level) for level in (factor.levels or ([] if factor.given is None else [factor.given]))]
     respelt = _listed_spellings(axis.name, listed, tested)
-    labels = sorted({*listed, *(respelt.get(label, label) for label in tested)}, key=lambda s: (fold_label(s), s))
+    labels = sorted({*listed, *(respelt.get(label, label) for label in tested)}, key=lambda s: (label_key(s), s))
     if len(labels) > MOST_LEVELS:
         raise SpecError(
             f"Factor {quote(axis.name)} has {len(labels):,} levels, and the limit is {MOST_LEVELS:,}. Ignore it."

@@ -6,7 +6,7 @@ and each decade has 900 of them.
 
 import numpy as np
 
-from setpoint.arrays import Indices, Vector
+from setpoint._numerics.arrays import Indices, Vector
 
 _LARGEST_EXACT_POWER = 22
 """Beyond 10²², a power of ten is no longer a float exactly."""

@@ -11,8 +11,8 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import ParseError, TOMLKitError
 
+from setpoint._support.names import printable, quote
 from setpoint.errors import SpecError
-from setpoint.names import printable, quote
 from setpoint.spec.building import build_spec
 from setpoint.spec.declared import Spec
 from setpoint.spec.methods import Pipeline

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from setpoint.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._support.names import hint, label_key, name_key, quote, split_unit
 from setpoint.errors import SpecError, TableError
-from setpoint.names import fold, fold_label, hint, quote, split_unit
 from setpoint.spec.axis import Axis
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -38,7 +38,7 @@ class Grades:
                 'parts, each once, as in "{grade}-{thickness}-{coating}".'
             )
         for name in self.properties:
-            if fold(split_unit(name)[0]) in map(fold, self.parts):
+            if name_key(split_unit(name)[0]) in map(name_key, self.parts):
                 raise SpecError(
                     f"{quote(name)} is both a column of {self.source} and a part of the pattern. Rename the part, or "
                     "list the other columns under properties."
@@ -86,11 +86,11 @@ class Grades:
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {_plain(fold_label(name)): i for i, name in enumerate(self.names)}
+        return {_plain(label_key(name)): i for i, name in enumerate(self.names)}
 
     def split(self, designation: str) -> dict[str, str]:
         """Known grades are matched whole, so a grade's own name may hold a separator."""
-        text = fold_label(designation)
+        text = label_key(designation)
         if len(text) <= _LONGEST and (found := self._known.fullmatch(text)):
             return found.groupdict()
         if len(text) <= _LONGEST and (found := self._expression(".+?").fullmatch(text)):
@@ -114,7 +114,7 @@ class Grades:
     def _expression(self, grade: str) -> re.Pattern[str]:
         """Spaces may surround a separator. A last part other than the thickness may be absent, as a coating can."""
         pieces = _PLACEHOLDER.split(self.pattern or "{grade}")
-        gaps = [r"\s+" if gap.isspace() else rf"\s*{re.escape(fold_label(gap))}\s*" for gap in pieces[::2]]
+        gaps = [r"\s+" if gap.isspace() else rf"\s*{re.escape(label_key(gap))}\s*" for gap in pieces[::2]]
         known = {"grade": grade, "thickness": _NUMBER}
         steps = [f"{gap}(?P<{part}>{known.get(part, '.+?')})" for gap, part in zip(gaps, pieces[1::2], strict=False)]
         last = steps.pop() + gaps[-1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from setpoint.names import fold_label
+from setpoint._support.names import label_key
 
 
 class LevelIndex:
@@ -11,11 +11,11 @@ class LevelIndex:
     def __init__(self, levels: Iterable[str]) -> None:
         self._alike: dict[str, list[str]] = {}
         for level in dict.fromkeys(levels):
-            self._alike.setdefault(fold_label(level), []).append(level)
+            self._alike.setdefault(label_key(level), []).append(level)
 
     def candidates(self, label: str) -> list[str]:
         """Return every level that the label could mean."""
-        alike = self._alike.get(fold_label(label), [])
+        alike = self._alike.get(label_key(label), [])
         spelt = " ".join(label.split())
         return [level for level in alike if " ".join(level.split()) == spelt][:1] or alike
 

@@ -10,8 +10,8 @@ import unicodedata
 
 import numpy as np
 
-from setpoint.arrays import Vector
-from setpoint.names import fold, split_unit
+from setpoint._numerics.arrays import Vector
+from setpoint._support.names import name_key, split_unit
 
 _LARGEST_UNNAMED_COUNT = 20
 """Whole numbers beyond this are taken for a count only if the name says so."""
@@ -56,7 +56,7 @@ def is_count(name: str, unit: str, bounds: Vector, tested: Vector) -> bool:
     if not _are_whole(values) or values.min() < 0:
         return False
     words = _words_of(name)
-    if fold(unit) in _COUNTED or (len(words) > 1 and words[0] in _HOW_MANY and not _has_unit(unit)):
+    if name_key(unit) in _COUNTED or (len(words) > 1 and words[0] in _HOW_MANY and not _has_unit(unit)):
         return True
     if _is_quantity(name, unit) and words[-1:] != ["count"]:
         return False
@@ -88,7 +88,7 @@ def _is_quantity(name: str, unit: str) -> bool:
 
 
 def _has_unit(unit: str) -> bool:
-    return bool(fold(unit).strip("–—/")) and fold(unit) not in _COUNTING_UNITS
+    return bool(name_key(unit).strip("–—/")) and name_key(unit) not in _COUNTING_UNITS
 
 
 def _are_whole(values: Vector) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from setpoint._support.names import match
 from setpoint.errors import SpecError
-from setpoint.names import match
 from setpoint.spec.building import build_spec
 from setpoint.spec.declared import Spec
 

@@ -10,14 +10,14 @@ from functools import cached_property
 
 import numpy as np
 
-from setpoint.arrays import Indices, Mask, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
+from setpoint._numerics.terms.variables import Variables
+from setpoint._support.names import listing, plain, quote, rounded, split_unit
 from setpoint.errors import InfeasibleError, SpecError
-from setpoint.formulas import Formula, parse
-from setpoint.names import listing, plain, quote, rounded, split_unit
 from setpoint.spec.axis import Axis
 from setpoint.spec.declared import Mixture
+from setpoint.spec.formulas.formula import Formula, parse
 from setpoint.spec.grades import Fused, MaterialColumn
-from setpoint.terms import Variables
 
 _ROUNDING = 1e-12
 

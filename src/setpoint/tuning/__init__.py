@@ -1,14 +1,6 @@
 """Choosing hyperparameters: Bayesian optimisation, a grid, or any of the optimisers."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from setpoint.extras import lazily
-from setpoint.spec import Range
-from setpoint.tuning.tuners import TUNERS, tune
-
-if TYPE_CHECKING:
-    from setpoint.tuning.estimator import TunedRegressor
-
-__all__ = ["TUNERS", "Range", "TunedRegressor", "tune"]
-
-__getattr__ = lazily(__name__, estimator=["TunedRegressor"])
+# The exported names are listed in __init__.pyi. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from setpoint.arrays import Indices, Matrix
-from setpoint.gp import WIDTH
-from setpoint.spec import Range
+from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._numerics.gp.kernel import WIDTH
+from setpoint.spec.methods import Range
 
 Searched = Mapping[str, Sequence[Any] | Range]
 

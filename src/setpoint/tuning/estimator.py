@@ -6,10 +6,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from setpoint.arrays import Vector
+from setpoint._numerics.arrays import Vector
+from setpoint._numerics.validation.inner import Scorer, cold_copy
 from setpoint.tuning.dials import Searched
 from setpoint.tuning.tuners import tune
-from setpoint.validation import Scorer, cold_copy
 
 
 class TunedRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]

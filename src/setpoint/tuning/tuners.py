@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from setpoint.acquisition import expected_improvement, probability_of_improvement
-from setpoint.arrays import Floats, Indices, Matrix, Vector
-from setpoint.gp import Observations, Prior, Processes, train
-from setpoint.names import one_of
-from setpoint.search import OPTIMISERS, Box, optimise
+from setpoint._numerics.arrays import Floats, Indices, Matrix, Vector
+from setpoint._numerics.gp.process import Processes
+from setpoint._numerics.gp.training import Observations, Prior, train
+from setpoint._support.names import one_of
+from setpoint.search.box import Box
+from setpoint.search.optimising import OPTIMISERS, optimise
+from setpoint.suggestion.improvement import expected_improvement, probability_of_improvement
 from setpoint.tuning.dials import Dials, Searched
 
 LARGEST_GRID = 5000

@@ -5,13 +5,13 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from setpoint.advice import Profiler
+from setpoint._numerics.validation.calibration import LEVEL, check_level
+from setpoint._support.names import quote
 from setpoint.errors import SetpointError
-from setpoint.fitting import Model
-from setpoint.names import quote
-from setpoint.spec import Axis
-from setpoint.validation import LEVEL, check_level
+from setpoint.fitting.model import Model
+from setpoint.spec.axis import Axis
 from setpoint.web.predicting import MOST_ROWS, NotJsonError, answer
+from setpoint.web.profiler.profile import Profiler
 from setpoint.web.wording import for_program
 
 Schema = dict[str, Any]

@@ -13,14 +13,14 @@ from fastapi import FastAPI, HTTPException, Response
 from nicegui import binding, run, ui
 
 from setpoint.errors import SetpointError
-from setpoint.fitting import Model
+from setpoint.fitting.model import Model
 from setpoint.web.api import add_predict
 from setpoint.web.folder import STUDY
 from setpoint.web.project import Project
 from setpoint.web.shelf import Shelf
 from setpoint.web.views import home, parts, study
 
-_STYLES = (Path(__file__).parents[1] / "report" / "templates" / "parts.css", Path(__file__).with_name("app.css"))
+_STYLES = (Path(__file__).parents[1] / "reporting" / "templates" / "parts.css", Path(__file__).with_name("app.css"))
 _SCRIPT = Path(__file__).with_name("app.js")
 _PATIENCE = 120  # seconds, to open a study with a large table
 

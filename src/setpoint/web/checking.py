@@ -3,12 +3,16 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
+from setpoint._support.names import plain
+from setpoint.data.checks.problems import Problem, problem_cells
+from setpoint.data.checks.review import possible_outcomes
+from setpoint.data.sheets.start import design_start
+from setpoint.data.tables.reading import read_table, sheet_names
+from setpoint.data.tables.table import Table
 from setpoint.errors import NoRunsError, SetpointError, SpecError
-from setpoint.fitting import Problem, design_start, possible_outcomes, problem_cells
-from setpoint.names import plain
-from setpoint.spec import Axis, Spec
+from setpoint.spec.axis import Axis
+from setpoint.spec.declared import Spec
 from setpoint.study import Study
-from setpoint.tables import Table, read_table, sheet_names
 from setpoint.web.folder import Folder
 
 _SETTLE_ROLE = "If you cannot set it, give it another role under Roles and goals. If you can, type its Low and High."
@@ -64,7 +68,7 @@ def check(folder: Folder, spec: Spec, table: Table | None) -> Check:
     study = Study(table, **options)
     with suppress(NoRunsError):
         data = study.dataset if table else None
-    space, remarks = data.space if data else design_start(spec, table, study.grades).space, []
+    space, remarks = data.space if data else design_start(spec, table, study.source.grades).space, []
     if data:
         if space.block:
             remarks.append(f"{space.block} marks blocks, whose levels are averaged over.")

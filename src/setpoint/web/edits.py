@@ -10,9 +10,9 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from setpoint.data.tables.table import Table
 from setpoint.errors import SetpointError
-from setpoint.spec import Spec
-from setpoint.tables import Table
+from setpoint.spec.declared import Spec
 from setpoint.web.entry import Entry
 from setpoint.web.form import Form
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from setpoint._support.names import match, plain, quote, split_unit
+from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError
-from setpoint.names import match, plain, quote, split_unit
-from setpoint.spec import Factor, Response
-from setpoint.tables import Table
+from setpoint.spec.declared import Factor, Response
 
 _AIMS = ("goal", "target", "at_least", "at_most", "weight")
 FIELDS: dict[str, tuple[str, ...]] = {  # of each role

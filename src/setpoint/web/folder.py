@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 from setpoint.errors import OutputError
-from setpoint.spec import Spec, spec_text
+from setpoint.spec.declared import Spec
+from setpoint.spec.file import spec_text
 from setpoint.web.privacy import write_privately
 
 STUDY = "study.toml"

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from setpoint._support.names import match, quote, split_unit
+from setpoint.data.tables.table import Table
 from setpoint.errors import SetpointError, SpecError
-from setpoint.names import match, quote, split_unit
-from setpoint.spec import Factor, Mixture, Response, Spec, build_spec
-from setpoint.tables import Table
+from setpoint.spec.building import build_spec
+from setpoint.spec.declared import Factor, Mixture, Response, Spec
 from setpoint.web.entry import RESPONSES, Entry, number, shown
 
 READING = ("sheet", "encoding", "decimal")

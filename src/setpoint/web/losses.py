@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from setpoint._support.names import count, join, label_key, match, plain, quote
+from setpoint.data.roles.bookkeeping import order_column, statuses
+from setpoint.data.tables.table import Table
 from setpoint.errors import SetpointError
-from setpoint.names import count, fold_label, join, match, plain, quote
-from setpoint.tables import Table, order_column, statuses
 from setpoint.web.entry import header_of
 from setpoint.web.form import find_column
 
@@ -138,7 +139,7 @@ def _cells(table: Table, column: str) -> list[Cell]:
                 cells[row] = None
         return cells
     labels = table.labels(column)
-    return [fold_label(label) if cell is None and label else cell for cell, label in zip(cells, labels, strict=True)]
+    return [label_key(label) if cell is None and label else cell for cell, label in zip(cells, labels, strict=True)]
 
 
 def _failures(table: Table) -> list[Cell]:

@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
+from setpoint._support.names import quote
+from setpoint.data.tables.frames import table_from_frame
 from setpoint.errors import TableError
-from setpoint.fitting import Model
-from setpoint.names import quote
-from setpoint.tables import table_from_frame
+from setpoint.fitting.model import Model
 
 Row = dict[str, Any]
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from setpoint.store import write_files
+from setpoint._support.store.writing import write_files
 
 
 def write_privately(files: Mapping[Path, bytes]) -> None:

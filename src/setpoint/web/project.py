@@ -9,11 +9,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from setpoint._support.names import listing
 from setpoint.errors import SetpointError, SpecError, TableError
-from setpoint.fitting import guess_roles
-from setpoint.names import listing
-from setpoint.spec import Spec, parse_spec, spec_text
-from setpoint.study import Result, Study
+from setpoint.recommendation.result import Result
+from setpoint.spec.declared import Spec
+from setpoint.spec.file import parse_spec, spec_text
+from setpoint.starting.starter import guess_roles
+from setpoint.study import Study
 from setpoint.web import checking
 from setpoint.web.checking import Check, Reading
 from setpoint.web.edits import Edits, Field

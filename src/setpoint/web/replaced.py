@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from setpoint.tables import Table
+from setpoint.data.tables.table import Table
 from setpoint.web import checking
 from setpoint.web.folder import REPLACED, Folder
 from setpoint.web.form import READING, Form

@@ -10,12 +10,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from setpoint._support.extras import check_installed
+from setpoint._support.names import listed, printable, quote
 from setpoint.errors import SpecError
-from setpoint.extras import check_installed
-from setpoint.names import listed, printable, quote
 
 if TYPE_CHECKING:
-    from setpoint.fitting import Model
+    from setpoint.fitting.model import Model
 
 _CONTROLLER_PATHS = ("/predict", "/openapi.json")  # they show the served model, and nothing of the studies
 
@@ -40,7 +40,7 @@ def serve(
         raise SpecError("A token is 8 or more letters, digits or signs among . _ ~ + / = -. Choose another.")
     import uvicorn
 
-    from setpoint.fitting import Model, load_model
+    from setpoint.fitting.model import Model, load_model
     from setpoint.web.tasks import Workers
 
     loaded = model if model is None or isinstance(model, Model) else load_model(model)

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from setpoint.errors import SetpointError
-from setpoint.spec import Spec, read_spec
+from setpoint.spec.declared import Spec
+from setpoint.spec.file import read_spec
 from setpoint.web.folder import STUDY, Folder
 from setpoint.web.privacy import close_to_others, close_tree_to_others
 from setpoint.web.project import Project

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from setpoint._support.jobs.worker import Worker
 from setpoint.errors import SetpointError
-from setpoint.jobs import Worker
 
 if TYPE_CHECKING:
     from setpoint.web.work import Made

@@ -6,8 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from setpoint.fitting import Model
-from setpoint.study import Design, Result, Study, Suggestion, confirm
+from setpoint.confirmation.result import confirm
+from setpoint.design.result import Design
+from setpoint.fitting.model import Model
+from setpoint.recommendation.result import Result
+from setpoint.study import Study
+from setpoint.suggestion.result import Suggestion
 
 
 @dataclass(frozen=True, eq=False)

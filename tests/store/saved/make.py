@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from setpoint.store import FORMAT
 
 from setpoint import Study
 from setpoint.models import MODELS
-from setpoint.store import FORMAT
 
 folder = Path(__file__).parent / f"format-{FORMAT}"
 folder.mkdir()

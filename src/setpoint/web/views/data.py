@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from nicegui import ui
 
-from setpoint.names import count, listing
-from setpoint.report import cells_html, problem_text
-from setpoint.tables import Table
+from setpoint._support.names import count, listing
+from setpoint.data.tables.table import Table
+from setpoint.web.cells import cells_html, problem_text
 from setpoint.web.checking import missing_grades
 from setpoint.web.project import Project
 from setpoint.web.views.parts import aside, attempt, box, button, caution, choice, drop_zone, live, markup

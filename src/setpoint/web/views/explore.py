@@ -4,10 +4,10 @@ from typing import Any
 
 from nicegui import events, ui
 
-from setpoint.arrays import Vector
-from setpoint.fitting import setting_from
-from setpoint.report import picked, trade_off
-from setpoint.study import Result
+from setpoint._numerics.arrays import Vector
+from setpoint.data.queries import setting_from
+from setpoint.recommendation.figures import picked, trade_off
+from setpoint.recommendation.result import Result
 from setpoint.web.project import Project
 from setpoint.web.views.jobs import stale
 from setpoint.web.views.parts import aside, box, caution, choice, live, watching

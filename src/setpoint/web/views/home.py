@@ -6,9 +6,9 @@ from typing import Any
 
 from nicegui import ui
 
-from setpoint.fitting import Model
-from setpoint.spec import Factor, Response, Spec
-from setpoint.study import example_files
+from setpoint.fitting.model import Model
+from setpoint.spec.declared import Factor, Response, Spec
+from setpoint.starting.files import example_files
 from setpoint.web.project import Project
 from setpoint.web.shelf import Shelf
 from setpoint.web.views.parts import aside, attempt, box, button, caution, drop_zone

@@ -8,12 +8,12 @@ from urllib.parse import quote
 import numpy as np
 from nicegui import ui
 
-from setpoint.design import KINDS
+from setpoint._numerics.terms.polynomial import MODELS
+from setpoint.data.tables.frames import table_from_frame
+from setpoint.design.planning import KINDS
 from setpoint.errors import SpecError
-from setpoint.report import cells_html
-from setpoint.tables import table_from_frame
-from setpoint.terms import MODELS
 from setpoint.web import work
+from setpoint.web.cells import cells_html
 from setpoint.web.entry import RESPONSES, number
 from setpoint.web.folder import STUDY
 from setpoint.web.project import Project

@@ -4,7 +4,7 @@ from functools import partial
 
 from nicegui import ui
 
-from setpoint.names import join, quote
+from setpoint._support.names import join, quote
 from setpoint.web.edits import Field
 from setpoint.web.project import Project
 from setpoint.web.replaced import Loss

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from nicegui import events, run, ui
 
-from setpoint.advice import Profile, Profiler
-from setpoint.arrays import Vector
-from setpoint.fitting import Model
-from setpoint.names import plain
-from setpoint.report import label, profile_cautions, profile_html, widened
-from setpoint.spec import Axis
+from setpoint._numerics.arrays import Vector
+from setpoint._support.names import plain
+from setpoint.fitting.model import Model
+from setpoint.reporting.wording import label
+from setpoint.spec.axis import Axis
 from setpoint.web.entry import number
+from setpoint.web.profiler.plots import profile_cautions, profile_html, widened
+from setpoint.web.profiler.profile import Profile, Profiler
 from setpoint.web.views.parts import aside, box, button, choice, markup, refusing
 
 _MOST_SHOWN = 6  # factors, until the user chooses

@@ -6,7 +6,7 @@ from typing import Any
 
 from nicegui import events, ui
 
-from setpoint.names import split_unit
+from setpoint._support.names import split_unit
 from setpoint.web.edits import Field
 from setpoint.web.entry import FIELDS, RESPONSES, TICKS, Entry
 from setpoint.web.folder import STUDY

@@ -1,0 +1,1 @@
+"""Analysis of variance and of response surfaces, on plain arrays."""

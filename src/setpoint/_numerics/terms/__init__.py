@@ -1,0 +1,1 @@
+"""Coding of factors, polynomial terms and least squares on plain arrays."""

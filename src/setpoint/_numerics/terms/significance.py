@@ -1,0 +1,238 @@
+"""The tests that a designed experiment was built for, taken together.
+
+The baseline holds the mean, the blocks and the factors that cannot be set. Beyond it are tested:
+
+- each standard polynomial that leaves a residual, by its F ratio;
+- the main effects with one curvature that all factors share, which is what centre points measure;
+- the strongest single effect, against the residual or, with under two degrees of freedom, by Lenth's method;
+- the richest polynomial against pure error, where the design has next to no other measure of its noise.
+
+On normal noise none of these ratios depends on the noise's size or on the baseline's coefficients. So all are also
+computed for simulated noise, and p is the share of simulations whose best test does as well as the measured best.
+Responses are matrices with a row for each run: column 0 is measured, and the others are simulated.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.terms.least_squares import f_test
+from setpoint._numerics.terms.polynomial import MODELS, Polynomial
+from setpoint._numerics.terms.variables import Variables
+from setpoint.errors import SpecError
+
+_MOST_LEVELS = 5  # a central composite design has five
+_MOST_SETTINGS = 250  # with more, held-out error is evidence enough
+_MOST_RUNS = 2000  # with more, only the means of runs with equal inputs are tested
+_MOST_REPEATED = 1.5  # runs for each setting; up to here repeats count as runs, as centre points do
+_SIMULATIONS = 4000
+_FEWEST_FOR_LENTH = 5  # effects
+_DEPENDENT = 1e-8  # what is left of a column of coded factors once the others have explained it
+_ROUNDING = 1e-20  # a sum of squares this small, of a response scaled to a variance of 1, is zero
+_SIGNIFICANT = 0.05  # the p of one test on its own
+_SUGGESTIVE = 0.25  # the customary p below which an effect is not pooled with the noise
+
+_PURE_ERROR = "F test against the repeats"
+_LINEAR = "F test of the linear model"
+
+
+@dataclass(frozen=True)
+class DesignTest:
+    """The best of a design's tests, and a p that allows for all of them having been tried."""
+
+    method: str
+    p: float
+    averaged: bool  # whether each setting's repeats counted as one run
+    on_pure_error: bool
+
+
+@dataclass(frozen=True)
+class _Design:
+    """Model matrices with a row for each run. Each of `models` is tested beyond the `baseline`."""
+
+    baseline: Matrix
+    models: dict[str, Matrix]
+    richest: Matrix  # of the model that `anova` fits by default
+
+    def mixed(self, weights: Matrix) -> "_Design":
+        """Return the design whose runs are weighted sums of these."""
+        models: dict[str, Matrix] = {name: weights @ matrix for name, matrix in self.models.items()}
+        return _Design(weights @ self.baseline, models, weights @ self.richest)
+
+
+def design_test(x: Matrix, y: Vector, variables: Variables, settings: Indices) -> DesignTest | None:
+    """Test whether the factors that can be set move the response.
+
+    Exact copies of a run are dropped. Many repeats may be readings of one part, so they are averaged.
+
+    Args:
+        x: The inputs of complete runs, each factor on its own scale.
+        y: The response of each.
+        variables: What the columns of `x` are.
+        settings: A number for each run, which its repeats share.
+
+    Returns:
+        The best test, or None if the runs are no design of a few levels or leave nothing to test.
+    """
+    if not _is_design(x, variables, settings):
+        return None
+    if len(y) > _MOST_RUNS:
+        x, first, alike = np.unique(x, axis=0, return_index=True, return_inverse=True)
+        y, settings = np.bincount(alike, y) / np.bincount(alike), settings[first]
+    runs, copies = np.unique(np.column_stack([settings, x, y]), axis=0, return_counts=True)
+    if len(runs) > _MOST_RUNS or np.ptp(y) == 0:
+        return None
+    x, y = runs[:, 1:-1], runs[:, -1]
+    membership = (np.unique(runs[:, 0])[:, None] == runs[:, 0]).astype(float)
+    design = _design(x, variables)
+    noise = np.random.default_rng(0).standard_normal((len(y), _SIMULATIONS))
+    responses = np.column_stack([(y - y.mean()) / y.std(), noise])
+    if len(y) <= _MOST_REPEATED * len(membership):
+        return _best(dict(_ratios(design, responses)), averaged=False)
+
+    weights = membership * copies / (membership @ copies)[:, None]
+    ratios = dict(_ratios(design.mixed(weights), weights @ responses))
+    if _needs_pure_error(design, membership.T, responses[:, :1], ratios):
+        ratios[_PURE_ERROR] = _f_ratio(design.baseline, design.richest, responses)
+    return _best(ratios, averaged=True)
+
+
+def _settable(variables: Variables) -> list[int]:
+    return [j for j in variables.factors if j not in variables.fixed]
+
+
+def _is_design(x: Matrix, variables: Variables, settings: Indices) -> bool:
+    levels = {j: len(np.unique(x[:, j])) for j in _settable(variables)}
+    if max(levels.values(), default=0) < 2 or len(np.unique(settings)) > _MOST_SETTINGS:
+        return False
+    return all(size <= _MOST_LEVELS or variables.categorical[j] for j, size in levels.items())
+
+
+def _design(x: Matrix, variables: Variables) -> _Design:
+    """Build the model matrices. They follow from the settings alone, never from the response."""
+    settable = _settable(variables)
+    polynomials: dict[str, Polynomial] = {}
+    for model in MODELS:
+        try:
+            polynomials[model] = variables.polynomial(model, x)
+        except SpecError:  # it has too many coefficients
+            continue
+    coded = Polynomial.coded_on(x, variables.categorical)
+    held = {term for p in polynomials.values() for term in p.terms if not set(term) & set(settable)}
+    baseline = coded.with_terms(sorted(held | {()})).matrix(x)
+    models = {f"F test of the {model} model": p.matrix(x) for model, p in polynomials.items()}
+    if _LINEAR not in models:
+        return _Design(baseline, {}, baseline)
+    squares = [(j, j) for j in settable if not variables.categorical[j]]
+    curvature = coded.with_terms(squares).matrix(x).sum(axis=1)
+    models["F test of slopes and curvature"] = np.column_stack([models[_LINEAR], curvature])
+    return _Design(baseline, models, variables.estimable(variables.richest(x), x).kept.matrix(x))
+
+
+def _beyond(baseline: Matrix, matrix: Matrix) -> Matrix:
+    """Return what the baseline does not explain of each column."""
+    basis = _basis(baseline)
+    return matrix - basis @ (basis.T @ matrix)
+
+
+def _basis(matrix: Matrix) -> Matrix:
+    """Return orthonormal columns that span the same space."""
+    directions, sizes, _ = np.linalg.svd(matrix, full_matrices=False)
+    return directions[:, sizes > _DEPENDENT]
+
+
+def _degrees(baseline: Matrix, model: Matrix) -> tuple[int, int]:
+    """Return the degrees of freedom of the model beyond the baseline, and of the residual."""
+    added = _basis(_beyond(baseline, model)).shape[1]
+    return added, len(model) - _basis(baseline).shape[1] - added
+
+
+def _sum_of_squares(baseline: Matrix, responses: Matrix) -> Vector:
+    return np.sum(_beyond(baseline, responses) ** 2, axis=0)
+
+
+def _f_ratio(baseline: Matrix, model: Matrix, responses: Matrix) -> Vector:
+    added, left = _degrees(baseline, model)
+    residual = _sum_of_squares(np.hstack([baseline, model]), responses)
+    explained = _sum_of_squares(baseline, responses) - residual
+    return (explained / added) / np.maximum(residual / left, _least_variance(responses))
+
+
+def _least_variance(responses: Matrix) -> Vector:
+    """Return for each column the noise of reading it to its finest step. Small counts tie, and would show none."""
+    gaps = np.diff(np.sort(responses[:, 0]))
+    gaps = gaps[gaps**2 > _ROUNDING]
+    variances = np.full(responses.shape[1], _ROUNDING)
+    if len(gaps):
+        variances[0] = gaps.min() ** 2 / 12
+    return variances
+
+
+def _ratios(design: _Design, responses: Matrix) -> Iterator[tuple[str, Vector]]:
+    """Yield the name of each test that the design allows, and its ratio for each response."""
+    for name, model in design.models.items():
+        if min(_degrees(design.baseline, model)) > 0:
+            yield name, _f_ratio(design.baseline, model, responses)
+    yield from _strongest_effect(design, responses)
+
+
+def _strongest_effect(design: _Design, responses: Matrix) -> Iterator[tuple[str, Vector]]:
+    columns = _beyond(design.baseline, design.richest)
+    columns = columns[:, np.linalg.norm(columns, axis=0) > _DEPENDENT]
+    added, left = _degrees(design.baseline, design.richest)
+    if not added:
+        return
+    contrasts = np.linalg.pinv(columns, rcond=_DEPENDENT)
+    effects = np.abs(contrasts @ responses) / np.linalg.norm(contrasts, axis=1, keepdims=True)
+    residual = _sum_of_squares(np.hstack([design.baseline, columns]), responses)
+    least_error = np.sqrt(_least_variance(responses))
+    if left > 1:
+        yield "t test of the strongest effect", effects.max(axis=0) / np.maximum(np.sqrt(residual / left), least_error)
+    elif added + left >= _FEWEST_FOR_LENTH:
+        every_effect = np.vstack([effects, np.sqrt(residual)]) if left else effects
+        yield "Lenth's method", effects.max(axis=0) / np.maximum(_pseudo_standard_error(every_effect), least_error)
+
+
+def _pseudo_standard_error(effects: Matrix) -> Vector:
+    """Return Lenth's estimate of the noise for each column: 1.5 times the median of the effects that are not large."""
+    ordered = np.sort(effects, axis=0).clip(np.sqrt(_ROUNDING))
+    small = np.sum(ordered < 2.5 * 1.5 * np.median(ordered, axis=0), axis=0)
+    middle = np.take_along_axis(ordered, np.array([(small - 1) // 2, small // 2]), axis=0)
+    return np.asarray(1.5 * middle.mean(axis=0))
+
+
+def _needs_pure_error(design: _Design, settings: Matrix, measured: Matrix, ratios: dict[str, Vector]) -> bool:
+    """Return whether the scatter of the repeats has to stand for the noise, and may.
+
+    Readings of one part scatter less than runs do, so two degrees of freedom for lack of fit are the better measure.
+    A single one is too few for that, but it can speak against the repeats. So can averages that pass none of their
+    `ratios` even on its own, and whose main effects are no larger than their other differences.
+    """
+    fitted = np.hstack([design.baseline, design.richest])
+    lack_degrees, pure_degrees = _degrees(fitted, settings)
+    if lack_degrees > 1 or not pure_degrees or not _degrees(design.baseline, design.richest)[0]:
+        return False
+    if lack_degrees == 0:
+        return True
+    pure = float(_sum_of_squares(np.hstack([fitted, settings]), measured)[0])
+    lack = float(_sum_of_squares(fitted, measured)[0]) - pure
+    if f_test(lack, lack_degrees, pure, pure_degrees)[1] < _SIGNIFICANT:
+        return False
+    alone = {name: float(_shares_as_large(ratio)[0]) for name, ratio in ratios.items()}
+    return _LINEAR not in alone or alone[_LINEAR] < _SUGGESTIVE or min(alone.values()) < _SIGNIFICANT
+
+
+def _shares_as_large(values: Vector) -> Vector:
+    """Return for each value the share of all the values that are at least as large."""
+    return 1 - np.searchsorted(np.sort(values), values) / len(values)
+
+
+def _best(ratios: dict[str, Vector], *, averaged: bool) -> DesignTest | None:
+    if not ratios:
+        return None
+    p_values = np.array([_shares_as_large(ratio) for ratio in ratios.values()])
+    method = list(ratios)[int(p_values[:, 0].argmin())]  # of equals, the first
+    p = float(_shares_as_large(-p_values.min(axis=0))[0])
+    return DesignTest(method, p, averaged, on_pure_error=method == _PURE_ERROR)

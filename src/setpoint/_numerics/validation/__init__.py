@@ -1,0 +1,1 @@
+"""Folds, scores and calibration on plain arrays."""

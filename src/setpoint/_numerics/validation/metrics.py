@@ -1,0 +1,44 @@
+"""The papers' measures of error, and their description of a split."""
+
+import numpy as np
+
+from setpoint._numerics.arrays import Vector
+from setpoint._numerics.validation.scores import q2
+
+
+def metrics(measured: Vector, predicted: Vector) -> dict[str, float]:
+    """AARD is the mean of |error ÷ measured|; MAPE is that in percent, and PAP is 1 − AARD.
+
+    Those three are NaN if a measured value is zero, as R² and explained variance are if all are the same.
+    """
+    errors, varies = predicted - measured, np.ptp(measured) > 0
+    aard = float(np.mean(np.abs(errors / measured))) if measured.all() else np.nan
+    return {
+        "mae": float(np.mean(np.abs(errors))),
+        "mse": float(np.mean(errors**2)),
+        "rmse": float(np.sqrt(np.mean(errors**2))),
+        "mape": 100 * aard,
+        "r2": q2(measured, predicted) if varies else np.nan,
+        "explained_variance": float(1 - errors.var() / measured.var()) if varies else np.nan,
+        "aard": aard,
+        "pap": 1 - aard,
+    }
+
+
+def description(values: Vector) -> dict[str, float]:
+    """The standard deviation, skewness and excess kurtosis are those of the values themselves, uncorrected."""
+    low, q1, median, q3, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist()
+    z = (values - values.mean()) / values.std() if high > low else np.full(len(values), np.nan)
+    return {
+        "runs": len(values),
+        "mean": float(values.mean()),
+        "sd": float(values.std()),
+        "min": low,
+        "q1": q1,
+        "median": median,
+        "q3": q3,
+        "max": high,
+        "iqr": q3 - q1,
+        "skewness": float(np.mean(z**3)),
+        "kurtosis": float(np.mean(z**4) - 3),
+    }

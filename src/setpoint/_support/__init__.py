@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of experiments: workers, safe files, names and optional imports."""

@@ -1,0 +1,53 @@
+"""A record of finished work, from which interrupted work resumes."""
+
+import json
+from contextlib import suppress
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from setpoint._support.store.locks import retry_while_locked
+from setpoint.errors import OutputError
+
+_START = b'\n["'
+
+
+class Ledger:
+    """A line of JSON for each piece, added as it ends. A line that an interruption cut short is passed over.
+
+    A key must stand for everything that the piece depends on. Without a path, nothing is written.
+    """
+
+    def __init__(self, path: str | PathLike[str] | None) -> None:
+        self.path = path = None if path is None else Path(path)
+        self.done: dict[str, Any] = {}
+        content = _read(path) if path else b""
+        if not _START.startswith(content[: len(_START)]):
+            raise OutputError(f"{path} is not a record of unfinished work, and is left as it is. Name another file.")
+        for line in content.splitlines():
+            with suppress(ValueError, TypeError):
+                key, value = json.loads(line)
+                self.done[key] = value
+
+    def add(self, key: str, value: Any) -> None:
+        self.done[key] = value
+        if self.path is None:
+            return
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with retry_while_locked(partial(self.path.open, "a", encoding="utf-8", newline="")) as file:
+                file.write("\n" + json.dumps([key, value]))
+        except OSError as error:
+            raise OutputError(
+                f"{self.path} cannot be written: {error.strerror}. Close it if it is open, or write elsewhere."
+            ) from None
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return retry_while_locked(path.read_bytes)
+    except PermissionError as error:  # to take it as empty would be to do finished work again
+        raise OutputError(f"{path} cannot be read: {error.strerror}. Close it if it is open.") from None
+    except OSError:
+        return b""

@@ -1,0 +1,34 @@
+"""A record that is a whole model file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from setpoint._support.store.container import damaged, pack, unpack
+from setpoint._support.store.records import DAMAGE, to_state
+from setpoint._support.store.writing import write_files
+from setpoint.errors import ModelFileError
+
+
+class Stored:
+    def to_bytes(self) -> bytes:
+        return pack(to_state(self))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_files({Path(path): self.to_bytes()})
+
+
+@contextmanager
+def opened(path: str | PathLike[str]) -> Iterator[Any]:
+    """The file's state. Build its record within the block and try it out: a failure there means a damaged file."""
+    try:
+        with np.errstate(all="ignore"):
+            yield unpack(Path(path))
+    except ModelFileError:
+        raise
+    except DAMAGE:
+        raise damaged(Path(path)) from None

@@ -1,0 +1,1 @@
+"""`anova`: analysis of variance, and the shape of a response surface."""

@@ -1,0 +1,1 @@
+"""`confirm`: whether new runs came out as a model predicted."""

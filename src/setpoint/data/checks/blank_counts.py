@@ -1,0 +1,50 @@
+"""Counts, such as defects, whose empty cells may mean "none" rather than "not made yet"."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from setpoint._numerics.arrays import Mask
+from setpoint._support.names import quote
+from setpoint.data.checks.gaps import rows_text
+from setpoint.data.roles.binding import Binding
+from setpoint.data.roles.bookkeeping import order_column, statuses
+from setpoint.data.tables.cells import DASHES
+from setpoint.data.tables.table import Table
+
+_FEWEST_COUNTS = 3
+_NEAR_ZERO = 2
+"""Counts that come down to this would be expected to reach 0 as well."""
+
+
+def blank_count_warnings(table: Table, binding: Binding) -> Iterator[str]:
+    """Name each response that holds small whole numbers and never a 0, and is empty among the finished runs."""
+    responses = [column for name, column in binding.columns.items() if name not in binding.factors]
+    for column in responses:
+        values = table.readable_numbers(column)
+        counts = values[~np.isnan(values)]
+        if not _FEWEST_COUNTS <= len(counts) < len(values) or table.unit(column) not in ("", "pcs"):
+            continue
+        if (counts % 1).any() or not 0 < counts.min() <= _NEAR_ZERO:
+            continue
+        is_blank = np.array([text is None or text in DASHES for text in table.spellings(column)])
+        doubtful = is_blank & _seem_made(table, responses)
+        if doubtful.any():
+            yield (
+                f"{quote(column)} looks like a count, yet it is never 0 and is empty among finished runs "
+                f"({rows_text(table, doubtful)}). Those cells are taken as not measured. If they mean none, type 0 "
+                "in them: they may be your best or worst runs. If they were not measured, type n/a."
+            )
+
+
+def _seem_made(table: Table, responses: list[str]) -> Mask:
+    """Return the runs up to the last with a result, except those that a kept-up status calls pending or failed."""
+    has_result = np.any([~np.isnan(table.readable_numbers(column)) for column in responses], axis=0)
+    column = order_column(table)
+    order = table.readable_numbers(column) if column else None
+    if order is None or np.isnan(order).any():
+        order = np.arange(len(table), dtype=float)
+    status = statuses(table)
+    is_kept_up = not (has_result & (status == "pending")).any()
+    is_made = status == "done" if is_kept_up else status != "failed"
+    return is_made & (order <= order[has_result].max())

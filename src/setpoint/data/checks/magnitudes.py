@@ -1,0 +1,108 @@
+"""Limits, targets and bounds that seem to be in another unit than the runs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from setpoint._numerics.arrays import Vector
+from setpoint._support.names import hint, match, plain, quote, split_unit
+from setpoint.data.factors import is_category
+from setpoint.data.roles.binding import Binding
+from setpoint.data.tables.table import Table
+from setpoint.data.tables.units import same_unit
+from setpoint.errors import SpecError
+from setpoint.spec.declared import Factor, Response, Spec
+
+_FAR = 10.0
+
+
+def magnitude_warnings(spec: Spec, table: Table, binding: Binding, y: Mapping[str, Vector]) -> Iterator[str]:
+    """Name each typed value that lies a factor of ten from all the runs, or was typed in another unit."""
+    for name, values in y.items():
+        column = binding.columns.get(name)
+        unit = table.unit(column) if column else ""
+        typed = _typed_for_response(spec.responses[name])
+        yield from _changed_unit(spec, name, unit, typed) or _far_values(name, unit, typed, values)
+    for name, factor in binding.factors.items():
+        column = binding.columns[name]
+        if not is_category(table, column, factor):
+            unit = table.unit(column)
+            typed = _typed_for_factor(factor)
+            yield from _changed_unit(spec, name, unit, typed) or _far_values(name, unit, typed, table.numbers(column))
+
+
+def check_unit_names(spec: Spec, columns: Sequence[str]) -> None:
+    """Refuse a name under `units` that is neither in the study nor a column, since its unit would go unchecked."""
+    stated = [*spec.factors, *spec.derived, *spec.responses, *spec.ignore]
+    for name in spec.units:
+        if not any(match(name, [known]) or match(known, [name]) for known in [*stated, *columns]):
+            raise SpecError(
+                f"{quote(name)} stands under units, but is no factor, response or column. "
+                f"{hint(name, stated or columns)} Correct it, or delete it."
+            )
+
+
+def typed_unit(spec: Spec, name: str) -> str:
+    """Return the unit that the study has for a factor or response: the one in its name, else the one under `units`."""
+    return split_unit(name)[1] or spec.units.get(match(name, spec.units) or name, "")
+
+
+def _typed_for_response(response: Response) -> dict[str, float]:
+    typed = {"lower limit": response.at_least, "upper limit": response.at_most, "target": response.target}
+    typed |= {"worst value": response.worst, "best value": response.best}
+    return {what: value for what, value in typed.items() if value is not None}
+
+
+def _typed_for_factor(factor: Factor) -> dict[str, float]:
+    """Return the values that should lie among the runs. A lower bound may well lie far below them."""
+    typed = {"given value": factor.given, "current value": factor.current, "upper bound": factor.high}
+    if factor.levels:
+        typed["highest level"] = max(factor.levels)
+    return {what: value for what, value in typed.items() if isinstance(value, int | float)}
+
+
+def _changed_unit(spec: Spec, name: str, unit: str, typed: dict[str, float]) -> list[str]:
+    """Return a warning if there are typed values, and the column is no longer in their unit."""
+    earlier = typed_unit(spec, name)
+    if not typed or not earlier or not unit or same_unit(earlier, unit):
+        return []
+    what, value = next(iter(typed.items()))
+    return [
+        f"The study has {quote(name)} in {earlier}, but the column is now in {unit}. Nothing is converted, so its "
+        f"{what} is taken as {plain(value)} {unit}. Type its values in {unit}, and correct the unit in the study."
+    ]
+
+
+def _far_values(name: str, unit: str, typed: dict[str, float], values: Vector) -> Iterator[str]:
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return
+    runs = f"the runs, which go from {plain(float(values.min()))} to {plain(float(values.max()))} {unit}".strip()
+    for what, value in typed.items():
+        if unit == "%" and _is_percent_as_fraction(value, values):
+            yield (
+                f"The {what} for {quote(name)} is {plain(value)}%, far below {runs}. "
+                f"If you mean {plain(value * 100)}%, write {plain(value * 100)}."
+            )
+        elif _is_far(value, values):
+            yield (
+                f"The {what} for {quote(name)}, {plain(value)}, lies a factor of ten or more from all {runs}. "
+                "Check its unit and its decimal point."
+            )
+
+
+def _is_far(value: float, values: Vector) -> bool:
+    """Return whether the value is ten times the size of every run, or a tenth. Zero is the same in every unit."""
+    sizes = np.abs(values[values != 0])
+    if value == 0 or not len(sizes) or (values.min() < 0 < values.max() and abs(value) <= sizes.max()):
+        return False
+    return bool(abs(value) >= _FAR * sizes.max() or _FAR * abs(value) <= sizes.min())
+
+
+def _is_percent_as_fraction(value: float, values: Vector) -> bool:
+    """Return whether the value lies below nearly all the runs, and a hundred times it would lie among them."""
+    sizes = values[values > 0]
+    if not 0 < value <= 1 or not len(sizes):
+        return False
+    is_below = np.mean(sizes > value) >= 0.9 and _FAR * value <= np.median(sizes)
+    return bool(is_below and sizes.min() / _FAR < 100 * value < _FAR * sizes.max())

@@ -1,0 +1,91 @@
+"""Numbers that stand for "not measured", such as 999 or -99."""
+
+import re
+from itertools import takewhile
+
+import numpy as np
+
+from setpoint._numerics.arrays import Indices, Vector
+from setpoint._support.names import plain
+
+_FEWEST_OTHERS = 5
+_FAR = 3.0
+"""How many times the range of the other values a code lies outside that range."""
+
+_ABSURD = 3.0
+"""How many times the size of every other value a lone result must be, to be no result at all."""
+
+_OWN_SHARE = 0.75
+"""Levels are used evenly if the rarest has this share of the commonest one's runs."""
+
+_CODE = re.compile(r"-?(9{2,}(\.9+)?|8{3,}|7{3,})|-9")
+_NINES = re.compile(r"-?9{3,}")
+
+
+def far_values(values: Vector) -> list[tuple[float, Indices, bool]]:
+    """Find the extreme values that lie far outside all the others, and either recur or look like a code.
+
+    Returns:
+        Each such value, its rows, and whether it looks like a code.
+    """
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    found: list[tuple[float, Indices, bool]] = []
+    if len(distinct) < 3:
+        return found
+    # A column may have several codes, such as -99, 999 and 9999, and none of them may hide another.
+    lowest, highest = _codes_at_start(distinct, distinct), _codes_at_start(distinct[::-1], distinct)
+    is_usual = np.zeros(len(distinct), dtype=bool)
+    is_usual[lowest : len(distinct) - highest] = True
+    for position in sorted({0, len(distinct) - 1, *np.flatnonzero(~is_usual).tolist()}):
+        is_other = is_usual.copy()
+        is_other[position] = False
+        value, others = float(distinct[position]), distinct[is_other]
+        if len(others) < 2 or counts[is_other].sum() < _FEWEST_OTHERS:
+            continue
+        is_code = _is_spelt_as_code(value, distinct) or _is_negative_marker(value, counts[position], others)
+        recurs = counts[position] > 1 and len(others) >= _FEWEST_OTHERS
+        if (is_code or recurs) and _is_far(value, others, is_code=is_code):
+            found.append((value, np.flatnonzero(values == value), is_code))
+    return found
+
+
+def is_planned_level(value: float, values: Vector) -> bool:
+    """Return whether a factor's negative value is a setting, such as -40 °C, rather than a code.
+
+    Only rows of nines and -1 are codes there, and -1 is none if it has as many runs as the other levels.
+    """
+    if _CODE.fullmatch(plain(value)):
+        return False
+    counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    has_own_share = counts.min() >= _OWN_SHARE * counts.max()
+    return value != -1 or bool(has_own_share)
+
+
+def is_plausible_result(value: float, values: Vector, far: list[float]) -> bool:
+    """Return whether one of the `far` values may be real: it occurs once, and has the others' sign and size."""
+    others = values[~np.isnan(values) & ~np.isin(values, far)]
+    has_other_sign = value < 0 <= others.min()
+    return bool((values == value).sum() == 1 and not has_other_sign and abs(value) <= _ABSURD * np.abs(others).max())
+
+
+def _codes_at_start(ordered: Vector, distinct: Vector) -> int:
+    return sum(1 for _ in takewhile(lambda value: _is_spelt_as_code(float(value), distinct), ordered))
+
+
+def _is_spelt_as_code(value: float, distinct: Vector) -> bool:
+    """Return whether it is a row of nines, or counts down from one in the same column, as 998 does beside 999."""
+    beyond = [value + step if value > 0 else value - step for step in (1, 2)]
+    is_beside_nines = any(_NINES.fullmatch(plain(nines)) and nines in distinct for nines in beyond)
+    return is_beside_nines or bool(_CODE.fullmatch(plain(value)))
+
+
+def _is_negative_marker(value: float, occurrences: int, others: Vector) -> bool:
+    """Return whether it is a whole negative number that recurs among positive ones."""
+    return bool(value < 0 <= others[0] and value.is_integer() and occurrences > 1)
+
+
+def _is_far(value: float, others: Vector, *, is_code: bool) -> bool:
+    gap = max(others[0] - value, value - others[-1])
+    if is_code and value < 0 <= others[0]:  # the sign is evidence too
+        return bool(gap > _FAR * np.median(np.diff(others)))
+    return bool(gap > _FAR * np.ptp(others))

@@ -1,0 +1,1 @@
+"""Which columns are factors, which are responses, and which are neither."""

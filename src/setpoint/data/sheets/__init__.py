@@ -1,0 +1,1 @@
+"""Run sheets: new runs in the columns of the user's table."""

@@ -1,0 +1,88 @@
+"""The space and the earlier runs that a design starts from."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from setpoint._numerics.arrays import Matrix
+from setpoint._support.names import split_unit
+from setpoint.data.checks.magnitudes import check_unit_names, magnitude_warnings, typed_unit
+from setpoint.data.checks.review import review
+from setpoint.data.checks.slips import without_slips
+from setpoint.data.factors import build_space, coded_rows, declared_space
+from setpoint.data.roles.bookkeeping import statuses
+from setpoint.data.sheets.copying import NumberStyle, decimal_mark, number_style
+from setpoint.data.tables.table import Table
+from setpoint.data.tables.units import same_unit
+from setpoint.errors import TableError
+from setpoint.spec.declared import Spec
+from setpoint.spec.grades import Grades
+from setpoint.spec.space import Space
+
+
+@dataclass(frozen=True)
+class Start:
+    space: Space
+    existing: Matrix  # finished and pending runs with every factor filled in
+    headers: dict[str, str]  # of each factor and measured response
+    block: str | None  # the table's column of blocks
+    failed: Matrix
+    decimal: str  # the mark to write a run sheet with
+    worksheet: str | None  # from which the study reads its runs
+    styles: dict[str, NumberStyle] = field(default_factory=dict)  # in which the table spells each factor
+    warnings: tuple[str, ...] = ()
+
+
+def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Start:
+    """Return what a design starts from. A table is read as `run` reads it, and gives what the spec leaves unsaid."""
+    if table is None:
+        if spec.data is None:
+            check_unit_names(spec, ())
+        space = declared_space(spec, grades)
+        measured = [name for name, response in spec.responses.items() if response.formula is None]
+        headers = {name: _with_unit(spec, name) for name in [*space.names, *measured]}
+        return Start(space, space.grid(0, 0), headers, None, space.grid(0, 0), spec.decimal or ".", spec.sheet)
+    reviewed = review(spec, table)
+    binding = reviewed.binding
+    runs, slips = without_slips(reviewed.table, binding)
+    factors = {name: factor for name, factor in binding.factors.items() if name != binding.block}
+    unblocked = replace(binding, factors=factors, block=None)
+    space = build_space(spec, runs, unblocked, grades)
+    x, failed = coded_rows(runs, unblocked, space), statuses(runs) == "failed"
+    x[:, space.where("noise")] = [space.axes[j].levels[0] for j in space.where("noise")]
+    whole = ~np.isnan(x.sum(axis=1))
+    headers = {name: column for name, column in binding.columns.items() if name != binding.block}
+    return Start(
+        space,
+        x[whole & ~failed],
+        headers,
+        binding.block,
+        x[whole & failed],
+        decimal=spec.decimal or decimal_mark(table),
+        worksheet=spec.sheet,
+        styles={name: number_style(table, headers[name]) for name in space.names},
+        warnings=(*reviewed.warnings, *slips, *magnitude_warnings(spec, runs, unblocked, {})),
+    )
+
+
+def spelt_like(start: Start, spec: Spec, table: Table) -> Start:
+    """Return a start that owes nothing to the table's runs, with the table's headers and spelling.
+
+    A column in another unit than the study's is not followed, since the planned values are in the study's.
+    """
+    headers = dict(start.headers)
+    styles = {}
+    for name in headers:
+        with suppress(TableError):
+            column = table.find(name)
+            unit = typed_unit(spec, name)
+            if not unit or same_unit(unit, table.unit(column)):
+                headers[name] = column
+                styles[name] = number_style(table, column)
+    return replace(start, headers=headers, styles=styles, decimal=spec.decimal or decimal_mark(table))
+
+
+def _with_unit(spec: Spec, name: str) -> str:
+    unit = typed_unit(spec, name)
+    return f"{name} [{unit}]" if unit and not split_unit(name)[1] else name

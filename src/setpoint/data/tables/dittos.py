@@ -1,0 +1,88 @@
+"""Settings that are typed once, with the cells below left blank or marked as dittos until they change."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from setpoint._numerics.arrays import Indices, Mask
+from setpoint.data.tables.editing import blanks
+from setpoint.data.tables.table import Table
+
+_FEWEST_BLANKS = 3
+_FOLLOWED_BY_BLANK = 0.8
+"""The least share of the typed cells that have a blank below them. Cells that are missing by chance have fewer."""
+
+_NESTED_BLANKS = 0.25
+"""The least share of blank cells in a column that changes within the stretches of another."""
+
+_MOST_LEVELS = 12
+
+_ARROWS = frozenset("↓↑←→↗↘↙↖↔↕")
+_DITTO_MARK = re.compile(r"""[-–— ]*(?:["“”„〃″»↓↑]|''|,,)[-–— ]*|(?:ditto|dito|dto|idem|同上)\.?""", re.IGNORECASE)
+
+
+def ditto_sources(table: Table, columns: Sequence[str]) -> dict[str, Indices]:
+    """Find the columns whose blank cells or ditto marks mean "as above".
+
+    Returns:
+        For each such column, the row from which each of its rows takes its value.
+    """
+    stretched = {column: blank for column in columns if _has_stretches(blank := blanks(table, column))}
+    repeats: dict[str, Mask] = {}
+    for column, blank in stretched.items():
+        is_shared = any(np.array_equal(blank, other) for name, other in stretched.items() if name != column)
+        if is_shared or _is_regular(blank) or _is_typed_on_change(table, column, blank):
+            repeats[column] = blank
+    for column in columns:
+        blank = blanks(table, column)
+        if column not in repeats and any(_is_nested(table, column, blank, outer) for outer in repeats.values()):
+            repeats[column] = blank
+    for column in columns:
+        if (marked := _ditto_marks(table, column)).any() and not marked[0]:
+            repeats[column] = marked | repeats.get(column, False)
+    return {column: np.maximum.accumulate(np.where(rows, 0, np.arange(len(rows)))) for column, rows in repeats.items()}
+
+
+def _ditto_marks(table: Table, column: str) -> Mask:
+    """Find cells such as `"` or `ditto`. Arrows that point several ways are the levels of a direction."""
+    if table.kind(column) == "number" and not table.faults(column):
+        return np.zeros(len(table), dtype=bool)
+    labels = table.labels(column).tolist()
+    marks = {label for label in set(labels) if label and _DITTO_MARK.fullmatch(label)}
+    if len(_ARROWS.intersection(labels)) > 1:
+        marks -= _ARROWS
+    return np.array([label in marks for label in labels], dtype=bool)
+
+
+def _is_nested(table: Table, column: str, blank: Mask, outer: Mask) -> bool:
+    """Return whether the column is typed wherever an outer one is, and in between only when it changes."""
+    if blank.sum() < _FEWEST_BLANKS or (blank & ~outer).any():
+        return False
+    typed = _typed_rows(blank)[0]
+    labels = table.labels(column)[typed]
+    is_retyped = (labels[1:] == labels[:-1]) & outer[typed[1:]]
+    return blank.mean() >= _NESTED_BLANKS and len(set(labels)) <= _MOST_LEVELS and not is_retyped.any()
+
+
+def _typed_rows(blank: Mask) -> tuple[Indices, Indices]:
+    """Return the typed rows and the length of each one's stretch. Rows added in full below the last blank are not."""
+    end = np.flatnonzero(blank)[-1] + 1
+    typed = np.flatnonzero(~blank[:end])
+    return typed, np.diff(typed, append=end)
+
+
+def _has_stretches(blank: Mask) -> bool:
+    if blank.sum() < _FEWEST_BLANKS or blank[0]:
+        return False
+    return bool(np.mean(_typed_rows(blank)[1] > 1) >= _FOLLOWED_BY_BLANK)
+
+
+def _is_regular(blank: Mask) -> bool:
+    lengths = _typed_rows(blank)[1]
+    return len(lengths) > 1 and bool(np.ptp(lengths) == 0)
+
+
+def _is_typed_on_change(table: Table, column: str, blank: Mask) -> bool:
+    labels = table.labels(column)[_typed_rows(blank)[0]]
+    return len(set(labels)) <= _MOST_LEVELS and bool((labels[1:] != labels[:-1]).all())

@@ -1,0 +1,100 @@
+"""The levels of a category: one spelling for each, and None where a cell stands for no value."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from statistics import median
+
+from setpoint._support.names import label_key
+from setpoint.data.tables.cells import DASHES, is_missing
+
+_WHOLE_WITH_POINT = re.compile(r"-?\d+\.0+")
+_CODE = re.compile(r"[A-Z]{2,5}")
+
+_FAIR_SHARE = 0.75
+"""A spelling with at least this share of a usual level's runs, and at most its inverse, was planned as a level."""
+
+
+@dataclass(frozen=True)
+class Levels:
+    """How the distinct texts of a column became its labels.
+
+    Attributes:
+        labels: The label of each text, or None where the text stands for no value.
+        merged: For each label that has several spellings, the number of rows with each.
+        kept_apart: The groups of labels that differ only in case, and are levels of their own.
+    """
+
+    labels: list[str | None]
+    merged: dict[str, Counter[str]]
+    kept_apart: list[list[str]]
+
+
+def levels_of(texts: list[str], counts: list[int]) -> Levels:
+    """Give each text the commonest of the spellings that mean the same.
+
+    Spellings that differ in case, such as `CO` and `Co`, stay apart if each has its own share of the runs.
+    """
+    texts = [text.split(".")[0] if _WHOLE_WITH_POINT.fullmatch(text) else text for text in texts]
+    absent = _absent(set(texts))
+    known = {label_key(text) for text in texts}
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    for text, count in zip(texts, counts, strict=True):
+        if text not in absent:
+            key = label_key(text)
+            groups[key[:-1] if key.endswith(".") and key[:-1] in known else key][text] += count
+
+    label_of = {text: text for group in groups.values() for text in group}
+    merged = {}
+    kept_apart = []
+    unanimous = [group.total() for group in groups.values() if len(group) == 1]
+    for group in groups.values():
+        if len(group) == 1:
+            continue
+        cases = _by_case(group)
+        is_planned = len(cases) > 1 and _have_own_shares(cases, unanimous, is_alone=len(groups) == 1)
+        if is_planned:
+            kept_apart.append([_commonest(spellings) for spellings in cases])
+        for spellings in cases if is_planned else [group]:
+            label = _commonest(spellings)
+            label_of |= dict.fromkeys(spellings, label)
+            if len(spellings) > 1:
+                merged[label] = spellings
+    return Levels([label_of.get(text) for text in texts], merged, kept_apart)
+
+
+def _by_case(group: Counter[str]) -> list[Counter[str]]:
+    cases: dict[str, Counter[str]] = defaultdict(Counter)
+    for text, count in group.items():
+        cases[unicodedata.normalize("NFKC", text).removesuffix(".")][text] = count
+    return list(cases.values())
+
+
+def _have_own_shares(cases: list[Counter[str]], others: list[int], *, is_alone: bool) -> bool:
+    """Return whether even the rarest spelling has about as many runs as the levels that have only one spelling."""
+    shares = [spellings.total() for spellings in cases]
+    rarest = min(shares)
+    if rarest < 2:
+        return False
+    if is_alone:
+        return rarest >= _FAIR_SHARE * max(shares)
+    return bool(others) and _FAIR_SHARE * median(others) <= rarest <= max(others) / _FAIR_SHARE
+
+
+def _commonest(spellings: Counter[str]) -> str:
+    def merit(text: str) -> tuple[int, bool, bool]:
+        return spellings[text], not text.endswith("."), unicodedata.is_normalized("NFKC", text)
+
+    return max(spellings, key=merit)
+
+
+def _absent(texts: set[str]) -> set[str]:
+    """The texts that mean no value here. `-` is a level beside `+`, `NA` beside `EU`, and `Na` is sodium."""
+    absent = {text for text in texts if is_missing(text)} - {"Na"}
+    levels = texts - absent
+    if not levels or levels & {"+", "++"}:
+        absent -= DASHES
+    if all(_CODE.fullmatch(level) for level in levels):
+        absent.discard("NA")
+    return absent

@@ -1,0 +1,108 @@
+"""Finding some feasible settings, or showing that there are none."""
+
+import numpy as np
+
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._support.jobs.bars import progress
+from setpoint.search.box import Box
+from setpoint.search.optimising import optimise
+from setpoint.spec.space import Space
+
+LARGEST_GRID = 4_000_000  # settings that are still all predicted
+
+_SAMPLE = 4096
+_STRETCH = 65_536
+_POPULATION = 200
+_GENERATIONS = 100
+_WALK = 150
+
+
+def enumerable(space: Space, conditions: int = 1) -> bool:
+    """Each setting costs a prediction under each of the noise `conditions`."""
+    return space.grid_size * conditions <= LARGEST_GRID
+
+
+def feasible_sample(space: Space, runs: Matrix, rng: np.random.Generator, *, even: bool = False) -> Matrix:
+    """Feasible settings among the runs and a random sample, else from a search. Raises InfeasibleError.
+
+    With `even`, they are many, and spread evenly however small the feasible region is.
+    """
+    runs = runs[rng.permutation(len(runs))[:_SAMPLE]]
+    runs = np.where(np.isnan(runs), np.nanmedian(np.vstack([runs, space.grid(0, 1)]), axis=0), runs)
+    tried = np.vstack([space.snap(runs), space.at(space.evened(_random_positions(space, rng)))])
+    if not space.feasible(tried).any():
+        tried = _scan(space) if enumerable(space) else np.vstack([tried, _evolve(space, tried, rng)])
+    if not (feasible := space.feasible(tried)).any():
+        raise space.infeasible(tried)
+    return _mixed(space, tried[feasible], rng) if even else tried[feasible]
+
+
+def _mixed(space: Space, feasible: Matrix, rng: np.random.Generator) -> Matrix:
+    """Walkers take symmetric random steps, and stay put when a step is not feasible: that evens them out."""
+    has_log_range = any(axis.is_log_range for axis in space.axes)
+    if space.grid_size <= _STRETCH:
+        grid = space.grid(0, space.grid_size)
+        grid = grid[space.feasible(grid)]
+        return _even_in_logarithm(space, grid, rng) if has_log_range else rng.permutation(grid)[:_SAMPLE]
+    sizes = np.array([axis.size for axis in space.axes])
+    if not space.constraints and not space.mixture:
+        return space.at(space.evened(rng.integers(sizes, size=(_SAMPLE, len(sizes)))))
+    walkers = feasible[rng.integers(len(feasible), size=_SAMPLE)]
+    for _ in range(_WALK):
+        reach = (sizes * 10 ** rng.uniform(-2.5, 0, (_SAMPLE, 1))).clip(0.6) * (sizes > 1)
+        moving = rng.random(walkers.shape) < max(0.3, min(2 / len(sizes), 0.7))
+        positions = _stepped(space, walkers, rng.normal(size=walkers.shape) * reach * moving)
+        moved = space.completed(positions.clip(0, sizes - 1))
+        accepted = ((positions >= 0) & (positions < sizes)).all(axis=1) & space.feasible(moved)
+        walkers[accepted] = moved[accepted]
+    return walkers
+
+
+def _stepped(space: Space, settings: Matrix, steps: Matrix) -> Indices:
+    """Return the positions after steps of a size that is even on each scale. They may lie off the axes."""
+    positions = space.positions(settings) + np.rint(steps).astype(np.int64)
+    for j, axis in enumerate(space.axes):
+        if axis.is_log_range and axis.size > 1:
+            shares = axis.shares(settings[:, j]) + steps[:, j] / (axis.size - 1)
+            positions[:, j] = np.where((shares >= 0) & (shares <= 1), axis.positions(axis.at_shares(shares)), -1)
+    return positions
+
+
+def _even_in_logarithm(space: Space, grid: Matrix, rng: np.random.Generator) -> Matrix:
+    """Draw from the grid, each setting as often as the room that it takes up on the log scales."""
+    room = np.ones(len(grid))
+    for j, axis in enumerate(space.axes):
+        if axis.is_log_range and axis.size > 1:
+            widths = np.gradient(axis.to_scale(axis.values(np.arange(axis.size))))
+            room *= widths[axis.positions(grid[:, j])]
+    return grid[rng.choice(len(grid), _SAMPLE, p=room / room.sum())]
+
+
+def _random_positions(space: Space, rng: np.random.Generator) -> Indices:
+    """Uniform, with a fifth of the values on a bound."""
+    sizes = np.array([axis.size for axis in space.axes])
+    return np.floor(rng.uniform(-0.125, 1.125, (_SAMPLE, len(sizes))) * sizes).clip(0, sizes - 1).astype(np.int64)
+
+
+def _scan(space: Space) -> Matrix:
+    """From each stretch of the grid, the settings closest to meeting each rule and all of them."""
+    closest = []
+    for start in range(0, space.grid_size, _STRETCH):
+        settings = space.grid(start, start + _STRETCH)
+        shortfalls = list(space.shortfalls(settings).values())
+        closest.append(settings[np.argmin([*shortfalls, np.sum(shortfalls, axis=0)], axis=1)])
+    return np.vstack(closest)
+
+
+def _evolve(space: Space, tried: Matrix, rng: np.random.Generator) -> Matrix:
+    def objective(positions: Matrix) -> tuple[Matrix, Vector]:
+        shortfall = space.shortfall(space.at(positions))
+        return shortfall[:, None], shortfall
+
+    start = space.positions(tried[np.argsort(space.shortfall(tried), kind="stable")[:_POPULATION]]).astype(float)
+    box = Box.of_positions([axis.size for axis in space.axes])
+    with progress("Looking for a feasible setting", _GENERATIONS) as advance:
+        search = optimise(
+            objective, box, "nsga2", population=start, iterations=_GENERATIONS, rng=rng, after_iteration=advance
+        )
+    return space.at(search.last.x)

@@ -1,0 +1,87 @@
+"""What was measured, where the advice must respect it whatever the models say."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.scores import filled_means_by
+from setpoint.fitting.fit import Fit
+from setpoint.fitting.quick import blend_of
+from setpoint.objectives.goals import within
+
+_SAME = 1e-9  # of a factor's range
+_SEVERAL = 3
+_SLIP = 5  # a result this many times larger or smaller than expected is likelier to be mistyped than true
+
+
+def standing_values(fit: Fit, name: str) -> Vector:
+    """Return a measured response in every run. An outlier is emptied only if repeats have contradicted it.
+
+    That takes one later repeat, or several earlier ones, all of them ordinary and within the limits. A run at another
+    value of a noise factor is no repeat, but one in another block is.
+    """
+    data, values = fit.data, fit.data.y[name].copy()
+    outliers = fit.outliers(name)
+    ordinary = np.setdiff1d(data.rows(name), outliers)
+    conditions = identify(data.x[:, [j for j, factor in enumerate(data.space.names) if factor != data.space.block]])
+    for row in outliers:
+        repeats = ordinary[conditions[ordinary] == conditions[row]]
+        are_enough = (data.order[repeats] > data.order[row]).any() or len(repeats) >= _SEVERAL
+        if are_enough and within(data.responses[name], values[repeats]).all():
+            values[row] = np.nan
+    return values
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """The mean result at each tested setting.
+
+    A smooth model misses part of what is peculiar to one setting. Where the process is rough, another run at a tested
+    setting is therefore expected to lie between the prediction and what was measured there. A peak that the model has
+    set aside as an outlier counts in full.
+    """
+
+    projection: Vector  # turns a setting into one number, by which it is looked up
+    keys: Vector  # sorted
+    means: dict[str, Vector]
+    real_shares: dict[str, Vector]  # of each mean's departure from the prediction, what another run would show too
+
+    @classmethod
+    def of(cls, fit: Fit, names: list[str]) -> "Measurements":
+        data, space = fit.data, fit.data.space
+        spans = np.nanmax(data.x, axis=0) - np.nanmin(data.x, axis=0)
+        projection = np.random.default_rng(0).uniform(1, 2, len(spans)) / np.where(spans > 0, spans, 1)
+        keys = filled_means_by(data.settings, data.x @ projection)
+        order = np.argsort(keys)
+        # A run was made at one value of each noise factor and with no drift, and says little about their average.
+        is_exact = not space.where("noise") and not any(axis.tolerance for axis in space.axes)
+        means, real_shares = {}, {}
+        for name in names:
+            if is_exact and name in fit.model.fitted and (blend := blend_of(fit.model.fitted[name].predictor)):
+                measured = filled_means_by(data.settings, standing_values(fit, name))
+                shares = np.full(len(measured), blend.real_share)
+                for row in fit.outliers(name):
+                    if measured[data.settings[row]] == data.y[name][row]:
+                        shares[data.settings[row]] = _is_a_peak(fit, name, row)
+                means[name], real_shares[name] = measured[order], shares[order]
+        return cls(projection, keys[order], means, real_shares)
+
+    def corrected(self, name: str, settings: Matrix, outcomes: Matrix) -> Matrix:
+        """Return the predicted outcomes, with those of tested settings drawn toward what was measured."""
+        if name not in self.means:
+            return outcomes
+        keys = settings @ self.projection
+        at = np.searchsorted(self.keys, keys - _SAME).clip(max=len(self.keys) - 1)
+        measured = np.where(np.abs(self.keys[at] - keys) <= _SAME, self.means[name][at], np.nan)
+        return outcomes + self.real_shares[name][at] * np.nan_to_num(measured - outcomes)
+
+
+def _is_a_peak(fit: Fit, name: str, row: int) -> bool:
+    """Return whether an outlier goes the way that the runs around it lean, and is no slip of a decimal point."""
+    rows, measured = fit.data.rows(name), fit.data.y[name][row]
+    typical = np.median(fit.data.y[name][rows])
+    predicted = fit.model.forecasts(fit.data.x[[row]], only=[name])[name].mean[0]
+    is_slip = measured * predicted > 0 and not 1 / _SLIP < measured / predicted < _SLIP
+    return bool((measured - predicted) * (predicted - typical) > 0) and not is_slip

@@ -1,0 +1,157 @@
+"""Runs that came out far worse than the other runs predict.
+
+A model smooths such a run over, or sets it aside as an outlier. It may be a slip of the pen, but it may as well be the
+edge of a cliff, such as a weld that expels. Until a repeat says otherwise, the advice treats it as a failure.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
+from setpoint._numerics.validation.scores import filled_means_by
+from setpoint.fitting.fit import Fit
+from setpoint.objectives.failures import Failures
+from setpoint.objectives.measurements import standing_values
+from setpoint.spec.declared import Response
+
+_MAD_TO_SD = 1.4826
+_BEYOND_CHANCE = 2.0
+"""A surprise lies this many standard deviations beyond the largest error that so many settings show by chance."""
+
+_FAR_OUT = 2.0
+"""It also lies this many standard deviations past the limit."""
+
+_FEWEST_IN_SPEC = 3
+_TRUNCATED = 1.5
+"""The settings that passed show only part of the spread, which is this much larger."""
+
+_BERTH = 1.4
+"""Advice stays this many times as far from a surprise as from a good run, where the chance of a cliff is about 20%."""
+
+_MOST_SPARSE = 500
+"""With more settings than this, a model sees any region that fails, and its intervals count the odd bad part."""
+
+
+@dataclass(frozen=True)
+class Surprise:
+    response: str
+    rows: Indices  # of the runs that went wrong, all at one setting
+    measured: Vector  # in each of them
+    is_out_of_spec: bool  # or else it is only very bad for the response's goal
+
+
+@dataclass(frozen=True)
+class Surprises:
+    found: tuple[Surprise, ...]
+    neighbourhood: Failures | None  # of them all
+    cliffs: dict[str, Failures]  # for each limit, of those that broke it
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Surprises":
+        data = fit.data
+        found = tuple(surprise for name in fit.model.fitted for surprise in _surprises_in(fit, name))
+
+        def around(surprises: list[Surprise], runs: Indices) -> Failures | None:
+            bad = np.isin(data.settings[runs], [data.settings[surprise.rows[0]] for surprise in surprises])
+            return Failures.of(data.space, data.x[runs[~bad]], data.x[runs[bad]], given_too=True)
+
+        cliffs = {}
+        for name in fit.model.fitted if data.settings.max() < _MOST_SPARSE else ():
+            if cliff := around([s for s in found if s.response == name and s.is_out_of_spec], data.rows(name)):
+                cliffs[name] = cliff
+        return cls(found, around(list(found), np.arange(len(data.x))), cliffs)
+
+    def near(self, settings: Matrix) -> Mask:
+        if self.neighbourhood is None:
+            return np.zeros(len(settings), dtype=bool)
+        return self.neighbourhood.near(settings, _BERTH)
+
+    def log_chance_clear(self, settings: Matrix, limits: list[str]) -> Vector:
+        """Return the logarithm of the chance that each setting is not over a cliff of any of these responses."""
+        total = np.zeros(len(settings))
+        for name in limits:
+            if name in self.cliffs:
+                total += np.log((1 - self.cliffs[name].chance(settings)).clip(1e-12))
+        return total
+
+
+def _surprises_in(fit: Fit, name: str) -> list[Surprise]:
+    data, response = fit.data, fit.model.responses[name]
+    if not (response.goal or response.limited):
+        return []
+    values = standing_values(fit, name)
+    measured = filled_means_by(data.settings, values)
+    expected = filled_means_by(data.settings, _from_other_runs(fit, name))
+    is_set_aside = np.isin(np.arange(len(values)), fit.outliers(name)) & ~np.isnan(values)
+
+    is_unexplained = _is_unexplained_miss(fit, name, measured, expected)[data.settings]
+    is_past = _past_limits(response, values) > 0
+    missed_settings = data.settings[is_past & (is_set_aside | is_unexplained)]
+    is_miss = is_past & np.isin(data.settings, missed_settings)
+    is_poor = is_set_aside & (_shortfall(response, values) > _shortfall(response, expected)[data.settings])
+    surprises = []
+    for setting in np.unique(data.settings[is_miss | is_poor]):
+        rows = np.flatnonzero((data.settings == setting) & (is_miss | is_poor))
+        surprises.append(Surprise(name, rows, values[rows], bool(is_miss[rows].any())))
+    return surprises
+
+
+def _from_other_runs(fit: Fit, name: str) -> Vector:
+    """Return the held-out prediction of each run or, for a run that has none, the model's own."""
+    data, rows = fit.data, fit.data.rows(name)
+    expected = np.full(len(data.x), np.nan)
+    if held := fit.held_out.get(name):
+        expected[held.rows] = held.predicted
+    unchecked = rows[np.isnan(expected[rows])]
+    expected[unchecked] = _fitted(fit, name, unchecked)
+    return expected
+
+
+def _fitted(fit: Fit, name: str, rows: Indices) -> Vector:
+    return fit.model.forecasts(fit.data.x[rows], averaged=[], only=[name])[name].mean if len(rows) else np.empty(0)
+
+
+def _is_unexplained_miss(fit: Fit, name: str, measured: Vector, expected: Vector) -> Mask:
+    """Return which settings lie far past a limit, although the model passes them or the other runs gave no hint."""
+    response = fit.model.responses[name]
+    past = _past_limits(response, measured)
+    in_spec = measured[past == 0]
+    if not (past > 0).any() or not len(in_spec):
+        return np.zeros(len(measured), dtype=bool)
+
+    # Several misses inflate the held-out errors, so the spread of the settings that passed counts too.
+    errors = np.abs(measured - expected)
+    usual_error = _MAD_TO_SD * np.nanmedian(errors)
+    if len(in_spec) >= _FEWEST_IN_SPEC:
+        usual_error = min(usual_error, _TRUNCATED * in_spec.std())
+    if fit.data.has_whole_values(name):
+        usual_error = max(usual_error, 1.0)
+    is_far_out = past > _FAR_OUT * usual_error
+    if not fit.model.trusted(name):
+        return is_far_out
+
+    largest_by_chance = np.sqrt(2 * np.log(len(measured)))
+    is_gross = errors > (largest_by_chance + _BEYOND_CHANCE) * usual_error
+    is_unforeseen = is_gross & (_past_limits(response, expected) < past / 2)
+    if len(measured) > _MOST_SPARSE:
+        return is_far_out & is_unforeseen
+    rows = fit.data.rows(name)
+    fitted = np.full(len(fit.data.x), np.nan)
+    fitted[rows] = _fitted(fit, name, rows)
+    is_passed = _past_limits(response, filled_means_by(fit.data.settings, fitted)) == 0
+    return is_far_out & (is_unforeseen | is_passed & (errors > largest_by_chance * usual_error))
+
+
+def _past_limits(response: Response, values: Vector) -> Vector:
+    """Return how far each value lies outside the limits, in its own unit."""
+    if not response.limited:
+        return np.zeros(len(values))
+    return np.abs(values - np.clip(values, response.at_least, response.at_most))
+
+
+def _shortfall(response: Response, values: Vector) -> Vector:
+    """Return a measure that grows as the values serve the goal worse."""
+    if response.target is not None:
+        return np.abs(values - response.target)
+    return {"maximize": -1, "minimize": 1}.get(response.goal or "", 0) * values

@@ -1,0 +1,1 @@
+"""`run`: from fitted models to the setting to use, its alternatives and its report."""

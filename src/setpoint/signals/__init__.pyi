@@ -1,0 +1,1 @@
+from .statistics import signal_features as signal_features

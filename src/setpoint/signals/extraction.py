@@ -1,0 +1,144 @@
+"""From one recording to its features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._support.names import name_key, plain
+from setpoint.errors import SpecError
+from setpoint.signals.health import channel_fault
+from setpoint.signals.recipe import Recipe
+from setpoint.signals.recordings.rates import agree
+from setpoint.signals.recordings.recording import Channel, Recording, RecordingError
+from setpoint.signals.recordings.sampling import sampled, without_rates
+from setpoint.signals.statistics import feature_names, signal_features
+from setpoint.signals.trimming import steady_part
+from setpoint.signals.wavelets import shortest
+
+_FEWEST = 4
+"""The samples that any feature needs."""
+
+
+@dataclass(frozen=True)
+class Extracted:
+    """The features of one recording."""
+
+    features: Matrix  # a row for each window; NaN for a channel that is flat or corrupt
+    faults: tuple[str, ...]
+    rate: float | None  # of the main channel
+    starts: list[int]  # of the windows, in its samples
+    rates: tuple[float, ...]  # of each channel, with 0 for an unknown one
+
+
+def prepared(recording: Recording, recipe: Recipe) -> tuple[Recording, list[slice]]:
+    """Return the recipe's channels with their rates, and the main channel's windows after trimming."""
+    recording = sampled(recording, recipe)
+    kept = _kept(recording, recipe)
+    length = kept.stop - kept.start
+    size = round(recipe.window * _rate(recording)) if recipe.window else length
+    fewest = max(shortest(recipe.wavelet, recipe.level), size, _FEWEST)
+    if min(size, length) < fewest:
+        after = " after trimming" if recipe.trim else ""
+        raise RecordingError(f"is too short: it has {min(size, length):,} samples{after}, and needs {fewest:,}")
+    return recording, [slice(start, start + size) for start in range(kept.start, kept.stop - size + 1, size)]
+
+
+def window_in(channel: Channel, main: Channel, window: slice) -> slice:
+    """Return the samples of a channel that fall in a window of the main one. The whole of one is that of all."""
+    if window == slice(0, len(main.samples)):
+        return slice(0, len(channel.samples))
+    if channel.rate.hertz and main.rate.hertz:
+        ratio = channel.rate.hertz / main.rate.hertz
+    else:
+        ratio = len(channel.samples) / len(main.samples)
+    return slice(round(window.start * ratio), round(window.stop * ratio))
+
+
+def cut_means(features: Matrix, starts: Indices) -> Matrix:
+    """Average the features over each cut's windows, leaving out gaps."""
+    counts = np.add.reduceat(~np.isnan(features), starts, dtype=float)
+    return np.add.reduceat(np.nan_to_num(features), starts) / np.where(counts > 0, counts, np.nan)
+
+
+def extract(recording: Recording, recipe: Recipe, *, same_rate: bool = False) -> Extracted:
+    """Compute a recording's features, one channel at a time. Without a rate, frequencies are in cycles a sample.
+
+    With `same_rate`, a recipe without a rate is followed in that too, so that the features compare.
+    """
+    if same_rate and not recipe.rate:
+        recording = without_rates(recording)
+    recording, windows = prepared(recording, recipe)
+    main = recording.main
+    faults = list(recording.remarks)
+    fewest = max(shortest(recipe.wavelet, recipe.level), _FEWEST)
+    size = len(feature_names(recipe.level, recipe.band_energies))
+    features = np.full((len(windows), len(recording.contents), size), np.nan)
+    for j, channel in enumerate(recording.contents):
+        difference = _difference(channel, j, recipe)
+        if difference:
+            faults.append(difference)
+            continue
+        if (recipe.trim or recipe.window) and _outlasts(channel, main):
+            faults.append(f"{channel.name} goes on after {main.name} has ended, and that part is left out")
+        for k, window in enumerate(windows):
+            x = np.ascontiguousarray(channel.samples[window_in(channel, main, window)], dtype=float)
+            if len(x) < fewest:
+                faults.append(f"{channel.name} is too short, with fewer than {fewest:,} samples")
+                continue
+            fault = channel_fault(x)
+            if fault == "corrupt":
+                faults.append(f"{channel.name} has gaps or absurd values")
+            elif fault:
+                faults.append(f"{channel.name} is {fault}")
+            if fault in (None, "clipped"):
+                features[k, j] = signal_features(
+                    x, channel.rate.hertz or 1, recipe.wavelet, recipe.level, band_energies=recipe.band_energies
+                )
+    return Extracted(
+        features.reshape(len(windows), -1),
+        tuple(dict.fromkeys(faults)),
+        recording.rate,
+        [window.start for window in windows],
+        recording.rates,
+    )
+
+
+def _rate(recording: Recording) -> float:
+    if recording.rate is None:
+        raise SpecError(
+            "The recordings do not state their sampling rate, which seconds and Hz need. Give it with --rate."
+        )
+    return recording.rate
+
+
+def _kept(recording: Recording, recipe: Recipe) -> slice:
+    """Return the main channel's samples that trimming leaves."""
+    length = len(recording.main.samples)
+    if recipe.trim is None:
+        return slice(0, length)
+    if recipe.trim == "auto":
+        samples = recording.samples
+        is_sound = np.isfinite(samples.sum(axis=1, dtype=float))
+        return steady_part(samples if is_sound.all() else samples[is_sound])
+    start, end = (
+        round(size * (length / 100 if unit == "%" else _rate(recording))) for size, unit in recipe.trimmed_ends
+    )
+    return slice(start, max(length - end, start))
+
+
+def _difference(channel: Channel, position: int, recipe: Recipe) -> str | None:
+    """Say why a channel's features would not compare with those of the other recordings, if so."""
+    unit = recipe.units[position] if position < len(recipe.units) else ""
+    if channel.unit and unit and name_key(channel.unit) != name_key(unit):
+        return f"{channel.name} is in {channel.unit}, and not in {unit}"
+    rate = recipe.rates[position] if position < len(recipe.rates) else 0
+    if channel.rate.hertz and rate and not agree(channel.rate.hertz, rate):
+        return f"{channel.name} is sampled at {plain(channel.rate.hertz)} Hz, and not at {plain(rate)}"
+    return None
+
+
+def _outlasts(channel: Channel, main: Channel) -> bool:
+    if not channel.rate.hertz or not main.rate.hertz:
+        return False
+    return len(channel.samples) / channel.rate.hertz > 1.05 * len(main.samples) / main.rate.hertz

@@ -1,0 +1,1 @@
+"""Reading sensor files, with their channels, rates and gaps."""

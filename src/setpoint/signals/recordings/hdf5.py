@@ -1,0 +1,121 @@
+"""HDF5 files, and so MAT files of version 7.3. Nothing outside the file is read."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from setpoint._support.extras import need
+from setpoint._support.names import quote
+from setpoint.signals.recordings.recording import Recording, RecordingError
+from setpoint.signals.recordings.variables import Place, flattened, variables_recording
+
+MOST_BYTES = 4_000_000_000
+"""A small file can declare arrays of any size, so their sum is checked before they are read."""
+
+_MATLAB_STORES = ("#refs#", "#subsystem#")
+_DEEPEST_CELL = 8
+_LOCKED = ("unable to lock file", "already open for write")
+
+
+def open_hdf5(path: Path) -> Any:
+    """Open the file for reading.
+
+    Raises:
+        PermissionError: If a recorder still has it open for writing.
+    """
+    try:
+        return need("h5py").File(path, "r")
+    except OSError as error:
+        if any(words in str(error).lower() for words in _LOCKED):
+            raise PermissionError(str(error)) from None
+        raise
+
+
+def read_hdf5(path: Path) -> Recording:
+    """Read every array in the file, with the attributes of the arrays and their groups."""
+    with open_hdf5(path) as file:
+        contents = _Contents(file)
+        contents.add(file, ())
+    if contents.remarks and not any(np.size(array) > 1 for array in contents.arrays.values()):
+        raise RecordingError(f"has no samples of its own: {contents.remarks[0]}")
+    return variables_recording(contents.arrays, contents.attributes).remarking(*contents.remarks)
+
+
+class _Contents:
+    """The values of an open file, gathered by place."""
+
+    def __init__(self, file: Any) -> None:
+        self._h5py = need("h5py")
+        self._file = file
+        self._seen: set[Any] = set()
+        self._bytes = 0
+        self.arrays: dict[Place, Any] = {}
+        self.attributes: dict[Place, Any] = {}
+        self.remarks: list[str] = []
+
+    def add(self, node: Any, place: Place) -> None:
+        """Add a group or a dataset. One that has several names is added once."""
+        if node.id in self._seen:
+            return
+        self._seen.add(node.id)
+        for name in node.attrs:
+            with suppress(OSError, TypeError):  # h5py cannot read every type, but can those of rates and units
+                self.attributes.update(flattened(node.attrs[name], (*place, name)))
+        if isinstance(node, self._h5py.Group):
+            self._add_members(node, place)
+        elif isinstance(node, self._h5py.Dataset):
+            self.arrays.update(flattened(self._value(node, place), place))
+            self._share_out_units(node.dtype.names or (), place)
+
+    def _share_out_units(self, fields: tuple[str, ...], place: Place) -> None:
+        """A compound dataset may list a unit for each of its fields."""
+        units = np.ravel(self.attributes.get((*place, "units"), ()))
+        if len(units) == len(fields):
+            self.attributes |= {(*place, field, "unit"): unit for field, unit in zip(fields, units, strict=True)}
+
+    def _add_members(self, group: Any, place: Place) -> None:
+        for name in group:
+            link = group.get(name, getlink=True)
+            if isinstance(link, self._h5py.ExternalLink):
+                self._leave_out(name)
+            # A soft link is a second name for something in the file, or else leads through an external one.
+            elif isinstance(link, self._h5py.HardLink) and name not in _MATLAB_STORES:
+                self.add(group[name], (*place, name))
+
+    def _leave_out(self, name: str) -> None:
+        self.remarks.append(f"{quote(name)} lies in another file, and is not read")
+
+    def _value(self, dataset: Any, place: Place, depth: int = 0) -> Any:
+        if dataset.is_virtual or dataset.external:
+            self._leave_out(place[-1])
+            return ""
+        if dataset.shape is None or dataset.attrs.get("MATLAB_empty"):
+            return ""
+        self._bytes += dataset.nbytes
+        if self._bytes > MOST_BYTES:
+            raise RecordingError(f"holds over {MOST_BYTES / 1e9:.0f} GB of samples. Save each cut as a file of its own")
+        values = dataset[()]
+        matlab_class = dataset.attrs.get("MATLAB_class", b"")
+        if matlab_class in (b"char", "char"):  # a column of UTF-16 codes for each line
+            return [line.astype("<u2").tobytes().decode("utf-16-le", "replace") for line in np.atleast_2d(values).T]
+        if self._h5py.check_ref_dtype(dataset.dtype) is self._h5py.Reference:
+            return [self._cell(reference, place, depth) for reference in np.ravel(values)]
+        if "MATLAB_object_decode" in dataset.attrs:
+            self.remarks.append(f"{quote(place[-1])} is a MATLAB object such as a table, and is not read")
+            return ""
+        if "scale_factor" in dataset.attrs or "add_offset" in dataset.attrs:  # as netCDF packs samples
+            return values.astype(float) * dataset.attrs.get("scale_factor", 1) + dataset.attrs.get("add_offset", 0)
+        return values
+
+    def _cell(self, reference: Any, place: Place, depth: int) -> Any:
+        """MATLAB keeps what a cell holds elsewhere in the file."""
+        if not reference or depth > _DEEPEST_CELL:
+            return ""
+        node = self._file[reference]
+        if not isinstance(node, self._h5py.Dataset):
+            self.add(node, (*place, node.name.rpartition("/")[2]))
+            return ""
+        value = self._value(node, place, depth + 1)
+        return value[0] if isinstance(value, list) and len(value) == 1 else value

@@ -1,0 +1,151 @@
+"""From a file to a recording, by its extension."""
+
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from setpoint._support.extras import need
+from setpoint._support.store.locks import retry_while_locked
+from setpoint.errors import MissingExtraError
+from setpoint.signals.recordings.assembling import recording_of
+from setpoint.signals.recordings.hdf5 import open_hdf5, read_hdf5
+from setpoint.signals.recordings.parquet import read_parquet
+from setpoint.signals.recordings.recording import Recording, RecordingError
+from setpoint.signals.recordings.text import read_text
+from setpoint.signals.recordings.variables import Place, flattened, variables_recording
+from setpoint.signals.recordings.workbooks import read_workbook
+
+HDF5_SUFFIXES = (".h5", ".hdf5", ".hdf")
+PARQUET_SUFFIXES = (".parquet", ".pq")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+
+LOCKED = "is held open by another program, or you may not read it. Close it there, and try again"
+
+_CUT_SHORT = "the file is cut short"
+
+
+def read_recording(path: Path) -> Recording:
+    """Read one file. Nothing in it is ever run: arrays of objects are refused.
+
+    Raises:
+        RecordingError: If it is missing, damaged, no recording, or still locked after a moment.
+    """
+    try:
+        return retry_while_locked(lambda: _read(path))
+    except (RecordingError, MissingExtraError, KeyboardInterrupt, SystemExit):
+        raise
+    except FileNotFoundError:
+        raise RecordingError("does not exist") from None
+    except PermissionError:
+        raise RecordingError(LOCKED) from None
+    except MemoryError:
+        raise RecordingError("does not fit in memory") from None
+    except BaseException as error:  # each library has its own kinds for a damaged file, and Rust's are no Exception
+        reason = " ".join(str(error).split())[:120].rstrip(".") or type(error).__name__
+        raise RecordingError(f"is corrupt: {reason}") from None
+
+
+def is_locked(path: Path) -> bool:
+    """Return whether another program keeps the file from being read just now."""
+    with suppress(OSError):  # any other fault is named when the file is read
+        try:
+            _touch(path)
+            if path.suffix.lower() in HDF5_SUFFIXES:
+                open_hdf5(path).close()
+        except PermissionError:
+            return True
+    return False
+
+
+def _touch(path: Path) -> bytes:
+    """Read the first byte, since some libraries report a locked file as they do a damaged one."""
+    with path.open("rb") as file:
+        return file.read(1)
+
+
+def _read(path: Path) -> Recording:
+    if path.is_dir():
+        raise RecordingError("is a folder")
+    if not _touch(path):
+        raise RecordingError("is empty")
+    return _READERS.get(path.suffix.lower(), read_text)(path)
+
+
+def _npy(path: Path) -> Recording:
+    array = np.load(path, allow_pickle=False)
+    if array.dtype.names:
+        return variables_recording(dict(flattened(array)))
+    return recording_of(array)
+
+
+def _npz(path: Path) -> Recording:
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        return variables_recording(dict(flattened(dict(archive))))
+
+
+def _mat(path: Path) -> Recording:
+    from scipy.io import loadmat
+
+    try:
+        with path.open("rb") as file:
+            variables = loadmat(file, simplify_cells=True)  # type: ignore[arg-type]
+    except NotImplementedError:  # version 7.3
+        return read_hdf5(path)
+    return variables_recording(dict(flattened(variables)))
+
+
+def _wav(path: Path) -> Recording:
+    """Whole numbers are scaled so that full scale is 1."""
+    from scipy.io import wavfile
+
+    with warnings.catch_warnings(action="ignore", category=wavfile.WavFileWarning):
+        rate, samples = wavfile.read(path)
+    if samples.dtype.kind != "f":
+        half = 2 ** (8 * samples.dtype.itemsize - 1)
+        samples = samples.astype(np.float32) / half - (samples.dtype.kind == "u")
+    with path.open("rb") as file:
+        head = file.read(28)
+    size = head[20:] if head.startswith(b"RF64") else head[4:8]
+    promised = int.from_bytes(size, "big" if head.startswith(b"RIFX") else "little")
+    recording = recording_of(samples, None, float(rate) or None)
+    if path.stat().st_size < promised != 2**32 - 1:  # which stands for an unknown size
+        return recording.remarking(_CUT_SHORT)
+    return recording
+
+
+def _tdms(path: Path) -> Recording:
+    arrays: dict[Place, Any] = {}
+    with need("nptdms").TdmsFile.open(path) as file:
+        properties: dict[Place, Any] = {(name,): value for name, value in file.properties.items()}
+        channels = [channel for group in file.groups() for channel in group.channels()]
+        names = [channel.name for channel in channels if channel.dtype.kind in "iuf"]
+        are_alike = len(set(names)) < len(names)
+        for group in file.groups():
+            properties |= {(group.name, name): value for name, value in group.properties.items()}
+        for channel in channels:
+            place = (channel.group_name, f"{channel.group_name} {channel.name}" if are_alike else channel.name)
+            arrays[place] = channel[:]
+            properties |= {(*place, name): value for name, value in channel.properties.items()}
+            step = properties.pop((*place, "wf_increment"), None)
+            if step and step != 1:  # 1 is LabVIEW's default
+                properties[(*place, "sample_rate")] = f"{step!r} s"
+        is_cut_short = file.file_status.incomplete_final_segment
+    recording = variables_recording(arrays, properties)
+    return recording.remarking(_CUT_SHORT) if is_cut_short else recording
+
+
+_READERS: dict[str, Callable[[Path], Recording]] = {
+    ".npy": _npy,
+    ".npz": _npz,
+    ".mat": _mat,
+    ".wav": _wav,
+    ".tdms": _tdms,
+    **dict.fromkeys(HDF5_SUFFIXES, read_hdf5),
+    **dict.fromkeys(PARQUET_SUFFIXES, read_parquet),
+    **dict.fromkeys(WORKBOOK_SUFFIXES, read_workbook),
+}
+SUFFIXES = (*_READERS, ".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm")

@@ -1,0 +1,154 @@
+"""Text exports: any preamble, then perhaps names and units, then a row of numbers for each sample."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pandas as pd
+
+from setpoint._numerics.arrays import Vector
+from setpoint._support.names import count
+from setpoint.data.tables.delimited import decoded
+from setpoint.errors import TableError
+from setpoint.signals.recordings.assembling import Column, assemble, table_channels, with_unit
+from setpoint.signals.recordings.clocks import stamps_in
+from setpoint.signals.recordings.frames import as_numbers, check_not_interleaved, holds_numbers
+from setpoint.signals.recordings.layout import EMPTY, NUMBER, Layout, layout_of
+from setpoint.signals.recordings.rates import Rate, agree, settle, statements_in
+from setpoint.signals.recordings.recording import Recording, RecordingError
+from setpoint.signals.recordings.segments import UNITS_LINE, lines_between_samples
+
+HEAD = 65_536
+"""The bytes at the start of a file that hold the preamble and some samples."""
+
+_FOOT = 7
+"""The lines at the end that may be a footer, or where the recorder stopped."""
+
+_THOUSANDS = re.compile(r"[^,]*, ?\d{1,3},\d{3}\D*")  # as in "Sample rate,25,600 Hz"
+_NO_CHANNELS = ("", "comment", "comments", "marker", "event", "note", "notes")
+
+
+def read_text(path: Path) -> Recording:
+    """Read a CSV file or one of its kin."""
+    with path.open("rb") as file:
+        head = file.read(HEAD)
+    is_whole = len(head) < HEAD
+    if not is_whole and b"\0" not in head:  # do not end within a character
+        head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]
+    try:
+        text, encoding = decoded(path.name, head, None)
+    except TableError:
+        raise RecordingError("is not text") from None
+    lines = re.split(r"\r\n|\r|\n", text)
+    if not is_whole:
+        lines.pop()
+    with path.open(encoding=encoding, errors="replace") as body:
+        columns, remarks = text_columns(body, lines, layout_of(lines))
+    return assemble(*table_channels(columns)).remarking(*remarks)
+
+
+def text_columns(file: TextIO, head: list[str], layout: Layout) -> tuple[list[Column], list[str]]:
+    """Read the columns of numbers and times in a text.
+
+    Args:
+        file: The text, open at its start.
+        head: Its first lines.
+        layout: How those are laid out.
+
+    Returns:
+        The columns, and remarks on lines that were left out.
+    """
+    preamble = head[: layout.start]
+    cells = _cells(file, layout)
+    is_between, remarks = lines_between_samples(cells, preamble, layout)
+    if is_between.any():
+        cells = cells[~is_between]
+    if cells.empty:
+        raise RecordingError("has no rows of plain numbers")
+    names = [*(layout.names or ()), *[""] * len(layout.shape)]
+    values: dict[int, Vector] = {}
+    for j, kind in enumerate(layout.shape):
+        is_named = names[j].lower() not in _NO_CHANNELS
+        is_unused_axis = names[j].lower() == "x_value" and cells[j].isna().all()
+        if kind == NUMBER or (is_named and not is_unused_axis and holds_numbers(cells[j], layout.decimal)):
+            values[j] = as_numbers(cells[j], layout.decimal)
+        elif kind != EMPTY and (stamps := stamps_in(cells[j])) is not None:
+            values[j] = stamps
+        else:
+            check_not_interleaved(names[j], cells[j])
+    dense = [values[j] for j in values if layout.shape[j] == NUMBER and np.isnan(values[j]).mean() < 0.01]
+    length = len(cells) - _footer_length(dense)
+    if length < len(cells):
+        remarks.append(f"it ends with {count(len(cells) - length, 'incomplete line')}, left out")
+    rate = settle(statements_in("\n".join(preamble), layout.separator))
+    units, own_rates = _stated_by_column(preamble, layout)
+    columns = [
+        Column(with_unit(names[j], units.get(j, "")), column[:length], own_rates.get(j, rate), j in own_rates)
+        for j, column in values.items()
+    ]
+    if layout.names is None and _are_numbered(columns):
+        columns = [replace(column, values=column.values[1:], number=int(column.values[0])) for column in columns]
+    return columns, remarks
+
+
+def _are_numbered(columns: list[Column]) -> bool:
+    """Return whether the first row only numbers the columns, as pandas does for those without names."""
+    if len(columns) < 2 or any(column.values.dtype.kind != "f" for column in columns):
+        return False
+    first = [column.values[0] for column in columns]
+    counts_up = first in (list(range(len(columns))), list(range(1, len(columns) + 1)))
+    return counts_up and any((column.values[1:_FOOT] % 1 > 0).any() for column in columns[1:])
+
+
+def _cells(file: TextIO, layout: Layout) -> pd.DataFrame:
+    columns = range(len(layout.shape))
+    for _ in range(layout.start):  # pandas' skiprows counts rows, which a quote in the preamble would join
+        file.readline()
+    cells = pd.read_csv(
+        file,
+        sep=layout.separator or r"\s+",
+        decimal=layout.decimal,
+        names=columns,
+        usecols=columns,
+        skipinitialspace=True,
+        index_col=False,
+        low_memory=False,
+        keep_default_na=False,
+        na_values=[""],
+    )
+    return cells.dropna(how="all")
+
+
+def _footer_length(dense: list[Vector]) -> int:
+    """Count the last rows that lack a number in a column which otherwise has them."""
+    if not dense:
+        return 0
+    is_whole = np.array([~np.isnan(row).any() for row in np.transpose([column[-_FOOT:] for column in dense])])
+    return int(is_whole[::-1].argmax())
+
+
+def _stated_by_column(preamble: list[str], layout: Layout) -> tuple[dict[int, str], dict[int, Rate]]:
+    """Read the lines of the preamble that have a label and then a cell above each channel, as LabVIEW writes them.
+
+    Returns:
+        The units by column, and the rates of the columns that are sampled otherwise than the first.
+    """
+    units: dict[int, str] = {}
+    rates: dict[int, Rate] = {}
+    for line in preamble:
+        label, *cells = layout.cells(line) or [""]
+        stated = {j: cell for j, cell in enumerate(cells, start=1) if cell and j < len(layout.shape)}
+        if len(stated) < sum(map(bool, cells)):
+            continue  # its cells do not stand above the channels
+        if UNITS_LINE.fullmatch(label):
+            units = stated
+        if not all(cell[0].isdigit() for cell in stated.values()) or _THOUSANDS.fullmatch(line):
+            continue
+        found = {j: settle(statements_in(f"{label}\t{cell}", "\t")) for j, cell in stated.items()}
+        hertz = {j: rate.hertz for j, rate in found.items() if rate.hertz}
+        if len(hertz) > 1:
+            first = next(iter(hertz.values()))
+            rates = {j: found[j] for j in hertz if not agree(hertz[j], first)}
+    return units, rates

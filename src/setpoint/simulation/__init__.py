@@ -1,0 +1,1 @@
+"""`simulate`: running a simulator for the rows of a run sheet."""

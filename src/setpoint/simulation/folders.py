@@ -1,0 +1,46 @@
+"""The names of the runs' folders, by which a repeated campaign finds its finished runs.
+
+A name is the row's number and a key. The key digests the simulator, the inputs, and which repeat of them the run is.
+"""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from setpoint._support.jobs.ledger import Ledger
+from setpoint.simulation.outcomes import OUTCOME, Value
+from setpoint.simulation.simulators import Simulator, digest
+
+
+def inputs_text(values: Mapping[str, Value]) -> str:
+    return json.dumps(values, sort_keys=True)
+
+
+def run_key(fingerprint: str, repeat: int, inputs: str) -> str:
+    return digest(f"{fingerprint} {repeat} {inputs}".encode())[:12]
+
+
+def folders_by_key(campaign_folder: Path) -> dict[str, Path]:
+    return {path.name.rpartition("-")[2]: path for path in campaign_folder.absolute().glob("*-*")}
+
+
+def fingerprint_in(campaign_folder: Path, simulator: Simulator) -> str:
+    """Return the fingerprint under which this campaign keeps the simulator's runs.
+
+    If it has runs under the former one, that is recorded, and so outlasts the next change to a Thumbs.db.
+    """
+    adopted = Ledger(campaign_folder / "fingerprints.jsonl")
+    current, former = simulator.fingerprint, simulator.former_fingerprint
+    if current != former and current not in adopted.done and _has_runs(campaign_folder, former):
+        adopted.add(current, former)
+    return adopted.done.get(current, current)
+
+
+def _has_runs(campaign_folder: Path, fingerprint: str) -> bool:
+    for key, folder in folders_by_key(campaign_folder).items():
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            inputs = json.loads((folder / OUTCOME).read_bytes())["inputs"]
+            if run_key(fingerprint, 1, inputs_text(inputs)) == key:
+                return True
+    return False

@@ -1,0 +1,49 @@
+"""The functions and constants that a formula may name."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from setpoint._numerics.arrays import Vector
+from setpoint.spec.formulas.contact import hertz_stress, ultrasonic_force
+from setpoint.spec.formulas.heat import heat_transfer_coefficient
+
+
+class Function(NamedTuple):
+    apply: Callable[..., Vector]
+    fewest: int = 1
+    most: int = 1
+
+
+def _whole_if_near(x: Vector) -> Vector:
+    """0.3 / 0.1 is 3, not 2.9999999999999996."""
+    return np.where(np.abs(x - np.rint(x)) < 5e-10, np.rint(x), x)
+
+
+CONSTANTS = {"pi": np.pi}
+
+FUNCTIONS = {
+    "abs": Function(np.abs),
+    "sqrt": Function(np.sqrt),
+    "exp": Function(np.exp),
+    "ln": Function(np.log),
+    "log10": Function(np.log10),
+    "sin": Function(np.sin),
+    "cos": Function(np.cos),
+    "tan": Function(np.tan),
+    "asin": Function(np.arcsin),
+    "acos": Function(np.arccos),
+    "atan": Function(np.arctan),
+    "radians": Function(np.radians),
+    "degrees": Function(np.degrees),
+    "floor": Function(lambda x: np.floor(_whole_if_near(x))),
+    "ceil": Function(lambda x: np.ceil(_whole_if_near(x))),
+    "log": Function(np.log),
+    "min": Function(lambda *values: reduce(np.minimum, values), 2, 100),
+    "max": Function(lambda *values: reduce(np.maximum, values), 2, 100),
+    "hertz_stress": Function(hertz_stress, 7, 7),
+    "ultrasonic_force": Function(ultrasonic_force, 4, 4),
+    "heat_transfer_coefficient": Function(heat_transfer_coefficient, 7, 7),
+}

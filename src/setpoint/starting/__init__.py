@@ -1,0 +1,1 @@
+"""`init` and `example`: study files to start from."""

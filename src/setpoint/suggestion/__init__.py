@@ -1,0 +1,1 @@
+"""`suggest`: the runs to make next."""

@@ -1,0 +1,3 @@
+from .dials import Range as Range
+from .estimator import TunedRegressor as TunedRegressor
+from .tuners import TUNERS as TUNERS

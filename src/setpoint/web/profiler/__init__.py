@@ -1,0 +1,1 @@
+"""The profiler: curves of every response along every factor, through one setting."""

@@ -1,0 +1,1 @@
+"""`window`: the ranges of the factors within which parts stay in spec."""
