@@ -18,26 +18,29 @@ ROOT = Path(__file__).parent.parent
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 SLOW = [
-    "advice",
-    "campaign",
     "cli",
     "comparison",
+    "confirmation",
     "cooling",
+    "data/sheets",
     "design",
     "features",
+    "fitting/pipelines",
     "fitting/test_honesty.py",
     "models",
     "monitor",
-    "pipelines",
-    "processes",
     "properties",
-    "report",
+    "recommendation",
     "search/test_optimisers.py",
+    "simulation",
     "study",
+    "suggestion",
+    "support/test_ending.py",
     "test_docs.py",
     "test_suite.py",
     "tuning",
     "web",
+    "window",
 ]
 """The folders and files under tests/ that `-m "not slow"` leaves out."""
 

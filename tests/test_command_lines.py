@@ -2,8 +2,8 @@
 
 import pytest
 
-from setpoint._support import command_lines
-from setpoint._support.command_lines import process_arguments, shell_line, split_line
+from setpoint import _command_lines as command_lines
+from setpoint._command_lines import process_arguments, shell_line, split_line
 
 
 @pytest.fixture(autouse=True)

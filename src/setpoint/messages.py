@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
 
-from setpoint._support.command_lines import shell_line
+from setpoint._command_lines import shell_line
 
 FrontEnd = Literal["python", "command", "app"]
 """Who is being spoken to: a caller in Python, a user of the command line, or a user of the browser app."""

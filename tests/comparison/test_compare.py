@@ -11,7 +11,8 @@ import pytest
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from setpoint import SetpointError, Study, extras
+from setpoint import SetpointError, Study
+from setpoint._support import extras
 from setpoint.comparison import attempts
 from setpoint.features.selection import SELECTORS
 from setpoint.models import MODELS

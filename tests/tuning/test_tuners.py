@@ -8,7 +8,7 @@ from sklearn.svm import SVR
 from sklearn.utils.estimator_checks import check_estimator
 
 from setpoint.features import Selector
-from setpoint.suggestion.improvement import expected_improvement, probability_of_improvement
+from setpoint.search.improvement import expected_improvement, probability_of_improvement
 from setpoint.tuning import TUNERS, Range, TunedRegressor
 from setpoint.tuning.tuners import tune
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from setpoint._support.command_lines import shell_line
+from setpoint._command_lines import shell_line
 from setpoint._support.names import join, printable
 from setpoint.cli.streams import OutputLostError
 

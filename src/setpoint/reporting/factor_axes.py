@@ -1,13 +1,14 @@
 """The axis of a figure along which a factor moves."""
 
+import math
+
 import numpy as np
 
 from setpoint._numerics.arrays import Vector
-from setpoint._support.names import plain
+from setpoint._support.names import plain, round_step
 from setpoint.reporting.plotting import Figure, axis, numbers
 from setpoint.reporting.wording import label
 from setpoint.spec.axis import Axis
-from setpoint.web.profiler.profile import round_log_values
 
 _MOST_TICKS = 6
 
@@ -34,3 +35,24 @@ def scale_options(factor: Axis, values: Vector) -> Figure:
         return {}
     ticks = round_log_values(float(np.min(values)), float(np.max(values)), _MOST_TICKS)
     return {"type": "log", "tickvals": ticks, "ticktext": [plain(tick) for tick in ticks], "hoverformat": ".3~g"}
+
+
+def round_log_values(low: float, high: float, most: int) -> list[float]:
+    """Return up to about `most` round values between them that are spread evenly on a log scale."""
+    if high < 10 * low:
+        return round_values(low, high, most)
+    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for mantissas in ((1, 1.5, 2, 3, 4, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        values = [float(f"{mantissa}e{decade}") for decade in decades for mantissa in mantissas]
+        values = [value for value in values if low <= value <= high]
+        if len(values) <= most:
+            break
+    return values[:: math.ceil(len(values) / most)]
+
+
+def round_values(low: float, high: float, most: int) -> list[float]:
+    """The multiples of `round_step` between them."""
+    if not 0 < high - low < np.inf:
+        return []
+    step = round_step(high - low, most)
+    return [float(plain(k * step)) for k in np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1)]

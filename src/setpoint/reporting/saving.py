@@ -4,7 +4,6 @@ Each set has a page. Its last line is a comment with the checksum of every file 
 needs no further file to tell later which of them are still as they were.
 """
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -12,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 
 from setpoint._support.jobs.bars import progress
+from setpoint._support.store.checksums import checksum
 from setpoint._support.store.writing import check_targets, write_files
 from setpoint.errors import OutputError
 
@@ -70,11 +70,6 @@ def changed_error(path: Path) -> OutputError:
         f"{path} was changed or filled in, or is not from setpoint, and would be overwritten. "
         "Rename or delete the file, or write to another folder."
     )
-
-
-def checksum(content: bytes) -> str:
-    """Return a checksum that ignores the kind of line end, which version control may have changed."""
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
 def _is_page(path: Path) -> bool:

@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from setpoint._support.command_lines import is_batch_file, process_arguments, split_line
+from setpoint._command_lines import is_batch_file, process_arguments, split_line
 from setpoint._support.jobs.cluster import connected
 from setpoint._support.names import quote
 from setpoint._support.store.locks import retry_while_locked

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from setpoint._support import command_lines
+from setpoint import _command_lines as command_lines
 from setpoint._support.names import printable, quote
 from setpoint._support.store.locks import retry_while_locked
 from setpoint.errors import SpecError

@@ -7,7 +7,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix
 from setpoint._numerics.gp.kernel import WIDTH
-from setpoint.spec.methods import Range
+from setpoint.spec.methods import Range as Range  # setpoint.tuning exports it too
 
 Searched = Mapping[str, Sequence[Any] | Range]
 

@@ -15,8 +15,8 @@ from setpoint._numerics.gp.process import Processes
 from setpoint._numerics.gp.training import Observations, Prior, train
 from setpoint._support.names import one_of
 from setpoint.search.box import Box
+from setpoint.search.improvement import expected_improvement, probability_of_improvement
 from setpoint.search.optimising import OPTIMISERS, optimise
-from setpoint.suggestion.improvement import expected_improvement, probability_of_improvement
 from setpoint.tuning.dials import Dials, Searched
 
 LARGEST_GRID = 5000

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from setpoint._support.store.checksums import checksum
 from setpoint._support.store.writing import check_targets, write_files
 from setpoint.data.roles.bookkeeping import status_column, statuses
 from setpoint.data.sheets.formats import is_as_written
@@ -13,7 +14,6 @@ from setpoint.data.tables.frames import table_from_frame
 from setpoint.data.tables.reading import read_table
 from setpoint.data.tables.table import Table
 from setpoint.errors import OutputError, SetpointError
-from setpoint.reporting.saving import checksum
 
 
 def write_sheet(

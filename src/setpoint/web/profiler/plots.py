@@ -6,9 +6,10 @@ import numpy as np
 
 from setpoint._numerics.arrays import Vector
 from setpoint._support.names import listing, plain
+from setpoint.reporting.factor_axes import round_log_values, round_values
 from setpoint.reporting.rendering import render
 from setpoint.reporting.wording import aim, expected, interval, label
-from setpoint.web.profiler.profile import Curves, Profile, Profiler, round_log_values, round_values
+from setpoint.web.profiler.profile import Curves, Profile, Profiler
 
 Scales = dict[str, tuple[float, float]]
 

@@ -1,6 +1,5 @@
 """Every response's curve along every factor, through one setting. It needs only the model."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,10 +7,11 @@ import numpy as np
 
 from setpoint._numerics.arrays import Mask, Vector
 from setpoint._numerics.validation.calibration import LEVEL
-from setpoint._support.names import plain, round_step
+from setpoint._support.names import plain
 from setpoint.fitting.model import Model
 from setpoint.objectives.candidates import Estimate
 from setpoint.reporting.effects import moved
+from setpoint.reporting.factor_axes import round_log_values, round_values
 from setpoint.spec.axis import Axis
 
 _POINTS = 41
@@ -130,24 +130,3 @@ class Profiler:
 def _middle(axis: Axis) -> float:
     middle = axis.at_shares(np.array([0.5])) if axis.is_log_range else axis.values(np.array([axis.size // 2]))
     return float(middle[0])
-
-
-def round_log_values(low: float, high: float, most: int) -> list[float]:
-    """Return up to about `most` round values between them that are spread evenly on a log scale."""
-    if high < 10 * low:
-        return round_values(low, high, most)
-    decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    for mantissas in ((1, 1.5, 2, 3, 4, 5, 7), (1, 2, 5), (1, 3), (1,)):
-        values = [float(f"{mantissa}e{decade}") for decade in decades for mantissa in mantissas]
-        values = [value for value in values if low <= value <= high]
-        if len(values) <= most:
-            break
-    return values[:: math.ceil(len(values) / most)]
-
-
-def round_values(low: float, high: float, most: int) -> list[float]:
-    """The multiples of `round_step` between them."""
-    if not 0 < high - low < np.inf:
-        return []
-    step = round_step(high - low, most)
-    return [float(plain(k * step)) for k in np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1)]

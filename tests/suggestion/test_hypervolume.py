@@ -5,8 +5,8 @@ import pytest
 from setpoint.models.paths import Paths, even_normals
 from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
+from setpoint.search.improvement import expected_improvement
 from setpoint.suggestion.hypervolume import Scalarisation
-from setpoint.suggestion.improvement import expected_improvement
 
 
 @pytest.mark.parametrize("goals", [2, 3, 4])

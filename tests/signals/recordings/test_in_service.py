@@ -12,7 +12,7 @@ from scipy import io
 from setpoint import fit_monitor, load_monitor
 from setpoint.monitor import following
 
-SAVED = Path(__file__).parent.parent / "store" / "saved"
+SAVED = Path(__file__).parents[2] / "store" / "saved"
 CUTS = pd.read_csv(SAVED / "cuts" / "cuts.csv")
 
 

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from setpoint import Study
+from setpoint.reporting.factor_axes import round_values
 from setpoint.web.profiler.plots import profile_cautions, profile_html, widened
-from setpoint.web.profiler.profile import Profiler, round_values
+from setpoint.web.profiler.profile import Profiler
 
 
 def test_each_curve_is_the_models_prediction(ultrasonic):

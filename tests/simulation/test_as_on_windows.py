@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError, Study, simulate
-from setpoint._support import command_lines
+from setpoint import _command_lines as command_lines
 from setpoint._support.store import locks
 from setpoint.simulation.results import Reading
 
