@@ -6,7 +6,7 @@ from sklearn.base import clone
 from setpoint import SetpointError
 from setpoint.models import MultiTaskRegressor
 from setpoint.models import multitask_training as training
-from setpoint.models.multitask import ACTIVATIONS, Architecture, Lesson, train_networks
+from setpoint.models.multitask import ACTIVATIONS, Architecture, TrainingSet, train_networks
 
 SMALL = {"denoising": (12,), "contractive": (12,), "epochs": 150, "pretraining_epochs": 5}
 
@@ -57,8 +57,8 @@ def test_numpy_predicts_what_jax_trained(first, second, optimiser):
     x, y = tasks(32)
     x, y = ((part - part.min(axis=0)) / np.ptp(part, axis=0) for part in (x, y[:, :2]))
     design = Architecture(denoising_activation=first, contractive_activation=second, optimiser=optimiser, **SMALL)
-    ((layers, losses, _),) = training.train(design, [Lesson(x, y, 0)], 6)
-    (trained,) = train_networks(design, [Lesson(x, y, 0)], 1)
+    ((layers, losses, _),) = training.train(design, [TrainingSet(x, y, 0)], 6)
+    (trained,) = train_networks(design, [TrainingSet(x, y, 0)], 1)
     assert trained.network.outputs(x) == pytest.approx(np.array(training._outputs(design, 6, layers, x)), abs=1e-5)
     assert losses[-1].sum() < 0.75 * y.var(axis=0).sum()  # the loss of the means, at which the heads start
 
@@ -68,7 +68,7 @@ def test_unlabelled_rows_serve_pretraining_and_batched_networks_keep_apart():
     y[24:] = np.nan
     shuffled = x.copy()
     shuffled[24:, 0] = x[24:, 0][::-1]
-    lessons = [Lesson(x, y, 0), Lesson(shuffled, y, 0), Lesson(x, y, 0)]
+    lessons = [TrainingSet(x, y, 0), TrainingSet(shuffled, y, 0), TrainingSet(x, y, 0)]
     first, other, again = (trained.network.outputs(x) for trained in train_networks(design, lessons, 1))
     assert first == pytest.approx(again, rel=1e-5) and first != pytest.approx(other, rel=1e-5)
 

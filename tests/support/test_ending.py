@@ -10,8 +10,9 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from setpoint import jobs
-from setpoint._support.jobs.stopping import end_tree
+from setpoint._support.jobs.processes import as_ready
+from setpoint._support.jobs.stopping import apart, end_tree
+from setpoint._support.jobs.threads import each
 
 WORK = """
 import pathlib, subprocess, sys, time
@@ -51,9 +52,9 @@ def until(condition):
 @pytest.mark.parametrize(
     "start",
     [
-        "jobs.each_apart(work, [1, 2], 2, '')",
-        "jobs.Worker('json').do(work, print)",
-        "jobs.Worker('json').do(lambda: jobs.each_apart(work, [1, 2], 2, ''), print)",
+        "each_apart(work, [1, 2], 2, '')",
+        "Worker('json').do(work, print)",
+        "Worker('json').do(lambda: each_apart(work, [1, 2], 2, ''), print)",
         "setpoint.simulate('plan.csv', run, jobs=1)",
     ],
 )
@@ -83,11 +84,11 @@ def test_on_windows_a_worker_is_out_of_the_consoles_reach(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0x200, raising=False)
     monkeypatch.setattr(subprocess, "CREATE_NO_WINDOW", 0x8000000, raising=False)
-    assert jobs.apart() == {"creationflags": 0x8000200}
+    assert apart() == {"creationflags": 0x8000200}
 
 
 @pytest.mark.parametrize(
-    "outcomes", [lambda work: jobs.each(work, [0, 1], 2, ""), lambda work: jobs.as_ready(work, [0, 1], 2, "", print)]
+    "outcomes", [lambda work: each(work, [0, 1], 2, ""), lambda work: as_ready(work, [0, 1], 2, "", print)]
 )
 def test_ctrl_c_is_noticed_while_the_work_goes_on(outcomes):
     """`interrupt_main` only sets a flag, and wakes no wait: just as Ctrl-C does on Windows."""

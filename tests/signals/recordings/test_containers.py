@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from setpoint import SetpointError, extract_signals, extras
+from setpoint import SetpointError, extract_signals
+from setpoint._support import extras
 from setpoint.signals.recordings.reading import is_locked, read_recording
 from setpoint.signals.recordings.recording import RecordingError
 
