@@ -1,6 +1,6 @@
 import pytest
 
-from setpoint._support.names import hint, match, percent, plain, printable, rounded
+from setpoint._support.names import distinct_name, hint, match, percent, plain, printable, rounded
 from setpoint.errors import SpecError
 
 COLUMNS = ["Roughness [µm]", "Welding Time (ms)", "THT", "THt", "Conductivity (measured) (S/cm)", "speed [rpm]"]
@@ -41,3 +41,20 @@ def test_numbers_are_spelt_as_people_would():
 
 def test_control_characters_become_visible():
     assert printable("a\x1b[2Jb\n") == "a\\x1b[2Jb\n"
+
+
+@pytest.mark.parametrize(
+    ("taken", "name"),
+    [
+        (["temp", "Temp_High"], "temp_high"),
+        (["temp", "temp_high"], "temp_high (2)"),
+        (["temp_high", "temp_high (2)"], "temp_high (3)"),
+    ],
+)
+def test_an_added_column_never_takes_the_name_of_another(taken, name):
+    assert distinct_name("temp_high", taken) == name
+
+
+def test_a_numbered_name_and_its_original_each_match_themselves():
+    columns = ["temp_high", distinct_name("temp_high", ["temp_high"])]
+    assert [match(column, columns) for column in columns] == columns

@@ -1,6 +1,5 @@
 """Imports that wait until they are needed, and libraries that only some methods need."""
 
-from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -28,18 +27,3 @@ def check_installed(library: str | None) -> None:
 def need(library: str) -> Any:
     check_installed(library)
     return import_module(library)
-
-
-def lazily(package: str, **homes: list[str]) -> Callable[[str], Any]:
-    """A package's `__getattr__`, which imports a name's module on first use.
-
-    Imports take as long as a small study does, so only a module's users wait for it.
-    """
-
-    def find(name: str) -> Any:
-        for module, names in homes.items():
-            if name in names:
-                return getattr(import_module(f"{package}.{module}"), name)
-        raise AttributeError(f"module {package!r} has no attribute {name!r}")
-
-    return find

@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from setpoint.errors import SetpointError, SpecError
@@ -58,6 +58,19 @@ def has_name(names: Iterable[str], name: str) -> bool:
     """Return whether `name` is among these, whatever its case, spacing and unit."""
     forms = {name_key(name), name_key(split_unit(name)[0])}
     return any(name_key(other) in forms or name_key(split_unit(other)[0]) in forms for other in names)
+
+
+def distinct_name(wanted: str, taken: Collection[str]) -> str:
+    """Return the name for a column that we add: `wanted`, or if that is taken, `wanted (2)`, `wanted (3)` and so on.
+
+    Only the same spelling counts as taken, since `match` keeps `THT` and `THt` apart.
+    """
+    name = wanted
+    number = 2
+    while name in taken:
+        name = f"{wanted} ({number})"
+        number += 1
+    return name
 
 
 def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:

@@ -25,8 +25,9 @@ def table_from_frame(
     names = [_header(label) or unnamed(index) for index, label in enumerate(frame.columns)]
     check_distinct(name, names)
     cells = {header: _cells(series) for header, (_, series) in zip(names, frame.items(), strict=True)}
-    row_numbers = np.arange(1, len(frame) + 1) if rows is None else np.array(rows)
-    return build_table(name, cells, row_numbers, decimal=decimal)
+    if rows is not None:
+        return build_table(name, cells, np.array(rows), decimal=decimal)
+    return build_table(name, cells, np.arange(1, len(frame) + 1), decimal=decimal, frame_index=frame.index)
 
 
 def _header(label: object) -> str:

@@ -38,4 +38,4 @@ def read_parquet(name: str, content: bytes, decimal: str | None) -> Table:
         frame = frame.reset_index(named_levels)
     if frame.empty:
         raise TableError(f"{name} has no rows. Add one row for each run.")
-    return table_from_frame(frame, name, decimal=decimal)
+    return table_from_frame(frame, name, range(1, len(frame) + 1), decimal=decimal)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,7 @@ class Table:
     _layout_notes: tuple[str, ...] = ()
     _letters: Mapping[str, str] = field(default_factory=dict)
     _layout_warnings: tuple[str, ...] = ()
+    _frame_index: "pd.Index[Any] | None" = None
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -113,6 +115,13 @@ class Table:
     def row_numbers(self, rows: Indices) -> list[int]:
         return [self.row_number(row) for row in rows.tolist()]
 
+    def index_labels(self, rows: Indices | Sequence[int]) -> list[Any]:
+        """Return what the caller calls these rows: the index labels of their DataFrame, or a file's row numbers."""
+        as_read = self._rows[np.asarray(rows, dtype=int)]
+        if self._frame_index is None:
+            return list(self._row_numbers[as_read].tolist())
+        return self._frame_index[as_read].tolist()
+
     def rows_text(self, rows: Indices) -> str:
         """`row 3` or `rows 3 and 8`, as the file numbers them."""
         return f"row{'s' * (len(rows) > 1)} {join(map(str, self.row_numbers(rows)))}"
@@ -158,12 +167,22 @@ def build_table(
     notes: Sequence[str] = (),
     warnings: Sequence[str] = (),
     letters: Mapping[str, str] | None = None,
+    frame_index: "pd.Index[Any] | None" = None,
 ) -> Table:
     """A table of these columns, which share one convention for the decimal mark."""
     convention = Convention(delimiter)
     convention.columns += [Column(header, column, decimal, convention) for header, column in cells.items()]
     columns = {column.name: column for column in convention.columns}
-    return Table(name, columns, np.arange(len(row_numbers)), row_numbers, tuple(notes), letters or {}, tuple(warnings))
+    return Table(
+        name,
+        columns,
+        np.arange(len(row_numbers)),
+        row_numbers,
+        tuple(notes),
+        letters or {},
+        tuple(warnings),
+        frame_index,
+    )
 
 
 def _as_read(column: Column) -> Cells:
