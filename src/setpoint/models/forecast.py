@@ -1,93 +1,158 @@
 """The predictive distribution of one new run at each of many settings.
 
-It is logistic on a warped scale. The logistic has the slightly heavy tails of real errors, and closed forms for both
-probabilities and quantiles.
+It is logistic on a warped scale (see `warping`). The logistic has the slightly heavy tails of real errors, and closed
+forms for both probabilities and quantiles:
+
+    P(Y ≤ y) = 1 / (1 + exp(−(warp(y) − location) / scale))
+
+The location and the scale are those that give Y its `mean` and `variance`. Every vector has an entry for each setting.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint.models.warping import matched, unwarp, warp
 
 _LOGISTIC_SD = np.pi / np.sqrt(3)
+"""The standard deviation of a logistic distribution whose scale is 1."""
+
+_LARGEST_LOG_ODDS = 1e9
+"""Keeps the log-odds finite where a forecast has no variance."""
 
 
 @dataclass(frozen=True)
 class Shape:
-    """The scale on which errors are symmetric, and the bounds of a response that never changes sign."""
+    """The scale on which errors are symmetric, and the bounds of a response that never changes sign.
+
+    Attributes:
+        centre: The value near which the warped scale is the plain one.
+        bend: How strongly the scale is warped. The default is as good as plain.
+        floor: The lowest possible value, if there is one.
+        ceiling: The highest possible value, if there is one.
+        farthest: How far from the mean an interval may reach. A bent scale's tail is otherwise absurd.
+    """
 
     centre: float = 0.0
     bend: float = 1e-140
     floor: float | None = None
     ceiling: float | None = None
-    farthest: float | None = None  # from the mean that an interval reaches: a bent scale's tail is otherwise absurd
+    farthest: float | None = None
 
     def clip(self, values: Matrix) -> Matrix:
-        return values if self.floor is self.ceiling is None else np.clip(values, self.floor, self.ceiling)
+        """Return the values, kept between the floor and the ceiling."""
+        if self.floor is None and self.ceiling is None:
+            return values
+        return np.clip(values, self.floor, self.ceiling)
 
 
 @dataclass(frozen=True)
 class Forecast:
+    """What one new run would measure at each of some settings.
+
+    Attributes:
+        mean: The expected value.
+        variance: The variance of one new run. It is zero for a computed response.
+        shape: The scale on which errors are symmetric, and the possible values.
+        widening: A factor on the standard deviation, by which intervals were calibrated on held-out runs.
+        bounds: A row of least and a row of most values, of a computed response over the noise conditions.
+    """
+
     mean: Vector
-    variance: Vector  # zero for a computed response
+    variance: Vector
     shape: Shape = Shape()
     widening: float = 1.0
-    bounds: Matrix | None = None  # least and most, of a computed response over the noise conditions
-
-    def _logistic(self) -> tuple[Vector, Vector]:
-        location, variance = matched(self.mean, self.variance, self.shape.centre, self.shape.bend)
-        return location, np.sqrt(variance) * (self.widening / _LOGISTIC_SD)
-
-    def quantiles(self, shares: Vector) -> Matrix:
-        """A row for each share."""
-        if not self.variance.any():
-            return np.tile(self.mean, (len(shares), 1))
-        location, scale = self._logistic()
-        z = location + np.log(shares / (1 - shares))[:, None] * scale
-        values = self.shape.clip(unwarp(z, self.shape.centre, self.shape.bend))
-        if (farthest := self.shape.farthest) is not None:
-            values = values.clip(self.mean - farthest, self.mean + farthest)
-        return values if self.bounds is None else values.clip(self.bounds[0], self.bounds[1])
+    bounds: Matrix | None = None
 
     def interval(self, level: float) -> tuple[Vector, Vector]:
-        """The central interval, stretched to hold the mean where a long tail pulls that outside."""
+        """Return the low and high ends of the central interval that holds a new run with probability `level`.
+
+        It is stretched to hold the mean, where a long tail pulls that outside.
+        """
         low, high = self.quantiles(np.array([1 - level, 1 + level]) / 2)
         return np.minimum(low, self.mean), np.maximum(high, self.mean)
 
-    def standardised(self, y: Vector | float) -> Vector:
-        """The log-odds of a value below y."""
-        location, scale = self._logistic()
-        z = (warp(np.asarray(y), self.shape.centre, self.shape.bend) - location) / np.maximum(scale, 1e-150)
-        return z.clip(-1e9, 1e9)
-
-    def deviations(self, y: Vector) -> Vector:
-        """Each error in standard deviations, on the scale where errors are symmetric."""
-        return np.abs(self.standardised(y)) / _LOGISTIC_SD
-
-    def misses(self, y: Vector, level: float) -> Vector:
-        """Each error as a share of the interval's half-width."""
-        return np.abs(self.standardised(y)) / np.log((1 + level) / (1 - level))
+    def chance(self, low: float | None, high: float | None) -> Vector:
+        """Return the probability of a value from `low` to `high`, both included. None is no limit."""
+        least = -np.inf if low is None else low
+        most = np.inf if high is None else high
+        is_below_floor = self.shape.floor is not None and most < self.shape.floor
+        is_above_ceiling = self.shape.ceiling is not None and least > self.shape.ceiling
+        if is_below_floor or is_above_ceiling:
+            return np.zeros(len(self.mean))
+        is_mean_inside = (least <= self.mean) & (self.mean <= most)
+        return np.where(self.variance > 0, np.exp(self.log_chance(low, high)), is_mean_inside)
 
     def log_chance(self, low: float | None, high: float | None) -> Vector:
-        """The logarithm of the probability of a value between the limits, accurate far into the tails."""
-        floor, ceiling = self.shape.floor, self.shape.ceiling
-        below = -np.inf if low is None or (floor is not None and low <= min(floor, 0)) else self.standardised(low)
-        above = np.inf if high is None or (ceiling is not None and high >= max(ceiling, 0)) else self.standardised(high)
+        """Return the logarithm of the probability of a value between the limits, accurate far into the tails."""
+        floor = self.shape.floor
+        ceiling = self.shape.ceiling
+        below: Vector | float = -np.inf
+        if low is not None and (floor is None or low > min(floor, 0)):
+            below = self.standardised(low)
+        above: Vector | float = np.inf
+        if high is not None and (ceiling is None or high < max(ceiling, 0)):
+            above = self.standardised(high)
+        # For the logistic function F, F(b) − F(a) = (1 − exp(a − b)) F(−a) F(b).
         overlap = np.log(1e-300 - np.expm1(np.minimum(below - above, 0)))
         return np.zeros(len(self.mean)) + overlap - np.logaddexp(0, below) - np.logaddexp(0, -above)
 
+    def draws(self, count: int, rng: np.random.Generator) -> Matrix:
+        """Return `count` rows of possible results, with a column for each setting. All are drawn independently."""
+        return self._values_at(rng.logistic(size=(count, len(self.mean))))
+
+    def quantiles(self, shares: Vector) -> Matrix:
+        """Return a row for each share: the values that a new run falls below with that probability."""
+        return self._values_at(np.log(shares / (1 - shares))[:, None])
+
+    def standardised(self, y: Vector | float) -> Vector:
+        """Return the log-odds of a value below y."""
+        location, scale = self._location_and_scale()
+        warped = warp(np.asarray(y), self.shape.centre, self.shape.bend)
+        log_odds = (warped - location) / np.maximum(scale, 1e-150)
+        return log_odds.clip(-_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)
+
+    def deviations(self, y: Vector) -> Vector:
+        """Return the size of each error in standard deviations, on the scale where errors are symmetric."""
+        return np.abs(self.standardised(y)) / _LOGISTIC_SD
+
+    def misses(self, y: Vector, level: float) -> Vector:
+        """Return the size of each error as a share of the interval's half-width. Above 1, y lies outside it."""
+        return np.abs(self.standardised(y)) / np.log((1 + level) / (1 - level))
+
     def widened(self, factor: float) -> "Forecast":
+        """Return the same forecast with its standard deviation multiplied by the factor."""
         return replace(self, widening=self.widening * factor)
 
     def pooled(self, weights: Vector, *, bounded: bool = True) -> "Forecast":
-        """One distribution for each setting, from its rows under each of `len(weights)` conditions.
+        """Return one distribution for each setting, from its rows under each of `len(weights)` conditions.
 
         A computed response is `bounded` by its values under them, unless they are only a sample.
         """
-        means, variances = self.mean.reshape(-1, len(weights)), self.variance.reshape(-1, len(weights))
+        means = self.mean.reshape(-1, len(weights))
+        variances = self.variance.reshape(-1, len(weights))
+        # Averaging the differences from the first keeps a constant exact.
         mean = means[:, 0] + (means - means[:, :1]) @ weights
         between = (means - mean[:, None]) ** 2 / self.widening**2
-        bounds = None if variances.any() or not bounded else np.array([means.min(axis=1), means.max(axis=1)])
+        bounds = None
+        if bounded and not variances.any():
+            bounds = np.array([means.min(axis=1), means.max(axis=1)])
         return replace(self, mean=mean, variance=(variances + between) @ weights, bounds=bounds)
+
+    def _location_and_scale(self) -> tuple[Vector, Vector]:
+        location, variance = matched(self.mean, self.variance, self.shape.centre, self.shape.bend)
+        return location, np.sqrt(variance) * (self.widening / _LOGISTIC_SD)
+
+    def _values_at(self, log_odds: Floats) -> Matrix:
+        """Invert `standardised`, and keep to the possible values."""
+        if not self.variance.any():
+            return np.tile(self.mean, (len(log_odds), 1))
+        location, scale = self._location_and_scale()
+        values = self.shape.clip(unwarp(location + log_odds * scale, self.shape.centre, self.shape.bend))
+        if self.shape.farthest is not None:
+            values = values.clip(self.mean - self.shape.farthest, self.mean + self.shape.farthest)
+        if self.bounds is not None:
+            least, most = self.bounds
+            values = values.clip(least, most)
+        return values

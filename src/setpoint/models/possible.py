@@ -8,8 +8,11 @@ import numpy as np
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.models.forecast import Forecast, Shape
 
-_FULL_PERCENT = 102  # a reading of 100% may come out this high; a percentage above it has no ceiling
+_FULL_PERCENT = 102
+"""A reading of 100% may come out this high. A percentage that goes above it has no ceiling."""
+
 _SHARE = re.compile(r"%|percent|pct|fraction|share|yield(?!.?str)|purity|efficiency|conversion|recovery", re.IGNORECASE)
+"""Words in the name of a column without a unit that show it to be a share of a whole."""
 
 
 def possible_range(values: Vector, name: str, unit: str) -> tuple[float, float]:
@@ -22,7 +25,8 @@ def possible_range(values: Vector, name: str, unit: str) -> tuple[float, float]:
     is_share = "%" in unit if unit else bool(_SHARE.search(name))
     if not is_share or values.max() > _FULL_PERCENT:
         return 0.0, np.inf
-    return 0.0, 1.0 if values.max() <= 1 and "%" not in unit + name else 100.0
+    is_fraction = values.max() <= 1 and "%" not in unit + name
+    return 0.0, 1.0 if is_fraction else 100.0
 
 
 def possible_shape(values: Vector, name: str, unit: str) -> Shape:
@@ -37,28 +41,39 @@ def possible_shape(values: Vector, name: str, unit: str) -> Shape:
 class BoundedForecast(Forecast):
     """The forecast of a surface that can pass the bounds of its response.
 
-    The mean and the interval, which users see, stop at the bounds. Quantiles and chances still follow the surface. So
-    of two settings that are both predicted at 100%, a search prefers the one where the surface is higher.
+    The mean, the interval and draws, which users see, stop at the bounds. Quantiles and chances still follow the
+    surface. So of two settings that are both predicted at 100%, a search prefers the one where the surface is higher.
+
+    Attributes:
+        surface: The mean without the bounds.
     """
 
-    surface: Vector = field(kw_only=True)  # the mean without the bounds
+    surface: Vector = field(kw_only=True)
 
     @classmethod
     def of(cls, free: Forecast, shape: Shape) -> "BoundedForecast":
+        """Return the forecast `free`, held between the floor and the ceiling of `shape`."""
         return cls(shape.clip(free.mean), free.variance, shape, free.widening, free.bounds, surface=free.mean)
+
+    def interval(self, level: float) -> tuple[Vector, Vector]:
+        """Return the ends of the surface's central interval, cut off at the bounds."""
+        low, high = self._free().interval(level)
+        return self.shape.clip(low), self.shape.clip(high)
+
+    def draws(self, count: int, rng: np.random.Generator) -> Matrix:
+        """Return `count` rows of possible results. One that would pass a bound lies on it."""
+        return self.shape.clip(self._free().draws(count, rng))
+
+    def quantiles(self, shares: Vector) -> Matrix:
+        """Return a row of the surface's quantiles for each share. They can pass the bounds."""
+        return self._free().quantiles(shares)
+
+    def pooled(self, weights: Vector, *, bounded: bool = True) -> Forecast:
+        """Pool the surface over the conditions, and only then apply the bounds."""
+        return self.of(self._free().pooled(weights, bounded=bounded), self.shape)
 
     def _free(self) -> Forecast:
         return Forecast(self.surface, self.variance, widening=self.widening, bounds=self.bounds)
 
-    def _logistic(self) -> tuple[Vector, Vector]:
-        return self._free()._logistic()
-
-    def quantiles(self, shares: Vector) -> Matrix:
-        return self._free().quantiles(shares)
-
-    def interval(self, level: float) -> tuple[Vector, Vector]:
-        low, high = self._free().interval(level)
-        return self.shape.clip(low), self.shape.clip(high)
-
-    def pooled(self, weights: Vector, *, bounded: bool = True) -> Forecast:
-        return self.of(self._free().pooled(weights, bounded=bounded), self.shape)
+    def _location_and_scale(self) -> tuple[Vector, Vector]:
+        return self._free()._location_and_scale()
