@@ -11,6 +11,7 @@ from setpoint._numerics.validation.differences import Standing, standings
 from setpoint.comparison.board import Board, Row
 from setpoint.data.dataset import Dataset
 from setpoint.features.selection import SELECTORS
+from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.spec.methods import Fusion, Pipeline, Strategy
 
 
@@ -39,12 +40,12 @@ def by_features(data: Dataset, board: Board, rng: np.random.Generator) -> Ablati
         )
 
     rows = sorted(board.ranked, key=plainness)
-    return _ablation(rows, get_args(Strategy), data.layout.strategy, lambda p: (p.materials, p.tuner), rng)
+    return _ablation(rows, get_args(Strategy), layout_of(data).strategy, lambda p: (p.materials, p.tuner), rng)
 
 
 def by_materials(data: Dataset, board: Board, rng: np.random.Generator) -> Ablation:
     def variant(pipeline: Pipeline) -> str:
-        return pipeline.materials or data.layout.fusion
+        return pipeline.materials or layout_of(data).fusion
 
     return _ablation(board.ranked, get_args(Fusion), variant, lambda p: (p.features, p.selector, p.tuner), rng)
 

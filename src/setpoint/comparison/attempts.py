@@ -19,6 +19,7 @@ from setpoint.data.dataset import Dataset
 from setpoint.errors import SetpointError
 from setpoint.fitting.learners import Learner, learner, runs_of
 from setpoint.fitting.pipelines.fitted import Assembled
+from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.fitting.pipelines.recipes import libraries
 
 
@@ -85,7 +86,13 @@ def _stamp(data: Dataset, response: str, entry: Entry, seed: int) -> tuple[objec
     """All that an attempt depends on, but its fold."""
     versions = [_version(name) for name in ("setpoint", "scikit-learn", *libraries(entry.pipeline))]
     arrays = data.fused_inputs, data.settings, data.groups, data.times, *(data.y[name] for name in entry.responses)
-    declared = data.layout, data.space.mixture, data.space.block, data.responses[response].terms, data.unit(response)
+    declared = (
+        layout_of(data),
+        data.space.mixture,
+        data.space.block,
+        data.responses[response].terms,
+        data.unit(response),
+    )
     return versions, response, entry.pipeline, seed, declared, _digest(*arrays)
 
 

@@ -15,6 +15,7 @@ from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
 from setpoint.fitting.fit import plan_for
 from setpoint.fitting.notes import data_notes
+from setpoint.fitting.pipelines.recipes import with_checked_methods
 from setpoint.spec.methods import Pipeline
 
 _FEWEST_TO_TRAIN = 3
@@ -30,7 +31,7 @@ class Compared:
 
 
 def compare(data: Dataset, choices: Choices, seed: int, jobs: int, ledger: Ledger) -> Compared:
-    data = replace(data, folds=choices.folds or data.folds)
+    data = replace(with_checked_methods(data), folds=choices.folds or data.folds)
     entries, notes = entries_of(data, choices)
     plans = {name: plan_for(data, name, seed, few=True) for name in data.y}
     held = _held_out(data, choices, seed)

@@ -12,7 +12,14 @@ from setpoint._support.names import count, join, listed, name_key, one_of, plain
 from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
 from setpoint.features.selection import SELECTORS
-from setpoint.fitting.pipelines.recipes import checked, libraries, resolve, summary
+from setpoint.fitting.pipelines.layout import layout_of
+from setpoint.fitting.pipelines.recipes import (
+    checked,
+    declared_pipelines,
+    libraries,
+    resolve,
+    summary,
+)
 from setpoint.models.catalogue import MODELS
 from setpoint.spec.methods import Count, Fusion, Pipeline, Strategy
 
@@ -66,7 +73,7 @@ def entries_of(data: Dataset, choices: Choices) -> tuple[list[Entry], list[str]]
     found: list[Entry] = []
     for base, pipeline in [("auto", Pipeline()), *(_crossed(data, choices) if stated else _standard(data, notes))]:
         pipeline = _plainest(pipeline, data, choices)
-        users = [name for name in data.y if data.responses[name].model == base and base in data.pipelines]
+        users = [name for name in data.y if data.responses[name].model == base and base in declared_pipelines(data)]
         if not any(pipeline == other.pipeline and base == other.base for other in found):
             name = _name(base, pipeline, data) if found else DEFAULT
             found.append(Entry(name, pipeline, base, tuple(users or data.y)))
@@ -81,9 +88,9 @@ def entries_of(data: Dataset, choices: Choices) -> tuple[list[Entry], list[str]]
 
 def _plainest(pipeline: Pipeline, data: Dataset, choices: Choices) -> Pipeline:
     """One spelling for pipelines that amount to the same, with the options that hold for every selector."""
-    features: Any = data.layout.strategy(pipeline)
-    pipeline = replace(pipeline, features="all" if features == data.layout.strategy(Pipeline()) else features)
-    if not data.space.materials or pipeline.materials == data.layout.fusion:
+    features: Any = layout_of(data).strategy(pipeline)
+    pipeline = replace(pipeline, features="all" if features == layout_of(data).strategy(Pipeline()) else features)
+    if not data.space.materials or pipeline.materials == layout_of(data).fusion:
         pipeline = replace(pipeline, materials=None)
     if not pipeline.selector:
         return pipeline
@@ -92,7 +99,7 @@ def _plainest(pipeline: Pipeline, data: Dataset, choices: Choices) -> Pipeline:
 
 
 def _name(base: str, pipeline: Pipeline, data: Dataset) -> str:
-    if base not in data.pipelines:
+    if base not in declared_pipelines(data):
         return summary(pipeline)
     return f"{base} ({summary(pipeline)})"
 
@@ -108,8 +115,8 @@ def _usual_selector() -> str:
 
 def _standard(data: Dataset, notes: list[str]) -> Iterator[tuple[str, Pipeline]]:
     """The study's own pipelines; every model; and the strategies and selectors, one at a time, on quick models."""
-    yield from data.pipelines.items()
-    yield from (resolve(data.responses[name].model or "auto", data.pipelines) for name in data.y)
+    yield from declared_pipelines(data).items()
+    yield from (resolve(data.responses[name].model or "auto", declared_pipelines(data)) for name in data.y)
     slow = [name for name, kind in MODELS.items() if kind.most_runs and len(data.x) > kind.most_runs]
     slow_text = f"{join(slow)} would take too long on {count(len(data.x), 'run')}"
     notes += [f"Left out: {slow_text}. Name them with --models to compare them all the same."] * bool(slow)
@@ -120,7 +127,7 @@ def _standard(data: Dataset, notes: list[str]) -> Iterator[tuple[str, Pipeline]]
 
 
 def _ablations(data: Dataset, notes: list[str]) -> Iterator[Pipeline]:
-    references, layout = _references(data), data.layout
+    references, layout = _references(data), layout_of(data)
     if data.space.materials:
         models = "auto", *references
         yield from (Pipeline(model, materials=way) for model in models for way in get_args(Fusion))
@@ -143,11 +150,11 @@ def _crossed(data: Dataset, choices: Choices) -> Iterator[tuple[str, Pipeline]]:
     """Unless selectors are stated, expanded features get one, and varying the features takes it from the others."""
     if choices.materials and not data.space.materials:
         raise SpecError("The study has no [materials] section, so there are no materials to vary. Add one.")
-    names = _chosen(choices.models or _references(data), [*data.pipelines, *MODELS], "")
+    names = _chosen(choices.models or _references(data), [*declared_pipelines(data), *MODELS], "")
     strategies = _chosen(choices.features, get_args(Strategy), "feature strategy")
     ways = _chosen(choices.materials, get_args(Fusion), "use of materials")
     selectors = _chosen(choices.selectors, ["none", *SELECTORS], "selector")
-    for base, stated in (resolve(name, data.pipelines) for name in names):
+    for base, stated in (resolve(name, declared_pipelines(data)) for name in names):
         if base == "quadratic":
             yield base, stated
             continue

@@ -8,6 +8,7 @@ from setpoint.comparison.comparing import Compared
 from setpoint.comparison.entries import DEFAULT, MEAN
 from setpoint.comparison.wording import METRICS, VARIANTS
 from setpoint.data.dataset import Dataset
+from setpoint.fitting.pipelines.recipes import declared_pipelines
 from setpoint.reporting.plotting import (
     BLUE,
     GREY,
@@ -79,7 +80,11 @@ def run_by_run(data: Dataset, board: Board) -> Figure:
     shown = slice(None, None, (len(board.rows) - 1) // _MOST_RUNS + 1)
     rows = [row for row in board.ranked if row.entry.name != MEAN]
     rows.sort(
-        key=lambda row: (row.entry.name != DEFAULT, row is not board.ranked[0], row.entry.base not in data.pipelines)
+        key=lambda row: (
+            row.entry.name != DEFAULT,
+            row is not board.ranked[0],
+            row.entry.base not in declared_pipelines(data),
+        )
     )
     x = data.table.row_numbers(board.rows[shown])
     traces = [

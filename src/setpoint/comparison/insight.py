@@ -10,6 +10,7 @@ from setpoint.comparison.board import Board
 from setpoint.data.dataset import Dataset
 from setpoint.features.rankings import sample_rows, shap_values
 from setpoint.fitting.learners import runs_of
+from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.fitting.pipelines.preparation import prepare_features
 from setpoint.spec.methods import Pipeline, Strategy
 
@@ -36,7 +37,7 @@ def explanations(data: Dataset, board: Board, rng: np.random.Generator) -> list[
     if any("expanded" in row.entry.pipeline.features for row in board.ranked):
         strategies.append("expanded+physics")
     for strategy in strategies if installed("shap") and np.ptp(runs.y) else ():
-        preparation, _ = prepare_features(Pipeline(features=strategy), data.layout, runs.x)
+        preparation, _ = prepare_features(Pipeline(features=strategy), layout_of(data), runs.x)
         if (x := preparation(runs.x)).size:
             rows, effects = shap_values(x, runs.y, rng)
             top = np.argsort(-np.abs(effects).mean(axis=0), kind="stable")[:_SHOWN]
@@ -60,9 +61,11 @@ def correlations(data: Dataset) -> Correlations:
     import pandas as pd
     from scipy.special import betainc
 
-    frame = pd.DataFrame(data.fused_inputs).iloc[:, [j for j, labels in enumerate(data.layout.labels) if not labels]]
+    frame = pd.DataFrame(data.fused_inputs).iloc[
+        :, [j for j, labels in enumerate(layout_of(data).labels) if not labels]
+    ]
     frame = frame.loc[:, frame.max() > frame.min()]
-    inputs = [data.layout.names[int(j)] for j in frame.columns][: max(_MOST_COLUMNS - len(data.y), 5)]
+    inputs = [layout_of(data).names[int(j)] for j in frame.columns][: max(_MOST_COLUMNS - len(data.y), 5)]
     values = np.column_stack([frame.to_numpy()[:, : len(inputs)], *data.y.values()])
     pearson, filled = pd.DataFrame(values).corr().to_numpy(), 1.0 * ~np.isnan(values)
     p = betainc((filled.T @ filled - 2).clip(1e-9) / 2, 0.5, (1 - pearson**2).clip(0))

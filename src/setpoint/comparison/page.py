@@ -16,6 +16,8 @@ from setpoint.comparison.board import Board, Row
 from setpoint.comparison.comparing import Compared
 from setpoint.comparison.entries import DEFAULT, MEAN
 from setpoint.comparison.insight import correlations, explanations
+from setpoint.fitting.pipelines.layout import layout_of
+from setpoint.fitting.pipelines.recipes import declared_pipelines
 from setpoint.reporting.records import json_ready
 from setpoint.reporting.rendering import plotly_script, render
 from setpoint.reporting.tables import roles_grid
@@ -34,7 +36,7 @@ def comparison_text(compared: Compared) -> str:
 
 
 def _board_text(compared: Compared, board: Board) -> list[list[str]]:
-    always = "auto", MEAN, *compared.data.pipelines
+    always = "auto", MEAN, *declared_pipelines(compared.data)
     shown = [r for i, r in enumerate(board.ranked) if i < _SHOWN or r.entry.base in always]
     more = len(board.ranked) - len(shown)
     parts = [
@@ -52,11 +54,13 @@ def _board_text(compared: Compared, board: Board) -> list[list[str]]:
 
 def usage(compared: Compared, board: Board, row: Row) -> str:
     """The lines of a study file that give the response this pipeline."""
-    entry, stated = row.entry, compared.data.pipelines.get(row.entry.base)
+    entry, stated = row.entry, declared_pipelines(compared.data).get(row.entry.base)
     if entry.pipeline == stated or entry.name == entry.base:
         return pipeline_text(board.response, entry.base, None)
     names = (f"{split_unit(board.response)[0]}-model{f'-{k}' * (k > 1)}" for k in count(1))
-    return pipeline_text(board.response, next(n for n in names if n not in compared.data.pipelines), entry.pipeline)
+    return pipeline_text(
+        board.response, next(n for n in names if n not in declared_pipelines(compared.data)), entry.pipeline
+    )
 
 
 def leaderboard_frame(compared: Compared) -> pd.DataFrame:
@@ -65,12 +69,12 @@ def leaderboard_frame(compared: Compared) -> pd.DataFrame:
 
 def _flat(compared: Compared, board: Board, row: Row) -> dict[str, Any]:
     pipeline, plain = row.entry.pipeline, row.entry.name in (MEAN, "quadratic")
-    fusion = pipeline.materials or compared.data.layout.fusion
+    fusion = pipeline.materials or layout_of(compared.data).fusion
     return {
         "response": board.response,
         "pipeline": row.entry.name,
         "model": pipeline.model,
-        "features": None if plain else compared.data.layout.strategy(pipeline),
+        "features": None if plain else layout_of(compared.data).strategy(pipeline),
         "materials": fusion if compared.data.space.materials and not plain else None,
         "selector": pipeline.selector,
         "tuner": pipeline.tuner,

@@ -1,12 +1,12 @@
 """The finished runs as plain arrays, and the space of settings that goes with them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Labels, Matrix, Vector
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._numerics.validation.scores import filled_means_by
 from setpoint._support.names import count, quote, split_unit
 from setpoint.data.checks.gaps import gap_warnings, rows_with_settings
@@ -16,48 +16,73 @@ from setpoint.data.checks.slips import without_slips
 from setpoint.data.computed import compile_responses
 from setpoint.data.factors import build_space, coded_rows
 from setpoint.data.fingerprints import Seen
-from setpoint.data.layout import layout_of
 from setpoint.data.roles.binding import Binding
-from setpoint.data.roles.bookkeeping import date_column, order_column, statuses
+from setpoint.data.roles.bookkeeping import statuses
+from setpoint.data.structure import Structure, find_structure, number_labels
 from setpoint.data.tables.table import Table
 from setpoint.errors import NoRunsError, TableError
-from setpoint.fitting.pipelines.preparation import Layout
-from setpoint.fitting.pipelines.recipes import declared_pipelines, resolve
+from setpoint.messages import Note
 from setpoint.spec.declared import Response, Spec
 from setpoint.spec.grades import Grades
 from setpoint.spec.methods import Pipeline
 from setpoint.spec.space import Space
 
-_SHORTEST_LOG = 40  # runs
-_FEWEST_DATES = 6
-_LARGEST_DESIGN = 100  # settings
-_DESIGN_LEVELS = 7
-
 
 @dataclass(frozen=True)
 class Dataset:
-    table: Table  # a row for each run: with a unit column, its first reading
+    """The finished runs of a study, checked and coded as numbers.
+
+    Attributes:
+        spec: What the user declared.
+        table: A row for each run. Where a unit column names parts, it is the row of the part's first reading.
+        binding: Which column each name means.
+        space: The factors, with their ranges and rules.
+        responses: Every response in the study's order. One that is modelled has no formula, and names its model.
+        x: A row for each run, and a column for each axis of the space.
+        y: The results of each modelled response, with NaN where a run has none.
+        failed: The settings of the runs that are marked as failed.
+        pending: The settings of the runs that are still to be made.
+        structure: What makes the runs depend on each other.
+        notes: What is worth knowing about the table.
+        warnings: What could change the answer, and so is shown before it.
+        folds: The number of folds to validate with, if one was asked for.
+        seen: A fingerprint of each reading, before any averaging.
+    """
+
+    spec: Spec
+    table: Table
     binding: Binding
     space: Space
     responses: dict[str, Response]
-    x: Matrix  # a column for each axis
-    y: dict[str, Vector]  # of the measured responses; NaN where a run has none
-    failed: Matrix  # the settings of runs marked failed
-    pending: Matrix  # and of those still to be made
-    groups: Indices | None
-    times: Vector | None  # of a production log
-    order: Vector
+    x: Matrix
+    y: dict[str, Vector]
+    failed: Matrix
+    pending: Matrix
+    structure: Structure
     notes: tuple[str, ...]
-    warnings: tuple[str, ...]  # what could change the answer, and so is shown before it
-    layout: Layout  # of `fused_inputs`
-    pipelines: dict[str, Pipeline]
-    folds: int | None  # if the study says how many
-    seen: Seen  # each reading, before any averaging
+    warnings: tuple[str, ...]
+    folds: int | None
+    seen: Seen
 
-    @cached_property
+    @property
     def settings(self) -> Indices:
-        """Which setting each run is at. Noise factors are no part of a setting."""
-        return identify(self.x[:, self.space.where("set", "given")])
+        """Short for `structure.settings`: the number of each run's setting."""
+        return self.structure.settings
+
+    @property
+    def groups(self) -> Indices | None:
+        """Short for `structure.groups`."""
+        return self.structure.groups
+
+    @property
+    def times(self) -> Vector | None:
+        """Short for `structure.times`."""
+        return self.structure.times
+
+    @property
+    def order(self) -> Vector:
+        """Short for `structure.order`."""
+        return self.structure.order
 
     @cached_property
     def inputs(self) -> Matrix:
@@ -66,17 +91,20 @@ class Dataset:
 
     @cached_property
     def fused_inputs(self) -> Matrix:
-        """What other models see: those, and then what the grades bring."""
+        """What other models see: the `inputs`, then the parts and properties that material grades bring."""
         return self.space.inputs(self.x, materials=True) if self.space.materials else self.inputs
 
     def pipeline(self, response: str) -> Pipeline:
-        return resolve(self.responses[response].model or "auto", self.pipelines)[1]
+        """Return the response's pipeline as it was typed. `pipeline_of` in `fitting` also checks its names."""
+        model = self.responses[response].model or "auto"
+        return self.spec.pipelines.get(model) or Pipeline(model)
 
     def rows(self, response: str) -> Indices:
+        """Return the runs that have a result for this response."""
         return np.flatnonzero(~np.isnan(self.y[response]))
 
     def complete_rows(self, response: str) -> Indices:
-        """Those with every factor filled in too."""
+        """Return the runs that have a result for this response, and a value for every factor."""
         return np.flatnonzero(~np.isnan(self.y[response] + self.inputs.sum(axis=1)))
 
     def has_whole_values(self, response: str) -> bool:
@@ -84,118 +112,144 @@ class Dataset:
         return not np.any(self.y[response][self.rows(response)] % 1)
 
     def unit(self, response: str) -> str:
+        """Return the response's unit of measurement, which is empty if it has none."""
         column = self.binding.columns.get(response)
         return self.table.unit(column) if column else split_unit(response)[1]
 
 
+class _ByStatus(NamedTuple):
+    """The rows of a table, sorted by what became of each run."""
+
+    finished: Table
+    failed: Table
+    pending: Table
+
+
+class _Runs(NamedTuple):
+    """A table with its coded factors, its results, and the number of readings that each row averages."""
+
+    table: Table
+    x: Matrix
+    y: dict[str, Vector]
+    readings: Indices | None = None
+
+    def take(self, rows: Indices) -> "_Runs":
+        return _Runs(
+            table=self.table.take(rows),
+            x=self.x[rows],
+            y={name: values[rows] for name, values in self.y.items()},
+            readings=None if self.readings is None else self.readings[rows],
+        )
+
+
 def prepare(spec: Spec, table: Table, grades: Grades | None = None) -> Dataset:
-    pipelines = declared_pipelines(spec.pipelines)
+    """Check a table against a study's spec, and turn its finished runs into a dataset."""
     reviewed = review(spec, table)
-    table, binding = reviewed.table, reviewed.binding
-    measured = [name for name in spec.responses if name in binding.columns]
-    table, failures, waiting, notes = _finished(table, [binding.columns[name] for name in measured])
-    table, slips = without_slips(table, binding)
-    space = build_space(spec, table, binding, grades)
-    x, failed, pending = (coded_rows(rows, binding, space) for rows in (table, failures, waiting))
-    y = {name: table.numbers(binding.columns[name]) for name in measured}
+    binding = reviewed.binding
+    measured = {name: binding.columns[name] for name in spec.responses if name in binding.columns}
+    by_status = _sort_by_status(reviewed.table, list(measured.values()))
+    finished, slip_warnings = without_slips(by_status.finished, binding)
+
+    space = build_space(spec, finished, binding, grades)
+    x = coded_rows(finished, binding, space)
+    failed = coded_rows(by_status.failed, binding, space)
+    pending = coded_rows(by_status.pending, binding, space)
+    y = {name: finished.numbers(column) for name, column in measured.items()}
     y = _with_computed(space, spec.responses, x, y)
-    seen = Seen.of(space, x, y, failed)
+
+    runs = _Runs(finished, x, y)
     if binding.unit:
-        table, x, y = _average_readings(table, binding.unit, space, x, y)
-    is_run, no_runs = rows_with_settings(table, x)
-    table, x, y = table.take(np.flatnonzero(is_run)), x[is_run], {name: values[is_run] for name, values in y.items()}
-    gaps = gap_warnings(table, space, x)
-    warnings = (*reviewed.warnings, *slips, *no_runs, *gaps, *magnitude_warnings(spec, table, binding, y))
-    groups = _groups(table, binding, space)
-    times = _log_times(spec, table, binding, x[:, space.where("set")])
-    order = _order(table, times)
-    responses = {
-        name: replace(r, formula=None, model=resolve(r.model or spec.model, pipelines)[0]) if name in y else r
-        for name, r in spec.responses.items()
-    }
-    methods = layout_of(spec, space), pipelines, spec.folds, seen
+        runs = _average_readings(runs, binding.unit, space)
+    has_setting, no_setting_warnings = rows_with_settings(runs.table, runs.x)
+    runs = runs.take(np.flatnonzero(has_setting))
+
+    warnings = (
+        *reviewed.warnings,
+        *slip_warnings,
+        *no_setting_warnings,
+        *gap_warnings(runs.table, space, runs.x),
+        *magnitude_warnings(spec, runs.table, binding, runs.y),
+    )
+    responses = dict(spec.responses)
+    for name in y:
+        responses[name] = replace(responses[name], formula=None, model=responses[name].model or spec.model)
     return Dataset(
-        table, binding, space, responses, x, y, failed, pending, groups, times, order, tuple(notes), warnings, *methods
+        spec=spec,
+        table=runs.table,
+        binding=binding,
+        space=space,
+        responses=responses,
+        x=runs.x,
+        y=runs.y,
+        failed=failed,
+        pending=pending,
+        structure=find_structure(spec, runs.table, binding, space, runs.x, runs.readings),
+        notes=(*by_status.finished.notes, *_status_notes(by_status)),
+        warnings=warnings,
+        folds=spec.folds,
+        seen=Seen.of(space, x, y, failed),
     )
 
 
 def _with_computed(space: Space, responses: dict[str, Response], x: Matrix, y: dict[str, Vector]) -> dict[str, Vector]:
-    """With the responses that are computed from measured ones, in the study's order."""
+    """Return the results together with those that are computed from measured ones, in the study's order."""
     exact, modelled = compile_responses(space, responses)
-    columns = space.columns(x) | y if modelled else y
-    for name, formula in (exact | modelled).items() if modelled else ():
-        columns[name] = formula(columns)
+    columns = y
+    if modelled:
+        columns = space.columns(x) | y
+        for name, formula in (exact | modelled).items():
+            columns[name] = formula(columns)
     return {name: columns[name] for name in responses if name not in exact}
 
 
-def _finished(table: Table, responses: list[str]) -> tuple[Table, Table, Table, list[str]]:
-    """The finished runs, the failed ones, the pending ones, and notes."""
-    failed = statuses(table) == "failed"
-    table, failures = table.take(np.flatnonzero(~failed)), table.take(np.flatnonzero(failed))
-    values = np.array([table.numbers(column) for column in responses])
-    pending = np.isnan(values).all(axis=0)  # a result counts even beside a status that was not updated
-    if pending.all():
+def _sort_by_status(table: Table, response_columns: list[str]) -> _ByStatus:
+    is_failed = statuses(table) == "failed"
+    others = table.take(np.flatnonzero(~is_failed))
+    results = np.array([others.numbers(column) for column in response_columns])
+    is_pending = np.isnan(results).all(axis=0)  # a result counts even beside a status that was not updated
+    if is_pending.all():
         raise NoRunsError(
-            f"{table.name} has no finished run: {quote(responses[0])} is empty. Fill in the results first."
+            f"{table.name} has no finished run: {quote(response_columns[0])} is empty. Fill in the results first."
         )
-    notes = [*table.notes]
-    notes += [f"Marked as failed, and not modelled: {count(int(failed.sum()), 'run')}."] if failed.any() else []
-    notes += [f"Pending, with no result yet: {count(int(pending.sum()), 'run')}."] if pending.any() else []
-    return table.take(np.flatnonzero(~pending)), failures, table.take(np.flatnonzero(pending)), notes
+    return _ByStatus(
+        finished=others.take(np.flatnonzero(~is_pending)),
+        failed=table.take(np.flatnonzero(is_failed)),
+        pending=others.take(np.flatnonzero(is_pending)),
+    )
 
 
-def _codes(labels: Labels) -> Indices:
-    """A number for each label. Each empty cell stands alone."""
-    known = {label: code for code, label in enumerate(sorted(set(labels) - {None}))}
-    return np.unique([known.get(label, len(known) + i) for i, label in enumerate(labels)], return_inverse=True)[1]
+def _status_notes(by_status: _ByStatus) -> list[Note]:
+    notes = []
+    if failed := len(by_status.failed):
+        text = f"Marked as failed, and not modelled: {count(failed, 'run')}."
+        notes.append(Note(text, code="failed-runs", runs=failed))
+    if pending := len(by_status.pending):
+        text = f"Pending, with no result yet: {count(pending, 'run')}."
+        notes.append(Note(text, code="pending-runs", runs=pending))
+    return notes
 
 
-def _groups(table: Table, binding: Binding, space: Space) -> Indices | None:
-    """Every spelling of one grade is one group."""
-    if binding.group is None:
-        return None
-    same = next((axis.aliases for axis in space.axes if binding.columns[axis.name] == binding.group), {})
-    return _codes(np.array([same.get(label, label) for label in table.labels(binding.group)], dtype=object))
-
-
-def _average_readings(
-    table: Table, column: str, space: Space, x: Matrix, y: dict[str, Vector]
-) -> tuple[Table, Matrix, dict[str, Vector]]:
-    _, first, units = np.unique(_codes(table.labels(column)), return_index=True, return_inverse=True)
-    order = np.argsort(first)
-    mean = partial(filled_means_by, units)
-    means = np.column_stack([mean(values) for values in x.T])
+def _average_readings(readings: _Runs, unit_column: str, space: Space) -> _Runs:
+    """Return one run for each part that the unit column names, in the order of the parts' first readings."""
+    table, x = readings.table, readings.x
+    labels = table.labels(unit_column)
+    _, first_rows, parts = np.unique(number_labels(labels), return_index=True, return_inverse=True)
+    means = np.column_stack([filled_means_by(parts, values) for values in x.T])
     for j, axis in enumerate(space.axes):
-        moved = np.abs(x[:, j] - means[units, j]) > 1e-9 * np.abs(x[:, j])
-        if moved.any() and (axis.role == "set" or axis.labels):
-            row = int(moved.argmax())
-            raise TableError(
-                f"{table.where(row)}: {quote(axis.name)} differs among the readings of {quote(column)} "
-                f"{quote(table.labels(column)[row])}, so they are not one run. Correct it, or choose another unit."
-            )
-        if not moved.any():
+        differs = np.abs(x[:, j] - means[parts, j]) > 1e-9 * np.abs(x[:, j])
+        if not differs.any():
             filled = ~np.isnan(x[:, j])
-            means[units[filled], j] = x[filled, j]  # exactly as typed
-    return table.take(first[order]), means[order], {name: mean(values)[order] for name, values in y.items()}
-
-
-def _log_times(spec: Spec, table: Table, binding: Binding, dials: Matrix) -> Vector | None:
-    """The dates of a production log. A planned experiment that notes its dates is not one."""
-    if binding.time:
-        return table.numbers(binding.time) if table.kind(binding.time) == "number" else table.times(binding.time)
-    column = None if spec.time is False or len(table) < _SHORTEST_LOG else date_column(table)
-    if column is None or binding.unused.get(column) == "ignored":
-        return None
-    few_levels = all(len(np.unique(values)) <= _DESIGN_LEVELS for values in dials.T)
-    if few_levels and len(table) <= _LARGEST_DESIGN:
-        return None
-    times = table.times(column)
-    return times if len(np.unique(times)) >= _FEWEST_DATES else None
-
-
-def _order(table: Table, times: Vector | None) -> Vector:
-    column = order_column(table)
-    for order in (times, table.readable_numbers(column) if column else None):
-        if order is not None and not np.isnan(order).any():
-            return order
-    return np.arange(len(table), dtype=float)
+            means[parts[filled], j] = x[filled, j]  # exactly as typed, without the rounding of a mean
+        elif axis.role == "set" or axis.labels:
+            row = int(differs.argmax())
+            raise TableError(
+                f"{table.where(row)}: {quote(axis.name)} differs among the readings of {quote(unit_column)} "
+                f"{quote(labels[row])}, so they are not one run. Correct it, or choose another unit."
+            )
+    order = np.argsort(first_rows)
+    return _Runs(
+        table=table.take(first_rows[order]),
+        x=means[order],
+        y={name: filled_means_by(parts, values)[order] for name, values in readings.y.items()},
+        readings=np.bincount(parts)[order],
+    )

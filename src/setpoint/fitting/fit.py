@@ -19,7 +19,7 @@ from setpoint.fitting.learners import Learner, Predictor, learner, runs_of
 from setpoint.fitting.model import Fitted, Model
 from setpoint.fitting.notes import data_notes, response_notes
 from setpoint.fitting.pipelines.fitted import Assembled, Estimated
-from setpoint.fitting.pipelines.recipes import nested
+from setpoint.fitting.pipelines.recipes import has_inner_folds, pipeline_of, with_checked_methods
 from setpoint.fitting.unused import UnusedColumns
 from setpoint.fitting.verdicts import assess
 from setpoint.models.catalogue import MODELS
@@ -61,12 +61,13 @@ class _Batch(NamedTuple):
 
 
 def fit_study(data: Dataset, seed: int, jobs: int) -> Fit:
-    pipelines = {name: data.pipeline(name) for name in data.y}
-    plans = {name: plan_for(data, name, seed, few=nested(pipelines[name])) for name in data.y}
+    data = with_checked_methods(data)
+    pipelines = {name: pipeline_of(data, name) for name in data.y}
+    plans = {name: plan_for(data, name, seed, few=has_inner_folds(pipelines[name])) for name in data.y}
     batches = [batch for name, plan in plans.items() for batch in _batches(data, name, plan, seed)]
     jobs = min(jobs, max(_CELLS_AT_ONCE // data.inputs.size, 1))
     outcomes: dict[str, list[Predictor | Forecast | None]] = {name: [] for name in data.y}
-    workers = each_apart if any(p.model in MODELS or nested(p) for p in pipelines.values()) else each
+    workers = each_apart if any(p.model in MODELS or has_inner_folds(p) for p in pipelines.values()) else each
     for batch, found in zip(batches, workers(_fit, batches, jobs, "Validating models"), strict=True):
         outcomes[batch.response] += found
     fitted, held_out, unused = {}, {}, UnusedColumns(data)
@@ -131,10 +132,10 @@ def plan_for(data: Dataset, name: str, seed: int, *, few: bool) -> Plan:
 
 def _batches(data: Dataset, name: str, plan: Plan, seed: int) -> list[_Batch]:
     """The fit on all runs comes first, as a fold with nothing to test."""
-    x, pipeline = runs_of(data, name).x, data.pipeline(name)
+    x, pipeline = runs_of(data, name).x, pipeline_of(data, name)
     folds = [Fold(np.arange(len(x)), np.arange(0)), *plan.folds]
     size = max(1, _CELLS_PER_BATCH // (int(identify(x).max()) + 1) ** 2)
-    size = 1 if pipeline.model in MODELS or nested(pipeline) else size
+    size = 1 if pipeline.model in MODELS or has_inner_folds(pipeline) else size
     sharing = [other for other in data.y if data.responses[other].model == data.responses[name].model]
     learn = learner(data, name, pipeline, sharing, seed)
     return [_Batch(name, learn, x, folds[start : start + size]) for start in range(0, len(folds), size)]

@@ -14,6 +14,7 @@ from setpoint.data.dataset import Dataset
 from setpoint.errors import FitError, SetpointError
 from setpoint.fitting.pipelines.fitted import Assembled
 from setpoint.fitting.pipelines.fitting import Sample, fit_pipeline
+from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.fitting.pipelines.recipes import libraries, summary
 from setpoint.models.blend import Blend
 from setpoint.models.catalogue import SEVERAL_OUTPUTS
@@ -28,7 +29,7 @@ Learner = Callable[[Sequence[Indices]], Sequence[Predictor | None]]
 
 
 def runs_of(data: Dataset, name: str) -> Runs:
-    categorical = np.array([bool(labels) for labels in data.layout.labels])
+    categorical = np.array([bool(labels) for labels in layout_of(data).labels])
     return Runs(data.fused_inputs, data.y[name], categorical, data.groups, data.unit(name) == "%").take(data.rows(name))
 
 
@@ -48,7 +49,7 @@ def learner(data: Dataset, name: str, pipeline: Pipeline, sharing: Sequence[str]
     outputs = list(sharing) if pipeline.model in SEVERAL_OUTPUTS else [name]
     y, times = np.column_stack([data.y[other][rows] for other in outputs]), data.times
     sample = Sample(
-        data.layout, runs, data.settings[rows], None if times is None else times[rows], y, outputs.index(name)
+        layout_of(data), runs, data.settings[rows], None if times is None else times[rows], y, outputs.index(name)
     )
     return partial(_assembled, name, pipeline, sample, seed)
 

@@ -11,6 +11,7 @@ from setpoint.fitting.fit import FEWEST_SETTINGS, Fit, model_of
 from setpoint.fitting.learners import Predictor, learner
 from setpoint.fitting.model import Fitted, Model
 from setpoint.fitting.pipelines.fitted import Assembled
+from setpoint.fitting.pipelines.recipes import pipeline_of, with_checked_methods
 from setpoint.fitting.verdicts import Assessment
 from setpoint.models.blend import Blend
 from setpoint.spec.methods import Pipeline
@@ -29,8 +30,10 @@ def fit_quickly(data: Dataset, seed: int, jobs: int, known: Model | None = None)
     Q² comes from the closed form at fixed hyperparameters, so it is optimistic, and decides no verdict.
     """
 
+    data = with_checked_methods(data)
+
     def fit(name: str) -> Fitted | None:
-        if known and data.pipeline(name) == Pipeline():
+        if known and pipeline_of(data, name) == Pipeline():
             predictor: Predictor | None = known.fitted[name].predictor
         else:
             (predictor,) = learner(data, name, Pipeline(), [name], seed)([np.arange(len(data.rows(name)))])

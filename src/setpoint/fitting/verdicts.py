@@ -16,6 +16,7 @@ from setpoint._numerics.validation.scores import means_by, noise_q2, q2
 from setpoint._support.names import count, join
 from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
+from setpoint.fitting.pipelines.recipes import pipeline_of
 from setpoint.spec.methods import Pipeline
 
 Verdict = Literal["good", "weak", "none"]
@@ -50,7 +51,7 @@ def assess(
 ) -> Assessment:
     """Score a response's model and give its verdict. `predicted` and `misses` belong to the held-out `rows`."""
     y, settings = data.y[name][rows], data.settings[rows]
-    score, verdict, evidence = judge(data, name, data.pipeline(name), rows, predicted, outliers)
+    score, verdict, evidence = judge(data, name, pipeline_of(data, name), rows, predicted, outliers)
     if disagreement := _disagreement_with_anova(data, name, verdict, outliers):
         evidence = f"{evidence}; {disagreement}"
     errors = metrics(y, predicted)
@@ -212,7 +213,7 @@ def _why_not(data: Dataset, name: str) -> str:
         return "it ignores that runs close in time are alike"
     if data.groups is not None:
         return "it ignores that the runs of one group are alike"
-    if not _holds_polynomial(data.pipeline(name)):
+    if not _holds_polynomial(pipeline_of(data, name)):
         return "this model does not use its equation"
     test = _test_design(data, name, data.complete_rows(name))
     if test is None:

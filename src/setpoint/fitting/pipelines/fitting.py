@@ -12,8 +12,12 @@ from setpoint._numerics.validation.inner import Scorer
 from setpoint.features.rankings import sample_rows
 from setpoint.features.selection import Selection, select
 from setpoint.fitting.pipelines.fitted import Assembled, Estimated, Levels
-from setpoint.fitting.pipelines.preparation import Layout, prepare_features
-from setpoint.fitting.pipelines.recipes import nested, summary
+from setpoint.fitting.pipelines.layout import Layout
+from setpoint.fitting.pipelines.preparation import prepare_features
+from setpoint.fitting.pipelines.recipes import (
+    has_inner_folds,
+    summary,
+)
 from setpoint.models.blend import Blend
 from setpoint.models.catalogue import MODELS, SEVERAL_OUTPUTS, Kind
 from setpoint.models.forecast import Shape
@@ -52,7 +56,7 @@ def fit_pipeline(pipeline: Pipeline, sample: Sample, seed: int) -> Assembled:
     if not x.size or not np.ptp(y):
         return found
     parameters, tuned, selection = dict(pipeline.parameters), {}, None
-    if nested(pipeline) and (scorer := _scorer(pipeline, sample, x, seed)):
+    if has_inner_folds(pipeline) and (scorer := _scorer(pipeline, sample, x, seed)):
         with warnings.catch_warnings(action="ignore"):
             if pipeline.selector and free:
                 selection = _select(pipeline, scorer, free, seed)

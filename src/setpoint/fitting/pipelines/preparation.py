@@ -1,7 +1,6 @@
 """From a study's inputs to the features that an estimator sees. Everything here is learned from the training runs."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -9,31 +8,10 @@ from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint.features.components import Components
 from setpoint.features.encoding import Encoding
 from setpoint.features.expansion import Products
-from setpoint.spec.methods import Fusion, Pipeline
-
-Role = Literal["factor", "derived", "physics", "grade", "part", "property"]
+from setpoint.fitting.pipelines.layout import Layout
+from setpoint.spec.methods import Pipeline
 
 _FARTHEST = 1e30  # a feature stays finite, in float32 too
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The inputs: factors, derived columns, and the parts and properties that grades bring."""
-
-    names: list[str]
-    roles: list[Role]
-    labels: list[tuple[str, ...]]  # of a category
-    fusion: Fusion  # for a pipeline that does not say
-
-    def where(self, *roles: str) -> list[int]:
-        return [j for j, role in enumerate(self.roles) if role in roles]
-
-    def strategy(self, pipeline: Pipeline) -> str:
-        """The plainest name for what its features amount to with these inputs."""
-        features = "physics" if pipeline.features == "all" and not self.where("derived") else pipeline.features
-        if self.where("physics") or features == "all":
-            return features
-        return "expanded" if "expanded" in features else "original"
 
 
 @dataclass(frozen=True)

@@ -4,47 +4,72 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from setpoint._support.names import hint, name_key, one_of, quote
+from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
 from setpoint.features.selection import SELECTORS
+from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.models.catalogue import MODELS
 from setpoint.spec.methods import Pipeline
 from setpoint.tuning.tuners import TUNERS
 
 BUILT_IN = ("auto", "quadratic", *MODELS)
+"""The models that a response can name without declaring a pipeline."""
+
+
+def with_checked_methods(data: Dataset) -> Dataset:
+    """Return the dataset with each response's model spelt as the study or the catalogue spells it.
+
+    Raises:
+        SpecError: If the study names a model, a parameter, a selector, a tuner or a physics column that does not exist.
+    """
+    declared = declared_pipelines(data)
+    responses = dict(data.responses)
+    for name in data.y:
+        model, _ = resolve(responses[name].model or "auto", declared)
+        responses[name] = replace(responses[name], model=model)
+    layout_of(data)  # checks the names of the physics columns
+    return data if responses == data.responses else replace(data, responses=responses)
+
+
+def pipeline_of(data: Dataset, response: str) -> Pipeline:
+    """Return the pipeline with which the study models this response."""
+    _, pipeline = resolve(data.responses[response].model or "auto", declared_pipelines(data))
+    return pipeline
 
 
 def resolve(name: str, declared: Mapping[str, Pipeline]) -> tuple[str, Pipeline]:
-    """One of the study's pipelines, or a model by itself; and its name as spelt there."""
+    """Return the proper spelling of a name, and the declared pipeline or the bare model that it means."""
     name = one_of(name, [*declared, *BUILT_IN], "model or pipeline")
     return name, declared.get(name) or Pipeline(name)
 
 
-def declared_pipelines(stated: Mapping[str, Pipeline]) -> dict[str, Pipeline]:
-    found = {}
-    for name, pipeline in stated.items():
+def declared_pipelines(data: Dataset) -> dict[str, Pipeline]:
+    """Return the study's own pipelines by name, each of them checked."""
+    pipelines = {}
+    for name, pipeline in data.spec.pipelines.items():
         try:
             if name_key(name) in map(name_key, [*BUILT_IN, "all"]):
                 raise SpecError("That is the name of a model. Give the pipeline another.")
-            found[name] = checked(pipeline)
+            pipelines[name] = checked(pipeline)
         except SpecError as error:
-            raise SpecError(f"Pipeline {quote(name)}: {error}") from None
-    return found
+            raise SpecError(f"Pipeline {quote(name)}: ", error.message) from None
+    return pipelines
 
 
 def checked(pipeline: Pipeline) -> Pipeline:
-    """With each name as the catalogues spell it."""
-    pipeline = replace(
-        pipeline,
-        model=one_of(pipeline.model, ["auto", *MODELS], "model for a pipeline"),
-        selector=pipeline.selector and one_of(pipeline.selector, SELECTORS, "selector"),
-        tuner=pipeline.tuner and one_of(pipeline.tuner, TUNERS, "tuner"),
-    )
+    """Return the pipeline with each name as the catalogues spell it, or raise `SpecError` for one that they lack."""
+    pipeline = replace(pipeline, model=one_of(pipeline.model, ["auto", *MODELS], "model for a pipeline"))
+    if pipeline.selector:
+        pipeline = replace(pipeline, selector=one_of(pipeline.selector, SELECTORS, "selector"))
+    if pipeline.tuner:
+        pipeline = replace(pipeline, tuner=one_of(pipeline.tuner, TUNERS, "tuner"))
     _check_parameters(pipeline)
     return pipeline
 
 
 def _check_parameters(pipeline: Pipeline) -> None:
-    if (kind := MODELS.get(pipeline.model)) is None:
+    kind = MODELS.get(pipeline.model)
+    if kind is None:
         if pipeline.parameters or pipeline.tuner:
             raise SpecError("The default model has nothing to set or tune. Name another model.")
         return
@@ -57,23 +82,30 @@ def _check_parameters(pipeline: Pipeline) -> None:
 
 
 def libraries(pipeline: Pipeline) -> list[str]:
-    """Those that it needs from an extra."""
-    model = MODELS[pipeline.model].extra if pipeline.model in MODELS else None
-    return [library for library in (model, "shap" * (pipeline.selector == "shap")) if library]
+    """Return the optional libraries that the pipeline needs."""
+    needed = []
+    kind = MODELS.get(pipeline.model)
+    if kind and kind.extra:
+        needed.append(kind.extra)
+    if pipeline.selector == "shap":
+        needed.append("shap")
+    return needed
 
 
-def nested(pipeline: Pipeline) -> bool:
-    """Whether one fit is many, on inner folds."""
+def has_inner_folds(pipeline: Pipeline) -> bool:
+    """Return whether the pipeline selects or tunes, so that each of its fits is many fits on inner folds."""
     return bool(pipeline.selector or pipeline.tuner)
 
 
 def summary(pipeline: Pipeline) -> str:
-    """Such as `svr, expanded features, pca materials, selected by mic`."""
-    words = [
-        pipeline.model,
-        f"{pipeline.features} features" * (pipeline.features != Pipeline.features),
-        pipeline.materials and f"{pipeline.materials.replace('none', 'no')} materials",
-        pipeline.selector and f"selected by {pipeline.selector}",
-        pipeline.tuner and f"{pipeline.tuner} tuning",
-    ]
-    return ", ".join(filter(None, words))
+    """Describe a pipeline in a few words, such as `svr, expanded features, pca materials, selected by mic`."""
+    words = [pipeline.model]
+    if pipeline.features != "all":
+        words.append(f"{pipeline.features} features")
+    if pipeline.materials:
+        words.append("no materials" if pipeline.materials == "none" else f"{pipeline.materials} materials")
+    if pipeline.selector:
+        words.append(f"selected by {pipeline.selector}")
+    if pipeline.tuner:
+        words.append(f"{pipeline.tuner} tuning")
+    return ", ".join(words)
