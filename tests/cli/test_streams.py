@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from setpoint.cli import commands
+from setpoint.cli import app as commands
 
 PREDICT = ["predict", "model.setpoint", "new.csv"]
 

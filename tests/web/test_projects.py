@@ -194,7 +194,8 @@ def test_a_busy_worker_ends_with_its_parent():
     """The worker shares the pipe for errors, which stays open while it lives."""
     script = """
 import os, time
-from setpoint.jobs import Worker, progress
+from setpoint._support.jobs.bars import progress
+from setpoint._support.jobs.worker import Worker
 
 def endless():
     with progress("Waiting", 2):

@@ -13,7 +13,7 @@ def main() -> None:
     """Run the command in `sys.argv`. Bad input ends in one message and status 2."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle BLAS threads spin, and each worker uses one anyway
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
-    from setpoint.cli.commands import app
+    from setpoint.cli.app import app
 
     with guarded_streams():
         try:

@@ -1,30 +1,54 @@
 """What the commands print."""
 
+import json
 import os
 import stat
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from setpoint._command_lines import shell_line
 from setpoint._support.names import join, printable
 from setpoint.cli.streams import OutputLostError
+from setpoint.messages import spelled
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["print_csv", "say", "shell_line", "wrote"]
 
-
-def say(text: str) -> None:
+def say(*lines: str) -> None:
     """Print for the user. If that fails the command still writes its files, and reports the failure as it ends."""
     with suppress(OutputLostError):
-        print(printable(text), flush=True)
+        print(printable("\n".join(lines)), flush=True)
 
 
-def wrote(files: list[Path], folder: Path | str) -> str:
+def say_result(result: Any, last_line: str) -> None:
+    """Print a result, and below it a line such as what was written."""
+    say(result.text("command") if hasattr(result, "text") else str(result))
+    if last_line:
+        say("", last_line)
+
+
+def say_json(result: Any) -> None:
+    """Print a result as JSON."""
+    say(json.dumps(result.to_dict(), indent=2))
+
+
+def warn(heading: str, message: str) -> None:
+    """Print to standard error, for a command whose standard output is a table."""
+    print(printable(f"{heading}: {spelled(message, 'command')}"), file=sys.stderr)
+
+
+def wrote(files: list[Path], folder: Path) -> str:
+    """Return the line that names the files written in a folder."""
     return f"Wrote {join(path.name for path in files)} in {folder}"
+
+
+def wrote_sheet(sheet: Path, earlier_sheet: Path | None) -> str:
+    """Return the sentence that names a run sheet, and the copy of one that it replaced."""
+    if earlier_sheet:
+        return f"Wrote {sheet}, and kept the sheet that was there as {earlier_sheet}."
+    return f"Wrote {sheet}."
 
 
 def print_csv(frame: "pd.DataFrame", *, header: bool = True) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from setpoint.store import FORMAT
+from setpoint._support.store.container import FORMAT
 
 from setpoint import Study
 from setpoint.models import MODELS

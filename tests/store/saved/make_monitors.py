@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from setpoint.store import FORMAT
+from setpoint._support.store.container import FORMAT
 
 from setpoint import fit_monitor
 

@@ -1,25 +1,25 @@
-"""Commands that run simulators."""
+"""`setpoint simulate`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from setpoint.cli.flags import DecimalMark, Encoding, Jobs, Many, Scheduler, Seed, Sheet, option, pairs
-from setpoint.cli.output import say, wrote
+from setpoint.cli.options import (
+    DecimalMark,
+    Encoding,
+    Jobs,
+    Many,
+    Scheduler,
+    Seed,
+    Sheet,
+    named_texts,
+    named_values,
+    option,
+)
+from setpoint.cli.output import say, say_result
 
 Inputs = Annotated[Many, option("NAME=V", "An input that is the same in every run.", "--set")]
-
-
-@contextmanager
-def _resumable() -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        say("Stopped. Finished runs are kept: repeat the command to go on.")
-        raise
 
 
 def simulate(
@@ -46,16 +46,16 @@ def simulate(
 
     If it is interrupted, the same command goes on from where it stopped.
     """
-    from setpoint.simulation.result import simulate
+    from setpoint.simulation.result import simulate as run_campaign
 
-    with _resumable():
-        found = simulate(
+    try:
+        result = run_campaign(
             source,
             simulator,
             command=command or (),
             templates=template or (),
-            read={name.strip(): how for name, _, how in (text.partition("=") for text in read or ())},
-            inputs=dict(pairs("set", inputs, numeric=False)),
+            read=named_texts(read),
+            inputs=dict(named_values("set", inputs)),
             ignore=ignore or (),
             out=out,
             timeout=timeout,
@@ -69,22 +69,9 @@ def simulate(
             encoding=encoding,
             decimal=decimal,
         )
-    say(f"{found}\n\nWrote {found.out}")
-    if found.failures and len(found.failures) == found.tally.made + found.tally.kept:
+    except KeyboardInterrupt:
+        say("Stopped. Finished runs are kept: repeat the command to go on.")
+        raise
+    say_result(result, f"Wrote {result.out}")
+    if result.failures and len(result.failures) == result.tally.made + result.tally.kept:
         raise Exit(1)
-
-
-def cooling(
-    stated: Annotated[Many, option("NAME=V", "An input, such as hole_diameter=2.", "--set")] = None,
-    inputs: Annotated[bool, Option("--inputs", help="List the inputs and their defaults, and stop.")] = False,
-    out: Annotated[Path, Option(metavar="DIR", help="The folder for the results.")] = Path("results"),
-) -> None:
-    """Simulate the spray cooling of a roll at one setting, with plots and a VTK file."""
-    from setpoint.cooling.page import cooling_inputs_text
-    from setpoint.cooling.result import spray_cooling
-
-    if inputs:
-        say(cooling_inputs_text())
-        return
-    found = spray_cooling(**{name: float(value) for name, value in pairs("set", stated)})
-    say(f"{found}\n\n{wrote(found.save(out), out)}")
