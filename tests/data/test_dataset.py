@@ -4,6 +4,7 @@ import pytest
 
 from setpoint import Study
 from setpoint.errors import FitError, SpecError, TableError, UnclearRolesError
+from setpoint.messages import spelled
 
 
 def study(frame, factors=("a", "b"), responses=("strength",), **options):
@@ -105,3 +106,26 @@ def test_the_callers_frame_is_left_alone(trials):
     before = trials.copy()
     study(trials).run().model.predict(trials)
     pd.testing.assert_frame_equal(trials, before)
+
+
+def test_a_warning_carries_its_code_and_its_place(trials):
+    trials.loc[[4, 9], "strength"] = -999
+    (warning,) = study(trials).dataset.warnings
+    assert warning.code == "missing-value-code"
+    assert warning.severity == "check"
+    assert warning.data == {"column": "strength", "rows": [5, 10], "value": -999}
+
+
+def test_advice_names_the_options_of_each_front_end(trials):
+    lots = np.resize(["x", "y"], 30)
+    runs = trials.assign(lot=lots, strength=trials["strength"] + 15 * (lots == "x"))
+    (warning,) = study(runs).validate(jobs=1).warnings
+    assert warning.code == "unused-column-explains-errors"
+    assert "--" not in warning
+    assert "use --block. If it is a condition that you cannot set, use --noise." in spelled(warning, "command")
+
+
+def test_a_models_name_is_checked_and_respelt_when_it_is_fitted(trials):
+    assert study(trials, model="Quadratic").fit().responses["strength"].model == "quadratic"
+    with pytest.raises(SpecError, match='Did you mean "quadratic"'):
+        study(trials, model="qadratic").fit()

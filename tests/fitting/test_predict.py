@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from setpoint import Study, load_model
-from setpoint.errors import TableError
+from setpoint.errors import SpecError, TableError
 
 ROW = {"pressure": 700, "speed": 150, "feed": 0.2, "passes": 3}
 
@@ -67,3 +67,58 @@ def test_a_stated_noise_factor_extrapolates_beyond_its_runs(trials, tmp_path):
     Study(runs, {"a": {"noise": True}, "b": {}, "shift": {"noise": True}}, ["strength"]).fit().save(tmp_path / "m")
     model, rows = load_model(tmp_path / "m"), [{}, {"a": 10, "shift": "night"}, {"a": 11}, {"shift": "weekend"}]
     assert [model.predict_one({"b": 5} | row)["extrapolates"] for row in rows] == [False, False, True, True]
+
+
+@pytest.fixture
+def with_luck(trials):
+    return Study(trials.rename(columns={"cost": "cost [EUR]"}), ["a", "b"], ["cost [EUR]", "luck"]).fit(jobs=1)
+
+
+def test_a_response_is_named_as_anywhere_else(with_luck):
+    setting = np.array([[5.0, 5.0]])
+    assert with_luck.verdict("LUCK") == "none"
+    assert not with_luck.trusted("Luck")
+    assert with_luck.verdict("Cost") == "good"
+    assert list(with_luck.forecasts(setting, only=["cost"])) == ["cost [EUR]"]
+    assert list(with_luck.scatters(setting, only=["cost"])) == ["cost [EUR]"]
+
+
+def test_an_unknown_response_is_refused(with_luck):
+    with pytest.raises(SpecError, match=r'no response "lucks"\. Did you mean "luck"'):
+        with_luck.trusted("lucks")
+    with pytest.raises(SpecError, match="no response"):
+        with_luck.verdict("cost [USD]")
+
+
+def test_a_misspelt_keyword_is_answered_with_the_nearest(ultrasonic):
+    with pytest.raises(TypeError, match='Did you mean "level"'):
+        ultrasonic.model.predict(ROW, levle=0.5)
+
+
+def test_a_warning_points_at_the_caller(ultrasonic):
+    with pytest.warns(UserWarning, match="is empty in row 2") as caught:
+        ultrasonic.model.predict([ROW, ROW | {"speed": None}])
+    assert caught[0].filename == __file__
+
+
+def test_a_repeated_index_and_an_empty_row_are_kept(ultrasonic):
+    rows = pd.DataFrame([ROW, {}, ROW], index=["x", "y", "x"])
+    with pytest.warns(UserWarning, match="is empty"):
+        assert list(ultrasonic.model.predict(rows).index) == ["x", "y", "x"]
+
+
+def test_the_users_columns_survive_when_they_are_named_like_ours(trials):
+    runs = trials.rename(columns={"a": "temp_high", "strength": "temp"})
+    model = Study(runs, ["temp_high", "b"], ["temp"]).fit(jobs=1)
+    rows = pd.DataFrame({"temp_high": [2.0], "b": [5.0], "temp_low": ["mine"], "extrapolates": ["mine too"]})
+    predicted = model.predict(rows)
+    pd.testing.assert_frame_equal(predicted[rows.columns], rows)
+    assert list(predicted.columns[4:]) == ["temp_predicted", "temp_low (2)", "temp_high (2)", "extrapolates (2)"]
+    assert predicted["temp_high (2)"][0] == pytest.approx(model.predict_one({"temp_high": 2, "b": 5})["temp_high"])
+    pd.testing.assert_frame_equal(model.predict(predicted), predicted)
+
+
+def test_predicting_again_replaces_the_earlier_predictions(ultrasonic):
+    model = ultrasonic.model
+    changed = model.predict(ROW).assign(pressure=800.0)
+    pd.testing.assert_frame_equal(model.predict(changed), model.predict(ROW | {"pressure": 800}))

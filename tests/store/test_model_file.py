@@ -109,3 +109,15 @@ def test_flipped_bytes_never_escape_as_another_error(ultrasonic, tmp_path):
         except ModelFileError:
             refused += 1
     assert refused > 50
+
+
+def test_each_response_is_tagged_with_its_kind(ultrasonic):
+    with zipfile.ZipFile(io.BytesIO(ultrasonic.model.to_bytes())) as file:
+        fitted = json.loads(file.read("model.json"))["model"]["fitted"]
+    assert {state["kind"] for _, state in fitted} == {"number"}
+
+
+def test_an_unknown_kind_of_response_asks_for_an_upgrade(rewrite):
+    path = rewrite({"model.json": lambda old: old.replace(b'"kind": "number"', b'"kind": "colour"')})
+    with pytest.raises(ModelFileError, match=r'kind "colour".*knows only "number"\. Upgrade'):
+        load_model(path)

@@ -52,7 +52,8 @@ class Structure:
 
     def take(self, rows: Indices) -> "Structure":
         """Return the structure of some of the runs. Their settings, blocks and groups keep their numbers."""
-        return Structure(**{name: None if values is None else values[rows] for name, values in vars(self).items()})
+        taken = {name: values[rows] for name, values in vars(self).items() if values is not None}
+        return Structure(**taken)
 
     @property
     def setting_count(self) -> int:

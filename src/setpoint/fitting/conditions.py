@@ -4,29 +4,39 @@ import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint._numerics.validation.folds import identify
-from setpoint.spec.space import Space
+from setpoint.data.dataset import Dataset
 
 _MOST_CONDITIONS = 16
+"""Each condition costs a prediction of its own, so more than this many are sampled."""
 
 
-def noise_conditions(x: Matrix, space: Space) -> tuple[Matrix, Vector]:
-    """The tested combinations of the noise factors and their shares of the runs; of many, an even sample.
+def noise_conditions(data: Dataset) -> tuple[Matrix, Vector]:
+    """Return the tested combinations of the noise factors, and their shares of the runs; of many, an even sample.
 
     Blocks count alike whatever their size, as they do in the analysis of variance.
     """
-    noise, weights = x[:, space.where("noise")], np.ones(len(x))
-    if space.block:
-        blocks = identify(x[:, [space.names.index(space.block)]])
-        weights = 1 / np.bincount(blocks)[blocks]
-    labels = identify(noise)
-    conditions, shares = noise[np.unique(labels, return_index=True)[1]], np.bincount(labels, weights) / weights.sum()
+    noise = data.x[:, data.space.where("noise")]
+    blocks = data.structure.blocks
+    run_weights = np.ones(len(noise)) if blocks is None else 1 / np.bincount(blocks)[blocks]
+    combinations = identify(noise)
+    _, first_rows = np.unique(combinations, return_index=True)
+    conditions = noise[first_rows]
+    shares = np.bincount(combinations, run_weights) / run_weights.sum()
     if len(shares) <= _MOST_CONDITIONS:
         return conditions, shares
-    middles = (np.arange(_MOST_CONDITIONS) + 0.5) / _MOST_CONDITIONS
-    return conditions[np.searchsorted(shares.cumsum(), middles)], np.full(_MOST_CONDITIONS, 1 / _MOST_CONDITIONS)
+    even_quantiles = (np.arange(_MOST_CONDITIONS) + 0.5) / _MOST_CONDITIONS
+    sample = conditions[np.searchsorted(shares.cumsum(), even_quantiles)]
+    return sample, np.full(_MOST_CONDITIONS, 1 / _MOST_CONDITIONS)
 
 
-def noise_ranges(x: Matrix, space: Space) -> dict[str, Vector]:
-    """Beyond them a stated value extrapolates, as an unseen level does. A new block is to be expected."""
-    columns = [j for j in space.where("noise") if space.names[j] != space.block]
-    return {space.names[j]: np.array([np.nanmin(x[:, j]), np.nanmax(x[:, j])]) for j in columns}
+def noise_ranges(data: Dataset) -> dict[str, Vector]:
+    """Return the lowest and highest tested value of each noise factor, beyond which a stated value extrapolates.
+
+    The block is left out, since a new block is to be expected.
+    """
+    ranges = {}
+    for j in data.space.where("noise"):
+        name = data.space.names[j]
+        if name != data.space.block:
+            ranges[name] = np.array([np.nanmin(data.x[:, j]), np.nanmax(data.x[:, j])])
+    return ranges

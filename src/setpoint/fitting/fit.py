@@ -1,189 +1,229 @@
 """Fitting each response on all its runs, and again without each fold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import Indices, Matrix
 from setpoint._numerics.terms.region import Region
-from setpoint._numerics.validation.calibration import LEVEL, scatter, widening_for_repeats
-from setpoint._numerics.validation.folds import Fold, Plan, few_folds, identify, plan_folds
+from setpoint._numerics.validation.folds import Fold, Plan, few_folds, identify
 from setpoint._support.jobs.processes import each_apart
 from setpoint._support.jobs.threads import each
 from setpoint._support.names import count, quote
 from setpoint.data.dataset import Dataset
 from setpoint.errors import FitError
 from setpoint.fitting.conditions import noise_conditions, noise_ranges
-from setpoint.fitting.learners import Learner, Predictor, learner, runs_of
-from setpoint.fitting.model import Fitted, Model
-from setpoint.fitting.notes import data_notes, response_notes
-from setpoint.fitting.pipelines.fitted import Assembled, Estimated
+from setpoint.fitting.kinds import kind_of
+from setpoint.fitting.learners import ADD_RUNS_OR_SIMPLIFY, Learner
+from setpoint.fitting.model import Model
+from setpoint.fitting.notes import data_notes, response_warnings
 from setpoint.fitting.pipelines.recipes import has_inner_folds, pipeline_of, with_checked_methods
+from setpoint.fitting.protocols import CrossValidation, Forecast, HeldOut, Predictor, ResponseModel
 from setpoint.fitting.unused import UnusedColumns
-from setpoint.fitting.verdicts import assess
+from setpoint.messages import Note
 from setpoint.models.catalogue import MODELS
-from setpoint.models.forecast import Forecast
+from setpoint.spec.methods import Pipeline
 
 FEWEST_SETTINGS = 4
-_CELLS_AT_ONCE = 6_000_000  # of the tables that workers hold, which bounds memory on many cores
-_CELLS_PER_BATCH = 30_000  # of the batch's covariance matrices; small fits are solved as one stack
+"""With fewer different settings than this, a model cannot be checked."""
 
+_CELLS_AT_ONCE = 6_000_000
+"""The most cells in all the copies of the inputs that workers hold, which bounds memory on many cores."""
 
-@dataclass(frozen=True)
-class HeldOut:
-    """Predictions of runs by models that never saw them, with intervals as widened."""
-
-    rows: Indices
-    predicted: Vector
-    low: Vector
-    high: Vector
+_CELLS_PER_BATCH = 30_000
+"""The most cells in a batch's covariance matrices. The small fits of one batch are solved as one stack."""
 
 
 @dataclass(frozen=True)
 class Fit:
+    """A study's model, together with the runs that it was fitted to and what validation showed.
+
+    Attributes:
+        data: The runs.
+        model: The model of every response.
+        held_out: For each modelled response, its runs as predicted by models that never saw them.
+        notes: What is worth knowing about the runs and the validation.
+        warnings: What could change the answer, and so is shown before it.
+    """
+
     data: Dataset
     model: Model
     held_out: dict[str, HeldOut]
     notes: tuple[str, ...]
-    warnings: tuple[str, ...]  # what could change the answer, and so is shown before it
+    warnings: tuple[str, ...]
 
     def outliers(self, response: str) -> Indices:
-        """The rows that its model set aside."""
+        """Return the rows of the dataset that the response's model set aside."""
+        response = self.model.find_response(response)
         return self.data.rows(response)[self.model.fitted[response].predictor.outliers]
 
 
 class _Batch(NamedTuple):
+    """Some fits of one response, for one worker. A fold with nothing to test stands for the fit to all runs."""
+
     response: str
     learn: Learner
-    x: Matrix
+    inputs: Matrix
     folds: list[Fold]
 
 
+class _FoldOutcome(NamedTuple):
+    """What a worker sends back for one fold. Both are None if the model cannot be estimated from its training runs."""
+
+    predictor: Predictor | None = None  # only of the fit to all runs, since the others are not needed again
+    forecast: Forecast | None = None  # of the held-out runs
+
+
 def fit_study(data: Dataset, seed: int, jobs: int) -> Fit:
+    """Fit and validate the model of each response, with up to `jobs` workers."""
     data = with_checked_methods(data)
-    pipelines = {name: pipeline_of(data, name) for name in data.y}
-    plans = {name: plan_for(data, name, seed, few=has_inner_folds(pipelines[name])) for name in data.y}
-    batches = [batch for name, plan in plans.items() for batch in _batches(data, name, plan, seed)]
-    jobs = min(jobs, max(_CELLS_AT_ONCE // data.inputs.size, 1))
-    outcomes: dict[str, list[Predictor | Forecast | None]] = {name: [] for name in data.y}
-    workers = each_apart if any(p.model in MODELS or has_inner_folds(p) for p in pipelines.values()) else each
-    for batch, found in zip(batches, workers(_fit, batches, jobs, "Validating models"), strict=True):
-        outcomes[batch.response] += found
-    fitted, held_out, unused = {}, {}, UnusedColumns(data)
-    notes, warnings = list(data_notes(data)), list(data.warnings)
-    for name, (predictor, *forecasts) in outcomes.items():
-        assert isinstance(predictor, Predictor)
-        scored = [(fold, f) for fold, f in zip(plans[name].folds, forecasts, strict=True) if isinstance(f, Forecast)]
-        notes += _unscored(data, name, plans[name], [fold for fold, _ in scored])
-        fitted[name], held = _pool(data, name, plans[name].method, predictor, scored)
-        held_out[name] = held
-        outliers = data.rows(name)[predictor.outliers]
-        warnings += response_notes(data, name, held.rows, held.predicted, outliers)
-        usual = ~np.isin(held.rows, outliers)
-        warnings += unused.warnings(name, held.rows[usual], (data.y[name][held.rows] - held.predicted)[usual])
+    plans = {name: plan_for(data, name, seed, few=has_inner_folds(pipeline_of(data, name))) for name in data.y}
+    outcomes = _fit_folds(data, plans, seed, jobs)
+
+    fitted: dict[str, ResponseModel] = {}
+    held_out: dict[str, HeldOut] = {}
+    notes = list(data_notes(data))
+    warnings = list(data.warnings)
+    unused_columns = UnusedColumns(data)
+    for name, plan in plans.items():
+        validation = _cross_validation(data, name, plan, outcomes[name])
+        notes += _unchecked_notes(name, plan, validation.tested)
+        fitted[name], held_out[name] = kind_of(data, name).scorer(data, name, validation)
+
+        rows, predicted = held_out[name].rows, held_out[name].predicted
+        outliers = data.rows(name)[validation.predictor.outliers]
+        warnings += response_warnings(data, name, rows, predicted, outliers)
+        is_ordinary = ~np.isin(rows, outliers)
+        residuals = data.y[name][rows] - predicted
+        warnings += unused_columns.warnings(name, rows[is_ordinary], residuals[is_ordinary])
     return Fit(data, model_of(data, fitted), held_out, tuple(notes), tuple(warnings))
 
 
-def model_of(data: Dataset, fitted: dict[str, Fitted]) -> Model:
-    units = {name: data.unit(name) for name in data.responses}
-    tested, (conditions, weights) = regions(data, "set", "given"), noise_conditions(data.x, data.space)
-    ranges = noise_ranges(data.x, data.space)
-    return Model(data.space, data.responses, units, fitted, tested, conditions, weights, data.seen, ranges)
+def model_of(data: Dataset, fitted: dict[str, ResponseModel]) -> Model:
+    """Put the responses' models together with all that predictions need to know about the runs."""
+    conditions, weights = noise_conditions(data)
+    return Model(
+        space=data.space,
+        responses=data.responses,
+        units={name: data.unit(name) for name in data.responses},
+        fitted=fitted,
+        regions=regions(data, "set", "given"),
+        conditions=conditions,
+        weights=weights,
+        seen=data.seen,
+        noise_ranges=noise_ranges(data),
+    )
 
 
 def regions(data: Dataset, *roles: str) -> tuple[Region, ...]:
-    """The tested region of the factors with these roles, once for each set of runs that a response has."""
+    """Return the tested region of the factors with these roles, once for each set of runs that a response has."""
+    space = data.space
+    columns = space.where(*roles)
     row_sets = {data.rows(name).tobytes(): data.rows(name) for name in data.y}
-    columns, space = data.space.where(*roles), data.space
     return tuple(Region.of(data.x[rows], columns, space.categorical, space.parts) for rows in row_sets.values())
 
 
-def _check_enough(data: Dataset, response: str) -> None:
+def plan_for(data: Dataset, response: str, seed: int, *, few: bool) -> Plan:
+    """Split the response's runs into folds. Fits that search on inner folds are costly, so they ask for `few`."""
+    _check_enough_runs(data, response)
     rows = data.rows(response)
-    place = f"{data.table.name}, column {quote(data.binding.columns.get(response, response))}"
-    if (size := len(np.unique(data.settings[rows]))) < FEWEST_SETTINGS:
+    structure = data.structure.take(rows)
+    points = _distinct_rows(data.x[rows])
+    folds = data.folds
+    if not folds and few and structure.times is None:
+        folds = few_folds(points)
+    plan = structure.plan_folds(points, np.random.default_rng(seed), folds)
+    if not plan.folds:
         raise FitError(
-            f"{place}: too few runs. It is measured at {count(size, 'different setting')}, and a model needs at least "
-            f"{FEWEST_SETTINGS} to be checked. Add runs at new settings; 15 or more are better."
+            f"{data.table.name}: {quote(response)} cannot be validated by {plan.method}, since no runs are left to "
+            "learn from. Add runs from other groups or dates, or drop group and time."
         )
-    if data.groups is not None and len(np.unique(data.groups[rows])) < 2:
+    return plan
+
+
+def _check_enough_runs(data: Dataset, response: str) -> None:
+    structure = data.structure.take(data.rows(response))
+    place = f"{data.table.name}, column {quote(data.binding.columns.get(response, response))}"
+    if structure.setting_count < FEWEST_SETTINGS:
+        raise FitError(
+            f"{place}: too few runs. It is measured at {count(structure.setting_count, 'different setting')}, and a "
+            f"model needs at least {FEWEST_SETTINGS} to be checked. Add runs at new settings; 15 or more are better."
+        )
+    if structure.groups is not None and len(np.unique(structure.groups)) < 2:
         raise FitError(
             f"{place}: every run is in one group of {quote(data.binding.group)}. Add another, or drop group."
         )
 
 
-def plan_for(data: Dataset, name: str, seed: int, *, few: bool) -> Plan:
-    """Folds of the response's rows. Fits that search on inner folds are costly, so they ask for `few`."""
-    _check_enough(data, name)
-    rows = data.rows(name)
-    groups = None if data.groups is None else data.groups[rows]
-    times = None if data.times is None else data.times[rows]
-    points = int(identify(data.x[rows]).max()) + 1
-    folds = data.folds or (few_folds(points) if few and times is None else None)
-    plan = plan_folds(data.settings[rows], groups, times, points, np.random.default_rng(seed), folds)
-    if not plan.folds:
-        raise FitError(
-            f"{data.table.name}: {quote(name)} cannot be validated by {plan.method}, since no runs are left to learn "
-            "from. Add runs from other groups or dates, or drop group and time."
-        )
-    return plan
+def _distinct_rows(x: Matrix) -> int:
+    return int(identify(x).max()) + 1
 
 
-def _batches(data: Dataset, name: str, plan: Plan, seed: int) -> list[_Batch]:
-    """The fit on all runs comes first, as a fold with nothing to test."""
-    x, pipeline = runs_of(data, name).x, pipeline_of(data, name)
-    folds = [Fold(np.arange(len(x)), np.arange(0)), *plan.folds]
-    size = max(1, _CELLS_PER_BATCH // (int(identify(x).max()) + 1) ** 2)
-    size = 1 if pipeline.model in MODELS or has_inner_folds(pipeline) else size
-    sharing = [other for other in data.y if data.responses[other].model == data.responses[name].model]
-    learn = learner(data, name, pipeline, sharing, seed)
-    return [_Batch(name, learn, x, folds[start : start + size]) for start in range(0, len(folds), size)]
+def _uses_libraries(pipeline: Pipeline) -> bool:
+    """Return whether scikit-learn or the like does the work, which then needs processes and cannot be stacked."""
+    return pipeline.model in MODELS or has_inner_folds(pipeline)
 
 
-def _fit(batch: _Batch) -> list[Predictor | Forecast | None]:
+def _fit_folds(data: Dataset, plans: dict[str, Plan], seed: int, jobs: int) -> dict[str, list[_FoldOutcome]]:
+    """Return for each response the outcome of the fit to all its runs, and then that of each fold in its plan."""
+    batches = []
+    for name, plan in plans.items():
+        batches += _batches(data, name, plan, seed)
+    jobs = min(jobs, max(_CELLS_AT_ONCE // data.inputs.size, 1))
+    needs_processes = any(_uses_libraries(pipeline_of(data, name)) for name in plans)
+    run_each = each_apart if needs_processes else each
+    outcomes: dict[str, list[_FoldOutcome]] = {name: [] for name in plans}
+    for batch, batch_outcomes in zip(batches, run_each(_fit_batch, batches, jobs, "Validating models"), strict=True):
+        outcomes[batch.response] += batch_outcomes
+    return outcomes
+
+
+def _batches(data: Dataset, response: str, plan: Plan, seed: int) -> list[_Batch]:
+    inputs = data.fused_inputs[data.rows(response)]
+    all_runs = Fold(train=np.arange(len(inputs)), test=np.arange(0))
+    folds = [all_runs, *plan.folds]
+    pipeline = pipeline_of(data, response)
+    size = 1 if _uses_libraries(pipeline) else max(1, _CELLS_PER_BATCH // _distinct_rows(inputs) ** 2)
+    sharing = [name for name in data.y if data.responses[name].model == data.responses[response].model]
+    learn = kind_of(data, response).learner(data, response, pipeline, sharing, seed)
+    return [_Batch(response, learn, inputs, folds[start : start + size]) for start in range(0, len(folds), size)]
+
+
+def _fit_batch(batch: _Batch) -> list[_FoldOutcome]:
     predictors = batch.learn([fold.train for fold in batch.folds])
-    return [
-        predictor.forecast(batch.x[fold.test]) if predictor and len(fold.test) else predictor
-        for predictor, fold in zip(predictors, batch.folds, strict=True)
-    ]
+    outcomes = []
+    for predictor, fold in zip(predictors, batch.folds, strict=True):
+        if predictor is not None and len(fold.test):
+            outcomes.append(_FoldOutcome(forecast=predictor.forecast(batch.inputs[fold.test])))
+        else:
+            outcomes.append(_FoldOutcome(predictor=predictor))
+    return outcomes
 
 
-def _unscored(data: Dataset, name: str, plan: Plan, scored: list[Fold]) -> list[str]:
-    """A fold in which the model cannot be estimated is never scored."""
-    missing = sum(len(fold.test) for fold in plan.folds) - sum(len(fold.test) for fold in scored)
-    if len(scored) < min(len(plan.folds), FEWEST_SETTINGS):
+def _cross_validation(
+    data: Dataset, response: str, plan: Plan, outcomes: list[_FoldOutcome]
+) -> CrossValidation[Predictor, Forecast]:
+    """Gather a response's outcomes. A fold without which the model cannot be estimated is never scored."""
+    on_all_runs, *on_folds = outcomes
+    rows = data.rows(response)
+    tested = []
+    forecasts = []
+    for fold, outcome in zip(plan.folds, on_folds, strict=True):
+        if outcome.forecast is not None:
+            tested.append(rows[fold.test])
+            forecasts.append(outcome.forecast)
+    if on_all_runs.predictor is None or len(tested) < min(len(plan.folds), FEWEST_SETTINGS):
         raise FitError(
-            f"{data.table.name}: the model of {quote(name)} cannot be checked, since it needs nearly every run. "
-            "Add runs with `setpoint design --augment`, list fewer terms, or use the default model."
+            f"{data.table.name}: the model of {quote(response)} cannot be checked, since it needs nearly every run. ",
+            ADD_RUNS_OR_SIMPLIFY,
         )
-    note = f"{quote(name)} is not checked on {count(missing, 'run')}, without which its model cannot be estimated."
-    return [note] * bool(missing)
+    return CrossValidation(on_all_runs.predictor, tested, forecasts, plan.method)
 
 
-def _pool(
-    data: Dataset, name: str, method: str, predictor: Predictor, scored: list[tuple[Fold, Forecast]]
-) -> tuple[Fitted, HeldOut]:
-    tested, forecasts = [data.rows(name)[fold.test] for fold, _ in scored], [forecast for _, forecast in scored]
-    if isinstance(predictor, Assembled) and isinstance(predictor.regressor, Estimated):
-        variance, forecasts = _with_scatter(data, name, tested, forecasts)
-        predictor = replace(predictor, regressor=replace(predictor.regressor, variance=variance))
-    rows, outliers = np.concatenate(tested), data.rows(name)[predictor.outliers]
-    order = np.argsort(rows)
-    predicted = np.concatenate([forecast.mean for forecast in forecasts])[order]
-    misses = np.concatenate([f.misses(data.y[name][test], LEVEL) for f, test in zip(forecasts, tested, strict=True)])
-    rows, misses = rows[order], misses[order]
-    factor = widening_for_repeats(misses, data.settings[rows])
-    low, high = np.hstack([forecast.widened(factor).interval(LEVEL) for forecast in forecasts])[:, order]
-    assessment = assess(data, name, rows, predicted, misses, outliers, method)
-    return Fitted(predictor, factor, assessment), HeldOut(rows, predicted, low, high)
-
-
-def _with_scatter(
-    data: Dataset, name: str, tested: list[Indices], forecasts: list[Forecast]
-) -> tuple[float, list[Forecast]]:
-    rows = np.concatenate(tested)
-    errors = np.concatenate([forecast.mean for forecast in forecasts]) - data.y[name][rows]
-    variance, others = scatter(errors, data.settings[rows])
-    parts = np.split(others, np.cumsum([len(test) for test in tested])[:-1])
-    return variance, [replace(f, variance=f.variance + part) for f, part in zip(forecasts, parts, strict=True)]
+def _unchecked_notes(response: str, plan: Plan, tested: list[Indices]) -> list[Note]:
+    runs = sum(len(fold.test) for fold in plan.folds) - sum(len(rows) for rows in tested)
+    if not runs:
+        return []
+    text = f"{quote(response)} is not checked on {count(runs, 'run')}, without which its model cannot be estimated."
+    return [Note(text, code="unchecked-runs", response=response, runs=runs)]

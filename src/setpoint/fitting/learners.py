@@ -1,4 +1,4 @@
-"""From a response and its pipeline to a function that fits any set of its runs."""
+"""From a numeric response and its pipeline to a function that fits any set of its runs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,9 +13,11 @@ from setpoint._support.names import count, listing, quote
 from setpoint.data.dataset import Dataset
 from setpoint.errors import FitError, SetpointError
 from setpoint.fitting.pipelines.fitted import Assembled
-from setpoint.fitting.pipelines.fitting import Sample, fit_pipeline
+from setpoint.fitting.pipelines.fitting import TrainingSet, fit_pipeline
 from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.fitting.pipelines.recipes import libraries, summary
+from setpoint.fitting.protocols import Predictor
+from setpoint.messages import Message, Phrase
 from setpoint.models.blend import Blend
 from setpoint.models.catalogue import SEVERAL_OUTPUTS
 from setpoint.models.quadratic import Surface, fit_surfaces
@@ -23,65 +25,91 @@ from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
 from setpoint.spec.methods import Pipeline
 
-Predictor = Blend | Surface | Assembled
 Learner = Callable[[Sequence[Indices]], Sequence[Predictor | None]]
 """Fits each set of rows; None for a set from which the model cannot be estimated. It can be sent to a process."""
 
+Regressor = Blend | Surface | Assembled
+"""The predictors of a plain number: the default model, the quadratic one, and a fitted pipeline."""
 
-def runs_of(data: Dataset, name: str) -> Runs:
+ADD_RUNS_OR_SIMPLIFY = Message(
+    "Add runs with ",
+    Phrase(python="`study.design(augment=True)`", command="`setpoint design --augment`", app="“Augment” under Design"),
+    ", list fewer terms, or use the default model.",
+)
+"""The remedy for a model that has too many terms for its runs."""
+
+_LONGEST_CAUSE = 400
+"""How many characters of a library's own error message are passed on."""
+
+
+def runs_of(data: Dataset, response: str) -> Runs:
+    """Return the runs that have a result for this response, as a model sees them."""
     categorical = np.array([bool(labels) for labels in layout_of(data).labels])
-    return Runs(data.fused_inputs, data.y[name], categorical, data.groups, data.unit(name) == "%").take(data.rows(name))
+    is_percent = data.unit(response) == "%"
+    runs = Runs(data.fused_inputs, data.y[response], categorical, data.structure.groups, is_percent)
+    return runs.take(data.rows(response))
 
 
-def learner(data: Dataset, name: str, pipeline: Pipeline, sharing: Sequence[str], seed: int) -> Learner:
-    """A model of several outputs learns all the responses in `sharing` together."""
-    runs, rows = runs_of(data, name), data.rows(name)
+def learner(data: Dataset, response: str, pipeline: Pipeline, sharing: Sequence[str], seed: int) -> Learner:
+    """Return the function that fits the pipeline to sets of the response's runs, given by position among those.
+
+    A model of several outputs learns all the responses in `sharing` together.
+    """
+    runs = runs_of(data, response)
+    rows = data.rows(response)
     if pipeline.model == "quadratic":
-        extrapolating = data.groups is not None or data.times is not None
-        runs = replace(runs, x=data.inputs[rows])
         return partial(
-            fit_surfaces, _polynomial(data, name), runs, name=name, unit=data.unit(name), extrapolating=extrapolating
+            fit_surfaces,
+            _polynomial(data, response),
+            replace(runs, x=data.inputs[rows]),
+            name=response,
+            unit=data.unit(response),
+            extrapolating=not data.structure.has_independent_settings,
         )
     if pipeline == Pipeline() and not data.space.materials:
-        return partial(_blends, runs, seed)
+        return partial(_fit_default_models, runs, seed)
     for library in libraries(pipeline):
         check_installed(library)
-    outputs = list(sharing) if pipeline.model in SEVERAL_OUTPUTS else [name]
-    y, times = np.column_stack([data.y[other][rows] for other in outputs]), data.times
-    sample = Sample(
-        layout_of(data), runs, data.settings[rows], None if times is None else times[rows], y, outputs.index(name)
+    outputs = list(sharing) if pipeline.model in SEVERAL_OUTPUTS else [response]
+    training = TrainingSet(
+        layout=layout_of(data),
+        runs=runs,
+        structure=data.structure.take(rows),
+        outputs=np.column_stack([data.y[name][rows] for name in outputs]),
+        own_output=outputs.index(response),
     )
-    return partial(_assembled, name, pipeline, sample, seed)
+    return partial(_fit_pipelines, response, pipeline, training, seed)
 
 
-def _blends(runs: Runs, seed: int, sets: Sequence[Indices]) -> list[Blend]:
-    return fit_blends([runs.take(rows) for rows in sets], seed)
+def _fit_default_models(runs: Runs, seed: int, row_sets: Sequence[Indices]) -> list[Blend]:
+    return fit_blends([runs.take(rows) for rows in row_sets], seed)
 
 
-def _assembled(name: str, pipeline: Pipeline, sample: Sample, seed: int, sets: Sequence[Indices]) -> list[Assembled]:
+def _fit_pipelines(
+    response: str, pipeline: Pipeline, training: TrainingSet, seed: int, row_sets: Sequence[Indices]
+) -> list[Assembled]:
+    failure = f"{summary(pipeline)} cannot be fitted to {quote(response)}. "
     try:
-        return [fit_pipeline(pipeline, sample.take(rows), seed) for rows in sets]
+        return [fit_pipeline(pipeline, training.take(rows), seed) for rows in row_sets]
+    except SetpointError as error:
+        raise FitError(failure, error.message) from None
     except Exception as error:  # each library has its own kinds of error, mostly for a parameter's value
-        cause = str(error) if isinstance(error, SetpointError) else f"{type(error).__name__}: {error}"
-        raise FitError(
-            f"{summary(pipeline)} cannot be fitted to {quote(name)}. {' '.join(cause.split())[:400]}"
-        ) from None
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise FitError(failure, cause[:_LONGEST_CAUSE]) from None
 
 
-def _polynomial(data: Dataset, name: str) -> Polynomial:
-    """The terms follow from the settings alone, so they are the same in every fold."""
-    x, variables = data.inputs[data.complete_rows(name)], data.space.variables()
-    found = variables.estimable(data.responses[name].terms or "quadratic", x) if len(x) else None
-    place = f"{data.table.name}: the quadratic model of {quote(name)}"
-    if found is None or (not found.lost and len(x) <= len(found.kept.owners)):
+def _polynomial(data: Dataset, response: str) -> Polynomial:
+    """Return the quadratic model's terms. They follow from the settings alone, so they are the same in every fold."""
+    x = data.inputs[data.complete_rows(response)]
+    variables = data.space.variables()
+    terms = variables.estimable(data.responses[response].terms or "quadratic", x) if len(x) else None
+    place = f"{data.table.name}: the quadratic model of {quote(response)}"
+    if terms is not None and terms.lost:
+        lost = listing(term_name(term, variables.names) for term in terms.lost)
+        raise FitError(f"{place} has terms that these runs cannot estimate: {lost}. ", ADD_RUNS_OR_SIMPLIFY)
+    if terms is None or len(x) <= len(terms.kept.owners):
         raise FitError(
             f"{place} needs more complete runs than the {count(len(x), 'run')} it has. Add one or more, "
             "or use fewer terms."
         )
-    if found.lost:
-        raise FitError(
-            f"{place} has terms that these runs cannot estimate: "
-            f"{listing(term_name(t, variables.names) for t in found.lost)}. "
-            f"Add runs with `setpoint design --augment`, list fewer terms, or use the default model."
-        )
-    return found.kept
+    return terms.kept

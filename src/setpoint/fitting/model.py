@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from setpoint._numerics.arrays import Mask, Matrix, Vector
 from setpoint._numerics.terms.region import Region
 from setpoint._numerics.validation.calibration import LEVEL, check_level
+from setpoint._support.arguments import suggests_keywords
 from setpoint._support.jobs.threads import cores, each, single_threaded
-from setpoint._support.names import listing, quote
+from setpoint._support.names import listing, one_of, quote
 from setpoint._support.store.records import from_state
 from setpoint._support.store.stored import Stored, opened
 from setpoint.data.computed import compile_responses, computed_values
@@ -23,177 +24,352 @@ from setpoint.data.fingerprints import Seen
 from setpoint.data.queries import Rows, setting_from, setting_warnings, settings_from, table_of, with_new_grades
 from setpoint.data.tables.table import Table
 from setpoint.errors import ModelFileError, TableError
-from setpoint.fitting.learners import Predictor
-from setpoint.fitting.verdicts import Assessment
-from setpoint.models.forecast import Forecast
+from setpoint.fitting.kinds import KINDS, UNTAGGED_KIND
+from setpoint.fitting.numeric import exact_forecast
+from setpoint.fitting.prediction_columns import EXTRAPOLATES, columns_of_response, names_beside
+from setpoint.fitting.protocols import Forecast, ResponseModel, VarianceParts
+from setpoint.messages import Note, Phrase
 from setpoint.spec.declared import Response
 from setpoint.spec.formulas.formula import Formula
 from setpoint.spec.space import Space
 
-_CHUNK = 16_384
+Columns = dict[str, NDArray[Any]]
+"""The prediction columns by name, each with an entry for each row."""
+
+_ROWS_AT_ONCE = 16_384
+"""A large table is predicted in chunks of this many rows, which bounds memory and shares the work among cores."""
 
 
 class Scatter(NamedTuple):
-    """Parts of the variance of one run."""
+    """The variance of one new run at each setting, in three parts.
+
+    Attributes:
+        model: The part that comes from not knowing the mean.
+        noise: The part that repeats of the run average out.
+        conditions: The part that comes from the noise factors and blocks.
+    """
 
     model: Vector
-    noise: Vector  # which repeats average out
-    conditions: Vector  # of the noise factors and blocks
-
-
-@dataclass(frozen=True)
-class Fitted:
-    predictor: Predictor
-    widening: float
-    assessment: Assessment
+    noise: Vector
+    conditions: Vector
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Model(Stored):
-    """Predicts every response of a study, with intervals for one new run."""
+    """The fitted model of a study, which predicts every response with an interval for one new run.
+
+    Get one from `Study.fit`, from a result's `model`, or from `load_model`. `predict` and `predict_one` take settings
+    as the user writes them. The methods that take `settings` take them coded: a row for each setting and a column for
+    each axis of `space`, with the position of the level for a category.
+
+    Attributes:
+        space: The factors, with their ranges and rules.
+        responses: Each response as it was declared, by name.
+        units: The unit of each response, which is empty if it has none.
+        fitted: The model of each response, but for those that a formula gives from the setting alone.
+        regions: Where the runs were made. A setting outside any of these extrapolates.
+        conditions: The values of the noise factors that predictions are averaged over, one combination to a row.
+        weights: The share of each of those rows.
+        seen: Fingerprints of the runs that it learned from, so that they cannot be used to confirm it.
+        noise_ranges: The lowest and highest tested value of each noise factor.
+        percent_as_fraction: Whether it learned 12% as 0.12, as the models in files of formats 1 and 2 did.
+    """
 
     space: Space
     responses: dict[str, Response]
     units: dict[str, str]
-    fitted: dict[str, Fitted]
+    fitted: dict[str, ResponseModel]
     regions: tuple[Region, ...]
-    conditions: Matrix  # values of the noise factors to average over
+    conditions: Matrix
     weights: Vector
     seen: Seen = field(default_factory=Seen)
-    noise_ranges: dict[str, Vector] = field(default_factory=dict)  # as tested
-    percent_as_fraction: bool = False  # whether it learned 12% as 0.12, as those of formats 1 and 2 did
+    noise_ranges: dict[str, Vector] = field(default_factory=dict)
+    percent_as_fraction: bool = False
 
+    @suggests_keywords
     def predict(self, rows: "Rows | Table", level: float = LEVEL) -> pd.DataFrame:
-        """The input, then `R_predicted`, `R_low` and `R_high` for each response R, then `extrapolates`.
+        """Predict every response for each row of a table.
 
-        `rows` is a DataFrame, a table's path, one dictionary or a list of them. A given factor left out takes its
-        given value, and a noise factor left out is averaged over. Anything in reading the rows that could change the
-        predictions is raised as a `UserWarning`.
+        Anything in reading the rows that could change the predictions is raised as a `UserWarning`.
+
+        Args:
+            rows: A DataFrame, a table's path, one dictionary or a list of them, with a value for each factor. A given
+                factor that is left out takes its given value, and a noise factor that is left out is averaged over.
+            level: The chance that an interval holds one new run.
+
+        Returns:
+            The input, with a DataFrame's index; then `R_predicted`, `R_low` and `R_high` for each response R; and then
+            `extrapolates`. If the input has a column of its own with such a name, it is kept, and the prediction is
+            numbered, as in `temp_high (2)`. The predictions of an earlier call are replaced.
+
+        Raises:
+            TableError: If a factor is missing, unreadable or in another unit than the model's.
         """
         table = self.as_learned(table_of(rows, self.space))
-        frame, columns = rows if isinstance(rows, pd.DataFrame) else table.to_frame(), self.predictions(table, level)
+        frame = rows if isinstance(rows, pd.DataFrame) else table.to_frame()
+        predictions = self.predictions(table, level)
         if not isinstance(rows, Table):  # whoever read the table shows its warnings
             for warning in self.warnings_on(table):
-                warnings.warn(warning, stacklevel=2)
-        if stale := [name for name in frame.columns if name in columns]:
-            frame = frame.drop(columns=stale)
-        return pd.concat([frame, pd.DataFrame(columns, index=frame.index)], axis=1)
+                warnings.warn(warning, stacklevel=3)  # past the decorator, to the caller
+        if earlier_predictions := [name for name in frame.columns if name in predictions]:
+            frame = frame.drop(columns=earlier_predictions)
+        return pd.concat([frame, pd.DataFrame(predictions, index=frame.index)], axis=1)
 
-    def as_learned(self, table: Table) -> Table:
-        """Return the table with its percentages on the scale on which the model learned them."""
-        return table.with_percent_as_fraction() if self.percent_as_fraction else table
-
-    def warnings_on(self, table: Table) -> list[str]:
-        """List what could change the predictions for this table, each with the way to settle it."""
-        table = self.as_learned(table)
-        return [*table.warnings, *setting_warnings(table, self._knowing(table).space)]
-
-    def predictions(self, table: Table, level: float, *, gaps: bool = True) -> dict[str, NDArray[Any]]:
-        """Those columns without the input. Without `gaps`, an empty factor is refused, and not filled in."""
-        table = self.as_learned(table)
-        model = self._knowing(table)
-        settings, absent = settings_from(table, model.space)
-        if not gaps and np.isnan(settings).any():
-            row, j = np.argwhere(np.isnan(settings))[0]
-            raise TableError(f"{table.where(row)}: {quote(self.space.names[j])} is empty. Give it a value.")
-        return model.columns(settings, level, absent)
-
+    @suggests_keywords
     def predict_one(self, setting: Mapping[str, object], level: float = LEVEL) -> dict[str, float | bool]:
-        """The prediction columns for one setting. It builds no table, so it is fast enough for a control loop."""
-        model = self._knowing(setting)
+        """Predict every response at one setting. It builds no table, so it is fast enough for a control loop.
+
+        Args:
+            setting: The value of each factor, by name. Given and noise factors may be left out, as in `predict`.
+            level: The chance that an interval holds one new run.
+
+        Returns:
+            `R_predicted`, `R_low` and `R_high` for each response R, and `extrapolates`, without the setting.
+
+        Raises:
+            TableError: If a factor is missing, unreadable or in another unit than the model's.
+        """
+        model = self._with_new_grades(setting)
         coded, absent = setting_from(setting, model.space, self.as_learned)
         with single_threaded():
-            return {name: column.item() for name, column in model._columns(coded, level, absent).items()}
+            columns = model._columns_of_chunk(coded, level, absent)
+        return {name: column.item() for name, column in columns.items()}
 
-    def _knowing(self, rows: "Table | Mapping[str, object]") -> "Model":
-        space = with_new_grades(self.space, rows)
-        return self if space is self.space else replace(self, space=space)
-
-    def columns(self, settings: Matrix, level: float, averaged: Sequence[int] | None = None) -> dict[str, NDArray[Any]]:
-        """The prediction columns for coded settings, worked out a chunk at a time."""
-        parts = [settings[start : start + _CHUNK] for start in range(0, max(len(settings), 1), _CHUNK)]
-        chunks = list(each(lambda part: self._columns(part, level, averaged), parts, cores(), "Predicting"))
-        return {name: np.concatenate([found[name] for found in chunks]) for name in chunks[0]}
-
-    def _columns(self, settings: Matrix, level: float, averaged: Sequence[int] | None) -> dict[str, NDArray[Any]]:
-        check_level(level)
-        found: dict[str, NDArray[Any]] = {}
-        for name, forecast in self.forecasts(settings, averaged).items():
-            found[f"{name}_predicted"] = forecast.mean
-            found[f"{name}_low"], found[f"{name}_high"] = forecast.interval(level)
-        found["extrapolates"] = self.extrapolates(settings)
-        for name, (low, high) in self.noise_ranges.items():
-            j = self.space.names.index(name)
-            if averaged is not None and j not in averaged:
-                found["extrapolates"] |= (settings[:, j] < low) | (settings[:, j] > high)
-        return found
-
-    def forecasts(
-        self, settings: Matrix, averaged: Sequence[int] | None = None, only: Sequence[str] | None = None
-    ) -> dict[str, Forecast]:
-        """The distribution of each response. `averaged` lists the noise columns to average over: by default, all."""
-        averaged = self.space.where("noise") if averaged is None else averaged
-        settings = self._under_conditions(settings, averaged)
-        inputs, computed = self.space.inputs(settings, materials=True), self.computed(settings)
-        found = {}
-        for name in self.responses if only is None else only:
-            if fitted := self.fitted.get(name):
-                found[name] = fitted.predictor.forecast(inputs).widened(fitted.widening)
-            else:
-                found[name] = Forecast(computed[name], np.zeros(len(settings)))
-        return {name: forecast.pooled(self.weights) for name, forecast in found.items()} if averaged else found
-
-    def scatters(
-        self, settings: Matrix, averaged: Sequence[int] | None = None, only: Sequence[str] | None = None
-    ) -> dict[str, Scatter]:
-        """Where the variance of those forecasts comes from."""
-        averaged = self.space.where("noise") if averaged is None else averaged
-        rows, weights = self._under_conditions(settings, averaged), self.weights if averaged else np.ones(1)
-        inputs, found = self.space.inputs(rows, materials=True), {}
-        for name, forecast in self.forecasts(rows, [], only).items():
-            share = self.fitted[name].predictor.noise_share(inputs) if name in self.fitted else np.zeros(len(rows))
-            total, means = forecast.variance * forecast.widening**2, forecast.mean.reshape(-1, len(weights))
-            parts = (part.reshape(means.shape) @ weights for part in (total * (1 - share), total * share))
-            found[name] = Scatter(next(parts), next(parts), (means - (means @ weights)[:, None]) ** 2 @ weights)
-        return found
-
-    def _under_conditions(self, settings: Matrix, averaged: Sequence[int]) -> Matrix:
-        noise = self.space.where("noise")
-        return self.space.under(settings, averaged, self.conditions[:, [noise.index(j) for j in averaged]])
-
-    def computed(self, settings: Matrix) -> dict[str, Vector]:
-        return computed_values(self.space, self._formulas, settings)
-
-    def extrapolates(self, settings: Matrix) -> Mask:
-        return np.any([region.outside(settings) for region in self.regions], axis=0)
-
+    @suggests_keywords
     def verdict(self, response: str) -> str:
-        """That of a measured response, or `computed`."""
-        return self.fitted[response].assessment.verdict if response in self.fitted else "computed"
+        """Return how far a response's predictions can be trusted.
 
+        Args:
+            response: The response's name. Case, spacing and a unit do not matter.
+
+        Returns:
+            `good`, `weak` or `none`; or `computed` for a response that a formula gives from the setting alone.
+
+        Raises:
+            SpecError: If the model has no such response.
+        """
+        fitted = self.fitted.get(self.find_response(response))
+        return "computed" if fitted is None else fitted.assessment.verdict
+
+    @suggests_keywords
     def trusted(self, response: str) -> bool:
+        """Return whether a response can be predicted at all, which is whether its verdict is other than `none`.
+
+        Args:
+            response: The response's name. Case, spacing and a unit do not matter.
+
+        Raises:
+            SpecError: If the model has no such response.
+        """
         return self.verdict(response) != "none"
 
-    def cautions(self) -> list[str]:
+    def cautions(self) -> list[Note]:
+        """Return a caution for each response whose verdict is `none`."""
         return [
-            f"{quote(name)} has the verdict none: its predictions are no better than its average."
+            Note(
+                f"{quote(name)} has the verdict none: its predictions are no better than its average.",
+                code="verdict-none",
+                severity="caution",
+                response=name,
+            )
             for name in self.responses
             if not self.trusted(name)
         ]
 
+    def find_response(self, name: str) -> str:
+        """Return a response's name as the model spells it.
+
+        Args:
+            name: The name as it was typed. Case, spacing and a unit do not matter.
+
+        Raises:
+            SpecError: If the model has no such response. The message offers the nearest.
+        """
+        return name if name in self.responses else one_of(name, self.responses, "response", by_column=True)
+
+    def as_learned(self, table: Table) -> Table:
+        """Return the table with its percentages on the scale on which the model learned them.
+
+        Args:
+            table: Rows as they were read.
+        """
+        return table.with_percent_as_fraction() if self.percent_as_fraction else table
+
+    def warnings_on(self, table: Table) -> list[str]:
+        """List what could change the predictions for a table, each with the way to settle it.
+
+        Args:
+            table: The rows to predict.
+        """
+        table = self.as_learned(table)
+        return [*table.warnings, *setting_warnings(table, with_new_grades(self.space, table))]
+
+    def predictions(self, table: Table, level: float, *, gaps: bool = True) -> Columns:
+        """Return the columns that `predict` adds to a table, under the names that it gives them there.
+
+        Args:
+            table: The rows to predict.
+            level: The chance that an interval holds one new run.
+            gaps: Whether an empty factor is filled in. Otherwise it is refused.
+        """
+        table = self.as_learned(table)
+        model = self._with_new_grades(table)
+        settings, absent = settings_from(table, model.space)
+        if not gaps and np.isnan(settings).any():
+            row, column = np.argwhere(np.isnan(settings))[0]
+            raise TableError(f"{table.where(row)}: {quote(self.space.names[column])} is empty. Give it a value.")
+        names = names_beside(table.columns, self.responses, self.space.names)
+        return {names[usual]: values for usual, values in model.columns(settings, level, absent).items()}
+
+    def columns(self, settings: Matrix, level: float, averaged: Sequence[int] | None = None) -> Columns:
+        """Return the prediction columns for coded settings, under their usual names.
+
+        Args:
+            settings: The coded settings.
+            level: The chance that an interval holds one new run.
+            averaged: The positions of the noise factors to average over. By default, all of them.
+        """
+        starts = range(0, max(len(settings), 1), _ROWS_AT_ONCE)
+        chunks = [settings[start : start + _ROWS_AT_ONCE] for start in starts]
+        predict_chunk = partial(self._columns_of_chunk, level=level, averaged=averaged)
+        predicted = list(each(predict_chunk, chunks, cores(), "Predicting"))
+        return {name: np.concatenate([columns[name] for columns in predicted]) for name in predicted[0]}
+
+    def forecasts(
+        self, settings: Matrix, averaged: Sequence[int] | None = None, only: Sequence[str] | None = None
+    ) -> dict[str, Forecast]:
+        """Return each response's distribution for one new run at each setting, by the model's name for the response.
+
+        Args:
+            settings: The coded settings.
+            averaged: The positions of the noise factors to average over. By default, all of them.
+            only: The responses to forecast. By default, all of them.
+        """
+        if averaged is None:
+            averaged = self.space.where("noise")
+        rows = self._under_conditions(settings, averaged)
+        inputs = self.space.inputs(rows, materials=True)
+        computed = self.computed(rows)
+        forecasts = {}
+        for name in self._chosen_responses(only):
+            forecast = self.fitted[name].forecast(inputs) if name in self.fitted else exact_forecast(computed[name])
+            forecasts[name] = forecast.pooled(self.weights) if averaged else forecast
+        return forecasts
+
+    def scatters(
+        self, settings: Matrix, averaged: Sequence[int] | None = None, only: Sequence[str] | None = None
+    ) -> dict[str, Scatter]:
+        """Return where the variance of each of those `forecasts` comes from.
+
+        Args:
+            settings: The coded settings.
+            averaged: The positions of the noise factors to average over. By default, all of them.
+            only: The responses to forecast. By default, all of them.
+        """
+        if averaged is None:
+            averaged = self.space.where("noise")
+        rows = self._under_conditions(settings, averaged)
+        inputs = self.space.inputs(rows, materials=True)
+        computed = self.computed(rows)
+        scatters = {}
+        for name in self._chosen_responses(only):
+            if name in self.fitted:
+                parts = self.fitted[name].variance_parts(inputs)
+            else:
+                parts = VarianceParts(computed[name], model=np.zeros(len(rows)), noise=np.zeros(len(rows)))
+            scatters[name] = _over_conditions(parts, self.weights if averaged else np.ones(1))
+        return scatters
+
+    def computed(self, settings: Matrix) -> dict[str, Vector]:
+        """Return the values of the responses that a formula gives from the setting alone.
+
+        Args:
+            settings: The coded settings.
+        """
+        return computed_values(self.space, self._formulas, settings)
+
+    def extrapolates(self, settings: Matrix) -> Mask:
+        """Return whether each setting lies outside the region in which some response was tested.
+
+        Args:
+            settings: The coded settings. Their noise factors are not looked at.
+        """
+        return np.any([region.outside(settings) for region in self.regions], axis=0)
+
+    def _chosen_responses(self, only: Sequence[str] | None) -> list[str]:
+        return list(self.responses) if only is None else [self.find_response(name) for name in only]
+
+    def _with_new_grades(self, rows: "Table | Mapping[str, object]") -> "Model":
+        """Return the model with a level for each material grade in the rows that no run had."""
+        space = with_new_grades(self.space, rows)
+        return self if space is self.space else replace(self, space=space)
+
+    def _columns_of_chunk(self, settings: Matrix, level: float, averaged: Sequence[int] | None) -> Columns:
+        check_level(level)
+        columns: Columns = {}
+        for name, forecast in self.forecasts(settings, averaged).items():
+            columns.update(zip(columns_of_response(name), (forecast.mean, *forecast.interval(level)), strict=True))
+        is_outside = self.extrapolates(settings)
+        for name, (low, high) in self.noise_ranges.items():
+            j = self.space.names.index(name)
+            if averaged is not None and j not in averaged:
+                is_outside |= (settings[:, j] < low) | (settings[:, j] > high)
+        columns[EXTRAPOLATES] = is_outside
+        return columns
+
+    def _under_conditions(self, settings: Matrix, averaged: Sequence[int]) -> Matrix:
+        """Return each setting once for each of the conditions, in the noise factors that are averaged over."""
+        noise = self.space.where("noise")
+        return self.space.under(settings, averaged, self.conditions[:, [noise.index(j) for j in averaged]])
+
     @cached_property
     def _formulas(self) -> dict[str, Formula]:
-        return compile_responses(self.space, self.responses)[0]
+        return compile_responses(self.space, self.responses).exact
 
     def __repr__(self) -> str:
         return f"<setpoint model of {listing(self.responses)} from {listing(self.space.names)}>"
 
 
+def _over_conditions(parts: VarianceParts, weights: Vector) -> Scatter:
+    """Average the parts over each setting's conditions, and add the variance of its mean among them."""
+    means = parts.mean.reshape(-1, len(weights))
+    deviations = means - (means @ weights)[:, None]
+    return Scatter(
+        model=parts.model.reshape(means.shape) @ weights,
+        noise=parts.noise.reshape(means.shape) @ weights,
+        conditions=deviations**2 @ weights,
+    )
+
+
+@suggests_keywords
 def load_model(path: str | PathLike[str]) -> Model:
-    """Open a model file. It holds only numbers and text, so opening one runs no code."""
+    """Open a model file. It holds only numbers and text, so opening one runs no code.
+
+    Args:
+        path: A file that `Model.save` or `setpoint run` wrote, in this release or an earlier one.
+
+    Returns:
+        The model, which predicts as it did when it was saved.
+
+    Raises:
+        ModelFileError: If the file is missing, damaged, a monitor, or from a newer release.
+    """
     with opened(path) as state, single_threaded():
         if "recipe" in state:
-            raise ModelFileError(f"{path} is a monitor. Use it with `setpoint monitor predict`.")
-        model = from_state(Model, {"percent_as_fraction": True} | state)  # formats 1 and 2 lack the field
-        model.columns(model.space.at(np.zeros((1, len(model.space.axes)), dtype=int)), LEVEL)  # its arrays agree
+            remedy = Phrase(python="Open it with `load_monitor`.", command="Use it with `setpoint monitor predict`.")
+            raise ModelFileError(f"{path} is a monitor. ", remedy)
+        state = {"percent_as_fraction": True} | state  # formats 1 and 2 lack the field
+        model = from_state(Model, state, readers={ResponseModel: partial(_read_response_model, path)})
+        any_setting = model.space.at(np.zeros((1, len(model.space.axes)), dtype=int))
+        model.columns(any_setting, LEVEL)  # a trial prediction shows whether its arrays agree
     return model
+
+
+def _read_response_model(path: str | PathLike[str], state: Any) -> ResponseModel:
+    kind = from_state(str, state.get("kind", UNTAGGED_KIND))
+    if kind not in KINDS:
+        raise ModelFileError(
+            f"{path} has a response of the kind {quote(kind)}, from a newer setpoint; this one knows only "
+            f"{listing(KINDS)}. Upgrade setpoint."
+        )
+    return from_state(KINDS[kind].model_type, state)

@@ -1,6 +1,7 @@
 """The default model of each response, fitted once and not validated: all that choosing next runs needs."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,49 +9,72 @@ from setpoint._numerics.validation.scores import q2
 from setpoint._support.jobs.threads import each
 from setpoint.data.dataset import Dataset
 from setpoint.fitting.fit import FEWEST_SETTINGS, Fit, model_of
-from setpoint.fitting.learners import Predictor, learner
-from setpoint.fitting.model import Fitted, Model
+from setpoint.fitting.learners import learner
+from setpoint.fitting.model import Model
+from setpoint.fitting.numeric import NumericModel
 from setpoint.fitting.pipelines.fitted import Assembled
 from setpoint.fitting.pipelines.recipes import pipeline_of, with_checked_methods
+from setpoint.fitting.protocols import Predictor, ResponseModel
 from setpoint.fitting.verdicts import Assessment
 from setpoint.models.blend import Blend
 from setpoint.spec.methods import Pipeline
 
-_UNCHECKED = "leaving one setting out, without fitting again"
-
 
 def blend_of(predictor: Predictor) -> Blend | None:
-    inner = predictor.regressor if isinstance(predictor, Assembled) else predictor
-    return inner if isinstance(inner, Blend) else None
+    """Return the default model that the predictor is, or that ends its pipeline. Any other predictor has none."""
+    regressor = predictor.regressor if isinstance(predictor, Assembled) else predictor
+    return regressor if isinstance(regressor, Blend) else None
 
 
 def fit_quickly(data: Dataset, seed: int, jobs: int, known: Model | None = None) -> Fit:
-    """A response with too few settings, or that never varies, is left out. The `known` default models are reused.
+    """Fit the default model of each response once, reusing those that the `known` model already has.
 
-    Q² comes from the closed form at fixed hyperparameters, so it is optimistic, and decides no verdict.
+    A response with too few settings, or that never varies, is left out of the model and of the fit's dataset.
     """
-
     data = with_checked_methods(data)
-
-    def fit(name: str) -> Fitted | None:
-        if known and pipeline_of(data, name) == Pipeline():
-            predictor: Predictor | None = known.fitted[name].predictor
-        else:
-            (predictor,) = learner(data, name, Pipeline(), [name], seed)([np.arange(len(data.rows(name)))])
-        if predictor is None or (blend := blend_of(predictor)) is None:
-            return None
-        measured, predicted = blend.ensemble.observed(), blend.ensemble.left_out()[0]
-        errors, rows = predicted - measured, len(data.rows(name))
-        sizes = float(np.sqrt(np.mean(errors**2))), float(np.abs(errors).mean())
-        rough = Assessment("weak", "", _UNCHECKED, rows, len(errors), *sizes, q2(measured, predicted), 0, 0)
-        return Fitted(predictor, 1.0, rough)
-
-    def usable(name: str) -> bool:
-        rows = data.rows(name)
-        return len(np.unique(data.settings[rows])) >= FEWEST_SETTINGS and bool(np.ptp(data.y[name][rows]))
-
-    names = list(filter(usable, data.y))
-    fitted = {name: found for name, found in zip(names, each(fit, names, jobs, "Fitting"), strict=True) if found}
-    responses = {name: r for name, r in data.responses.items() if name in fitted or name not in data.y}
+    names = [name for name in data.y if _can_be_learned(data, name)]
+    models = each(partial(_fit_response, data, seed, known), names, jobs, "Fitting")
+    fitted = {name: model for name, model in zip(names, models, strict=True) if model is not None}
+    responses = {name: response for name, response in data.responses.items() if name in fitted or name not in data.y}
     data = replace(data, y={name: data.y[name] for name in fitted}, responses=responses)
-    return Fit(data, model_of(data, fitted), {}, data.notes, data.warnings)
+    return Fit(data, model_of(data, fitted), held_out={}, notes=data.notes, warnings=data.warnings)
+
+
+def _can_be_learned(data: Dataset, response: str) -> bool:
+    rows = data.rows(response)
+    return data.structure.take(rows).setting_count >= FEWEST_SETTINGS and bool(np.ptp(data.y[response][rows]))
+
+
+def _fit_response(data: Dataset, seed: int, known: Model | None, response: str) -> ResponseModel | None:
+    runs = len(data.rows(response))
+    predictor: Predictor | None
+    if known is not None and pipeline_of(data, response) == Pipeline():
+        predictor = known.fitted[response].predictor
+    else:
+        learn = learner(data, response, Pipeline(), [response], seed)
+        (predictor,) = learn([np.arange(runs)])
+    if not isinstance(predictor, Blend | Assembled):
+        return None
+    blend = blend_of(predictor)
+    if blend is None:
+        return None
+    return NumericModel(predictor, widening=1.0, assessment=_rough_assessment(blend, runs))
+
+
+def _rough_assessment(blend: Blend, runs: int) -> Assessment:
+    """Score the model by the closed form at fixed hyperparameters. That is optimistic, so it decides no verdict."""
+    measured = blend.ensemble.observed()
+    predicted, _ = blend.ensemble.left_out()
+    errors = predicted - measured
+    return Assessment(
+        verdict="weak",
+        evidence="",
+        method="leaving one setting out, without fitting again",
+        rows=runs,
+        settings=len(errors),
+        rmse=float(np.sqrt(np.mean(errors**2))),
+        mae=float(np.abs(errors).mean()),
+        q2=q2(measured, predicted),
+        inside=0,
+        checked=0,
+    )

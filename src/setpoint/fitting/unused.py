@@ -5,19 +5,22 @@ A column that explains the errors is a factor, a lot or a time that was missed, 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._numerics.terms.rough import RoughFit, additive_terms, adds_to_factors, indicators
 from setpoint._numerics.validation.folds import identify
 from setpoint._numerics.validation.scores import means_by
 from setpoint._support.names import percent, quote
+from setpoint.data.checks.review import IGNORE
+from setpoint.data.checks.rough_inputs import label_codes
 from setpoint.data.dataset import Dataset
 from setpoint.data.roles.bookkeeping import order_column
 from setpoint.data.roles.guessing import OTHER_RESULT, infer_roles
 from setpoint.errors import TableError
+from setpoint.messages import Message, Note, Option, Phrase
 
 _SIGNIFICANCE = 0.005
 """The chance of a false alarm for one response, shared among the columns."""
@@ -26,16 +29,41 @@ _LEAST_SHARE = 0.2
 """A column that explains less of the errors' variance than this would hardly change the answer."""
 
 _FEWEST_ROWS = 6
+"""A column that is filled in for fewer runs than this is not tested."""
+
 _MOST_LEVELS = 30
+"""A column with more different values than this is not read as labels."""
+
 _MOST_ROWS = 5000
+"""Of more runs than this, only an even sample is tested."""
+
 _MOST_NAMED = 3
+"""At most this many columns are named for one response."""
+
+_REMEDY = Message(
+    "If you set it, name it as a factor. If it marks lots or days, use ",
+    Option("block"),
+    ". If it is a condition that you cannot set, use ",
+    Phrase(python="a factor with noise=True", command="--noise", app="“Noise”"),
+    ". If it is another result, leave it out with ",
+    IGNORE,
+    ".",
+)
+"""The roles that a column which explains the errors might have."""
 
 
 @dataclass(frozen=True)
-class _Unused:
+class _UnusedColumn:
     name: str
     values: Vector
     is_category: bool
+
+
+class _Explanation(NamedTuple):
+    """The share of the errors' variance that a column explains, and the p-value of that."""
+
+    share: float = 0.0
+    p: float = 1.0
 
 
 class UnusedColumns:
@@ -43,28 +71,35 @@ class UnusedColumns:
 
     def __init__(self, data: Dataset) -> None:
         self._data = data
-        self._named: set[str] = set()
-        self._columns = [column for name in _possible_causes(data) if (column := _as_numbers(data, name))]
+        self._already_named: set[str] = set()
+        columns = [_as_numbers(data, name) for name in _possible_causes(data)]
+        self._columns = [column for column in columns if column is not None]
 
-    def warnings(self, response: str, rows: Indices, errors: Vector) -> Iterator[str]:
+    def warnings(self, response: str, rows: Indices, errors: Vector) -> Iterator[Note]:
         """Name the columns that explain the errors that the response's model makes in these rows, each only once."""
         stride = 1 + len(rows) // _MOST_ROWS
-        rows, errors = rows[::stride], errors[::stride]
-        found = []
+        explaining = []
         for column in self._columns:
-            share, p = self._test(column, response, rows, errors)
-            if column.name not in self._named and p < _SIGNIFICANCE / len(self._columns):
-                found.append((share, column.name))
-        for share, name in sorted(found, reverse=True)[:_MOST_NAMED]:
-            self._named.add(name)
-            yield (
+            if column.name in self._already_named:
+                continue
+            share, p = self._test(column, response, rows[::stride], errors[::stride])
+            if p < _SIGNIFICANCE / len(self._columns):
+                explaining.append((share, column.name))
+        for share, name in sorted(explaining, reverse=True)[:_MOST_NAMED]:
+            self._already_named.add(name)
+            yield Note(
                 f"{quote(name)} is not used, yet it explains {percent(share)} of what the model of {quote(response)} "
-                "misses. If you set it, name it as a factor. If it marks lots or days, use --block. If it is a "
-                "condition that you cannot set, use --noise. If it is another result, leave it out with --ignore."
+                "misses. ",
+                _REMEDY,
+                code="unused-column-explains-errors",
+                severity="check",
+                column=name,
+                response=response,
+                share=float(share),
             )
 
-    def _test(self, column: _Unused, response: str, rows: Indices, errors: Vector) -> tuple[float, float]:
-        """Return the share of the errors that the column explains, and its p-value.
+    def _test(self, column: _UnusedColumn, response: str, rows: Indices, errors: Vector) -> _Explanation:
+        """Test whether the column explains the errors.
 
         Repeats of a setting share the model's error there, so those with one value of the column count once. A model
         of few runs absorbs part of a missed effect, so the column is also tested in a plain fit beside the factors.
@@ -73,27 +108,33 @@ class UnusedColumns:
         filled = ~np.isnan(column.values[rows])
         rows, errors = rows[filled], errors[filled]
         if len(rows) < _FEWEST_ROWS:
-            return 0.0, 1.0
-        cells = identify(np.column_stack([data.settings[rows], column.values[rows]]))
-        first = rows[np.unique(cells, return_index=True)[1]]
-        errors, y = means_by(cells, errors), means_by(cells, data.y[response][rows])
-        unexplained = RoughFit.of(np.ones((len(errors), 1)), errors)
-        share, p = 0.0, 1.0
-        for terms in _readings(column.values[first], is_category=column.is_category):
+            return _Explanation()
+        cells = identify(np.column_stack([data.structure.settings[rows], column.values[rows]]))
+        _, first_of_cell = np.unique(cells, return_index=True)
+        x = data.x[rows[first_of_cell]]
+        values = column.values[rows[first_of_cell]]
+        y = means_by(cells, data.y[response][rows])
+        errors = means_by(cells, errors)
+
+        constant_fit = RoughFit.of(np.ones((len(errors), 1)), errors)
+        best = _Explanation()
+        for terms in _ways_to_model(values, is_category=column.is_category):
             fit = RoughFit.of(terms, errors)
-            if not fit.degrees or fit.variance >= (1 - _LEAST_SHARE) * unexplained.variance:
+            if not fit.degrees or fit.variance >= (1 - _LEAST_SHARE) * constant_fit.variance:
                 continue
-            if not adds_to_factors(terms, data.x[first], data.space.categorical, y):
+            if not adds_to_factors(terms, x, data.space.categorical, y):
                 continue
-            factors = additive_terms(data.x[first], data.space.categorical)
-            beside_factors = RoughFit.of(np.hstack([factors, terms]), y).p_against(RoughFit.of(factors, y))
-            share = max(share, 1 - fit.variance / unexplained.variance)
-            p = min(p, fit.p_against(unexplained), beside_factors)
-        return share, p
+            factors = additive_terms(x, data.space.categorical)
+            p_beside_factors = RoughFit.of(np.hstack([factors, terms]), y).p_against(RoughFit.of(factors, y))
+            best = _Explanation(
+                share=max(best.share, 1 - fit.variance / constant_fit.variance),
+                p=min(best.p, fit.p_against(constant_fit), p_beside_factors),
+            )
+        return best
 
 
-def _readings(values: Vector, *, is_category: bool) -> Iterator[Matrix]:
-    """Yield the column as labels if it has few values, and as a curve if it is a number."""
+def _ways_to_model(values: Vector, *, is_category: bool) -> Iterator[Matrix]:
+    """Yield the column's terms as labels if it has few values, and as a curve if it is a number."""
     if len(np.unique(values)) <= min(_MOST_LEVELS, len(values) / 2):
         yield indicators(values)
     if not is_category:
@@ -113,16 +154,18 @@ def _possible_causes(data: Dataset) -> list[str]:
     return [name for name in names if name != run_order]
 
 
-def _as_numbers(data: Dataset, name: str) -> _Unused | None:
+def _as_numbers(data: Dataset, name: str) -> _UnusedColumn | None:
+    """Return the column ready to test, or None if it is the log's own dates or has only one label."""
     table = data.table
     if table.kind(name) == "number":
-        return _Unused(name, table.readable_numbers(name), is_category=False)
+        return _UnusedColumn(name, table.readable_numbers(name), is_category=False)
     if table.kind(name) == "date":
-        if data.times is not None:
+        if data.structure.times is not None:
             return None
         try:
-            return _Unused(name, table.times(name), is_category=False)
+            return _UnusedColumn(name, table.times(name), is_category=False)
         except TableError:
             pass  # dates that cannot be put in order still tell the days apart
-    codes = pd.factorize(table.labels(name))[0]
-    return _Unused(name, np.where(codes < 0, np.nan, codes), is_category=True) if codes.max() > 0 else None
+    codes = label_codes(table, name)
+    has_several_labels = (codes > 0).any()
+    return _UnusedColumn(name, codes, is_category=True) if has_several_labels else None

@@ -1,7 +1,7 @@
 """How far a response's model can be trusted, and the evidence for saying so."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from setpoint._numerics.regression.analysis import Analysis, analyse
 from setpoint._numerics.terms.significance import DesignTest, design_test
 from setpoint._numerics.validation.calibration import covered_for_repeats
 from setpoint._numerics.validation.differences import SIGNIFICANCE
-from setpoint._numerics.validation.folds import identify
 from setpoint._numerics.validation.metrics import metrics
 from setpoint._numerics.validation.scores import means_by, noise_q2, q2
 from setpoint._support.names import count, join
@@ -20,15 +19,37 @@ from setpoint.fitting.pipelines.recipes import pipeline_of
 from setpoint.spec.methods import Pipeline
 
 Verdict = Literal["good", "weak", "none"]
+"""Whether the settings predict most of a response's variation, part of it, or nothing that can be told from luck."""
 
 GOOD_Q2 = 0.5
-_DECADES = 100  # a response whose runs differ by this factor is judged by its logarithm too
-_MOST_ANALYSED = 5000  # runs; beyond, an analysis of variance costs too much for a remark
+"""The least Q² of a good model."""
+
+_WIDE_RATIO = 100
+"""A response whose runs differ by more than this factor is judged by its logarithm too."""
+
+_MOST_ANALYSED = 5000
+"""With more runs than this, an analysis of variance costs too much for a remark."""
+
+_FINEST_P = 0.002
+"""The design's p-value is simulated, which resolves nothing finer than this."""
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """Scores of the pooled held-out predictions. Errors are for single runs; Q² is for setting means."""
+    """A response's verdict, and the scores of its pooled held-out predictions.
+
+    Attributes:
+        verdict: `good`, `weak` or `none`.
+        evidence: The reason for the verdict, as a clause.
+        method: How the runs were split into folds, in words.
+        rows: The number of runs with a result.
+        settings: The number of different settings among them.
+        rmse: The root mean squared error for single runs.
+        mae: The mean absolute error for single runs.
+        q2: The share of the variation among the settings' means that is predicted.
+        inside: How many held-out runs lay inside their 95% intervals.
+        checked: How many runs were held out.
+    """
 
     verdict: Verdict
     evidence: str
@@ -43,50 +64,59 @@ class Assessment:
 
     @property
     def coverage(self) -> float:
+        """The share of the held-out runs that lay inside their intervals."""
         return self.inside / self.checked
+
+
+class Judgement(NamedTuple):
+    """The Q² of the settings' means, the verdict, and the reason for it."""
+
+    q2: float
+    verdict: Verdict
+    evidence: str
 
 
 def assess(
     data: Dataset, name: str, rows: Indices, predicted: Vector, misses: Vector, outliers: Indices, method: str
 ) -> Assessment:
     """Score a response's model and give its verdict. `predicted` and `misses` belong to the held-out `rows`."""
-    y, settings = data.y[name][rows], data.settings[rows]
     score, verdict, evidence = judge(data, name, pipeline_of(data, name), rows, predicted, outliers)
     if disagreement := _disagreement_with_anova(data, name, verdict, outliers):
         evidence = f"{evidence}; {disagreement}"
-    errors = metrics(y, predicted)
+    errors = metrics(data.y[name][rows], predicted)
     return Assessment(
         verdict=verdict,
         evidence=evidence,
         method=method,
         rows=len(data.rows(name)),
-        settings=len(np.unique(data.settings[data.rows(name)])),
+        settings=data.structure.take(data.rows(name)).setting_count,
         rmse=errors["rmse"],
         mae=errors["mae"],
         q2=score,
-        inside=int(covered_for_repeats(misses, settings).sum()),
+        inside=int(covered_for_repeats(misses, data.structure.settings[rows]).sum()),
         checked=len(rows),
     )
 
 
 def judge(
     data: Dataset, name: str, pipeline: Pipeline, rows: Indices, predicted: Vector, outliers: Indices
-) -> tuple[float, Verdict, str]:
+) -> Judgement:
     """Return Q², the verdict and its evidence, from the predictions of the held-out `rows` and the design's tests."""
     y = data.y[name][rows]
     score = _q2_of_means(data, rows, y, predicted)
     if np.ptp(y) == 0:
-        return score, "none", "it is the same in every run"
-    independent = [data.settings] if data.groups is None else [data.settings, data.groups]
-    size = min(len(np.unique(labels[rows])) for labels in independent)
-    verdict, evidence = by_q2(score, size, "the settings", "its block's average" if _blocks(data) else "its average")
+        return Judgement(score, "none", "it is the same in every run")
+    independent = data.structure.take(rows).independent_count
+    baseline = "its average" if data.structure.blocks is None else "its block's average"
+    verdict, evidence = by_q2(score, independent, "the settings", baseline)
     if verdict != "none":
-        return score, verdict, evidence
-    if found := _held_out_evidence(data, name, rows, predicted, outliers, score, noise_q2(size)):
-        return score, "weak", found
-    if _design_speaks_for(data, pipeline) and (found := _design_evidence(data, name, outliers, score)):
-        return score, "weak", found
-    return score, verdict, evidence
+        return Judgement(score, verdict, evidence)
+    other_evidence = _held_out_evidence(data, name, rows, predicted, outliers, score, noise_q2(independent))
+    if not other_evidence and _design_speaks_for(data, pipeline):
+        other_evidence = _design_evidence(data, name, outliers, score)
+    if other_evidence:
+        return Judgement(score, "weak", other_evidence)
+    return Judgement(score, "none", evidence)
 
 
 def by_q2(
@@ -103,18 +133,14 @@ def by_q2(
     return "none", f"{inputs} predict it no better than {baseline} does (Q² {score:.2f})"
 
 
-def _blocks(data: Dataset) -> list[int]:
-    return data.space.variables().blocks
-
-
 def _q2_of_means(data: Dataset, rows: Indices, y: Vector, predicted: Vector) -> float:
     """Return Q² of the setting means. A shift between blocks is no credit to the factors, so it is taken out."""
-    if columns := _blocks(data):
-        blocks = identify(data.x[rows][:, columns])
+    structure = data.structure.take(rows)
+    if structure.blocks is not None:
+        _, blocks = np.unique(structure.blocks, return_inverse=True)
         y = y - means_by(blocks, y)[blocks]
         predicted = predicted - means_by(blocks, predicted)[blocks]
-    settings = data.settings[rows]
-    return q2(means_by(settings, y), means_by(settings, predicted))
+    return q2(means_by(structure.settings, y), means_by(structure.settings, predicted))
 
 
 def _held_out_evidence(
@@ -122,18 +148,21 @@ def _held_out_evidence(
 ) -> str | None:
     """Return the evidence that a few very large values or outliers hide from Q², if there is any."""
     y = data.y[name][rows]
-    if 0 < _DECADES * y.min() < y.max() and predicted.min() > 0:
-        logarithms = _q2_of_means(data, rows, np.log(y), np.log(predicted))
-        if logarithms > noise:
+    if 0 < _WIDE_RATIO * y.min() < y.max() and predicted.min() > 0:
+        logarithmic_q2 = _q2_of_means(data, rows, np.log(y), np.log(predicted))
+        if logarithmic_q2 > noise:
             return (
-                f"the settings predict its rough size (Q² {logarithms:.2f} on a logarithmic scale, "
+                f"the settings predict its rough size (Q² {logarithmic_q2:.2f} on a logarithmic scale, "
                 f"{score:.2f} on the plain one)"
             )
-    usual = ~np.isin(rows, outliers)
-    if usual.any() and not usual.all():
-        rest = _q2_of_means(data, rows[usual], y[usual], predicted[usual])
-        if rest > noise:
-            return f"the settings predict the ordinary runs (Q² {rest:.2f} without the outliers, {score:.2f} with them)"
+    is_ordinary = ~np.isin(rows, outliers)
+    if is_ordinary.any() and not is_ordinary.all():
+        ordinary_q2 = _q2_of_means(data, rows[is_ordinary], y[is_ordinary], predicted[is_ordinary])
+        if ordinary_q2 > noise:
+            return (
+                f"the settings predict the ordinary runs (Q² {ordinary_q2:.2f} without the outliers, "
+                f"{score:.2f} with them)"
+            )
     return None
 
 
@@ -143,11 +172,11 @@ def _holds_polynomial(pipeline: Pipeline) -> bool:
 
 def _design_speaks_for(data: Dataset, pipeline: Pipeline) -> bool:
     """Return whether the runs are independent, and the model can follow what the design's tests find."""
-    return _holds_polynomial(pipeline) and data.groups is None and data.times is None
+    return _holds_polynomial(pipeline) and data.structure.has_independent_settings
 
 
 def _test_design(data: Dataset, name: str, rows: Indices) -> DesignTest | None:
-    return design_test(data.inputs[rows], data.y[name][rows], data.space.variables(), data.settings[rows])
+    return design_test(data.inputs[rows], data.y[name][rows], data.space.variables(), data.structure.settings[rows])
 
 
 def _design_evidence(data: Dataset, name: str, outliers: Indices, score: float) -> str | None:
@@ -169,17 +198,18 @@ def _design_evidence(data: Dataset, name: str, outliers: Indices, score: float) 
 
 
 def _p_text(p: float) -> str:
-    return "p < 0.002" if p < 0.002 else f"p = {p:.3f}"  # p is simulated, which resolves nothing finer
+    return f"p < {_FINEST_P}" if p < _FINEST_P else f"p = {p:.3f}"
 
 
 def _analysis(data: Dataset, name: str, rows: Indices) -> Analysis | None:
     """Return what `anova` finds in these runs by default, or None where it would refuse."""
     y = data.y[name][rows]
-    if len(np.unique(data.settings[rows])) < 2 or np.ptp(y) == 0:
+    structure = data.structure.take(rows)
+    if structure.setting_count < 2 or np.ptp(y) == 0:
         return None
     terms = data.responses[name].terms
     try:
-        return analyse(data.inputs[rows], y, data.order[rows], data.space.variables(), terms, None, 1)
+        return analyse(data.inputs[rows], y, structure.order, data.space.variables(), terms, None, 1)
     except SpecError:
         return None
 
@@ -188,30 +218,35 @@ def _disagreement_with_anova(data: Dataset, name: str, verdict: Verdict, outlier
     """Return why `anova` seems to say otherwise, if it does."""
     rows = data.complete_rows(name)
     if len(rows) > _MOST_ANALYSED:
-        return f"`anova` may mark terms as significant, but {_why_not(data, name)}" if verdict == "none" else None
+        if verdict != "none":
+            return None
+        return f"`anova` may mark terms as significant, but {_why_anova_overstates(data, name)}"
     analysis = _analysis(data, name, rows)
     if analysis is None:
         return None
     if verdict != "none":
-        if analysis.significant or analysis.shows_a_direction:
-            return None
-        ordinary = _analysis(data, name, np.setdiff1d(rows, outliers)) if len(outliers) else None
-        if ordinary and (ordinary.significant or ordinary.shows_a_direction):
-            return (
-                f"`anova` marks no term as significant, because it keeps {count(len(outliers), 'outlier')} in its fit"
-            )
-        return "`anova` marks no term as significant, but it tests only one term of its equation at a time"
+        return None if _finds_an_effect(analysis) else _why_anova_finds_nothing(data, name, rows, outliers)
     if terms := analysis.significant_for_settings:
-        return f"`anova` marks {count(len(terms), 'term')} as significant, but {_why_not(data, name)}"
+        return f"`anova` marks {count(len(terms), 'term')} as significant, but {_why_anova_overstates(data, name)}"
     if analysis.significant:
         return f"`anova` finds only {join(row.term for row in analysis.significant)}, which cannot be set"
     return None
 
 
-def _why_not(data: Dataset, name: str) -> str:
-    if data.times is not None:
+def _finds_an_effect(analysis: Analysis | None) -> bool:
+    return analysis is not None and bool(analysis.significant or analysis.shows_a_direction)
+
+
+def _why_anova_finds_nothing(data: Dataset, name: str, rows: Indices, outliers: Indices) -> str:
+    if len(outliers) and _finds_an_effect(_analysis(data, name, np.setdiff1d(rows, outliers))):
+        return f"`anova` marks no term as significant, because it keeps {count(len(outliers), 'outlier')} in its fit"
+    return "`anova` marks no term as significant, but it tests only one term of its equation at a time"
+
+
+def _why_anova_overstates(data: Dataset, name: str) -> str:
+    if data.structure.times is not None:
         return "it ignores that runs close in time are alike"
-    if data.groups is not None:
+    if data.structure.groups is not None:
         return "it ignores that the runs of one group are alike"
     if not _holds_polynomial(pipeline_of(data, name)):
         return "this model does not use its equation"

@@ -6,6 +6,7 @@ file format: renaming one needs a new format and a migration.
 
 import dataclasses
 import math
+from collections.abc import Callable, Mapping
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -13,11 +14,15 @@ import numpy as np
 
 Record = TypeVar("Record")
 
+Readers = Mapping[Any, Callable[[Any], Any]]
+"""For a type that does not say what to build, such as a protocol, the function that builds one from its state."""
+
 DAMAGE = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError, MemoryError)
 """What building a record from an altered state, or using it, can raise."""
 
 
 def to_state(value: Any) -> Any:
+    """Return a record, and all that it holds, as plain state."""
     if dataclasses.is_dataclass(value):
         return {field.name: to_state(getattr(value, field.name)) for field in dataclasses.fields(value)}
     if isinstance(value, dict):
@@ -27,38 +32,56 @@ def to_state(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def from_state(kind: type[Record], state: Any) -> Record:
-    """Raises one of `DAMAGE` when the state is not of that kind."""
-    return _build(kind, state)
+def from_state(expected: type[Record], state: Any, readers: Readers | None = None) -> Record:
+    """Build a record of the expected type from its state, or raise one of `DAMAGE` if the state is not of that type."""
+    return _build(expected, state, readers or {})
 
 
-def _has_fields(kind: Any, state: Any) -> bool:
+def _build(expected: Any, state: Any, readers: Readers) -> Any:
+    expected = getattr(expected, "__value__", expected)  # NDArray is an alias in some NumPy releases
+    if isinstance(expected, type) and expected in readers:
+        return readers[expected](state)
+    if isinstance(expected, type) and dataclasses.is_dataclass(expected):
+        field_types = get_type_hints(expected)
+        return expected(**{name: _build(field_types[name], item, readers) for name, item in dict(state).items()})
+    origin = get_origin(expected)
+    arguments = get_args(expected)
+    if origin in (Union, UnionType):
+        if state is None and NoneType in arguments:
+            return None
+        return _build(_member_of_union(arguments, state), state, readers)
+    if origin is tuple:
+        return tuple(_build(arguments[0], item, readers) for item in state)
+    if origin is dict:
+        return {_build(str, key, readers): _build(arguments[1], item, readers) for key, item in state}
+    if not _is_plain_value_of(expected, state):
+        raise TypeError(f"expected {expected}")
+    return state
+
+
+def _member_of_union(members: tuple[Any, ...], state: Any) -> Any:
+    """Return the first member that the state looks like, or else the first of all, which will then check it."""
+    candidates = [member for member in members if member is not NoneType]
+    for member in candidates:
+        if member is type(state) or _has_fields_of(member, state):
+            return member
+    return candidates[0]
+
+
+def _has_fields_of(record: Any, state: Any) -> bool:
     """Return whether the state is of this kind of record. An older file lacks the fields that were added later."""
-    if not dataclasses.is_dataclass(kind):
+    if not dataclasses.is_dataclass(record):
         return False
-    fields = dataclasses.fields(kind)
-    required = {f.name for f in fields if f.default is f.default_factory is dataclasses.MISSING}
+    fields = dataclasses.fields(record)
+    missing = dataclasses.MISSING
+    required = {field.name for field in fields if field.default is missing and field.default_factory is missing}
     return required <= set(state) <= {field.name for field in fields}
 
 
-def _build(kind: Any, state: Any) -> Any:
-    kind = getattr(kind, "__value__", kind)  # NDArray is an alias in some NumPy releases
-    origin, arguments = get_origin(kind), get_args(kind)
-    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        hints = get_type_hints(kind)
-        return kind(**{name: _build(hints[name], item) for name, item in dict(state).items()})
-    if origin in (Union, UnionType):
-        options = [option for option in arguments if option is not NoneType]
-        if state is None and NoneType in arguments:
-            return None
-        fitting = (option for option in options if option is type(state) or _has_fields(option, state))
-        return _build(next(fitting, options[0]), state)
-    if origin is tuple:
-        return tuple(_build(arguments[0], item) for item in state)
-    if origin is dict:
-        return {_build(str, key): _build(arguments[1], item) for key, item in state}
-    if kind is float and isinstance(state, int | float) and math.isfinite(state):
-        return state
-    if state in arguments if origin is Literal else kind is not float and isinstance(state, origin or kind):
-        return state
-    raise TypeError(f"expected {kind}")
+def _is_plain_value_of(expected: Any, state: Any) -> bool:
+    if expected is float:
+        return isinstance(state, int | float) and math.isfinite(state)
+    origin = get_origin(expected)
+    if origin is Literal:
+        return state in get_args(expected)
+    return isinstance(state, origin or expected)

@@ -7,19 +7,23 @@ import numpy as np
 from setpoint._numerics.arrays import Mask
 from setpoint._support.names import quote
 from setpoint.data.checks.gaps import rows_text
+from setpoint.data.checks.rough_inputs import result_columns
 from setpoint.data.roles.binding import Binding
 from setpoint.data.roles.bookkeeping import order_column, statuses
 from setpoint.data.tables.cells import DASHES
 from setpoint.data.tables.table import Table
+from setpoint.messages import Note
 
 _FEWEST_COUNTS = 3
+"""Fewer whole numbers than this do not show that a column is a count."""
+
 _NEAR_ZERO = 2
 """Counts that come down to this would be expected to reach 0 as well."""
 
 
-def blank_count_warnings(table: Table, binding: Binding) -> Iterator[str]:
+def blank_count_warnings(table: Table, binding: Binding) -> Iterator[Note]:
     """Name each response that holds small whole numbers and never a 0, and is empty among the finished runs."""
-    responses = [column for name, column in binding.columns.items() if name not in binding.factors]
+    responses = result_columns(binding)
     for column in responses:
         values = table.readable_numbers(column)
         counts = values[~np.isnan(values)]
@@ -30,10 +34,14 @@ def blank_count_warnings(table: Table, binding: Binding) -> Iterator[str]:
         is_blank = np.array([text is None or text in DASHES for text in table.spellings(column)])
         doubtful = is_blank & _seem_made(table, responses)
         if doubtful.any():
-            yield (
+            yield Note(
                 f"{quote(column)} looks like a count, yet it is never 0 and is empty among finished runs "
                 f"({rows_text(table, doubtful)}). Those cells are taken as not measured. If they mean none, type 0 "
-                "in them: they may be your best or worst runs. If they were not measured, type n/a."
+                "in them: they may be your best or worst runs. If they were not measured, type n/a.",
+                code="blank-counts",
+                severity="check",
+                column=column,
+                rows=table.row_numbers(np.flatnonzero(doubtful)),
             )
 
 

@@ -11,24 +11,26 @@ from setpoint.data.roles.binding import Binding
 from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import same_unit
 from setpoint.errors import SpecError
+from setpoint.messages import Note
 from setpoint.spec.declared import Factor, Response, Spec
 
 _FAR = 10.0
+"""The factor by which a typed value must differ from every run to be doubted."""
 
 
-def magnitude_warnings(spec: Spec, table: Table, binding: Binding, y: Mapping[str, Vector]) -> Iterator[str]:
+def magnitude_warnings(spec: Spec, table: Table, binding: Binding, y: Mapping[str, Vector]) -> Iterator[Note]:
     """Name each typed value that lies a factor of ten from all the runs, or was typed in another unit."""
     for name, values in y.items():
         column = binding.columns.get(name)
         unit = table.unit(column) if column else ""
         typed = _typed_for_response(spec.responses[name])
-        yield from _changed_unit(spec, name, unit, typed) or _far_values(name, unit, typed, values)
+        yield from _doubts(spec, name, unit, typed, values)
     for name, factor in binding.factors.items():
         column = binding.columns[name]
         if not is_category(table, column, factor):
             unit = table.unit(column)
             typed = _typed_for_factor(factor)
-            yield from _changed_unit(spec, name, unit, typed) or _far_values(name, unit, typed, table.numbers(column))
+            yield from _doubts(spec, name, unit, typed, table.numbers(column))
 
 
 def check_unit_names(spec: Spec, columns: Sequence[str]) -> None:
@@ -61,41 +63,48 @@ def _typed_for_factor(factor: Factor) -> dict[str, float]:
     return {what: value for what, value in typed.items() if isinstance(value, int | float)}
 
 
-def _changed_unit(spec: Spec, name: str, unit: str, typed: dict[str, float]) -> list[str]:
-    """Return a warning if there are typed values, and the column is no longer in their unit."""
-    earlier = typed_unit(spec, name)
-    if not typed or not earlier or not unit or same_unit(earlier, unit):
-        return []
-    what, value = next(iter(typed.items()))
-    return [
-        f"The study has {quote(name)} in {earlier}, but the column is now in {unit}. Nothing is converted, so its "
-        f"{what} is taken as {plain(value)} {unit}. Type its values in {unit}, and correct the unit in the study."
-    ]
+def _doubts(spec: Spec, name: str, unit: str, typed: dict[str, float], values: Vector) -> Iterator[Note]:
+    """Yield one warning if the column is no longer in the typed values' unit, or else one for each far value."""
+    earlier_unit = typed_unit(spec, name)
+    if typed and earlier_unit and unit and not same_unit(earlier_unit, unit):
+        what, value = next(iter(typed.items()))
+        text = (
+            f"The study has {quote(name)} in {earlier_unit}, but the column is now in {unit}. Nothing is converted, "
+            f"so its {what} is taken as {plain(value)} {unit}. Type its values in {unit}, and correct the unit in the "
+            "study."
+        )
+        yield Note(text, code="unit-changed", severity="check", column=name, unit=unit, study_unit=earlier_unit)
+    else:
+        yield from _far_values(name, unit, typed, values)
 
 
-def _far_values(name: str, unit: str, typed: dict[str, float], values: Vector) -> Iterator[str]:
+def _far_values(name: str, unit: str, typed: dict[str, float], values: Vector) -> Iterator[Note]:
     values = values[~np.isnan(values)]
     if not len(values):
         return
     runs = f"the runs, which go from {plain(float(values.min()))} to {plain(float(values.max()))} {unit}".strip()
     for what, value in typed.items():
         if unit == "%" and _is_percent_as_fraction(value, values):
-            yield (
+            text = (
                 f"The {what} for {quote(name)} is {plain(value)}%, far below {runs}. "
                 f"If you mean {plain(value * 100)}%, write {plain(value * 100)}."
             )
+            yield Note(text, code="percent-typed-as-fraction", severity="check", column=name, value=value)
         elif _is_far(value, values):
-            yield (
+            text = (
                 f"The {what} for {quote(name)}, {plain(value)}, lies a factor of ten or more from all {runs}. "
                 "Check its unit and its decimal point."
             )
+            yield Note(text, code="typed-value-far-from-runs", severity="check", column=name, value=value)
 
 
 def _is_far(value: float, values: Vector) -> bool:
     """Return whether the value is ten times the size of every run, or a tenth. Zero is the same in every unit."""
     sizes = np.abs(values[values != 0])
-    if value == 0 or not len(sizes) or (values.min() < 0 < values.max() and abs(value) <= sizes.max()):
+    if value == 0 or not len(sizes):
         return False
+    if values.min() < 0 < values.max() and abs(value) <= sizes.max():
+        return False  # runs on both sides of zero pass through every smaller size
     return bool(abs(value) >= _FAR * sizes.max() or _FAR * abs(value) <= sizes.min())
 
 

@@ -2,6 +2,7 @@
 
 import re
 from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from setpoint._numerics.arrays import Indices, Vector
 from setpoint._support.names import plain
 
 _FEWEST_OTHERS = 5
+"""A value is judged against at least this many other cells."""
+
 _FAR = 3.0
 """How many times the range of the other values a code lies outside that range."""
 
@@ -19,34 +22,43 @@ _OWN_SHARE = 0.75
 """Levels are used evenly if the rarest has this share of the commonest one's runs."""
 
 _CODE = re.compile(r"-?(9{2,}(\.9+)?|8{3,}|7{3,})|-9")
+"""How codes are spelt: 99, 999.9, -888, 7777 or -9."""
+
 _NINES = re.compile(r"-?9{3,}")
+"""The codes beside which 998 and 997 are codes too."""
 
 
-def far_values(values: Vector) -> list[tuple[float, Indices, bool]]:
-    """Find the extreme values that lie far outside all the others, and either recur or look like a code.
+class FarValue(NamedTuple):
+    """A value far outside the rest of its column, the rows that hold it, and whether it looks like a code."""
 
-    Returns:
-        Each such value, its rows, and whether it looks like a code.
-    """
+    value: float
+    rows: Indices
+    looks_like_code: bool
+
+
+def far_values(values: Vector) -> list[FarValue]:
+    """Find the extreme values that lie far outside all the others, and either recur or look like a code."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    found: list[tuple[float, Indices, bool]] = []
     if len(distinct) < 3:
-        return found
+        return []
     # A column may have several codes, such as -99, 999 and 9999, and none of them may hide another.
-    lowest, highest = _codes_at_start(distinct, distinct), _codes_at_start(distinct[::-1], distinct)
+    low_codes = _codes_at_start(distinct, distinct)
+    high_codes = _codes_at_start(distinct[::-1], distinct)
     is_usual = np.zeros(len(distinct), dtype=bool)
-    is_usual[lowest : len(distinct) - highest] = True
+    is_usual[low_codes : len(distinct) - high_codes] = True
+    far = []
     for position in sorted({0, len(distinct) - 1, *np.flatnonzero(~is_usual).tolist()}):
+        value = float(distinct[position])
         is_other = is_usual.copy()
         is_other[position] = False
-        value, others = float(distinct[position]), distinct[is_other]
+        others = distinct[is_other]
         if len(others) < 2 or counts[is_other].sum() < _FEWEST_OTHERS:
             continue
         is_code = _is_spelt_as_code(value, distinct) or _is_negative_marker(value, counts[position], others)
         recurs = counts[position] > 1 and len(others) >= _FEWEST_OTHERS
         if (is_code or recurs) and _is_far(value, others, is_code=is_code):
-            found.append((value, np.flatnonzero(values == value), is_code))
-    return found
+            far.append(FarValue(value, np.flatnonzero(values == value), is_code))
+    return far
 
 
 def is_planned_level(value: float, values: Vector) -> bool:
@@ -56,7 +68,7 @@ def is_planned_level(value: float, values: Vector) -> bool:
     """
     if _CODE.fullmatch(plain(value)):
         return False
-    counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    _, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     has_own_share = counts.min() >= _OWN_SHARE * counts.max()
     return value != -1 or bool(has_own_share)
 
@@ -69,6 +81,7 @@ def is_plausible_result(value: float, values: Vector, far: list[float]) -> bool:
 
 
 def _codes_at_start(ordered: Vector, distinct: Vector) -> int:
+    """Return how many values in a row, from the first on, are spelt as codes."""
     return sum(1 for _ in takewhile(lambda value: _is_spelt_as_code(float(value), distinct), ordered))
 
 

@@ -14,7 +14,11 @@ _FEWEST_LEVELS = 4
 """A parabola passes through any three levels, so with fewer than four the readings do not differ."""
 
 _MOST_LEVELS = 20
+"""More different numbers than this are taken for a quantity."""
+
 _SIGNIFICANCE = 0.002
+"""The p-value below which labels explain more than a curve does."""
+
 _LEFT_BY_LABELS = 0.4
 """Numbers far apart, such as machines 104, 217 and 355, are labels only if that cuts the error to this share."""
 

@@ -3,7 +3,6 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from setpoint._numerics.arrays import Indices
 from setpoint.data.checks.slips import slipped
@@ -12,25 +11,38 @@ from setpoint.data.tables.table import Table
 
 
 class Problem(NamedTuple):
+    """Some cells of one column that have the same thing wrong with them.
+
+    Attributes:
+        column: The column's name.
+        rows: The cells' positions in the table.
+        kind: Whether they cannot be read as numbers, are doubtful, or are empty.
+        complaint: What is wrong, in words that follow the cell's text.
+    """
+
     column: str
     rows: Indices
     kind: Literal["unreadable", "doubtful", "empty"]
-    complaint: str  # follows the cell's text
+    complaint: str
 
 
 def problem_cells(table: Table) -> list[Problem]:
-    """A study stops only at those in the columns that it uses. Runs that are not done may have empty cells."""
-    found, done = [], statuses(table) == "done"
+    """List the problems in every column of numbers. A study stops only at those in the columns that it uses.
+
+    Runs that are not done may have empty cells.
+    """
+    problems = []
+    is_done = statuses(table) == "done"
     for column in table.columns:
         if table.kind(column) != "number":
             continue
-        values, faults = table.readable_numbers(column), table.faults(column)
-        found += [Problem(column, rows, "unreadable", complaint) for rows, complaint in faults]
+        values = table.readable_numbers(column)
+        is_empty = np.isnan(values) & is_done
+        for rows, complaint in table.faults(column):
+            problems.append(Problem(column, rows, "unreadable", complaint))
+            is_empty[rows] = False
         far = np.array(slipped(values), dtype=int)
-        found.append(
-            Problem(column, far, "doubtful", "is ten times or more off the other runs. Check its decimal point.")
-        )
-        empty = np.flatnonzero(pd.isna(values) & done)
-        empty = np.setdiff1d(empty, np.concatenate([empty[:0], *(rows for rows, _ in faults)]))
-        found.append(Problem(column, empty, "empty", "is empty."))
-    return [problem for problem in found if len(problem.rows)]
+        complaint = "is ten times or more off the other runs. Check its decimal point."
+        problems.append(Problem(column, far, "doubtful", complaint))
+        problems.append(Problem(column, np.flatnonzero(is_empty), "empty", "is empty."))
+    return [problem for problem in problems if len(problem.rows)]

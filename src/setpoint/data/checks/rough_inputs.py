@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from setpoint._numerics.arrays import Mask, Matrix
+from setpoint._numerics.arrays import Mask, Matrix, Vector
 from setpoint.data.factors import is_category
 from setpoint.data.roles.binding import Binding
 from setpoint.data.tables.table import Table
@@ -11,13 +11,22 @@ from setpoint.data.tables.table import Table
 
 def rough_inputs(table: Table, binding: Binding) -> tuple[Matrix, Mask]:
     """Return a column for each factor, NaN where a cell is empty or unreadable, and which are categories."""
-    columns, categorical = [], []
+    columns = []
+    categorical = []
     for name, factor in binding.factors.items():
         column = binding.columns[name]
-        categorical.append(is_category(table, column, factor))
-        if categorical[-1]:
-            codes = pd.factorize(table.labels(column))[0]
-            columns.append(np.where(codes < 0, np.nan, codes))
-        else:
-            columns.append(table.readable_numbers(column))
+        has_labels = is_category(table, column, factor)
+        columns.append(label_codes(table, column) if has_labels else table.readable_numbers(column))
+        categorical.append(has_labels)
     return np.column_stack(columns), np.array(categorical)
+
+
+def label_codes(table: Table, column: str) -> Vector:
+    """Return a number for each of the column's labels, from 0 in order of appearance, and NaN for an empty cell."""
+    codes, _ = pd.factorize(table.labels(column))
+    return np.where(codes < 0, np.nan, codes)
+
+
+def result_columns(binding: Binding) -> list[str]:
+    """Return the table's columns that hold measured responses."""
+    return [column for name, column in binding.columns.items() if name not in binding.factors]

@@ -2,24 +2,21 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Matrix, Vector
-from setpoint._numerics.validation.folds import plan_folds
+from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._numerics.scaling import z_scores
 from setpoint._numerics.validation.inner import Scorer
+from setpoint.data.structure import Structure
 from setpoint.features.rankings import sample_rows
 from setpoint.features.selection import Selection, select
 from setpoint.fitting.pipelines.fitted import Assembled, Estimated, Levels
 from setpoint.fitting.pipelines.layout import Layout
 from setpoint.fitting.pipelines.preparation import prepare_features
-from setpoint.fitting.pipelines.recipes import (
-    has_inner_folds,
-    summary,
-)
+from setpoint.fitting.pipelines.recipes import has_inner_folds, summary
 from setpoint.models.blend import Blend
-from setpoint.models.catalogue import MODELS, SEVERAL_OUTPUTS, Kind
+from setpoint.models.catalogue import MODELS, SEVERAL_OUTPUTS
 from setpoint.models.forecast import Shape
 from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
@@ -27,93 +24,142 @@ from setpoint.models.states import Network
 from setpoint.spec.methods import Pipeline, Value
 from setpoint.tuning.tuners import tune
 
-_MOST_ROWS = 2000  # on which features and parameters are chosen
+_MOST_ROWS = 2000
+"""Features and parameters are chosen on a sample of at most this many runs."""
 
 
 @dataclass(frozen=True)
-class Sample:
-    """One response's runs, with all that inner folds and a network of several outputs need."""
+class TrainingSet:
+    """One response's runs, with all that inner folds and a network of several outputs need.
+
+    Attributes:
+        layout: What each input is.
+        runs: The inputs and results.
+        structure: What makes the runs dependent, which inner folds respect as outer ones do.
+        outputs: A column of results for each response that shares the pipeline.
+        own_output: This response's column among those.
+    """
 
     layout: Layout
     runs: Runs
-    settings: Indices
-    times: Vector | None
-    outputs: Matrix  # the responses that share the pipeline
-    own: int  # this one's column there
+    structure: Structure
+    outputs: Matrix
+    own_output: int
 
-    def take(self, rows: Indices) -> "Sample":
-        times = None if self.times is None else self.times[rows]
-        return Sample(self.layout, self.runs.take(rows), self.settings[rows], times, self.outputs[rows], self.own)
+    def take(self, rows: Indices) -> "TrainingSet":
+        """Return the training set of only these runs."""
+        return replace(self, runs=self.runs.take(rows), structure=self.structure.take(rows), outputs=self.outputs[rows])
 
 
-def fit_pipeline(pipeline: Pipeline, sample: Sample, seed: int) -> Assembled:
-    """Features are selected with the stated parameters, and the other parameters are then tuned on those features."""
-    preparation, free = prepare_features(pipeline, sample.layout, sample.runs.x)
-    x, y, kind = preparation(sample.runs.x), sample.runs.y, MODELS.get(pipeline.model)
-    found = Assembled(
-        summary(pipeline), preparation, _constant(x, sample.runs), x.shape[1], None, {}, Levels.of(sample.runs)
+def fit_pipeline(pipeline: Pipeline, training: TrainingSet, seed: int) -> Assembled:
+    """Prepare the features, select among them, tune the model and fit it, all on the training set alone.
+
+    Features are selected with the stated parameters, and the other parameters are then tuned on those features.
+    """
+    runs = training.runs
+    preparation, selectable = prepare_features(pipeline, training.layout, runs.x)
+    features = preparation(runs.x)
+    constant = Assembled(
+        summary=summary(pipeline),
+        preparation=preparation,
+        regressor=_constant_estimator(features, runs),
+        offered=features.shape[1],
+        selection=None,
+        tuned={},
+        levels=Levels.of(runs),
     )
-    if not x.size or not np.ptp(y):
-        return found
-    parameters, tuned, selection = dict(pipeline.parameters), {}, None
-    if has_inner_folds(pipeline) and (scorer := _scorer(pipeline, sample, x, seed)):
-        with warnings.catch_warnings(action="ignore"):
-            if pipeline.selector and free:
-                selection = _select(pipeline, scorer, free, seed)
-                kept = np.append(selection.chosen, np.arange(free, x.shape[1]))
-                preparation, x, scorer = preparation.take(kept), x[:, kept], replace(scorer, x=scorer.x[:, kept])
-                selection = replace(selection, errors=selection.errors * (y.std() if kind else 1))
-            if kind and pipeline.tuner:
-                tuned = _tune(pipeline, kind, scorer, seed)
-    regressor = _estimate(pipeline, parameters | tuned, sample, x, seed) if kind else _blend(sample, x, seed)
+    if not features.size or not np.ptp(runs.y):
+        return constant
+
+    is_library_model = pipeline.model in MODELS
+    scorer = _inner_scorer(pipeline, training, features, seed) if has_inner_folds(pipeline) else None
+    selection = None
+    if scorer is not None and pipeline.selector and selectable:
+        selection = _select_features(pipeline, scorer, selectable, seed)
+        if is_library_model:  # it was scored on a standardised response
+            selection = replace(selection, errors=selection.errors * runs.y.std())
+        kept = np.append(selection.chosen, np.arange(selectable, features.shape[1]))
+        preparation = preparation.take(kept)
+        features = features[:, kept]
+        scorer = replace(scorer, x=scorer.x[:, kept])
+    tuned: dict[str, Value] = {}
+    if scorer is not None and pipeline.tuner and is_library_model:
+        tuned = _tune_parameters(pipeline, scorer, seed)
+
+    regressor: Blend | Estimated
+    if is_library_model:
+        regressor = _fit_library_model(pipeline.model, pipeline.parameters | tuned, training, features, seed)
+    else:
+        regressor = _fit_default_model(runs, features, seed)
     shown = {name: str(list(value) if isinstance(value, tuple) else value) for name, value in tuned.items()}
-    return replace(found, preparation=preparation, regressor=regressor, selection=selection, tuned=shown)
+    return replace(constant, preparation=preparation, regressor=regressor, selection=selection, tuned=shown)
 
 
-def _constant(x: Matrix, runs: Runs) -> Estimated:
-    shape = Shape() if runs.ceiling is None else Shape(floor=0.0, ceiling=runs.ceiling)
-    return Estimated(None, False, float(runs.y.mean()), float(runs.y.std()), x.min(axis=0), x.max(axis=0), shape)
+def _constant_estimator(features: Matrix, runs: Runs) -> Estimated:
+    """Return the estimator that always predicts the mean."""
+    return Estimated(
+        state=None,
+        single_precision=False,
+        mean=float(runs.y.mean()),
+        sd=float(runs.y.std()),
+        low=features.min(axis=0),
+        high=features.max(axis=0),
+        shape=Shape() if runs.ceiling is None else Shape(floor=0.0, ceiling=runs.ceiling),
+    )
 
 
-def _standard(y: Matrix) -> Matrix:
-    spread = np.nanstd(y, axis=0)
-    return (y - np.nanmean(y, axis=0)) / np.where(spread > 0, spread, 1)
-
-
-def _scorer(pipeline: Pipeline, sample: Sample, x: Matrix, seed: int) -> Scorer | None:
-    """Inner folds keep to the same rules as outer ones. Runs that cannot be split are used without any search."""
+def _inner_scorer(pipeline: Pipeline, training: TrainingSet, features: Matrix, seed: int) -> Scorer | None:
+    """Return a scorer on inner folds, or None if the runs cannot be split. They are then used without any search."""
     rng = np.random.default_rng(seed)
-    rows = sample_rows(len(x), _MOST_ROWS, rng)
-    y, some = _standard(sample.runs.y) if pipeline.model in MODELS else sample.runs.y, sample.take(rows)
-    folds = plan_folds(some.settings, some.runs.groups, some.times, len(rows), rng, pipeline.inner_folds).folds
-    return Scorer(x[rows], y[rows], folds, pipeline.score) if folds else None
+    rows = sample_rows(len(features), _MOST_ROWS, rng)
+    folds = training.structure.take(rows).plan_folds(len(rows), rng, pipeline.inner_folds).folds
+    if not folds:
+        return None
+    y = training.runs.y
+    if pipeline.model in MODELS:
+        y = z_scores(y, allow_missing=True)
+    return Scorer(features[rows], y[rows], folds, pipeline.score)
 
 
-def _select(pipeline: Pipeline, scorer: Scorer, free: int, seed: int) -> Selection:
-    from setpoint.models.auto import AutoRegressor
+def _select_features(pipeline: Pipeline, scorer: Scorer, selectable: int, seed: int) -> Selection:
+    with warnings.catch_warnings(action="ignore"):
+        from setpoint.models.auto import AutoRegressor
 
-    kind, most = MODELS.get(pipeline.model), pipeline.most_features
-    estimator = kind.estimator(pipeline.parameters, seed) if kind else AutoRegressor()
-    return select(str(pipeline.selector), estimator, scorer, free, most, seed, exhaustive=pipeline.exhaustive)
+        kind = MODELS.get(pipeline.model)
+        estimator = kind.estimator(pipeline.parameters, seed) if kind else AutoRegressor()
+        selector = str(pipeline.selector)
+        most = pipeline.most_features
+        return select(selector, estimator, scorer, selectable, most, seed, exhaustive=pipeline.exhaustive)
 
 
-def _tune(pipeline: Pipeline, kind: Kind, scorer: Scorer, seed: int) -> dict[str, Any]:
+def _tune_parameters(pipeline: Pipeline, scorer: Scorer, seed: int) -> dict[str, Value]:
+    kind = MODELS[pipeline.model]
+
     def loss(tried: dict[str, Value]) -> float:
         return scorer.loss(kind.estimator(pipeline.parameters | tried, seed))
 
     space = pipeline.search or {name: values for name, values in kind.space.items() if name not in pipeline.parameters}
-    return tune(loss, space, str(pipeline.tuner), pipeline.trials, np.random.default_rng(seed)).best
-
-
-def _estimate(pipeline: Pipeline, parameters: dict[str, Value], sample: Sample, x: Matrix, seed: int) -> Estimated:
-    kind, together = MODELS[pipeline.model], pipeline.model in SEVERAL_OUTPUTS
     with warnings.catch_warnings(action="ignore"):
-        y = _standard(sample.outputs if together else sample.runs.y)
-        y = np.where(np.isnan(y).all(axis=0), 0, y)
-        state = kind.export(kind.estimator(parameters, seed).fit(x, y), x, y)
-    state = state.only(sample.own) if together and isinstance(state, Network) else state
-    return replace(_constant(x, sample.runs), state=state, single_precision=kind.single_precision)
+        return tune(loss, space, str(pipeline.tuner), pipeline.trials, np.random.default_rng(seed)).best
 
 
-def _blend(sample: Sample, x: Matrix, seed: int) -> Blend:
-    return fit_blends([replace(sample.runs, x=x, categorical=np.zeros(x.shape[1], dtype=bool))], seed)[0]
+def _fit_library_model(
+    model: str, parameters: dict[str, Value], training: TrainingSet, features: Matrix, seed: int
+) -> Estimated:
+    kind = MODELS[model]
+    learns_together = model in SEVERAL_OUTPUTS
+    with warnings.catch_warnings(action="ignore"):
+        y = z_scores(training.outputs if learns_together else training.runs.y, allow_missing=True)
+        y = np.where(np.isnan(y).all(axis=0), 0, y)  # another response may have no result in these runs
+        estimator = kind.estimator(parameters, seed).fit(features, y)
+        state = kind.export(estimator, features, y)
+    if learns_together and isinstance(state, Network):
+        state = state.only(training.own_output)
+    return replace(_constant_estimator(features, training.runs), state=state, single_precision=kind.single_precision)
+
+
+def _fit_default_model(runs: Runs, features: Matrix, seed: int) -> Blend:
+    """Fit the default model to prepared features, in which categories have already become numbers."""
+    prepared = replace(runs, x=features, categorical=np.zeros(features.shape[1], dtype=bool))
+    (blend,) = fit_blends([prepared], seed)
+    return blend

@@ -1,0 +1,90 @@
+"""A response that is a plain number, such as a hardness: its model, and its scorer."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.validation.calibration import LEVEL, scatter, widening_for_repeats
+from setpoint.data.dataset import Dataset
+from setpoint.fitting.learners import Regressor
+from setpoint.fitting.pipelines.fitted import Assembled, Estimated
+from setpoint.fitting.protocols import CrossValidation, HeldOut, Scored, VarianceParts
+from setpoint.fitting.verdicts import Assessment, assess
+from setpoint.models.forecast import Forecast
+
+_Validation = CrossValidation[Regressor, Forecast]
+
+
+@dataclass(frozen=True)
+class NumericModel:
+    """The `ResponseModel` of a plain number.
+
+    Attributes:
+        predictor: The fit to all the runs.
+        widening: The factor, 1 or more, on the predictor's intervals that makes them hold the held-out runs.
+        assessment: The verdict, and the scores on held-out runs.
+        kind: The tag by which a model file is read.
+    """
+
+    predictor: Regressor
+    widening: float
+    assessment: Assessment
+    kind: Literal["number"] = "number"
+
+    def forecast(self, inputs: Matrix) -> Forecast:
+        """Return the predictor's distribution for a new run at each row, widened."""
+        return self.predictor.forecast(inputs).widened(self.widening)
+
+    def variance_parts(self, inputs: Matrix) -> VarianceParts:
+        """Split the widened variance in the proportion that the predictor puts down to noise."""
+        forecast = self.forecast(inputs)
+        total = forecast.variance * forecast.widening**2
+        noise_share = self.predictor.noise_share(inputs)
+        return VarianceParts(forecast.mean, model=total * (1 - noise_share), noise=total * noise_share)
+
+
+def exact_forecast(values: Vector) -> Forecast:
+    """Return the forecast of numbers that a formula gives, which have no error."""
+    return Forecast(values, np.zeros(len(values)))
+
+
+def score_numbers(data: Dataset, response: str, validation: _Validation) -> Scored:
+    """Pool the held-out predictions, widen the intervals until they hold those runs, and give the verdict."""
+    validation = _with_scatter(data, response, validation)
+    predictor, forecasts = validation.predictor, validation.forecasts
+    y = data.y[response]
+    tested = np.concatenate(validation.tested)
+    order = np.argsort(tested)
+    rows = tested[order]
+    predicted = np.concatenate([forecast.mean for forecast in forecasts])[order]
+    fold_misses = [forecast.misses(y[test], LEVEL) for forecast, test in zip(forecasts, validation.tested, strict=True)]
+    misses = np.concatenate(fold_misses)[order]
+
+    widening = widening_for_repeats(misses, data.structure.settings[rows])
+    low, high = np.hstack([forecast.widened(widening).interval(LEVEL) for forecast in forecasts])[:, order]
+    outliers = data.rows(response)[predictor.outliers]
+    assessment = assess(data, response, rows, predicted, misses, outliers, validation.method)
+    return Scored(NumericModel(predictor, widening, assessment), HeldOut(rows, predicted, low, high))
+
+
+def _with_scatter(data: Dataset, response: str, validation: _Validation) -> _Validation:
+    """Give a library's estimator, which has no variance of its own, that of its held-out errors.
+
+    Each held-out run takes the variance from the other settings only, so that its own error does not excuse it.
+    """
+    predictor = validation.predictor
+    if not (isinstance(predictor, Assembled) and isinstance(predictor.regressor, Estimated)):
+        return validation
+    rows = np.concatenate(validation.tested)
+    errors = np.concatenate([forecast.mean for forecast in validation.forecasts]) - data.y[response][rows]
+    variance, from_other_settings = scatter(errors, data.structure.settings[rows])
+    fold_ends = np.cumsum([len(test) for test in validation.tested])
+    added_variances = np.split(from_other_settings, fold_ends[:-1])
+    forecasts = [
+        replace(forecast, variance=forecast.variance + added)
+        for forecast, added in zip(validation.forecasts, added_variances, strict=True)
+    ]
+    predictor = replace(predictor, regressor=replace(predictor.regressor, variance=variance))
+    return replace(validation, predictor=predictor, forecasts=forecasts)
