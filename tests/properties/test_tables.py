@@ -80,7 +80,7 @@ def test_a_text_file_is_read_right_or_refused(tmp_path, data, columns, separator
     (tmp_path / "runs.csv").write_bytes(content.encode(encoding))
     try:
         table = read_table(tmp_path / "runs.csv")
-        if any("--encoding" in note and "1252" not in note and "16" not in note for note in table.notes):
+        if any(note.code == "guessed-encoding" and "1252" not in note and "16" not in note for note in table.notes):
             table = read_table(tmp_path / "runs.csv", encoding=encoding)  # a few bytes can fit several
         assert_holds(table, columns)
     except SetpointError:

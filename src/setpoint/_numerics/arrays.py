@@ -8,16 +8,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
+"""Numbers in any shape. NaN stands for an empty cell."""
+
 Vector = Floats
+"""Numbers in one dimension, usually one for each run."""
+
 Matrix = Floats
+"""Numbers in two dimensions, usually a row for each run and a column for each input."""
+
 Indices = NDArray[np.integer[Any]]
+"""Whole numbers: positions in another array, or codes of groups."""
+
 Mask = NDArray[np.bool_]
+"""True or false for each entry of another array."""
+
 Labels = NDArray[np.object_]
+"""Texts, such as the levels of a category. None stands for an empty cell."""
+
 Complex = NDArray[np.complexfloating]
+"""Complex numbers in any shape."""
 
 
 def is_finite(value: object) -> TypeGuard[float]:
-    """Whether it is one number that a float can hold, as a very large integer is not."""
+    """Return whether the value is one number that a float can hold, as a very large integer is not."""
     try:
         return isinstance(value, Real) and math.isfinite(value)
     except OverflowError:
@@ -25,5 +38,5 @@ def is_finite(value: object) -> TypeGuard[float]:
 
 
 def same_value(values: Floats, levels: Floats | float) -> Mask:
-    """Equality, in which an empty cell equals an empty cell."""
+    """Return where the values equal the levels, counting an empty cell as equal to an empty cell."""
     return (values == levels) | (np.isnan(values) & np.isnan(levels))

@@ -4,60 +4,91 @@ import difflib
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from setpoint.errors import SetpointError, SpecError
 
 _TRAILING_UNIT = re.compile(r"(?<=\S)\s*(?:\[([^\[\]]*)\]|\(([^()]*)\))\s*$")
+"""Square or round brackets at the end of a name."""
+
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+"""A character that a terminal would obey or that turns the direction of writing, other than a line break."""
+
 _LONGEST_QUOTE = 80
+"""The most characters of a user's text that a message repeats."""
+
 _LONGEST_LIST = 20
+"""The most items that a message lists."""
+
+
+# Matching names
 
 
 @lru_cache(4096)
 def split_unit(name: str) -> tuple[str, str]:
-    """`Roughness [µm]` as `("Roughness", "µm")`; the unit is empty where there is none."""
-    found = _TRAILING_UNIT.search(name)
-    if not found:
+    """Split `Roughness [µm]` into `Roughness` and `µm`. The unit is empty where there is none."""
+    brackets = _TRAILING_UNIT.search(name)
+    if not brackets:
         return name.strip(), ""
-    return name[: found.start()].strip(), (found[1] or found[2] or "").strip()
+    unit = brackets[1] or brackets[2] or ""
+    return name[: brackets.start()].strip(), unit.strip()
+
+
+def without_unit(name: str) -> str:
+    """Return `Roughness` for `Roughness [µm]`."""
+    return split_unit(name)[0]
+
+
+def unit_in(name: str) -> str:
+    """Return `µm` for `Roughness [µm]`, and the empty string for a name without a unit."""
+    return split_unit(name)[1]
 
 
 @lru_cache(4096)
 def name_key(name: str) -> str:
-    """The name without case, spaces, underscores or hyphens."""
+    """Return the name without case, spaces, underscores or hyphens, as names are compared."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def match(name: str, known: Iterable[str], error: type[SetpointError] = SpecError) -> str | None:
-    """The one of `known` that `name` means, or None. The closest spelling wins, so `THT` and `THt` stay apart.
+def label_key(label: str) -> str:
+    """Return a level of a category without case or stray spaces. Signs stay, so `A-` is not `A`."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
-    Two different units never match: `speed [rpm]` is not `speed [m/min]`.
+
+def match(name: str, known: Iterable[str], error: type[SetpointError] = SpecError) -> str | None:
+    """Return the one of `known` that `name` means, or None.
+
+    The closest spelling wins, so `THT` and `THt` stay apart. Two different units never match: `speed [rpm]` is not
+    `speed [m/min]`. If several names fit equally well, `error` is raised.
     """
     known = list(known)
     if name in known:
         return name
-    bare, unit = split_unit(name)
-    parts = {other: split_unit(other) for other in known}
-    comparable = [other for other in known if not unit or name_key(parts[other][1]) in ("", name_key(unit))]
-    for found in (
-        [other for other in comparable if parts[other][0] == bare],
-        [other for other in known if name_key(other) == name_key(name)],
-        [other for other in known if name_key(parts[other][0]) == name_key(name)],
-        [other for other in comparable if name_key(parts[other][0]) == name_key(bare)],
-        [other for other in known if name_key(split_unit(parts[other][0])[0]) == name_key(name)],
-    ):
-        if len(found) > 1:
-            raise error(f"{quote(name)} could mean {listing(found, 'or')}. Write it in full.")
-        if found:
-            return found[0]
+    for meanings in _ever_looser_matches(name, known):
+        if len(meanings) > 1:
+            raise error(f"{quote(name)} could mean {listing(meanings, 'or')}. Write it in full.")
+        if meanings:
+            return meanings[0]
     return None
+
+
+def _ever_looser_matches(name: str, known: list[str]) -> Iterator[list[str]]:
+    bare, unit = split_unit(name)
+    key = name_key(name)
+    in_same_unit = [other for other in known if not unit or name_key(unit_in(other)) in ("", name_key(unit))]
+    yield [other for other in in_same_unit if without_unit(other) == bare]
+    yield [other for other in known if name_key(other) == key]
+    yield [other for other in known if name_key(without_unit(other)) == key]
+    yield [other for other in in_same_unit if name_key(without_unit(other)) == name_key(bare)]
+    # A header may end in two pairs of brackets, as `Conductivity (measured) (S/cm)` does.
+    yield [other for other in known if name_key(without_unit(without_unit(other))) == key]
 
 
 def has_name(names: Iterable[str], name: str) -> bool:
     """Return whether `name` is among these, whatever its case, spacing and unit."""
-    forms = {name_key(name), name_key(split_unit(name)[0])}
-    return any(name_key(other) in forms or name_key(split_unit(other)[0]) in forms for other in names)
+    keys = {name_key(name), name_key(without_unit(name))}
+    return any(name_key(other) in keys or name_key(without_unit(other)) in keys for other in names)
 
 
 def distinct_name(wanted: str, taken: Collection[str]) -> str:
@@ -74,100 +105,139 @@ def distinct_name(wanted: str, taken: Collection[str]) -> str:
 
 
 def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
-    spellings = {name_key(form): other for other in known for form in (other, split_unit(other)[0])}
-    near = difflib.get_close_matches(name_key(name[:_LONGEST_QUOTE]), spellings, n=1, cutoff=likeness)
-    return spellings[near[0]] if near else None
+    """Return the one of `known` that `name` is most likely a misspelling of, if it has this likeness, from 0 to 1."""
+    by_key = {}
+    for other in known:
+        by_key[name_key(other)] = other
+        by_key[name_key(without_unit(other))] = other
+    closest = difflib.get_close_matches(name_key(name[:_LONGEST_QUOTE]), by_key, n=1, cutoff=likeness)
+    return by_key[closest[0]] if closest else None
 
 
 def hint(name: str, known: Iterable[str]) -> str:
-    """A sentence offering the nearest valid name, or all of them when none is near."""
+    """Return a sentence that offers the nearest valid name, or all of them when none is near."""
     known = list(known)
     if near := nearest(name, known):
         return f"Did you mean {quote(near)}?"
-    return f"Choose from {listing(known, 'or')}." if known else "There is none to choose from."
+    if known:
+        return f"Choose from {listing(known, 'or')}."
+    return "There is none to choose from."
 
 
 def one_of(name: str, known: Iterable[str], noun: str, *, by_column: bool = False) -> str:
-    """The name of a method as its catalogue spells it; or, `by_column`, as `match` finds it."""
+    """Return the name as `known` spells it, or raise a `SpecError` that offers the nearest.
+
+    Args:
+        name: What the user typed.
+        known: The valid names, such as a catalogue of methods.
+        noun: What the message calls one of them.
+        by_column: Whether they are columns, which are found as `match` finds them.
+    """
     known = list(known)
-    found = (
-        match(name, known)
-        if by_column
-        else name
-        if name in known
-        else {name_key(k): k for k in known}.get(name_key(name))
-    )
-    if found is None:
+    if name in known:
+        return name
+    if by_column:
+        meant = match(name, known)
+    else:
+        by_key = {name_key(other): other for other in known}
+        meant = by_key.get(name_key(name))
+    if meant is None:
         raise SpecError(f"There is no {noun} {quote(name)}. {hint(name, known)}")
-    return found
+    return meant
 
 
 def listed(value: object) -> list[str]:
-    """Names may come as a list, or as one text with commas."""
-    texts = value if isinstance(value, Iterable) and not isinstance(value, str) else [] if value is None else [value]
-    return [name.strip() for text in texts for name in str(text).split(",") if name.strip()]
+    """Return the names in a list, in one text with commas, or in a list of such texts. None holds no names."""
+    if value is None:
+        return []
+    items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    names = ",".join(map(str, items)).split(",")
+    return [name.strip() for name in names if name.strip()]
+
+
+# Spelling names
 
 
 def printable(text: str) -> str:
-    """The text with control characters, which a terminal would obey, made visible. Line breaks stay."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda c: ascii(c[0])[1:-1], text)
+    """Return the text with control characters, which a terminal would obey, made visible. Line breaks stay."""
+    return _CONTROL_CHARACTER.sub(lambda character: ascii(character[0]).strip("'"), text)
 
 
 def quote(text: object) -> str:
-    """A user's text for a message: in double quotes, on one line, and cut when long."""
+    """Return a user's text for a message: in double quotes, on one line, and cut when long."""
     line = " ".join(str(text).split())
-    return f'"{line if len(line) <= _LONGEST_QUOTE else line[:_LONGEST_QUOTE] + "…"}"'
+    if len(line) > _LONGEST_QUOTE:
+        line = line[:_LONGEST_QUOTE] + "…"
+    return f'"{line}"'
 
 
 def join(words: Iterable[str], last: str = "and") -> str:
-    """`a, b and c`, cut when long."""
+    """Join the words as `a, b and c`. A long list ends in `and 5 more`."""
     words = list(words)
+    if len(words) < 2:
+        return "".join(words)
     if len(words) > _LONGEST_LIST:
-        words = [*words[: _LONGEST_LIST - 1], f"{len(words) - _LONGEST_LIST + 1} more"]
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+        shown = words[: _LONGEST_LIST - 1]
+        words = [*shown, f"{len(words) - len(shown)} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
 
 
 def listing(names: Iterable[object], last: str = "and") -> str:
-    """`"a", "b" and "c"`."""
+    """Quote the names and join them, as `"a", "b" and "c"`."""
     return join(map(quote, names), last)
 
 
+# Spelling numbers
+
+
 def plain(value: object) -> str:
-    """A setting as a user would type it: `900`, never `900.0` or `0.30000000000000004`."""
-    return f"{value + 0.0:.15g}" if isinstance(value, float) else str(value)
+    """Spell a setting as a user would type it: `900`, never `900.0` or `0.30000000000000004`."""
+    if isinstance(value, float):
+        return f"{value + 0.0:.15g}"  # adding 0.0 turns -0.0 into 0.0
+    return str(value)
 
 
 def count(number: int, noun: str) -> str:
-    """`1 run`, `1,200 runs`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def label_key(label: str) -> str:
-    """A level of a category without case or stray spaces. Signs stay, so `A-` is not `A`."""
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    """Spell a number of things, as `1 run` or `1,200 runs`."""
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"
 
 
 def rounded(value: float, spread: float = 0.0) -> str:
-    """An estimate with the digits that `spread`, its uncertainty, leaves meaningful; otherwise with four."""
+    """Spell an estimate with the digits that `spread`, its uncertainty, leaves meaningful; otherwise with four."""
     if not math.isfinite(value):
         return "undefined"
-    if value == 0 == spread:
+    if value == 0 and spread == 0:
         return "0"
-    decimals = 3 - math.floor(math.log10(abs(value) or spread))
-    if spread > 0:
-        decimals = max(min(1 - math.floor(math.log10(spread)), decimals + 4), decimals - 2)
+    decimals = _meaningful_decimals(value, spread)
     if not -12 < decimals < 9:
         return f"{value:.3g}"
-    text = f"{round(value, max(decimals, 0) if abs(value) < 1e4 else decimals) + 0.0:.{max(decimals, 0)}f}"
-    return text.rstrip("0").rstrip(".") if spread <= 0 and "." in text else text
+    shown_decimals = max(decimals, 0)
+    # Only from 10,000 on are whole digits rounded away.
+    value = round(value, shown_decimals if abs(value) < 1e4 else decimals)
+    text = f"{value + 0.0:.{shown_decimals}f}"
+    if spread <= 0 and "." in text:
+        return text.rstrip("0").rstrip(".")
+    return text
+
+
+def _meaningful_decimals(value: float, spread: float) -> int:
+    """Return the decimals that show two digits of the spread, and from two to eight of the value. −1 is tens."""
+    for_four_digits = 3 - math.floor(math.log10(abs(value) or spread))
+    if not spread > 0:
+        return for_four_digits
+    for_spread = 1 - math.floor(math.log10(spread))
+    return max(min(for_spread, for_four_digits + 4), for_four_digits - 2)
 
 
 def round_step(span: float, most: int) -> float:
-    """The least 1, 2 or 5 × 10ᵏ that cuts the span into no more than `most` intervals."""
+    """Return the least 1, 2 or 5 × 10ᵏ that cuts the span into no more than `most` intervals."""
     power = 10.0 ** math.floor(math.log10(span / most))
-    return next(power * k for k in (1, 2, 5, 10) if power * k * most >= span)
+    return next(power * digit for digit in (1, 2, 5, 10) if power * digit * most >= span)
 
 
 def percent(share: float) -> str:
-    """Rounded down, so that 79.6% never reads as the 80% that it misses."""
-    return "under 1%" if 0 < share < 0.01 else f"{math.floor(100 * share + 1e-9)}%"
+    """Spell a share as a whole percentage, rounded down so that 79.6% never reads as the 80% that it misses."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    return f"{math.floor(100 * share + 1e-9)}%"

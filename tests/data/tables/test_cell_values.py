@@ -58,7 +58,7 @@ def test_another_column_settles_the_decimal_mark(read):
 
 @pytest.mark.parametrize("text", ["n;x\n1;1,286\n2;2,450\n", 'n,x\n1,"1,286"\n2,"2,450"\n'])
 def test_an_ambiguous_column_is_refused_until_the_mark_is_named(read, text):
-    with pytest.raises(TableError, match=r'row 2: "1,286" in column "x" could have .* --decimal'):
+    with pytest.raises(TableError, match=r'row 2: "1,286" in column "x" could have .* decimal='):
         read(text).numbers("x")
     assert read(text, decimal=",").numbers("x").tolist() == [1.286, 2.45]
     assert read(text, decimal=".").numbers("x").tolist() == [1286, 2450]
@@ -161,5 +161,5 @@ def test_to_frame_keeps_identifiers_and_unreadable_cells(read):
 
 
 def test_a_stray_decimal_comma_does_not_turn_another_column_into_thousands(read):
-    with pytest.raises(TableError, match="--decimal"):
+    with pytest.raises(TableError, match="decimal="):
         read('n,x\n1,1.286\n"1,5",2.450\n').numbers("x")

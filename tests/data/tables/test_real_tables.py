@@ -66,7 +66,7 @@ def test_other_files_as_saved(data):
     assert log.times(date_column(log))[0] == pd.Timestamp("2020-06-02 10:00Z").timestamp()
     with pytest.raises(TableError, match="cross-tab"):
         read_table(folder / "milling_chatter_entropy_crosstab_zh.xlsx")
-    with pytest.raises(TableError, match="--sheet"):
+    with pytest.raises(TableError, match="Choose one with sheet"):
         read_table(folder / "lpbf_density.xlsx", wanted=["RD"])
 
 

@@ -93,7 +93,7 @@ def test_the_sheet_is_chosen_by_its_columns_or_asked_for(read_book):
     )
     assert read_book(book, wanted=["ra"]).name == 'runs.xlsx, sheet "Trials"'
     assert read_book(book, sheet="costs").columns == ("item", "price")
-    with pytest.raises(TableError, match=r'"Trials" and "Costs"\. Choose one with --sheet'):
+    with pytest.raises(TableError, match=r'"Trials" and "Costs"\. Choose one with sheet'):
         read_book(book)
     with pytest.raises(TableError, match=r'"sped" is missing\. Did you mean "speed"'):
         read_book(book, wanted=["sped"])

@@ -8,7 +8,6 @@ from setpoint._support.names import name_key, plain
 from setpoint.data.roles.bookkeeping import block_column, order_merit, status_column
 from setpoint.data.roles.profiles import Profile, settings_of
 from setpoint.data.tables import vocabulary
-from setpoint.data.tables.column import DATE_WORDS
 from setpoint.data.tables.headers import UNNAMED
 from setpoint.data.tables.table import Table
 
@@ -32,7 +31,7 @@ def reason_to_ignore(column: Profile) -> str | None:
         return "run order"
     if UNNAMED.fullmatch(column.name):
         return "no header"
-    if column.says(DATE_WORDS):
+    if column.says(vocabulary.DATES):
         return "date"
     return _numbering_reason(column) or (None if column.is_number else _text_reason(column))
 

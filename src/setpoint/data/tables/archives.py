@@ -9,14 +9,24 @@ from setpoint.data.tables import limits
 from setpoint.data.tables.cells import column_index
 from setpoint.errors import TableError
 
+WorkbookFormat = Literal["ods", "xls", "xlsx", "xlsb"]
+"""The kinds of workbook that can be read. All but xls are zip archives."""
+
 _ROW = re.compile(rb'row r="(\d+)"')
+"""The number of a row in a sheet's XML."""
+
 _WIDE_CELL = re.compile(rb' r="([A-Z]{2,3})\d')
+"""The letters of a cell that lies beyond column Z."""
+
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^<>]*(?<!/)><(?!/)')
+"""The letters and the row of a cell that holds something."""
+
 _SMALL_SHEET = 5_000_000
+"""A sheet that spans no more cells than this, empty ones included, needs no closer look."""
 
 
-def check_archive(name: str, content: bytes) -> Literal["ods", "xlsx", "xlsb"]:
-    """The workbook's format, once it is known to fit in memory."""
+def check_archive(name: str, content: bytes) -> WorkbookFormat:
+    """Refuse a workbook that would not fit in memory, and return the format of one that does."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = archive.infolist()
         limits.check_bytes(name, sum(part.file_size for part in parts), limits.MAX_UNPACKED_BYTES, "unpacks to")
@@ -30,14 +40,17 @@ def check_archive(name: str, content: bytes) -> Literal["ods", "xlsx", "xlsb"]:
 
 def _check_extent(name: str, xml: bytes) -> None:
     height = max(map(int, _ROW.findall(xml)), default=limits.MAX_ROWS)
-    if height * max(map(_column_number, set(_WIDE_CELL.findall(xml))), default=26) <= _SMALL_SHEET:
+    width = max(map(_column_number, set(_WIDE_CELL.findall(xml))), default=26)
+    if height * width <= _SMALL_SHEET:
         return
     # Formatting alone can reach far, so only now is it worth finding the cells that hold something.
-    height, letters = 0, b""
-    for found in _FILLED_CELL.finditer(xml):
-        height = max(height, int(found[2]))
-        if (len(found[1]), found[1]) > (len(letters), letters):
-            letters = found[1]
+    height = 0
+    filled_columns = set()
+    for cell in _FILLED_CELL.finditer(xml):
+        letters, row = cell.groups()
+        filled_columns.add(letters)
+        height = max(height, int(row))
+    letters = max(filled_columns, key=_column_number, default=b"")
     if height * _column_number(letters) > limits.MAX_CELLS:
         raise TableError(
             f"{name} has a sheet that reaches row {height:,} and column {letters.decode()}, and the limit is "

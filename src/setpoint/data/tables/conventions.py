@@ -1,4 +1,4 @@
-"""The file's decimal mark, for columns that do not show their own."""
+"""What the columns of one table share: above all the decimal mark, for a column that does not show its own."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,39 +10,56 @@ from setpoint.data.tables.column import Column
 
 @dataclass
 class Convention:
-    """The columns of one table, and the separator of its file if that is a text file."""
+    """The `Neighbours` of every column in one table.
+
+    Attributes:
+        delimiter: The separator of the file, or None if that is no text file.
+        columns: All the table's columns.
+    """
 
     delimiter: str | None
     columns: list[Column] = field(default_factory=list)
 
     @cached_property
     def marks(self) -> set[str]:
-        return {mark for column in self.columns if not _has_words(column) for mark in column.readings.marks}
+        """The decimal marks that the columns of numbers prove to be in use."""
+        marks: set[str] = set()
+        for column in self.columns:
+            if not _holds_mostly_words(column):
+                marks |= column.readings.marks
+        return marks
 
     @property
     def has_decimal_commas(self) -> bool:
+        """Whether the table as a whole is written with decimal commas."""
         return self.marks == {","} or ("," in self.marks and self.delimiter == ";")
 
     @cached_property
     def has_dates(self) -> bool:
+        """Whether some column holds calendar dates."""
         return any(column.holds_days for column in self.columns)
 
-    def guess(self, column: Column) -> str | None:
-        """The decimal mark of a column like `1,286`, `2,450`; None where the file does not tell."""
+    def guess_decimal_mark(self, column: Column) -> str | None:
+        """Return the decimal mark of a column of cells like `1,286` or `2.450`; None where the file does not tell."""
         readings = column.readings
-        as_decimals = np.abs(readings.point) < np.abs(readings.comma)
-        if self.marks == {","} and self.delimiter in (None, ",") and as_decimals.any():
+        typed_with_point = np.abs(readings.point) < np.abs(readings.comma)
+        typed_with_comma = readings.ambiguous & ~typed_with_point
+        usually_has_points = self.delimiter in (None, ",")
+        if self.marks == {","} and usually_has_points and typed_with_point.any():
             # Here a decimal comma elsewhere may be a slip of the hand, which must not turn 1.286 into 1286.
             return None
         if len(self.marks) == 1:
             return next(iter(self.marks))
-        if "," in self.marks or self.delimiter == ";" or (readings.ambiguous & ~as_decimals).any():
+        if "," in self.marks or self.delimiter == ";" or typed_with_comma.any():
             return None
-        if self.delimiter in (None, ","):
+        if usually_has_points:
             return "."
-        like_thousands = (readings.numeric & ~as_decimals).any() or (readings.comma[as_decimals] % 10 == 0).all()
-        return None if like_thousands else "."
+        # Tabs say nothing of the locale. `950` beside `1.286`, or `1.200` beside `1.500`, could well be thousands.
+        has_bare_neighbours = (readings.numeric & ~typed_with_point).any()
+        all_end_in_zero = (readings.comma[typed_with_point] % 10 == 0).all()
+        return None if has_bare_neighbours or all_end_in_zero else "."
 
 
-def _has_words(column: Column) -> bool:
-    return bool(column.readings.numeric.sum() < 0.5 * (~column.readings.missing).sum())
+def _holds_mostly_words(column: Column) -> bool:
+    filled = ~column.readings.missing
+    return bool(column.readings.numeric.sum() < 0.5 * filled.sum())

@@ -10,6 +10,8 @@ from setpoint.data.tables.editing import blanks
 from setpoint.data.tables.table import Table
 
 _FEWEST_BLANKS = 3
+"""Fewer blank cells than this are taken to be missing."""
+
 _FOLLOWED_BY_BLANK = 0.8
 """The least share of the typed cells that have a blank below them. Cells that are missing by chance have fewer."""
 
@@ -17,9 +19,13 @@ _NESTED_BLANKS = 0.25
 """The least share of blank cells in a column that changes within the stretches of another."""
 
 _MOST_LEVELS = 12
+"""A column with more different values than this is no setting that was typed only when it changed."""
 
 _ARROWS = frozenset("↓↑←→↗↘↙↖↔↕")
+"""Arrows, of which one alone may be a ditto mark."""
+
 _DITTO_MARK = re.compile(r"""[-–— ]*(?:["“”„〃″»↓↑]|''|,,)[-–— ]*|(?:ditto|dito|dto|idem|同上)\.?""", re.IGNORECASE)
+"""A sign or a word for "as above", perhaps between dashes."""
 
 
 def ditto_sources(table: Table, columns: Sequence[str]) -> dict[str, Indices]:
@@ -28,20 +34,31 @@ def ditto_sources(table: Table, columns: Sequence[str]) -> dict[str, Indices]:
     Returns:
         For each such column, the row from which each of its rows takes its value.
     """
-    stretched = {column: blank for column in columns if _has_stretches(blank := blanks(table, column))}
-    repeats: dict[str, Mask] = {}
-    for column, blank in stretched.items():
-        is_shared = any(np.array_equal(blank, other) for name, other in stretched.items() if name != column)
-        if is_shared or _is_regular(blank) or _is_typed_on_change(table, column, blank):
-            repeats[column] = blank
+    blank = {column: blanks(table, column) for column in columns}
+    as_above: dict[str, Mask] = {}
+
+    stretched = [column for column in columns if _has_stretches(blank[column])]
+    for column in stretched:
+        is_shared = any(np.array_equal(blank[column], blank[other]) for other in stretched if other != column)
+        if is_shared or _is_regular(blank[column]) or _is_typed_on_change(table, column, blank[column]):
+            as_above[column] = blank[column]
+
     for column in columns:
-        blank = blanks(table, column)
-        if column not in repeats and any(_is_nested(table, column, blank, outer) for outer in repeats.values()):
-            repeats[column] = blank
+        if column not in as_above and any(
+            _is_nested(table, column, blank[column], outer) for outer in as_above.values()
+        ):
+            as_above[column] = blank[column]
+
     for column in columns:
-        if (marked := _ditto_marks(table, column)).any() and not marked[0]:
-            repeats[column] = marked | repeats.get(column, False)
-    return {column: np.maximum.accumulate(np.where(rows, 0, np.arange(len(rows)))) for column, rows in repeats.items()}
+        marked = _ditto_marks(table, column)
+        if marked.any() and not marked[0]:
+            as_above[column] = marked | as_above.get(column, False)
+    return {column: _last_typed_rows(rows) for column, rows in as_above.items()}
+
+
+def _last_typed_rows(as_above: Mask) -> Indices:
+    own_rows = np.arange(len(as_above))
+    return np.maximum.accumulate(np.where(as_above, 0, own_rows))
 
 
 def _ditto_marks(table: Table, column: str) -> Mask:
@@ -59,7 +76,7 @@ def _is_nested(table: Table, column: str, blank: Mask, outer: Mask) -> bool:
     """Return whether the column is typed wherever an outer one is, and in between only when it changes."""
     if blank.sum() < _FEWEST_BLANKS or (blank & ~outer).any():
         return False
-    typed = _typed_rows(blank)[0]
+    typed, _ = _typed_rows(blank)
     labels = table.labels(column)[typed]
     is_retyped = (labels[1:] == labels[:-1]) & outer[typed[1:]]
     return blank.mean() >= _NESTED_BLANKS and len(set(labels)) <= _MOST_LEVELS and not is_retyped.any()
@@ -73,16 +90,20 @@ def _typed_rows(blank: Mask) -> tuple[Indices, Indices]:
 
 
 def _has_stretches(blank: Mask) -> bool:
+    """Return whether the column starts with a value, and most values are followed by blank cells."""
     if blank.sum() < _FEWEST_BLANKS or blank[0]:
         return False
-    return bool(np.mean(_typed_rows(blank)[1] > 1) >= _FOLLOWED_BY_BLANK)
+    _, lengths = _typed_rows(blank)
+    return bool(np.mean(lengths > 1) >= _FOLLOWED_BY_BLANK)
 
 
 def _is_regular(blank: Mask) -> bool:
-    lengths = _typed_rows(blank)[1]
+    """Return whether every stretch has the same length."""
+    _, lengths = _typed_rows(blank)
     return len(lengths) > 1 and bool(np.ptp(lengths) == 0)
 
 
 def _is_typed_on_change(table: Table, column: str, blank: Mask) -> bool:
-    labels = table.labels(column)[_typed_rows(blank)[0]]
+    typed, _ = _typed_rows(blank)
+    labels = table.labels(column)[typed]
     return len(set(labels)) <= _MOST_LEVELS and bool((labels[1:] != labels[:-1]).all())

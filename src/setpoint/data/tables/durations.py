@@ -6,23 +6,42 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint._numerics.arrays import Vector
-from setpoint._support.names import name_key, split_unit
+from setpoint._numerics.arrays import Mask, Vector
+from setpoint._support.names import name_key, unit_in
 from setpoint.data.tables.cells import words_of
 
 HOUR = 3600
-SECONDS_IN = {"ms": 0.001, "s": 1, "sec": 1, "secs": 1, "seconds": 1, "min": 60, "mins": 60, "minutes": 60}
-SECONDS_IN |= {"h": HOUR, "hr": HOUR, "hrs": HOUR, "hours": HOUR, "d": 24 * HOUR, "days": 24 * HOUR}
+"""The seconds in an hour."""
+
+SECONDS_IN: dict[str, float] = {
+    "ms": 0.001,
+    **dict.fromkeys(["s", "sec", "secs", "seconds"], 1),
+    **dict.fromkeys(["min", "mins", "minutes"], 60),
+    **dict.fromkeys(["h", "hr", "hrs", "hours"], HOUR),
+    **dict.fromkeys(["d", "days"], 24 * HOUR),
+}
+"""The length of each unit of time."""
 
 _DURATION = re.compile(r"(-?)(?:(\d+) days?,? )?(\d{1,6}):([0-5]\d)(?::([0-5]\d))?(?:[.,](\d+))?")
+"""A sign, days, two or three parts with colons between them, and decimals."""
+
 _PATTERN_UNIT = re.compile(r"(?:h+|hrs?|m+|min):(?:m+|min|s+|sec)(?::(?:s+|sec))?(?:[.,][0s]+)?")
-_UNITS_OF_DURATIONS_ONLY = re.compile(r"m.*|.*:min.*")  # `hh:mm` is as common over times of day
+"""A header's unit such as `min:s` or `hh:mm:ss.0`."""
+
+_UNITS_OF_DURATIONS_ONLY = re.compile(r"m.*|.*:min.*")
+"""Those of such units that rule out times of day. `hh:mm` is as common over either."""
+
 _CLOCK_WORDS = frozenset({"clock", "timestamp", "start", "started", "finished", "uhrzeit", "时刻", "時刻"})
+"""Words in a header that speak of a time of day."""
 
 _EARLY_MORNING = 5 * HOUR
 """Trials are seldom made only between midnight and this time of day."""
+
 _SHORTEST_NIGHT_LOG = 20
+"""It takes this many rising times to show a clock that runs in the early morning, or past 24 hours."""
+
 _MOST_LEVELS = 12
+"""More different times than this are not the levels of a plan."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +58,20 @@ class Durations:
     on_clock: Vector
     is_guessed: bool
 
+    @property
+    def timed(self) -> Mask:
+        """The cells that are spelt like a duration."""
+        return ~np.isnan(self.seconds)
+
 
 def is_duration(text: str) -> bool:
     """Return whether the text is spelt like `1:30`, `0:01:18.5` or `2 days 04:00:00`."""
     return bool(_DURATION.fullmatch(text))
+
+
+def is_time_unit(unit: str) -> bool:
+    """Return whether a header's unit is a length of time, such as `min`."""
+    return name_key(unit) in SECONDS_IN
 
 
 def is_time_pattern(unit: str) -> bool:
@@ -71,7 +100,7 @@ def are_times_of_day(on_clock: Vector, header: str, *, beside_dates: bool) -> bo
         header: The column's name, with its unit.
         beside_dates: Whether the table has a column of dates.
     """
-    unit = name_key(split_unit(header)[1])
+    unit = name_key(unit_in(header))
     if unit in SECONDS_IN or (is_time_pattern(unit) and _UNITS_OF_DURATIONS_ONLY.fullmatch(unit)):
         return False
     if runs_like_a_clock(on_clock):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from setpoint._numerics.arrays import Matrix
 from setpoint._support.names import label_key, match, quote
 from setpoint.data.roles.bookkeeping import order_column
 from setpoint.data.tables.cells import words_of
@@ -16,54 +17,74 @@ from setpoint.spec.methods import Materials
 _AMOUNT = re.compile(
     r"([<>≤≥~]=?|max\.?|min\.?)?\s*\d+([.,]\d+)?\s*([-–…]\s*\d+([.,]\d+)?|max\.?|min\.?)?$", re.IGNORECASE
 )
+"""A number, a limit or a range as data sheets give them: `0.15`, `≤ 0.15`, `0.15 max` or `0.10–0.15`."""
 
 
 def grades_of(table: Table, declared: Materials) -> Grades:
-    """Unless they are listed, the properties are all its columns of numbers but a row number or an ID."""
-    key = _key(table, declared)
-    others = [c for c in table.columns if c not in (key, order_column(table)) and table.kind(c) != "empty"]
-    usable = [column for column in others if _holds_amounts(table, column)]
-    properties = usable if declared.properties is None else list(dict.fromkeys(map(table.find, declared.properties)))
+    """Read each grade's properties. Unless they are listed, those are all columns of numbers but a row number or ID."""
+    key = _key_column(table, declared)
+    no_properties = (key, order_column(table))
+    others = [column for column in table.columns if column not in no_properties and table.kind(column) != "empty"]
+    with_amounts = [column for column in others if _holds_amounts(table, column)]
+    properties = with_amounts
+    if declared.properties is not None:
+        properties = list(dict.fromkeys(map(table.find, declared.properties)))
     if not properties:
         raise TableError(f"{table.name} has no column of numbers beside {quote(key)}. Add the grades' properties.")
-    values, labels = np.column_stack([table.numbers(column) for column in properties]), table.labels(key)
-    first: dict[str, int] = {}
-    for row, label in enumerate(labels):
+    values = np.column_stack([table.numbers(column) for column in properties])
+    rows = _first_row_of_each_grade(table, key, values)
+    with_text = tuple(column for column in others if column not in with_amounts)
+    return Grades(
+        source=table.name,
+        names=tuple(table.labels(key)[rows]),
+        properties=tuple(properties),
+        values=values[rows],
+        pattern=declared.pattern,
+        unused=() if declared.properties else with_text,
+    )
+
+
+def check_grades(table: Table, column: str, read: Callable[[str], object]) -> list[str]:
+    """Return the column's different designations. One that cannot be `read` is refused, with its cell."""
+    labels = table.labels(column).tolist()
+    designations = [label for label in dict.fromkeys(labels) if label is not None]
+    for designation in designations:
+        try:
+            read(designation)
+        except TableError as error:
+            place = table.where(labels.index(designation), column)
+            raise TableError(f"{place}, column {quote(table.find(column))}: ", error.message) from None
+    return designations
+
+
+def _key_column(table: Table, declared: Materials) -> str:
+    """Return the column that names the grades: the stated one, one with a telling name, or else the first."""
+    if declared.key:
+        return table.find(declared.key)
+    for name in (*declared.columns, "grade"):
+        if column := match(name, table.columns, TableError):
+            return column
+    return next(column for column in table.columns if column != order_column(table))
+
+
+def _holds_amounts(table: Table, column: str) -> bool:
+    """Return whether the column holds a property. Ranges and limits count, to be refused by cell, not passed over."""
+    if words_of(column)[-1:] == ["id"]:
+        return False
+    is_amount = [bool(_AMOUNT.match(label)) for label in table.labels(column) if label]
+    return table.kind(column) == "number" or 2 * sum(is_amount) > len(is_amount)
+
+
+def _first_row_of_each_grade(table: Table, key: str, values: Matrix) -> list[int]:
+    """Return those rows, after refusing a grade without a name, without properties, or with two sets of them."""
+    first_rows: dict[str, int] = {}
+    for row, label in enumerate(table.labels(key)):
         if label is None:
             raise TableError(f"{table.where(row, key)}: the grade has no name. Name it, or remove the row.")
         if np.isnan(values[row]).all():
             raise TableError(f"{table.where(row)}: {quote(label)} has no properties. Fill them in, or remove the row.")
-        earlier = first.setdefault(label_key(label), row)
-        if not np.array_equal(values[row], values[earlier], equal_nan=True):
-            rows = table.rows_text(np.array([earlier, row]))
+        first = first_rows.setdefault(label_key(label), row)
+        if not np.array_equal(values[row], values[first], equal_nan=True):
+            rows = table.rows_text(np.array([first, row]))
             raise TableError(f"{table.name}: {rows} give {quote(label)} different properties. Keep one.")
-    rows_kept, unused = list(first.values()), tuple(c for c in others if c not in usable and not declared.properties)
-    return Grades(table.name, tuple(labels[rows_kept]), tuple(properties), values[rows_kept], declared.pattern, unused)
-
-
-def _holds_amounts(table: Table, column: str) -> bool:
-    """Ranges and limits, as data sheets give them, count too: they are then refused by cell, not passed over."""
-    if words_of(column)[-1:] == ["id"]:
-        return False
-    amounts = [bool(_AMOUNT.match(label)) for label in table.labels(column) if label]
-    return table.kind(column) == "number" or 2 * sum(amounts) > len(amounts)
-
-
-def _key(table: Table, declared: Materials) -> str:
-    if declared.key:
-        return table.find(declared.key)
-    named = (match(name, table.columns, TableError) for name in (*declared.columns, "grade"))
-    return next(filter(None, named), None) or next(c for c in table.columns if c != order_column(table))
-
-
-def check_grades(table: Table, column: str, read: Callable[[str], object]) -> list[str]:
-    """The column's different designations. One that cannot be `read` is named with its cell."""
-    labels = table.labels(column).tolist()
-    distinct = [label for label in dict.fromkeys(labels) if label is not None]
-    for label in distinct:
-        try:
-            read(label)
-        except TableError as error:
-            place = table.where(labels.index(label), column)
-            raise TableError(f"{place}, column {quote(table.find(column))}: {error}") from None
-    return distinct
+    return list(first_rows.values())

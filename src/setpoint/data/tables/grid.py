@@ -10,13 +10,31 @@ from setpoint.data.tables.cells import Cell, Cells, is_missing, text_of
 from setpoint.data.tables.dates import is_date
 from setpoint.data.tables.durations import is_duration
 from setpoint.data.tables.numerals import is_numeral
+from setpoint.messages import Note, Severity
+
+_SAMPLE_ROWS = 20
+"""How many rows show whether a column holds numbers."""
+
+_MOST_ROWS_LISTED = 5
+"""More rows than this are counted in a message, and not listed."""
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Cells with their place in the file: rows from 1, columns from 0. An empty cell is the empty string.
+    """A rectangle of cells that remember their place in the file. Methods count its own rows from 0.
 
-    `delimiter` and `fields` (how many each line has) belong to text files.
+    Attributes:
+        name: What messages call the file or the sheet.
+        cells: The cells, by row and column. An empty one is the empty string.
+        filled: Which of them are not empty.
+        rows: The number of each row in the file, from 1.
+        columns: The position of each column in the file, from 0.
+        remarks: The notes and warnings on what has been skipped or chosen so far.
+        hidden_rows: The numbers of the rows that a workbook hides.
+        struck_rows: The numbers of those in which it strikes a cell through.
+        delimiter: The separator of a text file.
+        field_counts: How many cells each line of a text file has.
+        ends_mid_line: Whether a text file lacks its last line break, as one that was cut off does.
     """
 
     name: str
@@ -24,71 +42,98 @@ class Grid:
     filled: Mask
     rows: Indices
     columns: Indices
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    remarks: tuple[Note, ...] = ()
     hidden_rows: tuple[int, ...] = ()
     struck_rows: tuple[int, ...] = ()
     delimiter: str | None = None
-    fields: Indices | None = None
+    field_counts: Indices | None = None
     ends_mid_line: bool = False
 
     def __len__(self) -> int:
         return len(self.cells)
 
     def texts(self, row: int) -> list[str]:
+        """Return the text of each cell of the row."""
         return [text_of(cell) for cell in self.cells[row]]
 
     def values_in(self, row: int) -> Mask:
-        """Which cells of the row hold a number or a date."""
-        return np.array([is_value(cell) for cell in self.cells[row]], dtype=bool)
+        """Return which cells of the row hold a number or a date."""
+        return np.array([_is_value(cell) for cell in self.cells[row]], dtype=bool)
 
     def words_in(self, row: int) -> Mask:
-        """Which cells of the row hold other text."""
-        return np.array([not is_missing(text) for text in self.texts(row)], dtype=bool) & ~self.values_in(row)
+        """Return which cells of the row hold other text."""
+        holds_something = np.array([not is_missing(text) for text in self.texts(row)], dtype=bool)
+        return holds_something & ~self.values_in(row)
+
+    def first_filled(self, row: int) -> int:
+        """Return the column of the row's first cell that is not empty."""
+        return int(np.argmax(self.filled[row]))
+
+    def follows_gap(self, row: int) -> bool:
+        """Return whether the file has an empty row between this row and the one before it."""
+        return bool(self.rows[row] > self.rows[row - 1] + 1)
 
     @cached_property
     def numeric(self) -> Mask:
         """The columns that start with mostly numbers or dates."""
-        rows = range(min(len(self), 20))
-        return (
-            sum((self.values_in(row).astype(int) - self.words_in(row) for row in rows), np.zeros(len(self.columns))) > 0
-        )
+        values_over_words = np.zeros(len(self.columns), dtype=int)
+        for row in range(min(len(self), _SAMPLE_ROWS)):
+            values_over_words += self.values_in(row)
+            values_over_words -= self.words_in(row)
+        return values_over_words > 0
 
     def keep_rows(self, keep: Mask | slice) -> "Grid":
+        """Return the grid with only these rows."""
         if not isinstance(keep, slice) and keep.all():
             return self
-        fields = None if self.fields is None else self.fields[keep]
-        return replace(self, cells=self.cells[keep], filled=self.filled[keep], rows=self.rows[keep], fields=fields)
+        return replace(
+            self,
+            cells=self.cells[keep],
+            filled=self.filled[keep],
+            rows=self.rows[keep],
+            field_counts=None if self.field_counts is None else self.field_counts[keep],
+        )
+
+    def above(self, row: int) -> "Grid":
+        """Return the rows above this one."""
+        return self.keep_rows(slice(row))
+
+    def below(self, row: int) -> "Grid":
+        """Return the rows below this one."""
+        return self.keep_rows(slice(row + 1, None))
 
     def keep_columns(self, keep: Mask) -> "Grid":
+        """Return the grid with only these columns."""
         if keep.all():
             return self
         return replace(self, cells=self.cells[:, keep], filled=self.filled[:, keep], columns=self.columns[keep])
 
-    def noting(self, note: str) -> "Grid":
-        return replace(self, notes=(*self.notes, note))
-
-    def warning(self, warning: str) -> "Grid":
-        return replace(self, warnings=(*self.warnings, warning))
-
     def trimmed(self) -> "Grid":
-        """Without empty rows and columns."""
-        return self.keep_columns(self.filled.sum(axis=0) > 0).keep_rows(self.filled.sum(axis=1) > 0)
+        """Return the grid without its empty rows and columns."""
+        used_columns = self.filled.sum(axis=0) > 0
+        used_rows = self.filled.sum(axis=1) > 0
+        return self.keep_columns(used_columns).keep_rows(used_rows)
+
+    def with_remark(self, remark: Note) -> "Grid":
+        """Return the grid with one more note or warning for the user."""
+        return replace(self, remarks=(*self.remarks, remark))
 
 
 def grid_of(name: str, cells: Cells, top: int = 0, left: int = 0) -> Grid:
-    """A rectangle of cells whose corner lies `top` rows and `left` columns into the file."""
+    """Make the grid of a rectangle of cells whose corner lies `top` rows and `left` columns into the file."""
     height, width = cells.shape
-    return Grid(name, cells, cells != "", top + 1 + np.arange(height), left + np.arange(width))
+    return Grid(name, cells, filled=cells != "", rows=top + 1 + np.arange(height), columns=left + np.arange(width))
 
 
-def is_value(cell: Cell) -> bool:
-    """Whether the cell is a number or a date."""
+def note_on_rows(numbers: Indices, rest: str, *, code: str, severity: Severity = "info") -> Note:
+    """Make a note that starts with `Row 3`, `Rows 1, 2` or `9 rows from row 4 to row 80`, and goes on with `rest`."""
+    if len(numbers) > _MOST_ROWS_LISTED:
+        subject = f"{len(numbers):,} rows from row {numbers[0]} to row {numbers[-1]}"
+    else:
+        noun = "Rows" if len(numbers) > 1 else "Row"
+        subject = f"{noun} {', '.join(map(str, numbers))}"
+    return Note(subject, rest, code=code, severity=severity, rows=numbers.tolist())
+
+
+def _is_value(cell: Cell) -> bool:
     return is_numeral(cell) or is_date(text_of(cell)) or is_duration(text_of(cell))
-
-
-def rows_named(numbers: Indices) -> str:
-    """`Row 3`, `Rows 1, 2` or `9 rows from row 4 to row 80`, to start a sentence."""
-    if len(numbers) > 5:
-        return f"{len(numbers):,} rows from row {numbers[0]} to row {numbers[-1]}"
-    return f"Row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"

@@ -10,7 +10,10 @@ from setpoint._support.names import label_key
 from setpoint.data.tables.cells import DASHES, is_missing
 
 _WHOLE_WITH_POINT = re.compile(r"-?\d+\.0+")
+"""A whole number as a program may have saved it, such as `304.0`."""
+
 _CODE = re.compile(r"[A-Z]{2,5}")
+"""An abbreviation in capitals, such as `EU`."""
 
 _FAIR_SHARE = 0.75
 """A spelling with at least this share of a usual level's runs, and at most its inverse, was planned as a level."""
@@ -37,31 +40,43 @@ def levels_of(texts: list[str], counts: list[int]) -> Levels:
     Spellings that differ in case, such as `CO` and `Co`, stay apart if each has its own share of the runs.
     """
     texts = [text.split(".")[0] if _WHOLE_WITH_POINT.fullmatch(text) else text for text in texts]
-    absent = _absent(set(texts))
-    known = {label_key(text) for text in texts}
-    groups: dict[str, Counter[str]] = defaultdict(Counter)
-    for text, count in zip(texts, counts, strict=True):
-        if text not in absent:
-            key = label_key(text)
-            groups[key[:-1] if key.endswith(".") and key[:-1] in known else key][text] += count
-
-    label_of = {text: text for group in groups.values() for text in group}
+    groups = _alike_spellings(texts, counts)
+    label_of: dict[str, str] = {}
     merged = {}
     kept_apart = []
-    unanimous = [group.total() for group in groups.values() if len(group) == 1]
-    for group in groups.values():
+    undisputed_counts = [group.total() for group in groups if len(group) == 1]
+    for group in groups:
         if len(group) == 1:
+            (only_spelling,) = group
+            label_of[only_spelling] = only_spelling
             continue
         cases = _by_case(group)
-        is_planned = len(cases) > 1 and _have_own_shares(cases, unanimous, is_alone=len(groups) == 1)
-        if is_planned:
+        if len(cases) > 1 and _have_own_shares(cases, undisputed_counts, is_alone=len(groups) == 1):
             kept_apart.append([_commonest(spellings) for spellings in cases])
-        for spellings in cases if is_planned else [group]:
+            levels = cases
+        else:
+            levels = [group]
+        for spellings in levels:
             label = _commonest(spellings)
             label_of |= dict.fromkeys(spellings, label)
             if len(spellings) > 1:
                 merged[label] = spellings
     return Levels([label_of.get(text) for text in texts], merged, kept_apart)
+
+
+def _alike_spellings(texts: list[str], counts: list[int]) -> list[Counter[str]]:
+    """Group the texts that differ only in case, spacing or a final full stop, each with its number of rows."""
+    absent = _absent(set(texts))
+    keys = {label_key(text) for text in texts}
+    groups: dict[str, Counter[str]] = defaultdict(Counter)
+    for text, count in zip(texts, counts, strict=True):
+        if text in absent:
+            continue
+        key = label_key(text)
+        if key.endswith(".") and key[:-1] in keys:
+            key = key[:-1]
+        groups[key][text] += count
+    return list(groups.values())
 
 
 def _by_case(group: Counter[str]) -> list[Counter[str]]:
@@ -83,6 +98,8 @@ def _have_own_shares(cases: list[Counter[str]], others: list[int], *, is_alone: 
 
 
 def _commonest(spellings: Counter[str]) -> str:
+    """Return the spelling with most rows. In a tie, one without a full stop and in ordinary characters wins."""
+
     def merit(text: str) -> tuple[int, bool, bool]:
         return spellings[text], not text.endswith("."), unicodedata.is_normalized("NFKC", text)
 
@@ -90,7 +107,7 @@ def _commonest(spellings: Counter[str]) -> str:
 
 
 def _absent(texts: set[str]) -> set[str]:
-    """The texts that mean no value here. `-` is a level beside `+`, `NA` beside `EU`, and `Na` is sodium."""
+    """Return the texts that mean no value here. `-` is a level beside `+`, `NA` beside `EU`, and `Na` is sodium."""
     absent = {text for text in texts if is_missing(text)} - {"Na"}
     levels = texts - absent
     if not levels or levels & {"+", "++"}:

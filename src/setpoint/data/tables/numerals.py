@@ -1,36 +1,46 @@
-"""Numbers as people spell them. Each cell is read twice: with a decimal point, and with a decimal comma."""
+"""The cells of a column as numbers. Each is read twice: with a decimal point, and with a decimal comma.
+
+`_read_cell` says what a cell means, by the grammar in `_support/numerals.py`. A long log would take seconds that way,
+so the two commonest kinds of column are read at one stroke: a workbook's own numbers, and bare digits.
+"""
 
 import math
 import re
-import unicodedata
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Labels, Mask, Vector
+from setpoint._numerics.arrays import Indices, Labels, Mask, Vector
+from setpoint._support.numerals import in_ascii, numeral_value
 from setpoint.data.tables.cells import Cell, Cells, PercentCell, is_missing, text_of
 from setpoint.data.tables.units import split_quantity
 
-_SIGNS = str.maketrans({"−": "-", "–": "-", "‐": "-", "’": "'"})
-_NEGATIVE = re.compile(r"\(([\d., ']+)\)|([\d., ']+)-|- ([\d., ']+)")
-_NOT_PLAIN = re.compile(r"[^0-9.,eE+\-\n]")
+_ACCOUNTING_NEGATIVE = re.compile(r"\(([\d., ']+)\)|([\d., ']+)-|- ([\d., ']+)")
+"""A negative number written as `(12)`, `12-` or `- 12`."""
+
+_NOT_BARE = re.compile(r"[^0-9.,eE+\-\n]")
+"""A character that a bare numeral does not have."""
+
 _SURELY_DECIMAL = re.compile(r"^(?![-+]?[1-9]\d{0,2}\.\d{3}$).*\.", re.MULTILINE)
+"""A line with a point that cannot be grouping thousands."""
+
 _COMMON_GAPS = frozenset({"NA", "na", "N/A", "n/a", "NaN", "nan", "?", "#N/A", "#DIV/0!", "NULL", "null"})
+"""The words for no value that do not keep a column from being read at one stroke."""
+
 _DIGIT = re.compile(r"\d")
-
-
-def _grammar(point: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}})"
-    return re.compile(rf"[-+]?(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d+)?")
-
-
-_WITH_POINT = _grammar(".", ",")
-_WITH_COMMA = _grammar(",", ".")
 
 
 @dataclass(frozen=True)
 class Readings:
-    """A column's cells under either convention, NaN where that convention cannot read them."""
+    """A column's cells under either convention, NaN where that convention cannot read them.
+
+    Attributes:
+        point: The values if the decimal mark is a point.
+        comma: The values if it is a comma.
+        missing: Which cells are empty, or say that there is no value.
+        units: The unit typed beside each number, or the empty string.
+    """
 
     point: Vector
     comma: Vector
@@ -39,116 +49,151 @@ class Readings:
 
     @property
     def numeric(self) -> Mask:
+        """The cells that at least one convention can read."""
         return ~(np.isnan(self.point) & np.isnan(self.comma))
 
     @property
+    def unreadable(self) -> Mask:
+        """The cells that hold something, but no number."""
+        return ~self.numeric & ~self.missing
+
+    @property
     def ambiguous(self) -> Mask:
-        """Cells such as `1,286`."""
+        """The cells, such as `1,286`, that both conventions can read, with different results."""
         return (self.point < self.comma) | (self.point > self.comma)
 
     @property
     def marks(self) -> set[str]:
         """The decimal marks that some cell proves to be in use."""
-        point, comma = ~np.isnan(self.point), ~np.isnan(self.comma)
-        return {mark for mark, proof in ((".", point & ~comma), (",", comma & ~point)) if proof.any()}
+        fits_point = ~np.isnan(self.point)
+        fits_comma = ~np.isnan(self.comma)
+        marks = set()
+        if (fits_point & ~fits_comma).any():
+            marks.add(".")
+        if (fits_comma & ~fits_point).any():
+            marks.add(",")
+        return marks
+
+
+class _CellReading(NamedTuple):
+    """One row of `Readings`."""
+
+    point: float
+    comma: float
+    missing: bool = False
+    unit: str = ""
 
 
 def read_numerals(cells: Cells) -> Readings:
-    """Both readings of every cell."""
+    """Return both readings of every cell."""
     if cells.dtype != object:
-        finite = np.where(np.isfinite(cells), cells, np.nan)
-        return Readings(finite, finite, np.isnan(cells), _no_units(cells))
-    try:
-        if any(isinstance(cell, float) for cell in cells[:100]):
-            return _read_native(cells)
-        return _read_plain(cells)
-    except (TypeError, ValueError):
-        return _read_each(cells)
+        return _read_floats(cells)
+    starts_with_floats = any(isinstance(cell, float) for cell in cells[:100])
+    at_one_stroke = _read_workbook_numbers(cells) if starts_with_floats else _read_bare_digits(cells)
+    return at_one_stroke or _read_each(cells)
 
 
 def is_numeral(cell: Cell) -> bool:
-    """Whether the cell reads as a number, with or without a unit."""
-    point, comma, _, _ = _read_cell(cell)
-    return not (math.isnan(point) and math.isnan(comma))
+    """Return whether the cell reads as a number, with or without a unit."""
+    reading = _read_cell(cell)
+    return not (math.isnan(reading.point) and math.isnan(reading.comma))
 
 
-def _read_native(cells: Cells) -> Readings:
-    """The fast way, for a workbook's own numbers and empty cells."""
-    if any(cell for cell in cells.tolist() if isinstance(cell, str)):
-        raise ValueError("not only numbers")
-    return read_numerals(np.where(cells == "", np.nan, cells).astype(float))
+def distinct_cells(cells: list[Cell]) -> tuple[Indices, list[Cell]]:
+    """Return each cell's position among the distinct cells, and those in their order of appearance."""
+    positions: dict[Cell, int] = {}
+    codes = np.array([positions.setdefault(cell, len(positions)) for cell in cells], dtype=int)
+    return codes, list(positions)
 
 
-def _read_plain(cells: Cells) -> Readings:
-    """The fast way, for bare digits with one kind of mark."""
-    texts = cells.tolist()
-    joined = "\n".join(texts)
-    if not _is_plain(joined):
-        texts = ["" if text in _COMMON_GAPS else text for text in texts]
-        joined = "\n".join(texts)
-    mark, other_mark = ",." if "," in joined else ".,"
-    if not _is_plain(joined) or other_mark in joined or joined.count("\n") != len(texts) - 1:
-        raise ValueError("not plain numerals")
-    if mark == ",":
-        joined = joined.replace(",", ".")
-        texts = joined.split("\n")
-    values = np.array([float(text) if text else math.nan for text in texts])
-    missing = np.isnan(values)
-    values[np.isinf(values)] = np.nan
-    if "." not in joined:
-        other = values
-    elif _SURELY_DECIMAL.search(joined):
-        other = np.full(len(cells), np.nan)
-    else:
-        marked = np.array(["." in text for text in texts])
-        other = values.copy()
-        other[marked] = np.round(1000 * values[marked])
-    point, comma = (values, other) if mark == "." else (other, values)
-    return Readings(point, comma, missing, _no_units(cells))
-
-
-def _is_plain(text: str) -> bool:
-    return text.isascii() and not text.encode().translate(None, b"0123456789.,eE+-\n")
-
-
-def _no_units(cells: Cells) -> Labels:
-    return np.broadcast_to(np.array("", dtype=object), len(cells))
+def _read_cell(cell: Cell) -> _CellReading:
+    if not isinstance(cell, str):
+        value = cell if math.isfinite(cell) else math.nan
+        return _CellReading(value, value, math.isnan(cell))
+    if isinstance(cell, PercentCell):
+        shown = float(cell.removesuffix("%"))
+        return _CellReading(shown, shown, unit="%")
+    if cell[-1:].isdigit() and not _NOT_BARE.search(cell):
+        return _CellReading(numeral_value(cell, "."), numeral_value(cell, ","))
+    text = text_of(cell)
+    if is_missing(text):
+        return _CellReading(math.nan, math.nan, missing=True)
+    if not _DIGIT.search(text):
+        return _CellReading(math.nan, math.nan)
+    numeral, unit = split_quantity(in_ascii(text))
+    if negative := _ACCOUNTING_NEGATIVE.fullmatch(numeral):
+        numeral = "-" + "".join(negative.groups("")).strip()
+    return _CellReading(numeral_value(numeral, "."), numeral_value(numeral, ","), unit=unit)
 
 
 def _read_each(cells: Cells) -> Readings:
-    distinct: dict[Cell, int] = {}
-    codes = np.array([distinct.setdefault(cell, len(distinct)) for cell in cells.tolist()], dtype=int)
-    point, comma, missing, units = np.array([_read_cell(cell) for cell in distinct], dtype=object).reshape(-1, 4).T
-    return Readings(point.astype(float)[codes], comma.astype(float)[codes], missing.astype(bool)[codes], units[codes])
+    codes, distinct = distinct_cells(cells.tolist())
+    readings = [_read_cell(cell) for cell in distinct]
+    return Readings(
+        point=np.array([reading.point for reading in readings], dtype=float)[codes],
+        comma=np.array([reading.comma for reading in readings], dtype=float)[codes],
+        missing=np.array([reading.missing for reading in readings], dtype=bool)[codes],
+        units=np.array([reading.unit for reading in readings], dtype=object)[codes],
+    )
 
 
-def _read_cell(cell: Cell) -> tuple[float, float, bool, str]:
-    if not isinstance(cell, str):
-        value = cell if math.isfinite(cell) else math.nan
-        return value, value, math.isnan(cell), ""
-    if isinstance(cell, PercentCell):
-        shown = float(cell[:-1])
-        return shown, shown, False, "%"
-    text, unit = cell, ""
-    if _NOT_PLAIN.search(text) or not text[-1:].isdigit():
-        text = text_of(cell)
-        if is_missing(text) or not _DIGIT.search(text):
-            return math.nan, math.nan, is_missing(text), ""
-        text, unit = _tidy(text)
-    return _value(text, _WITH_POINT, ".", ","), _value(text, _WITH_COMMA, ",", "."), False, unit
+def _read_floats(values: Vector) -> Readings:
+    finite = np.where(np.isfinite(values), values, np.nan)
+    return Readings(finite, finite, np.isnan(values), _no_units(len(values)))
 
 
-def _tidy(text: str) -> tuple[str, str]:
-    """The numeral in ASCII with its sign in front, and its unit. `10²` is left alone, lest it become 102."""
-    if not text.isascii():
-        text = "".join(unicodedata.normalize("NFKC", c) if "！" <= c <= "～" else c for c in text).translate(_SIGNS)
-    text, unit = split_quantity(text)
-    negative = _NEGATIVE.fullmatch(text)
-    return ("-" + "".join(negative.groups("")).strip() if negative else text), unit
+def _read_workbook_numbers(cells: Cells) -> Readings | None:
+    """Read a column of floats and empty cells. Return None if it holds any text."""
+    if any(cell for cell in cells.tolist() if isinstance(cell, str)):
+        return None
+    return _read_floats(np.where(cells == "", np.nan, cells).astype(float))
 
 
-def _value(text: str, grammar: re.Pattern[str], point: str, thousands: str) -> float:
-    if not grammar.fullmatch(text):
-        return math.nan
-    value = float(text.replace(thousands, "").replace(" ", "").replace("'", "").replace(point, "."))
-    return value if math.isfinite(value) else math.nan
+def _read_bare_digits(cells: Cells) -> Readings | None:
+    """Read a column of bare numerals with one kind of mark, as one text of many lines. Return None for any other."""
+    texts = cells.tolist()
+    try:
+        lines = "\n".join(texts)
+    except TypeError:  # a float, further down
+        return None
+    if not _is_bare(lines):
+        texts = ["" if text in _COMMON_GAPS else text for text in texts]
+        lines = "\n".join(texts)
+    has_commas = "," in lines
+    has_line_for_each_cell = lines.count("\n") == len(texts) - 1
+    if not _is_bare(lines) or not has_line_for_each_cell or (has_commas and "." in lines):
+        return None
+    if has_commas:
+        lines = lines.replace(",", ".")
+        texts = lines.split("\n")
+    try:
+        as_decimals = np.array([float(text) if text else math.nan for text in texts])
+    except ValueError:
+        return None
+    missing = np.isnan(as_decimals)
+    as_decimals[np.isinf(as_decimals)] = np.nan
+    as_thousands = _with_mark_as_thousands(as_decimals, texts, lines)
+    if has_commas:
+        return Readings(as_thousands, as_decimals, missing, _no_units(len(cells)))
+    return Readings(as_decimals, as_thousands, missing, _no_units(len(cells)))
+
+
+def _with_mark_as_thousands(as_decimals: Vector, texts: list[str], lines: str) -> Vector:
+    """Return the values if each point groups thousands. They are all NaN if some point cannot."""
+    if "." not in lines:
+        return as_decimals
+    if _SURELY_DECIMAL.search(lines):
+        return np.full(len(texts), np.nan)
+    has_mark = np.array(["." in text for text in texts])
+    values = as_decimals.copy()
+    values[has_mark] = np.round(1000 * as_decimals[has_mark])
+    return values
+
+
+def _is_bare(lines: str) -> bool:
+    """Return whether `_NOT_BARE` would find nothing. Deleting the bytes is many times faster on a long text."""
+    return lines.isascii() and not lines.encode().translate(None, b"0123456789.,eE+-\n")
+
+
+def _no_units(size: int) -> Labels:
+    return np.broadcast_to(np.array("", dtype=object), size)

@@ -9,6 +9,7 @@ from setpoint.data.tables.table import Table
 from setpoint.errors import TableError
 
 PARQUET_START = b"PAR1"
+"""The first bytes of every Parquet file."""
 
 
 def is_parquet(content: bytes) -> bool:
@@ -38,4 +39,4 @@ def read_parquet(name: str, content: bytes, decimal: str | None) -> Table:
         frame = frame.reset_index(named_levels)
     if frame.empty:
         raise TableError(f"{name} has no rows. Add one row for each run.")
-    return table_from_frame(frame, name, range(1, len(frame) + 1), decimal=decimal)
+    return table_from_frame(frame, name, rows=range(1, len(frame) + 1), decimal=decimal)

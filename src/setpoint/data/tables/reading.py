@@ -1,25 +1,37 @@
 """From a path to a table: the kind of file, and the choice of sheet."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from setpoint._support.names import has_name, hint, listing, match, quote
 from setpoint._support.store.locks import retry_while_locked
 from setpoint.data.tables import limits
 from setpoint.data.tables.delimited import read_delimited
 from setpoint.data.tables.grid import Grid
-from setpoint.data.tables.layout import table_of
+from setpoint.data.tables.layout import table_from_grid
 from setpoint.data.tables.parquet import is_parquet, read_parquet
+from setpoint.data.tables.remedies import NAME_THE_SHEET
 from setpoint.data.tables.table import Table
 from setpoint.errors import TableError
+from setpoint.messages import Note, Phrase
 
 if TYPE_CHECKING:
     from setpoint.data.tables.workbook import Workbook
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NAME_THE_SHEET = 'Choose one with --sheet (sheet = "..." in a study file).'
+"""The first bytes of a zip archive, which xlsx and ods are, and of an xls file."""
+
+_HEADER_ROWS = 10
+"""How many rows of a sheet that was refused are searched for the wanted columns."""
+
+
+class _Merit(NamedTuple):
+    """How likely a sheet is to hold the runs. Merits are compared field by field."""
+
+    wanted_columns: int
+    has_numbers: bool  # enough of them to be more than notes
 
 
 def read_table(
@@ -32,46 +44,49 @@ def read_table(
 ) -> Table:
     """Read the table in a text file, a workbook or a Parquet file, which are told apart by content.
 
-    The `wanted` columns help to choose among sheets, and among the tables on one sheet.
+    Args:
+        path: The file.
+        sheet: The sheet of a workbook. By default, the only one that could hold the runs.
+        encoding: The encoding of a text file. By default it is detected.
+        decimal: The decimal mark, for a column that does not show its own.
+        wanted: Columns that the table should have. They help to choose among sheets, and among the tables on one.
+
+    Raises:
+        TableError: If the file cannot be opened, or does not hold one table with a header.
     """
     if decimal not in (None, ".", ","):
         raise TableError(f'The decimal mark must be "." or ",", not {quote(decimal)}.')
     path = Path(path)
-    content = _content(path)
-    if not content.startswith(_WORKBOOK_STARTS):
-        if sheet is not None:
-            kind = "a Parquet file" if is_parquet(content) else "a text file"
-            raise TableError(f"{path.name} is {kind}, so it has no sheet {quote(sheet)}. Leave the sheet out.")
-        if is_parquet(content):
-            return read_parquet(path.name, content, decimal)
-        return table_of(read_delimited(path.name, content, encoding), decimal, wanted)
-    from setpoint.data.tables.workbook import Workbook
-
-    book = Workbook(path, content)
-    if sheet is None:
-        return _only_candidate(book, decimal, wanted)
-    found = match(sheet, book.sheets, TableError)
-    if found is None:
-        raise TableError(f"{book.name} has no sheet {quote(sheet)}. {hint(sheet, book.sheets)}")
-    return table_of(book.grid(found), decimal, wanted)
+    content = _read_bytes(path)
+    if content.startswith(_WORKBOOK_STARTS):
+        return _read_workbook(_open_workbook(path, content), sheet, decimal, wanted)
+    if sheet is not None:
+        kind = "a Parquet file" if is_parquet(content) else "a text file"
+        raise TableError(f"{path.name} is {kind}, so it has no sheet {quote(sheet)}. Leave the sheet out.")
+    if is_parquet(content):
+        return read_parquet(path.name, content, decimal)
+    return table_from_grid(read_delimited(path.name, content, encoding), decimal, wanted)
 
 
 def sheet_names(path: Path) -> list[str]:
-    """Those of a workbook. A text file has none."""
-    from setpoint.data.tables.workbook import Workbook
+    """Return the names of a workbook's sheets. A text file has none."""
+    content = _read_bytes(path)
+    if not content.startswith(_WORKBOOK_STARTS):
+        return []
+    return _open_workbook(path, content).sheets
 
-    content = _content(path)
-    return Workbook(path, content).sheets if content.startswith(_WORKBOOK_STARTS) else []
 
-
-def _content(path: Path) -> bytes:
+def _read_bytes(path: Path) -> bytes:
     try:
         if path.is_dir():
             raise TableError(f"{path} is a folder. Name the file that holds the table.")
         limits.check_bytes(path.name, path.stat().st_size, limits.MAX_FILE_BYTES, "takes")
         content = retry_while_locked(lambda: _first_bytes(path))
     except FileNotFoundError:
-        raise TableError(f"{path} does not exist. Check the name and the folder.") from None
+        remedy = "does not exist. Check the name and the folder."
+        raise TableError(
+            f"{path} ", Phrase(python=remedy, command=remedy, app="is not here. Drop it under Data.")
+        ) from None
     except PermissionError as error:
         raise TableError(
             f"{path} cannot be opened: {error.strerror}. Close it if another program, such as Excel, has it open, "
@@ -79,6 +94,7 @@ def _content(path: Path) -> bytes:
         ) from None
     except OSError as error:
         raise TableError(f"{path} cannot be opened: {error.strerror}. Check that you may read it.") from None
+    # A pipe states no size, so what was read is checked too.
     limits.check_bytes(path.name, len(content), limits.MAX_FILE_BYTES, "takes over")
     return content
 
@@ -88,45 +104,79 @@ def _first_bytes(path: Path) -> bytes:
         return file.read(limits.MAX_FILE_BYTES + 1)
 
 
-def _only_candidate(book: "Workbook", decimal: str | None, wanted: Sequence[str]) -> Table:
-    """The one sheet that fits best. A sheet that is refused still competes, lest a side table win by default."""
-    grids = {sheet: grid for sheet in book.visible or book.sheets if len(grid := book.grid(sheet).trimmed())}
-    if not grids:
+def _open_workbook(path: Path, content: bytes) -> "Workbook":
+    from setpoint.data.tables.workbook import Workbook
+
+    return Workbook(path, content)
+
+
+def _read_workbook(book: "Workbook", sheet: str | None, decimal: str | None, wanted: Sequence[str]) -> Table:
+    if sheet is None:
+        return _read_best_sheet(book, decimal, wanted)
+    meant = match(sheet, book.sheets, TableError)
+    if meant is None:
+        raise TableError(f"{book.name} has no sheet {quote(sheet)}. {hint(sheet, book.sheets)}")
+    return table_from_grid(book.grid(meant), decimal, wanted)
+
+
+def _read_best_sheet(book: "Workbook", decimal: str | None, wanted: Sequence[str]) -> Table:
+    """Read the one sheet that fits best. A sheet that is refused still competes, lest a side table win by default."""
+    tables: dict[str, Table] = {}
+    refusals: dict[str, TableError] = {}
+    merits: dict[str, _Merit] = {}
+    for sheet in book.visible or book.sheets:
+        grid = book.grid(sheet).trimmed()
+        if not len(grid):
+            continue
+        try:
+            tables[sheet] = table_from_grid(grid, decimal, wanted)
+        except TableError as error:
+            refusals[sheet] = error
+            merits[sheet] = _merit_of_refused(grid, wanted)
+        else:
+            merits[sheet] = _merit_of_table(tables[sheet], wanted)
+    if not merits:
         raise TableError(f"{book.name} is empty: no visible sheet holds any cell. Save the table in it again.")
-    results = {sheet: _attempt(grid, decimal, wanted) for sheet, grid in grids.items()}
-    merits = {sheet: _merit(grids[sheet], result, wanted) for sheet, result in results.items()}
-    best = [sheet for sheet, merit in merits.items() if merit == max(merits.values())]
-    tables = [table for sheet in best if isinstance(table := results[sheet], Table)]
-    if len(best) > 1 and tables:
-        for name in wanted:
-            if not has_name(tables[0].columns, name):
-                known = dict.fromkeys(column for table in tables for column in table.columns)
-                raise TableError(
-                    f"{book.name} has no sheet with every column needed: {quote(name)} is missing. {hint(name, known)}"
-                )
-        raise TableError(f"{book.name} has several sheets that could hold the runs: {listing(best)}. {_NAME_THE_SHEET}")
-    chosen = results[best[0]]
-    if isinstance(chosen, TableError):
-        raise chosen
-    if len(grids) == 1:
-        return chosen
-    note = f"Sheet {quote(best[0])} read, and not {listing([sheet for sheet in grids if sheet != best[0]], 'or')}."
-    return replace(chosen, _layout_notes=(note, *chosen._layout_notes))
+
+    highest = max(merits.values())
+    best = [sheet for sheet, merit in merits.items() if merit == highest]
+    best_tables = [tables[sheet] for sheet in best if sheet in tables]
+    if len(best) > 1 and best_tables:
+        raise _tie_error(book.name, best, best_tables, wanted)
+    chosen = best[0]
+    if chosen in refusals:
+        raise refusals[chosen]
+    others = [sheet for sheet in merits if sheet != chosen]
+    if not others:
+        return tables[chosen]
+    text = f"Sheet {quote(chosen)} read, and not {listing(others, 'or')}."
+    return tables[chosen].with_remark(Note(text, code="chosen-sheet", sheet=chosen))
 
 
-def _attempt(grid: Grid, decimal: str | None, wanted: Sequence[str]) -> Table | TableError:
-    try:
-        return table_of(grid, decimal, wanted)
-    except TableError as error:
-        return error
+def _tie_error(name: str, sheets: list[str], tables: list[Table], wanted: Sequence[str]) -> TableError:
+    """Return the error for sheets that fit equally well. Often that is because a wanted column is misspelt."""
+    for column in wanted:
+        if not has_name(tables[0].columns, column):
+            known = dict.fromkeys(chain.from_iterable(table.columns for table in tables))
+            return TableError(
+                f"{name} has no sheet with every column needed: {quote(column)} is missing. {hint(column, known)}"
+            )
+    return TableError(f"{name} has several sheets that could hold the runs: {listing(sheets)}. ", NAME_THE_SHEET)
 
 
-def _merit(grid: Grid, result: Table | TableError, wanted: Sequence[str]) -> tuple[int, bool]:
-    """How many of the wanted columns a sheet has, and whether it has numbers enough to be more than notes."""
-    if isinstance(result, Table):
-        names: Sequence[str] = result.columns
-        has_numbers = len(names) > 1 and any(result.kind(name) == "number" for name in names)
-    else:
-        names = [text for row in range(min(len(grid), 10)) if grid.filled[row].sum() > 1 for text in grid.texts(row)]
-        has_numbers = len(grid) > 3 and grid.numeric.sum() > 1
-    return sum(has_name(names, name) for name in wanted), bool(has_numbers)
+def _merit_of_table(table: Table, wanted: Sequence[str]) -> _Merit:
+    return _Merit(
+        wanted_columns=sum(has_name(table.columns, name) for name in wanted),
+        has_numbers=len(table.columns) > 1 and any(table.kind(column) == "number" for column in table.columns),
+    )
+
+
+def _merit_of_refused(grid: Grid, wanted: Sequence[str]) -> _Merit:
+    possible_names: list[str] = []
+    for row in range(min(len(grid), _HEADER_ROWS)):
+        if grid.filled[row].sum() > 1:
+            possible_names += grid.texts(row)
+    return _Merit(
+        wanted_columns=sum(has_name(possible_names, name) for name in wanted),
+        has_numbers=len(grid) > 3 and bool(grid.numeric.sum() > 1),
+    )

@@ -13,52 +13,63 @@ from setpoint._support.names import count, join, listing, name_key, plain, quote
 from setpoint.data.tables.cells import UNSAVED_FORMULA, is_error, text_of
 from setpoint.data.tables.column import Column
 from setpoint.data.tables.durations import HOUR, runs_like_a_clock
+from setpoint.messages import Note
 
 _MOST_LEVELS = 30
 """With more distinct texts than this, a column holds remarks or names, and a merged pair changes little."""
+
 _MOST_EXAMPLES = 5
+"""The most groups of spellings that are named for one column."""
+
 _LARGEST_CATEGORY = 2000
+"""With more distinct texts than this, a column is not searched for spellings at all."""
+
+_MINUTES_AND_SECONDS = ("min:s", "min:sec", "mm:ss", "m:ss")
+"""The units by which a header says that `1:30` is a minute and a half."""
 
 
-def reading_notes(column: Column) -> Iterator[str]:
+def reading_notes(column: Column) -> Iterator[Note]:
     """Yield a sentence for each harmless choice that was made in reading the column."""
-    if column.kind == "date" or column.cells.dtype != object:
+    if column.kind == "date" or not column.may_hold_text:
         return
-    subject = f"Column {quote(column.name)}"
-    suspects = column.cells if column.kind == "text" else column.cells[column.readings.missing]
-    errors = [cell for cell in suspects.tolist() if isinstance(cell, str) and is_error(cell)]
-    errors = [error for error in errors if error != UNSAVED_FORMULA]
-    if errors:
-        yield f"{subject}: {count(len(errors), 'cell')} with {listing(sorted(set(errors)), 'or')} read as empty."
+    if errors := _formula_errors(column):
+        kinds = listing(sorted(set(errors)), "or")
+        yield _note(column, f": {count(len(errors), 'cell')} with {kinds} read as empty.", code="error-cells")
     if _could_be_category(column):
         slips = {label: group for label, group in column.levels.merged.items() if not _may_be_levels(column, group)}
         if slips:
-            yield f"{subject}: {_mergers(slips)}."
+            yield _note(column, f": {_mergers(slips)}.", code="merged-spellings")
     if column.kind == "number" and not column.faults:
-        yield from _number_notes(column, subject)
+        yield from _number_notes(column)
 
 
-def reading_warnings(column: Column) -> Iterator[str]:
+def reading_warnings(column: Column) -> Iterator[Note]:
     """Yield a sentence for each choice in reading the column that could change the answer, with its remedy."""
-    if column.cells.dtype != object:
+    if not column.may_hold_text:
         return
-    subject = f"Column {quote(column.name)}"
     if column.unsaved.any():
-        yield (
-            f"{subject} has {count(int(column.unsaved.sum()), 'formula')} without a saved value. "
-            "Open the workbook in Excel or LibreOffice and save it, so that they are calculated."
+        yield _warning(
+            column,
+            f" has {count(int(column.unsaved.sum()), 'formula')} without a saved value. "
+            "Open the workbook in Excel or LibreOffice and save it, so that they are calculated.",
+            code="unsaved-formulas",
         )
-    yield from _time_warnings(column, subject)
-    if not _could_be_category(column):
-        return
-    doubtful = {label: group for label, group in column.levels.merged.items() if _may_be_levels(column, group)}
-    if doubtful:
-        yield f"{subject}: {_mergers(doubtful)}. If they are different levels, give them names that differ in more."
-    for labels in column.levels.kept_apart[:_MOST_EXAMPLES]:
-        yield (
-            f"{subject}: {listing(labels)} are kept apart, since each has its own share of the runs. "
-            "If they are one level, spell them alike."
-        )
+    yield from _time_warnings(column)
+    if _could_be_category(column):
+        yield from _level_warnings(column)
+
+
+def _note(column: Column, rest: str, *, code: str) -> Note:
+    return Note(f"Column {quote(column.name)}{rest}", code=code, column=column.name)
+
+
+def _warning(column: Column, rest: str, *, code: str) -> Note:
+    return Note(f"Column {quote(column.name)}{rest}", code=code, severity="check", column=column.name)
+
+
+def _formula_errors(column: Column) -> list[str]:
+    suspects = column.cells if column.kind == "text" else column.cells[column.readings.missing]
+    return [cell for cell in suspects.tolist() if isinstance(cell, str) and is_error(cell) and cell != UNSAVED_FORMULA]
 
 
 def _could_be_category(column: Column) -> bool:
@@ -66,44 +77,67 @@ def _could_be_category(column: Column) -> bool:
     return column.kind == "text" and len(set(column.cells.tolist())) <= _LARGEST_CATEGORY
 
 
-def _number_notes(column: Column, subject: str) -> Iterator[str]:
+def _number_notes(column: Column) -> Iterator[Note]:
     readings = column.readings
     if column.durations is not None:
         if not column.durations.is_guessed:
-            yield f"{subject}: {_example(column, readings.units != '')} {column.unit}, and so on."
-    elif column.cell_unit == "%":
-        bare = (readings.units == "") & (np.abs(column.values) > 0)
-        if bare.any():
-            yield f"{subject} holds percentages, so {_example(column, bare)}%, and so on."
-        else:
-            yield f"{subject}: {_example(column, readings.numeric)}, and so on."
+            example = _example(column, readings.units != "")
+            yield _note(column, f": {example} {column.unit}, and so on.", code="durations")
+    elif column.cell_unit == "%" and column.bare_numbers.any():
+        example = _example(column, column.bare_numbers)
+        yield _note(column, f" holds percentages, so {example}%, and so on.", code="bare-percentages")
     elif column.cell_unit:
-        yield f"{subject}: {_example(column, readings.numeric)}, and so on."
-    elif (grouped := readings.ambiguous & (np.abs(column.values) >= 1000)).any():
-        yield f"{subject}: {_example(column, grouped)}, and so on."
+        yield _note(column, f": {_example(column, readings.numeric)}, and so on.", code="unit-in-cells")
+    else:
+        in_thousands = readings.ambiguous & (np.abs(column.values) >= 1000)
+        if in_thousands.any():
+            yield _note(column, f": {_example(column, in_thousands)}, and so on.", code="thousands-separator")
 
 
-def _time_warnings(column: Column, subject: str) -> Iterator[str]:
-    if column.durations is None:
+def _time_warnings(column: Column) -> Iterator[Note]:
+    durations = column.durations
+    if durations is None:
         return
-    timed = ~np.isnan(column.durations.seconds)
-    seconds = column.durations.seconds[timed]
+    timed = durations.timed
     if column.holds_times_of_day:
-        if not column.neighbours.has_dates and not runs_like_a_clock(column.durations.on_clock[timed]):
-            yield (
-                f"{subject} is taken for times of day, which are no factor. "
-                "If it holds durations, end its header with [min:s] or [h:min]."
+        if not column.neighbours.has_dates and not runs_like_a_clock(durations.on_clock[timed]):
+            yield _warning(
+                column,
+                " is taken for times of day, which are no factor. "
+                "If it holds durations, end its header with [min:s] or [h:min].",
+                code="times-of-day",
             )
-    elif column.durations.is_guessed:
-        two_parts = timed & (column.durations.seconds != column.durations.on_clock)
-        yield (
-            f"{subject} is taken for minutes and seconds, so {_example(column, two_parts)} s. "
-            "End its header with [min:s] to confirm that, or with [h:min] if it holds hours and minutes."
+    elif durations.is_guessed:
+        has_two_parts = timed & (durations.seconds != durations.on_clock)
+        yield _warning(
+            column,
+            f" is taken for minutes and seconds, so {_example(column, has_two_parts)} s. "
+            "End its header with [min:s] to confirm that, or with [h:min] if it holds hours and minutes.",
+            code="minutes-and-seconds",
         )
-    elif name_key(column.header_unit) in ("min:s", "min:sec", "mm:ss", "m:ss") and _are_hours_and_minutes(seconds):
-        yield (
-            f"{subject} holds hours and minutes, whatever its header says: {_example(column, timed)} s. "
-            "A spreadsheet takes a typed 1:30 for an hour and a half, so type 0:01:30 for a minute and a half."
+    elif name_key(column.header_unit) in _MINUTES_AND_SECONDS and _are_hours_and_minutes(durations.seconds[timed]):
+        yield _warning(
+            column,
+            f" holds hours and minutes, whatever its header says: {_example(column, timed)} s. "
+            "A spreadsheet takes a typed 1:30 for an hour and a half, so type 0:01:30 for a minute and a half.",
+            code="hours-and-minutes",
+        )
+
+
+def _level_warnings(column: Column) -> Iterator[Note]:
+    doubtful = {label: group for label, group in column.levels.merged.items() if _may_be_levels(column, group)}
+    if doubtful:
+        yield _warning(
+            column,
+            f": {_mergers(doubtful)}. If they are different levels, give them names that differ in more.",
+            code="merged-levels",
+        )
+    for labels in column.levels.kept_apart[:_MOST_EXAMPLES]:
+        yield _warning(
+            column,
+            f": {listing(labels)} are kept apart, since each has its own share of the runs. "
+            "If they are one level, spell them alike.",
+            code="levels-kept-apart",
         )
 
 
@@ -112,21 +146,22 @@ def _are_hours_and_minutes(seconds: Vector) -> bool:
 
 
 def _example(column: Column, rows: Mask) -> str:
+    """Return `"2 mm" is read as 2`, for the first of these rows."""
     row = int(np.argmax(rows))
     return f"{quote(text_of(column.cells[row]))} is read as {plain(float(column.values[row]))}"
 
 
 def _may_be_levels(column: Column, spellings: Counter[str]) -> bool:
     """Return whether a second spelling is too common to pass for a slip of the hand."""
-    second = spellings.most_common(2)[1][1]
-    return second >= max(2, spellings.total() / 5) and len(column.levels.labels) <= _MOST_LEVELS
+    second_commonest = sorted(spellings.values())[-2]
+    return second_commonest >= max(2, spellings.total() / 5) and len(column.levels.labels) <= _MOST_LEVELS
 
 
 def _mergers(groups: dict[str, Counter[str]]) -> str:
-    phrases = [
-        f"{listing([text for text in spellings if text != label], 'or')} is read as {quote(label)}"
-        for label, spellings in groups.items()
-    ]
+    phrases = []
+    for label, spellings in groups.items():
+        others = [text for text in spellings if text != label]
+        phrases.append(f"{listing(others, 'or')} is read as {quote(label)}")
     if len(phrases) > _MOST_EXAMPLES:
-        phrases[_MOST_EXAMPLES:] = ["so on"]
+        phrases = [*phrases[:_MOST_EXAMPLES], "so on"]
     return join(phrases)

@@ -15,35 +15,55 @@ from setpoint.data.tables.column import Column, Kind
 from setpoint.data.tables.conventions import Convention
 from setpoint.data.tables.remarks import reading_notes, reading_warnings
 from setpoint.errors import TableError
+from setpoint.messages import Message, Note
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    """Rows are counted from 0 in calls, and as the file numbers them in messages."""
+    """Named columns of cells, as read from a file or a DataFrame.
+
+    Rows are counted from 0 in calls, and as the file numbers them in messages. A column may be named in any way that
+    `find` accepts.
+
+    Attributes:
+        name: What messages call the table, such as `runs.xlsx, sheet "Trials"`.
+    """
 
     name: str
-    _columns: Mapping[str, Column]
-    _rows: Indices
-    _row_numbers: Indices
-    _layout_notes: tuple[str, ...] = ()
-    _letters: Mapping[str, str] = field(default_factory=dict)
-    _layout_warnings: tuple[str, ...] = ()
-    _frame_index: "pd.Index[Any] | None" = None
+    _columns: Mapping[str, Column]  # with every row that was read, so that a part is parsed as the whole is
+    _rows: Indices  # which of the rows that were read this table has
+    _row_numbers: Indices  # in the file, of every row that was read
+    _layout_notes: tuple[Note, ...] = ()
+    _letters: Mapping[str, str] = field(default_factory=dict)  # of each column, in a workbook
+    _layout_warnings: tuple[Note, ...] = ()
+    _frame_index: "pd.Index[Any] | None" = None  # of the caller's DataFrame
 
     @property
     def columns(self) -> tuple[str, ...]:
+        """The headers, from left to right."""
         return tuple(self._columns)
 
     @cached_property
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Note, ...]:
         """Plain sentences on the harmless things that were chosen or skipped in reading."""
-        return self._layout_notes + tuple(note for column in self._columns.values() for note in reading_notes(column))
+        notes = list(self._layout_notes)
+        for column in self._columns.values():
+            notes += reading_notes(column)
+        return tuple(notes)
 
     @cached_property
-    def warnings(self) -> tuple[str, ...]:
+    def warnings(self) -> tuple[Note, ...]:
         """Choices made in reading that could change the answer, each with the way to settle it."""
-        of_columns = (warning for column in self._columns.values() for warning in reading_warnings(column))
-        return (*self._layout_warnings, *of_columns)
+        warnings = list(self._layout_warnings)
+        for column in self._columns.values():
+            warnings += reading_warnings(column)
+        return tuple(warnings)
+
+    @property
+    def decimal_mark(self) -> str:
+        """The decimal mark that the table's author uses."""
+        any_column = next(iter(self._columns.values()))
+        return "," if any_column.neighbours.has_decimal_commas else "."
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -51,39 +71,38 @@ class Table:
     def __repr__(self) -> str:
         return f"<Table {self.name}: {len(self)} rows, {len(self._columns)} columns>"
 
+    # The contents of a column
+
     def find(self, name: str) -> str:
-        """The column that `name` means."""
-        found = name if name in self._columns else match(text_of(name), self._columns, TableError)
-        if found is None:
+        """Return the header that `name` means, whatever its case, spacing and unit, or raise `TableError`."""
+        if name in self._columns:
+            return name
+        header = match(text_of(name), self._columns, TableError)
+        if header is None:
             raise TableError(f"{self.name} has no column {quote(name)}. {hint(name, self._columns)}")
-        return found
+        return header
 
     def kind(self, column: str) -> Kind:
-        """What the column mostly holds, judged on all the rows of the file."""
+        """Return what the column mostly holds, judged on all the rows of the file."""
         return self._column(column).kind
 
     def numbers(self, column: str) -> Vector:
-        """The column as numbers, NaN where a cell is empty."""
+        """Return the column as numbers, NaN where a cell is empty. A cell that is no number raises `TableError`."""
         for rows, complaint in self.faults(column):
             if len(rows):
                 raise TableError(self.complaint(column, rows, complaint))
         return self.readable_numbers(column)
 
-    def faults(self, column: str) -> list[tuple[Indices, str]]:
-        """Every row that `numbers` would refuse, by complaint."""
-        return [(np.flatnonzero(rows[self._rows]), complaint) for rows, complaint in self._column(column).faults]
-
-    def complaint(self, column: str, rows: Indices, complaint: str) -> str:
-        """A message that names the first of these cells, and counts them."""
-        more = f" The column has {len(rows):,} such cells." if len(rows) > 1 else ""
-        return self._about_cell(self._column(column), int(self._rows[rows[0]]), complaint + more)
-
     def readable_numbers(self, column: str) -> Vector:
-        """As `numbers`, but never raising: good enough to judge a column by, not to model it."""
+        """Return what `numbers` would, but never raise: good enough to judge a column by, not to model it."""
         return self._column(column).values[self._rows]
 
+    def faults(self, column: str) -> list[tuple[Indices, str]]:
+        """Return the rows that `numbers` would refuse, with the complaint about each group of them."""
+        return [(np.flatnonzero(fault.rows[self._rows]), fault.complaint) for fault in self._column(column).faults]
+
     def labels(self, column: str) -> Labels:
-        """The column as levels of a category, None where a cell is empty."""
+        """Return the column as levels of a category, None where a cell is empty."""
         return self._column(column).labels[self._rows]
 
     def spellings(self, column: str) -> Labels:
@@ -93,6 +112,10 @@ class Table:
         """
         return self._column(column).spellings[self._rows]
 
+    def cells(self, column: str) -> Cells:
+        """Return a copy of the column's cells as the file has them, before any parsing."""
+        return self._column(column).cells[self._rows]
+
     def unit(self, column: str) -> str:
         """Return the unit of the column's numbers: the header's, else the one in its cells, else the empty string.
 
@@ -101,60 +124,90 @@ class Table:
         return self._column(column).unit
 
     def times(self, column: str) -> Vector:
-        """The column as seconds since 1970, NaN where a cell is empty."""
+        """Return the column as seconds since 1970, NaN where a cell is empty."""
         parsed = self._column(column)
         try:
             return parsed.times[self._rows]
         except CellError as error:
             raise TableError(self._about_cell(parsed, error.row, str(error))) from None
 
+    def to_frame(self) -> pd.DataFrame:
+        """Return the input as read: clean numeric columns as numbers; durations and everything else as text."""
+        return pd.DataFrame({name: _as_read(column)[self._rows] for name, column in self._columns.items()})
+
+    # Pointing into the user's file
+
     def row_number(self, row: int) -> int:
-        """The number that the row has in the file."""
+        """Return the number that the row has in the file."""
         return int(self._row_numbers[self._rows[row]])
 
     def row_numbers(self, rows: Indices) -> list[int]:
+        """Return the numbers that these rows have in the file."""
         return [self.row_number(row) for row in rows.tolist()]
 
     def index_labels(self, rows: Indices | Sequence[int]) -> list[Any]:
         """Return what the caller calls these rows: the index labels of their DataFrame, or a file's row numbers."""
         as_read = self._rows[np.asarray(rows, dtype=int)]
         if self._frame_index is None:
-            return list(self._row_numbers[as_read].tolist())
+            return self._row_numbers[as_read].tolist()
         return self._frame_index[as_read].tolist()
 
     def rows_text(self, rows: Indices) -> str:
-        """`row 3` or `rows 3 and 8`, as the file numbers them."""
-        return f"row{'s' * (len(rows) > 1)} {join(map(str, self.row_numbers(rows)))}"
+        """Return `row 3` or `rows 3 and 8`, as the file numbers them."""
+        noun = "rows" if len(rows) > 1 else "row"
+        return f"{noun} {join(map(str, self.row_numbers(rows)))}"
 
     def where(self, row: int, column: str | None = None) -> str:
-        """`runs.xlsx, sheet "Trials", cell D11` or `runs.csv, row 11`."""
-        return self._place(self.row_number(row), column and self.find(column))
+        """Return the place of a row or a cell, as `runs.xlsx, sheet "Trials", cell D11` or `runs.csv, row 11`."""
+        header = self.find(column) if column else ""
+        return self._place(self.row_number(row), header)
+
+    def complaint(self, column: str, rows: Indices, complaint: str) -> Message:
+        """Return a message that names the first of these cells, goes on with the complaint, and counts them."""
+        message = self._about_cell(self._column(column), int(self._rows[rows[0]]), complaint)
+        if len(rows) > 1:
+            message += f" The column has {len(rows):,} such cells."
+        return message
+
+    # Changed copies
 
     def take(self, rows: Indices) -> "Table":
-        """These rows only, still numbered as in the file."""
-        return replace(self, _rows=self._rows[rows if len(rows) else slice(0)])
+        """Return a table of these rows only, still numbered as in the file."""
+        if not len(rows):  # an empty array may be one of floats, which cannot index
+            return replace(self, _rows=self._rows[:0])
+        return replace(self, _rows=self._rows[rows])
+
+    def with_cells(self, column: str, cells: Cells) -> "Table":
+        """Return the table with other cells in this column, one for each of its rows."""
+        old = self._column(column)
+        all_cells = old.cells.copy()
+        all_cells[self._rows] = cells
+        return replace(self, _columns={**self._columns, old.name: replace(old, cells=all_cells)})
+
+    def with_remark(self, remark: Note) -> "Table":
+        """Return the table with one more remark, which leads its `warnings` or its `notes` by its severity."""
+        if remark.severity == "check":
+            return replace(self, _layout_warnings=(remark, *self._layout_warnings))
+        return replace(self, _layout_notes=(remark, *self._layout_notes))
 
     def with_percent_as_fraction(self) -> "Table":
         """Return the table with `12%` read as 0.12, as the models of formats 1 and 2 learned it."""
         columns = {name: column.with_percent_as_fraction() for name, column in self._columns.items()}
         return replace(self, _columns=columns)
 
-    def to_frame(self) -> pd.DataFrame:
-        """The input as read: clean numeric columns as numbers; durations and everything else as text."""
-        return pd.DataFrame({name: _as_read(column)[self._rows] for name, column in self._columns.items()})
-
     def _column(self, name: str) -> Column:
         return self._columns[self.find(name)]
 
-    def _place(self, number: int, column: str | None) -> str:
-        letters = self._letters.get(column or "")
-        return f"{self.name}, cell {letters}{number}" if letters else f"{self.name}, row {number}"
+    def _place(self, row_number: int, header: str) -> str:
+        if letters := self._letters.get(header):
+            return f"{self.name}, cell {letters}{row_number}"
+        return f"{self.name}, row {row_number}"
 
-    def _about_cell(self, column: Column, row: int, complaint: str) -> str:
-        place = self._place(int(self._row_numbers[row]), column.name)
-        if column.cells[row] == UNSAVED_FORMULA:
-            return f"{place}: the formula in column {quote(column.name)} {complaint}"
-        return f"{place}: {quote(text_of(column.cells[row]))} in column {quote(column.name)} {complaint}"
+    def _about_cell(self, column: Column, row_as_read: int, complaint: str) -> Message:
+        place = self._place(int(self._row_numbers[row_as_read]), column.name)
+        cell = column.cells[row_as_read]
+        subject = "the formula" if cell == UNSAVED_FORMULA else quote(text_of(cell))
+        return Message(f"{place}: {subject} in column {quote(column.name)} ", complaint)
 
 
 def build_table(
@@ -164,24 +217,34 @@ def build_table(
     *,
     decimal: str | None = None,
     delimiter: str | None = None,
-    notes: Sequence[str] = (),
-    warnings: Sequence[str] = (),
+    remarks: Sequence[Note] = (),
     letters: Mapping[str, str] | None = None,
     frame_index: "pd.Index[Any] | None" = None,
 ) -> Table:
-    """A table of these columns, which share one convention for the decimal mark."""
+    """Make a table of columns that share one convention for the decimal mark.
+
+    Args:
+        name: What messages call the table.
+        cells: The cells under each header.
+        row_numbers: What messages call each row.
+        decimal: The user's word on the decimal mark.
+        delimiter: The separator, if the cells come from a text file.
+        remarks: The notes and warnings on the file's layout.
+        letters: The letters of each column, if the cells come from a workbook.
+        frame_index: The index, if they come from the caller's DataFrame.
+    """
     convention = Convention(delimiter)
-    convention.columns += [Column(header, column, decimal, convention) for header, column in cells.items()]
-    columns = {column.name: column for column in convention.columns}
+    columns = {header: Column(header, column, decimal, convention) for header, column in cells.items()}
+    convention.columns += columns.values()
     return Table(
         name,
-        columns,
-        np.arange(len(row_numbers)),
-        row_numbers,
-        tuple(notes),
-        letters or {},
-        tuple(warnings),
-        frame_index,
+        _columns=columns,
+        _rows=np.arange(len(row_numbers)),
+        _row_numbers=row_numbers,
+        _layout_notes=tuple(remark for remark in remarks if remark.severity != "check"),
+        _layout_warnings=tuple(remark for remark in remarks if remark.severity == "check"),
+        _letters=letters or {},
+        _frame_index=frame_index,
     )
 
 

@@ -5,25 +5,51 @@ import unicodedata
 
 from setpoint._support.names import name_key
 
-_SYMBOL = (
-    r"(?:[nμumcdkMG]?(?:m|g|s|l|L|N|Pa|pa|W|J|V|A|Hz|S|Ω|bar|mol|Nm|Wh)|K|C|F|h|t|r|°[CF]?|[$€£¥]|EUR|USD|%|‰|HV[\d.]*|HR[ABC]|HBW?|dB"
-    r"|(?i:rpm|rev|min|mins|sec|secs|hr|hrs|hours?|days?|deg ?[CF]?|degrees?|rad|psi|ksi|mpa|gpa|kpa|kw|kn|inch|in|ft"
-    r"|lbf?|ppm|ipm|ipr|sfm|sccm|slm|cycles?|pcs|tooth|microns?|ohms?|(?:wt|vol|at)\.? ?%|% ?(?:wt|vol|rh)|u))"
-    r"(?:\^?-?[123])?"
+_SI_SYMBOL = r"[nμumcdkMG]?(?:m|g|s|l|L|N|Pa|pa|W|J|V|A|Hz|S|Ω|bar|mol|Nm|Wh)"
+"""A unit that takes a prefix."""
+
+_OTHER_SYMBOL = r"K|C|F|h|t|r|°[CF]?|[$€£¥]|EUR|USD|%|‰|HV[\d.]*|HR[ABC]|HBW?|dB"
+"""A unit that takes none, and whose case matters."""
+
+_UNIT_WORD = (
+    r"(?i:rpm|rev|min|mins|sec|secs|hr|hrs|hours?|days?|deg ?[CF]?|degrees?|rad|psi|ksi|mpa|gpa|kpa|kw|kn|inch|in|ft"
+    r"|lbf?|ppm|ipm|ipr|sfm|sccm|slm|cycles?|pcs|tooth|microns?|ohms?|(?:wt|vol|at)\.? ?%|% ?(?:wt|vol|rh)|u)"
 )
+"""A unit that is known in any case."""
+
+_SYMBOL = rf"(?:{_SI_SYMBOL}|{_OTHER_SYMBOL}|{_UNIT_WORD})(?:\^?-?[123])?"
+"""Any of those, perhaps with a power."""
+
 _UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?:[/·*. ]{_SYMBOL}){{0,3}}")
-_QUANTITY = re.compile(r"([-+−]?[\d.,]*\d)( ?)(\D.{0,15})")
-_PRICE = re.compile(r"(-?)([$€£¥]) ?(-?[\d.,]*\d)")
-_LEADING_PERCENT = re.compile(r"([-+]?)% ?([-+]?[\d.,]*\d)")
+"""A product or a ratio of up to four symbols."""
+
+_QUANTITY = re.compile(r"(?P<number>[-+−]?[\d.,]*\d)(?P<space> ?)(?P<unit>\D.{0,15})")
+"""A number, followed by what may be its unit."""
+
+_PRICE = re.compile(r"(?P<sign>-?)(?P<currency>[$€£¥]) ?(?P<number>-?[\d.,]*\d)")
+"""A number after its currency."""
+
+_LEADING_PERCENT = re.compile(r"(?P<sign>[-+]?)% ?(?P<number>[-+]?[\d.,]*\d)")
+"""A percentage as Turkish writes it: `%12`."""
+
 _PERCENT = re.compile(r"%|percent|pct", re.IGNORECASE)
+"""The ways in which a header speaks of percentages."""
+
 _MILLI_OR_MEGA = re.compile(r"[mM](?:Pa|[NWJVAΩ])")
+"""The start of a unit whose first letter's case is worth a factor of 10⁹."""
+
 _OTHER_SPELLINGS = {"sec": "s", "secs": "s", "mins": "min", "hr": "h", "hrs": "h", "rev": "r", "micron": "um"}
+"""The spelling by which each of these is compared."""
+
 _GRADE_LETTERS = frozenset("ACFKLSJlturU")
+"""Units of one letter that also end the names of grades, as in `316L`. They count only after a space."""
 
 
 def is_unit(text: str) -> bool:
-    """Whether this is a common unit, such as `mm/min` or `°C`."""
-    return bool(_UNIT.fullmatch(unicodedata.normalize("NFKC", re.sub("[˚º]", "°", text)).replace("−", "-")))
+    """Return whether this is a common unit, such as `mm/min` or `°C`."""
+    with_degree_signs = re.sub("[˚º]", "°", text)
+    normalised = unicodedata.normalize("NFKC", with_degree_signs).replace("−", "-")
+    return bool(_UNIT.fullmatch(normalised))
 
 
 def says_percent(text: str) -> bool:
@@ -43,27 +69,31 @@ def same_unit(one: str, other: str) -> bool:
 
 
 def _unit_key(unit: str) -> str:
-    key = re.sub("°|deg(?=[cf])", "", name_key(unit.replace("º", "°"))).replace("μ", "u") or "deg"
+    key = name_key(unit.replace("º", "°")).replace("μ", "u")
+    key = re.sub("°|deg(?=[cf])", "", key) or "deg"  # °C, deg C and C are one unit, and so are ° and deg
     key = "/".join(_OTHER_SPELLINGS.get(part, part) for part in key.split("/"))
     return "rpm" if key in ("r/min", "1/min", "u/min") else key
 
 
 def unbracketed(text: str) -> str:
-    """`[mm]` as `mm`."""
-    return text[1:-1].strip() if text[:1] + text[-1:] in ("[]", "()") else text
+    """Return `mm` for `[mm]` or `(mm)`, and any other text as it is."""
+    first_and_last = text[:1] + text[-1:]
+    return text[1:-1].strip() if first_and_last in ("[]", "()") else text
 
 
 def split_quantity(text: str) -> tuple[str, str]:
-    """`3600 s` as `("3600", "s")`. The unit is empty for anything else, and for grades such as `316L`."""
+    """Split `3600 s` into `3600` and `s`. The unit is empty for anything else, and for grades such as `316L`."""
     if text.endswith("%"):
-        bare = text[:-1].rstrip()
-        if bare[-1:].isdigit():
-            return bare, "%"
-    if percent := _LEADING_PERCENT.fullmatch(text):  # as Turkish writes it
-        return percent[1] + percent[2], "%"
+        number = text.removesuffix("%").rstrip()
+        if number[-1:].isdigit():
+            return number, "%"
+    if percent := _LEADING_PERCENT.fullmatch(text):
+        return percent["sign"] + percent["number"], "%"
     if price := _PRICE.fullmatch(text):
-        return price[1] + price[3], price[2]
-    found = _QUANTITY.fullmatch(text)
-    if found and is_unit(found[3]) and (found[2] or found[3] not in _GRADE_LETTERS):
-        return found[1], found[3]
+        return price["sign"] + price["number"], price["currency"]
+    quantity = _QUANTITY.fullmatch(text)
+    if quantity and is_unit(quantity["unit"]):
+        is_grade = not quantity["space"] and quantity["unit"] in _GRADE_LETTERS
+        if not is_grade:
+            return quantity["number"], quantity["unit"]
     return text, ""

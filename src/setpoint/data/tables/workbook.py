@@ -2,72 +2,73 @@
 
 import datetime
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from setpoint._support.names import quote
-from setpoint.data.tables.appearance import Appearance, ods_appearance, xls_appearance, xlsx_appearance
-from setpoint.data.tables.archives import check_archive
+from setpoint.data.tables.appearance import Appearance, Place, ods_appearance, xls_appearance, xlsx_appearance
+from setpoint.data.tables.archives import WorkbookFormat, check_archive
 from setpoint.data.tables.cells import UNSAVED_FORMULA, Cell, Cells, NumberWithUnit, PercentCell, as_cell
 from setpoint.data.tables.grid import Grid, grid_of
 from setpoint.data.tables.limits import STRAY_CELLS, check_shape
 from setpoint.errors import TableError
+from setpoint.messages import Note
 
 _DAY_ZERO = datetime.datetime(1899, 12, 31)
-_LONGEST_DURATION = datetime.timedelta(days=59)  # after which Excel's calendar has a day that never was
-_FORMATS_UNREAD = (
-    "The number formats of {name} cannot be read, so a cell that shows 5% is read as 0.05, and hidden rows are used. "
-    "If it has either, save it as xlsx."
-)
+"""The date that calamine gives to a time of no length."""
+
+_LONGEST_DURATION = datetime.timedelta(days=59)
+"""After this, Excel's calendar has a day that never was."""
 
 
 class Workbook:
-    """An open workbook. `sheets` names its worksheets, and `visible` those that are not hidden."""
+    """An open workbook.
+
+    Attributes:
+        name: The file's name.
+        sheets: The names of its worksheets.
+        visible: The names of those that are not hidden.
+    """
 
     def __init__(self, path: Path, content: bytes) -> None:
-        self.name = name = path.name
+        self.name = path.name
         self._content = content
-        with _refusing_damage(name):
-            self._format = check_archive(name, content) if content.startswith(b"PK") else "xls"
-            self._is_ods = self._format == "ods"
+        with _refusing_damage(self.name):
+            self._format: WorkbookFormat = check_archive(self.name, content) if content.startswith(b"PK") else "xls"
             # Opened by content, calamine reports every failure as an unknown format.
-            is_named_ods = self._is_ods and path.suffix == ".ods"
+            is_named_ods = self._format == "ods" and path.suffix == ".ods"
             self._book = CalamineWorkbook.from_object(path if is_named_ods else io.BytesIO(content))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheets = [sheet.name for sheet in sheets]
         self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
     def grid(self, sheet: str) -> Grid:
-        """The sheet's cells. A cell merged over several rows counts in each of them."""
+        """Return the sheet's cells. A cell merged over several rows counts in each of them."""
         name = f"{self.name}, sheet {quote(sheet)}"
+        reports_merged_cells = self._format != "ods"
         with _refusing_damage(self.name):
-            found = self._book.get_sheet_by_name(sheet, load_merged_cells=not self._is_ods)
-            if found.start is None:
+            worksheet = self._book.get_sheet_by_name(sheet, load_merged_cells=reports_merged_cells)
+            if worksheet.start is None:
                 return grid_of(name, np.empty((0, 0), dtype=object))
-            check_shape(name, found.height, found.width)
-            rows: Sequence[Sequence[object]] = found.to_python(preserve_errors=True)
-        cells = np.empty((found.height, found.width), dtype=object)
-        cells.fill("")
-        for index, row in enumerate(rows):
-            if row.count("") < len(row):
-                cells[index] = [cell if type(cell) is float else _cell(cell) for cell in row]
-        top, left = found.start
-        appearance = self._appearance(sheet, top + found.height, left + found.width)
+            check_shape(name, worksheet.height, worksheet.width)
+            rows = worksheet.to_python(preserve_errors=True)
+        top, left = worksheet.start
+        area = _UsedArea(_cells_of(rows, worksheet.height, worksheet.width), top, left)
+        appearance = self._appearance(sheet, top + worksheet.height, left + worksheet.width)
         if appearance is not None:
-            _show(cells, appearance, top, left)
-        for (first, column), (last, _) in [] if self._is_ods else found.merged_cell_ranges or []:
-            if 0 <= first - top < cells.shape[0] and 0 <= column - left < cells.shape[1]:
-                cells[first - top : last - top + 1, column - left] = cells[first - top, column - left]
-        grid = grid_of(name, cells, top, left)
+            area.show_as(appearance)
+        if reports_merged_cells:
+            area.fill_merged(worksheet.merged_cell_ranges or [])
+        grid = grid_of(name, area.cells, top, left)
         if appearance is None:
-            return grid.warning(_FORMATS_UNREAD.format(name=name))
+            return grid.with_remark(_unread_formats_warning(name))
         hidden_rows = tuple(row + 1 for row in appearance.hidden_rows)
-        return replace(grid, hidden_rows=hidden_rows, struck_rows=_struck_rows(cells, appearance, top, left))
+        return replace(grid, hidden_rows=hidden_rows, struck_rows=area.rows_filled_at(appearance.struck))
 
     def _appearance(self, sheet: str, height: int, width: int) -> Appearance | None:
         """Return None for xlsb, and for a file that bends its format further than the values' reader minds."""
@@ -85,30 +86,73 @@ class Workbook:
             return None
 
 
-def _show(cells: Cells, appearance: Appearance, top: int, left: int) -> None:
-    """Put percentages and units as the sheet shows them, and mark the formulas that have no value."""
-    height, width = cells.shape
-    for row, column in appearance.percentages:
-        place = (row - top, column - left)
-        if 0 <= place[0] < height and 0 <= place[1] < width and isinstance(cells[place], float):
-            cells[place] = PercentCell.of(cells[place])
-    for (row, column), unit in appearance.units.items():
-        place = (row - top, column - left)
-        if 0 <= place[0] < height and 0 <= place[1] < width and isinstance(cells[place], float):
-            cells[place] = NumberWithUnit.of(cells[place], unit)
-    for row, column in appearance.unsaved_formulas:
-        place = (row - top, column - left)
-        if 0 <= place[0] < height and 0 <= place[1] < width:
-            cells[place] = UNSAVED_FORMULA
+@dataclass(frozen=True)
+class _UsedArea:
+    """The rectangle of a sheet that holds values. Its corner lies `top` rows and `left` columns into the sheet."""
+
+    cells: Cells
+    top: int
+    left: int
+
+    def show_as(self, appearance: Appearance) -> None:
+        """Put percentages and units as the sheet shows them, and mark the formulas that have no value."""
+        cells = self.cells
+        for place in appearance.percentages:
+            index = self._index(place)
+            if index is not None and isinstance(cells[index], float):
+                cells[index] = PercentCell.of(cells[index])
+        for place, unit in appearance.units.items():
+            index = self._index(place)
+            if index is not None and isinstance(cells[index], float):
+                cells[index] = NumberWithUnit.of(cells[index], unit)
+        for place in appearance.unsaved_formulas:
+            index = self._index(place)
+            if index is not None:
+                cells[index] = UNSAVED_FORMULA
+
+    def fill_merged(self, ranges: Iterable[tuple[Place, Place]]) -> None:
+        """Copy the first cell of each merged range down its first column."""
+        for first, (last_row, _) in ranges:
+            index = self._index(first)
+            if index is not None:
+                row, column = index
+                self.cells[row : last_row - self.top + 1, column] = self.cells[index]
+
+    def rows_filled_at(self, places: Iterable[Place]) -> tuple[int, ...]:
+        """Return the numbers of the rows that have a filled cell at one of these places."""
+        numbers = set()
+        for row, column in places:
+            index = self._index((row, column))
+            if index is not None and self.cells[index] != "":
+                numbers.add(row + 1)
+        return tuple(sorted(numbers))
+
+    def _index(self, place: Place) -> tuple[int, int] | None:
+        """Return where a place of the sheet is in `cells`, or None if it lies outside."""
+        row, column = place
+        row -= self.top
+        column -= self.left
+        height, width = self.cells.shape
+        return (row, column) if 0 <= row < height and 0 <= column < width else None
 
 
-def _struck_rows(cells: Cells, appearance: Appearance, top: int, left: int) -> tuple[int, ...]:
-    """Return the numbers of the rows in which a filled cell is struck through."""
-    height, width = cells.shape
-    inside = [
-        (row, column) for row, column in appearance.struck if 0 <= row - top < height and 0 <= column - left < width
-    ]
-    return tuple(sorted({row + 1 for row, column in inside if cells[row - top, column - left] != ""}))
+def _unread_formats_warning(name: str) -> Note:
+    return Note(
+        f"The number formats of {name} cannot be read, so a cell that shows 5% is read as 0.05, and hidden rows are "
+        "used. If it has either, save it as xlsx.",
+        code="unread-formats",
+        severity="check",
+    )
+
+
+def _cells_of(rows: Sequence[Sequence[object]], height: int, width: int) -> Cells:
+    cells = np.empty((height, width), dtype=object)
+    cells.fill("")
+    for index, row in enumerate(rows):
+        is_empty = row.count("") == len(row)
+        if not is_empty:
+            cells[index] = [value if type(value) is float else _cell(value) for value in row]
+    return cells
 
 
 def _cell(value: object) -> Cell:
@@ -124,7 +168,7 @@ def _cell(value: object) -> Cell:
 
 @contextmanager
 def _refusing_damage(name: str) -> Iterator[None]:
-    """Damage surfaces as errors of zip, zlib, XML and calamine, and as Rust panics, which are no `Exception`."""
+    """Turn the errors of zip, zlib, XML and calamine, and Rust panics, which are no `Exception`, into messages."""
     try:
         yield
     except (TableError, KeyboardInterrupt, SystemExit):

@@ -7,14 +7,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from setpoint._numerics.arrays import Vector
 from setpoint._support.names import plain, printable
 from setpoint.data.tables.cells import as_cell
 
-_PIECE = 20_000
+_ROWS_PER_PIECE = 20_000
+"""How many rows are turned into text at a time."""
+
 _FORMULA = re.compile(r"\s*'*[=+\-@]")
+"""The start of text that a spreadsheet would run, or would once reading has removed an apostrophe."""
+
 _HARMLESS = re.compile(r"[-+]|[-+](?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+"""Text that starts so, and is only a sign or a number."""
+
 _NEEDS_QUOTES = {".": re.compile(r'[",;|\n]'), ",": re.compile(r'[";|\n]')}
+"""For each decimal mark, the characters for which a cell is quoted."""
+
 _SEPARATORS = {".": ",", ",": ";"}
+"""What stands between the cells, for each decimal mark."""
 
 
 def csv_text(frame: pd.DataFrame, decimal: str = ".") -> str:
@@ -26,27 +36,37 @@ def csv_text(frame: pd.DataFrame, decimal: str = ".") -> str:
 
 
 def csv_pieces(frame: pd.DataFrame, decimal: str = ".") -> Iterator[str]:
-    """The same a few rows at a time, so that a long table is never in memory as text."""
+    """Yield `csv_text` a few rows at a time, so that a long table is never in memory as text."""
     separator = _SEPARATORS[decimal]
     yield separator.join(_field(str(name), decimal) for name in frame.columns) + "\n"
-    for start in range(0, len(frame), _PIECE):
-        columns = [_fields(series, decimal) for _, series in frame.iloc[start : start + _PIECE].items()]
-        yield "\n".join(map(separator.join, zip(*columns, strict=True))) + "\n"
+    for start in range(0, len(frame), _ROWS_PER_PIECE):
+        piece = frame.iloc[start : start + _ROWS_PER_PIECE]
+        columns = [_fields(series, decimal) for _, series in piece.items()]
+        lines = map(separator.join, zip(*columns, strict=True))
+        yield "\n".join(lines) + "\n"
 
 
 def _fields(series: "pd.Series[Any]", decimal: str) -> list[str]:
-    """Each distinct value is spelt once."""
+    """Return the text of each cell. Each distinct value is spelt only once."""
     if series.dtype == object:
         # Otherwise True and 1 would count as one value.
         series = series.map(lambda value: as_cell(value) if isinstance(value, bool | np.bool_) else value)
     codes, distinct = pd.factorize(series)
     if series.dtype.kind == "f":
-        digits = "%.15g" if getattr(series.dtype, "itemsize", 8) >= 8 else "%.7g"
-        numbers = f"{digits} " * len(distinct) % tuple((distinct.to_numpy(dtype=float) + 0.0).tolist())
-        spelt = numbers.replace(".", decimal).split()
+        is_double = getattr(series.dtype, "itemsize", 8) >= 8
+        spelt = _spell_floats(distinct.to_numpy(dtype=float), 15 if is_double else 7, decimal)
     else:
         spelt = [_field(value, decimal) for value in distinct.tolist()]
+    # The code of an empty cell is -1, which picks the empty string at the end.
     return np.array([*spelt, ""], dtype=object)[codes].tolist()
+
+
+def _spell_floats(values: Vector, digits: int, decimal: str) -> list[str]:
+    """Spell all the values with one format operation, which is much faster than one for each."""
+    template = f"%.{digits}g " * len(values)
+    without_negative_zero = values + 0.0
+    text = template % tuple(without_negative_zero.tolist())
+    return text.replace(".", decimal).split()
 
 
 def _field(value: object, decimal: str) -> str:
@@ -56,4 +76,6 @@ def _field(value: object, decimal: str) -> str:
     text = printable(cell.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " "))
     if _FORMULA.match(text) and not _HARMLESS.fullmatch(text.replace(decimal, ".")):
         text = "'" + text
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES[decimal].search(text) else text
+    if _NEEDS_QUOTES[decimal].search(text):
+        return '"' + text.replace('"', '""') + '"'
+    return text

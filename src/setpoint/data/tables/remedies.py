@@ -1,0 +1,32 @@
+"""The sentences that name an option of reading, each spelt as its front end's user knows it."""
+
+from setpoint.messages import Message, Option, Phrase
+
+_SET_TO = Phrase(python="=", command=" ")
+"""What stands between an option and its value."""
+
+
+def _in_a_study_file(line: str) -> Phrase:
+    aside = f" ({line} in a study file)"
+    return Phrase(python=aside, command=aside, app="")
+
+
+def _decimal(mark: str) -> Message:
+    return Message(Option("decimal"), _SET_TO, f'"{mark}"')
+
+
+NAME_THE_DECIMAL_MARK = Message(
+    "Name the decimal mark with ", _decimal("."), " or ", _decimal(","), _in_a_study_file('decimal = ","'), "."
+)
+"""For a number such as `1,286`, which could be read in two ways."""
+
+NAME_THE_SHEET = Message("Choose one with ", Option("sheet"), _in_a_study_file('sheet = "..."'), ".")
+"""For a workbook in which several sheets could hold the runs."""
+
+NAME_THE_ENCODING = Message(
+    'Save it as "CSV UTF-8", or name its encoding with ',
+    Option("encoding"),
+    _in_a_study_file('encoding = "cp1250"'),
+    ".",
+)
+"""For a text file that cannot be decoded."""
