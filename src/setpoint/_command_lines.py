@@ -6,12 +6,19 @@ import sys
 from collections.abc import Sequence
 
 WINDOWS = sys.platform == "win32"
+"""Whether Windows' rules apply. Tests set it, to try those rules on any system."""
 
-# Single quotes count only around a whole word or a value after "=", so that C:\Users\O'Neil keeps its apostrophe.
 _QUOTED = re.compile(r""""(?P<double>[^"]*)"|(?<![^\s=])'(?P<single>.*?)'(?!\S)""")
+r"""A quotation. Single quotes count only around a word or a value after "=", so that C:\O'Neil keeps its apostrophe."""
+
 _WORD = re.compile(rf"(?:{_QUOTED.pattern}|\S)+")
+"""One word of a command line, which may have spaces inside quotations."""
+
 _SAFE_UNQUOTED = re.compile(r"[\w./\\:=+*-]+")
+"""A word in which neither of Windows' shells finds anything to obey."""
+
 _EXPANDED_BY_POWERSHELL = re.compile(r"`|\$[\w({?^$:]")
+"""What PowerShell obeys even between double quotes."""
 
 
 def split_line(line: str) -> list[str]:
@@ -35,9 +42,9 @@ def shell_line(words: Sequence[str]) -> str:
 
 
 def process_arguments(words: Sequence[str]) -> Sequence[str] | str:
-    """Return what `subprocess` needs to pass these words on unchanged.
+    r"""Return what `subprocess` needs to pass these words on unchanged.
 
-    Windows hands a batch file's line to cmd.exe, and `subprocess` would leave the & of C:\\R&D\\solve.bat unquoted.
+    Windows hands a batch file's line to cmd.exe, and `subprocess` would leave the & of C:\R&D\solve.bat unquoted.
     """
     if WINDOWS and is_batch_file(words[0]):
         return " ".join(map(_quoted_for_cmd, words))
@@ -45,6 +52,7 @@ def process_arguments(words: Sequence[str]) -> Sequence[str] | str:
 
 
 def is_batch_file(program: str) -> bool:
+    """Return whether Windows would run this program through cmd.exe."""
     return program.lower().endswith((".bat", ".cmd"))
 
 

@@ -10,7 +10,7 @@ import pytest
 from setpoint import SetpointError, Study, simulate
 from setpoint import _command_lines as command_lines
 from setpoint._support.store import locks
-from setpoint.simulation.results import Reading
+from setpoint.simulation.readings import Reading
 
 ONE_RUN = pd.DataFrame({"a": [1]})
 ENCODINGS = ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le"]

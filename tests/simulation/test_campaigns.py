@@ -109,7 +109,7 @@ def test_nothing_of_the_users_is_overwritten(command, model):
         ("hole_diameter,spray_angel\n2,6\n3,6\n", {"simulator": "spray-cooling"}, 'no input "spray_angel"'),
         ("hole_diameter,spray_angel\n2,6\n3,\n", {"simulator": "spray-cooling"}, 'no input "spray_angel"'),
         ("supply_pressure\n4 bar\n3 bar\n", {"simulator": "spray-cooling"}, "must be in MPa"),
-        ("a,y\n1,\n2,\n", {"command": [[sys.executable, "job.inp"]]}, "takes no column.*--template"),
+        ("a,y\n1,\n2,\n", {"command": [[sys.executable, "job.inp"]]}, "takes no column.*given with templates"),
         ("a,y\n1,\n", {"simulator": "model.py:simulate", "inputs": {"b": [1, 2]}}, "one finite number"),
         ("a,y\n1,\n", {"simulator": Path("model.py")}, "model.py:simulate"),
         ("a,y\n1,\n", {"simulator": max}, "no names"),
@@ -191,7 +191,7 @@ def test_the_budget_goes_only_to_the_studys_responses(model):
     assert simulate(study, "model.py:simulate", budget=1).tally.made == 0
     with pytest.raises(SetpointError, match="at least 9"):
         simulate(study.with_runs(runs.assign(y=None)), "model.py:simulate", budget=3)
-    with pytest.raises(SetpointError, match="--budget"):
+    with pytest.raises(SetpointError, match="with budget=N"):
         simulate(study.with_runs(None), "model.py:simulate")
     assert not model()
 

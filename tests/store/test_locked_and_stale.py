@@ -15,7 +15,7 @@ from setpoint.errors import OutputError
 STALLED_WRITER = """
 import os, sys
 from pathlib import Path
-from setpoint.store import write_files
+from setpoint._support.store.writing import write_files
 
 os.fsync = lambda _: print(flush=True) or sys.stdin.read()
 write_files({Path("theirs"): b"whole"})

@@ -17,7 +17,8 @@ from setpoint._support.jobs.threads import each
 WORK = """
 import pathlib, subprocess, sys, time
 import setpoint
-from setpoint import jobs
+from setpoint._support.jobs.processes import each_apart
+from setpoint._support.jobs.worker import Worker
 
 def work(item=0):
     subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])

@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,112 +16,162 @@ from setpoint.data.tables.table import Table
 from setpoint.data.tables.writing import csv_text
 from setpoint.errors import FitError, SpecError
 from setpoint.fitting.fit import FEWEST_SETTINGS
-from setpoint.recommendation.result import Result
+from setpoint.simulation.campaign import Campaign
+from setpoint.simulation.check import Check
 from setpoint.simulation.identity import lasting_repr
-from setpoint.simulation.wording import check_text
 from setpoint.study import Study
 from setpoint.suggestion.next_runs import MOST_RUNS
 
-if TYPE_CHECKING:
-    from setpoint.simulation.campaign import Campaign
+_PREDICTION_SUFFIXES = ("_predicted", "_low", "_high")
+"""The endings of the columns in which a suggestion gives its predictions."""
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Check:
-    result: Result  # of the runs before the check
-    simulated: dict[str, float]  # each response at its recommendation; empty if that run failed, or there is none
+class AdaptedSheet(NamedTuple):
+    """The sheet of an adaptive campaign, and the check of its recommendation."""
 
-    def __repr__(self) -> str:
-        return check_text(self.result.fit, self.result.advice, self.simulated)
+    sheet: pd.DataFrame
+    check: Check
 
 
-class _Choices:
+class _PlannedSheets:
     """The sheet that was planned after each number of runs, so that a larger budget or a retry keeps the runs made."""
 
-    def __init__(self, study: Study, campaign: "Campaign", batch: int, seed: int) -> None:
-        start = csv_text(study.table.to_frame()) if study.has_table else ""
-        terms = study.spec, start, campaign.fingerprint, sorted(campaign.stated.items()), batch, seed
-        self._name = hashlib.sha256(lasting_repr(terms).encode()).hexdigest()
+    def __init__(self, study: Study, campaign: Campaign, batch: int, seed: int) -> None:
+        first_runs = csv_text(study.table.to_frame()) if study.has_table else ""
+        # If the form of this changed, campaigns of earlier releases would choose their runs afresh.
+        identity = study.spec, first_runs, campaign.fingerprint, sorted(campaign.fixed_inputs.items()), batch, seed
+        self._name = hashlib.sha256(lasting_repr(identity).encode()).hexdigest()
         self._tally = campaign.tally
         self._ledger = Ledger(campaign.folder / "choices.jsonl")
 
     @property
     def _key(self) -> str:
-        return f"{self._name} {self._tally.made + self._tally.kept}"
+        return f"{self._name} {self._tally.total}"
 
-    def keep(self, sheet: pd.DataFrame) -> pd.DataFrame:
+    def keep(self, sheet: pd.DataFrame) -> None:
+        """Record the sheet that is to be filled next, unless one was planned at this point before."""
         if self._key not in self._ledger.done:
             columns = sheet.astype(object).where(sheet.notna(), None).to_dict("list")
             self._ledger.add(self._key, json.dumps(columns, default=str))
-        return sheet
 
-    def recall(self, study: Study, most: int) -> pd.DataFrame | None:
-        """The study's table as it is now, and at most so many of the runs that followed it."""
+    def recall(self, study: Study, most_runs: int) -> pd.DataFrame | None:
+        """Return the study's table as it is now, with at most so many of the runs that were planned to follow it."""
         if self._key not in self._ledger.done:
             return None
-        now = study.table.to_frame() if study.has_table else pd.DataFrame()
-        then = pd.DataFrame(json.loads(self._ledger.done[self._key]))[: len(now) + most]
-        columns = {name: [*now.get(name, cells[: len(now)]), *cells[len(now) :]] for name, cells in then.items()}
-        return pd.DataFrame(columns).join(now.drop(columns=list(columns), errors="ignore"))
+        current = study.table.to_frame() if study.has_table else pd.DataFrame()
+        n_current = len(current)
+        planned = pd.DataFrame(json.loads(self._ledger.done[self._key]))[: n_current + most_runs]
+        columns = {}
+        for name, cells in planned.items():
+            earlier_cells = current.get(name, cells[:n_current])
+            columns[name] = [*earlier_cells, *cells[n_current:]]
+        added_since = current.drop(columns=list(columns), errors="ignore")
+        return pd.DataFrame(columns).join(added_since)
 
 
-def adapt(study: Study, campaign: "Campaign", budget: int, batch: int, seed: int) -> tuple[pd.DataFrame, Check]:
-    """A restart retraces the choices that were made, and goes on from there."""
-    if not any(r.goal or r.limited for r in study.spec.responses.values()):
+def run_adaptively(study: Study, campaign: Campaign, budget: int, batch: int, seed: int) -> AdaptedSheet:
+    """Let `suggest` choose runs until one of the budget is left, and spend that on the recommended setting.
+
+    A restart retraces the choices that were made, and goes on from there.
+    """
+    _check_can_search(study, budget)
+    search_budget = budget - 1
+    planned_sheets = _PlannedSheets(study, campaign, batch, seed)
+    study = study.with_runs(_fill(campaign, study.table, search_budget) if study.has_table else None)
+    while campaign.tally.total < search_budget:
+        runs_left = search_budget - campaign.tally.total
+        sheet = planned_sheets.recall(study, runs_left)
+        if sheet is None:
+            sheet = _suggested_sheet(study, batch, runs_left, seed + runs_left, campaign.jobs)
+            if sheet is None:
+                break
+            planned_sheets.keep(sheet)
+        study = study.with_runs(_fill(campaign, table_from_frame(sheet)))
+        _check_runs_are_of_use(campaign)
+    is_spent = campaign.tally.total == search_budget
+    return _check_recommendation(study, campaign, seed, planned_sheets if is_spent else None)
+
+
+def _count_rows(study: Study) -> int:
+    return len(study.table) if study.has_table else 0
+
+
+def _check_can_search(study: Study, budget: int) -> None:
+    if not any(response.goal or response.limited for response in study.spec.responses.values()):
         raise SpecError("The study has no goal or limit, so there is nothing to search for. Give a response one.")
-    if budget < (least := FEWEST_SETTINGS + 1 - (len(study.table) if study.has_table else 0)):
+    least_budget = FEWEST_SETTINGS + 1 - _count_rows(study)
+    if budget < least_budget:
         raise SpecError(
             f"The budget is {budget}, but a model needs runs at {FEWEST_SETTINGS} settings, and the check takes one "
-            f"more. Raise it to at least {least}."
+            f"more. Raise it to at least {least_budget}."
         )
-    tally, choices = campaign.tally, _Choices(study, campaign, batch, seed)
-    study = study.with_runs(_filled(campaign, study.table, budget - 1) if study.has_table else None)
-    while (left := budget - 1 - tally.made - tally.kept) > 0:
-        if (sheet := choices.recall(study, left)) is None:
-            if (sheet := _suggested(study, batch, left, seed + left, campaign.jobs)) is None:
-                break
-            choices.keep(sheet)
-        study = study.with_runs(_filled(campaign, table_from_frame(sheet)))
-        if tally.unfilled or len(tally.failed) == tally.made + tally.kept > 1:
-            reason = (
-                f"It gives no {tally.unfilled[0]}."
-                if tally.unfilled
-                else "{1} See {0}".format(*next(iter(tally.failed.items())))
-            )
-            raise FitError(f"The simulator's runs are of no use to the study. {reason}")
-    return _checked(study, campaign, seed, None if left else choices)
 
 
-def _suggested(study: Study, batch: int, most: int, seed: int, jobs: int) -> pd.DataFrame | None:
-    fewest = 2 * len(study.spec.factors) + 2 - (len(study.table) if study.has_table else 0)
-    suggestion = study.suggest(min(max(batch, fewest), most, MOST_RUNS), augment=True, seed=seed, jobs=jobs)
-    remarks = [c for c in suggestion.planned if c.endswith(("_predicted", "_low", "_high")) or c == "extrapolates"]
-    remarks = [column for column in remarks if not match(column, study.spec.factors)]
-    return suggestion.sheet.drop(columns=remarks, errors="ignore") if len(suggestion.runs) else None
+def _check_runs_are_of_use(campaign: Campaign) -> None:
+    """Stop before the budget is spent, if the simulator gives other results than the study's or always fails."""
+    problem = "The simulator's runs are of no use to the study."
+    if campaign.unfilled:
+        raise FitError(f"{problem} It gives no {campaign.unfilled[0]}.")
+    if campaign.tally.total > 1 and len(campaign.failures) == campaign.tally.total:
+        log, reason = next(iter(campaign.failures.items()))
+        raise FitError(f"{problem} {reason} See {log}")
 
 
-def _filled(campaign: "Campaign", table: Table, most: int | None = None) -> Table:
-    """Named and numbered as the sheet that the campaign writes."""
-    sheet = campaign.fill(table, most)
+def _suggested_sheet(study: Study, batch: int, most_runs: int, seed: int, jobs: int) -> pd.DataFrame | None:
+    """Return the study's runs and the next ones, without predictions, or None if no further run is offered."""
+    # The first batch fills the space, with two runs for each factor and two more.
+    missing_for_start = 2 * len(study.spec.factors) + 2 - _count_rows(study)
+    n_runs = min(max(batch, missing_for_start), most_runs, MOST_RUNS)
+    suggestion = study.suggest(n_runs, augment=True, seed=seed, jobs=jobs)
+    if not len(suggestion.runs):
+        return None
+    predictions = [
+        column
+        for column in suggestion.planned
+        if (column.endswith(_PREDICTION_SUFFIXES) or column == "extrapolates") and not match(column, study.spec.factors)
+    ]
+    return suggestion.sheet.drop(columns=predictions, errors="ignore")
+
+
+def _fill(campaign: Campaign, table: Table, most_runs: int | None = None) -> Table:
+    """Fill the table, and return it named and numbered as the sheet that the campaign writes."""
+    sheet = campaign.fill(table, most_runs)
     return table_from_frame(sheet, campaign.out.name, range(2, len(sheet) + 2))
 
 
-def _checked(study: Study, campaign: "Campaign", seed: int, choices: _Choices | None) -> tuple[pd.DataFrame, Check]:
-    """A setting that was simulated already is not made again."""
-    result, table = study.run(seed, campaign.jobs), study.table
+def _check_recommendation(
+    study: Study, campaign: Campaign, seed: int, planned_sheets: _PlannedSheets | None
+) -> AdaptedSheet:
+    """Simulate the recommended setting, unless the table has it already."""
+    result = study.run(seed, campaign.jobs, follow_up=False)
+    table = study.table
     if result.recommendation is None:
-        return table.to_frame(), Check(result, {})
-    start, space = design_start(study.spec, table, study.source.grades), result.model.space
-    setting = result.recommendation.coded[None]
-    before, new, planned = new_runs(space, setting, None, start, table)
-    dials = planned[3:]
-    same = np.flatnonzero(
-        (before[dials].astype(str) == pd.concat([before, new])[dials].astype(str).iloc[-1]).all(axis=1)
-    )
-    if not len(same):
-        sheet = joined(before, new.assign(why="the recommended setting"), table)
-        table = _filled(campaign, table_from_frame(choices.keep(sheet) if choices else sheet))
-    row, runs = int(same[0]) if len(same) else len(table) - 1, study.with_runs(table).dataset
-    places = np.flatnonzero(np.array(runs.table.row_numbers(np.arange(len(runs.table)))) == table.row_number(row))
-    found = {name: float(y[k]) for name, y in runs.y.items() for k in places if not np.isnan(y[k])}
-    return table.to_frame(), Check(result, found)
+        return AdaptedSheet(table.to_frame(), Check(result, {}))
+    start = design_start(study.spec, table, study.source.grades)
+    earlier, new, planned_columns = new_runs(result.model.space, result.recommendation.coded[None], None, start, table)
+    _run, _block, _status, *factor_columns = planned_columns
+    # The new run is spelt as it would be among the earlier ones, where 5 may become 5.0.
+    recommended = pd.concat([earlier, new])[factor_columns].astype(str).iloc[-1]
+    same_rows = np.flatnonzero((earlier[factor_columns].astype(str) == recommended).all(axis=1))
+    if len(same_rows):
+        row = int(same_rows[0])
+    else:
+        sheet = joined(earlier, new.assign(why="the recommended setting"), table)
+        if planned_sheets:
+            planned_sheets.keep(sheet)
+        table = _fill(campaign, table_from_frame(sheet))
+        row = len(table) - 1
+    return AdaptedSheet(table.to_frame(), Check(result, _responses_in_row(study.with_runs(table), row)))
+
+
+def _responses_in_row(study: Study, row: int) -> dict[str, float]:
+    """Return the responses that one row of the study's table has, with those that are formulas."""
+    dataset = study.dataset
+    # The dataset leaves out failed runs, so its rows are matched by their numbers in the file.
+    row_numbers = np.array(dataset.table.row_numbers(np.arange(len(dataset.table))))
+    responses = {}
+    for position in np.flatnonzero(row_numbers == study.table.row_number(row)):
+        for name, values in dataset.y.items():
+            if not np.isnan(values[position]):
+                responses[name] = float(values[position])
+    return responses

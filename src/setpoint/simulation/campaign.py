@@ -1,6 +1,5 @@
 """Filling sheets from a simulator, with every finished run kept in a folder of its own."""
 
-import secrets
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,45 +18,79 @@ from setpoint._support.store.writing import check_targets, write_files
 from setpoint.data.sheets.formats import sheet_bytes
 from setpoint.data.tables.table import Table
 from setpoint.errors import OutputError, SpecError
+from setpoint.messages import Option
 from setpoint.simulation.command import Command
+from setpoint.simulation.dispatch import Dispatcher, EndedRun
+from setpoint.simulation.filling import filled_sheet, unfilled_responses
 from setpoint.simulation.folders import fingerprint_in, folders_by_key, inputs_text, run_key
-from setpoint.simulation.helper import Run
-from setpoint.simulation.helpers import Crew
 from setpoint.simulation.outcomes import LOG, OUTCOME, UNREADABLE, Outcome, Value, read_outcome, write_outcome
-from setpoint.simulation.sheet import filled_sheet, unfilled_of, wanted_of
+from setpoint.simulation.pending import PendingRows, pending_rows
+from setpoint.simulation.running import Run
 from setpoint.simulation.simulators import Simulator, digest
 
-_SAVE_EVERY = 5.0  # seconds
+_SAVE_EVERY = 5.0
+"""The least time, in seconds, between two saves of the sheet while runs are ending."""
 
 
 @dataclass
 class Tally:
+    """How many runs have ended, whether or not they failed.
+
+    Attributes:
+        made: Those that this call made.
+        kept: Those that had ended before a restart, and were not made again.
+    """
+
     made: int = 0
-    kept: int = 0  # from before a restart
-    failed: dict[Path, str] = field(default_factory=dict)  # each log, and the reason
-    unused: list[str] = field(default_factory=list)
-    unfilled: list[str] = field(default_factory=list)
-    long_numbers: list[Path] = field(default_factory=list)  # kept runs whose solver may have misread an input
+    kept: int = 0
+
+    @property
+    def total(self) -> int:
+        """The runs of both kinds."""
+        return self.made + self.kept
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Campaign:
-    """The runs of one simulator that fill one output sheet."""
+    """The runs of one simulator that fill one output sheet.
+
+    Attributes:
+        simulator: What makes a run.
+        fixed_inputs: The inputs that are the same in every run.
+        ignore: Columns that are no inputs.
+        out: The sheet to write.
+        timeout: The time limit of each run, in seconds.
+        retry: Whether to make failed runs again.
+        jobs: How many runs to make at a time.
+        responses: The study's measured responses, if there is a study.
+        tally: How many runs have ended so far.
+        failures: The log of each run that failed, and the reason.
+        unused: Columns that look like inputs, and that the simulator does not take.
+        unfilled: Responses that a finished run has left empty.
+        long_numbers: The folders of kept runs whose solver may have misread an input.
+    """
 
     simulator: Simulator
-    stated: Mapping[str, Value]
+    fixed_inputs: Mapping[str, Value]
     ignore: Sequence[str]
     out: Path
     timeout: float | None
     retry: bool
     jobs: int
-    responses: Sequence[str] = ()  # a study's
-    tally: Tally = field(default_factory=Tally)
-    repeats: Counter[str] = field(default_factory=Counter)
-    _unsaved: pd.DataFrame | None = None  # the latest sheet, if it could not be written
+    responses: Sequence[str]
+
+    tally: Tally = field(init=False, default_factory=Tally)
+    failures: dict[Path, str] = field(init=False, default_factory=dict)
+    unused: list[str] = field(init=False, default_factory=list)
+    unfilled: list[str] = field(init=False, default_factory=list)
+    long_numbers: list[Path] = field(init=False, default_factory=list)
+
+    _repeats: Counter[str] = field(init=False, default_factory=Counter)  # how often each set of inputs has come up
+    _unsaved: pd.DataFrame | None = field(init=False, default=None)  # the latest sheet, if it could not be written
 
     @property
     def folder(self) -> Path:
+        """The folder beside the sheet that holds a folder for each run."""
         return self.out.with_name(f"{self.out.stem}-runs")
 
     @cached_property
@@ -65,57 +98,80 @@ class Campaign:
         """The name by which this campaign knows its simulator."""
         return fingerprint_in(self.folder, self.simulator)
 
-    @property
-    def _written(self) -> Ledger:
-        """Read afresh, since the same command may be running twice."""
-        return Ledger(self.folder / "sheets.jsonl")
-
     @contextmanager
     def opened(self, inputs: Sequence[Path]) -> Iterator[None]:
-        """Allow runs within the block. A sheet that could not be saved along the way is an error only at its end."""
+        """Allow runs within the block. A sheet that could not be saved along the way is an error only at its end.
+
+        Args:
+            inputs: The files that the sheet must not overwrite.
+        """
         import cloudpickle
 
-        sheet_bytes(pd.DataFrame(), self.out)
+        sheet_bytes(pd.DataFrame(), self.out)  # refuses an unknown suffix before any run is made
         check_targets([self.out], inputs=inputs)
         with suppress(PermissionError):  # each save checks again
-            self._check_ours()
-        self._crew = Crew(secrets.token_hex(8), cloudpickle.dumps(self.simulator))
+            self._check_sheet_is_ours()
+        self._dispatcher = Dispatcher(cloudpickle.dumps(self.simulator))
         try:
             yield
         finally:
-            self._crew.dismiss()
+            self._dispatcher.close()
         if self._unsaved is not None:
             self._save(self._unsaved)
 
-    def fill(self, table: Table, most: int | None = None) -> pd.DataFrame:
-        """The sheet is saved as runs end, and on any interruption."""
-        retry = self.retry and not self.repeats
-        wanted = wanted_of(table, self.simulator, self.stated, self.ignore, self.responses, retry=retry)
-        if most is not None and len(wanted.rows) > most:
+    def fill(self, table: Table, most_runs: int | None = None) -> pd.DataFrame:
+        """Simulate the rows that wait for a result, and return the filled sheet.
+
+        The sheet is saved as runs end, and on any interruption.
+
+        Args:
+            table: The run sheet.
+            most_runs: What a budget leaves for these rows, if there is one.
+        """
+        # An adaptive campaign fills one sheet after another. A row that fails in one is not retried in the next.
+        retry = self.retry and not self._repeats
+        pending = pending_rows(table, self.simulator, self.fixed_inputs, self.ignore, self.responses, retry=retry)
+        if most_runs is not None and len(pending.inputs) > most_runs:
             raise SpecError(
-                f"{table.name} has {count(len(wanted.rows), 'run')} without a result, and the check takes one more. "
-                f"Raise the budget to at least {len(wanted.rows) + 1}, or simulate them first without one."
+                f"{table.name} has {count(len(pending.inputs), 'run')} without a result, and the check takes one more. "
+                f"Raise the budget to at least {len(pending.inputs) + 1}, or simulate them first without one."
             )
-        runs = self._runs(wanted.rows)
-        outcomes = {row: outcome for row, run in runs.items() if (outcome := self._earlier_outcome(run))}
+        runs = self._runs_of(pending)
+        outcomes = self._earlier_outcomes(runs)
         self.tally.kept += len(outcomes)
-        rows = [row for row in runs if row not in outcomes]
-        jobs = 1 if isinstance(self.simulator, Command) and self.simulator.shares_a_file else self.jobs
-        saved = time.monotonic()
+        last_saved = time.monotonic()
         try:
-            for i, (outcome, log) in as_ready(self._crew.make, [runs[r] for r in rows], jobs, "Simulating", _lost):
-                outcomes[rows[i]] = _kept(runs[rows[i]], outcome, log)
+            for row, outcome in self._make({row: run for row, run in runs.items() if row not in outcomes}):
+                outcomes[row] = outcome
                 self.tally.made += 1
-                if time.monotonic() - saved > _SAVE_EVERY:
-                    self._try_to_save(filled_sheet(wanted, outcomes))
-                    saved = time.monotonic()
+                if time.monotonic() - last_saved > _SAVE_EVERY:
+                    self._try_to_save(filled_sheet(pending, outcomes))
+                    last_saved = time.monotonic()
         finally:
-            sheet = filled_sheet(wanted, outcomes)
+            sheet = filled_sheet(pending, outcomes)
             self._try_to_save(sheet)
-        self.tally.failed |= {runs[r].folder / LOG: failure for r in runs if (failure := outcomes[r].failure)}
-        self.tally.unused = wanted.unused or self.tally.unused
-        self.tally.unfilled = unfilled_of(wanted, outcomes) or self.tally.unfilled
+        for row, run in runs.items():
+            if reason := outcomes[row].failure:
+                self.failures[run.folder / LOG] = reason
+        self.unused = pending.unused or self.unused
+        self.unfilled = unfilled_responses(pending, outcomes) or self.unfilled
         return sheet
+
+    def _runs_of(self, pending: PendingRows) -> dict[int, Run]:
+        """Return each row's run. One that was begun before a restart keeps its folder, even if its row has moved."""
+        earlier_folders = folders_by_key(self.folder)
+        runs = {}
+        for row, values in pending.inputs.items():
+            inputs = inputs_text(values)
+            self._repeats[inputs] += 1
+            key = run_key(self.fingerprint, self._repeats[inputs], inputs)
+            new_folder = self.folder.absolute() / f"{row + 1:04}-{key}"
+            runs[row] = Run(earlier_folders.get(key, new_folder), values, self.timeout)
+        return runs
+
+    def _earlier_outcomes(self, runs: Mapping[int, Run]) -> dict[int, Outcome]:
+        outcomes = {row: self._earlier_outcome(run) for row, run in runs.items()}
+        return {row: outcome for row, outcome in outcomes.items() if outcome is not None}
 
     def _earlier_outcome(self, run: Run) -> Outcome | None:
         """Return the outcome to keep from before a restart, or None if the run is to be made."""
@@ -130,8 +186,18 @@ class Campaign:
                 return UNREADABLE
             return None
         if is_doubtful:
-            self.tally.long_numbers.append(run.folder)
+            self.long_numbers.append(run.folder)
         return outcome
+
+    def _make(self, runs: Mapping[int, Run]) -> Iterator[tuple[int, Outcome]]:
+        """Make the runs, and yield each one's row and outcome as it ends."""
+        rows = list(runs)
+        must_take_turns = isinstance(self.simulator, Command) and self.simulator.shares_a_file
+        jobs = 1 if must_take_turns else self.jobs
+        for position, ended in as_ready(self._dispatcher.submit, list(runs.values()), jobs, "Simulating", _crashed):
+            row = rows[position]
+            _record_here(runs[row], ended)
+            yield row, ended.outcome
 
     def _try_to_save(self, sheet: pd.DataFrame) -> None:
         """Save the sheet, or hold it for later if it is open in a spreadsheet program."""
@@ -141,45 +207,42 @@ class Campaign:
 
     def _save(self, sheet: pd.DataFrame) -> None:
         try:
-            self._check_ours()
+            self._check_sheet_is_ours()
         except PermissionError:
             raise OutputError(
                 f"{self.out} is locked by another program. Close it and repeat the command: "
                 "no finished run is made again."
             ) from None
         content = sheet_bytes(sheet, self.out)
-        self._written.add(digest(content), True)
+        self._written_sheets().add(digest(content), True)
         try:
             write_files({self.out: content})
         except OutputError as error:
-            raise OutputError(f"{error} Finished runs are kept: with the same --out, none is made again.") from None
+            raise OutputError(
+                error.message, " Finished runs are kept: with the same ", Option("out"), ", none is made again."
+            ) from None
         self._unsaved = None
 
-    def _check_ours(self) -> None:
-        if self.out.exists() and digest(retry_while_locked(self.out.read_bytes)) not in self._written.done:
+    def _check_sheet_is_ours(self) -> None:
+        if self.out.exists() and digest(retry_while_locked(self.out.read_bytes)) not in self._written_sheets().done:
             raise OutputError(
                 f"{self.out} was changed, or is not from this campaign, and is left as it is. Rename it and repeat the "
                 "command: no finished run is made again."
             )
 
-    def _runs(self, rows: Mapping[int, dict[str, Value]]) -> dict[int, Run]:
-        earlier = folders_by_key(self.folder)
-        runs = {}
-        for row, values in rows.items():
-            inputs = inputs_text(values)
-            self.repeats[inputs] += 1
-            key = run_key(self.fingerprint, self.repeats[inputs], inputs)
-            runs[row] = Run(earlier.get(key, self.folder.absolute() / f"{row + 1:04}-{key}"), values, self.timeout)
-        return runs
+    def _written_sheets(self) -> Ledger:
+        """Return the digests of the sheets written so far, read afresh since the command may be running twice."""
+        return Ledger(self.folder / "sheets.jsonl")
 
 
-def _lost(run: Run) -> tuple[Outcome, bytes]:
-    return Outcome({}, CRASH), b""
+def _crashed(_run: Run) -> EndedRun:
+    return EndedRun(Outcome.failed(CRASH))
 
 
-def _kept(run: Run, outcome: Outcome, log: bytes) -> Outcome:
-    """A cluster may not share this machine's disk."""
-    if read_outcome(run.folder) is None:
-        write_files({run.folder / LOG: log} if log and not (run.folder / LOG).exists() else {})
-        write_outcome(run.folder, run.values, outcome)
-    return outcome
+def _record_here(run: Run, ended: EndedRun) -> None:
+    """Record a run that was made on a cluster which does not share this machine's disk."""
+    if read_outcome(run.folder) is not None:
+        return
+    if ended.log and not (run.folder / LOG).exists():
+        write_files({run.folder / LOG: ended.log})
+    write_outcome(run.folder, run.values, ended.outcome)

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,27 +18,46 @@ from setpoint._support.jobs.cluster import connected
 from setpoint._support.names import quote
 from setpoint._support.store.locks import retry_while_locked
 from setpoint.errors import SpecError
+from setpoint.messages import Option, Phrase
 from setpoint.simulation.outcomes import LOG, RunError, Value
 from setpoint.simulation.placeholders import PLACEHOLDER, filled, names_in, shortened_numbers
-from setpoint.simulation.results import Reading, announced_results, solver_text
+from setpoint.simulation.readings import Reading, announced_results, solver_text
 from setpoint.simulation.simulators import digest
 from setpoint.simulation.templates import Template, read_templates
 
-_SCRIPTS = (".py", ".sh", ".m", ".jl", ".r", ".pl", ".js", ".ps1", ".bat", ".cmd", ".vbs")
+_SCRIPT_SUFFIXES = (".py", ".sh", ".m", ".jl", ".r", ".pl", ".js", ".ps1", ".bat", ".cmd", ".vbs")
+"""The suffixes of the words in a command that may be the user's scripts."""
+
+_SHELL_WORDS = ("|", "&&", "||", ";", ">", ">>", "<", "2>&1")
+"""Words that only a shell would understand."""
+
+_UNSAFE = re.compile(r"[\x00-\x1f]")
+"""Control characters. A line break in a value could add a card to an input file."""
+
+_UNSAFE_IN_BATCH_FILE = re.compile(r'[\x00-\x1f&|<>^%!"()]')
+"""Those, and the characters that Windows' shell would obey in the words of a batch file."""
 
 _LARGEST_SCRIPT = 1_000_000
 """The size in bytes up to which a program or a script counts in the fingerprint by its content, and not its path."""
 
-_COPIED = 1_000_000_000
+_TIME_OF_COPY = 1_000_000_000
 """The time given to a template's copy, which tells it from what the solver writes an instant later."""
 
 
 @dataclass(frozen=True)
 class Command:
-    """A simulator that is one or more programs."""
+    """A simulator that is one or more programs. It has the methods of a `Simulator`.
+
+    Attributes:
+        steps: The words of each program's command line.
+        templates: The input files, by their paths in a run's folder.
+        readings: Where to find each result. Without any, the solver announces its results.
+        fingerprint: A digest of all three, and of the scripts that the steps name.
+        former_fingerprint: The one that release 0.2.0 gave.
+    """
 
     steps: tuple[tuple[str, ...], ...]
-    templates: dict[str, Template]  # by their paths in a run's folder
+    templates: dict[str, Template]
     readings: dict[str, Reading]
     fingerprint: str
     former_fingerprint: str
@@ -46,8 +66,9 @@ class Command:
     def of(
         cls, commands: Sequence[str | Sequence[str]], templates: Sequence[Path], read: Mapping[str, str]
     ) -> "Command":
+        """Read the templates, find the programs, and parse each result's `FILE:PATTERN`."""
         files = read_templates(templates)
-        steps = tuple(_words(command, files) for command in commands)
+        steps = tuple(_step_of(command, files) for command in commands)
         readings = {name: Reading.of(name, how) for name, how in read.items()}
         fingerprint = former = _fingerprint(steps, files, read)
         with suppress(SpecError):  # then release 0.2.0, which counted Thumbs.db and the like, could not have run either
@@ -56,6 +77,7 @@ class Command:
 
     @property
     def outputs(self) -> Mapping[str, str | None]:
+        """The results that are read by a pattern, whose units are not known."""
         return dict.fromkeys(self.readings)
 
     @property
@@ -66,26 +88,34 @@ class Command:
     @property
     def _texts(self) -> list[tuple[str, str]]:
         """Each text that may have placeholders, after its name for messages."""
-        words = [("The command", word) for step in self.steps for word in step]
+        words = [("The command", word) for word in chain.from_iterable(self.steps)]
         return words + list(self._decks.items())
 
     @cached_property
     def _decks(self) -> dict[str, str]:
+        """The text of each template that has placeholders."""
         texts = {name: template.text for name, template in self.templates.items()}
         return {name: text for name, text in texts.items() if text and "{{" in text}
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
-        used = {name for place, text in self._texts for name in names_in(text, place, names)}
+        """Return those of the names that a placeholder uses, each as its own name."""
+        used: set[str] = set()
+        for place, text in self._texts:
+            used |= names_in(text, place, names)
         return {name: name for name in names if name in used}
 
     def check(self, values: Mapping[str, Value]) -> None:
-        """Windows hands the words of a batch file to its shell, and a line break could add a card to an input file."""
-        batch = any(is_batch_file(step[0]) for step in self.steps)
+        """Refuse text that cannot be passed on safely, and values with which a placeholder cannot be filled in."""
+        has_batch_file = any(is_batch_file(program) for program, *_ in self.steps)
+        unsafe = _UNSAFE_IN_BATCH_FILE if has_batch_file else _UNSAFE
         for name, value in values.items():
-            if isinstance(value, str) and re.search(r'[\x00-\x1f&|<>^%!"()]' if batch else r"[\x00-\x1f]", value):
+            if isinstance(value, str) and unsafe.search(value):
                 raise SpecError(f"{name} is {quote(value)}, which has a character that cannot be passed on safely.")
-        for found in {found[0] for _, text in self._texts for found in PLACEHOLDER.finditer(text)}:
-            filled(found, values)
+        placeholders: list[str] = []
+        for _, text in self._texts:
+            placeholders += [placeholder[0] for placeholder in PLACEHOLDER.finditer(text)]
+        for placeholder in dict.fromkeys(placeholders):
+            filled(placeholder, values)
 
     def had_long_number(self, folder: Path, values: Mapping[str, Value]) -> bool:
         """Return whether a finished run's input files hold a number of over 20 characters, as 0.2.0 wrote some."""
@@ -97,14 +127,17 @@ class Command:
         return False
 
     def __call__(self, values: Mapping[str, Value]) -> Any:
+        """Write the input files in the current folder, run the steps there, and return the results."""
         for name, template in self.templates.items():
             template.write(Path(name), values)
         files = [reading.file for reading in self.readings.values() if reading.file]
         for file in files:
             if Path(file).as_posix() in self.templates:
-                os.utime(file, (_COPIED, _COPIED))
+                os.utime(file, (_TIME_OF_COPY, _TIME_OF_COPY))
         before = {file: _time_written(file) for file in files}
-        printed = "".join(_run([filled(word, values) for word in step]) for step in self.steps)
+        printed = ""
+        for step in self.steps:
+            printed += _run_step([filled(word, values) for word in step])
         for file in files:
             if _time_written(file) in (None, before[file]):
                 raise RunError(f"It did not write {file}.")
@@ -113,7 +146,7 @@ class Command:
         return {name: reading.value(name, printed) for name, reading in self.readings.items()}
 
 
-def _run(words: list[str]) -> str:
+def _run_step(words: list[str]) -> str:
     """Run one step, and return what it printed. Each step may have an encoding of its own."""
     program = Path(words[0]).name
     # On Windows a solver that is a Python script could otherwise print only what the local code page has.
@@ -121,7 +154,7 @@ def _run(words: list[str]) -> str:
     with Path(LOG).open("rb") as log:
         log.seek(0, os.SEEK_END)
         try:
-            # The helper's own streams go to the log. Windows passes them on only if they are named.
+            # The worker's own streams go to the log. Windows passes them on only if they are named.
             done = subprocess.run(process_arguments(words), stdin=0, stdout=1, stderr=2, env=environment, check=False)
         except OSError as error:
             raise RunError(f"{program} cannot be started: {error.strerror}.") from None
@@ -153,27 +186,48 @@ def _movable(word: str) -> str:
         raise SpecError(f"{path} cannot be read: {error.strerror}. Close it if it is open.") from None
 
 
-def _words(command: str | Sequence[str], files: Mapping[str, Template]) -> tuple[str, ...]:
-    """The program and any script are found from here, unless a template brings them."""
-    if isinstance(command, str):
-        guarded = PLACEHOLDER.sub(lambda found: found[0].replace(" ", "\0"), command)
-        try:
-            command = [word.replace("\0", " ") for word in split_line(guarded)]
-        except ValueError as error:
-            raise SpecError(f"The command {quote(guarded)} cannot be split into words: {error}.") from None
-    if not (words := list(map(str, command))) or PLACEHOLDER.search(words[0]):
+def _step_of(command: str | Sequence[str], templates: Mapping[str, Template]) -> tuple[str, ...]:
+    """Return a command's words, as they are to be used in a run's folder.
+
+    The program and any script are found from the current folder, unless a template brings them.
+    """
+    words = _split(command) if isinstance(command, str) else list(map(str, command))
+    if not words or PLACEHOLDER.search(words[0]):
         raise SpecError("Each command starts with the name of its program, which cannot come from the sheet.")
-    if shell := [word for word in words if word in ("|", "&&", "||", ";", ">", ">>", "<", "2>&1")]:
-        raise SpecError(
-            f"No shell runs the command, so {quote(shell[0])} means nothing. Repeat --command for each step."
-        )
-    if Path(words[0]).as_posix() in files:
-        words[0] = f".{os.sep}{Path(words[0])}"
-    elif program := shutil.which(words[0]):
-        words[0] = str(Path(program).absolute())
-    elif not connected():
-        raise SpecError(f"The program {quote(words[0])} is not found, or may not be run. Quote a path with spaces.")
-    scripts = [
-        w for w in words[1:] if w.lower().endswith(_SCRIPTS) and Path(w).as_posix() not in files and Path(w).is_file()
-    ]
-    return tuple(str(Path(word).absolute()) if word in scripts else word for word in words)
+    for word in words:
+        if word in _SHELL_WORDS:
+            raise SpecError(
+                f"No shell runs the command, so {quote(word)} means nothing. ",
+                Phrase(python="Give ", command="Repeat "),
+                Option("command"),
+                Phrase(python=" a list of the steps.", command=" for each step."),
+            )
+    program, *arguments = words
+    return _find_program(program, templates), *(_find_script(word, templates) for word in arguments)
+
+
+def _split(line: str) -> list[str]:
+    """Split a command line into words, but not at the spaces inside a placeholder."""
+    guarded = PLACEHOLDER.sub(lambda placeholder: placeholder[0].replace(" ", "\0"), line)
+    try:
+        return [word.replace("\0", " ") for word in split_line(guarded)]
+    except ValueError as error:
+        raise SpecError(f"The command {quote(line)} cannot be split into words: {error}.") from None
+
+
+def _find_program(program: str, templates: Mapping[str, Template]) -> str:
+    if Path(program).as_posix() in templates:
+        return f".{os.sep}{Path(program)}"
+    if path := shutil.which(program):
+        return str(Path(path).absolute())
+    if connected():  # the cluster's machines may have it
+        return program
+    raise SpecError(f"The program {quote(program)} is not found, or may not be run. Quote a path with spaces.")
+
+
+def _find_script(word: str, templates: Mapping[str, Template]) -> str:
+    """Return the absolute path of a script in the current folder, and any other word as it is."""
+    path = Path(word)
+    if word.lower().endswith(_SCRIPT_SUFFIXES) and path.as_posix() not in templates and path.is_file():
+        return str(path.absolute())
+    return word

@@ -12,16 +12,22 @@ from setpoint._support.jobs.ledger import Ledger
 from setpoint.simulation.outcomes import OUTCOME, Value
 from setpoint.simulation.simulators import Simulator, digest
 
+_KEY_LENGTH = 12
+"""The hexadecimal digits of a key."""
+
 
 def inputs_text(values: Mapping[str, Value]) -> str:
+    """Return a run's inputs as text that does not depend on their order."""
     return json.dumps(values, sort_keys=True)
 
 
 def run_key(fingerprint: str, repeat: int, inputs: str) -> str:
-    return digest(f"{fingerprint} {repeat} {inputs}".encode())[:12]
+    """Return the key of a run. `repeat` counts, from 1, the campaign's runs that have these same inputs."""
+    return digest(f"{fingerprint} {repeat} {inputs}".encode())[:_KEY_LENGTH]
 
 
 def folders_by_key(campaign_folder: Path) -> dict[str, Path]:
+    """Return the folders of the runs that have been begun."""
     return {path.name.rpartition("-")[2]: path for path in campaign_folder.absolute().glob("*-*")}
 
 
@@ -31,7 +37,8 @@ def fingerprint_in(campaign_folder: Path, simulator: Simulator) -> str:
     If it has runs under the former one, that is recorded, and so outlasts the next change to a Thumbs.db.
     """
     adopted = Ledger(campaign_folder / "fingerprints.jsonl")
-    current, former = simulator.fingerprint, simulator.former_fingerprint
+    current = simulator.fingerprint
+    former = simulator.former_fingerprint
     if current != former and current not in adopted.done and _has_runs(campaign_folder, former):
         adopted.add(current, former)
     return adopted.done.get(current, current)

@@ -15,6 +15,7 @@ _FIELDS_OF_0_2_0 = {
     "inner_folds",
     "Range": "low high log",
 }
+"""The fields that each record of a spec had in release 0.2.0, by the name of its class."""
 
 
 def lasting_repr(value: Any) -> str:

@@ -8,10 +8,12 @@ import numpy as np
 from setpoint._numerics.arrays import is_finite
 from setpoint._support.names import match, plain, quote
 from setpoint.errors import FormulaError, SpecError
+from setpoint.messages import Option
 from setpoint.simulation.outcomes import Value
 from setpoint.spec.formulas.formula import parse
 
-PLACEHOLDER = re.compile(r"\{\{([^{}\n]+?)(?::([-+ <>0#]*\d{0,2}(?:\.\d\d?)?[defgsEG]?))?\}\}")
+PLACEHOLDER = re.compile(r"\{\{(?P<expression>[^{}\n]+?)(?::(?P<format>[-+ <>0#]*\d{0,2}(?:\.\d\d?)?[defgsEG]?))?\}\}")
+"""A name or a formula in double braces, perhaps with a Python format after a colon."""
 
 _LONGEST_NUMBER = 20
 """The characters that CalculiX and Abaqus read of a number. CalculiX drops the rest, which may be the exponent."""
@@ -20,15 +22,28 @@ _NARROWEST_FIELD = 8
 """The width of Nastran's fields. A smaller width in a format, as in `5.2f`, is only padding."""
 
 _WIDTH = re.compile(r"[-+ <>0#]*(\d*)")
+"""The width at the start of a format."""
+
+_MOST_DIGITS = 15
+"""The significant digits that a float is sure to hold."""
 
 
 def names_in(text: str, place: str, known: Sequence[str]) -> set[str]:
+    """Return which of the known names the text's placeholders use.
+
+    Raises:
+        SpecError: If a placeholder uses any other. The message starts with `place`, which names the text.
+    """
     used: set[str] = set()
-    for found in PLACEHOLDER.finditer(text):
+    for placeholder in PLACEHOLDER.finditer(text):
+        expression = placeholder["expression"].strip()
         try:
-            used |= {name} if (name := match(found[1].strip(), known)) else parse(found[1].strip(), known).names
+            name = match(expression, known)
+            used |= {name} if name else parse(expression, known).names
         except FormulaError as error:
-            raise SpecError(f"{place}: {error} Add that column, or state it with --set.") from None
+            raise SpecError(
+                f"{place}: ", error.message, " Add that column, or state it with ", Option("inputs", flag="set"), "."
+            ) from None
     return used
 
 
@@ -38,7 +53,7 @@ def filled(text: str, values: Mapping[str, Value]) -> str:
     def replacement(placeholder: re.Match[str]) -> str:
         value = _value(placeholder, values)
         try:
-            return _formatted(value, placeholder[2]) if placeholder[2] else _unformatted(value)
+            return _formatted(value, placeholder["format"]) if placeholder["format"] else _unformatted(value)
         except (ValueError, OverflowError):
             raise SpecError(f"{placeholder[0]} cannot be written for {quote(value)}. Change its format.") from None
 
@@ -47,13 +62,15 @@ def filled(text: str, values: Mapping[str, Value]) -> str:
 
 def shortened_numbers(text: str, values: Mapping[str, Value]) -> list[str]:
     """Return, at their full length, the numbers that `filled` rounds to fit 20 characters."""
-    unformatted = {placeholder[0]: placeholder for placeholder in PLACEHOLDER.finditer(text) if not placeholder[2]}
+    unformatted = {
+        placeholder[0]: placeholder for placeholder in PLACEHOLDER.finditer(text) if not placeholder["format"]
+    }
     numbers = [_value(placeholder, values) for placeholder in unformatted.values()]
     return [plain(number) for number in numbers if plain(number) != _unformatted(number)]
 
 
 def _value(placeholder: re.Match[str], values: Mapping[str, Value]) -> Value:
-    expression = placeholder[1].strip()
+    expression = placeholder["expression"].strip()
     name = match(expression, values)
     return values[name] if name else _computed(expression, values)
 
@@ -71,8 +88,7 @@ def _formatted(value: Value, number_format: str) -> str:
         return format(value, number_format)
     is_integer_field = number_format.endswith("d")
     text = format(int(value) if is_integer_field and value % 1 == 0 else value, number_format)
-    stated = _WIDTH.match(number_format)
-    width = int(stated[1] or 0) if stated else 0
+    width = _width_of(number_format)
     if width < _NARROWEST_FIELD or len(text) <= width:
         return text
     if is_integer_field:
@@ -80,22 +96,32 @@ def _formatted(value: Value, number_format: str) -> str:
     return _fitted(value, width).rjust(width)
 
 
+def _width_of(number_format: str) -> int:
+    stated = _WIDTH.match(number_format)
+    return int(stated[1]) if stated and stated[1] else 0
+
+
 def _fitted(number: float, width: int) -> str:
     """Write a number with as many significant digits as fit the width.
 
     The decimal point always stays, since Fortran's F format would otherwise put one in by itself.
     """
-    for digits in range(15, 0, -1):
+    for digits in range(_MOST_DIGITS, 0, -1):
         text = format(number, f"#.{digits}g")
         if len(text) <= width:
             return text
     raise ValueError("The number is wider than its field.")
 
 
-def _computed(text: str, values: Mapping[str, Value]) -> float:
-    numbers = {
-        name: np.array([float(v) if is_finite(v) else np.nan]) for name, v in values.items() if not isinstance(v, str)
-    }
-    if np.isnan(value := float(parse(text, numbers)(numbers or {"": np.zeros(1)})[0])):
-        raise SpecError(f"{quote(text)} has no value.")
-    return value
+def _computed(formula: str, values: Mapping[str, Value]) -> float:
+    """Evaluate a formula on the run's numbers, which stand for a table of one row."""
+    columns = {}
+    for name, value in values.items():
+        if not isinstance(value, str):
+            columns[name] = np.array([float(value) if is_finite(value) else np.nan])
+    evaluate = parse(formula, columns)
+    # Without any column, a formula could not tell how many rows there are.
+    computed = float(evaluate(columns or {"": np.zeros(1)})[0])
+    if np.isnan(computed):
+        raise SpecError(f"{quote(formula)} has no value.")
+    return computed

@@ -6,18 +6,21 @@ import importlib.util
 import inspect
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Protocol
 
 from setpoint._support.extras import check_installed
 from setpoint._support.names import hint, match, name_key, quote, split_unit
 from setpoint.errors import SpecError
+from setpoint.messages import Option
 from setpoint.simulation.outcomes import Value
 
 _TRUTHS = {"true": True, "false": False}
+"""The cells that reach a function as booleans."""
 
 SPRAY_COOLING_VERSION = "a6a218175ff6447e5640c76c4895134a56ae75af5ccf45732e1e8b3605c1b3b3"
 """Change it, to any other text, when a change to `cooling/` changes its results. Finished runs are then made again."""
@@ -31,61 +34,71 @@ _FORMER_VERSIONS = {
 
 
 class Simulator(Protocol):
-    """It is called in the run's own folder, and in another process."""
+    """What turns one row's inputs into results. It must be possible to pickle it."""
 
     @property
     def outputs(self) -> Mapping[str, str | None]:
-        """Those that are known beforehand, with their units if those are."""
+        """The results that are known beforehand, with their units if those are."""
 
     @property
     def fingerprint(self) -> str:
-        """It changes with anything that a result depends on, besides the inputs."""
+        """Text that changes with anything that a result depends on, besides the inputs."""
 
     @property
     def former_fingerprint(self) -> str:
-        """The one under which release 0.2.0 may have kept the same simulator's runs."""
+        """The fingerprint under which release 0.2.0 may have kept the same simulator's runs."""
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
-        """Its own name for each of these that it takes. A missing input is an error."""
+        """Return its own name for each of these that it takes. A missing input is an error."""
 
     def check(self, values: Mapping[str, Value]) -> None:
         """Refuse inputs that cannot work, before any run starts."""
 
-    def __call__(self, values: Mapping[str, Value]) -> Any: ...
+    def __call__(self, values: Mapping[str, Value]) -> Any:
+        """Return a number, or a mapping of results. It is called in the run's own folder, in a worker process."""
 
 
 def digest(*parts: bytes) -> str:
+    """Return a digest of the parts, which also depends on where one ends and the next begins."""
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
 
 @dataclass(frozen=True)
 class SprayCooling:
+    """The built-in `Simulator`. It imports `cooling/` on first use, so that other simulators' workers do not wait."""
+
     @property
     def outputs(self) -> Mapping[str, str | None]:
+        """The unit of each output."""
         from setpoint.cooling.outputs import OUTPUTS
 
         return OUTPUTS
 
     @property
     def fingerprint(self) -> str:
+        """The version of its results."""
         return SPRAY_COOLING_VERSION
 
     @property
     def former_fingerprint(self) -> str:
+        """The other name that release 0.2.0 had for this version, if it had one."""
         return _FORMER_VERSIONS.get(self.fingerprint, self.fingerprint)
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
+        """Return the input that each name means, if any. None is missing, since each has a default."""
         from setpoint.cooling.setup import INPUTS, input_named
 
         check_installed("skfem")
         return {name: input_named(name) for name in names if match(split_unit(name)[0], INPUTS)}
 
     def check(self, values: Mapping[str, Value]) -> None:
+        """Refuse an input that is out of its range."""
         from setpoint.cooling.setup import Setup
 
         Setup.of(values)
 
     def __call__(self, values: Mapping[str, Value]) -> Any:
+        """Simulate one setting, and return its outputs."""
         from setpoint._support.jobs.threads import single_threaded
         from setpoint.cooling.coupled import simulate
         from setpoint.cooling.outputs import figures
@@ -95,105 +108,149 @@ class SprayCooling:
             return figures(simulate(Setup.of(values)))
 
 
-BUILT_IN: dict[str, Simulator] = {"spray-cooling": SprayCooling()}
+_BUILT_IN: dict[str, Simulator] = {"spray-cooling": SprayCooling()}
+"""The simulators that need only be named."""
 
 
 @dataclass(frozen=True)
 class Function:
-    """Its parameters are matched to columns by name. With `**keywords` it gets every column."""
+    """A `Simulator` that is the user's Python function, whose parameters are matched to columns by name.
+
+    Attributes:
+        function: The function, or a reference by which each process imports it.
+        fingerprint: A digest of the function and of its file.
+        parameters: Whether each of its named parameters is required.
+        takes_all: Whether it has `**keywords`, which get every other column.
+    """
 
     function: Callable[..., Any]
     fingerprint: str
-    parameters: dict[str, bool]  # whether each is required
+    parameters: dict[str, bool]
     takes_all: bool
 
     @classmethod
-    def of(cls, function: Callable[..., Any], reference: "_Named | None" = None) -> "Function":
-        import cloudpickle
-
+    def of(cls, function: Callable[..., Any], reference: "_FunctionReference | None" = None) -> "Function":
+        """Inspect a function. If the user named it, `reference` is what it was loaded from."""
+        fingerprint = _fingerprint(function, reference)
         try:
-            parts = reference.sources() if reference else [cloudpickle.dumps(function)]
-        except Exception as error:  # pickling raises whatever the object does
-            raise SpecError(
-                f"The simulator cannot be sent to another process: {error}. Put it in a file of its own."
-            ) from None
-        with suppress(OSError, TypeError):
-            source = Path(inspect.getfile(inspect.unwrap(getattr(function, "func", function))))
-            parts += [source.read_bytes()] if reference or function.__module__ != "__main__" else []
-        try:
-            stated = inspect.signature(function).parameters.values()
+            parameters = inspect.signature(function).parameters.values()
         except ValueError:
             raise SpecError("The simulator's parameters have no names. Call it from a function of your own.") from None
-        named = {p.name: p.default is p.empty for p in stated if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
-        return cls(reference or function, digest(*parts), named, any(p.kind == p.VAR_KEYWORD for p in stated))
+        is_required = {
+            parameter.name: parameter.default is parameter.empty
+            for parameter in parameters
+            if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+        }
+        takes_all = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters)
+        return cls(reference or function, fingerprint, is_required, takes_all)
 
     @property
     def outputs(self) -> Mapping[str, str | None]:
+        """None, since only a call shows what a function returns."""
         return {}
 
     @property
     def former_fingerprint(self) -> str:
+        """The same as its fingerprint, which has not changed since release 0.2.0."""
         return self.fingerprint
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
-        found = {match(parameter, names): parameter for parameter in self.parameters}
-        for parameter in (p for p, required in self.parameters.items() if required and match(p, names) is None):
-            raise SpecError(
-                f"The simulator needs {quote(parameter)}. Add that column, or state it with --set. "
-                + hint(parameter, names)
-            )
-        return {name: found.get(name, split_unit(name)[0]) for name in names if name in found or self.takes_all}
+        """Return the keyword under which the function gets each of these that it takes."""
+        parameter_for = {}
+        for parameter, is_required in self.parameters.items():
+            name = match(parameter, names)
+            if name is not None:
+                parameter_for[name] = parameter
+            elif is_required:
+                raise SpecError(
+                    f"The simulator needs {quote(parameter)}. Add that column, or state it with ",
+                    Option("inputs", flag="set"),
+                    f". {hint(parameter, names)}",
+                )
+        taken = names if self.takes_all else [name for name in names if name in parameter_for]
+        return {name: parameter_for.get(name, split_unit(name)[0]) for name in taken}
 
     def check(self, values: Mapping[str, Value]) -> None:
-        """Only the function knows."""
+        """Refuse nothing, since only the function knows what can work."""
 
     def __call__(self, values: Mapping[str, Value]) -> Any:
+        """Call the function, with TRUE and FALSE as booleans."""
         return self.function(**{name: _TRUTHS.get(str(value).lower(), value) for name, value in values.items()})
 
 
 @dataclass(frozen=True)
-class _Named:
+class _FunctionReference:
     """A function that each process imports for itself, from the folder in which the campaign was started."""
 
-    module: str
+    module: str  # a module's name, or the path of a `.py` file
     name: str
-    start: Path
+    start_folder: Path
 
-    @cache  # noqa: B019  (a process has one or two)
     def load(self) -> Callable[..., Any]:
-        from contextlib import chdir
-
-        path = self.start / self.module
-        sys.path.insert(0, str(path.parent if path.suffix == ".py" else self.start))
-        with chdir(self.start):
-            if path.suffix != ".py":
-                return getattr(importlib.import_module(self.module), self.name)
-            found = importlib.util.spec_from_file_location(name := f"simulator_{path.stem}", path)
-            assert found and found.loader
-            found.loader.exec_module(module := sys.modules.setdefault(name, importlib.util.module_from_spec(found)))
+        """Import the function. A file is read afresh each time."""
+        path = self.start_folder / self.module
+        is_file = path.suffix == ".py"
+        sys.path.insert(0, str(path.parent if is_file else self.start_folder))
+        with chdir(self.start_folder):
+            module = _import_file(path) if is_file else importlib.import_module(self.module)
             return getattr(module, self.name)
 
     def sources(self) -> list[bytes]:
-        """Once it is loaded. They leave out its place, so that the project's folder can be moved."""
-        file = self.start / self.module if self.module.endswith(".py") else sys.modules[self.module].__file__
+        """Return its name and its module's text, once it is loaded. Without its place, the project can be moved."""
+        file = self.start_folder / self.module if self.module.endswith(".py") else sys.modules[self.module].__file__
         return [self.name.encode(), Path(file).read_bytes() if file else b""]
 
     def __call__(self, **values: Value) -> Any:
-        return self.load()(**values)
+        return _load_once(self)(**values)
+
+
+@cache
+def _load_once(reference: _FunctionReference) -> Callable[..., Any]:
+    return reference.load()
+
+
+def _import_file(path: Path) -> ModuleType:
+    name = f"simulator_{path.stem}"
+    module_spec = importlib.util.spec_from_file_location(name, path)
+    assert module_spec and module_spec.loader
+    module = sys.modules.setdefault(name, importlib.util.module_from_spec(module_spec))
+    module_spec.loader.exec_module(module)
+    return module
+
+
+def _fingerprint(function: Callable[..., Any], reference: _FunctionReference | None) -> str:
+    """Digest a function and the file that defines it. If this changed, every finished run would be made again."""
+    import cloudpickle
+
+    try:
+        parts = reference.sources() if reference else [cloudpickle.dumps(function)]
+    except Exception as error:  # pickling raises whatever the object does
+        raise SpecError(
+            f"The simulator cannot be sent to another process: {error}. Put it in a file of its own."
+        ) from None
+    with suppress(OSError, TypeError):
+        bare_function = inspect.unwrap(getattr(function, "func", function))  # inside any partial or decorator
+        file = Path(inspect.getfile(bare_function))
+        # A function of the main script is pickled whole, and the rest of that script may change.
+        if reference or function.__module__ != "__main__":
+            parts.append(file.read_bytes())
+    return digest(*parts)
 
 
 def simulator_of(stated: str | Callable[..., Any]) -> Simulator:
-    """A built-in one's name, `file.py:function`, `module:function`, or the function itself."""
+    """Return the simulator for a built-in one's name, `file.py:function`, `module:function`, or a function."""
     if callable(stated):
         return Function.of(stated)
-    if built_in := next((found for name, found in BUILT_IN.items() if name_key(name) == name_key(str(stated))), None):
-        return built_in
+    for name, built_in in _BUILT_IN.items():
+        if name_key(name) == name_key(str(stated)):
+            return built_in
     module, _, name = str(stated).rpartition(":")
     if not module or not name.isidentifier():
         raise SpecError(
-            f"There is no simulator {quote(stated)}. Name {' or '.join(BUILT_IN)}, or a function: model.py:simulate."
+            f"There is no simulator {quote(stated)}. Name {' or '.join(_BUILT_IN)}, or a function: model.py:simulate."
         )
+    reference = _FunctionReference(module, name, Path.cwd())
     try:
-        return Function.of(_Named.load.__wrapped__(named := _Named(module, name, Path.cwd())), named)
+        return Function.of(reference.load(), reference)
     except (Exception, SystemExit) as error:  # importing runs the user's code
         raise SpecError(f"The simulator {stated} cannot be loaded: {type(error).__name__}: {error}") from None

@@ -10,9 +10,10 @@ from setpoint._support.store.locks import retry_while_locked
 from setpoint.errors import SpecError
 from setpoint.simulation.outcomes import LOCK, LOG, OUTCOME, Value
 from setpoint.simulation.placeholders import filled
-from setpoint.simulation.results import RESULT_FILES
+from setpoint.simulation.readings import RESULT_FILES
 
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+"""The encoding that each byte-order mark announces."""
 
 _LITTER = re.compile(
     r"(eh)?thumbs\.db|desktop\.ini|\.ds_store|\._.+|\.directory|~\$.+|\.~lock\..+#|\..+\.swp|__pycache__", re.IGNORECASE
@@ -24,7 +25,7 @@ class Template(NamedTuple):
     """A file, which is kept byte for byte but for its placeholders."""
 
     content: bytes
-    mode: int
+    mode: int  # its permissions, so that a script stays one that can be run
 
     @property
     def text(self) -> str | None:

@@ -1,58 +1,59 @@
-"""What a campaign of simulations did, as text."""
+"""What a campaign of simulations did, in sentences."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from itertools import islice
 
-from setpoint._support.names import count, listing, rounded
-from setpoint.fitting.fit import Fit
-from setpoint.recommendation.recommend import Advice
-from setpoint.recommendation.tables import settings_grid
-from setpoint.recommendation.wording import headline
-from setpoint.reporting.text import aligned, blocks, wrapped
-
-if TYPE_CHECKING:
-    from setpoint.simulation.campaign import Tally
+from setpoint._support.names import count, listing
+from setpoint.messages import Note, Option
+from setpoint.simulation.campaign import Campaign, Tally
 
 _MOST_FAILURES = 10
-_GAPS = (
-    "Name its result as the column is named. A column that is no result needs --ignore, or its gaps choose the rows."
-)
-_IDLE = "No run is waiting for a result. To have a row made, empty its result and its status."
+"""How many failed runs get a note of their own."""
+
+_RETRY = Option("retry", True)
 
 
-def campaign_text(tally: "Tally") -> str:
-    total, failed = tally.made + tally.kept, len(tally.failed)
-    earlier = f", {tally.kept:,} of them before a restart" * bool(tally.kept)
-    first = f"Simulated {count(total, 'run')}{earlier}: {total - failed:,} done, {failed:,} failed."
-    notes = [f"{reason} See {log}" for log, reason in list(tally.failed.items())[:_MOST_FAILURES]]
-    notes += ["To make failed runs again, add --retry."] * bool(failed)
-    notes += [f"The simulator does not take {listing(tally.unused, 'or')}."] if tally.unused else []
-    notes += [f"The simulator does not give {listing(tally.unfilled, 'or')}. {_GAPS}"] if tally.unfilled else []
-    return blocks(_long_number_warning(tally), [first if total else _IDLE], [wrapped(note, "- ") for note in notes])
+def headline(tally: Tally, n_failed: int) -> str:
+    """Return the sentence that counts the runs."""
+    if not tally.total:
+        return "No run is waiting for a result. To have a row made, empty its result and its status."
+    runs = count(tally.total, "run")
+    if tally.kept:
+        runs += f", {tally.kept:,} of them before a restart"
+    return f"Simulated {runs}: {tally.total - n_failed:,} done, {n_failed:,} failed."
 
 
-def _long_number_warning(tally: "Tally") -> list[str]:
-    if not tally.long_numbers:
-        return []
-    warning = (
-        f"{count(len(tally.long_numbers), 'earlier run')} had a number of more than 20 characters in an input file, as "
-        f"in {tally.long_numbers[0]}. CalculiX and other solvers misread those. To make such runs again, add --retry."
-    )
-    return [wrapped(warning, "! ")]
-
-
-def check_text(fit: Fit, advice: Advice, simulated: Mapping[str, float]) -> str:
-    """The recommendation, with what the simulator gave there."""
-    opening = [wrapped(headline(fit, advice)), *(wrapped(caution, "! ") for caution in advice.cautions)]
-    if advice.recommendation is None:
-        return blocks(opening)
-    grid, best = [["Response", "Predicted", "95% interval", "Simulated", "", "Best run before"]], advice.best_run
-    for name, value in simulated.items():
-        mean, low, high = ((p := advice.recommendation.predictions[name]).mean, p.low, p.high)
-        figures = [
-            rounded(v, (high - low) / 20)
-            for v in (mean, low, high, value, best.measured.get(name, float("nan")) if best else float("nan"))
-        ]
-        inside = "inside" if low <= value <= high else "outside"
-        grid.append([name, figures[0], f"{figures[1]} to {figures[2]}", figures[3], inside, figures[4]])
-    return blocks(opening, [aligned(settings_grid(fit, advice))], [aligned(grid) if simulated else "That run failed."])
+def campaign_notes(campaign: Campaign) -> list[Note]:
+    """Return what there is to know about the runs and the sheet's columns."""
+    notes = []
+    if campaign.long_numbers:
+        notes.append(
+            Note(
+                f"{count(len(campaign.long_numbers), 'earlier run')} had a number of more than 20 characters in an "
+                f"input file, as in {campaign.long_numbers[0]}. CalculiX and other solvers misread those. "
+                "To make such runs again, add ",
+                _RETRY,
+                ".",
+                code="long-numbers",
+                severity="caution",
+                folders=[str(folder) for folder in campaign.long_numbers],
+            )
+        )
+    for log, reason in islice(campaign.failures.items(), _MOST_FAILURES):
+        notes.append(Note(f"{reason} See {log}", code="simulation-failed", log=str(log)))
+    if campaign.failures:
+        notes.append(Note("To make failed runs again, add ", _RETRY, ".", code="retry-failed-runs"))
+    if campaign.unused:
+        sentence = f"The simulator does not take {listing(campaign.unused, 'or')}."
+        notes.append(Note(sentence, code="inputs-not-taken", columns=campaign.unused))
+    if campaign.unfilled:
+        notes.append(
+            Note(
+                f"The simulator does not give {listing(campaign.unfilled, 'or')}. "
+                "Name its result as the column is named. A column that is no result needs ",
+                Option("ignore"),
+                ", or its gaps choose the rows.",
+                code="responses-not-given",
+                columns=campaign.unfilled,
+            )
+        )
+    return notes

@@ -3,8 +3,10 @@
 import logging
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
+from setpoint._support.jobs.pool import WorkerPool
 from setpoint._support.jobs.worker import Worker
 from setpoint.errors import SetpointError
 
@@ -12,61 +14,54 @@ if TYPE_CHECKING:
     from setpoint.web.work import Made
 
 FAULT = "Something went wrong inside setpoint. The window that started the app shows what."
+"""What the user is told of an error that is not theirs to mend."""
 
-_MODULE = "setpoint.web.work"
+_JOBS_MODULE = "setpoint.web.work"
+"""The module of the app's jobs, which a waiting worker imports ahead of need."""
 
 
-class Workers:
-    """One is kept waiting with its imports done, so that a job starts at once."""
+class Workers(WorkerPool):
+    """The app's workers. One is kept waiting with its imports done, so that a job starts at once."""
 
     def __init__(self) -> None:
-        self._lock, self._busy = threading.Lock(), set[Worker]()
-        self._spare: Worker | None = Worker(_MODULE)
-        self._closed = False
-
-    def take(self) -> Worker:
-        with self._lock:
-            worker, self._spare = self._spare if self._spare and self._spare.alive else Worker(_MODULE), None
-            self._busy.add(worker)
-        return worker
-
-    def give_back(self, worker: Worker) -> None:
-        with self._lock:
-            self._busy.discard(worker)
-            if self._spare or self._closed or not worker.alive:
-                worker.end()
-            if not (self._spare or self._closed):
-                self._spare = worker if worker.alive else Worker(_MODULE)
-
-    def close(self) -> None:
-        with self._lock:
-            self._closed = True
-            for worker in (*self._busy, *filter(None, [self._spare])):
-                worker.end()
+        super().__init__(partial(Worker, _JOBS_MODULE), one_spare=True)
 
 
 class Task:
-    """`finish` gets what was made, or the reason why nothing was. After a cancel it is not called."""
+    """One job, which starts at once in a worker.
+
+    Args:
+        workers: Where to borrow the worker.
+        job: The work.
+        finish: It is called, in another thread, with what was made or with the reason why nothing was. After a cancel
+            it is not called.
+
+    Attributes:
+        progress: What is being done, and the share done if that is known.
+        running: False once it has finished or been cancelled.
+    """
 
     def __init__(self, workers: Workers, job: Callable[[], "Made"], finish: Callable[["Made | str"], None]) -> None:
         self.progress: tuple[str, float | None] = "Starting", None
-        self.running, self._lock = True, threading.Lock()
+        self.running = True
+        self._lock = threading.Lock()
         self._worker = workers.take()
-        threading.Thread(target=self._do, args=(workers, job, finish), daemon=True).start()
+        threading.Thread(target=self._see_through, args=(workers, job, finish), daemon=True).start()
 
     def cancel(self) -> bool:
-        """Returns whether it was still running."""
+        """End the job, and return whether it was still running."""
         with self._lock:
-            if was_running := self.running:
+            was_running = self.running
+            if was_running:
                 self._worker.end()
             self.running = False
         return was_running
 
-    def _do(self, workers: Workers, job: Callable[[], "Made"], finish: Callable[["Made | str"], None]) -> None:
+    def _see_through(self, workers: Workers, job: Callable[[], "Made"], finish: Callable[["Made | str"], None]) -> None:
         try:
-            outcome: Made | str = self._worker.do(job, self._note)
+            outcome: Made | str = self._worker.do(job, self._note_progress)
         except SetpointError as error:
-            outcome = str(error)
+            outcome = error.spelled("app")
         except Exception:
             logging.getLogger(__name__).exception("A job failed")
             outcome = FAULT
@@ -76,5 +71,5 @@ class Task:
             self.running = False
         workers.give_back(self._worker)
 
-    def _note(self, label: str, share: float | None) -> None:
+    def _note_progress(self, label: str, share: float | None) -> None:
         self.progress = label, share

@@ -1,1 +1,1 @@
-"""Workers, progress bars and resuming."""
+"""Doing work in threads, in other processes or on a cluster, showing its progress, and resuming it."""

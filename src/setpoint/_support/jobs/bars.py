@@ -14,16 +14,21 @@ from setpoint._support.names import printable
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-_PATIENCE = 0.5  # seconds before a bar appears
-_SHOWING = threading.Lock()  # work inside other work gets no bar of its own
+_PATIENCE = 0.5
+"""The seconds before a bar appears."""
 
-Watcher = Callable[[str, float | None], None]  # is told what is being done, and the share done if that is known
+_SHOWING = threading.Lock()
+"""Held while progress is being shown, since work inside other work gets no bar of its own."""
+
+Watcher = Callable[[str, float | None], None]
+"""It is told what is being done, and the share done if that is known."""
+
 _WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
 def watched(watcher: Watcher) -> Iterator[None]:
-    """Within it, progress goes to the watcher, and not to a terminal."""
+    """Send the progress of work within the block to the watcher, and not to a terminal."""
     token = _WATCHER.set(watcher)
     try:
         yield
@@ -33,9 +38,16 @@ def watched(watcher: Watcher) -> Iterator[None]:
 
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[[], None]]:
-    """A function to call after each step. On a terminal, work that takes a while gets a bar on standard error."""
+    """Show the progress of the block, which is given a function to call after each step.
+
+    On a terminal, work that takes a while gets a bar on standard error.
+
+    Args:
+        label: What is being done, such as `Fitting`.
+        total: The number of steps, if it is known.
+    """
     watcher = _WATCHER.get()
-    if _SHOWING.locked() or not (watcher or (sys.stderr and sys.stderr.isatty())):
+    if _SHOWING.locked() or not (watcher or _has_terminal()):
         yield lambda: None
     elif watcher:
         with _SHOWING:
@@ -45,6 +57,10 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[], None
     else:
         with _SHOWING, _bar(label, total) as advance:
             yield advance
+
+
+def _has_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Workers of a Dask cluster."""
+"""Sending work to the workers of a Dask cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,19 +13,21 @@ from setpoint.errors import SpecError
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-_PATIENCE = 10  # seconds to connect
+_CONNECT_TIMEOUT = 10
+"""The seconds to wait for a scheduler to answer."""
+
 _CLIENT: ContextVar[Any] = ContextVar("client", default=None)
 
 
 @contextmanager
 def on_cluster(scheduler: str | None) -> Iterator[None]:
-    """Within it, work that can go to a cluster goes to that scheduler's, if one is named."""
+    """Connect to the scheduler, if one is named, so that work within the block can go to its cluster."""
     if scheduler is None:
         yield
         return
     dask = need("distributed")
     try:
-        client = dask.Client(scheduler, timeout=_PATIENCE, set_as_default=False)
+        client = dask.Client(scheduler, timeout=_CONNECT_TIMEOUT, set_as_default=False)
     except (OSError, ValueError, TypeError):
         raise SpecError(
             f"No Dask scheduler answers at {quote(scheduler)}. Give the address that it prints, as tcp://HOST:8786."
@@ -39,32 +41,37 @@ def on_cluster(scheduler: str | None) -> Iterator[None]:
 
 
 def connected() -> bool:
+    """Return whether this is within `on_cluster`, with a scheduler named."""
     return _CLIENT.get() is not None
 
 
 def remotely(
     work: Callable[[Item], Outcome], items: Sequence[Item], crashed: Callable[[Item], Outcome]
 ) -> Iterator[tuple[int, Outcome]]:
-    """Each item's position and outcome, as they end. Dask hands the work of a worker that dies to another."""
-    dask, client = need("distributed"), _CLIENT.get()
-    places = {client.submit(_call, work, _Whole(item), pure=False): i for i, item in enumerate(items)}
-    for future in dask.as_completed(list(places), loop=client.loop):
-        i = places.pop(future)
+    """Yield each item's position and outcome as it ends on the cluster.
+
+    Dask hands the work of a worker that dies to another. If it gives up on an item, `crashed` gives its outcome.
+    """
+    dask = need("distributed")
+    client = _CLIENT.get()
+    positions = {client.submit(_call, work, _Opaque(item), pure=False): position for position, item in enumerate(items)}
+    for future in dask.as_completed(list(positions), loop=client.loop):
+        position = positions.pop(future)
         try:
-            yield i, future.result()
+            yield position, future.result()
         except dask.KilledWorker:
-            yield i, crashed(items[i])
+            yield position, crashed(items[position])
         except (dask.CancelledError, dask.comm.CommClosedError):
             raise SpecError("The Dask scheduler has gone. Start it again, and repeat this command.") from None
 
 
-class _Whole:
-    """Dask looks into tuples and dictionaries for tasks of its own. It leaves this alone."""
+class _Opaque:
+    """A wrapper that hides an item from Dask, which looks into tuples and dictionaries for tasks of its own."""
 
     def __init__(self, item: Any) -> None:
         self.item = item
 
 
-def _call(work: Callable[[Any], Outcome], whole: _Whole) -> Outcome:
+def _call(work: Callable[[Any], Outcome], wrapped: _Opaque) -> Outcome:
     with single_threaded():
-        return work(whole.item)
+        return work(wrapped.item)

@@ -11,26 +11,34 @@ from setpoint._support.store.locks import retry_while_locked
 from setpoint.errors import OutputError
 
 _START = b'\n["'
+"""How every ledger begins, by which it is told from a file of the user's."""
 
 
 class Ledger:
-    """A line of JSON for each piece, added as it ends. A line that an interruption cut short is passed over.
+    """A file with a line of JSON for each piece of work, which is added as the piece ends.
 
-    A key must stand for everything that the piece depends on. Without a path, nothing is written.
+    A line that an interruption cut short is passed over.
+
+    Attributes:
+        path: The file. Without one, nothing is written.
+        done: The value of each finished piece, by its key.
     """
 
     def __init__(self, path: str | PathLike[str] | None) -> None:
-        self.path = path = None if path is None else Path(path)
+        self.path = None if path is None else Path(path)
         self.done: dict[str, Any] = {}
-        content = _read(path) if path else b""
+        content = _read(self.path) if self.path else b""
         if not _START.startswith(content[: len(_START)]):
-            raise OutputError(f"{path} is not a record of unfinished work, and is left as it is. Name another file.")
+            raise OutputError(
+                f"{self.path} is not a record of unfinished work, and is left as it is. Name another file."
+            )
         for line in content.splitlines():
             with suppress(ValueError, TypeError):
                 key, value = json.loads(line)
                 self.done[key] = value
 
     def add(self, key: str, value: Any) -> None:
+        """Record a finished piece. Its key must stand for everything that the piece depends on."""
         self.done[key] = value
         if self.path is None:
             return

@@ -1,4 +1,8 @@
-"""Workers as processes, joblib's or a cluster's, for work that would keep threads waiting on Python."""
+"""Doing the same work on many items in processes, for work that would keep threads waiting on Python.
+
+The processes are joblib's, or a cluster's if one is connected. In each function `work` is called with one item at a
+time, `jobs` is the number of workers on this machine, and `label` names the progress bar.
+"""
 
 import os
 import warnings
@@ -12,67 +16,94 @@ from setpoint._support.jobs.cluster import connected, remotely
 from setpoint._support.jobs.stopping import end_with_parent
 from setpoint._support.jobs.threads import as_threads_end, each, single_threaded
 from setpoint.errors import FitError
+from setpoint.messages import Option
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 CRASH = "The worker crashed, or ran out of memory."
+"""What the user is told of a process that ended without an answer."""
 
-
-def _give_up(_: object) -> NoReturn:
-    raise FitError(f"{CRASH} Try a smaller model, or --jobs 1.")
+_UNDER_WAY_PER_WORKER = 2
+"""How many items joblib hands out for each worker at a time. Any of them may have caused a crash."""
 
 
 def each_apart(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> list[Outcome]:
-    """As `each`."""
-    found = dict(as_finished(work, items, jobs, label, _give_up))
-    return [found[i] for i in range(len(items))]
+    """Return each item's outcome, in order, from processes.
+
+    Raises:
+        FitError: If an item crashes its process.
+    """
+    outcomes = dict(as_finished(work, items, jobs, label, _give_up))
+    return [outcomes[position] for position in range(len(items))]
 
 
 def each_anywhere(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> list[Outcome]:
-    """As `each`, but on the cluster if one is connected."""
-    return each_apart(work, items, jobs, label) if connected() else list(each(work, items, jobs, label))
+    """Return each item's outcome, in order, from the cluster if one is connected, and else from threads."""
+    if connected():
+        return each_apart(work, items, jobs, label)
+    return list(each(work, items, jobs, label))
 
 
 def as_ready(
     work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str, crashed: Callable[[Item], Outcome]
 ) -> Iterator[tuple[int, Outcome]]:
-    """Each item's position and outcome, from the cluster if one is connected, and else from threads."""
+    """Yield each item's position and outcome as it ends, from the cluster if one is connected, and else from threads.
+
+    `crashed` gives the outcome of an item that keeps killing the cluster's workers.
+    """
     with progress(label, len(items)) as advance:
-        for found in remotely(work, items, crashed) if connected() else as_threads_end(work, items, jobs):
+        ending = remotely(work, items, crashed) if connected() else as_threads_end(work, items, jobs)
+        for position, outcome in ending:
             advance()
-            yield found
+            yield position, outcome
 
 
 def as_finished(
     work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str, crashed: Callable[[Item], Outcome]
 ) -> Iterator[tuple[int, Outcome]]:
-    """Each item's position and outcome. After a crash the items under way are tried alone, to find the one at fault."""
-    waiting, suspects = dict(enumerate(items)), 0
+    """Yield each item's position and outcome as it ends, from processes.
+
+    A crash breaks the whole pool. The items that were under way are then tried one at a time, to find the one at fault,
+    and `crashed` gives its outcome.
+    """
     if connected():
         yield from as_ready(work, items, jobs, label, crashed)
         return
+    waiting = dict(enumerate(items))
+    suspects = 0  # how many of the first waiting items are still to be tried alone
     with progress(label, len(items)) as advance:
         while waiting:
-            batch = list(waiting.items())[: 1 if suspects else None]
+            batch = list(waiting.items())
+            if suspects:
+                batch = batch[:1]
             try:
-                for i, outcome in _pooled(partial(_numbered, work), batch, min(jobs, len(items))):
-                    del waiting[i]
+                for position, outcome in _in_processes(partial(_with_position, work), batch, min(jobs, len(items))):
+                    del waiting[position]
                     advance()
-                    yield i, outcome
+                    yield position, outcome
                 suspects = max(suspects - 1, 0)
             except BrokenProcessPool:
                 if suspects:
-                    yield batch[0][0], crashed(waiting.pop(batch[0][0]))
-                suspects = 0 if suspects else 2 * jobs
+                    [(position, item)] = batch
+                    del waiting[position]
+                    yield position, crashed(item)
+                    suspects = 0
+                else:
+                    suspects = _UNDER_WAY_PER_WORKER * jobs
 
 
-def _numbered(work: Callable[[Item], Outcome], item: tuple[int, Item]) -> tuple[int, Outcome]:
+def _give_up(_item: object) -> NoReturn:
+    raise FitError(f"{CRASH} Try a smaller model, or ", Option("jobs", 1), ".")
+
+
+def _with_position(work: Callable[[Item], Outcome], placed_item: tuple[int, Item]) -> tuple[int, Outcome]:
+    position, item = placed_item
     with single_threaded():
-        return item[0], work(item[1])
+        return position, work(item)
 
 
-def _pooled(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int) -> Iterator[Outcome]:
+def _in_processes(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int) -> Iterator[Outcome]:
     from joblib import Parallel, delayed, parallel_config
 
     backend = parallel_config("loky", inner_max_num_threads=1, initializer=end_with_parent, initargs=(os.getpid(),))

@@ -1,4 +1,4 @@
-"""Workers as threads, for work that NumPy does."""
+"""Doing the same work on many items in threads, for work that NumPy does."""
 
 import os
 import queue
@@ -22,9 +22,20 @@ _WAKE_EVERY = 0.1
 
 
 def each(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> Iterator[Outcome]:
-    """`work` on every item, in order, on `jobs` threads. Only a few outcomes wait in memory at a time."""
-    with single_threaded(), progress(label, len(items)) if len(items) > 1 else nullcontext(lambda: None) as advance:
-        for outcome in map(work, items) if jobs == 1 or len(items) == 1 else _in_threads(work, items, jobs):
+    """Yield each item's outcome, in order. Only a few outcomes wait in memory at a time.
+
+    Args:
+        work: It is called with one item at a time.
+        items: What to work on.
+        jobs: The number of threads.
+        label: The name of the progress bar.
+    """
+    # A lone item gets no bar, so that the work inside it can show its own.
+    bar = progress(label, len(items)) if len(items) > 1 else nullcontext(lambda: None)
+    is_serial = jobs == 1 or len(items) == 1
+    with single_threaded(), bar as advance:
+        outcomes = map(work, items) if is_serial else _in_threads(work, items, jobs)
+        for outcome in outcomes:
             advance()
             yield outcome
 
@@ -54,12 +65,12 @@ def as_threads_end(work: Callable[[Item], Outcome], items: Sequence[Item], jobs:
     pool = ThreadPoolExecutor(jobs)
     ended: queue.SimpleQueue[Future[Outcome]] = queue.SimpleQueue()
     try:
-        places = {pool.submit(work, item): i for i, item in enumerate(items)}
-        for future in places:
+        positions = {pool.submit(work, item): position for position, item in enumerate(items)}
+        for future in positions:
             future.add_done_callback(ended.put)
         for _ in items:
             future = _next_of(ended)
-            yield places[future], future.result()
+            yield positions[future], future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -71,7 +82,10 @@ def _next_of(waiting: queue.SimpleQueue[Item]) -> Item:
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return the number of cores that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @contextmanager

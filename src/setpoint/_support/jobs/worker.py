@@ -1,100 +1,241 @@
-"""A process that does one job at a time, so that the job can be cancelled at any moment, and a crash ends only it."""
+"""A process that does one job at a time, so that a job can be cancelled at any moment, and a crash ends only it.
+
+The app's jobs and a simulator's runs are both done by these workers. Pebble, loky and `concurrent.futures` do not fit:
+
+- They start processes through `multiprocessing`. On Windows and macOS, all but loky thereby run the user's main script
+  again in each worker, which breaks a script without a `__main__` guard. A worker here is a fresh interpreter, and
+  gets the user's functions through cloudpickle.
+- They cannot start a process in a group, or on a hidden console, of its own. So Ctrl-C would reach the solvers
+  directly, and a solver's own children would outlive a cancelled job.
+- Their time limits are kept by the parent. A simulator's run must keep to its limit after the parent was killed.
+
+Jobs go to the worker's standard input, and replies come from its standard output. Each is one pickled `bytes` object.
+"""
 
 import importlib
 import os
 import pickle
-import queue
 import subprocess
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
-from typing import IO, Any, TypeVar
+from contextlib import nullcontext, suppress
+from typing import IO, Any, NamedTuple, TypeVar
 
 from setpoint._support.jobs.bars import Watcher, watched
 from setpoint._support.jobs.processes import CRASH
-from setpoint._support.jobs.stopping import apart, end_group
+from setpoint._support.jobs.stopping import apart, end_group, end_with_parent, group_lives
 from setpoint.errors import FitError, SetpointError
+from setpoint.messages import Message
 
 Outcome = TypeVar("Outcome")
 
-_START = "import sys; from setpoint._support.jobs.worker import main; main(sys.argv[1])"
-_TELL_EVERY = 0.05  # seconds
+_REPORT_EVERY = 0.05
+"""The least time, in seconds, between two reports of a job's progress."""
+
+_EXIT_WAIT = 1.0
+"""The seconds that a worker may take to exit once its pipes have closed."""
+
+_POLL_EVERY = 0.005
+"""The seconds between looks at a worker that has been asked to end."""
+
+
+class WorkerDiedError(FitError):
+    """The worker's process ended before it had finished its job.
+
+    Attributes:
+        status: Its exit status, or minus the number of the signal that ended it.
+    """
+
+    status: int
+
+
+class JobError(RuntimeError):
+    """A job raised an error that is not the user's to mend. The message is its traceback."""
+
+
+class _Order(NamedTuple):
+    pickled_job: bytes  # unpickled apart, so that a failure to do so counts as the job's
+    wants_progress: bool
+
+
+class _Progress(NamedTuple):
+    label: str
+    share: float | None
+
+
+class _Done(NamedTuple):
+    outcome: Any
+
+
+class _Refused(NamedTuple):
+    message: Message
+
+
+class _Failed(NamedTuple):
+    traceback: str
 
 
 class Worker:
-    """It imports `module` while it waits for its first job. Jobs and outcomes go by pickle, over its own pipes."""
+    """A process that starts at once, and waits for jobs. It ends, with all that it started, when its parent does.
 
-    def __init__(self, module: str) -> None:
-        words = [sys.executable, "-P", "-c", _START, module]
+    Args:
+        module: A module to import while it waits for its first job.
+        finishes_job: Whether, if the parent is killed, the job under way goes on to its end first.
+        grace: The seconds for which it and its children are asked to end before they are killed.
+    """
+
+    def __init__(self, module: str, *, finishes_job: bool = False, grace: float = 0.0) -> None:
+        parent = None if finishes_job else os.getpid()
+        start = f"from {__name__} import serve; serve({module!r}, {parent})"
+        # -P keeps the user's files from shadowing modules. -u keeps what a job printed if it then crashes.
+        words = [sys.executable, "-P", "-u", "-c", start]
         self._process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **apart())
+        self._grace = grace
+        self._ending = threading.Lock()
+        self._has_been_ended = False
 
     @property
     def alive(self) -> bool:
+        """Whether its process is still running."""
         return self._process.poll() is None
 
-    def do(self, job: Callable[[], Outcome], watcher: Watcher) -> Outcome:
+    def do(self, job: Callable[[], Outcome], watcher: Watcher | None = None) -> Outcome:
+        """Call the job in the worker, and return what it returns.
+
+        Args:
+            job: Anything that cloudpickle can send.
+            watcher: It is told of the job's progress, in this thread.
+
+        Raises:
+            SetpointError: If the job raised one. It has the same message, with the same options.
+            WorkerDiedError: If the process crashed, or was ended.
+            JobError: If the job raised anything else.
+        """
         import cloudpickle
 
-        orders, replies = self._process.stdin, self._process.stdout
-        assert orders and replies
+        orders = self._process.stdin
+        assert orders
+        order = _Order(cloudpickle.dumps(job), wants_progress=watcher is not None)
         try:
-            pickle.dump(cloudpickle.dumps(job), orders)
-            orders.flush()
-            while (reply := pickle.load(replies))[0] == "progress":
-                watcher(*reply[1])
+            _send(order, orders)
+        except (OSError, ValueError):
+            raise self._died() from None
+        while True:
+            match self._next_reply():
+                case _Progress(label, share) if watcher:
+                    watcher(label, share)
+                case _Done(outcome):
+                    return outcome
+                case _Refused(message):
+                    raise SetpointError(message)
+                case _Failed(trace):
+                    raise JobError(trace)
+
+    def ask_to_end(self) -> None:
+        """Ask it and all that it started to end, without waiting."""
+        if not self._has_been_ended:
+            end_group(self._process.pid)
+
+    def end(self) -> int:
+        """End it and all that it started, and return its exit status. Any thread may call this, and more than once."""
+        with self._ending:
+            if not self._has_been_ended:
+                if self._grace:
+                    self.ask_to_end()
+                    self._wait_out_grace()
+                end_group(self._process.pid, forced=True)
+                self._has_been_ended = True
+                self._close_pipes()
+        return self._process.wait()
+
+    def _next_reply(self) -> object:
+        replies = self._process.stdout
+        assert replies
+        try:
+            pickled = pickle.load(replies)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            self.end()
-            raise FitError(CRASH) from None
-        if reply[0] == "done":
-            return reply[1]
-        raise (SetpointError if reply[0] == "refused" else RuntimeError)(reply[1])
+            raise self._died() from None
+        return pickle.loads(pickled)
 
-    def end(self) -> None:
-        if self.alive:
-            end_group(self._process.pid, forced=True)
-        with suppress(OSError), self._process:  # closes the pipes, and waits
-            pass
+    def _died(self) -> WorkerDiedError:
+        # To end it at once could replace its own exit status with our signal.
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_EXIT_WAIT)
+        error = WorkerDiedError(CRASH)
+        error.status = self.end()
+        return error
+
+    def _wait_out_grace(self) -> None:
+        deadline = time.monotonic() + self._grace
+        while (self.alive or group_lives(self._process.pid)) and time.monotonic() < deadline:
+            time.sleep(_POLL_EVERY)
+
+    def _close_pipes(self) -> None:
+        for pipe in (self._process.stdin, self._process.stdout):
+            assert pipe
+            with suppress(OSError):
+                pipe.close()
 
 
-def main(module: str) -> None:
+def serve(module: str, parent: int | None) -> None:
+    """Be a worker: do jobs until the parent has gone. Then end, with whatever the jobs have left running.
+
+    Args:
+        module: A module to import first.
+        parent: The process whose end cuts a job short, if any does.
+    """
+    orders, replies = _take_over_streams()
+    if parent is not None:
+        end_with_parent(parent)
+    importlib.import_module(module)
+    with suppress(OSError, EOFError, pickle.UnpicklingError):
+        while True:
+            order = pickle.loads(pickle.load(orders))
+            _carry_out(order, replies)
+    end_group(os.getpid(), forced=True)
+
+
+def _take_over_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Return the pipes for orders and replies, which then are no longer the standard input and output."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    orders = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(nothing, 0)  # on Windows, loading a library waits for any read of the input
+    os.dup2(2, 1)  # what a library prints must not get among the replies
+    return orders, replies
+
+
+def _carry_out(order: _Order, replies: IO[bytes]) -> None:
+    watching = watched(_progress_sender(replies)) if order.wants_progress else nullcontext()
+    try:
+        job = pickle.loads(order.pickled_job)
+        with watching:
+            outcome = job()
+        _send(_Done(outcome), replies)
+    except SetpointError as error:
+        _send(_Refused(error.message), replies)
+    except Exception:
+        _send(_Failed(traceback.format_exc()), replies)
+
+
+def _progress_sender(replies: IO[bytes]) -> Watcher:
+    last_sent = 0.0
+
+    def send_progress(label: str, share: float | None) -> None:
+        nonlocal last_sent
+        is_new_stage = not share
+        if is_new_stage or time.monotonic() - last_sent > _REPORT_EVERY:
+            last_sent = time.monotonic()
+            _send(_Progress(label, share), replies)
+
+    return send_progress
+
+
+def _send(content: object, pipe: IO[bytes]) -> None:
     import cloudpickle
 
-    replies, told = os.fdopen(os.dup(1), "wb"), [0.0]
-    os.dup2(2, 1)  # what a library prints must not get among the replies
-    orders, jobs = os.fdopen(os.dup(0), "rb"), queue.SimpleQueue[bytes]()
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # on Windows, loading a library waits for any read of the input
-    threading.Thread(target=_listen, args=(orders, jobs), daemon=True).start()
-    importlib.import_module(module)
-
-    def reply(kind: str, content: Any) -> None:
-        replies.write(cloudpickle.dumps((kind, content)))
-        replies.flush()
-
-    def tell(label: str, share: float | None) -> None:
-        if not share or time.monotonic() - told[0] > _TELL_EVERY:
-            told[0] = time.monotonic()
-            reply("progress", (label, share))
-
-    with suppress(BrokenPipeError), watched(tell):
-        while True:
-            job = jobs.get()
-            try:
-                reply("done", pickle.loads(job)())
-            except SetpointError as error:
-                reply("refused", str(error))
-            except BrokenPipeError:
-                raise
-            except Exception:
-                reply("failed", traceback.format_exc())
-
-
-def _listen(orders: IO[bytes], jobs: queue.SimpleQueue[bytes]) -> None:
-    """The pipe closes however the parent ends, and then so does this process, with any that it started."""
-    try:
-        while True:
-            jobs.put(pickle.load(orders))
-    except (EOFError, OSError, pickle.UnpicklingError):
-        end_group(os.getpid(), forced=True)
+    pickle.dump(cloudpickle.dumps(content), pipe)
+    pipe.flush()

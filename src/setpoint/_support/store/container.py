@@ -12,22 +12,36 @@ import numpy as np
 from setpoint.errors import ModelFileError
 
 FORMAT = 3
-LARGEST = 1_000_000_000  # bytes, packed or unpacked
+"""The version of the format that is written. Files of every earlier one are read too."""
+
+LARGEST = 1_000_000_000
+"""The most bytes that a file may hold, packed or unpacked."""
+
 LARGEST_INDEX = 20_000_000
+"""The most bytes that its `model.json` may hold."""
+
 MOST_MEMBERS = 20_000
+"""The most files that the zip may hold."""
 
 _INDEX = "model.json"
+"""The member that holds everything but the arrays."""
+
 _ARRAY = "$array"
+"""The only key of a JSON object that stands for an array. Its value names the array's member."""
+
+_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+"""The kinds of compression that are read."""
 
 
 def pack(state: Any) -> bytes:
-    """The file's bytes, the same for the same state."""
+    """Return the content of a file that holds these plain values and arrays. The same state gives the same bytes."""
     members: dict[str, bytes] = {}
 
     def keep(array: np.ndarray) -> dict[str, str]:
         buffer = io.BytesIO()
         np.save(buffer, array, allow_pickle=False)
-        members[name := f"{len(members)}.npy"] = buffer.getvalue()
+        name = f"{len(members)}.npy"
+        members[name] = buffer.getvalue()
         return {_ARRAY: name}
 
     index = json.dumps({"format": FORMAT, "model": state}, default=keep, indent=1, allow_nan=False)
@@ -39,7 +53,11 @@ def pack(state: Any) -> bytes:
 
 
 def unpack(path: Path) -> Any:
-    """The state that `pack` was given."""
+    """Return the state that `pack` was given.
+
+    Raises:
+        ModelFileError: If the file is missing, damaged, too large or from a newer release.
+    """
     try:
         _check_size(path, path.stat().st_size, LARGEST)
         file = path.open("rb")
@@ -55,6 +73,7 @@ def unpack(path: Path) -> Any:
 
 
 def damaged(path: Path) -> ModelFileError:
+    """Return the error for a file that holds no model that can be used."""
     return ModelFileError(
         f"{path} is not a setpoint model, or is cut short or damaged. Copy it again, or make it with `setpoint run`."
     )
@@ -62,7 +81,7 @@ def damaged(path: Path) -> ModelFileError:
 
 def _read(path: Path, archive: zipfile.ZipFile) -> Any:
     members = archive.infolist()
-    if len(members) > MOST_MEMBERS or any(m.compress_type not in (0, zipfile.ZIP_DEFLATED) for m in members):
+    if len(members) > MOST_MEMBERS or any(member.compress_type not in _COMPRESSIONS for member in members):
         raise damaged(path)
     _check_size(path, sum(member.file_size for member in members), LARGEST)
     _check_size(path, archive.getinfo(_INDEX).file_size, LARGEST_INDEX)
@@ -73,17 +92,22 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Any:
         with archive.open(member) as file:
             return file.read(member.file_size)
 
+    def with_array(entry: dict[str, Any]) -> Any:
+        if set(entry) == {_ARRAY}:
+            return _array(take(entry[_ARRAY]))
+        return entry
+
     index = take(_INDEX)
     version = json.loads(index)["format"]
     if version > FORMAT:
         raise ModelFileError(
             f"{path} has format {version}, from a newer setpoint; this one reads up to {FORMAT}. Upgrade setpoint."
         )
-    return json.loads(index, object_hook=lambda o: _array(take(o[_ARRAY])) if set(o) == {_ARRAY} else o)["model"]
+    return json.loads(index, object_hook=with_array)["model"]
 
 
 def _array(content: bytes) -> np.ndarray:
-    """Numbers only, and no more of them than the bytes hold, whatever the header claims."""
+    """Read an array of numbers only, and no more of them than the bytes hold, whatever the header claims."""
     file = io.BytesIO(content)
     if np.lib.format.read_magic(file) != (1, 0):
         raise ValueError("not the header that `pack` writes")

@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _NAME = re.compile(r"\..+\.(?:(?P<machine>[0-9a-f]{4})-(?P<process>\d{1,9})-)?[0-9a-f]{8}\.part")
+"""A draft's name. Those of release 0.2.0 name no machine or process."""
 
 _LETTERS_KEPT = 12
 """How much of the target's name a draft repeats. Windows limits a path to 260 characters."""

@@ -15,16 +15,27 @@ from setpoint.errors import ModelFileError
 
 
 class Stored:
+    """The base of a record that is saved as a model file of its own."""
+
     def to_bytes(self) -> bytes:
+        """Return the content of its `.setpoint` file."""
         return pack(to_state(self))
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write it to a file, which holds only data.
+
+        Args:
+            path: The file, usually named `model.setpoint`. One that is there is replaced.
+        """
         write_files({Path(path): self.to_bytes()})
 
 
 @contextmanager
 def opened(path: str | PathLike[str]) -> Iterator[Any]:
-    """The file's state. Build its record within the block and try it out: a failure there means a damaged file."""
+    """Give the block the state in a model file.
+
+    Build its record within the block, and try it out: a failure there is reported as a damaged file.
+    """
     try:
         with np.errstate(all="ignore"):
             yield unpack(Path(path))

@@ -84,7 +84,8 @@ def _move_into_place(drafts: Mapping[Path, Path], backups: Mapping[Path, Path]) 
     except OutputError as error:
         stuck = [target.name for target in moved if not _put_back(target, backups.get(target))]
         if stuck:
-            raise OutputError(f"{error} Until then {join(stuck)} will be newer than the other files.") from None
+            consequence = f" Until then {join(stuck)} will be newer than the other files."
+            raise OutputError(error.message, consequence) from None
         raise
 
 
@@ -115,11 +116,15 @@ def _uninterrupted() -> Iterator[None]:
         yield
         return
     caught: list[int] = []
-    before = {kind: signal.signal(kind, lambda n, _: caught.append(n)) for kind in (signal.SIGINT, signal.SIGTERM)}
+
+    def put_off(number: int, _frame: object) -> None:
+        caught.append(number)
+
+    earlier_handlers = {kind: signal.signal(kind, put_off) for kind in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:
-        for kind, handler in before.items():
+        for kind, handler in earlier_handlers.items():
             signal.signal(kind, handler)
         for number in caught:
             signal.raise_signal(number)

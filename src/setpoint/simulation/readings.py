@@ -9,24 +9,52 @@ from setpoint import _command_lines as command_lines
 from setpoint._support.names import printable, quote
 from setpoint._support.store.locks import retry_while_locked
 from setpoint.errors import SpecError
+from setpoint.messages import Option, Phrase
 from setpoint.simulation.outcomes import RunError
 
 RESULT_FILES = ("results.json", "results.txt")
+"""The files in which a solver may announce its results, without being told where to find each."""
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+"""The encodings in which a solver may write."""
+
 _DRIVE = re.compile(r"[A-Za-z]:[\\/](?=.*:)")
-# Also what stands in a number's place and is none, so that an earlier or a partial one is never taken instead.
+"""A Windows drive at the start of `FILE:PATTERN`."""
+
 _VALUE = (
     r"[-+]?(?:(?:\d+\.\d*|\.\d+)[-+]\d{3}\b|(?:\d+\.\d*|\.\d+|\d+(?:,\d+)?)(?:[eEdD][-+]?\d+)?"
     r"|(?i:nan|inf(?:inity)?)\b)"
 )
+"""A number, as C or Fortran writes it.
+
+It also matches `NaN` and `3,75`, which stand in a number's place and are none, so that an earlier or a partial number
+is never taken instead.
+"""
+
 _OVERFLOW = r"\*{3,}"
+"""What Fortran writes for a number that does not fit its field."""
+
 _UNIT = r"[(\[][^()\[\]]*[)\]] *[=:]"
-_NEXT = re.compile(rf"{_UNIT}|(?<![\w.^])({_VALUE}|{_OVERFLOW})")
-_LINE = re.compile(
+"""A unit in brackets before an equals sign or a colon, whose digits are no value."""
+
+_UNIT_OR_VALUE = re.compile(rf"{_UNIT}|(?<![\w.^])({_VALUE}|{_OVERFLOW})")
+"""The next unit to pass over, or else the next value, which is its only group."""
+
+_RESULT_LINE = re.compile(
     rf"^[ \t]*([^\W\d][^=\n]*?)[ \t]*=[ \t]*({_VALUE}|{_OVERFLOW})(?:[ \t]+\[?([^\d\s=\[][^\s=\]]*)\]?)?[ \t\r]*$",
     re.MULTILINE,
 )
+"""A line `name = number`, perhaps with a unit. Its groups are those three."""
+
+_FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])(?:[dD]|(?=[-+]\d{3}$))")
+"""The place of the `e` in Fortran's exponents, which have a D, or no letter if they have three digits."""
+
+
+_FORM_OF_READ = Phrase(
+    python='{NAME: "FILE:PATTERN"}, such as {"force": "job.dat:Total force"}',
+    command='NAME=FILE:PATTERN, such as "force=job.dat:Total force"',
+)
+"""How to say where a result is found."""
 
 
 class Reading(NamedTuple):
@@ -40,9 +68,10 @@ class Reading(NamedTuple):
         """Parse `FILE:PATTERN`. On Windows, the colon of a drive belongs to the file."""
         drive = _DRIVE.match(how) if command_lines.WINDOWS else None
         colon = how.find(":", drive.end() if drive else 0)
-        file, pattern = how[:colon], how[colon + 1 :]
+        file = how[:colon]
+        pattern = how[colon + 1 :]
         if colon < 0 or not name or not pattern:
-            raise SpecError(f"Write --read as NAME=FILE:PATTERN, such as {quote('force=job.dat:Total force')}.")
+            raise SpecError("Write ", Option("read"), " as ", _FORM_OF_READ, ".")
         try:
             return cls(file, re.compile(pattern, re.MULTILINE))
         except re.error as error:
@@ -57,8 +86,8 @@ class Reading(NamedTuple):
     def value(self, name: str, printed: str) -> float:
         """Return the pattern's group at its last match, or else the number that follows that match."""
         text = _read_text(self.file) if self.file else printed
-        for found in reversed(list(self.pattern.finditer(text))):
-            value = (found[1] or "") if self.pattern.groups else _following(found)
+        for hit in reversed(list(self.pattern.finditer(text))):
+            value = (hit[1] or "") if self.pattern.groups else _value_after(hit)
             if value is not None:
                 return _number(name, value)
         raise RunError(f"{self.file or 'What it printed'} has nothing that matches the pattern for {name}.")
@@ -74,10 +103,16 @@ def announced_results(printed: str) -> Any:
         except ValueError as error:
             raise RunError(f"{as_json} cannot be read: {error}.") from None
     text = _read_text(as_lines) if Path(as_lines).is_file() else printed
-    last = {name: (f"{name} [{unit}]" if unit else name, value) for name, value, unit in _LINE.findall(text)}
-    if not last:
-        raise RunError(f"It wrote no {as_json} or {as_lines}, and printed no line NAME = NUMBER. See --read.")
-    return {name: _number(name, value) for name, value in last.values()}
+    last_lines = {name: (value, unit) for name, value, unit in _RESULT_LINE.findall(text)}
+    if not last_lines:
+        raise RunError(
+            f"It wrote no {as_json} or {as_lines}, and printed no line NAME = NUMBER. See ", Option("read"), "."
+        )
+    results = {}
+    for name, (value, unit) in last_lines.items():
+        header = f"{name} [{unit}]" if unit else name
+        results[header] = _number(header, value)
+    return results
 
 
 def solver_text(content: bytes) -> str:
@@ -96,17 +131,22 @@ def _read_text(file: str) -> str:
         raise RunError(f"{file} cannot be read: {error.strerror}. Close it if it is open.") from None
 
 
-def _following(found: re.Match[str]) -> str | None:
-    """The next value on the line, past labels such as `x1` and `[1/s] =`. A banner's stars are no overflow."""
-    text, end = found.string, found.string.find("\n", found.end())
-    banner = "*" in text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
-    values = _NEXT.findall(text[found.end() : end if end >= 0 else None])
-    return next((value for value in values if value and not (banner and "*" in value)), None)
+def _value_after(hit: re.Match[str]) -> str | None:
+    """Return the next value on the line, past labels such as `x1` and `[1/s] =`."""
+    text = hit.string
+    line_start = text.rfind("\n", 0, hit.start()) + 1
+    line_end = text.find("\n", hit.end())
+    if line_end < 0:
+        line_end = len(text)
+    is_banner = "*" in text[line_start : hit.start()]  # then the stars after it are no overflow
+    for value in _UNIT_OR_VALUE.findall(text[hit.end() : line_end]):
+        if value and not (is_banner and "*" in value):
+            return value
+    return None
 
 
 def _number(name: str, text: str) -> float:
-    """Fortran writes exponents with D, and those of three digits with no letter."""
     try:
-        return float(re.sub(r"(?<=[\d.])(?:[dD]|(?=[-+]\d{3}$))", "e", text.strip()))
+        return float(_FORTRAN_EXPONENT.sub("e", text.strip()))
     except ValueError:
         raise RunError(f"It gave {quote(printable(text))} for {name}, which is not a number.") from None
