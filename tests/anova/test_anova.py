@@ -12,7 +12,6 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.stattools import durbin_watson
 
 from setpoint import Study, load_model
-from setpoint.anova.figures import figures
 from setpoint.errors import FitError, SpecError
 
 FACTORS = ["a", "b", "tool"]
@@ -224,7 +223,7 @@ def test_equation_optimiser_plots_and_predict_agree(unbalanced, tmp_path):
         record["stationary"]["predicted"]
     )
     assert result.recommendation.settings == pytest.approx(record["stationary_point"], rel=0.02)
-    contour = figures(anova.data, anova.findings[0])["contours"][0]["data"][0]
+    contour = anova.figures()["contours of y by a and b"].data[0]
     corner = result.model.predict_one({"a": contour["x"][3], "b": contour["y"][-1]})["y_predicted"]
     assert contour["z"][-1][3] == pytest.approx(corner, rel=1e-5)
 
@@ -271,3 +270,44 @@ def test_the_quadratic_model_never_scores_a_fold_in_which_it_is_not_estimable():
 def test_bad_requests_are_refused(unbalanced, options, message):
     with pytest.raises(SpecError, match=message):
         analyse(unbalanced, **options)
+
+
+def test_residuals_carry_the_labels_of_the_callers_frame(unbalanced):
+    frame = unbalanced.set_axis([f"part {number}" for number in range(45)])
+    frame.loc["part 3", "y"] = np.nan
+    residuals = analyse(frame).residuals("y")
+    assert residuals["index"].tolist() == frame.dropna().index.tolist()
+    assert residuals["measured"].tolist() == frame.loc[residuals["index"], "y"].tolist()
+
+
+def test_warnings_have_codes_and_name_their_response_and_rows(unbalanced):
+    unbalanced.loc[9, "y"] += 4
+    (outlier,) = (warning for warning in analyse(unbalanced).warnings if warning.code == "large-residual")
+    assert outlier.severity == "caution"
+    assert outlier.data == {"response": "y", "rows": [10]}
+
+
+def test_advice_names_keywords_in_python_and_flags_on_the_page(unbalanced):
+    result = analyse(unbalanced.assign(y=np.exp(unbalanced["y"] / 2)))
+    assert "power=0" in result.text()
+    assert "--" not in result.text()
+    assert "--power 0" in result.report()
+
+
+def test_every_figure_of_a_split_analysis_has_a_name_of_its_own(unbalanced):
+    result = analyse(unbalanced, split="tool")
+    names = [plot.name for plot in result.document().plots()]
+    assert list(result.figures()) == names
+    assert "effect of a on y (tool = x)" in names
+
+
+def test_the_residuals_follow_the_stated_run_order(unbalanced):
+    frame = unbalanced.assign(run=np.random.default_rng(1).permutation(45) + 1)
+    dots = analyse(frame).figures()["residuals of y by run order"].data[1]
+    rows = [int(text.removeprefix("row ")) for text in dots.text]
+    assert list(dots.x) == [frame["run"][row - 1] for row in rows]
+
+
+def test_a_plus_in_a_factors_name_is_no_sum_of_aliases(unbalanced):
+    result = analyse(unbalanced.rename(columns={"a": "Cr + Ni"}), ["Cr + Ni", "b", "tool"])
+    assert "aliased" not in notes(result)

@@ -1,4 +1,5 @@
 import itertools
+import json
 
 import numpy as np
 import pandas as pd
@@ -191,7 +192,7 @@ def test_power_and_efficiency_match_closed_forms():
 )
 def test_a_kind_is_chosen_with_its_reason(size, runs, kind):
     design = plan(ranges(size), None, runs)
-    assert design.plan.kind == kind
+    assert design.kind == kind
     assert len(design.sheet) == (runs or len(design.sheet))
     assert "Chosen because" in str(design)
 
@@ -211,7 +212,7 @@ def test_a_kind_is_chosen_with_its_reason(size, runs, kind):
 )
 def test_too_few_runs_names_the_smallest_number_that_works(size, kind, options, fewest):
     for runs in (8, fewest - 1):
-        with pytest.raises(DesignError, match=f"--runs {fewest}"):
+        with pytest.raises(DesignError, match=f"runs={fewest}"):
             plan(ranges(size), kind, runs, **options)
     assert len(plan(ranges(size), kind, fewest, **options).sheet) == fewest
 
@@ -220,11 +221,11 @@ def test_too_few_runs_names_the_smallest_number_that_works(size, kind, options, 
     ("kind", "study", "options", "message"),
     [
         ("box-benken", {}, {}, 'Did you mean "box-behnken"'),
-        ("box-behnken", {"constraints": ["x0 + x1 <= 150"]}, {}, "1 run of .* would break .* --kind optimal"),
-        ("factorial", {"mixture": MIXTURE}, {}, "--kind optimal"),
-        ("factorial", {}, {"blocks": 5}, "--blocks 4"),
+        ("box-behnken", {"constraints": ["x0 + x1 <= 150"]}, {}, "1 run of .* would break .* kind='optimal'"),
+        ("factorial", {"mixture": MIXTURE}, {}, "kind='optimal' or 'uniform'"),
+        ("factorial", {}, {"blocks": 5}, "blocks=4"),
         ("factorial", {}, {"resolution": 4}, "is for"),
-        ("box-behnken", {}, {"centre_points": 0}, "--centre-points 1"),
+        ("box-behnken", {}, {"centre_points": 0}, "centre_points=1"),
         (None, {}, {"replicates": 0}, "must lie from 1"),
         (None, {"constraints": ["x0 - x1 >= 150"]}, {}, "closest is x0 = 100, x1 = 0.*misses by 50"),
         (None, {"mixture": MIXTURE | {"total": 320}}, {}, "misses by 20"),
@@ -250,3 +251,48 @@ def test_added_runs_follow_the_old_ones_as_a_new_block(kind):
 def test_an_optimal_design_is_built_around_its_blocks():
     design = plan(ranges(3), "optimal", 12, {"constraints": ["x0 + x1 <= 150"]}, blocks=3)
     assert max(term.vif for term in design.evaluation.terms) < 10
+
+
+def test_an_error_names_the_flag_for_the_command_and_keeps_its_value():
+    with pytest.raises(DesignError) as raised:
+        plan(ranges(5), "factorial", 8)
+    assert raised.value.spelled("command").endswith("Ask for --runs 32, or use --kind optimal.")
+    assert [(option.name, option.value) for option in raised.value.options] == [("runs", 32), ("kind", "optimal")]
+
+
+def test_a_reason_names_its_option_as_each_front_end_does():
+    design = plan(ranges(4), resolution=4)
+    assert "Chosen because resolution belongs" in design.text()
+    assert "Chosen because --resolution belongs" in design.text("command")
+
+
+def test_a_design_as_json_has_the_new_runs_of_its_sheet():
+    old = pd.DataFrame(itertools.product([0, 100], repeat=2), columns=["x0", "x1"]).assign(y=range(4))
+    design = Study(old, ranges(2), ["y"]).design("optimal", 5, augment=True)
+    record = json.loads(json.dumps(design.to_dict(), allow_nan=False))
+    assert record["kind"] == "optimal"
+    assert [run["run"] for run in record["runs"]] == [5, 6, 7, 8, 9]
+    assert {run["block"] for run in record["runs"]} == {2}
+    assert [run["settings"] for run in record["runs"]] == design.runs[["x0", "x1"]].to_dict("records")
+    assert record["evaluation"]["d_efficiency"] == design.evaluation.d_efficiency
+
+
+def test_what_a_design_cannot_do_is_a_warning_with_a_code():
+    design = plan(ranges(7) | {"air": {"noise": True}}, "fractional", 8)
+    codes = [warning.code for warning in design.warnings]
+    assert codes == ["aliased-interactions", "saturated-design", "record-noise-factors"]
+    assert design.to_dict()["evaluation"]["terms"][0]["power"] == [None, None]
+
+
+def test_the_report_lists_and_draws_the_runs():
+    design = plan(ranges(2) | {"gas": {"levels": ["<Ar>", "He"]}}, "factorial")
+    page = design.report()
+    assert "8 runs: full factorial" in page
+    assert page.count("<td>&lt;Ar&gt;</td>") == 4
+    assert list(design.figures()) == ["runs by x0 and x1", "runs by x0 and gas", "runs by x1 and gas"]
+
+
+def test_a_notebook_shows_the_evaluation_and_the_sheet():
+    shown = plan(ranges(2), "factorial")._repr_html_()
+    assert "D-efficiency" in shown
+    assert shown.count("<td>pending</td>") == 4

@@ -10,75 +10,120 @@ import pandas as pd
 from setpoint._support.jobs.bars import progress
 from setpoint._support.jobs.threads import single_threaded
 from setpoint._support.names import hint, match, quote
+from setpoint.anova.checks import check_first, checks
+from setpoint.anova.document import anova_document
 from setpoint.anova.findings import Finding, analyse_responses
-from setpoint.anova.page import anova_html, anova_record, anova_text
+from setpoint.anova.record import finding_record
+from setpoint.anova.shape import shape_remarks
 from setpoint.data.dataset import Dataset
 from setpoint.data.source import StudySource
 from setpoint.errors import SpecError
+from setpoint.messages import Note, as_note
+from setpoint.reporting.document import Document
+from setpoint.reporting.records import json_ready
+from setpoint.reporting.result import BaseResult
 from setpoint.reporting.saving import write_page
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Anova:
-    """Prints as the command does, and displays as tables in a notebook."""
+class Anova(BaseResult):
+    """The analysis of variance of each response, with its equation, its diagnostics and the shape of its surface.
+
+    Attributes:
+        data: The runs that were analysed.
+        findings: The analysis of each response. Where the runs are split, there is one for each level.
+        inputs: The files that the study came from, which `save` never overwrites.
+    """
 
     data: Dataset
     findings: list[Finding]
     inputs: tuple[Path, ...]
 
     def finding(self, response: str) -> Finding:
-        """Of a split analysis, the key is such as `depth (frequency = 10)`."""
-        known = {finding.title: finding for finding in self.findings}
-        if (title := match(response, known)) is None:
-            raise SpecError(f"{quote(response)} was not analysed. {hint(response, known)}")
-        return known[title]
+        """Return the whole analysis of one response.
+
+        Args:
+            response: Its name. Where the runs are split, the level follows, as in `depth (frequency = 10)`.
+        """
+        by_title = {finding.title: finding for finding in self.findings}
+        title = match(response, by_title)
+        if title is None:
+            raise SpecError(f"{quote(response)} was not analysed. {hint(response, by_title)}")
+        return by_title[title]
 
     def table(self, response: str) -> pd.DataFrame:
-        record = self.to_dict()[self.finding(response).title]
-        rows = [
-            record["model"],
-            *record["terms"],
-            *(record[key] for key in ("residual", "lack_of_fit", "pure_error", "total")),
-        ]
-        table = pd.DataFrame(filter(None, rows)).set_index("term")
-        return (
-            table[["df", "sum_sq", "mean_sq", "f", "p", "vif"]]
-            .astype(float)
-            .astype({"df": int})
-            .assign(aliases=table["aliases"])
-        )
+        """Return one response's analysis of variance table.
+
+        Args:
+            response: Its name. Where the runs are split, the level follows, as in `depth (frequency = 10)`.
+
+        Returns:
+            A row for the model, each term, the residual, lack of fit and pure error where there are repeats, and the
+            total. The columns are `df`, `sum_sq`, `mean_sq`, `f`, `p`, `vif` and `aliases`. What cannot be computed
+            is NaN.
+        """
+        rows = self.finding(response).analysis.table
+        columns = {
+            "df": [row.df for row in rows],
+            "sum_sq": [row.sum_sq for row in rows],
+            "mean_sq": [row.mean_sq for row in rows],
+            "f": [row.f for row in rows],
+            "p": [row.p for row in rows],
+            "vif": [row.vif for row in rows],
+            "aliases": [list(row.aliases) for row in rows],
+        }
+        return pd.DataFrame(columns, index=pd.Index([row.term for row in rows], name="term"))
 
     def residuals(self, response: str) -> pd.DataFrame:
-        """Indexed by the file's row numbers."""
+        """Return how well the polynomial fits each run of one response.
+
+        Args:
+            response: Its name. Where the runs are split, the level follows, as in `depth (frequency = 10)`.
+
+        Returns:
+            A row for each run, indexed by the file's row numbers. The columns are `measured` and `predicted`, both on
+            the scale of `power`, then `leverage`, `studentised`, `cooks_distance`, and `index`, which is the run's
+            label in your DataFrame, or for a file its row number again.
+        """
         finding = self.finding(response)
-        analysis, index = finding.analysis, self.data.table.row_numbers(finding.rows)
+        analysis = finding.analysis
         columns = {
             "measured": analysis.y,
-            "predicted": analysis.y - analysis.fit.residuals,
+            "predicted": analysis.fitted_values,
             "leverage": analysis.fit.leverages,
-        }
-        columns |= {
             "studentised": analysis.diagnostics.studentised,
             "cooks_distance": analysis.diagnostics.cooks_distance,
+            "index": self.data.table.index_labels(finding.rows),
         }
-        return pd.DataFrame(columns, index=pd.Index(index, name="row"))
+        return pd.DataFrame(columns, index=pd.Index(self.data.table.row_numbers(finding.rows), name="row"))
+
+    @property
+    def warnings(self) -> list[Note]:
+        """What to check first, then what is said about each response, and last the notes on the data.
+
+        One that is about a single analysis has its title as `response` in its `data`.
+        """
+        warnings = check_first(self.data, self.findings)
+        for finding in self.findings:
+            warnings += checks(self.data, finding)
+            warnings += [remark for remark in shape_remarks(finding) if isinstance(remark, Note)]
+        return [as_note(warning) for warning in [*warnings, *self.data.notes]]
+
+    def document(self) -> Document:
+        """Return each response's table, equation, checks and path. Its page adds their figures."""
+        return anova_document(self.data, self.findings)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        return anova_record(self.data, self.findings)
-
-    def report(self) -> str:
-        return anova_html(self.data, self.findings)
+        """Return the analysis of each response, by its name, as the command prints it in JSON."""
+        return json_ready({finding.title: finding_record(self.data, finding) for finding in self.findings})
 
     def save(self, target: str | PathLike[str]) -> Path:
-        """Write the report to an `.html` file, or as `anova.html` in a folder."""
+        """Write the report, and return its path. A file that you have changed is not replaced.
+
+        Args:
+            target: An `.html` file, or a folder in which to write `anova.html`.
+        """
         return write_page(self.report, Path(target), "anova.html", self.inputs)
-
-    def __repr__(self) -> str:
-        return anova_text(self.data, self.findings)
-
-    def _repr_html_(self) -> str:
-        return anova_html(self.data, self.findings, plots=False)
 
 
 def analyse_study(

@@ -1,11 +1,11 @@
-"""The table and equations of an analysis of variance as text, shared by the terminal and the page."""
+"""The tables and equations of an analysis of variance as text, shared by the terminal, the page and the JSON."""
 
 import math
 
 import numpy as np
 
 from setpoint._numerics.regression.analysis import Analysis
-from setpoint._numerics.regression.anova_table import Row
+from setpoint._numerics.regression.anova_table import AnovaRow
 from setpoint._numerics.terms.polynomial import MODELS, Monomial, Term, term_name
 from setpoint._support.names import count, join, plain
 from setpoint.anova.findings import Finding
@@ -13,49 +13,89 @@ from setpoint.data.dataset import Dataset
 from setpoint.reporting.document import Grid
 from setpoint.reporting.wording import label
 
-SIGNIFICANCE = 0.05
-_MOST_NAMED = 3  # aliased terms in one line
 METHOD = "Sums of squares are adjusted (type III), on coded factors."
+"""It is said with every table, since programs differ in this."""
+
+_MOST_NAMED = 3
+"""The most aliased terms that are named in one line."""
+
+_SMALLEST_P = 0.0001
+"""A p-value below this is only said to be below it."""
+
+_ROUNDING_IN_SUMS = 1e-14
+"""A sum of squares below this share of the total is rounding, and is shown as 0."""
+
+_ROUNDING_IN_COEFFICIENTS = 1e-12
+"""So is a coded coefficient up to this share of the largest result."""
+
+_INDENT = "\u2003"
+"""An em space, which survives in both the terminal and the page."""
 
 
 def number(value: float, digits: int = 5) -> str:
-    return f"{value + 0.0:.{digits}g}" if math.isfinite(value) else ""
+    """Return the value with so many significant digits, or nothing if it is not finite."""
+    if not math.isfinite(value):
+        return ""
+    return f"{value + 0.0:.{digits}g}"  # adding 0.0 turns −0.0 into 0.0
 
 
 def p_value(value: float) -> str:
-    return "" if math.isnan(value) else "<0.0001" if value < 0.0001 else f"{value:.4f}"
+    """Return a p-value with four decimals, or nothing if there is none."""
+    if math.isnan(value):
+        return ""
+    return f"<{_SMALLEST_P}" if value < _SMALLEST_P else f"{value:.4f}"
 
 
 def scale_name(data: Dataset, finding: Finding, *, unit: bool = False) -> str:
-    name, power = finding.response, finding.analysis.power
+    """Return the name of what was analysed, such as `ln(depth)`. Only the response itself can have a unit."""
+    name = finding.response
+    power = finding.analysis.power
     if power == 1:
-        return label(name, data.unit(name) * unit)
+        return label(name, data.unit(name) if unit else "")
     return f"ln({name})" if power == 0 else f"{name}^{plain(float(power))}"
 
 
 def heading(data: Dataset, finding: Finding) -> str:
+    """Return a title such as `depth: reduced quadratic model, 15 runs`."""
     analysis = finding.analysis
-    model = (
-        f"{analysis.request.strip().lower()} model" if analysis.request.strip().lower() in MODELS else "listed terms"
-    )
-    scale = "" if analysis.power == 1 else f" of {scale_name(data, finding)}"
-    return f"{finding.title}: {'reduced ' * bool(analysis.removed)}{model}{scale}, {count(len(analysis.y), 'run')}"
+    request = analysis.request.strip().lower()
+    model = f"{request} model" if request in MODELS else "listed terms"
+    if analysis.removed:
+        model = f"reduced {model}"
+    if analysis.power != 1:
+        model = f"{model} of {scale_name(data, finding)}"
+    return f"{finding.title}: {model}, {count(len(analysis.y), 'run')}"
 
 
-def table(analysis: Analysis) -> Grid:
-    def cells(row: Row, indent: str = "") -> list[str]:
-        sum_sq, mean_sq = (0.0 if v < 1e-14 * analysis.total.sum_sq else v for v in (row.sum_sq, row.mean_sq))
-        f, vif = ("" if math.isnan(v) else f"{v:.2f}" if v < 1e7 else f"{v:.3g}" for v in (row.f, row.vif))
-        return [indent + row.term, str(row.df), number(sum_sq), number(mean_sq), f, p_value(row.p), vif]
+def anova_grid(analysis: Analysis) -> Grid:
+    """Return the table, in which the parts of the model and of the residual are indented."""
 
-    inner = "\u2003"  # an em space, which survives in both the terminal and the page
-    rows = [cells(analysis.overall), *(cells(row, inner) for row in analysis.terms if row.df), cells(analysis.residual)]
-    rows += [cells(row, inner) for row in (analysis.lack_of_fit, analysis.pure_error) if row]
-    total = [*cells(analysis.total)[:3], "", "", "", ""]
-    return [["Source", "DF", "Sum of squares", "Mean square", "F", "p", "VIF"], *rows, total]
+    def sum_of_squares(value: float) -> str:
+        return number(0.0 if value < _ROUNDING_IN_SUMS * analysis.total.sum_sq else value)
+
+    def cells(row: AnovaRow, indent: str = "") -> list[str]:
+        sums = [sum_of_squares(row.sum_sq), sum_of_squares(row.mean_sq)]
+        return [indent + row.term, str(row.df), *sums, _ratio(row.f), p_value(row.p), _ratio(row.vif)]
+
+    total = analysis.total
+    return [
+        ["Source", "DF", "Sum of squares", "Mean square", "F", "p", "VIF"],
+        cells(analysis.overall),
+        *(cells(row, _INDENT) for row in analysis.terms if row.df),
+        cells(analysis.residual),
+        *(cells(row, _INDENT) for row in (analysis.lack_of_fit, analysis.pure_error) if row),
+        [total.term, str(total.df), sum_of_squares(total.sum_sq), "", "", "", ""],
+    ]
+
+
+def _ratio(value: float) -> str:
+    if math.isnan(value):
+        return ""
+    return f"{value:.2f}" if value < 1e7 else f"{value:.3g}"
 
 
 def scores(analysis: Analysis) -> str:
+    """Return the line with each R² that exists, and the residual standard deviation."""
     values = {"R²": analysis.r2, "adjusted R²": analysis.adjusted_r2, "predicted R²": analysis.predicted_r2}
     parts = [f"{name} {value:.4f}" for name, value in values.items() if math.isfinite(value)]
     if analysis.residual.df:
@@ -65,7 +105,7 @@ def scores(analysis: Analysis) -> str:
 
 def summary(analysis: Analysis) -> str:
     """Return the sentence that `significant_terms` follows, or that stands in its place."""
-    if all(math.isnan(row.p) for row in analysis.terms):
+    if not analysis.has_tests:
         return "No term can be tested on its own."
     if not analysis.significant:
         return "No term is significant at 5%."
@@ -77,7 +117,7 @@ def significant_terms(analysis: Analysis) -> list[str]:
     names = analysis.variables.names
     lines = []
     for row in analysis.significant:
-        p = "p < 0.0001" if row.p < 0.0001 else f"p = {p_value(row.p)}"
+        p = f"p < {_SMALLEST_P}" if row.p < _SMALLEST_P else f"p = {p_value(row.p)}"
         if len(row.tested) > 1:
             lines.append(f"{_any_of(row.tested, names)}: these runs cannot tell which ({p} for their sum)")
         elif row.lookalikes:
@@ -95,7 +135,7 @@ def _any_of(terms: tuple[Term, ...], names: list[str]) -> str:
 
 
 def _in_words(term: Term, names: list[str]) -> str:
-    factors = [names[j] for j in sorted(set(term))]
+    factors = [names[column] for column in sorted(set(term))]
     if len(term) == 1:
         return factors[0]
     if len(factors) == len(term):
@@ -106,49 +146,72 @@ def _in_words(term: Term, names: list[str]) -> str:
 
 
 def monomial_name(data: Dataset, analysis: Analysis, monomial: Monomial, *, real: bool) -> str:
-    names, pieces = analysis.variables.names, []
-    for j, k in monomial:
-        if analysis.model.is_category(j):
-            pieces.append(f"[{names[j]}={data.space.axes[j].show(analysis.model.levels[j][k])}]")
+    """Return a name such as `speed^2*[tool=A]`, which is empty for the intercept."""
+    variables = analysis.variables
+    pieces = []
+    for column, power_or_level in monomial:
+        if analysis.model.is_category(column):
+            level = data.space.axes[column].show(analysis.model.levels[column][power_or_level])
+            pieces.append(f"[{variables.names[column]}={level}]")
         else:
-            name = analysis.variables.input_name(j) if real else names[j]
-            pieces.append(name + (f"^{k}" if k > 1 else ""))
+            name = variables.input_name(column) if real else variables.names[column]
+            pieces.append(f"{name}^{power_or_level}" if power_or_level > 1 else name)
     return "*".join(pieces)
 
 
 def equation(data: Dataset, finding: Finding, *, real: bool) -> str:
-    """A bracket is 1 at that level, and otherwise 0."""
-    analysis, text = finding.analysis, ""
-    for monomial, value, _ in analysis.equation(real=real):
-        size = number(abs(value), 8 if real else 5) if real or abs(value) > 1e-12 * np.abs(analysis.y).max() else "0"
-        name = monomial_name(data, analysis, monomial, real=real)
-        text += f" {'-' if value < 0 else '+'} {'*'.join(filter(None, [size, name]))}"
-    return f"{scale_name(data, finding)} = {text[3:] if text.startswith(' +') else '-' + text[3:]}"
+    """Return the fitted equation, in real or in coded units. A bracket is 1 at that level, and otherwise 0."""
+    analysis = finding.analysis
+    rounding = _ROUNDING_IN_COEFFICIENTS * np.abs(analysis.y).max()
+    right_side = ""
+    for coefficient in analysis.equation(real=real):
+        size = abs(coefficient.value)
+        if real:
+            digits = number(size, 8)  # large terms cancel in real units, so they need more digits
+        elif size > rounding:
+            digits = number(size, 5)
+        else:
+            digits = "0"
+        name = monomial_name(data, analysis, coefficient.monomial, real=real)
+        product = "*".join(piece for piece in (digits, name) if piece)
+        is_negative = coefficient.value < 0
+        if right_side:
+            right_side += f" - {product}" if is_negative else f" + {product}"
+        else:
+            right_side = f"-{product}" if is_negative else product
+    return f"{scale_name(data, finding)} = {right_side}"
 
 
 def coding(analysis: Analysis) -> str:
+    """Return how each numeric factor of the model is coded, such as `(speed - 200) / 50; (feed - 0.2) / 0.1`."""
     model = analysis.model
-    names = [analysis.variables.input_name(j) for j in range(len(model.centre))]
-    used = [j for j in sorted({j for term in model.terms for j in term}) if not model.is_category(j)]
-    shifts = [
-        f"({names[j]} {'-' if c > 0 else '+'} {number(abs(c), 8)})" if (c := model.centre[j]) else names[j]
-        for j in used
-    ]
-    scales = [f" / {number(model.half[j], 8)}" * bool(model.half[j] != 1) for j in used]
-    return "; ".join(shift + scale for shift, scale in zip(shifts, scales, strict=True))
+    formulas = []
+    for column in sorted(set().union(*model.terms)):
+        if model.is_category(column):
+            continue
+        formula = analysis.variables.input_name(column)
+        centre = model.centre[column]
+        if centre != 0:
+            sign = "-" if centre > 0 else "+"
+            formula = f"({formula} {sign} {number(abs(centre), 8)})"
+        if model.half[column] != 1:
+            formula += f" / {number(model.half[column], 8)}"
+        formulas.append(formula)
+    return "; ".join(formulas)
 
 
-def path(data: Dataset, finding: Finding) -> Grid:
-    """The best setting at each distance from the centre."""
-    if not len(finding.path) or finding.analysis.quadric is None:
+def path_grid(data: Dataset, finding: Finding) -> Grid:
+    """Return the settings along the path, a column each, with what is predicted there. Without a path it is empty."""
+    settings = finding.path.settings
+    quadric = finding.analysis.quadric
+    if not len(settings) or quadric is None:
         return []
-    axes, inputs = data.space.axes, data.space.inputs(finding.path)
-    grid = [["Along the path", *(str(i) for i in range(1, len(inputs) + 1))]]
-    grid += [
-        [label(axes[j].name, axes[j].unit), *map(plain, finding.path[:, j].tolist())]
-        for j in finding.analysis.quadric.moving
-    ]
-    grid.append(
-        [f"predicted {scale_name(data, finding, unit=True)}", *map(number, finding.analysis.quadric.predict(inputs))]
-    )
-    return [*grid, ["tested region", *("outside" if far else "inside" for far in finding.region.outside(inputs))]]
+    inputs = data.space.inputs(settings)
+    grid = [["Along the path", *(str(step) for step in range(1, len(settings) + 1))]]
+    for column in quadric.moving:
+        axis = data.space.axes[column]
+        grid.append([label(axis.name, axis.unit), *map(plain, settings[:, column].tolist())])
+    grid.append([f"predicted {scale_name(data, finding, unit=True)}", *map(number, quadric.predict(inputs))])
+    places = ["outside" if is_outside else "inside" for is_outside in finding.region.outside(inputs)]
+    grid.append(["tested region", *places])
+    return grid

@@ -6,127 +6,206 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix
 from setpoint._support.names import count, listing, quote
-from setpoint.design.levels import crossed, decode, over_switches, spaced
-from setpoint.design.request import MOST_RUNS, Context, Core
-from setpoint.design.two_level import block_by_words, fraction_of_resolution, signs
+from setpoint.design.levels import crossed, decode, repeated_for_each_level, spaced_levels
+from setpoint.design.problem import BaseDesign, DesignProblem
+from setpoint.design.request import MOST_RUNS, use_kind
+from setpoint.design.two_level import blocks_by_confounding, coded_fraction, fraction_of_resolution
 from setpoint.errors import DesignError
+from setpoint.messages import Option
+from setpoint.spec.axis import Axis
 
-_MOST_COMPOSITE = 12
-_MOST_BOX_BEHNKEN = 12
+_MOST_SURFACE_FACTORS = 12
+"""The most numeric factors of a Box-Behnken or central composite design."""
+
+_MOST_ROTATABLE_FACTORS = 3
+"""With more factors than this, a central composite design is face-centred unless the user says otherwise."""
+
+_MOST_SCREENING_COLUMNS = 100
+"""Spare runs enlarge a definitive screening design up to the one for this many factors."""
 
 
-def factorial(context: Context) -> Core:
-    """Every listed level; of a range, its ends or `levels` values."""
-    axes, wanted = context.space.axes, context.request.levels
-    counts = {
-        j: axes[j].size if axes[j].labels else wanted or (axes[j].size if axes[j].levels else 2) for j in context.dials
+def factorial(problem: DesignProblem) -> BaseDesign:
+    """Build every combination of the listed levels. A range gives its ends, or as many levels as are asked for."""
+    axes = problem.space.axes
+    # In reverse, so that the first factor changes fastest, as it does in the standard order.
+    levels = {
+        column: spaced_levels(axes[column], _level_count(axes[column], problem.request.levels))
+        for column in reversed(problem.movable)
     }
-    levels = {j: spaced(axes[j], size) for j, size in reversed(counts.items())}
-    settings = crossed(context.space.grid(0, 1), levels)
-    sizes = [len(levels[j]) for j in context.dials]
-    blocking = partial(block_by_words, [1 << i for i in range(len(sizes))], len(settings)) if max(sizes) == 2 else None
-    terms = "quadratic" if any(len(levels[j]) > 2 for j in context.curved) else "interaction"
-    return Core(settings, terms, f"full factorial, {' × '.join(map(str, sizes))} levels", blocking=blocking)
+    settings = crossed(problem.space.grid(0, 1), levels)
+    level_counts = [len(levels[column]) for column in problem.movable]
+    blocking = None
+    if max(level_counts) == 2:
+        words = [1 << position for position in range(len(level_counts))]
+        blocking = partial(blocks_by_confounding, words, len(settings))
+    shows_curvature = any(len(levels[column]) > 2 for column in problem.with_middle)
+    terms = "quadratic" if shows_curvature else "interaction"
+    description = f"full factorial, {' × '.join(map(str, level_counts))} levels"
+    return BaseDesign(settings, terms, description, blocking=blocking)
 
 
-def box_behnken(context: Context) -> Core:
+def _level_count(axis: Axis, asked: int | None) -> int:
+    if axis.labels:
+        return axis.size
+    if asked:
+        return asked
+    return axis.size if axis.levels else 2
+
+
+def box_behnken(problem: DesignProblem) -> BaseDesign:
+    """Build the design that takes each pair of factors to their four corners, with the others at their middle."""
     import pydoe
 
-    _check_curved(context, "box-behnken", 3, _MOST_BOX_BEHNKEN, "central-composite")
-    settings = decode(context.space, context.curved, pydoe.bbdesign(len(context.curved), center=0))
-    return Core(over_switches(context, settings), "quadratic", "Box-Behnken" + _repeated(context), 3, needs_centre=True)
+    factors = len(problem.with_middle)
+    instead = "central-composite" if factors == 2 else "optimal"
+    _check_factor_count(problem, "box-behnken", 3, _MOST_SURFACE_FACTORS, instead)
+    settings = decode(problem.space, problem.with_middle, pydoe.bbdesign(factors, center=0))
+    settings = repeated_for_each_level(problem, settings)
+    description = "Box-Behnken" + _repetition_text(problem)
+    return BaseDesign(settings, "quadratic", description, usual_centre_points=3, needs_centre=True)
 
 
-def central_composite(context: Context) -> Core:
-    """The star points lie on the bounds, and the cube inside them."""
-    _check_curved(context, "central-composite", 2, _MOST_COMPOSITE, "optimal")
-    size = len(context.curved)
-    words, runs = fraction_of_resolution(size, 5)
-    alpha = _alpha(context, runs)
-    coded = np.vstack([signs(words, runs) / alpha, np.kron(np.eye(size), [[-1], [1]])])
-    settings = over_switches(context, decode(context.space, context.curved, coded))
-    if any(len(np.unique(settings[:, j])) < (3 if alpha == 1 else 5) for j in context.curved):
-        raise DesignError("The steps are too coarse for five levels of each factor. Use --alpha face.")
+def central_composite(problem: DesignProblem) -> BaseDesign:
+    """Build a cube of resolution V and two star points for each factor. The stars lie on the bounds."""
+    _check_factor_count(problem, "central-composite", 2, _MOST_SURFACE_FACTORS, "optimal")
+    factors = len(problem.with_middle)
+    words, cube_runs = fraction_of_resolution(factors, 5)
+    alpha = _alpha(problem, cube_runs)
+    is_face_centred = alpha == 1
+    cube = coded_fraction(words, cube_runs) / alpha
+    stars = np.kron(np.eye(factors), [[-1], [1]])
+    settings = decode(problem.space, problem.with_middle, np.vstack([cube, stars]))
+    settings = repeated_for_each_level(problem, settings)
+
+    levels_needed = 3 if is_face_centred else 5
+    if any(len(np.unique(settings[:, column])) < levels_needed for column in problem.with_middle):
+        raise DesignError("The steps are too coarse for five levels of each factor. Use ", Option("alpha", "face"), ".")
 
     def blocking(blocks: int) -> Indices | None:
-        cube = block_by_words(words, runs, blocks - 1)
-        return None if cube is None else np.resize(np.append(cube, [blocks - 1] * 2 * size), len(settings))
+        """Give the star points the last block, and split the cube among the others."""
+        cube_blocks = blocks_by_confounding(words, cube_runs, blocks - 1)
+        if cube_blocks is None:
+            return None
+        return np.resize(np.append(cube_blocks, np.full(len(stars), blocks - 1)), len(settings))
 
-    shape = "face-centred" if alpha == 1 else f"α = {alpha:.3g}, with the star points on the bounds"
-    description = f"central composite, {shape}{_repeated(context)}"
-    return Core(settings, "quadratic", description, 3 if alpha == 1 else 5, alpha > 1, blocking)
+    shape = "face-centred" if is_face_centred else f"α = {alpha:.3g}, with the star points on the bounds"
+    return BaseDesign(
+        settings,
+        "quadratic",
+        f"central composite, {shape}{_repetition_text(problem)}",
+        usual_centre_points=3 if is_face_centred else 5,
+        needs_centre=not is_face_centred,
+        blocking=blocking,
+    )
 
 
-def _alpha(context: Context, cube: int) -> float:
-    asked, rotatable = context.request.alpha, cube**0.25
+def _alpha(problem: DesignProblem, cube_runs: int) -> float:
+    """Return how far out the star points lie, where the cube lies at 1."""
+    asked = problem.request.alpha
+    factors = len(problem.with_middle)
+    rotatable = cube_runs**0.25
     if asked is None:
-        fine = all(context.space.axes[j].size > 8 or context.space.axes[j].size == 5 for j in context.curved)
-        coded = np.outer([-1, -1 / rotatable, 0, 1 / rotatable, 1], np.ones(len(context.curved)))
-        levels = decode(context.space, context.curved, coded)[:, context.curved]
-        has_five_levels = np.all(np.diff(levels, axis=0) > 0)
-        return rotatable if fine and has_five_levels and len(context.curved) <= 3 else 1.0
-    named = {"face": 1.0, "rotatable": rotatable, "spherical": len(context.curved) ** 0.5}
+        if factors <= _MOST_ROTATABLE_FACTORS and _allows_five_levels(problem, rotatable):
+            return rotatable
+        return 1.0
+    named = {"face": 1.0, "rotatable": rotatable, "spherical": factors**0.5}
     try:
         alpha = named.get(str(asked).lower()) or float(asked)
     except ValueError:
-        alpha = 0
+        alpha = np.nan
     if not 1 <= alpha <= 10:
-        raise DesignError(f"--alpha is {quote(asked)}. Write {listing(named, 'or')}, or a number from 1 to 10.")
+        raise DesignError(
+            Option("alpha"), f" is {quote(asked)}. Write {listing(named, 'or')}, or a number from 1 to 10."
+        )
     return alpha
 
 
-def definitive_screening(context: Context) -> Core:
-    """Spare runs become columns of imaginary factors. A two-level factor takes ±1 in place of its zeros."""
-    import pydoe
+def _allows_five_levels(problem: DesignProblem, alpha: float) -> bool:
+    """Return whether each factor has exactly five values, or steps fine enough to place five different ones well."""
+    columns = problem.with_middle
+    sizes = [problem.space.axes[column].size for column in columns]
+    if not all(size == 5 or size > 8 for size in sizes):
+        return False
+    coded = np.outer([-1, -1 / alpha, 0, 1 / alpha, 1], np.ones(len(columns)))
+    levels = decode(problem.space, columns, coded)[:, columns]
+    return bool(np.all(np.diff(levels, axis=0) > 0))
 
-    _check_curved(context, "definitive-screening", 1, MOST_RUNS, "fractional")
-    if many := [context.space.names[j] for j in context.switches if context.space.axes[j].size > 2]:
+
+def definitive_screening(problem: DesignProblem) -> BaseDesign:
+    """Build pairs of mirrored runs, in each of which one factor is at its middle and the others are at an end."""
+    _check_factor_count(problem, "definitive-screening", 1, MOST_RUNS, "fractional")
+    if problem.many_level_categories:
         raise DesignError(
-            f"{listing(many)} has over two levels, which a definitive screening design lacks. Use --kind optimal."
+            f"{listing(problem.many_level_categories)} has over two levels, which a definitive screening design "
+            "lacks. ",
+            use_kind("optimal"),
         )
-    columns = [*context.curved, *context.switches]
-    smallest = max(len(columns), 6 if context.request.runs is None else 4)
-    centres = 0 if context.request.centre_points else 2 ** len(context.switches[:1])
-    roomy = range(min(((context.budget or 0) - centres) // 2, 100), smallest, -1)
-    for size in [*roomy, smallest]:  # the largest that fits; failing that, the smallest
-        coded = pydoe.definitive_screening_design(size).astype(float)
-        if len(coded) - 1 + centres <= (context.budget or MOST_RUNS):
-            break
-    coded = coded[coded.any(axis=1), : len(columns)]
-    for column in coded.T[len(context.curved) :]:
-        column[column == 0] = -1, 1
-    terms = "squares" if len(context.curved) > 1 or not context.switches else "linear"
-    return Core(
-        decode(context.space, columns, coded), terms, "definitive screening", 1, True, partial(_by_folds, coded)
+    columns = [*problem.with_middle, *problem.without_middle]
+    pattern = _screening_pattern(problem)
+    is_centre = ~pattern.any(axis=1)
+    coded = pattern[~is_centre, : len(columns)]
+    for two_level_column in coded.T[len(problem.with_middle) :]:
+        two_level_column[two_level_column == 0] = [-1, 1]
+    has_squares = len(problem.with_middle) > 1 or not problem.without_middle
+    return BaseDesign(
+        decode(problem.space, columns, coded),
+        "squares" if has_squares else "linear",
+        "definitive screening",
+        usual_centre_points=1,
+        needs_centre=True,
+        blocking=partial(_blocks_by_mirror_pairs, coded),
     )
 
 
-def screening_runs(context: Context) -> int:
+def _screening_pattern(problem: DesignProblem) -> Matrix:
+    """Return the largest coded design that fits the budget, or else the smallest. It includes one centre point.
+
+    Spare runs are used by building the design for more factors than there are.
+    """
+    import pydoe
+
+    request = problem.request
+    fewest_columns = max(len(problem.movable), 6 if request.runs is None else 4)
+    # Stated centre points have already been taken off the budget.
+    centre_points = 0 if request.centre_points else _screening_centres(problem)
+    most_columns = min(((problem.budget or 0) - centre_points) // 2, _MOST_SCREENING_COLUMNS)
+    for columns in range(most_columns, fewest_columns, -1):
+        pattern = pydoe.definitive_screening_design(columns).astype(float)
+        if len(pattern) - 1 + centre_points <= (problem.budget or MOST_RUNS):
+            return pattern
+    return pydoe.definitive_screening_design(fewest_columns).astype(float)
+
+
+def smallest_screening_design(problem: DesignProblem) -> int:
     """Return the runs of the smallest definitive screening design, which for some counts is built for more factors."""
     import pydoe
 
-    return len(pydoe.definitive_screening_design(len(context.dials))) + bool(context.switches)
+    return len(pydoe.definitive_screening_design(len(problem.movable))) - 1 + _screening_centres(problem)
 
 
-def _by_folds(coded: Matrix, blocks: int) -> Indices:
-    """A run and its mirror image share a block, which keeps blocks clear of the main effects."""
-    return (
-        np.unique(coded * np.sign(coded @ 0.5 ** np.arange(coded.shape[1]))[:, None], axis=0, return_inverse=True)[1]
-        % blocks
+def _screening_centres(problem: DesignProblem) -> int:
+    return 2 if problem.without_middle else 1
+
+
+def _blocks_by_mirror_pairs(coded: Matrix, blocks: int) -> Indices:
+    """Put a run and its mirror image in one block, which keeps blocks clear of the main effects."""
+    # With halving weights, a run's sum has the sign of its first entry that is not zero.
+    leading_signs = np.sign(coded @ 0.5 ** np.arange(coded.shape[1]))
+    _, pairs = np.unique(coded * leading_signs[:, None], axis=0, return_inverse=True)
+    return pairs % blocks
+
+
+def _check_factor_count(problem: DesignProblem, kind: str, fewest: int, most: int, instead: str) -> None:
+    factors = len(problem.with_middle)
+    if fewest <= factors <= most:
+        return
+    wanted = f"at least {count(fewest, 'numeric factor')}" if factors < fewest else f"at most {most} numeric factors"
+    raise DesignError(
+        f"A {kind} design takes {wanted} with a middle value, and the study has {factors}. ", use_kind(instead)
     )
 
 
-def _check_curved(context: Context, kind: str, fewest: int, most: int, instead: str) -> None:
-    size = len(context.curved)
-    if not fewest <= size <= most:
-        wanted = f"at least {count(fewest, 'numeric factor')}" if size < fewest else f"at most {most} numeric factors"
-        instead = instead if 2 <= size < fewest or kind == "definitive-screening" else "optimal"
-        raise DesignError(
-            f"A {kind} design takes {wanted} with a middle value, and the study has {size}. Use --kind {instead}."
-        )
-
-
-def _repeated(context: Context) -> str:
-    return (
-        f", repeated for each {listing(context.space.names[j] for j in context.switches)}" if context.switches else ""
-    )
+def _repetition_text(problem: DesignProblem) -> str:
+    if not problem.without_middle:
+        return ""
+    return f", repeated for each {listing(problem.space.names[column] for column in problem.without_middle)}"

@@ -1,9 +1,13 @@
 """The squared centred L2 discrepancy of points in the unit cube, and a tabu search that lowers it.
 
-    CD² = (13/12)ˢ − 2/n Σᵢ ∏ₖ g(xᵢₖ) + 1/n² Σᵢⱼ ∏ₖ h(xᵢₖ, xⱼₖ)
+For n runs of s factors:
 
-for n runs of s factors. Swapping two entries of one column changes one factor of each product, so a matrix product
-gives the effect of every possible swap at once.
+    CD² = (13/12)ˢ − 2/n Σᵢ ∏ₖ g(xᵢₖ) + 1/n² Σᵢⱼ ∏ₖ h(xᵢₖ, xⱼₖ)
+    g(a) = 1 + |a − ½| / 2 − |a − ½|² / 2
+    h(a, b) = 1 + (|a − ½| + |b − ½| − |a − b|) / 2
+
+Swapping two entries of one column changes one factor of each product, so a matrix product gives the effect of every
+possible swap at once.
 """
 
 import numpy as np
@@ -11,103 +15,170 @@ import numpy as np
 from setpoint._numerics.arrays import Floats, Indices, Matrix
 from setpoint._support.jobs.bars import progress
 
-_WORK = 1.3e8  # cells visited: about two seconds
-_STEP_COST = 7000  # of a step's calls, in cells
-_CELLS = 12_000  # worked on at once, over all the chains
+_WORK = 1.3e8
+"""The array cells that the search may visit, which takes about two seconds."""
+
+_STEP_COST = 7000
+"""What the calls of one step cost beyond its arithmetic, in cells."""
+
+_CELLS_AT_ONCE = 12_000
+"""A small design is searched in as many chains side by side as make up about this many cells."""
+
 _MOST_CHAINS = 16
-_TENURE = 0.1  # of the entries: about the most steps for which one stays put after moving
+"""The most chains, however small the design."""
+
+_TENURE = 0.1
+"""About the most steps for which an entry stays put after moving, as a share of the design's entries."""
+
+_TABU = 1e30
+"""The cost of moving an entry that should stay put. Such a swap is made only if there is no other."""
+
+_POINTLESS = 1e40
+"""The cost of swapping two equal values."""
 
 
-def _single(x: Floats) -> Floats:
+def _mean_closeness(x: Floats) -> Floats:
+    """Return g, which is the mean of h between each value and the whole unit interval."""
     offset = np.abs(x - 0.5)
     return 1 + offset / 2 - offset**2 / 2
 
 
 def closeness(a: Floats, b: Floats) -> Floats:
-    """h, elementwise."""
+    """Return h, the discrepancy's kernel, for each pair of values."""
     return 1 + (np.abs(a - 0.5) + np.abs(b - 0.5) - np.abs(a - b)) / 2
 
 
 def discrepancy(points: Matrix) -> float:
-    pairs = np.ones((len(points), len(points)))
+    """Return CD² of the points, which are (runs, factors). The more evenly they fill the cube, the lower it is."""
+    pair_products = np.ones((len(points), len(points)))
     for column in points.T:
-        pairs *= closeness(column[:, None], column)
-    return float((13 / 12) ** points.shape[1] - 2 * _single(points).prod(axis=1).mean() + pairs.mean())
+        pair_products *= closeness(column[:, None], column)
+    single_products = _mean_closeness(points).prod(axis=1)
+    return float((13 / 12) ** points.shape[1] - 2 * single_products.mean() + pair_products.mean())
 
 
 def rearranged(points: Matrix, rng: np.random.Generator) -> Matrix:
-    """The same values in each column, in the order of least discrepancy found. The work is fixed, not timed."""
-    size, width = points.shape
-    if width < 2 or size < 3:
+    """Return the same values in each column, in the order of least discrepancy found. The work is fixed, not timed."""
+    runs, factors = points.shape
+    if factors < 2 or runs < 3:
         return points
-    large = width * size**2 > 4 * _CELLS
-    chains = int(np.clip(_CELLS // (width * size**2), 1, _MOST_CHAINS))
-    cells = 3 * size**2 if large else chains * width * size**2
-    steps = int(min(_WORK / (cells + _STEP_COST), 15 * width * size**2))
-    start = _like_sobol(points, rng)[None] if large else rng.permuted(np.tile(points.T, (chains, 1, 1)), axis=2)
-    search = _Search(start, 1 if large else width, rng)
+    cells_per_chain = factors * runs**2
+    if cells_per_chain > 4 * _CELLS_AT_ONCE:
+        # A large design affords few swaps for each run, so it needs a good start, and searches a column at a time.
+        search = _TabuSearch(_in_sobol_order(points, rng)[None], rng, columns_per_step=1)
+        cells_per_step = 3 * runs**2
+    else:
+        chains = int(np.clip(_CELLS_AT_ONCE // cells_per_chain, 1, _MOST_CHAINS))
+        shuffled = rng.permuted(np.tile(points.T, (chains, 1, 1)), axis=2)
+        search = _TabuSearch(shuffled, rng, columns_per_step=factors)
+        cells_per_step = chains * cells_per_chain
+
+    steps = int(min(_WORK / (cells_per_step + _STEP_COST), 15 * cells_per_chain))
     with progress("Spreading the runs", steps) as advance:
         for step in range(steps):
-            search.move(step)
+            search.take_step(step)
             advance()
-    return search.best[search.lowest.argmin()].T
+    return search.best_x[search.best_values.argmin()].T
 
 
-def _like_sobol(points: Matrix, rng: np.random.Generator) -> Matrix:
-    """A large design affords few swaps for each run, so it starts in the order of a Sobol sequence."""
+def _in_sobol_order(points: Matrix, rng: np.random.Generator) -> Matrix:
+    """Return each factor's values as a row, ranked as that coordinate of a Sobol sequence is."""
     from scipy.stats import qmc
 
-    sequence = qmc.Sobol(points.shape[1], rng=rng).random_base2(len(points).bit_length())[: len(points)]
-    return np.take_along_axis(np.sort(points.T), sequence.T.argsort().argsort(), axis=1)
+    runs, factors = points.shape
+    sequence = qmc.Sobol(factors, rng=rng).random_base2(runs.bit_length())[:runs]
+    ranks = sequence.T.argsort().argsort()
+    return np.take_along_axis(np.sort(points.T), ranks, axis=1)
 
 
-class _Search:
-    """Arrays are (chains, factors, runs) or (chains, factors, runs, runs). Values are n² CD², less a constant."""
+class _TabuSearch:
+    """Independent chains of swaps, run side by side. A design's value is n² CD², less a constant.
 
-    def __init__(self, x: Floats, looked_at: int, rng: np.random.Generator) -> None:
-        self.x, self.rng, self.chains = x, rng, np.arange(len(x))
-        self.h, self.g = closeness(x[..., None], x[..., None, :]), _single(x)
-        self.free_at = np.zeros(x.shape, dtype=int)
-        self.best, self.lowest = x.copy(), np.full(len(x), np.inf)
-        self.looked_at, self.pairs = looked_at, self.h.prod(axis=1, keepdims=True)  # columns searched in a step
+    Attributes:
+        x: Each chain's design, as (chains, factors, runs).
+        g: g of each entry of `x`.
+        h: h of each two entries of a column, as (chains, factors, runs, runs).
+        pair_products: The product of `h` over the factors, as (chains, 1, runs, runs).
+        free_from: The step from which each entry may move again.
+        best_x: The best design that each chain has had.
+        best_values: Their values.
+    """
 
-    def move(self, step: int) -> None:
-        """Make each chain's best swap among entries that have not just moved."""
-        width, size = self.x.shape[1:]
-        pairs, singles = self.pairs, 2 * size * self.g.prod(axis=1, keepdims=True)
-        value = pairs.sum(axis=(1, 2, 3)) - singles.sum(axis=(1, 2))
-        better = value < self.lowest
-        self.best[better], self.lowest[better] = self.x[better], value[better]
-        first = step % width if self.looked_at == 1 else 0
-        part = np.s_[:, first : first + self.looked_at]
-        change = (
-            _half_changes(self.h[part], self.g[part], pairs, singles) + 1e30 * (self.free_at[part] > step)[..., None]
-        )
-        change = change + change.mT
-        np.copyto(change, 1e40, where=self.x[part][..., None] == self.x[part][..., None, :])
-        k, i, j = np.unravel_index(change.reshape(len(self.x), -1).argmin(axis=1), change.shape[1:])
-        self._swap(k + first, i, j, step)
+    def __init__(self, x: Floats, rng: np.random.Generator, *, columns_per_step: int) -> None:
+        self.x = x
+        self.rng = rng
+        self.columns_per_step = columns_per_step
+        self.g = _mean_closeness(x)
+        self.h = closeness(x[..., None], x[..., None, :])
+        self.pair_products = self.h.prod(axis=1, keepdims=True)
+        self.free_from = np.zeros(x.shape, dtype=int)
+        self.best_x = x.copy()
+        self.best_values = np.full(len(x), np.inf)
 
-    def _swap(self, k: Indices, i: Indices, j: Indices, step: int) -> None:
-        c, x = self.chains, self.x
-        x[c, k, i], x[c, k, j] = x[c, k, j], x[c, k, i]
-        column = x[c, k]
-        near = closeness(column[..., None], column[:, None])
-        self.pairs[:, 0] *= near / self.h[c, k]
-        self.h[c, k], self.g[c, k] = near, _single(column)
-        tenure = self.rng.integers(2, 4 + int(_TENURE * x[0].size), (2, len(c)))
-        self.free_at[c, k, i], self.free_at[c, k, j] = step + tenure
+    def take_step(self, step: int) -> None:
+        """Make each chain's best swap among entries that have not just moved, even if it makes the design worse."""
+        chains, factors, runs = self.x.shape
+        single_products = 2 * runs * self.g.prod(axis=1, keepdims=True)
+        values = self.pair_products.sum(axis=(1, 2, 3)) - single_products.sum(axis=(1, 2))
+        is_better = values < self.best_values
+        self.best_x[is_better] = self.x[is_better]
+        self.best_values[is_better] = values[is_better]
+
+        first_column = step % factors if self.columns_per_step == 1 else 0
+        searched = np.s_[:, first_column : first_column + self.columns_per_step]
+        is_tabu = self.free_from[searched] > step
+        one_way = _one_way_changes(self.h[searched], self.g[searched], self.pair_products, single_products)
+        one_way += _TABU * is_tabu[..., None]
+        changes = one_way + one_way.mT
+        entries = self.x[searched]
+        np.copyto(changes, _POINTLESS, where=entries[..., None] == entries[..., None, :])
+        best_swaps = changes.reshape(chains, -1).argmin(axis=1)
+        column, first_run, second_run = np.unravel_index(best_swaps, changes.shape[1:])
+        self._swap(column + first_column, first_run, second_run, step)
+
+    def _swap(self, column: Indices, first_run: Indices, second_run: Indices, step: int) -> None:
+        """Swap two entries in each chain. Each of the arrays has a value for each chain."""
+        chain = np.arange(len(self.x))
+        first = (chain, column, first_run)
+        second = (chain, column, second_run)
+        self.x[first], self.x[second] = self.x[second], self.x[first]
+
+        entries = self.x[chain, column]
+        new_h = closeness(entries[..., None], entries[:, None])
+        self.pair_products[:, 0] *= new_h / self.h[chain, column]
+        self.h[chain, column] = new_h
+        self.g[chain, column] = _mean_closeness(entries)
+
+        tenures = self.rng.integers(2, 4 + int(_TENURE * self.x[0].size), (2, len(chain)))
+        self.free_from[first], self.free_from[second] = step + tenures
 
 
-def _half_changes(h: Floats, g: Floats, pairs: Floats, singles: Floats) -> Floats:
-    """Entry (i, j) is the change from run i taking run j's value; with entry (j, i) it is that of their swap."""
-    others = pairs / h
-    own, own_h = np.einsum("...ii->...i", others).copy(), np.einsum("...ii->...i", h)
-    np.einsum("...ii->...i", others)[:] = 0
-    sums = others @ h
-    lone = singles / g
-    constant = own * own_h + 2 * np.einsum("...ii->...i", sums) - lone * g
-    sums -= others * (own_h[..., None, :] - h)
-    sums *= 2
-    sums += np.stack([own, -lone, -constant], axis=-1) @ np.stack([own_h, g, np.ones_like(g)], axis=-2)
-    return sums
+def _one_way_changes(h: Floats, g: Floats, pair_products: Floats, single_products: Floats) -> Floats:
+    """Return in entry (i, j) the change from run i taking run j's value. With entry (j, i) it is that of their swap.
+
+    Let P and S be the products of h and of g over the other columns, with S scaled as `single_products` is. Then
+
+        entry (i, j) = 2 Σₜ Pᵢₜ (hⱼₜ − hᵢₜ) + Pᵢᵢ (hⱼⱼ − hᵢᵢ) − Sᵢ (gⱼ − gᵢ)
+
+    where t runs over the runs other than i and j. The arrays are updated in place, since this is the inner loop.
+    """
+    other_pairs = pair_products / h
+    other_singles = single_products / g
+    own_pair = _diagonal(other_pairs).copy()
+    own_h = _diagonal(h)
+    _diagonal(other_pairs)[:] = 0  # leaves t = i out of the sums
+
+    changes = other_pairs @ h
+    before = own_pair * own_h + 2 * _diagonal(changes) - other_singles * g
+    changes -= other_pairs * (own_h[..., None, :] - h)  # leaves out t = j
+    changes *= 2
+    # One product adds Pᵢᵢ hⱼⱼ − Sᵢ gⱼ, and takes off all that run i contributed before.
+    by_i = np.stack([own_pair, -other_singles, -before], axis=-1)
+    by_j = np.stack([own_h, g, np.ones_like(g)], axis=-2)
+    changes += by_i @ by_j
+    return changes
+
+
+def _diagonal(matrices: Floats) -> Floats:
+    """Return a view of each matrix's diagonal, which can be written to."""
+    return np.einsum("...ii->...i", matrices)

@@ -1,171 +1,286 @@
-"""What a design can estimate, before any run is made."""
+"""What a design can estimate, before any run is made.
+
+X is the model matrix of the n runs on coded factors, with p columns. The noise has a variance of 1.
+
+    covariance of the coefficients      (XᵀX)⁻¹
+    variance of a prediction            v(x) = f(x)ᵀ (XᵀX)⁻¹ f(x), where f(x) is the setting's row of terms
+    D-efficiency                        100 |XᵀX|^(1/p) / n
+    G-efficiency                        100 p / (n max v)
+    alias matrix                        (XᵀX)⁻¹ XᵀZ, for the omitted interactions Z
+
+Blocks are in X, so that they cost degrees of freedom and precision, but their own columns do not count among the p.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._numerics.arrays import Indices, Mask, Matrix
 from setpoint._numerics.terms.aliasing import inflation_factors
 from setpoint._numerics.terms.least_squares import LeastSquares
-from setpoint._numerics.terms.polynomial import Polynomial, Term, term_name
+from setpoint._numerics.terms.polynomial import AVERAGE_LEVEL, Polynomial, Term, term_name
 from setpoint._numerics.terms.variables import Variables
 from setpoint._numerics.validation.folds import identify
 from setpoint.design.discrepancy import discrepancy
-from setpoint.design.request import Context
+from setpoint.design.problem import DesignProblem
 from setpoint.design.two_level import resolution
 from setpoint.errors import SpecError
 
-EFFECTS = (1.0, 2.0)  # in standard deviations of the noise
-SIGNIFICANCE = 0.05
-_NOTICEABLE = 0.1  # weight of an omitted term in an estimate
-_MOST_MEASURED = 1000  # runs, for the measures that compare every pair
+EFFECTS = (1.0, 2.0)
+"""The sizes of effect for which power is given, in standard deviations of the noise."""
+
+_SIGNIFICANCE = 0.05
+"""The level of the F tests whose power is given."""
+
+_MOST_NONCENTRALITY = 1e4
+"""The power is 1 long before this, and far beyond it SciPy cannot compute it."""
+
+_LEAST_ALIAS_WEIGHT = 0.1
+"""An omitted interaction is listed if it enters an estimate with at least this weight."""
+
+_MOST_RUNS_COMPARED = 1000
+"""Resolution and discrepancy compare every pair of runs, so they are not given for more runs than this."""
 
 
 @dataclass(frozen=True)
 class TermPower:
+    """How well a design estimates one term.
+
+    Attributes:
+        term: Its name, such as `speed*feed`.
+        vif: Its variance inflation factor, which is 1 in an orthogonal design.
+        power: The chance of detecting it at 5%, if it moves the response by 1 and by 2 standard deviations of the
+            noise. Both are NaN if no degrees of freedom are left for the error.
+        aliases: The omitted interactions that bias its estimate, each with its weight, largest first.
+    """
+
     term: str
     vif: float
-    power: tuple[float, ...]  # for each of `EFFECTS`; NaN without degrees of freedom for the error
-    aliases: tuple[tuple[str, float], ...]  # omitted interactions that bias the estimate, with their weights
+    power: tuple[float, ...]
+    aliases: tuple[tuple[str, float], ...]
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What a design can estimate of a model.
+
+    Attributes:
+        model: The model's name, or its listed terms.
+        terms: The terms that can be estimated.
+        lost: The terms that cannot, each with the terms that it is confused with.
+        chains: Sets of omitted interactions that are one and the same column.
+        residual_df: The degrees of freedom left for the error.
+        pure_error_df: How many of those come from repeats within a block.
+        d_efficiency: The precision of the coefficients, in percent of that of an orthogonal design at the extremes.
+            It is None for a mixture, which can have no such design.
+        g_efficiency: The least that the worst variance of a prediction could be, in percent of what it is.
+        mean_variance: The average variance of a prediction, as a multiple of the variance of the noise.
+        resolution: The resolution of the corner runs. It is None for a full factorial, and unless every run is a
+            corner or a centre point.
+        discrepancy: The squared centred L2 discrepancy on the levels used, or None for over 1,000 runs.
+    """
+
     model: str
     terms: tuple[TermPower, ...]
-    lost: dict[str, tuple[str, ...]]  # terms that cannot be estimated, with what they are confused with
-    chains: tuple[tuple[str, ...], ...]  # omitted interactions that are one and the same column
+    lost: dict[str, tuple[str, ...]]
+    chains: tuple[tuple[str, ...], ...]
     residual_df: int
     pure_error_df: int
-    d_efficiency: float | None  # percent, of an orthogonal design at the extremes, which no mixture can have
+    d_efficiency: float | None
     g_efficiency: float
-    mean_variance: float  # of a prediction, as a multiple of the noise variance
+    mean_variance: float
     resolution: int | None
-    discrepancy: float | None  # squared centred L2, on the levels used
+    discrepancy: float | None
 
 
-def evaluate(context: Context, settings: Matrix, blocks: Indices, request: str) -> Evaluation:
-    """An empty `request` stands for the richest model that the runs support."""
-    space, plain = context.space, context.space.variables(noise=False)
+def evaluate(problem: DesignProblem, new_settings: Matrix, new_blocks: Indices, terms: str) -> Evaluation:
+    """Evaluate the new runs together with the earlier ones, which count as one further block.
+
+    Args:
+        problem: The factors and the earlier runs.
+        new_settings: A row for each new run.
+        new_blocks: The block of each.
+        terms: The model to judge by. If it is empty, the richest that the runs support.
+    """
+    space = problem.space
+    settings = np.vstack([problem.existing, new_settings])
+    blocks = np.append(np.full(len(problem.existing), problem.request.blocks), new_blocks)
     x = np.column_stack([space.inputs(settings), blocks])
-    variables = replace(
-        plain, names=[*plain.names, "block"], categorical=np.append(plain.categorical, True), blocks=[len(plain.names)]
-    )
-    request = request or variables.richest(x, spare=1)
-    found = variables.estimable(request, x)
-    names, ranges = variables.names, np.ptp(x, axis=0) / 2
-    ranges[variables.parts] = found.kept.half[variables.parts]
-    model = replace(found.kept, half=np.where(ranges > 0, ranges, 1))
+    variables = _with_block_column(space.variables(noise=False))
+    names = variables.names
+
+    terms = terms or variables.richest(x, spare=1)
+    estimable = variables.estimable(terms, x)
+    model = _coded_on_whole_range(estimable.kept, x, variables)
     fit = LeastSquares.of(model.matrix(x), np.zeros(len(x)))
-    sample = model.matrix(
-        np.column_stack(
-            [space.inputs(np.vstack([context.sample, settings])), np.full(len(context.sample) + len(x), -1)]
-        )
-    )
-    variances = np.sum((sample @ fit.root) ** 2, axis=1)
-    omitted = _omitted(model, x, variables)
-    aliases, vifs = _aliases(model, omitted, fit, x, variables), inflation_factors(model, x)
-    terms = [
-        TermPower(
-            term_name(term, names), float(vifs[i]), _power(model, fit, i, sample, variables), aliases.get(term, ())
-        )
-        for i, term in enumerate(model.terms)
-        if term and term[0] not in variables.blocks
-    ]
-    effects = np.array([not set(model.terms[i]) & set(variables.blocks) for i in model.owners])
-    log_determinant = -np.linalg.slogdet(fit.root[effects] @ fit.root[effects].T)[1] - _balanced(model, variables)
+
+    # The region is represented by the feasible sample, followed by the runs themselves.
+    region = space.inputs(np.vstack([problem.sample, settings]))
+    region_matrix = model.matrix(np.column_stack([region, np.full(len(region), AVERAGE_LEVEL)]))
+    variances = np.sum((region_matrix @ fit.root) ** 2, axis=1)
+
+    omitted = _omitted_interactions(model, x, variables)
+    aliases = _aliases(model, omitted, fit, x, names)
+    vifs = inflation_factors(model, x)
+    term_powers = []
+    for position, term in enumerate(model.terms):
+        if term and term[0] not in variables.blocks:
+            power = _power(model, fit, position, region_matrix, set(variables.parts))
+            term_powers.append(TermPower(term_name(term, names), float(vifs[position]), power, aliases.get(term, ())))
+
+    is_effect = np.array([set(model.terms[owner]).isdisjoint(variables.blocks) for owner in model.owners])
     return Evaluation(
-        model=request,
-        terms=tuple(terms),
-        lost={term_name(t, names): tuple(term_name(p, names) for p in ps) for t, ps in found.lost.items()},
-        chains=_chains(omitted, x, variables),
+        model=terms,
+        terms=tuple(term_powers),
+        lost=estimable.lost_names(names),
+        chains=_alias_chains(omitted, x, names),
         residual_df=fit.degrees,
         pure_error_df=len(x) - int(identify(x).max()) - 1,
-        d_efficiency=None if variables.parts else float(100 * np.exp(log_determinant / effects.sum()) / len(x)),
-        g_efficiency=float(100 * effects.sum() / (len(x) * variances.max())),
-        mean_variance=float(variances[: len(context.sample)].mean()),
-        resolution=_resolution(settings[:, context.dials]),
-        discrepancy=_discrepancy(settings[:, context.dials]),
+        d_efficiency=None if variables.parts else _d_efficiency(model, fit, is_effect, variables),
+        g_efficiency=float(100 * is_effect.sum() / (len(x) * variances.max())),
+        mean_variance=float(variances[: len(problem.sample)].mean()),
+        resolution=_resolution_of_corners(settings[:, problem.movable]),
+        discrepancy=_discrepancy_of_levels(settings[:, problem.movable]),
     )
 
 
-def _balanced(model: Polynomial, variables: Variables) -> float:
-    """ln |XᵀX / n| of the contrasts of categories whose levels are run equally often."""
-    sizes = [
-        (t, len(model.levels[j])) for t in model.terms for j in t if model.is_category(j) and j not in variables.blocks
-    ]
-    return float(sum(model.width(term) / (levels - 1) * (2 - levels) * np.log(levels) for term, levels in sizes))
+def _with_block_column(variables: Variables) -> Variables:
+    return replace(
+        variables,
+        names=[*variables.names, "block"],
+        categorical=np.append(variables.categorical, True),
+        blocks=[len(variables.names)],
+    )
 
 
-def _power(model: Polynomial, fit: LeastSquares, i: int, sample: Matrix, variables: Variables) -> tuple[float, ...]:
-    """Of the F test, when the term moves the response by each of `EFFECTS` over its feasible range.
+def _coded_on_whole_range(model: Polynomial, x: Matrix, variables: Variables) -> Polynomial:
+    """Code the extremes as ±1, even of a central composite design, whose analysis codes the cube so."""
+    half_ranges = np.ptp(x, axis=0) / 2
+    half_ranges[variables.parts] = model.half[variables.parts]
+    return replace(model, half=np.where(half_ranges > 0, half_ranges, 1))
+
+
+def _d_efficiency(model: Polynomial, fit: LeastSquares, is_effect: Mask, variables: Variables) -> float:
+    covariance = fit.root[is_effect] @ fit.root[is_effect].T
+    log_determinant = -np.linalg.slogdet(covariance).logabsdet - _balanced_log_determinant(model, variables)
+    return float(100 * np.exp(log_determinant / is_effect.sum()) / len(fit.residuals))
+
+
+def _balanced_log_determinant(model: Polynomial, variables: Variables) -> float:
+    """Return ln |XᵀX / n| of the contrasts of categories whose levels are run equally often, which counts as 100%."""
+    contributions = []
+    for term in model.terms:
+        for column in term:
+            if model.is_category(column) and column not in variables.blocks:
+                levels = len(model.levels[column])
+                contributions.append(model.width(term) / (levels - 1) * (2 - levels) * np.log(levels))
+    return float(sum(contributions))
+
+
+def _power(
+    model: Polynomial, fit: LeastSquares, position: int, region_matrix: Matrix, parts: set[int]
+) -> tuple[float, ...]:
+    """Return the power of a term's F test, when it moves the response by each of `EFFECTS` over its feasible range."""
+    from scipy.special import fdtri, ncfdtr
+
+    degrees = model.width(model.terms[position])
+    unit_noncentrality = _noncentrality(model, fit, position, region_matrix, parts)
+    critical = float(fdtri(degrees, fit.degrees, 1 - _SIGNIFICANCE))
+    powers = []
+    for effect in EFFECTS:
+        noncentrality = min(unit_noncentrality * effect**2, _MOST_NONCENTRALITY)
+        powers.append(float(1 - ncfdtr(float(degrees), float(fit.degrees), noncentrality, critical)))
+    return tuple(powers)
+
+
+def _noncentrality(
+    model: Polynomial, fit: LeastSquares, position: int, region_matrix: Matrix, parts: set[int]
+) -> float:
+    """Return the noncentrality of a term's F ratio, when the term moves the response by one standard deviation.
 
     For a category two levels differ by that much. A mixture's part is set against the average of the others, in the
     linear model; a product of parts counts only by what it adds to that model.
     """
-    from scipy.special import fdtri, ncfdtr
+    term = model.terms[position]
+    own_columns = np.flatnonzero(model.owners == position)
+    contrasts = np.eye(len(model.owners))[own_columns]
+    values = region_matrix[:, own_columns[0]]
+    root = fit.root
 
-    term, own, parts = model.terms[i], np.flatnonzero(model.owners == i), set(variables.parts)
-    contrasts, column, root = np.eye(len(model.owners))[own], sample[:, own[0]], fit.root
-    linear = np.array([len(model.terms[k]) == 1 and model.terms[k][0] in parts for k in model.owners])
-    if linear[own[0]]:
-        contrasts = contrasts - (linear - contrasts) / max(linear.sum() - 1, 1)
-        root = root * (np.arange(len(root)) < linear.sum())  # they come first, so this corner of R⁻¹ is their model's
-    elif set(term) & parts:
-        column = column - sample[:, linear] @ np.linalg.lstsq(sample[:, linear], column)[0]
-    signed = len(set(term)) == len(term) and not set(term) & parts  # its coded column runs from −1 to 1
-    size = np.eye(len(own))[0] / (2 if signed else np.ptp(column))
+    owning_terms = [model.terms[owner] for owner in model.owners]
+    is_linear_part = np.array([len(owner) == 1 and owner[0] in parts for owner in owning_terms])
+    has_parts = not parts.isdisjoint(term)
+    if is_linear_part[own_columns[0]]:
+        other_parts = is_linear_part - contrasts
+        contrasts = contrasts - other_parts / max(is_linear_part.sum() - 1, 1)
+        # The parts' columns come first, so this corner of R⁻¹ is that of their linear model.
+        root = root * (np.arange(len(root)) < is_linear_part.sum())
+    elif has_parts:
+        linear = region_matrix[:, is_linear_part]
+        values = values - linear @ np.linalg.lstsq(linear, values)[0]
+
+    runs_from_minus_one_to_one = len(set(term)) == len(term) and not has_parts
+    value_range = 2 if runs_from_minus_one_to_one else np.ptp(values)
+    coefficients = np.eye(len(own_columns))[0] / value_range
     covariance = contrasts @ root @ root.T @ contrasts.T
-    shift = float(size @ np.linalg.solve(covariance, size))
-    critical = float(fdtri(len(own), fit.degrees, 1 - SIGNIFICANCE))
-    return tuple(
-        float(1 - ncfdtr(float(len(own)), float(fit.degrees), min(shift * effect**2, 1e4), critical))
-        for effect in EFFECTS
-    )
+    return float(coefficients @ np.linalg.solve(covariance, coefficients))
 
 
-def _omitted(model: Polynomial, x: Matrix, variables: Variables) -> Polynomial:
-    """The two-factor interactions that the model leaves out, unless they are too many to list."""
+def _omitted_interactions(model: Polynomial, x: Matrix, variables: Variables) -> Polynomial:
+    """Return the two-factor interactions that the model leaves out, or none if they are too many to list."""
     try:
-        every = variables.polynomial("interaction", x).terms
+        terms = variables.polynomial("interaction", x).terms
     except SpecError:
-        every = ()
-    return model.with_terms(term for term in every if len(term) > 1 and term not in model.terms)
+        terms = ()
+    return model.with_terms(term for term in terms if len(term) > 1 and term not in model.terms)
 
 
-def _chains(omitted: Polynomial, x: Matrix, variables: Variables) -> tuple[tuple[str, ...], ...]:
+def _alias_chains(omitted: Polynomial, x: Matrix, names: list[str]) -> tuple[tuple[str, ...], ...]:
+    """Return the sets of omitted interactions whose columns are equal but for their sign."""
     matrix = omitted.matrix(x).round(9)
-    same = identify((matrix * np.sign(matrix[np.abs(matrix).argmax(axis=0), np.arange(matrix.shape[1])])).T)
+    largest_entries = matrix[np.abs(matrix).argmax(axis=0), np.arange(matrix.shape[1])]
+    labels = identify((matrix * np.sign(largest_entries)).T)
     chains: dict[int, list[str]] = {}
-    for label, i in zip(same.tolist(), omitted.owners, strict=True):
-        chains.setdefault(label, []).append(term_name(omitted.terms[i], variables.names))
+    for label, owner in zip(labels.tolist(), omitted.owners, strict=True):
+        chains.setdefault(label, []).append(term_name(omitted.terms[owner], names))
     return tuple(tuple(chain) for chain in chains.values() if len(chain) > 1)
 
 
 def _aliases(
-    model: Polynomial, omitted: Polynomial, fit: LeastSquares, x: Matrix, variables: Variables
+    model: Polynomial, omitted: Polynomial, fit: LeastSquares, x: Matrix, names: list[str]
 ) -> dict[Term, tuple[tuple[str, float], ...]]:
-    """The alias matrix (XᵀX)⁻¹XᵀZ, for the omitted interactions Z."""
-    weights = fit.root @ fit.root.T @ model.matrix(x).T @ omitted.matrix(x)
-    found: dict[Term, dict[str, float]] = {}
-    for row, column in np.argwhere(np.abs(weights) >= _NOTICEABLE):
-        name = term_name(omitted.terms[omitted.owners[column]], variables.names)
-        found.setdefault(model.terms[model.owners[row]], {})[name] = round(float(weights[row, column]), 2)
-    return {term: tuple(sorted(pairs.items(), key=lambda pair: -abs(pair[1]))) for term, pairs in found.items()}
+    """Return, for each term, the omitted interactions that bias it with their weights, largest first."""
+    alias_matrix = fit.root @ fit.root.T @ model.matrix(x).T @ omitted.matrix(x)
+    weights_by_term: dict[Term, dict[str, float]] = {}
+    for row, column in np.argwhere(np.abs(alias_matrix) >= _LEAST_ALIAS_WEIGHT):
+        term = model.terms[model.owners[row]]
+        alias = term_name(omitted.terms[omitted.owners[column]], names)
+        weights_by_term.setdefault(term, {})[alias] = round(float(alias_matrix[row, column]), 2)
+    return {term: _largest_first(weights) for term, weights in weights_by_term.items()}
 
 
-def _resolution(dials: Matrix) -> int | None:
-    """Of the corner runs, if every run is a corner or a centre point."""
-    high = dials == dials.max(axis=0)
-    extreme = high | (dials == dials.min(axis=0))
-    corners = extreme.all(axis=1)
-    if not corners.any() or len(dials) > _MOST_MEASURED or extreme[~corners][:, ~extreme.all(axis=0)].any():
+def _largest_first(weights: dict[str, float]) -> tuple[tuple[str, float], ...]:
+    names = sorted(weights, key=lambda name: -abs(weights[name]))
+    return tuple((name, weights[name]) for name in names)
+
+
+def _resolution_of_corners(settings: Matrix) -> int | None:
+    """Return the resolution of the corner runs, if every run is a corner or a centre point."""
+    is_high = settings == settings.max(axis=0)
+    is_extreme = is_high | (settings == settings.min(axis=0))
+    is_corner = is_extreme.all(axis=1)
+    if not is_corner.any() or len(settings) > _MOST_RUNS_COMPARED:
         return None
-    return resolution(np.where(high[corners], 1.0, -1.0))
-
-
-def _discrepancy(dials: Matrix) -> float | None:
-    if len(dials) > _MOST_MEASURED:
+    # A centre point is at an extreme only in the factors that have no middle.
+    has_middle = ~is_extreme.all(axis=0)
+    if is_extreme[~is_corner][:, has_middle].any():
         return None
-    ranks = np.column_stack([np.unique(column, return_inverse=True)[1] for column in dials.T])
+    return resolution(np.where(is_high[is_corner], 1.0, -1.0))
+
+
+def _discrepancy_of_levels(settings: Matrix) -> float | None:
+    """Return the discrepancy with each factor's levels spaced evenly, whatever their values."""
+    if len(settings) > _MOST_RUNS_COMPARED:
+        return None
+    ranks = np.column_stack([np.unique_inverse(column).inverse_indices for column in settings.T])
     return discrepancy((ranks + 0.5) / (ranks.max(axis=0) + 1))

@@ -4,45 +4,58 @@ from itertools import product
 
 import numpy as np
 
-from setpoint._numerics.arrays import Matrix, Vector
-from setpoint.design.request import MOST_RUNS, Context
+from setpoint._numerics.arrays import Floats, Indices, Matrix, Vector
+from setpoint.design.problem import DesignProblem
+from setpoint.design.request import MOST_RUNS, use_kind
 from setpoint.errors import DesignError
 from setpoint.spec.axis import Axis
 from setpoint.spec.space import Space
 
 
-def spaced(axis: Axis, count: int) -> Vector:
-    """Up to `count` of the axis's values, from end to end. Listed levels are spaced by their position."""
+def spaced_levels(axis: Axis, count: int) -> Vector:
+    """Return up to `count` of the factor's values, from end to end. Listed levels are spaced by their position."""
     if axis.is_log_range and count < axis.size:
         return np.unique(axis.at_shares(np.linspace(0, 1, count)))
-    return axis.values(np.unique(np.floor(np.linspace(0, axis.size - 1, min(count, axis.size)) + 0.5).astype(np.int64)))
+    positions = np.linspace(0, axis.size - 1, min(count, axis.size))
+    return axis.values(np.unique(_round_half_up(positions)))
 
 
 def decode(space: Space, columns: list[int], coded: Matrix) -> Matrix:
-    """−1, 0 and 1 are the lowest, middle and highest value, and ±c lie equally far from their ends."""
+    """Return the settings of a coded design, which has a column for each of `columns`.
+
+    −1, 0 and 1 are the lowest, middle and highest value, and ±c lie equally far from their ends. Any other factor
+    takes its first value.
+    """
     settings = np.repeat(space.grid(0, 1), len(coded), axis=0)
-    for j, values in zip(columns, coded.T, strict=True):
-        if space.axes[j].is_log_range:
-            settings[:, j] = space.axes[j].at_shares((values + 1) / 2)
-            continue
-        last = space.axes[j].size - 1
-        inward = np.floor((1 - np.abs(values)) * last / 2 + 0.5).astype(np.int64)
-        settings[:, j] = space.axes[j].values(np.where(values > 0, last - inward, inward))
+    for column, values in zip(columns, coded.T, strict=True):
+        axis = space.axes[column]
+        if axis.is_log_range:
+            settings[:, column] = axis.at_shares((values + 1) / 2)
+        else:
+            last = axis.size - 1
+            steps_from_end = _round_half_up((1 - np.abs(values)) * last / 2)
+            settings[:, column] = axis.values(np.where(values > 0, last - steps_from_end, steps_from_end))
     return settings
 
 
 def crossed(settings: Matrix, levels: dict[int, Vector]) -> Matrix:
-    """The settings again for each combination of these columns' levels."""
+    """Return the settings again for each combination of these columns' levels. The last column changes fastest."""
     size = len(settings) * np.prod([float(len(values)) for values in levels.values()])
     if size > MOST_RUNS:
         raise DesignError(
-            f"That design has {size:,.0f} runs, and the limit is {MOST_RUNS:,}. Use --kind optimal or fractional."
+            f"That design has {size:,.0f} runs, and the limit is {MOST_RUNS:,}. ", use_kind("optimal", "fractional")
         )
     combinations = np.array(list(product(*levels.values())))
-    result = np.tile(settings, (len(combinations), 1))
-    result[:, list(levels)] = np.repeat(combinations, len(settings), axis=0)
-    return result
+    repeated = np.tile(settings, (len(combinations), 1))
+    repeated[:, list(levels)] = np.repeat(combinations, len(settings), axis=0)
+    return repeated
 
 
-def over_switches(context: Context, settings: Matrix) -> Matrix:
-    return crossed(settings, {j: np.array(spaced(context.space.axes[j], MOST_RUNS)) for j in context.switches})
+def repeated_for_each_level(problem: DesignProblem, settings: Matrix) -> Matrix:
+    """Return the settings again for each combination of the categories and two-level factors."""
+    axes = problem.space.axes
+    return crossed(settings, {column: spaced_levels(axes[column], MOST_RUNS) for column in problem.without_middle})
+
+
+def _round_half_up(values: Floats) -> Indices:
+    return np.floor(values + 0.5).astype(np.int64)

@@ -1,148 +1,236 @@
 """Two-level fractions of least aberration, and their blocks.
 
-A column is a word: a bit mask of the base factors whose product it is. The product of two columns is their XOR.
+A fraction of 2ᵏ runs is the full factorial of k base factors, with further factors set to products of those. A column
+is therefore a word: a bit mask of the base factors whose product it is. The product of two columns is their XOR.
+
+The word-length pattern counts, for each length, the sets of that many columns whose product is constant. The first
+length with any is the resolution, and the smallest pattern, compared from the short end, has least aberration. The
+pattern follows from how many columns are low in each run, through the Krawtchouk polynomials, so no sets are listed.
 """
 
 from collections.abc import Sequence
 from functools import cache, partial
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._support.names import listing
 from setpoint.design.levels import decode
-from setpoint.design.request import Context, Core
+from setpoint.design.problem import BaseDesign, DesignProblem
+from setpoint.design.request import use_kind
 from setpoint.errors import DesignError
+from setpoint.messages import Option
 
-_LARGEST = 512  # runs
-_LARGEST_PLACKETT_BURMAN = 48
-_BEAM = 24
-_LONGEST_WORD = 8
-ROMAN = {3: "III", 4: "IV", 5: "V", 6: "VI", 7: "VII", 8: "VIII"}
+Words = tuple[int, ...]
+"""The columns of a fraction."""
+
+WordLengthPattern = tuple[float, ...]
+"""How many sets of 1, 2, 3 and more columns have a constant product."""
+
+ROMAN_NUMERALS = {3: "III", 4: "IV", 5: "V", 6: "VI", 7: "VII", 8: "VIII"}
+"""Resolutions as they are customarily written."""
+
+_MOST_FRACTION_RUNS = 512
+"""The largest fraction that is searched for."""
+
+_MOST_PLACKETT_BURMAN_RUNS = 48
+"""The largest Plackett-Burman design that is offered."""
+
+_FRACTION_BEAM = 24
+"""How many fractions the search keeps each time that it adds a column."""
+
+_BLOCKING_BEAM = 96
+"""How many ways into blocks the search keeps each time that it doubles the blocks."""
+
+_LONGEST_COUNTED = 8
+"""The search compares word-length patterns up to this length."""
+
+_TRIPLE_COST = 1e-4
+"""The cost of confounding blocks with three factors' interaction, where that of two costs 1. It only breaks ties."""
 
 
-def fractional(context: Context) -> Core:
-    """Without a budget, the smallest of resolution IV. Plackett-Burman fills the gaps between powers of two."""
-    if many := [context.space.names[j] for j in context.switches if context.space.axes[j].size > 2]:
+def fractional(problem: DesignProblem) -> BaseDesign:
+    """Build the largest fraction within the budget or, without a budget, the smallest of resolution IV.
+
+    Plackett-Burman designs fill the gaps between the powers of two.
+    """
+    if problem.many_level_categories:
         raise DesignError(
-            f"{listing(many)} has more than two levels, which a fraction cannot have. Use --kind optimal."
+            f"{listing(problem.many_level_categories)} has more than two levels, which a fraction cannot have. ",
+            use_kind("optimal"),
         )
-    size, budget, wanted = len(context.dials), context.budget, context.request.resolution
-    words, runs = fraction_of_resolution(size, wanted or (4 if budget is None else 3))
+    factors = len(problem.movable)
+    budget = problem.budget
+    wanted = problem.request.resolution or (4 if budget is None else 3)
+    words, runs = fraction_of_resolution(factors, wanted)
     if budget is not None and budget >= runs:
-        runs = min(1 << budget.bit_length() - 1, 2**size, max(_LARGEST, runs))
-        words = least_aberration(size, runs)
-    coded, blocking = signs(words, runs), partial(block_by_words, words, runs)
+        power_of_two_within_budget = 1 << (budget.bit_length() - 1)
+        runs = min(power_of_two_within_budget, 2**factors, max(_MOST_FRACTION_RUNS, runs))
+        words = _least_aberration(factors, runs)
+    coded = coded_fraction(words, runs)
     reached = resolution(coded)
-    if reached == 3 >= (wanted or 3) and (other := _plackett_burman_runs(size, budget, runs)):
-        import pydoe
 
-        coded = pydoe.pbdesign(other - 1)[:, :size]
-        return Core(decode(context.space, context.dials, coded), "linear", "Plackett-Burman, resolution III")
-    name = f"2^({size}-{size - runs.bit_length() + 1}) fraction, resolution {ROMAN.get(reached or 0, reached)}"
+    if budget is not None and reached == 3 and wanted == 3:
+        other_runs = _plackett_burman_runs(factors, budget, runs)
+        if other_runs is not None:
+            return _plackett_burman(problem, other_runs)
+
+    if reached is None:
+        description = "full factorial"
+    else:
+        generated_factors = factors - (runs.bit_length() - 1)
+        description = f"2^({factors}-{generated_factors}) fraction, resolution {ROMAN_NUMERALS.get(reached, reached)}"
     terms = "interaction" if reached is None or reached > 4 else "linear"
-    return Core(
-        decode(context.space, context.dials, coded), terms, name if reached else "full factorial", blocking=blocking
-    )
+    settings = decode(problem.space, problem.movable, coded)
+    return BaseDesign(settings, terms, description, blocking=partial(blocks_by_confounding, words, runs))
 
 
-def _plackett_burman_runs(size: int, budget: int | None, regular: int) -> int | None:
-    """A multiple of four that uses the budget better than the `regular` fraction, or comes nearer to it."""
-    if budget is None:
-        return None
-    runs = min(4 * max(budget // 4, size // 4 + 1), _LARGEST_PLACKETT_BURMAN)
-    better = runs < regular if budget < regular else runs > regular
-    return runs if better and runs > size and runs.bit_count() > 1 else None
+def _plackett_burman(problem: DesignProblem, runs: int) -> BaseDesign:
+    import pydoe
+
+    coded = pydoe.pbdesign(runs - 1)[:, : len(problem.movable)]
+    return BaseDesign(decode(problem.space, problem.movable, coded), "linear", "Plackett-Burman, resolution III")
 
 
-def signs(words: Sequence[int], runs: int) -> Matrix:
-    """The design in standard order."""
-    return 1.0 - 2 * (np.bitwise_count((runs - 1 - np.arange(runs))[:, None] & np.array(words)) & 1)
+def _plackett_burman_runs(factors: int, budget: int, fraction_runs: int) -> int | None:
+    """Return a multiple of four that uses the budget better than the fraction does, or that exceeds it by less."""
+    runs = min(4 * max(budget // 4, factors // 4 + 1), _MOST_PLACKETT_BURMAN_RUNS)
+    is_better = runs < fraction_runs if budget < fraction_runs else runs > fraction_runs
+    if is_better and runs > factors and not _is_power_of_two(runs):
+        return runs
+    return None
+
+
+def _is_power_of_two(number: int) -> bool:
+    return int(number).bit_count() == 1
+
+
+def coded_fraction(words: Sequence[int], runs: int) -> Matrix:
+    """Return the design with these columns as −1 and 1, in standard order."""
+    low_base_factors = runs - 1 - np.arange(runs)  # of each run, as a bit mask
+    is_low = np.bitwise_count(low_base_factors[:, None] & np.array(words)) & 1
+    return 1.0 - 2 * is_low
 
 
 def resolution(coded: Matrix) -> int | None:
-    """The fewest columns whose product does not average zero; None for a full factorial."""
-    size = coded.shape[1]
-    distances = np.rint((size - coded @ coded.T) / 2).astype(int)
-    pattern = np.bincount(distances.ravel(), minlength=size + 1).astype(object) @ _krawtchouk(size, size)
+    """Return the fewest columns whose product does not average zero, or None for a full factorial."""
+    factors = coded.shape[1]
+    distances = np.rint((factors - coded @ coded.T) / 2).astype(int)  # in how many factors each two runs differ
+    pairs_by_distance = np.bincount(distances.ravel(), minlength=factors + 1).astype(object)
+    pattern = pairs_by_distance @ _krawtchouk(factors, factors)
     return next((length for length, total in enumerate(pattern, start=1) if total), None)
 
 
 @cache
-def _krawtchouk(size: int, longest: int) -> Matrix:
-    """Row w: the sum, over all sets of 1 to `longest` columns, of their product in a run with w low values."""
-    rows = [
-        [
-            sum((-1) ** i * comb(w, i) * comb(size - w, length - i) for i in range(length + 1))
-            for length in range(1, longest + 1)
-        ]
-        for w in range(size + 1)
-    ]
-    return np.array(rows, dtype=object)
+def _krawtchouk(columns: int, longest: int) -> Matrix:
+    """Return the Krawtchouk polynomials as exact integers, with a column for each length from 1 to `longest`.
+
+    Row w is for a run with w low values. It holds the sum, over all sets of that many columns, of their product.
+    """
+
+    def sum_of_products(lows: int, length: int) -> int:
+        return sum((-1) ** i * comb(lows, i) * comb(columns - lows, length - i) for i in range(length + 1))
+
+    table = np.empty((columns + 1, longest), dtype=object)
+    for lows in range(columns + 1):
+        table[lows] = [sum_of_products(lows, length) for length in range(1, longest + 1)]
+    return table
 
 
-def fraction_of_resolution(size: int, wanted: int) -> tuple[tuple[int, ...], int]:
-    """The words and the run count of the smallest fraction found that reaches it."""
-    runs = min(1 << size.bit_length(), 2**size)
-    while runs <= _LARGEST:
-        words = least_aberration(size, runs)
-        if (reached := resolution(signs(words, runs)) or wanted) >= wanted:
+def fraction_of_resolution(factors: int, wanted: int) -> tuple[Words, int]:
+    """Return the words and the number of runs of the smallest fraction found that reaches the resolution."""
+    runs = min(1 << factors.bit_length(), 2**factors)
+    reached = None
+    while runs <= _MOST_FRACTION_RUNS:
+        words = _least_aberration(factors, runs)
+        reached = resolution(coded_fraction(words, runs))
+        if reached is None or reached >= wanted:
             return words, runs
         runs *= 2
     raise DesignError(
-        f"Resolution {wanted} for {size} factors needs over {_LARGEST} runs. Ask for --resolution {reached}."
+        f"Resolution {wanted} for {factors} factors needs over {_MOST_FRACTION_RUNS} runs. Ask for ",
+        Option("resolution", reached),
+        ".",
     )
 
 
 @cache
-def least_aberration(size: int, runs: int) -> tuple[int, ...]:
-    """Beam search on the counts of short words. Words of odd weight alone always give resolution IV, so they get a
-    search of their own.
+def _least_aberration(factors: int, runs: int) -> Words:
+    """Return the best fraction found.
+
+    Words of an odd number of base factors always give resolution IV, so they get a search of their own.
     """
-    every = np.arange(1, runs)
-    pools = [every, every[np.bitwise_count(every) % 2 == 1]]
-    return min(_beam(size, runs, pool) for pool in pools if len(pool) >= size)[1]
+    all_words = np.arange(1, runs)
+    odd_words = all_words[np.bitwise_count(all_words) % 2 == 1]
+    _, words = min(_beam_search(factors, runs, pool) for pool in (all_words, odd_words) if len(pool) >= factors)
+    return words
 
 
-def _beam(size: int, runs: int, pool: Indices) -> tuple[tuple[float, ...], tuple[int, ...]]:
-    lows = np.bitwise_count(np.arange(runs)[:, None] & np.arange(runs)) & 1  # by word and run
-    beam: dict[tuple[float, ...], tuple[int, ...]] = {(): tuple(1 << i for i in range(runs.bit_length() - 1))}
-    for width in range(runs.bit_length(), size + 1):
-        table = _krawtchouk(width, min(width, _LONGEST_WORD)).astype(float)
-        found: dict[tuple[float, ...], tuple[int, ...]] = {}
+def _beam_search(factors: int, runs: int, pool: Indices) -> tuple[WordLengthPattern, Words]:
+    """Add words from the pool to the base factors one at a time, keeping the fractions of least aberration."""
+    is_low = np.bitwise_count(np.arange(runs)[:, None] & np.arange(runs)) & 1  # by word and run
+    base_factors = runs.bit_length() - 1
+    beam: dict[WordLengthPattern, Words] = {(): tuple(1 << position for position in range(base_factors))}
+    for columns in range(base_factors + 1, factors + 1):
+        krawtchouk = _krawtchouk(columns, min(columns, _LONGEST_COUNTED)).astype(float)
+        extended: dict[WordLengthPattern, Words] = {}
         for words in beam.values():
-            options = np.setdiff1d(pool, words)
-            weights = lows[list(words)].sum(axis=0, dtype=int) + lows[options]
-            cells = weights + (width + 1) * np.arange(len(options))[:, None]
-            counts = np.bincount(cells.ravel(), minlength=len(options) * (width + 1)).reshape(len(options), -1)
-            for word, pattern in zip(options.tolist(), np.rint(counts @ table / runs).tolist(), strict=True):
-                found.setdefault(tuple(pattern), (*words, word))
-        beam = dict(sorted(found.items())[:_BEAM])
+            candidates = np.setdiff1d(pool, words)
+            lows = is_low[list(words)].sum(axis=0, dtype=int) + is_low[candidates]  # by candidate and run
+            patterns = np.rint(_counts_by_row(lows, columns + 1) @ krawtchouk / runs)
+            for word, pattern in zip(candidates.tolist(), patterns.tolist(), strict=True):
+                extended.setdefault(tuple(pattern), (*words, word))
+        beam = dict(sorted(extended.items())[:_FRACTION_BEAM])
     return min(beam.items())
 
 
-def block_by_words(words: Sequence[int], runs: int, blocks: int) -> Indices | None:
-    """Blocks confounded with as few two-factor interactions as found, and with no main effect; else None."""
-    if blocks & blocks - 1 or blocks >= runs:
+def _counts_by_row(values: Indices, size: int) -> Indices:
+    """Return how often each row holds each whole number below `size`."""
+    cells = values + size * np.arange(len(values))[:, None]
+    return np.bincount(cells.ravel(), minlength=len(values) * size).reshape(len(values), -1)
+
+
+class _Confounding(NamedTuple):
+    """A way into blocks. The signs of the `generators` name a run's block, which confounds all their `products`."""
+
+    cost: float
+    generators: Words
+    products: Words
+
+
+def blocks_by_confounding(words: Sequence[int], runs: int, blocks: int) -> Indices | None:
+    """Return each run's block, confounded with as few two-factor interactions as found.
+
+    It is None unless the number of blocks is a power of two, and every main effect can be kept clear of them.
+    """
+    if not _is_power_of_two(blocks) or blocks >= runs:
         return None
+    if blocks == 1:
+        return np.zeros(runs, dtype=int)
+    costs = _confounding_costs(words, runs)
+    beam = [_Confounding(cost=0.0, generators=(), products=(0,))]
+    for _ in range(blocks.bit_length() - 1):
+        doubled = {}
+        for way in beam:
+            added_costs = costs[np.arange(runs)[:, None] ^ np.array(way.products)].sum(axis=1)
+            for word in np.argsort(added_costs, kind="stable")[:_BLOCKING_BEAM].tolist():
+                products = tuple(sorted([*way.products, *(word ^ product for product in way.products)]))
+                doubled[products] = _Confounding(way.cost + added_costs[word], (*way.generators, word), products)
+        beam = sorted(doubled.values())[:_BLOCKING_BEAM]
+    best = beam[0]
+    if np.isinf(best.cost):
+        return None
+    binary_digits = coded_fraction(best.generators, runs) > 0
+    return binary_digits @ (1 << np.arange(len(best.generators)))
+
+
+def _confounding_costs(words: Sequence[int], runs: int) -> Vector:
+    """Return, for every word, the cost of confounding it with blocks: the interactions that share its column."""
     columns = np.array(words)
     pairs = np.bincount((columns[:, None] ^ columns).ravel(), minlength=runs)
     triples = sum(pairs[np.arange(runs) ^ word] for word in words)
-    cost = pairs + 1e-4 * triples
-    cost[[0, *words]] = np.inf
-    beam: list[tuple[float, tuple[int, ...], tuple[int, ...]]] = [(0.0, (), (0,))]  # cost, generators, their products
-    for _ in range(blocks.bit_length() - 1):
-        found = {}
-        for total, generators, span in beam:
-            added = cost[np.arange(runs)[:, None] ^ np.array(span)].sum(axis=1)
-            for word in np.argsort(added, kind="stable")[: 4 * _BEAM].tolist():
-                wider = tuple(sorted([*span, *(word ^ old for old in span)]))
-                found[wider] = (total + added[word], (*generators, word), wider)
-        beam = sorted(found.values())[: 4 * _BEAM]
-    if np.isinf(beam[0][0]):
-        return None
-    generators = beam[0][1]
-    return (
-        (signs(generators, runs) > 0) @ (1 << np.arange(len(generators))) if generators else np.zeros(runs, dtype=int)
-    )
+    costs = pairs + _TRIPLE_COST * triples
+    costs[[0, *words]] = np.inf  # the mean and the main effects
+    return costs

@@ -1,4 +1,14 @@
-"""The analysis of variance table. Sums of squares are adjusted (type III), on coded factors."""
+"""The rows of the analysis of variance table.
+
+Sums of squares (SS) are adjusted (type III), on coded factors: a term's is the rise in the residual's if that term
+alone were dropped. With df for degrees of freedom,
+
+    F = (SS term / df term) / (SS residual / df residual)
+
+With no residual, Lenth's method takes the m effects |e| = √SS of one degree of freedom, and tests each by t on m / 3:
+
+    s₀ = 1.5 median |e|,    pseudo standard error = 1.5 median of the |e| below 2.5 s₀
+"""
 
 from dataclasses import dataclass, replace
 
@@ -8,16 +18,35 @@ from scipy.special import stdtr
 from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._numerics.terms.aliasing import Estimability, inflation_factors
 from setpoint._numerics.terms.least_squares import LeastSquares, f_test
-from setpoint._numerics.terms.polynomial import Polynomial, Term, contains, term_name
+from setpoint._numerics.terms.polynomial import Polynomial, Term, term_name
 from setpoint._numerics.terms.variables import Variables
 from setpoint._numerics.validation.scores import means_by
 
+SIGNIFICANCE = 0.05
+"""A row of the table is significant if its p-value is below this."""
+
 _FEWEST_FOR_LENTH = 3
+"""The fewest effects whose median can stand in for the noise."""
+
+_NEGLIGIBLE = 1e-12
+"""An effect of this share of the largest one is rounding."""
 
 
 @dataclass(frozen=True)
-class Row:
-    """NaN stands for what cannot be computed."""
+class AnovaRow:
+    """One row of the table. NaN stands for what cannot be computed.
+
+    Attributes:
+        term: Its name, such as `speed*feed`, `a*b + c*d` or `Residual`.
+        df: Its degrees of freedom, which are 0 for a term that cannot be estimated.
+        sum_sq: Its sum of squares.
+        f: Its F ratio.
+        p: The chance that noise alone would give so large a ratio.
+        vif: Its variance inflation factor.
+        aliases: The names of the terms that it is confused with.
+        tested: The term of this row, or the aliased terms whose sum it is.
+        lookalikes: Higher terms that share its column, and are assumed to be absent.
+    """
 
     term: str
     df: int
@@ -26,98 +55,116 @@ class Row:
     p: float = np.nan
     vif: float = np.nan
     aliases: tuple[str, ...] = ()
-    tested: tuple[Term, ...] = ()  # the term of this row, or the aliased terms whose sum it is
-    lookalikes: tuple[Term, ...] = ()  # higher terms that share its column, and are assumed to be absent
+    tested: tuple[Term, ...] = ()
+    lookalikes: tuple[Term, ...] = ()
 
     @property
     def mean_sq(self) -> float:
+        """The sum of squares for each degree of freedom."""
         return self.sum_sq / self.df if self.df else np.nan
 
 
-def tested(name: str, degrees: int, sum_sq: float, fit: LeastSquares) -> Row:
-    return Row(name, degrees, sum_sq, *f_test(sum_sq, degrees, fit.sum_of_squares, fit.degrees))
+def row_with_f_test(name: str, degrees: int, sum_sq: float, fit: LeastSquares) -> AnovaRow:
+    """Return a row that tests this sum of squares against the residual of the fit."""
+    f, p = f_test(sum_sq, degrees, fit.sum_of_squares, fit.degrees)
+    return AnovaRow(name, degrees, sum_sq, f, p)
 
 
-def term_tests(model: Polynomial, fit: LeastSquares, variables: Variables) -> dict[Term, Row]:
-    """A test of each term but the intercept and a mixture's linear terms."""
-    unit, rows = np.eye(len(model.owners)), {}
-    for i, term in enumerate(model.terms):
-        if term and not (len(term) == 1 and term[0] in variables.parts):
-            contrasts = unit[model.owners == i]
-            row = tested(term_name(term, variables.names), len(contrasts), fit.explained_by(contrasts), fit)
-            rows[term] = replace(row, tested=(term,))
-    return rows if fit.degrees else _by_lenth(rows)
+def term_tests(model: Polynomial, fit: LeastSquares, variables: Variables) -> dict[Term, AnovaRow]:
+    """Test each term but the intercept and a mixture's linear terms, without regard to aliases."""
+    identity = np.eye(len(model.owners))
+    rows = {}
+    for position, term in enumerate(model.terms):
+        if not term or _is_linear_part(term, variables.parts):
+            continue
+        contrasts = identity[model.owners == position]
+        row = row_with_f_test(term_name(term, variables.names), len(contrasts), fit.explained_by(contrasts), fit)
+        rows[term] = replace(row, tested=(term,))
+    return rows if fit.degrees else _tested_by_lenth(rows)
 
 
-def linear_blending(model: Polynomial, fit: LeastSquares, x: Matrix, y: Vector, parts: list[int]) -> list[Row]:
-    """Whether the parts blend alike. It is tested before the higher terms of the parts: adjusted for those, it would
-    compare pure components, which may lie far outside the runs.
+def _is_linear_part(term: Term, parts: list[int]) -> bool:
+    return len(term) == 1 and term[0] in parts
+
+
+def _tested_by_lenth(rows: dict[Term, AnovaRow]) -> dict[Term, AnovaRow]:
+    """Return the rows with a test for each of one degree of freedom, in which the small effects stand in for noise."""
+    effects = {term: np.sqrt(row.sum_sq) for term, row in rows.items() if row.df == 1}
+    if len(effects) < _FEWEST_FOR_LENTH:
+        return rows
+    sizes = np.array(list(effects.values()))
+    rounding = _NEGLIGIBLE * sizes.max()
+    if np.median(sizes) <= rounding:
+        return rows
+    small = sizes[sizes < 2.5 * 1.5 * np.median(sizes)]
+    pseudo_standard_error = max(1.5 * np.median(small), rounding)
+    tested = dict(rows)
+    for term, effect in effects.items():
+        t = float(effect / pseudo_standard_error)
+        tested[term] = replace(rows[term], f=t**2, p=float(2 * stdtr(len(effects) / 3, -t)))
+    return tested
+
+
+def linear_blending(model: Polynomial, fit: LeastSquares, x: Matrix, y: Vector, parts: list[int]) -> list[AnovaRow]:
+    """Return the row that tests whether a mixture's parts blend alike, or no row without a mixture.
+
+    It is tested before the higher terms of the parts: adjusted for those, it would compare pure components, which may
+    lie far outside the runs.
     """
-    linear = [term for term in model.terms if len(term) == 1 and term[0] in parts]
+    linear = [term for term in model.terms if _is_linear_part(term, parts)]
     if len(linear) < 2:
         return []
-    others = [term for term in model.terms if not set(term) & set(parts)]
-    flat, sloped = (LeastSquares.of(model.with_terms([*first, *others]).matrix(x), y) for first in ([()], linear))
-    return [tested("Linear blending", len(linear) - 1, max(flat.sum_of_squares - sloped.sum_of_squares, 0), fit)]
+    without_parts = [term for term in model.terms if set(term).isdisjoint(parts)]
+    flat = LeastSquares.of(model.with_terms([(), *without_parts]).matrix(x), y)
+    sloped = LeastSquares.of(model.with_terms([*linear, *without_parts]).matrix(x), y)
+    explained = max(flat.sum_of_squares - sloped.sum_of_squares, 0)
+    return [row_with_f_test("Linear blending", len(linear) - 1, explained, fit)]
 
 
-def _by_lenth(rows: dict[Term, Row]) -> dict[Term, Row]:
-    """With no residual, the small effects stand in for noise: Lenth's pseudo standard error, on m / 3 degrees."""
-    single = {term: np.sqrt(row.sum_sq) for term, row in rows.items() if row.df == 1}
-    effects = np.array(list(single.values()))
-    if len(single) < _FEWEST_FOR_LENTH or np.median(effects) <= 1e-12 * effects.max():
-        return rows
-    error = 1.5 * np.median(effects[effects < 2.5 * 1.5 * np.median(effects)])
-    ratios = {term: float(effect / max(error, 1e-12 * effects.max())) for term, effect in single.items()}
-    return rows | {t: replace(rows[t], f=r**2, p=float(2 * stdtr(len(single) / 3, -r))) for t, r in ratios.items()}
-
-
-def term_rows(found: Estimability, fit: LeastSquares, x: Matrix, variables: Variables) -> list[Row]:
-    """A term that cannot be told from another of its order gets no test. If the two are one column, their sum does."""
-    names, model = variables.names, found.kept
-    vifs, rows = dict(zip(model.terms, inflation_factors(model, x), strict=True)), []
+def term_rows(estimable: Estimability, fit: LeastSquares, x: Matrix, variables: Variables) -> list[AnovaRow]:
+    """Return a row for each term that was asked for. Those that cannot be estimated come last."""
+    model = estimable.kept
+    vifs = dict(zip(model.terms, inflation_factors(model, x), strict=True))
+    rows = []
     for term, row in term_tests(model, fit, variables).items():
-        twins = [lost for lost, partners in found.lost.items() if term in partners]
-        rivals = [lost for lost in twins if len(lost) <= len(term)]
-        row = replace(row, vif=float(vifs.get(term, np.nan)), aliases=tuple(term_name(lost, names) for lost in twins))
-        if not rivals:
-            rows.append(replace(row, lookalikes=tuple(lost for lost in twins if found.lost[lost] == (term,))))
-        elif all(found.lost[rival] == (term,) for rival in rivals):
-            chain = tuple(sorted([term, *rivals], key=lambda link: term_name(link, names)))
-            title = " + ".join(term_name(link, names) for link in chain)
-            rows += [replace(row, term=title, aliases=(), tested=chain), Row(row.term, 0, aliases=row.aliases)]
-        else:
-            rows.append(Row(row.term, row.df, aliases=row.aliases))
-    rows += [
-        Row(term_name(t, names), 0, aliases=tuple(term_name(p, names) for p in ps)) for t, ps in found.lost.items()
-    ]
+        rows += _allowing_for_aliases(term, replace(row, vif=float(vifs[term])), estimable, variables.names)
+    for name, partners in estimable.lost_names(variables.names).items():
+        rows.append(AnovaRow(name, 0, aliases=partners))
     return sorted(rows, key=lambda row: row.df == 0)
 
 
-def residual_rows(fit: LeastSquares, y: Vector, repeats: Indices) -> tuple[Row, Row] | None:
-    """Lack of fit and pure error, which add up to the residual. None without repeats."""
-    degrees = len(y) - int(repeats.max()) - 1
-    if not degrees:
-        return None
-    deviations = y - y[np.unique(repeats, return_index=True)[1]][repeats]  # exactly zero for identical repeats
-    pure = min(float(np.sum((deviations - means_by(repeats, deviations)[repeats]) ** 2)), fit.sum_of_squares)
-    lack, left = fit.sum_of_squares - pure, fit.degrees - degrees
-    lack_of_fit = Row("Lack of fit", left, lack if left else 0.0, *f_test(lack, left, pure, degrees))
-    return lack_of_fit, Row("Pure error", degrees, pure)
+def _allowing_for_aliases(term: Term, row: AnovaRow, estimable: Estimability, names: list[str]) -> list[AnovaRow]:
+    """Return what may honestly be shown of a term's test.
+
+    Aliases of a higher order are assumed to be absent. A term that cannot be told from a rival, which is an alias of
+    no higher order, gets no test. If the two are one column, their sum does.
+    """
+    aliases = [lost for lost, partners in estimable.lost.items() if term in partners]
+    alias_names = tuple(term_name(alias, names) for alias in aliases)
+    same_column = [alias for alias in aliases if estimable.lost[alias] == (term,)]
+    rivals = [alias for alias in aliases if len(alias) <= len(term)]
+    if not rivals:
+        return [replace(row, aliases=alias_names, lookalikes=tuple(same_column))]
+    if not set(rivals) <= set(same_column):
+        return [AnovaRow(row.term, row.df, aliases=alias_names)]
+    summed = tuple(sorted([term, *rivals], key=lambda summand: term_name(summand, names)))
+    sum_name = " + ".join(term_name(summand, names) for summand in summed)
+    return [replace(row, term=sum_name, tested=summed), AnovaRow(row.term, 0, aliases=alias_names)]
 
 
-def reduced(found: Estimability, x: Matrix, y: Vector, variables: Variables, alpha: float) -> Estimability:
-    """Backward elimination. A term stays while a higher one contains it; blocks stay, as do terms with no test."""
-    model = found.kept
-    tangled = {p for t, ps in found.lost.items() if len(ps) > 1 for p in ps if len(t) <= len(p)}
-    while True:
-        rows = term_tests(model, LeastSquares.of(model.matrix(x), y), variables)
-        twins = [t for t, ps in found.lost.items() if len(ps) == 1 and len(t) == len(ps[0]) and ps[0] in model.terms]
-        needed = {t for t in rows if any(contains(other, t) for other in [*model.terms, *twins])}
-        free = [t for t in rows if t not in needed | tangled and t[0] not in variables.blocks]
-        weakest = max(
-            (t for t in free if rows[t].p > alpha), key=lambda t: (round(rows[t].p, 12), rows[t].term), default=None
-        )
-        if weakest is None or len(model.terms) == 1:
-            return Estimability(model, {t: ps for t, ps in found.lost.items() if set(ps) <= set(model.terms)})
-        model = model.with_terms(term for term in model.terms if term != weakest)
+def lack_of_fit_and_pure_error(
+    fit: LeastSquares, y: Vector, repeats: Indices
+) -> tuple[AnovaRow, AnovaRow] | tuple[None, None]:
+    """Split the residual in two, unless nothing was repeated. Runs with equal inputs share a number in `repeats`."""
+    pure_degrees = len(y) - int(repeats.max()) - 1
+    if not pure_degrees:
+        return None, None
+    _, first_runs = np.unique(repeats, return_index=True)
+    from_first = y - y[first_runs][repeats]  # exactly zero for identical repeats, which a mean would not leave
+    from_mean = from_first - means_by(repeats, from_first)[repeats]
+    pure = min(float(np.sum(from_mean**2)), fit.sum_of_squares)
+
+    lack_degrees = fit.degrees - pure_degrees
+    lack = fit.sum_of_squares - pure if lack_degrees else 0.0
+    f, p = f_test(lack, lack_degrees, pure, pure_degrees)
+    return AnovaRow("Lack of fit", lack_degrees, lack, f, p), AnovaRow("Pure error", pure_degrees, pure)

@@ -1,4 +1,13 @@
-"""Least squares by a column-scaled QR factorisation."""
+"""Least squares by a column-scaled QR factorisation.
+
+The model matrix X is (runs, coefficients), and X = QR with orthonormal Q and triangular R. Then
+
+    coefficients    β = R⁻¹ Qᵀ y
+    (XᵀX)⁻¹         R⁻¹ R⁻ᵀ
+    leverages       the squared lengths of the rows of Q
+
+and the hypothesis Cβ = 0 has the sum of squares (Cβ)ᵀ (C (XᵀX)⁻¹ Cᵀ)⁻¹ Cβ.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,13 +17,26 @@ from scipy.linalg import solve_triangular
 
 from setpoint._numerics.arrays import Matrix, Vector
 
-_EXACT = 1e-13  # residuals this small beside the response are rounding
-_BLOCK = 1024  # rows
+_EXACT = 1e-13
+"""Residuals this small beside the response are rounding, and become zero."""
+
+_PASSES = 3
+"""How often the residuals are fitted. Passes after the first remove what rounding left of the fit."""
+
+_BLOCK_ROWS = 1024
+"""A tall matrix is factorised so many rows at a time, which stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
 class LeastSquares:
-    """`root` is R⁻¹, so that root @ rootᵀ is (XᵀX)⁻¹."""
+    """A fit of a model matrix of full column rank.
+
+    Attributes:
+        coefficients: One for each column.
+        root: R⁻¹, so that root @ rootᵀ is (XᵀX)⁻¹.
+        residuals: Each run's result less its fitted value.
+        leverages: The weight of each run's own result in its fitted value.
+    """
 
     coefficients: Vector
     root: Matrix
@@ -23,50 +45,58 @@ class LeastSquares:
 
     @classmethod
     def of(cls, matrix: Matrix, y: Vector) -> "LeastSquares":
-        """The matrix must have full column rank."""
+        """Fit the response to the matrix's columns, which must be independent."""
         r = triangle(matrix)
-        norms = np.linalg.norm(r, axis=0)
-        root = solve_triangular(r / norms, np.eye(len(r))) / norms[:, None]
+        column_lengths = np.linalg.norm(r, axis=0)
+        root = solve_triangular(r / column_lengths, np.eye(len(r))) / column_lengths[:, None]
         q = matrix @ root
-        coefficients, residuals = np.zeros(len(r)), y
+
+        coefficients = np.zeros(len(r))
+        residuals = y
         if np.all(matrix[:, 0] == 1):  # taking the mean off first keeps the digits of a response such as 1000000.4
             coefficients[0] = y.mean()
             residuals = y - coefficients[0]
-        size = np.linalg.norm(residuals)
-        for _ in range(3):  # later passes remove what rounding left of the fit
+        variation = np.linalg.norm(residuals)
+        for _ in range(_PASSES):
             step = root @ (q.T @ residuals)
-            coefficients, residuals = coefficients + step, residuals - matrix @ step
-        if np.linalg.norm(residuals) <= _EXACT * size:
+            coefficients = coefficients + step
+            residuals = residuals - matrix @ step
+        if np.linalg.norm(residuals) <= _EXACT * variation:
             residuals = np.zeros(len(y))
-        return cls(coefficients, root, residuals, np.einsum("ij,ij->i", q, q))
+        return cls(coefficients, root, residuals, leverages=np.einsum("ij,ij->i", q, q))
 
     @property
     def degrees(self) -> int:
+        """The degrees of freedom left for the error."""
         return len(self.residuals) - len(self.coefficients)
 
     @cached_property
     def sum_of_squares(self) -> float:
+        """The sum of the squared residuals."""
         return float(self.residuals @ self.residuals)
 
     @property
     def variance(self) -> float:
+        """The estimated variance of the noise, or NaN if no degree of freedom is left."""
         return self.sum_of_squares / self.degrees if self.degrees else np.nan
 
     def explained_by(self, contrasts: Matrix) -> float:
-        """The adjusted sum of squares of the hypothesis that contrasts @ coefficients is zero."""
-        factor = triangle((contrasts @ self.root).T)
-        return float(np.sum(np.linalg.solve(factor.T, contrasts @ self.coefficients) ** 2))
+        """Return the adjusted sum of squares of the hypothesis that contrasts @ coefficients is zero."""
+        covariance_root = triangle((contrasts @ self.root).T)
+        whitened = np.linalg.solve(covariance_root.T, contrasts @ self.coefficients)
+        return float(np.sum(whitened**2))
 
 
 def triangle(matrix: Matrix) -> Matrix:
-    """R of the QR factorisation, which has the same inner products between columns in few rows."""
-    if len(matrix) > 2 * _BLOCK > 4 * matrix.shape[1]:  # a block at a time stays in the processor's cache
-        matrix = np.vstack([triangle(matrix[start : start + _BLOCK]) for start in range(0, len(matrix), _BLOCK)])
+    """Return R of the QR factorisation, which has the same inner products between columns in few rows."""
+    rows, columns = matrix.shape
+    if rows > 2 * _BLOCK_ROWS and columns < _BLOCK_ROWS / 2:
+        matrix = np.vstack([triangle(matrix[start : start + _BLOCK_ROWS]) for start in range(0, rows, _BLOCK_ROWS)])
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def f_test(explained: float, degrees: int, left: float, degrees_left: int) -> tuple[float, float]:
-    """F and p; NaN where nothing is left to compare with."""
+    """Return F and p of one sum of squares against another. Both are NaN where nothing is left to compare with."""
     from scipy.special import fdtrc
 
     if not degrees or not degrees_left or left <= 0:

@@ -1,10 +1,17 @@
 """Polynomial models: their terms, and the model matrix on coded factors.
 
-A term is a sorted tuple of columns, one entry for each power: () is the intercept, and (0, 1, 1) is A·B².
+The inputs `x` are (runs, columns), and the model matrix is (runs, coefficients). A term's columns in it are the
+products of its factors' coded columns:
+
+    a number                    one column, (x − centre) / half
+    a category of k levels      k − 1 contrasts: contrast i is 1 at level i, −1 at the last level, and otherwise 0
+
+Such contrasts sum to zero, so adjusted sums of squares do not depend on the order of the levels, and a level that was
+never seen stands for the average of the others.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
@@ -15,129 +22,196 @@ import numpy as np
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 
 Term = tuple[int, ...]
-Monomial = tuple[tuple[int, int], ...]  # (column, power) for a number; (column, position of its level) for a category
+"""Sorted columns, with one entry for each power: () is the intercept, and (0, 1, 1) is A·B²."""
+
+Monomial = tuple[tuple[int, int], ...]
+"""One product in an equation: (column, power) for each number, and (column, position of a level) for each category."""
+
+_Sum = list[tuple[Monomial, float]]
+"""A sum of monomials, each with its weight."""
 
 MODELS = ("linear", "interaction", "squares", "quadratic")
+"""The standard models. To the main effects they add nothing, the interactions, the squares, or both."""
+
+AVERAGE_LEVEL = -1
+"""A value that is no category's level, and so stands for the average of its levels."""
 
 
 @dataclass(frozen=True)
 class Polynomial:
-    """A number is coded as (x − centre) / half. A category gets sum-to-zero contrasts over its `levels`, so that
-    adjusted sums of squares do not depend on their order; an unseen level is their average.
-    A mixture's parts are pseudo-components: shares of what lies above their lowest amounts.
+    """Some terms, and the coding of the columns that they are made of. Saved models hold these fields.
+
+    Attributes:
+        terms: The terms, in the order of the model matrix.
+        centre: The value of each column that is coded as 0.
+        half: How far from there each column is coded as 1.
+        levels: The levels of each category. A number has none.
     """
 
     terms: tuple[Term, ...]
     centre: Vector
     half: Vector
-    levels: tuple[Vector, ...]  # empty for a number
+    levels: tuple[Vector, ...]
 
     @classmethod
     def coded_on(cls, x: Matrix, categorical: Mask, parts: Sequence[int] = ()) -> "Polynomial":
-        """With no terms yet. The tested range is ±1; of a central composite design, the cube is."""
-        centre, half = (x.max(axis=0) + x.min(axis=0)) / 2, np.array([_half(column) for column in x.T])
-        if columns := list(parts):
+        """Return the coding of these runs, with no terms yet.
+
+        The tested range is ±1; of a central composite design, the cube is. A mixture's `parts` become
+        pseudo-components: shares of what lies above their lowest amounts.
+        """
+        centre = (x.max(axis=0) + x.min(axis=0)) / 2
+        half = np.array([_half_range(values) for values in x.T])
+        if len(parts):
+            columns = list(parts)
             centre[columns] = x[:, columns].min(axis=0)
             half[columns] = np.median((x - centre)[:, columns].sum(axis=1))
-        levels = (
-            np.unique(column) if is_category else np.empty(0)
-            for column, is_category in zip(x.T, categorical, strict=True)
-        )
+        levels = [
+            np.unique(values) if is_category else np.empty(0)
+            for values, is_category in zip(x.T, categorical, strict=True)
+        ]
         return cls((), centre, half, tuple(levels))
 
     def with_terms(self, terms: Iterable[Term]) -> "Polynomial":
+        """Return the polynomial of other terms, with the same coding."""
         return replace(self, terms=tuple(terms))
 
     def is_category(self, column: int) -> bool:
+        """Return whether the column is coded by contrasts."""
         return len(self.levels[column]) > 0
 
     def width(self, term: Term) -> int:
-        return prod(len(self.levels[j]) - 1 for j in term if self.is_category(j))
+        """Return how many columns the term has in the model matrix, which are its degrees of freedom."""
+        return prod(len(self.levels[column]) - 1 for column in term if self.is_category(column))
 
     @cached_property
     def owners(self) -> Indices:
-        """The position in `terms` of each column of the model matrix."""
+        """For each column of the model matrix, the position in `terms` of the term that it belongs to."""
         return np.repeat(np.arange(len(self.terms)), [self.width(term) for term in self.terms])
 
     def matrix(self, x: Matrix) -> Matrix:
+        """Return the model matrix of these runs."""
+        # It is built as its transpose, in which each column is contiguous.
+        runs = len(x)
         coded = np.ascontiguousarray(((x - self.centre) / self.half).T)
-        rows = [np.empty((0, len(x)))]  # built as its transpose, in which each column is contiguous
+        blocks = [np.empty((0, runs))]
         for term in self.terms:
-            block = np.ones((1, len(x)))
-            for j in term:
-                if self.is_category(j):
-                    contrasts = (x[:, j] == self.levels[j][:-1, None]) - 1.0 * (x[:, j] == self.levels[j][-1])
-                    block = (block[:, None] * contrasts).reshape(len(block) * len(contrasts), len(x))
+            block = np.ones((1, runs))
+            for column in term:
+                if self.is_category(column):
+                    contrasts = _contrasts(x[:, column], self.levels[column])
+                    block = (block[:, None] * contrasts).reshape(len(block) * len(contrasts), runs)
                 else:
-                    block = block * coded[j]
-            rows.append(block)
-        return np.vstack(rows).T
+                    block = block * coded[column]
+            blocks.append(block)
+        return np.vstack(blocks).T
 
     def expansion(self, *, real: bool) -> tuple[list[Monomial], Matrix]:
-        """The monomials of the equation, and the matrix that gives their coefficients from the model's.
+        """Return the monomials of the equation, and the matrix that gives their coefficients from the model's.
 
         Every level of a category gets a monomial of its own. With `real`, numbers are in their own units.
         """
-        found: dict[Monomial, Vector] = {}
-        position = 0
+        weights: dict[Monomial, Vector] = {}
+        for position, model_column in enumerate(self._columns_as_sums(real)):
+            for monomial, weight in model_column:
+                weights.setdefault(monomial, np.zeros(len(self.owners)))[position] += weight
+        terms = list(dict.fromkeys(self._term_of(monomial) for monomial in weights))
+        monomials = sorted(weights, key=lambda monomial: (terms.index(self._term_of(monomial)), monomial))
+        return monomials, np.array([weights[monomial] for monomial in monomials])
+
+    def _columns_as_sums(self, real: bool) -> Iterator[_Sum]:
+        """Yield each column of the model matrix, multiplied out."""
         for term in self.terms:
-            powers = sorted(Counter(term).items())
-            for contrasts in product(*(range(self.width((j,))) for j, _ in powers)):
-                options = [self._expand(j, power, k, real) for (j, power), k in zip(powers, contrasts, strict=True)]
-                for choice in product(*options):
-                    monomial = tuple(piece for pieces, _ in choice for piece in pieces)
-                    found.setdefault(monomial, np.zeros(len(self.owners)))[position] += prod(w for _, w in choice)
-                position += 1
-        terms = list(dict.fromkeys(self._term_of(monomial) for monomial in found))
-        monomials = sorted(found, key=lambda monomial: (terms.index(self._term_of(monomial)), monomial))
-        return monomials, np.array([found[monomial] for monomial in monomials])
+            columns_by_factor = [self._factor_as_sums(column, power, real) for column, power in _powers(term)]
+            for factors in product(*columns_by_factor):
+                yield _multiplied_out(factors)
+
+    def _factor_as_sums(self, column: int, power: int, real: bool) -> list[_Sum]:
+        """Return each contrast of a category, or the one power of a coded number, as a sum of monomials."""
+        if self.is_category(column):
+            last = len(self.levels[column]) - 1
+            at_last_level: Monomial = ((column, last),)
+            return [[(((column, level),), 1.0), (at_last_level, -1.0)] for level in range(last)]
+        if not real:
+            return [[(((column, power),), 1.0)]]
+
+        # The binomial theorem, for ((x − centre) / half) ** power.
+        shift = -float(self.centre[column])
+        scale = float(self.half[column]) ** power
+        exponents = range(power + 1) if shift else [power]
+        summands: _Sum = []
+        for exponent in exponents:
+            monomial = ((column, exponent),) if exponent else ()
+            summands.append((monomial, comb(power, exponent) * shift ** (power - exponent) / scale))
+        return [summands]
 
     def _term_of(self, monomial: Monomial) -> Term:
-        return tuple(j for j, k in monomial for _ in range(1 if self.is_category(j) else k))
+        columns = []
+        for column, power_or_level in monomial:
+            power = 1 if self.is_category(column) else power_or_level
+            columns += [column] * power
+        return tuple(columns)
 
-    def _expand(self, j: int, power: int, contrast: int, real: bool) -> list[tuple[Monomial, float]]:
-        if self.is_category(j):
-            return [(((j, contrast),), 1.0), (((j, len(self.levels[j]) - 1),), -1.0)]
-        if not real:
-            return [(((j, power),), 1.0)]
-        shift, scale = -float(self.centre[j]), float(self.half[j]) ** power
-        lowest = 0 if shift else power
-        return [
-            (((j, k),) if k else (), comb(power, k) * shift ** (power - k) / scale) for k in range(lowest, power + 1)
+
+def _multiplied_out(factors: Sequence[_Sum]) -> _Sum:
+    expanded: _Sum = [((), 1.0)]
+    for factor in factors:
+        expanded = [
+            (monomial + other, weight * other_weight)
+            for (monomial, weight), (other, other_weight) in product(expanded, factor)
         ]
+    return expanded
 
 
-def _half(values: Vector) -> float:
+def _contrasts(values: Vector, levels: Vector) -> Matrix:
+    """Return a row for each level but the last."""
+    return (values == levels[:-1, None]) - (values == levels[-1]).astype(float)
+
+
+def _half_range(values: Vector) -> float:
+    """Return half the range, or 1 for a constant. Five levels with rarer ends are a central composite design's."""
     levels, counts = np.unique(values, return_counts=True)
     if len(levels) == 5 and counts[[0, 4]].max() < counts[[1, 3]].min():
-        levels = levels[1:4]
+        levels = levels[1:4]  # without the star points
     return float(levels[-1] - levels[0]) / 2 or 1.0
+
+
+def _powers(term: Term) -> list[tuple[int, int]]:
+    """Return each of the term's columns with its power."""
+    return sorted(Counter(term).items())
 
 
 def standard_terms(
     model: str, factors: Sequence[int], curved: Sequence[int], parts: Sequence[int] = (), blocks: Sequence[int] = ()
 ) -> list[Term]:
-    """The terms of one of `MODELS`. Only `curved` factors get squares, and blocks only shift the level.
+    """Return the terms of one of `MODELS`. Only `curved` factors get squares, and blocks only shift the level.
 
-    A mixture's `parts` get Scheffé terms, which take the place of the intercept and of the squares. Beyond the linear
-    model each part interacts with each process factor, which takes the place of that factor's own term.
+    A mixture's `parts` get Scheffé terms, which take the place of the intercept and of the squares. In the models with
+    interactions each part interacts with each process factor, which takes the place of that factor's own term.
     """
-    process = [j for j in factors if j not in parts]
-    crossed = model in ("interaction", "quadratic")
-    terms: list[Term] = [(j,) for j in parts] or [()]
-    terms += [(j,) for j in [*blocks, *([] if parts and crossed else process)]]
-    terms += [(j, j) for j in process if j in curved and model in ("squares", "quadratic")]
-    return terms + list(combinations(sorted(factors) if crossed else sorted(parts) * (model == "squares"), 2))
+    process_factors = [column for column in factors if column not in parts]
+    has_interactions = model in ("interaction", "quadratic")
+    has_squares = model in ("squares", "quadratic")
+
+    terms: list[Term] = [(part,) for part in parts] if parts else [()]
+    terms += [(block,) for block in blocks]
+    if not (parts and has_interactions):
+        terms += [(column,) for column in process_factors]
+    if has_squares:
+        terms += [(column, column) for column in process_factors if column in curved]
+    if has_interactions:
+        terms += combinations(sorted(factors), 2)
+    elif has_squares:
+        terms += combinations(sorted(parts), 2)
+    return terms
 
 
 def contains(term: Term, other: Term) -> bool:
-    """Whether the hierarchy needs `other` for as long as `term` stays."""
-    return term != other and not Counter(other) - Counter(term)
+    """Return whether the hierarchy needs `other` for as long as `term` stays."""
+    return Counter(other) < Counter(term)
 
 
 def term_name(term: Term, names: Sequence[str]) -> str:
-    """`speed*feed^2`."""
-    return (
-        "*".join(names[j] + (f"^{power}" if power > 1 else "") for j, power in sorted(Counter(term).items()))
-        or "Intercept"
-    )
+    """Return a name such as `speed*feed^2`, given the name of each column."""
+    factors = [f"{names[column]}^{power}" if power > 1 else names[column] for column, power in _powers(term)]
+    return "*".join(factors) or "Intercept"

@@ -3,6 +3,12 @@
 For a designed experiment it is the box of the tested ranges: how far a setting lies from the runs shows in the width of
 its interval. Where factors moved together, the region is also bounded across the directions in which the runs hardly
 moved. Where the runs bunch around a usual setting, as in a production log, it is bounded in every direction.
+
+The runs `x` are (runs, columns). Such bounds make an ellipsoid, the cloud. A setting lies inside it if
+
+    leverage = |(x − centre) @ whitening|² ≤ reach
+
+where `whitening` is (numeric columns, bounded directions), and scales the runs' spread along each direction to 1.
 """
 
 from dataclasses import dataclass
@@ -12,69 +18,112 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 
-_RIDGE = 1e-5  # of a factor's variance: a direction in which the runs never moved is very far at once
+_RIDGE = 1e-5
+"""The least variance of a direction, as a share of a factor's. One in which the runs never moved is far at once."""
+
 _SLACK = 1e-9
+"""Values that differ by this share of their size differ only by rounding."""
+
 _FEWEST_REPEATS = 2
-_FEW_LEVELS = 4  # so few settings cannot separate two effects, however they lie
+"""Two columns' levels count as paired only if each pair was run this often, on average."""
+
+_FEWEST_FOR_PAIRS = 4
+"""With fewer runs than this, no two columns are said to move together."""
+
+_MOST_RUNS_FOR_PAIRS = 2000
+"""A longer table is thinned to at most this many runs before pairs are looked for."""
+
+_FEW_LEVELS = 4
+"""So few settings cannot separate two effects, however they lie."""
+
+_IN_LINE = 0.999
+"""Two numeric columns lie along a line if their correlation is stronger than this."""
+
+_USUAL_TOTALS = (0.1, 0.9)
+"""A mixture's usual total lies between these quantiles of the runs' totals."""
+
+_TOTAL_ALLOWANCE = (0.99, 1.01)
+"""The ends of that range are widened by these ratios."""
 
 _THIN = 0.5
 """A direction is thin if its variance is below this share of the least that independent factors would show."""
 
-_TOGETHER, _TOGETHER_Z = 0.7, 3.5
-"""Two factors moved together if their correlation is this strong, and this many standard errors from zero."""
+_TOGETHER = 0.7
+"""Two factors moved together only if their correlation is this strong."""
+
+_TOGETHER_Z = 3.5
+"""It must also lie this many standard errors from zero."""
 
 _BUNCHED = 0.25
 """A standard deviation, as a share of the range, below which values bunch. Evenly spread ones have 0.29 or more."""
 
-_MANY_VALUES, _MANY_SETTINGS = 10, 40
-"""A design has few levels of each factor, and with few settings bunching cannot be seen."""
+_MANY_VALUES = 10
+"""A factor with fewer values than this was set to levels, as in a design, and did not wander."""
+
+_MANY_SETTINGS = 40
+"""With fewer settings than this, bunching cannot be seen."""
 
 
 @dataclass(frozen=True)
 class Region:
-    """Ranges and levels of some columns, and the cloud that the numeric ones form.
+    """The ranges and levels of some columns, and the cloud that the numeric ones form. Saved models hold these fields.
 
-    Leverage is |(x − centre) @ whitening|². `whitening` has a column for each direction in which the cloud is bounded,
-    and a setting whose leverage exceeds `reach` lies outside.
+    Attributes:
+        columns: The columns that the region bounds.
+        low: The lowest tested value of each.
+        high: The highest.
+        gaps: Whether a run left each of them empty.
+        combinations: A table for each category, and for each two columns that are locked together. Its first row names
+            the columns, and the further rows are the values that were tested.
+        cloud: The numeric columns that form the cloud.
+        centre: The mean of each.
+        whitening: A column for each direction in which the cloud is bounded.
+        reach: The leverage beyond which a setting lies outside the cloud.
+        parts: The columns of a mixture.
+        totals: The lowest and highest of their usual totals.
     """
 
     columns: Indices
     low: Matrix
     high: Matrix
-    gaps: Mask  # whether a run left the column empty
-    combinations: tuple[Matrix, ...]  # first row: one category or two locked columns; further rows: the tested values
+    gaps: Mask
+    combinations: tuple[Matrix, ...]
     cloud: Indices
     centre: Matrix
     whitening: Matrix
     reach: float
-    parts: Indices  # of a mixture, and the range of their usual total
+    parts: Indices
     totals: Matrix
 
     @classmethod
     def of(cls, x: Matrix, columns: list[int], categorical: Mask, parts: list[int]) -> "Region":
-        """The last of a mixture's `parts` follows from the others, so it is no part of the cloud.
+        """Find the region that these runs cover.
 
-        The mixture counts only if all its parts are among the `columns`.
+        Args:
+            x: The inputs of the runs, with NaN for an empty cell.
+            columns: The columns to bound.
+            categorical: Whether each column of `x` is a category.
+            parts: The columns of a mixture, which counts only if all of them are among the `columns`.
         """
-        parts = parts if set(parts) <= set(columns) else []
-        columns = [j for j in columns if not np.isnan(x[:, j]).all()]
-        cloud = [j for j in columns if not categorical[j] and j not in parts[-1:] and _varies(x[:, j])]
+        if not set(parts) <= set(columns):
+            parts = []
+        columns = [column for column in columns if not np.isnan(x[:, column]).all()]
+        numeric = [column for column in columns if not categorical[column] and _varies(x[:, column])]
+        cloud = [column for column in numeric if column not in parts[-1:]]  # the last part follows from the others
         centre = np.nanmean(x[:, cloud], axis=0)
         whitening = _bounded_directions(x[:, cloud], centre)
-        tied = [[j] for j in columns if categorical[j]]
-        tied += [list(pair) for pair in locked_pairs(x, columns, categorical) if not _in_line(x, pair, categorical)]
         return cls(
             columns=np.array(columns, dtype=int),
             low=np.nanmin(x[:, columns], axis=0),
             high=np.nanmax(x[:, columns], axis=0),
             gaps=np.isnan(x[:, columns]).sum(axis=0) > 0,
-            combinations=tuple(np.vstack([js, np.unique(_filled(x[:, js]), axis=0)]) for js in tied),
+            combinations=_tested_combinations(x, columns, categorical),
             cloud=np.array(cloud, dtype=int),
             centre=centre,
             whitening=whitening,
             reach=_reach(x[:, cloud], centre, whitening),
             parts=np.array(parts, dtype=int),
-            totals=np.nanquantile(x[:, parts].sum(axis=1), [0.1, 0.9]) * [0.99, 1.01],
+            totals=np.nanquantile(x[:, parts].sum(axis=1), _USUAL_TOTALS) * _TOTAL_ALLOWANCE,
         )
 
     def beyond_cloud(self, x: Matrix) -> Vector:
@@ -82,19 +131,34 @@ class Region:
         return (_leverage(x[:, self.cloud], self.centre, self.whitening) - self.reach * (1 + _SLACK)).clip(0)
 
     def outside(self, x: Matrix) -> Mask:
-        far = self.beyond_cloud(x) > 0
+        """Return which settings lie outside the region in any way."""
+        is_outside = (self.beyond_cloud(x) > 0) | self._beyond_ranges(x)
+        if len(self.parts):
+            lowest_total, highest_total = self.totals
+            totals = x[:, self.parts].sum(axis=1)
+            is_outside |= (totals < lowest_total) | (totals > highest_total)
+        for table in self.combinations:
+            columns = table[0].astype(int)
+            tested = table[1:]
+            values = x[:, columns]
+            is_filled = ~np.isnan(values).any(axis=1)
+            is_outside |= is_filled & ~np.isin(_as_keys(values), _as_keys(tested))
+        return is_outside
+
+    def _beyond_ranges(self, x: Matrix) -> Mask:
+        """Return which settings pass a column's tested range, or leave empty one that every run filled."""
         values = x[:, self.columns]
         slack = _SLACK * np.maximum(np.abs(self.low), np.abs(self.high))
-        far |= ((values < self.low - slack) | (values > self.high + slack) | (np.isnan(values) & ~self.gaps)).any(
-            axis=1
-        )
-        if len(self.parts):
-            totals = x[:, self.parts].sum(axis=1)
-            far |= (totals < self.totals[0]) | (totals > self.totals[1])
-        for table in self.combinations:
-            values = x[:, table[0].astype(int)]
-            far |= ~np.isin(_as_keys(values), _as_keys(table[1:])) & ~np.isnan(values).any(axis=1)
-        return far
+        is_beyond = (values < self.low - slack) | (values > self.high + slack)
+        is_new_gap = np.isnan(values) & ~self.gaps
+        return np.asarray((is_beyond | is_new_gap).any(axis=1))
+
+
+def _tested_combinations(x: Matrix, columns: list[int], categorical: Mask) -> tuple[Matrix, ...]:
+    """Return the tables of `Region.combinations`. A pair along a line needs none, since the cloud bounds it."""
+    groups = [[column] for column in columns if categorical[column]]
+    groups += [list(pair) for pair in locked_pairs(x, columns, categorical) if not _in_line(x, pair, categorical)]
+    return tuple(np.vstack([group, np.unique(_complete_rows(x[:, group]), axis=0)]) for group in groups)
 
 
 def _bounded_directions(x: Matrix, centre: Vector) -> Matrix:
@@ -146,46 +210,57 @@ def _varies(values: Vector) -> bool:
 
 
 def _leverage(x: Matrix, centre: Matrix, whitening: Matrix) -> Matrix:
+    """Return each setting's leverage. An empty cell counts as lying at the centre."""
     offsets = x - centre
-    white = np.where(np.isnan(offsets), 0, offsets) @ whitening
-    return np.einsum("ij,ij->i", white, white)
+    whitened = np.where(np.isnan(offsets), 0, offsets) @ whitening
+    return np.einsum("ij,ij->i", whitened, whitened)
 
 
 def _as_keys(values: Matrix) -> Matrix:
+    """Return one number for each row of one or two columns. Two make a complex number, which is quick to look up."""
     return values[:, 0] if values.shape[1] == 1 else values[:, 0] + 1j * values[:, 1]
 
 
-def _filled(x: Matrix) -> Matrix:
+def _complete_rows(x: Matrix) -> Matrix:
     return x[~np.isnan(x).any(axis=1)]
 
 
-def _in_line(x: Matrix, pair: tuple[int, int], categorical: Mask) -> bool:
-    values = _filled(x[:, pair])
-    if categorical[list(pair)].any() or not np.ptp(values, axis=0).all():
-        return False
-    a, b = (values - values.mean(axis=0)).T
-    return bool(abs(a @ b) > 0.999 * np.linalg.norm(a) * np.linalg.norm(b))
-
-
 def locked_pairs(x: Matrix, columns: list[int], categorical: Mask) -> list[tuple[int, int]]:
-    """Pairs of columns that always move together: along a line, or each level of one with one level of the other."""
-    x = x[:: len(x) // 2000 + 1]
-    counts = {j: len(np.unique(_filled(x[:, [j]]))) for j in columns}
+    """Return the pairs of columns that always move together: along a line, or level by level."""
+    x = x[:: len(x) // _MOST_RUNS_FOR_PAIRS + 1]
+    level_counts = {column: len(np.unique(_complete_rows(x[:, [column]]))) for column in columns}
+    varying = [column for column in columns if level_counts[column] > 1]
     pairs = []
-    for pair in combinations([j for j in columns if counts[j] > 1], 2):
-        values = _filled(x[:, pair])
-        if len(values) < 4:
+    for pair in combinations(varying, 2):
+        values = _complete_rows(x[:, pair])
+        if len(values) < _FEWEST_FOR_PAIRS:
             continue
-        levels = counts[pair[0]]
-        paired = levels == counts[pair[1]] <= len(values) / _FEWEST_REPEATS
-        paired = paired and len(np.unique(_as_keys(values))) == levels
-        if paired and levels > _FEW_LEVELS and not categorical[list(pair)].any():
-            paired = _rise_or_fall_together(values)  # a scattered plan pairs its levels too, once it is repeated
-        if paired or _in_line(x, pair, categorical):
+        first, second = pair
+        levels = level_counts[first]
+        has_category = bool(categorical[first] or categorical[second])
+        is_paired = levels == level_counts[second] and _are_paired_by_level(values, levels, has_category)
+        if is_paired or _in_line(x, pair, categorical):
             pairs.append(pair)
     return pairs
+
+
+def _are_paired_by_level(values: Matrix, levels: int, has_category: bool) -> bool:
+    """Return whether each level of one column goes with one level of the other, and not by chance."""
+    if len(values) < _FEWEST_REPEATS * levels or len(np.unique(_as_keys(values))) != levels:
+        return False
+    if has_category or levels <= _FEW_LEVELS:
+        return True
+    return _rise_or_fall_together(values)  # a scattered plan pairs its levels too, once it is repeated
 
 
 def _rise_or_fall_together(values: Matrix) -> bool:
     steps = np.diff(np.unique(values, axis=0)[:, 1])
     return bool((steps > 0).all() or (steps < 0).all())
+
+
+def _in_line(x: Matrix, pair: tuple[int, int], categorical: Mask) -> bool:
+    values = _complete_rows(x[:, pair])
+    if categorical[list(pair)].any() or not np.ptp(values, axis=0).all():
+        return False
+    first, second = (values - values.mean(axis=0)).T
+    return bool(abs(first @ second) > _IN_LINE * np.linalg.norm(first) * np.linalg.norm(second))

@@ -1,7 +1,14 @@
-"""A quick additive fit, good enough to ask what a column or a cell means before the real model is made."""
+"""A quick additive fit, good enough to ask what a column or a cell means before the real model is made.
+
+The factors `x` are (runs, factors), and terms are (runs, terms). With z for a standardised number, the fit is
+
+    y = constant + Σ (a z + b z²) over the numbers + Σ (a shift for each level) over the categories
+
+Two fits, of which one has further terms, are compared by the F test of the drop in the residual sum of squares.
+"""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -14,6 +21,11 @@ _SPARE_RUNS = 4
 """Squares are fitted only if this many degrees of freedom remain."""
 
 _MOST_PRODUCTS = 200
+"""If the factors' interactions have more columns than this, none of them is fitted."""
+
+_NEGLIGIBLE = 1e-9
+"""A singular value, or a drop in the sum of squares, of this relative size is rounding."""
+
 _BORNE_OUT = 0.05
 """The p-value below which least squares bears out what a model's errors have suggested."""
 
@@ -30,18 +42,18 @@ def additive_terms(x: Matrix, categorical: Mask) -> Matrix:
     """
     columns: list[Matrix] = [np.ones((len(x), 1))]
     squares: list[Matrix] = []
-    for j in range(x.shape[1]):
-        known = x[~np.isnan(x[:, j]), j]
+    for column, values in enumerate(x.T):
+        known = values[~np.isnan(values)]
         levels = len(np.unique(known))
         if levels < 2:
             continue
-        if not categorical[j]:
-            standard = np.nan_to_num((x[:, [j]] - known.mean()) / known.std())
+        if not categorical[column]:
+            standard = np.nan_to_num((values[:, None] - known.mean()) / known.std())
             columns.append(standard)
             if levels > 2:
                 squares.append(standard**2)
         elif levels <= _MOST_LEVELS:
-            columns.append(indicators(x[:, j])[:, 1:])
+            columns.append(indicators(values)[:, 1:])
     plane = np.hstack(columns)
     if plane.shape[1] + len(squares) + _SPARE_RUNS > len(x):
         return plane
@@ -59,40 +71,53 @@ def adds_to_factors(terms: Matrix, x: Matrix, categorical: Mask, y: Vector) -> b
     with_products = np.hstack([surface, *products])
     if RoughFit.of(with_products, y).degrees >= _SPARE_RUNS:
         surface = with_products
-    return RoughFit.of(np.hstack([surface, terms]), y).p_against(RoughFit.of(surface, y)) < _BORNE_OUT
+    with_terms = RoughFit.of(np.hstack([surface, terms]), y)
+    return with_terms.p_against(RoughFit.of(surface, y)) < _BORNE_OUT
 
 
 def _interactions(x: Matrix, categorical: Mask) -> list[Matrix]:
     """Return the products of each two factors as columns, or none if there would be too many."""
     effects = []
-    for j in range(x.shape[1]):
-        terms = additive_terms(x[:, [j]], categorical[[j]])
-        effects.append(terms[:, 1:] if categorical[j] else terms[:, 1:2])
+    for column in range(x.shape[1]):
+        without_constant = additive_terms(x[:, [column]], categorical[[column]])[:, 1:]
+        effects.append(without_constant if categorical[column] else without_constant[:, :1])  # nor the square
     pairs = list(combinations(effects, 2))
-    if sum(a.shape[1] * b.shape[1] for a, b in pairs) > _MOST_PRODUCTS:
+    if sum(first.shape[1] * second.shape[1] for first, second in pairs) > _MOST_PRODUCTS:
         return []
-    return [(column * other)[:, None] for a, b in pairs for column in a.T for other in b.T]
+    products = []
+    for first, second in pairs:
+        products += [(one * other)[:, None] for one, other in product(first.T, second.T)]
+    return products
 
 
 @dataclass(frozen=True)
 class RoughFit:
-    """Least squares on terms that need not be independent."""
+    """Least squares on terms that need not be independent.
+
+    Attributes:
+        coefficients: One for each term. Of those that fit equally well, they are the smallest.
+        residuals: Each run's result less its fitted value.
+        degrees: The degrees of freedom left for the error.
+    """
 
     coefficients: Vector
     residuals: Vector
-    degrees: int  # of freedom left for the error
+    degrees: int
 
     @classmethod
     def of(cls, terms: Matrix, y: Vector) -> "RoughFit":
-        coefficients, _, rank, _ = np.linalg.lstsq(terms, y, rcond=1e-9)
+        """Fit the response to the columns of `terms`."""
+        coefficients, _, rank, _ = np.linalg.lstsq(terms, y, rcond=_NEGLIGIBLE)
         return cls(coefficients, y - terms @ coefficients, len(y) - int(rank))
 
     @property
     def sum_of_squares(self) -> float:
+        """The sum of the squared residuals."""
         return float(self.residuals @ self.residuals)
 
     @property
     def variance(self) -> float:
+        """The estimated variance of the noise, which is about 0 if no degree of freedom is left."""
         return self.sum_of_squares / max(self.degrees, 1)
 
     def p_against(self, simpler: "RoughFit") -> float:
@@ -101,7 +126,7 @@ class RoughFit:
 
         added = simpler.degrees - self.degrees
         explained = simpler.sum_of_squares - self.sum_of_squares
-        if added < 1 or self.degrees < 1 or explained <= 1e-9 * simpler.sum_of_squares:
+        if added < 1 or self.degrees < 1 or explained <= _NEGLIGIBLE * simpler.sum_of_squares:
             return 1.0
-        left = max(self.sum_of_squares, 1e-20 * explained)
+        left = max(self.sum_of_squares, 1e-20 * explained)  # an exact fit would divide by zero
         return float(fdtrc(added, self.degrees, (explained / added) / (left / self.degrees)))

@@ -19,47 +19,76 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._numerics.terms.least_squares import f_test
-from setpoint._numerics.terms.polynomial import MODELS, Polynomial
+from setpoint._numerics.terms.polynomial import MODELS, Polynomial, Term
 from setpoint._numerics.terms.variables import Variables
 from setpoint.errors import SpecError
 
-_MOST_LEVELS = 5  # a central composite design has five
-_MOST_SETTINGS = 250  # with more, held-out error is evidence enough
-_MOST_RUNS = 2000  # with more, only the means of runs with equal inputs are tested
-_MOST_REPEATED = 1.5  # runs for each setting; up to here repeats count as runs, as centre points do
+_MOST_LEVELS = 5
+"""The most levels of a numeric factor in a design. A central composite design has five."""
+
+_MOST_SETTINGS = 250
+"""With more settings than this, held-out error is evidence enough."""
+
+_MOST_RUNS = 2000
+"""With more runs than this, only the means of runs with equal inputs are tested."""
+
+_MOST_REPEATED = 1.5
+"""Up to this many runs for each setting, repeats count as runs, as centre points do."""
+
 _SIMULATIONS = 4000
-_FEWEST_FOR_LENTH = 5  # effects
-_DEPENDENT = 1e-8  # what is left of a column of coded factors once the others have explained it
-_ROUNDING = 1e-20  # a sum of squares this small, of a response scaled to a variance of 1, is zero
-_SIGNIFICANT = 0.05  # the p of one test on its own
-_SUGGESTIVE = 0.25  # the customary p below which an effect is not pooled with the noise
+"""How many responses of pure noise the measured one is compared with."""
+
+_FEWEST_FOR_LENTH = 5
+"""The fewest effects for which Lenth's method is used."""
+
+_DEPENDENT = 1e-8
+"""A column of coded factors is dependent on others if no more than this is left once they have explained it."""
+
+_ROUNDING = 1e-20
+"""A sum of squares this small, of a response scaled to a variance of 1, is zero."""
+
+_SIGNIFICANT = 0.05
+"""The p-value below which one test on its own is significant."""
+
+_SUGGESTIVE = 0.25
+"""The customary p-value below which an effect is not pooled with the noise."""
 
 _PURE_ERROR = "F test against the repeats"
+"""The name of the test that takes the scatter of the repeats for the noise."""
+
 _LINEAR = "F test of the linear model"
+"""The name of the test of the main effects."""
 
 
 @dataclass(frozen=True)
 class DesignTest:
-    """The best of a design's tests, and a p that allows for all of them having been tried."""
+    """The best of a design's tests.
+
+    Attributes:
+        method: The test's name, as the user reads it.
+        p: Its p-value, which allows for all the tests having been tried.
+        averaged: Whether each setting's repeats counted as one run.
+        on_pure_error: Whether the test took the scatter of the repeats for the noise.
+    """
 
     method: str
     p: float
-    averaged: bool  # whether each setting's repeats counted as one run
+    averaged: bool
     on_pure_error: bool
 
 
 @dataclass(frozen=True)
-class _Design:
+class _ModelMatrices:
     """Model matrices with a row for each run. Each of `models` is tested beyond the `baseline`."""
 
     baseline: Matrix
     models: dict[str, Matrix]
     richest: Matrix  # of the model that `anova` fits by default
 
-    def mixed(self, weights: Matrix) -> "_Design":
+    def mixed(self, weights: Matrix) -> "_ModelMatrices":
         """Return the design whose runs are weighted sums of these."""
         models: dict[str, Matrix] = {name: weights @ matrix for name, matrix in self.models.items()}
-        return _Design(weights @ self.baseline, models, weights @ self.richest)
+        return _ModelMatrices(weights @ self.baseline, models, weights @ self.richest)
 
 
 def design_test(x: Matrix, y: Vector, variables: Variables, settings: Indices) -> DesignTest | None:
@@ -79,20 +108,23 @@ def design_test(x: Matrix, y: Vector, variables: Variables, settings: Indices) -
     if not _is_design(x, variables, settings):
         return None
     if len(y) > _MOST_RUNS:
-        x, first, alike = np.unique(x, axis=0, return_index=True, return_inverse=True)
-        y, settings = np.bincount(alike, y) / np.bincount(alike), settings[first]
+        x, first_runs, same_inputs = np.unique(x, axis=0, return_index=True, return_inverse=True)
+        y = np.bincount(same_inputs, y) / np.bincount(same_inputs)
+        settings = settings[first_runs]
     runs, copies = np.unique(np.column_stack([settings, x, y]), axis=0, return_counts=True)
     if len(runs) > _MOST_RUNS or np.ptp(y) == 0:
         return None
-    x, y = runs[:, 1:-1], runs[:, -1]
-    membership = (np.unique(runs[:, 0])[:, None] == runs[:, 0]).astype(float)
-    design = _design(x, variables)
+    run_settings = runs[:, 0]
+    x = runs[:, 1:-1]
+    y = runs[:, -1]
+    membership = (np.unique(run_settings)[:, None] == run_settings).astype(float)  # (settings, runs)
+    design = _model_matrices(x, variables)
     noise = np.random.default_rng(0).standard_normal((len(y), _SIMULATIONS))
     responses = np.column_stack([(y - y.mean()) / y.std(), noise])
     if len(y) <= _MOST_REPEATED * len(membership):
         return _best(dict(_ratios(design, responses)), averaged=False)
 
-    weights = membership * copies / (membership @ copies)[:, None]
+    weights = membership * copies / (membership @ copies)[:, None]  # these average each setting's runs
     ratios = dict(_ratios(design.mixed(weights), weights @ responses))
     if _needs_pure_error(design, membership.T, responses[:, :1], ratios):
         ratios[_PURE_ERROR] = _f_ratio(design.baseline, design.richest, responses)
@@ -100,17 +132,17 @@ def design_test(x: Matrix, y: Vector, variables: Variables, settings: Indices) -
 
 
 def _settable(variables: Variables) -> list[int]:
-    return [j for j in variables.factors if j not in variables.fixed]
+    return [column for column in variables.factors if column not in variables.fixed]
 
 
 def _is_design(x: Matrix, variables: Variables, settings: Indices) -> bool:
-    levels = {j: len(np.unique(x[:, j])) for j in _settable(variables)}
+    levels = {column: len(np.unique(x[:, column])) for column in _settable(variables)}
     if max(levels.values(), default=0) < 2 or len(np.unique(settings)) > _MOST_SETTINGS:
         return False
-    return all(size <= _MOST_LEVELS or variables.categorical[j] for j, size in levels.items())
+    return all(size <= _MOST_LEVELS or variables.categorical[column] for column, size in levels.items())
 
 
-def _design(x: Matrix, variables: Variables) -> _Design:
+def _model_matrices(x: Matrix, variables: Variables) -> _ModelMatrices:
     """Build the model matrices. They follow from the settings alone, never from the response."""
     settable = _settable(variables)
     polynomials: dict[str, Polynomial] = {}
@@ -120,15 +152,18 @@ def _design(x: Matrix, variables: Variables) -> _Design:
         except SpecError:  # it has too many coefficients
             continue
     coded = Polynomial.coded_on(x, variables.categorical)
-    held = {term for p in polynomials.values() for term in p.terms if not set(term) & set(settable)}
-    baseline = coded.with_terms(sorted(held | {()})).matrix(x)
-    models = {f"F test of the {model} model": p.matrix(x) for model, p in polynomials.items()}
+    baseline_terms: set[Term] = {()}
+    for polynomial in polynomials.values():
+        baseline_terms.update(term for term in polynomial.terms if set(term).isdisjoint(settable))
+    baseline = coded.with_terms(sorted(baseline_terms)).matrix(x)
+    models = {f"F test of the {model} model": polynomial.matrix(x) for model, polynomial in polynomials.items()}
     if _LINEAR not in models:
-        return _Design(baseline, {}, baseline)
-    squares = [(j, j) for j in settable if not variables.categorical[j]]
+        return _ModelMatrices(baseline, {}, baseline)
+    squares = [(column, column) for column in settable if not variables.categorical[column]]
     curvature = coded.with_terms(squares).matrix(x).sum(axis=1)
     models["F test of slopes and curvature"] = np.column_stack([models[_LINEAR], curvature])
-    return _Design(baseline, models, variables.estimable(variables.richest(x), x).kept.matrix(x))
+    richest = variables.estimable(variables.richest(x), x).kept
+    return _ModelMatrices(baseline, models, richest.matrix(x))
 
 
 def _beyond(baseline: Matrix, matrix: Matrix) -> Matrix:
@@ -154,6 +189,7 @@ def _sum_of_squares(baseline: Matrix, responses: Matrix) -> Vector:
 
 
 def _f_ratio(baseline: Matrix, model: Matrix, responses: Matrix) -> Vector:
+    """Return, for each response, the F ratio of what the model explains beyond the baseline."""
     added, left = _degrees(baseline, model)
     residual = _sum_of_squares(np.hstack([baseline, model]), responses)
     explained = _sum_of_squares(baseline, responses) - residual
@@ -170,7 +206,7 @@ def _least_variance(responses: Matrix) -> Vector:
     return variances
 
 
-def _ratios(design: _Design, responses: Matrix) -> Iterator[tuple[str, Vector]]:
+def _ratios(design: _ModelMatrices, responses: Matrix) -> Iterator[tuple[str, Vector]]:
     """Yield the name of each test that the design allows, and its ratio for each response."""
     for name, model in design.models.items():
         if min(_degrees(design.baseline, model)) > 0:
@@ -178,7 +214,8 @@ def _ratios(design: _Design, responses: Matrix) -> Iterator[tuple[str, Vector]]:
     yield from _strongest_effect(design, responses)
 
 
-def _strongest_effect(design: _Design, responses: Matrix) -> Iterator[tuple[str, Vector]]:
+def _strongest_effect(design: _ModelMatrices, responses: Matrix) -> Iterator[tuple[str, Vector]]:
+    """Yield the test of the largest standardised effect, if the design allows one."""
     columns = _beyond(design.baseline, design.richest)
     columns = columns[:, np.linalg.norm(columns, axis=0) > _DEPENDENT]
     added, left = _degrees(design.baseline, design.richest)
@@ -203,7 +240,7 @@ def _pseudo_standard_error(effects: Matrix) -> Vector:
     return np.asarray(1.5 * middle.mean(axis=0))
 
 
-def _needs_pure_error(design: _Design, settings: Matrix, measured: Matrix, ratios: dict[str, Vector]) -> bool:
+def _needs_pure_error(design: _ModelMatrices, settings: Matrix, measured: Matrix, ratios: dict[str, Vector]) -> bool:
     """Return whether the scatter of the repeats has to stand for the noise, and may.
 
     Readings of one part scatter less than runs do, so two degrees of freedom for lack of fit are the better measure.
@@ -212,13 +249,15 @@ def _needs_pure_error(design: _Design, settings: Matrix, measured: Matrix, ratio
     """
     fitted = np.hstack([design.baseline, design.richest])
     lack_degrees, pure_degrees = _degrees(fitted, settings)
-    if lack_degrees > 1 or not pure_degrees or not _degrees(design.baseline, design.richest)[0]:
+    model_degrees, _ = _degrees(design.baseline, design.richest)
+    if lack_degrees > 1 or not pure_degrees or not model_degrees:
         return False
     if lack_degrees == 0:
         return True
     pure = float(_sum_of_squares(np.hstack([fitted, settings]), measured)[0])
     lack = float(_sum_of_squares(fitted, measured)[0]) - pure
-    if f_test(lack, lack_degrees, pure, pure_degrees)[1] < _SIGNIFICANT:
+    _, lack_of_fit_p = f_test(lack, lack_degrees, pure, pure_degrees)
+    if lack_of_fit_p < _SIGNIFICANT:
         return False
     alone = {name: float(_shares_as_large(ratio)[0]) for name, ratio in ratios.items()}
     return _LINEAR not in alone or alone[_LINEAR] < _SUGGESTIVE or min(alone.values()) < _SIGNIFICANT
@@ -230,9 +269,10 @@ def _shares_as_large(values: Vector) -> Vector:
 
 
 def _best(ratios: dict[str, Vector], *, averaged: bool) -> DesignTest | None:
+    """Return the test with the lowest p-value, corrected by how often noise does as well in any of the tests."""
     if not ratios:
         return None
-    p_values = np.array([_shares_as_large(ratio) for ratio in ratios.values()])
+    p_values = np.array([_shares_as_large(ratio) for ratio in ratios.values()])  # (tests, responses)
     method = list(ratios)[int(p_values[:, 0].argmin())]  # of equals, the first
     p = float(_shares_as_large(-p_values.min(axis=0))[0])
     return DesignTest(method, p, averaged, on_pure_error=method == _PURE_ERROR)

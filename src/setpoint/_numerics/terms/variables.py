@@ -1,70 +1,111 @@
-"""The factors of a study as a polynomial sees them, and the terms that a request amounts to."""
+"""The factors of a study as a polynomial sees them, and the terms that a request amounts to.
 
-from dataclasses import dataclass, field
+A request is the name of one of `MODELS`, or terms listed as `parsing` reads them. `x` is (runs, columns).
+"""
+
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from setpoint._numerics.arrays import Mask, Matrix
 from setpoint._numerics.terms.aliasing import Estimability, estimability
 from setpoint._numerics.terms.parsing import parse_terms
-from setpoint._numerics.terms.polynomial import MODELS, Polynomial, standard_terms
+from setpoint._numerics.terms.polynomial import MODELS, Polynomial, Term, standard_terms
 from setpoint.errors import SpecError
 
 MOST_TERMS = 1000
-_RUNS_TO_CROSS_NOISE = 3  # for each coefficient; with fewer, a noise factor only gets its main effect
+"""The most coefficients that a polynomial may have."""
+
+_RUNS_TO_CROSS_NOISE = 3
+"""With fewer runs than this for each coefficient, a noise factor gets only its main effect."""
 
 
 @dataclass(frozen=True)
 class Variables:
-    """`names` and `categorical` cover every column. Those outside `factors` and `blocks` enter only when listed."""
+    """What the columns of a polynomial's inputs are. Those outside `factors` and `blocks` enter only when listed.
+
+    Attributes:
+        names: The name of every column.
+        categorical: Whether each column is a category.
+        factors: The columns that the standard models are built of.
+        blocks: The columns that only shift the level.
+        parts: The factors that are the parts of a mixture.
+        fixed: The factors that cannot be set: a given one with its value, and a noise factor with None.
+        logs: The columns that hold the logarithm of their factor.
+    """
 
     names: list[str]
     categorical: Mask
     factors: list[int]
     blocks: list[int]
     parts: list[int]
-    fixed: dict[int, float | None] = field(default_factory=dict)  # columns that cannot move, with any given value
-    logs: list[int] = field(default_factory=list)  # columns that hold the logarithm of their factor
+    fixed: dict[int, float | None] = field(default_factory=dict)
+    logs: list[int] = field(default_factory=list)
 
     def input_name(self, column: int) -> str:
         """Return what stands for the column in an equation in real units."""
         return f"log10({self.names[column]})" if column in self.logs else self.names[column]
 
     def polynomial(self, request: str, x: Matrix) -> Polynomial:
-        """One of `MODELS` over the factors that vary in `x`, or the listed terms; blocks join either."""
-        distinct = [len(np.unique(column)) for column in x.T]
-        factors, blocks, parts = ([j for j in js if distinct[j] > 1] for js in (self.factors, self.blocks, self.parts))
-        parts = sorted(parts) if len(parts) > 1 else []
-        coded = Polynomial.coded_on(x, self.categorical, parts)
-        if request.strip().lower() in MODELS:
-            curved = [j for j in factors if distinct[j] > 2 and not self.categorical[j]]
-            terms = standard_terms(request.strip().lower(), factors, curved, parts, blocks)
-            noise = [j for j in factors if j in self.fixed and self.fixed[j] is None]
-            if noise and len(x) < _RUNS_TO_CROSS_NOISE * sum(map(coded.width, terms)):
-                planned = [j for j in factors if j not in noise]
-                terms = standard_terms(request.strip().lower(), planned, curved, parts, [*blocks, *noise])
+        """Return a standard model of the factors that vary in `x`, or the listed terms. Blocks join either."""
+        level_counts = [len(np.unique(values)) for values in x.T]
+        varying = self._only_varying(level_counts)
+        coded = Polynomial.coded_on(x, self.categorical, varying.parts)
+        model = request.strip().lower()
+        if model in MODELS:
+            terms = varying._standard_terms(model, coded, level_counts, runs=len(x))
         else:
-            terms = parse_terms(request, self.names, np.flatnonzero(self.categorical).tolist())
-            if () not in terms and not parts:
-                coded.centre[:] = 0  # through the origin of the real units
-            first = (
-                [(j,) for j in parts] if any(set(term) & set(parts) for term in terms) else [t for t in terms if not t]
-            )
-            terms = list(dict.fromkeys([*first, *((j,) for j in blocks), *filter(None, terms)]))
-        if (size := sum(map(coded.width, terms))) > MOST_TERMS:
+            listed = parse_terms(request, self.names, np.flatnonzero(self.categorical).tolist())
+            if () not in listed and not varying.parts:
+                coded.centre[:] = 0  # no intercept means through the origin of the real units
+            terms = varying._completed(listed)
+        size = sum(map(coded.width, terms))
+        if size > MOST_TERMS:
             raise SpecError(f"The model has {size:,} coefficients, and the limit is {MOST_TERMS:,}. Use fewer terms.")
         return coded.with_terms(terms)
 
     def estimable(self, request: str, x: Matrix) -> Estimability:
+        """Return which of the requested terms these runs can estimate."""
         return estimability(self.polynomial(request, x), x, self.names)
 
     def richest(self, x: Matrix, spare: int = 0) -> str:
-        """The fullest standard model that leaves `spare` degrees of freedom, and whose aliases are plain pairs."""
+        """Return the fullest standard model that leaves `spare` degrees of freedom, and has only plain aliases."""
         for model in ("quadratic", "squares", "interaction"):
             try:
-                found = self.estimable(model, x)
-            except SpecError:
+                estimable = self.estimable(model, x)
+            except SpecError:  # it has too many coefficients
                 continue
-            if found.clean and len(x) - len(found.kept.owners) >= spare:
+            if estimable.has_only_plain_aliases and len(x) - len(estimable.kept.owners) >= spare:
                 return model
         return "linear"
+
+    def _only_varying(self, level_counts: list[int]) -> "Variables":
+        """Leave out the columns that are constant. One part alone is no mixture."""
+
+        def varying(columns: list[int]) -> list[int]:
+            return [column for column in columns if level_counts[column] > 1]
+
+        parts = sorted(varying(self.parts))
+        return replace(
+            self, factors=varying(self.factors), blocks=varying(self.blocks), parts=parts if len(parts) > 1 else []
+        )
+
+    def _standard_terms(self, model: str, coded: Polynomial, level_counts: list[int], runs: int) -> list[Term]:
+        curved = [column for column in self.factors if level_counts[column] > 2 and not self.categorical[column]]
+        terms = standard_terms(model, self.factors, curved, self.parts, self.blocks)
+        noise = [column for column in self.factors if column in self.fixed and self.fixed[column] is None]
+        if noise and runs < _RUNS_TO_CROSS_NOISE * sum(map(coded.width, terms)):
+            planned = [column for column in self.factors if column not in noise]
+            return standard_terms(model, planned, curved, self.parts, blocks=[*self.blocks, *noise])
+        return terms
+
+    def _completed(self, listed: list[Term]) -> list[Term]:
+        """Add the blocks to listed terms. If these name a mixture's part, all its parts replace the intercept."""
+        terms: list[Term] = []
+        if any(set(term) & set(self.parts) for term in listed):
+            terms += [(part,) for part in self.parts]
+        elif () in listed:
+            terms.append(())
+        terms += [(block,) for block in self.blocks]
+        terms += [term for term in listed if term]
+        return list(dict.fromkeys(terms))
