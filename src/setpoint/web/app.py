@@ -22,11 +22,11 @@ from setpoint.web.views import home, parts, study
 
 _STYLES = (Path(__file__).parents[1] / "reporting" / "templates" / "parts.css", Path(__file__).with_name("app.css"))
 _SCRIPT = Path(__file__).with_name("app.js")
-_PATIENCE = 120  # seconds, to open a study with a large table
+_PAGE_TIMEOUT = 120  # seconds, to open a study with a large table
 
 
 def build_app(shelf: Shelf, model: Model | None) -> FastAPI:
-    """NiceGUI's pages are global, so a process has one app."""
+    """Build the app with all its routes. NiceGUI's pages are global, so a process can have only one."""
     app = FastAPI(title="setpoint", version=version("setpoint"), docs_url=None, redoc_url=None)
     add_predict(app, model)
     _add_files(app, shelf)
@@ -34,8 +34,16 @@ def build_app(shelf: Shelf, model: Model | None) -> FastAPI:
     ui.add_head_html(f"<style>{''.join(path.read_text(encoding='utf-8') for path in _STYLES)}</style>", shared=True)
     ui.add_head_html(f"<script>{_SCRIPT.read_text(encoding='utf-8')}</script>", shared=True)
     binding.MAX_PROPAGATION_TIME = math.inf  # or a busy machine fills the terminal with warnings
-    options = {"language": "en-US", "favicon": "🎯", "reconnect_timeout": 30, "gzip_middleware_factory": None}
-    ui.run_with(app, title="setpoint", tailwind=False, show_welcome_message=False, **options)  # type: ignore[arg-type]
+    ui.run_with(
+        app,
+        title="setpoint",
+        language="en-US",
+        favicon="🎯",
+        reconnect_timeout=30,
+        gzip_middleware_factory=None,
+        tailwind=False,
+        show_welcome_message=False,
+    )
     return app
 
 
@@ -45,26 +53,31 @@ def _add_pages(shelf: Shelf, model: Model | None) -> None:
         choices: dict[str, object] = {}
         ui.page("/model")(lambda: home.served(model, choices))
 
-    @ui.page("/study/{key}/{tab}", response_timeout=_PATIENCE)
+    @ui.page("/study/{key}/{tab}", response_timeout=_PAGE_TIMEOUT)
     async def page(key: str, tab: str) -> None:
         with parts.refusing():
-            if (project := await run.io_bound(shelf.find, key)) and tab in study.TABS:
-                return study.study(project, tab)
-        return home.missing()
+            project = await run.io_bound(shelf.find, key)
+            if project and tab in study.TABS:
+                study.study(project, tab)
+                return
+        home.missing()
 
 
 def _add_files(app: FastAPI, shelf: Shelf) -> None:
     @app.get("/files/{key}/{job}/{name}", include_in_schema=False)
     def file(key: str, job: str, name: str, view: bool = False) -> Response:
-        """Names are looked up among what is in memory, and are never paths."""
+        """Send a file. Its name is looked up among those in memory, and is never taken as a path."""
         content = None
         with suppress(SetpointError):
-            content = _content(project, job, name) if (project := shelf.find(key)) else None
+            project = shelf.find(key)
+            if project:
+                content = _content(project, job, name)
         if content is None:
             raise HTTPException(404, "There is no such file. If the app was restarted, run the study again.")
         disposition = f"{'inline' if view else 'attachment'}; filename*=UTF-8''{quote(name)}"
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        return Response(content, 200, {"Content-Disposition": disposition, "Cache-Control": "no-store"}, kind)
+        headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
+        return Response(content, headers=headers, media_type=kind)
 
 
 def _content(project: Project, job: str, name: str) -> bytes | None:
@@ -76,16 +89,19 @@ def _content(project: Project, job: str, name: str) -> bytes | None:
 
 
 def _archive(project: Project) -> bytes | None:
-    """The study file with its tables, and the results if they are of those."""
+    """Return a zip of the study file with its tables, and with the results if they are up to date."""
     if not project.text:
         return None
-    materials, buffer = project.form.base.materials, io.BytesIO()
-    names = [project.form.options["data"], *([materials.table] if materials else [])]
+    names = [project.form.options["data"]]
+    if project.form.base.materials:
+        names.append(project.form.base.materials.table)
+    results = project.outcomes["run"].made.files if project.is_current("run") else {}
+    buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(STUDY, project.text)
         for path in filter(Path.is_file, map(project.folder.table, names)):
             archive.write(path, path.name)
-        for name, content in project.outcomes["run"].made.files.items() if project.is_current("run") else ():
+        for name, content in results.items():
             if name != STUDY:
                 archive.writestr(f"results/{name}", content)
     return buffer.getvalue()

@@ -16,8 +16,8 @@ from setpoint.spec.declared import Spec
 from setpoint.web.entry import Entry
 from setpoint.web.form import Form
 
-_ABOUT_THE_ENTRY = ("name", "role")
-_MIXTURE = ("parts", "total")
+_ABOUT_THE_ENTRY = ("name", "role")  # fields that are attributes of an entry, and not among its `typed`
+_MIXTURE = ("parts", "total")  # options that are judged together
 
 
 class Field(NamedTuple):
@@ -74,11 +74,12 @@ class Edits:
             typing = set(self._typing)
         saved = {field: self._saved_value(field) for field in values}
         edited = [field for field in values if values[field] != saved[field]]
-        typed, problem = None, ""
+        typed = None
+        problem = ""
         try:
             typed = self._spec(values, table)
         except SetpointError as error:
-            problem = str(error)
+            problem = error.spelled("app")
         if typed and typing.isdisjoint(edited):
             return Review(values, typed, typed, "", [], [])
         finished = {field: values[field] for field in edited if field not in typing}
@@ -133,7 +134,7 @@ class Edits:
         return {field: self.store(field)[field.key] for field in fields}
 
     def _saved_value(self, field: Field) -> Any:
-        """An entry that was never saved has no role in the file, and empty fields."""
+        """Return what the study file has for a field. An entry that was never saved has no role, and empty fields."""
         if field in self.saved or field.entry is None:
             return self.saved[field]
         blank = Entry(field.entry.column or "", "unused")

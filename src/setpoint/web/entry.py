@@ -11,7 +11,7 @@ from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError
 from setpoint.spec.declared import Factor, Response
 
-_AIMS = ("goal", "target", "at_least", "at_most", "weight")
+_AIMS = ("goal", "target", "at_least", "at_most", "weight")  # the fields of every response
 FIELDS: dict[str, tuple[str, ...]] = {  # of each role
     "range": ("low", "high", "step", "current", "tolerance", "log", "hard_to_change"),
     "levels": ("levels", "current", "tolerance", "log", "hard_to_change"),
@@ -22,13 +22,15 @@ FIELDS: dict[str, tuple[str, ...]] = {  # of each role
     "computed": ("formula", *_AIMS),
     "unused": (),
 }
-RESPONSES = ("response", "computed")
+RESPONSES = ("response", "computed")  # the roles that are responses
 TICKS = ("log", "category", "hard_to_change")  # the fields that are true or false, and not text
 
+# The fields that are in the column's unit.
 _AMOUNTS = ("low", "high", "step", "levels", "current", "given", "tolerance", "target", "at_least", "at_most")
 _KEPT = {"response": ("worst", "best", "model", "terms"), "computed": ("worst", "best")}  # set only in the study file
+# The fields that a role cannot do without, and what a message calls each.
 _NEEDED = {"levels": {"levels": "values"}, "given": {"given": "value"}, "computed": {"formula": "formula"}}
-_MOST_LEVELS = 30
+_MOST_LEVELS = 30  # tested values that are listed to start from
 
 
 def number(text: str, place: str, *, percent: bool = False) -> float:
@@ -76,10 +78,13 @@ class Entry:
 
     @classmethod
     def of(cls, name: str, declared: Factor | Response) -> Self:
+        """Return the entry that shows a factor or a response of a spec."""
         if isinstance(declared, Response):
             role = "computed" if declared.formula else "response"
-        elif declared.noise or declared.given is not None:
-            role = "noise" if declared.noise else "given"
+        elif declared.noise:
+            role = "noise"
+        elif declared.given is not None:
+            role = "given"
         elif declared.category or (declared.levels and isinstance(declared.levels[0], str)):
             role = "category"
         else:
@@ -90,6 +95,11 @@ class Entry:
     def key(self) -> str:
         """Its name in the study file, which keeps the unit that its amounts were typed in."""
         return self.typed_under if self.typed_under and self._amounts() else self.name.strip()
+
+    @property
+    def needs_column(self) -> bool:
+        """Whether its values come from the table."""
+        return self.role not in ("unused", "computed")
 
     @property
     def has_other_unit(self) -> bool:
@@ -120,7 +130,8 @@ class Entry:
     def list_tested(self, table: Table | None) -> None:
         """Start listed values as those of the runs."""
         if self.role == "levels" and table and self.column and not self.typed["levels"]:
-            tested = sorted({value for value in table.readable_numbers(self.column).tolist() if value == value})
+            values = table.readable_numbers(self.column).tolist()
+            tested = sorted({value for value in values if not math.isnan(value)})
             self.typed["levels"] = shown(tuple(tested)) if len(tested) <= _MOST_LEVELS else ""
 
     def declared(self, numeric: bool | None) -> dict[str, Any]:

@@ -16,20 +16,22 @@ from setpoint.spec.file import spec_text
 from setpoint.web.privacy import write_privately
 
 STUDY = "study.toml"
-REPLACED = "replaced"
+REPLACED = "replaced"  # the subfolder for tables that a newer one is still compared with
 
-_EARLIER, _CONFIRMATION = "earlier", "confirmation"
+_EARLIER = "earlier"  # the subfolder for copies of files that were replaced
+_CONFIRMATION = "confirmation"  # the subfolder for tables of confirmation runs
 _LONGEST = 200  # bytes of a name
 _LONGEST_PATH = 259  # characters, on Windows
 _DRAFT_ROOM = 24  # characters by which a file's name is longer while it is being written
 _SHORTEST = 20  # characters that a name keeps, however deep its folder lies
+# Names that Windows keeps for devices, those that the folder uses itself, and the empty name.
 _RESERVED = re.compile(
     rf"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|{_EARLIER}|{_CONFIRMATION}|{REPLACED}|study\.toml|", re.IGNORECASE
 )
 
 
 def bare_name(stated: str) -> str:
-    """A name from a browser, or from a study file that came through one, as that of a file in the study's folder."""
+    """Return a name that came through a browser as the safe name of a file in the study's folder."""
     name = re.sub(r'[\x00-\x1f\x7f<>:"|?*]', "_", PureWindowsPath(stated).name)
     name = name.encode(errors="replace")[-_LONGEST:].decode(errors="ignore").strip(". ")
     return f"table-{name}" if _RESERVED.fullmatch(name) else name
@@ -40,7 +42,8 @@ def short_path(folder: Path, name: str) -> Path:
 
     A digest stands for what is cut, so that two long names stay apart and one name always gives the same path.
     """
-    room = max(_LONGEST_PATH - _DRAFT_ROOM - _windows_length(str(folder.absolute() / "_")) + 1, _SHORTEST)
+    folder_length = _windows_length(os.path.join(folder.absolute(), ""))  # noqa: PTH118  (with its last separator)
+    room = max(_LONGEST_PATH - _DRAFT_ROOM - folder_length, _SHORTEST)
     if _windows_length(name) <= room:
         return folder / name
     ending = f"~{hashlib.sha256(name.encode()).hexdigest()[:6]}{Path(name).suffix[:8]}"
@@ -56,10 +59,13 @@ def _windows_length(text: str) -> int:
 
 @dataclass(frozen=True)
 class Folder:
+    """The files of one study. Whatever is replaced is first copied to `earlier`."""
+
     path: Path
 
     @property
     def study(self) -> Path:
+        """The path of the study file."""
         return self.path / STUDY
 
     def table(self, name: str) -> Path:
@@ -69,26 +75,34 @@ class Folder:
 
     def confined(self, spec: Spec) -> Spec:
         """Return the spec with its tables named as they are kept here, so that it names no file elsewhere."""
-        materials = spec.materials and replace(spec.materials, table=self.table(spec.materials.table).name)
-        return replace(spec, data=spec.data and self.table(spec.data).name, materials=materials)
+        if spec.data:
+            spec = replace(spec, data=self.table(spec.data).name)
+        if spec.materials:
+            spec = replace(spec, materials=replace(spec.materials, table=self.table(spec.materials.table).name))
+        return spec
 
     def keep_tables(self, tables: Mapping[str, bytes]) -> None:
+        """Write tables by their names."""
         for name, content in tables.items():
             self._keep(self.table(name), content)
 
     def keep_confirmation(self, name: str, content: bytes) -> Path:
+        """Write a table of confirmation runs, and return its path."""
         path = short_path(self.path / _CONFIRMATION, bare_name(name))
         self._keep(path, content)
         return path
 
     def keep_study(self, spec: Spec, saved: str) -> str:
-        """Returns its text. A file that is not as it was last `saved` was edited outside the app, and is set aside."""
+        """Write the study file, and return its text.
+
+        A file that is not as it was last `saved` was edited outside the app, and is set aside first.
+        """
         text = spec_text(self.confined(spec), {})
         with self._locally():
-            found = self.study.read_bytes() if self.study.is_file() else None
-        if found not in (text.encode(), saved.encode()):
+            on_disk = self.study.read_bytes() if self.study.is_file() else None
+        if on_disk not in (text.encode(), saved.encode()):
             self.set_aside(self.study)
-        if found != text.encode():
+        if on_disk != text.encode():
             self.write(self.study, text.encode())
         return text
 
@@ -100,16 +114,18 @@ class Folder:
                 write_privately({short_path(self.path / _EARLIER, f"{stamp}-{path.name}"): path.read_bytes()})
 
     def read(self, path: Path) -> bytes:
+        """Return a file's content."""
         with self._locally():
             return path.read_bytes()
 
     def write(self, path: Path, content: bytes) -> None:
+        """Write a file that only its owner can read."""
         with self._locally():
             write_privately({path: content})
 
     def local(self, message: str) -> str:
-        """Without the server's path to the folder."""
-        return message.replace(str(self.path / "_")[:-1], "").replace(str(self.path), self.path.name)
+        """Return a message without the server's path to the folder."""
+        return message.replace(f"{self.path}{os.sep}", "").replace(str(self.path), self.path.name)
 
     def _keep(self, path: Path, content: bytes) -> None:
         self.set_aside(path)
@@ -122,4 +138,4 @@ class Folder:
         except OSError as error:
             raise OutputError(f"The study's folder cannot be read: {error.strerror}.") from None
         except OutputError as error:
-            raise OutputError(self.local(str(error))) from None
+            raise OutputError(self.local(error.spelled("app"))) from None

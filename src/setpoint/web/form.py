@@ -12,8 +12,8 @@ from setpoint.spec.building import build_spec
 from setpoint.spec.declared import Factor, Mixture, Response, Spec
 from setpoint.web.entry import RESPONSES, Entry, number, shown
 
-READING = ("sheet", "encoding", "decimal")
-MARKS = ("group", "unit", "time", "block")
+READING = ("sheet", "encoding", "decimal")  # the options that say how to read the table
+MARKS = ("group", "unit", "time", "block")  # the options that name a column
 
 
 def find_column(table: Table, name: str) -> str | None:
@@ -26,7 +26,13 @@ def find_column(table: Table, name: str) -> str | None:
 
 @dataclass(eq=False)
 class Form:
-    """`base` holds what only a study file can say, such as pipelines."""
+    """The fields of a study.
+
+    Attributes:
+        base: The spec that the form started from. It holds what only a study file can say, such as pipelines.
+        entries: A row for each factor, response and unused column.
+        options: The fields that are about the whole study, by their keys.
+    """
 
     base: Spec
     entries: list[Entry]
@@ -34,9 +40,12 @@ class Form:
 
     @classmethod
     def of(cls, spec: Spec) -> Self:
+        """Return a form that shows the spec."""
         options: dict[str, Any] = {key: getattr(spec, key) or "" for key in ("data", *READING, *MARKS)}
-        mixture = spec.mixture if isinstance(spec.mixture, Mixture) else None
-        options |= {"parts": list(mixture.factors) if mixture else [], "total": shown(mixture and mixture.total)}
+        if isinstance(spec.mixture, Mixture):
+            options |= {"parts": list(spec.mixture.factors), "total": shown(spec.mixture.total)}
+        else:
+            options |= {"parts": [], "total": ""}
         options["constraints"] = "\n".join(" ".join(rule.splitlines()) for rule in spec.constraints)
         declared: list[tuple[str, Factor | Response]] = [*spec.factors.items(), *spec.responses.items()]
         return cls(spec, [Entry.of(name, entry) for name, entry in declared], options)
@@ -44,7 +53,7 @@ class Form:
     @property
     def missing(self) -> list[str]:
         """The names that should have a column, and have none."""
-        return [e.name for e in self.entries if e.name and not e.column and e.role not in ("unused", "computed")]
+        return [entry.name for entry in self.entries if entry.name and entry.needs_column and not entry.column]
 
     def match(self, table: Table) -> None:
         """Find each entry's column, and add an entry for every other column.
@@ -76,36 +85,53 @@ class Form:
                 )
 
     def spec(self, table: Table | None) -> Spec:
-        used, options = [entry for entry in self.entries if entry.role != "unused"], self.options
-        names = Counter(entry.key for entry in used)
-        if twice := [name for name, times in names.items() if times > 1 or not name]:
-            raise SpecError(
-                f"{quote(twice[0])} is used twice. Rename one." if twice[0] else "A name is empty. Fill it in."
-            )
-        values: dict[str, Any] = asdict(self.base) | {"factors": {}, "responses": {}, "other_factors": False}
+        """Return the spec that the fields amount to, or raise an error that names the field at fault."""
+        used = [entry for entry in self.entries if entry.role != "unused"]
+        _check_names(used)
+        keys: dict[str, Any] = asdict(self.base) | {"factors": {}, "responses": {}, "other_factors": False}
         for entry in used:
-            numeric = table.kind(entry.column) == "number" if table and entry.column in table.columns else None
-            values["responses" if entry.role in RESPONSES else "factors"][entry.key] = entry.declared(numeric)
-        values["ignore"] = [name for name in self.base.ignore if self._is_unused(name, table)]
-        values["units"] = {
-            name: unit for name, unit in self.base.units.items() if any(match(key, [name]) for key in names)
+            is_numeric = table.kind(entry.column) == "number" if table and entry.column in table.columns else None
+            section = "responses" if entry.role in RESPONSES else "factors"
+            keys[section][entry.key] = entry.declared(is_numeric)
+        keys["ignore"] = [name for name in self.base.ignore if self._is_unused(name, table)]
+        keys["units"] = {
+            name: unit for name, unit in self.base.units.items() if any(match(entry.key, [name]) for entry in used)
         }
-        values |= {key: options[key] or None for key in ("data", *READING, *MARKS)}
-        values |= {
-            key: False for key in (*MARKS, "mixture") if getattr(self.base, key) is False and not options.get(key)
-        }
-        values["constraints"] = [rule.strip() for rule in options["constraints"].splitlines() if rule.strip()]
+        keys |= self._keys_of_options()
+        try:
+            return build_spec(keys, "The study")
+        except SpecError as error:  # the form has no sections, so a name is enough to find a field
+            problem = error.spelled("app")
+            raise SpecError(problem.removeprefix("The study, factors.").removeprefix("The study, responses.")) from None
+
+    def _keys_of_options(self) -> dict[str, Any]:
+        """Return the options as keys of a study file. An empty field keeps a `false` that the study file stated."""
+        options = self.options
+        keys: dict[str, Any] = {key: options[key] or None for key in ("data", *READING, *MARKS)}
+        keys["constraints"] = [rule.strip() for rule in options["constraints"].splitlines() if rule.strip()]
+        keys["mixture"] = None
         if options["parts"]:
             total = number(options["total"], "The mixture's total", percent=True)
-            values["mixture"] = {"factors": options["parts"], "total": total}
-        elif values["mixture"]:
-            values["mixture"] = None
-        return build_spec(values, "The study")
+            keys["mixture"] = {"factors": options["parts"], "total": total}
+        for key in (*MARKS, "mixture"):
+            if keys[key] is None and getattr(self.base, key) is False:
+                keys[key] = False
+        return keys
 
     def _is_unused(self, name: str, table: Table | None) -> bool:
+        if not table:
+            return True
         with suppress(SetpointError):
-            return not table or any(e.role == "unused" and e.column == table.find(name) for e in self.entries)
+            return any(entry.role == "unused" and entry.column == table.find(name) for entry in self.entries)
         return False
+
+
+def _check_names(entries: list[Entry]) -> None:
+    for name, times in Counter(entry.key for entry in entries).items():
+        if not name:
+            raise SpecError("A name is empty. Fill it in.")
+        if times > 1:
+            raise SpecError(f"{quote(name)} is used twice. Rename one.")
 
 
 def _columns_of(entries: list[Entry], table: Table) -> dict[Entry, str]:

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 LARGEST_UPLOAD = 100_000_000  # bytes
 LARGEST_BODY = 10_000_000  # of any other request
 
-_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
+_HOST = re.compile(r"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d{1,5})?", re.ASCII)
 _UPLOAD = re.compile(r"/_nicegui/client/[\w-]+/upload/\d+")
 _ENVELOPE = 100_000  # bytes, around the files of an upload
 # The browser may load nothing from elsewhere, and send nothing there. Vue compiles its templates with eval.
@@ -43,38 +43,44 @@ class Guard:
         self.names = {"localhost", "127.0.0.1", "::1", *(name.lower() for name in names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Answer a request by refusing it, or by passing it on to the app."""
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
         scope = {**scope, "headers": [pair for pair in scope["headers"] if not pair[0].startswith(b"x-forwarded-")]}
         request = HTTPConnection(scope)
-        most = LARGEST_UPLOAD + _ENVELOPE if _UPLOAD.fullmatch(scope["path"]) else LARGEST_BODY
-        answer = self._foreign(request) or self._unauthorised(request) or _oversized(request, most)
-        if answer and scope["type"] == "websocket":
-            return await send({"type": "websocket.close", "code": 1008})
-        return await (answer or self.app)(scope, _limited(receive, most), _with_headers(send))
+        most_bytes = LARGEST_UPLOAD + _ENVELOPE if _UPLOAD.fullmatch(scope["path"]) else LARGEST_BODY
+        own_answer = self._foreign(request) or self._unauthorised(request) or _oversized(request, most_bytes)
+        if own_answer and scope["type"] == "websocket":
+            return await send({"type": "websocket.close", "code": 1008})  # policy violation
+        responder = own_answer or self.app
+        return await responder(scope, _limited(receive, most_bytes), _with_headers(send))
 
     def _foreign(self, request: HTTPConnection) -> Response | None:
-        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
-        found, own = _HOST.fullmatch(host), (request.scope.get("server") or [""])[0]
-        if not found or (found[1] or found[2]) not in {*self.names, own}:
+        """Return a refusal if the request is for another host, or comes from another site."""
+        host = request.headers.get("host", "").lower()
+        origin = request.headers.get("origin")
+        own_address, _ = _server_of(request)
+        parsed = _HOST.fullmatch(host)
+        if not parsed or (parsed["ipv6"] or parsed["name"]) not in {*self.names, own_address}:
             return _refusal(400, "The Host header does not name this server. To use another name, see --allow-host.")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             return _refusal(403, "The Origin header names another site.")
         return None
 
     def _unauthorised(self, request: HTTPConnection) -> Response | None:
-        """The link's token becomes a cookie, and leaves the address bar. Cookies are shared between ports."""
+        """Return a refusal if the token is missing. A link's token becomes a cookie, and leaves the address bar."""
         if request.scope["type"] == "http" and request.scope["path"] in self.open_paths:
             return None
-        cookie = f"setpoint-{(request.scope.get('server') or ['', ''])[1]}"
+        _, port = _server_of(request)
+        cookie = f"setpoint-{port}"  # a browser shares cookies between ports
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         if request.scope.get("method") == "GET" and self._is_token(request.query_params.get("token")):
             entry = RedirectResponse("/", 303)
             entry.set_cookie(cookie, self.token, httponly=True, samesite="lax")
             return entry
-        if self._is_token(request.cookies.get(cookie)) or (
-            scheme.lower() == "bearer" and self._is_token(bearer.strip())
-        ):
+        if self._is_token(request.cookies.get(cookie)):
+            return None
+        if scheme.lower() == "bearer" and self._is_token(bearer.strip()):
             return None
         refusal = _refusal(
             401, "Open the link that the server printed, or send its token as Authorization: Bearer TOKEN."
@@ -84,6 +90,11 @@ class Guard:
 
     def _is_token(self, text: str | None) -> bool:
         return bool(text and secrets.compare_digest(text.encode(errors="replace"), self.token.encode()))
+
+
+def _server_of(request: HTTPConnection) -> tuple[str, int | str]:
+    """Return the address and the port at which the request arrived."""
+    return request.scope.get("server") or ("", "")
 
 
 def _refusal(status: int, message: str) -> Response:
@@ -100,13 +111,14 @@ def _oversized(request: HTTPConnection, most: int) -> Response | None:
 
 
 def _limited(receive: Receive, most: int) -> Receive:
-    """A body that comes in chunks states no length."""
+    """Return `receive` with a limit on the body's size. A body that comes in chunks states no length."""
     size = 0
 
     async def counted() -> Message:
         nonlocal size
         message = await receive()
-        if (size := size + len(message.get("body", b""))) > most:
+        size += len(message.get("body", b""))
+        if size > most:
             raise HTTPException(413, _too_large(most))
         return message
 

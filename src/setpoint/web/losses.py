@@ -47,7 +47,7 @@ def losses(old: Table, new: Table, factors: Sequence[str], responses: Sequence[s
     Returns:
         A sentence for each kind of loss, and none if every finished run is kept.
     """
-    measured = [column for name in responses if (column := find_column(old, name))]
+    measured = list(filter(None, (find_column(old, name) for name in responses)))
     if not measured:
         return []
     failed = _Column("status", _failures(old), _failures(new))
@@ -101,7 +101,8 @@ class _Pairing:
             candidates[tuple(column.after[row] for column in columns)].append(row)
         pairs = {}
         for row in rows:
-            if equal := candidates.get(tuple(column.before[row] for column in columns)):
+            equal = candidates.get(tuple(column.before[row] for column in columns))
+            if equal:
                 pairs[row] = equal.pop()
         self.unpaired.difference_update(pairs)
         self._free.difference_update(pairs.values())
@@ -110,7 +111,8 @@ class _Pairing:
 
 def _shared_columns(old: Table, new: Table, names: Sequence[str]) -> tuple[list[_Column], list[str]]:
     """Return the columns whose cells can be compared, and a sentence on each of the old table's others."""
-    shared, sentences = [], []
+    shared = []
+    sentences = []
     for name in names:
         before, after = find_column(old, name), find_column(new, name)
         if before is None:
@@ -149,7 +151,8 @@ def _failures(table: Table) -> list[Cell]:
 
 
 def _changed_cells(old: Table, pairs: dict[int, int], columns: Sequence[_Column]) -> list[str]:
-    emptied, altered = [], []
+    emptied = []
+    altered = []
     for row, partner in sorted(pairs.items()):
         for column in columns:
             before, after = column.before[row], column.after[partner]

@@ -1,6 +1,7 @@
 """`POST /predict`: a JSON list of rows in, the rows of `predict` out."""
 
 import json
+import math
 from collections import Counter, defaultdict
 from typing import Any, NoReturn
 
@@ -13,7 +14,7 @@ from setpoint.fitting.model import Model
 
 Row = dict[str, Any]
 
-MOST_ROWS = 100_000
+MOST_ROWS = 100_000  # of one request
 
 
 class NotJsonError(TableError):
@@ -21,17 +22,21 @@ class NotJsonError(TableError):
 
 
 def answer(model: Model, body: bytes, level: float) -> bytes:
-    """Rows with the same keys are one table, so that a key which is left out never reads as an empty cell."""
-    rows, alike = _rows(body), defaultdict(list)
-    for i, row in enumerate(rows):
-        alike[tuple(row)].append(i)
-    for keys, places in alike.items():
-        name = "The request" if len(alike) == 1 else f"Row {places[0] + 1}"
-        cells = {key: [rows[i][key] for i in places] for key in keys}
-        table = table_from_frame(pd.DataFrame(cells, dtype=object), name, [i + 1 for i in places])
+    """Return the rows of a request with their predictions, as JSON.
+
+    Rows with the same keys are predicted as one table, so that a key which is left out never reads as an empty cell.
+    """
+    rows = _rows(body)
+    positions_by_keys = defaultdict(list)
+    for position, row in enumerate(rows):
+        positions_by_keys[tuple(row)].append(position)
+    for keys, positions in positions_by_keys.items():
+        name = "The request" if len(positions_by_keys) == 1 else f"Row {positions[0] + 1}"
+        cells = {key: [rows[position][key] for position in positions] for key in keys}
+        table = table_from_frame(pd.DataFrame(cells, dtype=object), name, [position + 1 for position in positions])
         for column, values in model.predictions(table, level, gaps=False).items():
-            for i, value in zip(places, values.tolist(), strict=True):
-                rows[i][column] = value if value - value == 0 else None
+            for position, value in zip(positions, values.tolist(), strict=True):
+                rows[position][column] = value if math.isfinite(value) else None
     return json.dumps(rows, separators=(",", ":")).encode()
 
 
@@ -57,10 +62,15 @@ def _not_finite(text: str) -> NoReturn:
 
 
 def _finite(text: str) -> float:
-    return value if (value := float(text)) - value == 0 else _not_finite(text)
+    value = float(text)
+    if not math.isfinite(value):
+        _not_finite(text)
+    return value
 
 
 def _distinct(pairs: list[tuple[str, Any]]) -> Row:
-    if len(row := dict(pairs)) < len(pairs):
-        raise ValueError(f"a row has {quote(Counter(key for key, _ in pairs).most_common(1)[0][0])} twice")
+    row = dict(pairs)
+    if len(row) < len(pairs):
+        repeated, _ = Counter(key for key, _ in pairs).most_common(1)[0]
+        raise ValueError(f"a row has {quote(repeated)} twice")
     return row

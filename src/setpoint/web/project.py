@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from setpoint._support.names import listing
 from setpoint.errors import SetpointError, SpecError, TableError
@@ -29,11 +29,26 @@ from setpoint.web.work import Made
 _UNAPPLIED = "The study file under Roles and goals has changes that are not applied. Apply or discard them."
 
 
+class Version(NamedTuple):
+    """The state of a study that an answer depends on: its study file, and how many tables have been dropped."""
+
+    text: str
+    uploads: int
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
+    """What a job made, and of which version of the study.
+
+    Attributes:
+        made: The files and the summary.
+        version: The study as it was when the job started.
+        choices: What the fields of the page that explores it hold.
+    """
+
     made: Made
-    basis: tuple[str, int]
-    choices: dict[str, Any] = field(default_factory=dict)  # of the page that explores it
+    version: Version
+    choices: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -45,38 +60,53 @@ class Draft:
 
     @property
     def pending(self) -> bool:
+        """Whether the text has changes that are not applied."""
         return self.text != self.origin
 
     def reset(self, text: str) -> None:
-        self.text = self.origin = text
+        """Start again from this text."""
+        self.text = text
+        self.origin = text
 
 
 class Project:
-    """Its methods may take seconds on a large table, so pages call them in a thread. They take turns."""
+    """One study in the app: its files, its form, its latest check, and the outcomes of its jobs.
+
+    Its methods may take seconds on a large table, so pages call them in a thread. A lock makes them take turns.
+    """
 
     def __init__(self, folder: Folder, workers: Workers, spec: Spec, *, guess: bool) -> None:
-        self.folder, self._workers, self._lock = folder, workers, threading.RLock()
+        self.folder = folder
         self.edits = Edits(Form.of(folder.confined(spec)))
         self.reading = Reading()
         self.check = Check()
+        self.text = ""  # the study file that the fields amount to, or nothing if they amount to none
+        self.draft = Draft()
         self.unfinished: list[Field] = []  # not saved, because they are still being typed
         self.refused: list[Field] = []  # not saved, because they make no study
         self.losses: list[Loss] = []  # what the table lacks of those that it replaced
-        self._replaced = ReplacedTables(folder)
-        self.text, self._uploads, self._checked = "", 0, object()
-        self.draft, self._saved, self._job = Draft(), "", ""
-        self._guessed: str | None = "" if guess else None  # the study as it was guessed, while that may be done again
-        self.outcomes: dict[str, Outcome] = {}
-        self.refusals: dict[str, str] = {}
+        self.outcomes: dict[str, Outcome] = {}  # the latest of each job
+        self.refusals: dict[str, str] = {}  # why a job's latest try made nothing
         self.task: Task | None = None
         self.choices: defaultdict[str, dict[str, Any]] = defaultdict(dict)  # what each page's own fields hold
 
+        self._workers = workers
+        self._lock = threading.RLock()
+        self._replaced = ReplacedTables(folder)
+        self._uploads = 0  # how often a table has been dropped
+        self._checked: tuple[str, Reading] | None = None  # the study file and the table that `check` is of
+        self._saved_text = ""  # of the study file, as it was last written
+        self._running_job = ""
+        self._guessed: str | None = "" if guess else None  # the study as it was guessed, while that may be done again
+
     @property
     def key(self) -> str:
+        """The name of its folder, which is also its part of a page's address."""
         return self.folder.path.name
 
     @property
     def form(self) -> Form:
+        """The study as it is typed."""
         return self.edits.form
 
     @property
@@ -93,6 +123,7 @@ class Project:
 
     @property
     def busy(self) -> bool:
+        """Whether a job is running."""
         return bool(self.task and self.task.running)
 
     @property
@@ -102,41 +133,45 @@ class Project:
 
     @property
     def result(self) -> Result | None:
+        """The latest answer of `run`, which may be of an earlier version of the study."""
         return self.outcomes["run"].made.result if "run" in self.outcomes else None
 
     def is_current(self, job: str) -> bool:
-        """Whether its outcome is of the study and the table as they are now."""
-        return job in self.outcomes and self.outcomes[job].basis == (self.text, self._uploads)
+        """Return whether a job's outcome is of the study and the table as they are now."""
+        return job in self.outcomes and self.outcomes[job].version == Version(self.text, self._uploads)
 
     def receive(self, files: Mapping[str, bytes]) -> None:
-        """A table, a study file, a study's table of grades, or one of each."""
-        studies = [parse_spec(content, name) for name, content in files.items() if name.lower().endswith(".toml")]
-        tables = {
-            self.folder.table(name).name: content
-            for name, content in files.items()
-            if not name.lower().endswith(".toml")
-        }
+        """Take dropped files: a table, a study file, a study's table of grades, or one of each."""
+        specs = []
+        tables = {}
+        for name, content in files.items():
+            if name.lower().endswith(".toml"):
+                specs.append(parse_spec(content, name))
+            else:
+                tables[self.folder.table(name).name] = content
         with self._lock:
-            base = self.folder.confined(studies[0]) if studies else self.form.base
-            runs = [name for name in tables if not base.materials or name != base.materials.table]
-            if len(runs) > 1 or len(studies) > 1:
+            spec = self.folder.confined(specs[0]) if specs else self.form.base
+            tables_of_runs = [name for name in tables if not spec.materials or name != spec.materials.table]
+            if len(tables_of_runs) > 1 or len(specs) > 1:
                 raise TableError(f"{listing(files)} came together. Drop one table of runs, with its study file if any.")
             self._interrupt("the study got a new file")
-            if runs and self.reading.table:
+            if tables_of_runs and self.reading.table:
                 self._replaced.add(self.form.options, self.reading.table)
             self.folder.keep_tables(tables)
-            self._uploads += bool(tables)
-            if studies:
-                self._adopt(base)
-            elif runs and runs[0] != self.form.options["data"]:
-                self.form.options |= dict.fromkeys(READING, "")
-            self.form.options["data"] = runs[0] if runs else self.form.options["data"]
+            if tables:
+                self._uploads += 1
+            if specs:
+                self._adopt(spec)
+            elif tables_of_runs and tables_of_runs[0] != self.form.options["data"]:
+                self.form.options |= dict.fromkeys(READING, "")  # they were chosen for another file
+            if tables_of_runs:
+                self.form.options["data"] = tables_of_runs[0]
             self.read()
-            if studies:
+            if specs:
                 self.draft.reset(self.text or self.draft.text)
 
     def _adopt(self, spec: Spec) -> None:
-        """The table stays, unless the study file names another that is here."""
+        """Take the form from a study file. The table stays, unless the file names another that is here."""
         self.folder.set_aside(self.folder.study)
         earlier = self.form.options["data"]
         self.edits = Edits(Form.of(spec))
@@ -176,23 +211,30 @@ class Project:
             self.read()
 
     def read(self) -> None:
-        """Roles that were guessed are guessed again, unless someone has changed them."""
+        """Read the table afresh. Roles that were guessed are guessed again, unless someone has changed them."""
         with self._lock, self._checking():
-            form, again = self.form, self._guessed == self.text
-            how = {key: form.options[key] or None for key in ("data", *READING)}
-            wanted = [] if again else [e.name for e in form.entries if e.role not in ("unused", "computed")]
-            reading, base = checking.read(self.folder, wanted, **how), Spec() if again else form.base
+            form = self.form
+            guesses_again = self._guessed == self.text
+            options = {key: form.options[key] or None for key in ("data", *READING)}
+            if guesses_again:
+                stated = Spec()
+                wanted = []
+            else:
+                stated = form.base
+                wanted = [entry.name for entry in form.entries if entry.needs_column]
+            reading = checking.read(self.folder, wanted, **options)
             if reading.table:
                 with suppress(SetpointError):
-                    if base.other_factors or not base.factors:
-                        form = Form.of(guess_roles(base, reading.table).spec)
-                        form.options |= {key: value or "" for key, value in how.items()}
+                    if stated.other_factors or not stated.factors:
+                        form = Form.of(guess_roles(stated, reading.table).spec)
+                        form.options |= {key: value or "" for key, value in options.items()}
                 form.match(reading.table)
             if form is not self.form:
                 self.edits = Edits(form)
             self.reading = reading
             self.revise()
-            self._guessed = self.text if again else self._guessed
+            if guesses_again:
+                self._guessed = self.text
             self.losses = self._replaced.compare(form, reading.table)
 
     def revise(self) -> None:
@@ -206,7 +248,8 @@ class Project:
             self.text = spec_text(spec, {})
             if self._checked != (self.text, self.reading):
                 self._checked = None
-                if refusal := self.reading.refusal or checking.missing_grades(self.folder, self.form.base):
+                refusal = self.reading.refusal or checking.missing_grades(self.folder, self.form.base)
+                if refusal:
                     raise SpecError(refusal)
                 self.form.check_units()
                 self.check = checking.check(self.folder, spec, self.reading.table)
@@ -218,7 +261,7 @@ class Project:
             entry.note_unit()
         review = self.edits.review(self.reading.table)
         if review.spec:
-            self._saved = self.folder.keep_study(review.spec, self._saved)
+            self._saved_text = self.folder.keep_study(review.spec, self._saved_text)
             self.edits.saved = review.to_save
         self.unfinished = review.unfinished
         self.refused = review.refused
@@ -228,16 +271,27 @@ class Project:
 
     @contextmanager
     def _checking(self) -> Iterator[None]:
+        """Turn any error into the problem that the pages show."""
         try:
             yield
         except Exception as error:
-            if not isinstance(error, SetpointError):
+            if isinstance(error, SetpointError):
+                problem = self.folder.local(error.spelled("app"))
+            else:
                 logging.getLogger(__name__).exception("A check failed")
-            problem = self.folder.local(str(error)) if isinstance(error, SetpointError) else FAULT
-            self.check, self._checked = replace(self.check, problem=problem), None
+                problem = FAULT
+            self.check = replace(self.check, problem=problem)
+            self._checked = None
 
     def start(self, job: str, work: Callable[..., Made], source: object = None, **options: Any) -> None:
-        """The work gets the `source`, which is part of the latest answer, or else the study as its file has it."""
+        """Start a job in a worker, and cancel any other.
+
+        Args:
+            job: The name under which its outcome is kept, such as `run`.
+            work: A function of `web.work`.
+            source: What it works on, if that is part of the latest answer. By default, the study as its file has it.
+            **options: Its further arguments.
+        """
         with self._lock:
             self.edits.finish()
             self.revise()
@@ -245,21 +299,28 @@ class Project:
                 raise SpecError(self.problem)
             self._interrupt("another job was started")
             self.refusals.pop(job, None)
-            todo = partial(work, Study.from_file(self.folder.study) if source is None else source, **options)
-            basis = (self.text, self._uploads) if source is None else self.outcomes["run"].basis
-            self.task, self._job = Task(self._workers, todo, partial(self._finish, job, basis)), job
+            if source is None:
+                source = Study.from_file(self.folder.study)
+                version = Version(self.text, self._uploads)
+            else:
+                version = self.outcomes["run"].version
+            self.task = Task(self._workers, partial(work, source, **options), partial(self._finish, job, version))
+            self._running_job = job
 
     def cancel(self) -> None:
+        """End the job that is running, if there is one."""
         if self.task:
             self.task.cancel()
 
     def _interrupt(self, reason: str) -> None:
         if self.task and self.task.cancel():
-            self.refusals[self._job] = f"This was cancelled, because {reason}. Start it again."
+            self.refusals[self._running_job] = f"This was cancelled, because {reason}. Start it again."
 
-    def _finish(self, job: str, basis: tuple[str, int], made: Made | str) -> None:
+    def _finish(self, job: str, version: Version, made: Made | str) -> None:
+        """Keep what a job made, or the reason why it made nothing."""
         if isinstance(made, str):
             self.refusals[job] = self.folder.local(made)
-        else:
-            study = {STUDY: basis[0].encode()} if made.result else {}
-            self.outcomes[job] = Outcome(replace(made, files=made.files | study), basis)
+            return
+        if made.result:
+            made = replace(made, files=made.files | {STUDY: version.text.encode()})
+        self.outcomes[job] = Outcome(made, version)

@@ -36,7 +36,7 @@ _RECORDS = TypeAdapter(list[Replaced])
 
 
 class ReplacedTables:
-    """They are in the study's folder, so a warning about them outlasts a restart."""
+    """The replaced tables of one study. They are kept in its folder, so a warning about them outlasts a restart."""
 
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
@@ -62,15 +62,17 @@ class ReplacedTables:
         responses = [entry.name for entry in form.entries if entry.role == "response"]
         if table is None:
             return [Loss(record, ["It cannot be read as it is."]) for record in self._records]
-        found = []
+        lacking = []
         for record in self._records:
             earlier = self._table(record, [*factors, *responses])
-            if earlier and (sentences := losses(earlier, table, factors, responses)):
-                found.append(Loss(record, sentences))
-        self._keep([loss.table for loss in found])
-        return found
+            sentences = losses(earlier, table, factors, responses) if earlier else []
+            if sentences:
+                lacking.append(Loss(record, sentences))
+        self._keep([loss.table for loss in lacking])
+        return lacking
 
     def content(self, record: Replaced) -> bytes:
+        """Return the bytes of a replaced table."""
         return self._folder.read(self._copies.table(record.copy))
 
     def forget(self, record: Replaced) -> None:

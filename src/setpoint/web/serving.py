@@ -9,10 +9,12 @@ from contextlib import ExitStack, closing, suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from setpoint._support.extras import check_installed
 from setpoint._support.names import listed, printable, quote
 from setpoint.errors import SpecError
+from setpoint.messages import Option
 
 if TYPE_CHECKING:
     from setpoint.fitting.model import Model
@@ -30,10 +32,17 @@ def serve(
     folder: str | PathLike[str] = "setpoint-studies",
     browser: bool = False,
 ) -> None:
-    """Serve the app until interrupted, keeping its studies in `folder`. With a model, `POST /predict` answers too.
+    """Serve the browser app until it is interrupted.
 
-    Every request needs the token. If none is given, one is made up and printed, and on loopback `POST /predict` and
-    its description are then answered without it.
+    Args:
+        model: A model or its file. With one, `POST /predict` answers too.
+        host: The address to listen on. `0.0.0.0` is every address of the machine.
+        port: The port to listen on. 0 takes any that is free.
+        token: The secret that every request needs. If none is given, one is made up and printed, and on loopback
+            `POST /predict` and its description are then answered without it.
+        allow_hosts: Further names by which this machine is reached.
+        folder: Where the studies are kept.
+        browser: Whether to open the app in a browser.
     """
     check_installed("nicegui")
     if token is not None and not re.fullmatch(r"[\w.~+/=-]{8,}", token, re.ASCII):
@@ -53,7 +62,9 @@ def serve(
         address = ipaddress.ip_address(listener.getsockname()[0])
         open_paths = _CONTROLLER_PATHS if address.is_loopback and token is None else ()
         token = token or secrets.token_urlsafe(24)
-        names = [host, *listed(allow_hosts), *([] if address.is_loopback else [socket.gethostname()])]
+        names = [host, *listed(allow_hosts)]
+        if not address.is_loopback:
+            names.append(socket.gethostname())
         shelf = Shelf(Path(folder).absolute(), workers)
         shelf.make_private()
         app = Guard(build_app(shelf, loaded), names, token, open_paths)
@@ -73,7 +84,11 @@ def _listening(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:
         reason = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise SpecError(
-            f"Cannot listen on {quote(host)}, port {port}: {reason}. Choose another --port or --host."
+            f"Cannot listen on {quote(host)}, port {port}: {reason}. Choose another ",
+            Option("port"),
+            " or ",
+            Option("host"),
+            ".",
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a small answer waits 40 ms
     return listener
@@ -83,11 +98,14 @@ def _announce(
     listener: socket.socket, token: str, folder: Path, model: "Model | None", *, predict_is_open: bool
 ) -> str:
     """Print how to reach the server, and return the link that opens the app."""
-    from urllib.parse import urlencode
-
     host, port, *_ = listener.getsockname()
     address = ipaddress.ip_address(host)
-    name = socket.gethostname() if address.is_unspecified else f"[{host}]" if address.version == 6 else host
+    if address.is_unspecified:
+        name = socket.gethostname()
+    elif address.version == 6:
+        name = f"[{host}]"
+    else:
+        name = host
     base = f"http://{name}:{port}/"
     link = f"{base}?{urlencode({'token': token})}"
     lines = [f"Open {link}", f"Studies are kept in {folder}. Ctrl-C stops the app."]

@@ -16,18 +16,23 @@ from setpoint.web.privacy import close_to_others, close_tree_to_others
 from setpoint.web.project import Project
 from setpoint.web.tasks import Workers
 
-_KEY = re.compile(r"\d{4}-\d\d-\d\d-[0-9a-f]{8}")
+_KEY = re.compile(r"\d{4}-\d\d-\d\d-[0-9a-f]{8}")  # the name of a study's folder
 
 
 class Listed(NamedTuple):
+    """A study in the list on the first page: when it was last changed, its folder's name, and its title."""
+
     changed: float
     key: str
     title: str
 
 
 class Shelf:
+    """All the studies of the app. Each is opened once, and then kept in memory."""
+
     def __init__(self, path: Path, workers: Workers) -> None:
-        self.path, self._workers = path, workers
+        self.path = path
+        self._workers = workers
         self._open: dict[str, Project] = {}
         self._lock = threading.Lock()
 
@@ -42,30 +47,31 @@ class Shelf:
                 close_to_others(self.path)
 
     def new(self, spec: Spec | None = None) -> Project:
-        """Without a spec, the roles are guessed once there is a table."""
+        """Start a study. Without a spec, the roles are guessed once there is a table."""
         folder = Folder(self.path / f"{time.strftime('%Y-%m-%d')}-{secrets.token_hex(4)}")
         return self._open.setdefault(folder.path.name, Project(folder, self._workers, spec or Spec(), guess=not spec))
 
     def find(self, key: str) -> Project | None:
-        """A browser's key is only compared with the names of the folders."""
+        """Return the study with this key, or None. A browser's key is only compared with the folders' names."""
         if key in self._open:
             return self._open[key]
         with self._lock:
-            if key not in self._open and (folder := self._folders().get(key)):
+            folder = self._folders().get(key)
+            if folder and key not in self._open:
                 project = Project(folder, self._workers, read_spec(folder.study), guess=False)
                 project.read()
                 self._open[key] = project
         return self._open.get(key)
 
     def listed(self) -> list[Listed]:
-        """The latest first."""
-        found = []
+        """Return the studies that can be read, the latest first."""
+        studies = []
         for key, folder in self._folders().items():
             with suppress(SetpointError, OSError):
-                found.append(
-                    Listed(folder.study.stat().st_mtime, key, read_spec(folder.study).data or "A new experiment")
-                )
-        return sorted(found, reverse=True)
+                title = read_spec(folder.study).data or "A new experiment"
+                studies.append(Listed(folder.study.stat().st_mtime, key, title))
+        return sorted(studies, reverse=True)
 
     def _folders(self) -> dict[str, Folder]:
-        return {p.parent.name: Folder(p.parent) for p in self.path.glob(f"*/{STUDY}") if _KEY.fullmatch(p.parent.name)}
+        paths = [study.parent for study in self.path.glob(f"*/{STUDY}")]
+        return {path.name: Folder(path) for path in paths if _KEY.fullmatch(path.name)}

@@ -1,4 +1,4 @@
-"""The table as it was read."""
+"""The tab “Data”."""
 
 import math
 from functools import partial
@@ -8,21 +8,31 @@ from nicegui import ui
 
 from setpoint._support.names import count, listing
 from setpoint.data.tables.table import Table
+from setpoint.messages import spelled
 from setpoint.web.cells import cells_html, problem_text
 from setpoint.web.checking import missing_grades
 from setpoint.web.project import Project
 from setpoint.web.views.parts import aside, attempt, box, button, caution, choice, drop_zone, live, markup
-from setpoint.web.wording import for_page
 
 _MOST_CELLS = 3000  # on a page
-_MOST_PROBLEMS = 8
-_GRAVEST = ("unreadable", "doubtful", "empty")
+_MOST_PROBLEMS = 8  # that are listed above the cells
+_GRAVEST = ("unreadable", "doubtful", "empty")  # the kinds of problem, in the order in which they are listed
 _AUTOMATIC = {"": "Automatic"}
-_ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp1252": "Western", "cp1250": "Central European"}
-_ENCODINGS |= {"cp1251": "Cyrillic", "cp1254": "Turkish", "gb18030": "Chinese", "cp932": "Japanese", "cp949": "Korean"}
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1254": "Turkish",
+    "gb18030": "Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
 
 
 def data(project: Project) -> None:
+    """Draw a place to drop the table, how it was read, and its cells."""
     live(lambda: (project.reading, project.form), lambda: _reading(project))
 
 
@@ -46,7 +56,9 @@ def _other_files(project: Project) -> None:
 
 
 def _reading(project: Project) -> None:
-    reading, options, again = project.reading, project.form.options, partial(attempt, project.read)
+    reading = project.reading
+    options = project.form.options
+    again = partial(attempt, project.read)
     first = "Drop your table of runs here, or click to choose it"
     further = "Drop a newer table or a filled-in run sheet here. Roles and goals stay."
     drop_zone(further if reading.table else first, partial(attempt, project.receive))
@@ -56,12 +68,10 @@ def _reading(project: Project) -> None:
             aside(f"The study file names {options['data']}.")
         return
     with box("line"):
-        size = (
-            f": {count(len(reading.table), 'row')}, {count(len(reading.table.columns), 'column')}"
-            if reading.table
-            else ""
-        )
-        ui.label(options["data"] + size).classes("heading grow")
+        title = options["data"]
+        if reading.table:
+            title += f": {count(len(reading.table), 'row')}, {count(len(reading.table.columns), 'column')}"
+        ui.label(title).classes("heading grow")
         if len(reading.sheets) > 1 or options["sheet"]:
             choice("Sheet", _AUTOMATIC | {name: name for name in reading.sheets}, options, "sheet", again)
         if not reading.sheets:
@@ -77,9 +87,9 @@ def _reading(project: Project) -> None:
 def _problems(project: Project, table: Table) -> None:
     problems = sorted(project.reading.problems, key=lambda problem: _GRAVEST.index(problem.kind))
     for note in table.notes:
-        aside(for_page(note))
+        aside(note)
     for problem in problems[:_MOST_PROBLEMS]:
-        ui.label(for_page(problem_text(table, problem))).classes(f"remark {problem.kind}")
+        ui.label(spelled(problem_text(table, problem), "app")).classes(f"remark {problem.kind}")
     if len(problems) > _MOST_PROBLEMS:
         aside(f"{count(len(problems) - _MOST_PROBLEMS, 'further problem')}: see the marked cells.")
     advice = "Correct marked cells in your spreadsheet, and drop it here again. Only the columns in use matter."
@@ -87,23 +97,28 @@ def _problems(project: Project, table: Table) -> None:
 
 
 def _cells(project: Project, table: Table) -> None:
-    choices, problems = project.choices["data"], project.reading.problems
-    marked = np.unique(np.concatenate([np.zeros(0, dtype=int), *(problem.rows for problem in problems)]))
-    size = min(max(_MOST_CELLS // len(table.columns), 5), 100)
+    """Draw the table's cells, a page at a time."""
+    choices = project.choices["data"]
+    problems = project.reading.problems
+    marked_rows = np.unique(np.concatenate([np.zeros(0, dtype=int), *(problem.rows for problem in problems)]))
+    rows_on_a_page = min(max(_MOST_CELLS // len(table.columns), 5), 100)
 
     def show() -> None:
-        rows = marked if only.value and problems else np.arange(len(table))
-        pages.max = max(math.ceil(len(rows) / size), 1)
-        pages.visible, page = pages.max > 1, min(pages.value or 1, pages.max)
-        pages.value = choices["page"] = page
-        cells.content = cells_html(table, rows[(page - 1) * size :][:size], problems)
+        rows = marked_rows if only_marked.value and problems else np.arange(len(table))
+        pages.max = max(math.ceil(len(rows) / rows_on_a_page), 1)
+        pages.visible = pages.max > 1
+        page = min(pages.value or 1, pages.max)
+        pages.value = page
+        choices["page"] = page
+        first = (page - 1) * rows_on_a_page
+        cells.content = cells_html(table, rows[first : first + rows_on_a_page], problems)
 
     with box("line"):
-        only = ui.switch("Only rows with a marked cell", value=choices.setdefault("only", False)).bind_value(
-            choices, "only"
-        )
+        only_marked = ui.switch("Only rows with a marked cell", value=choices.setdefault("only", False))
+        only_marked.bind_value(choices, "only")
         pages = ui.pagination(1, len(table), value=choices.get("page", 1), direction_links=True).props("max-pages=7")
-    cells, only.visible = markup(""), bool(problems)
+    only_marked.visible = bool(problems)
+    cells = markup("")
     show()
-    only.on_value_change(show)
+    only_marked.on_value_change(show)
     pages.on_value_change(show)

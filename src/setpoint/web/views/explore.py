@@ -9,7 +9,7 @@ from setpoint.data.queries import setting_from
 from setpoint.recommendation.figures import picked, trade_off
 from setpoint.recommendation.result import Result
 from setpoint.web.project import Project
-from setpoint.web.views.jobs import stale
+from setpoint.web.views.outcomes import stale_warning
 from setpoint.web.views.parts import aside, box, caution, choice, live, watching
 from setpoint.web.views.profiler import ProfilerView
 
@@ -28,7 +28,7 @@ def explore(project: Project) -> None:
             caution(text)
         return _pareto(result, view, starts) if len(result.advice.goals) > 1 else None
 
-    stale(project, "run")
+    stale_warning(project, "run")
     live(lambda: (project.result, project.refusals.get("run")), draw)
 
 

@@ -21,6 +21,7 @@ _LEFT = "(event) => document.activeElement === event.target || emit()"
 
 
 def field_label(key: str) -> str:
+    """Return what the form calls a key of the study file."""
     return _LABELS.get(key, key.replace("_", " ").capitalize())
 
 

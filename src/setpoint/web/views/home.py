@@ -15,10 +15,11 @@ from setpoint.web.views.parts import aside, attempt, box, button, caution, drop_
 from setpoint.web.views.profiler import ProfilerView
 
 _EXAMPLES = {"ultrasonic-rolling": "Ultrasonic rolling", "laser-hardening": "Laser hardening"}
-_MOST_LISTED = 50
+_MOST_LISTED = 50  # studies
 
 
 def banner() -> ui.element:
+    """Draw the bar at the top of every page, and return it for a page to add to."""
     ui.colors(primary="#1f6fb2", negative="#b3261e")
     with box("banner") as bar:
         ui.link("setpoint", "/").classes("brand")
@@ -26,8 +27,11 @@ def banner() -> ui.element:
 
 
 def home(shelf: Shelf, model: Model | None) -> None:
+    """Draw the ways to start a study, and the list of earlier ones."""
+
     async def begin(files: dict[str, bytes]) -> None:
-        if await attempt((project := shelf.new()).receive, files):
+        project = shelf.new()
+        if await attempt(project.receive, files):
             _open(project, "data")
 
     async def example(name: str) -> None:
@@ -53,7 +57,8 @@ def home(shelf: Shelf, model: Model | None) -> None:
             ui.label("The served model").classes("heading")
             ui.link(f"Explore {', '.join(model.responses)}", "/model")
             ui.link("How to ask it from a controller (OpenAPI)", "/openapi.json")
-        if studies := shelf.listed()[:_MOST_LISTED]:
+        studies = shelf.listed()[:_MOST_LISTED]
+        if studies:
             ui.label("Your studies").classes("heading")
         for changed, key, title in studies:
             with box("line"):
@@ -62,6 +67,7 @@ def home(shelf: Shelf, model: Model | None) -> None:
 
 
 def served(model: Model, choices: dict[str, Any]) -> None:
+    """Draw the profiler of the model that the server was started with."""
     banner()
     with box("sheet stack"):
         for text in model.cautions():
@@ -70,6 +76,7 @@ def served(model: Model, choices: dict[str, Any]) -> None:
 
 
 def missing() -> None:
+    """Draw the page for an address that names no study."""
     banner()
     with box("sheet stack slim"):
         ui.label("There is no such study here").classes("title")

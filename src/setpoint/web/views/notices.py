@@ -15,7 +15,7 @@ _OPTIONS = {"constraints": "the rules", "parts": "the mixture's parts", "total":
 
 
 def notices(project: Project) -> None:
-    """Draw them, and keep them up to date."""
+    """Draw the notices, and keep them up to date."""
 
     def draw_losses() -> None:
         for loss in project.losses:

@@ -9,17 +9,18 @@ from nicegui import events, run, ui
 from nicegui.elements.mixins.value_element import ValueElement
 
 from setpoint.errors import SetpointError
+from setpoint.messages import spelled
 from setpoint.web.guard import LARGEST_UPLOAD
-from setpoint.web.wording import for_page
 
-_POLL = 0.1  # seconds
-_FIELD = "dense outlined stack-label hide-bottom-space"
+_POLL = 0.1  # seconds between looks at a state that is watched
+_FIELD = "dense outlined stack-label hide-bottom-space"  # how Quasar draws every field
 
 Change = Callable[..., Any] | None
 Control = TypeVar("Control", bound=ValueElement[Any])
 
 
 def box(classes: str = "") -> ui.element:
+    """Draw a `div` with these classes of app.css."""
     return ui.element("div").classes(classes)
 
 
@@ -29,7 +30,8 @@ def watching(state: Callable[[], object], react: Callable[[], object]) -> None:
 
     def poll() -> None:
         nonlocal seen
-        if (now := state()) != seen:
+        now = state()
+        if now != seen:
             seen = now
             react()
 
@@ -38,7 +40,7 @@ def watching(state: Callable[[], object], react: Callable[[], object]) -> None:
 
 
 def live(state: Callable[[], object], draw: Callable[[], object], classes: str = "stack") -> None:
-    """A part of the page that is drawn again whenever the state changes."""
+    """Draw a part of the page now, and again whenever the state changes."""
     place = box(classes)
 
     def again() -> None:
@@ -50,12 +52,13 @@ def live(state: Callable[[], object], draw: Callable[[], object], classes: str =
 
 @contextmanager
 def refusing() -> Iterator[None]:
+    """Show a `SetpointError` that the block raises as an alert, and go on."""
     client = ui.context.client  # the element that was used may be gone by then
     try:
         yield
     except SetpointError as error:
         with client:
-            _alert(for_page(str(error)))
+            _alert(error.spelled("app"))
 
 
 def _alert(text: str) -> None:
@@ -64,7 +67,7 @@ def _alert(text: str) -> None:
 
 
 async def attempt(action: Callable[..., Any], *arguments: Any, **keywords: Any) -> bool:
-    """Off the event loop. Returns whether it was not refused."""
+    """Run an action in a thread, so that pages stay responsive. Return False if it was refused."""
     with refusing():
         await run.io_bound(partial(action, *arguments, **keywords))
         return True
@@ -72,23 +75,28 @@ async def attempt(action: Callable[..., Any], *arguments: Any, **keywords: Any) 
 
 
 def aside(text: str) -> None:
-    ui.label(text).classes("aside")
+    """Draw a remark in small grey type."""
+    ui.label(spelled(text, "app")).classes("aside")
 
 
 def caution(text: str) -> None:
+    """Draw a warning, unless it is empty."""
     if text:
-        ui.label(for_page(text)).classes("caution").props("role=alert")
+        ui.label(spelled(text, "app")).classes("caution").props("role=alert")
 
 
 def markup(html: str, classes: str = "") -> ui.html:
+    """Draw HTML from one of our templates, which has escaped the user's text."""
     return ui.html(html, sanitize=False).classes(classes)
 
 
 def button(text: str, action: Callable[[], Any], *, main: bool = False, icon: str | None = None) -> ui.button:
+    """Draw a button. A page's `main` one is filled."""
     return ui.button(text, on_click=action, icon=icon).props(f"no-caps {'unelevated' if main else 'outline'}")
 
 
 def download(text: str, address: str) -> ui.button:
+    """Draw a button that downloads a file."""
     link = ui.button(text, icon="download").props("no-caps outline download")
     link.props["href"] = address
     return link
@@ -100,33 +108,40 @@ def text_box(label: str, text: str, width: str = "narrow") -> ui.input:
 
 
 def text_area(label: str, text: str) -> ui.textarea:
+    """Draw a field of several lines."""
     return ui.textarea(label, value=text).props(f"{_FIELD} autogrow spellcheck=false").classes("full code")
 
 
 def field(label: str, store: dict[str, Any], key: str) -> ui.input:
+    """Draw a field of one line that shows and changes `store[key]`."""
     return text_box(label, store[key]).bind_value(store, key)
 
 
 def lines(label: str, store: dict[str, Any], key: str) -> ui.textarea:
+    """Draw a field of several lines that shows and changes `store[key]`."""
     return text_area(label, store[key]).bind_value(store, key)
 
 
 def tick(label: str, store: dict[str, Any], key: str, change: Change = None) -> ui.checkbox:
+    """Draw a tick box that shows and changes `store[key]`."""
     return _bound(ui.checkbox(label, value=store[key]).props("dense"), store, key, change)
 
 
 def choice(label: str, options: Mapping[Any, str], store: dict[str, Any], key: str, change: Change = None) -> ui.select:
-    """What is stored stays on offer, even if it is no longer among the options."""
+    """Draw a menu for `store[key]`. What is stored stays on offer, even if it is no longer among the options."""
     value = store.setdefault(key, next(iter(options), None))
-    many = isinstance(value, list)
-    offered = dict(options) | {v: str(v) for v in (value if many else [value]) if v not in options}
-    menu = (
-        ui.select(offered, label=label, value=value, multiple=many).props(f"{_FIELD} options-dense").classes("medium")
-    )
+    takes_several = isinstance(value, list)
+    offered = dict(options)
+    for chosen in value if takes_several else [value]:
+        offered.setdefault(chosen, str(chosen))
+    menu = ui.select(offered, label=label, value=value, multiple=takes_several)
+    menu.props(f"{_FIELD} options-dense").classes("medium")
     return _bound(menu, store, key, change)
 
 
 def drop_zone(text: str, receive: Callable[[dict[str, bytes]], Awaitable[Any]], *, tall: bool = False) -> None:
+    """Draw a place to drop or choose files. `receive` gets their content by name."""
+
     async def arrived(event: events.MultiUploadEventArguments) -> None:
         files = {file.name: await file.read() for file in event.files}
         with zone.client:
@@ -145,6 +160,9 @@ def drop_zone(text: str, receive: Callable[[dict[str, bytes]], Awaitable[Any]], 
 
 
 def _bound(control: Control, store: dict[str, Any], key: str, change: Change) -> Control:
-    """It must start with the stored value. One that is set later would wipe what was typed meanwhile."""
+    """Bind a control to `store[key]`.
+
+    It must start with the stored value. One that is set later would wipe what was typed meanwhile.
+    """
     control.bind_value(store, key)
     return control.on_value_change(change) if change else control

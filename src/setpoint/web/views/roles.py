@@ -1,4 +1,4 @@
-"""Each column's role, the factors' ranges, and the responses' goals."""
+"""The tab “Roles and goals”."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,9 +12,8 @@ from setpoint.web.entry import FIELDS, RESPONSES, TICKS, Entry
 from setpoint.web.folder import STUDY
 from setpoint.web.form import MARKS
 from setpoint.web.project import Project
-from setpoint.web.views import parts
 from setpoint.web.views.fields import field_label, form_area, form_field
-from setpoint.web.views.parts import aside, attempt, box, button, caution, choice, lines, live, tick, watching
+from setpoint.web.views.parts import aside, attempt, box, button, caution, choice, download, lines, live, tick, watching
 
 _ROLES = {
     "range": "Factor: a range",
@@ -29,13 +28,15 @@ _ROLES = {
 _GOALS = {"": "Only predict", "maximize": "Maximize", "minimize": "Minimize", "target": "Hit a target"}
 _WIDTHS = {"levels": "broad", "formula": "broad", "given": "medium"}
 _MARKS = {"group": "Tool or batch", "unit": "Part with several readings", "time": "Time, in a log", "block": "Block"}
+_ROLES_OF_PARTS = ("range", "levels", "given")  # that a part of a mixture may have
 
 Revise = Callable[[], Any]
 
 
 def roles(project: Project) -> None:
+    """Draw whether the study is ready, the form, and the editor of the study file."""
     live(
-        lambda: (project.problem, project.check.remarks, _aimless(project)),
+        lambda: (project.problem, project.check.remarks, _lacks_goals(project)),
         lambda: _status(project),
         "stack pinned",
     )
@@ -44,28 +45,36 @@ def roles(project: Project) -> None:
     _study_file(project)
 
     def lock() -> None:
-        """Applying the draft would undo what was typed in the form meanwhile."""
-        form.props(**{"add" if project.draft.pending else "remove": "inert"})
+        """Lock the form while there is a draft, since applying that would undo what was typed meanwhile."""
+        if project.draft.pending:
+            form.props(add="inert")
+        else:
+            form.props(remove="inert")
 
     watching(lambda: project.draft.pending, lock)
 
 
-def _aimless(project: Project) -> bool:
+def _lacks_goals(project: Project) -> bool:
     responses = [entry.typed for entry in project.form.entries if entry.role in RESPONSES]
     return not any(typed["goal"] or typed["at_least"] or typed["at_most"] for typed in responses)
 
 
 def _status(project: Project) -> None:
-    if problem := project.problem:
-        return caution(problem)
-    step = "Ready: press Run." if project.check.has_runs else "Ready for a design: see the tab Design."
-    step = "To get a recommended setting, give a response a goal or a limit." if _aimless(project) else step
+    if project.problem:
+        caution(project.problem)
+        return
+    if _lacks_goals(project):
+        step = "To get a recommended setting, give a response a goal or a limit."
+    elif project.check.has_runs:
+        step = "Ready: press Run."
+    else:
+        step = "Ready for a design: see the tab Design."
     ui.label(" ".join([step, *project.check.remarks])).classes("ready").props("role=status")
-    return None
 
 
 def _form(project: Project) -> None:
-    form, revise = project.form, partial(attempt, project.revise)
+    form = project.form
+    revise = partial(attempt, project.revise)
 
     async def add(role: str) -> None:
         form.entries.append(Entry("", role))
@@ -86,16 +95,19 @@ def _form(project: Project) -> None:
             button("Add a response", partial(add, "response"))
         button("Add a computed response", partial(add, "computed"))
     form_area(project, Field(None, "constraints"), "Rules for a setting, one on each line, such as speed * feed >= 10")
-    _more(project, revise)
+    _groups_and_mixtures(project, revise)
 
 
 class _Row:
     """An entry's name and role, and the fields of that role."""
 
     def __init__(self, project: Project, entry: Entry, revise: Revise) -> None:
-        self.project, self.entry, self.revise = project, entry, revise
+        self.project = project
+        self.entry = entry
+        self.revise = revise
         self.inputs: dict[str, ui.input] = {}
-        offered = {role: text for role, text in _ROLES.items() if role != ("computed" if entry.column else "unused")}
+        unsuited = "computed" if entry.column else "unused"
+        offered = {role: text for role, text in _ROLES.items() if role != unsuited}
         with box("entry").props("role=group") as row:
             row.props["aria-label"] = entry.name or "New"
             if entry.column:
@@ -113,12 +125,12 @@ class _Row:
     def show_check(self) -> None:
         """Show in grey what empty fields stand for, and mark the fields that are refused."""
         self.confirm_unit.visible = self.entry.has_other_unit
-        for key, made in self.inputs.items():
-            made.props["placeholder"] = self.project.check.assumed.get(self.entry.key, {}).get(key, "")
+        for key, control in self.inputs.items():
+            control.props["placeholder"] = self.project.check.assumed.get(self.entry.key, {}).get(key, "")
             if Field(self.entry, key) in self.project.refused:
-                made.classes(add="refused")
+                control.classes(add="refused")
             else:
-                made.classes(remove="refused")
+                control.classes(remove="refused")
 
     async def _recast(self, event: events.ValueChangeEventArguments[Any]) -> None:
         if event.previous_value == "category":  # a category that is now given, or noise, is still a category
@@ -134,7 +146,8 @@ class _Row:
         await self.revise()
 
     def _draw(self) -> None:
-        typed, self.inputs = self.entry.typed, {}
+        typed = self.entry.typed
+        self.inputs = {}
         with self.fields.clear():
             for key in FIELDS[self.entry.role]:
                 label = field_label(key)
@@ -155,8 +168,9 @@ def _expansion(project: Project, title: str) -> ui.expansion:
     return ui.expansion(title, value=choices.setdefault(title, False)).props("dense").bind_value(choices, title)
 
 
-def _more(project: Project, revise: Revise) -> None:
-    options, table = project.form.options, project.reading.table
+def _groups_and_mixtures(project: Project, revise: Revise) -> None:
+    options = project.form.options
+    table = project.reading.table
     with _expansion(project, "Groups, blocks and mixtures"), box("stack"):
         if table:
             aside("Runs of one tool or batch are held out together. Readings of one part are averaged.")
@@ -166,7 +180,7 @@ def _more(project: Project, revise: Revise) -> None:
                     choice(_MARKS[key], {"": none} | {column: column for column in table.columns}, options, key, revise)
 
         def amounts() -> dict[str, str]:
-            return {e.name: e.name for e in project.form.entries if e.role in ("range", "levels", "given")}
+            return {entry.name: entry.name for entry in project.form.entries if entry.role in _ROLES_OF_PARTS}
 
         with box("line"):
             live(amounts, lambda: choice("Parts of a mixture", amounts(), options, "parts", revise), "line")
@@ -174,7 +188,7 @@ def _more(project: Project, revise: Revise) -> None:
 
 
 def _study_file(project: Project) -> None:
-    """A draft stays until it is applied or discarded. Without one, the text follows the form."""
+    """Draw the editor. A draft stays until it is applied or discarded; without one, the text follows the form."""
     draft = project.draft
 
     def follow() -> None:
@@ -190,6 +204,5 @@ def _study_file(project: Project) -> None:
         with box("line"):
             button("Apply", apply)
             button("Discard", lambda: draft.reset(draft.origin)).bind_enabled_from(draft, "pending")
-            parts.download("Study file", f"/files/{project.key}/now/{STUDY}").bind_visibility_from(
-                project, "text", bool
-            )
+            link = download("Study file", f"/files/{project.key}/now/{STUDY}")
+            link.bind_visibility_from(project, "text", bool)

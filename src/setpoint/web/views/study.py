@@ -6,24 +6,27 @@ from nicegui import ui
 
 from setpoint.web import work
 from setpoint.web.project import Project
-from setpoint.web.views import data, explore, jobs, notices, roles
+from setpoint.web.views import anova, answer, confirm, data, design, explore, next_runs, notices, roles, window
 from setpoint.web.views.home import banner
 from setpoint.web.views.parts import attempt, box, button, live, watching
 
+# Each tab's part of the address, its title, and the function that draws it.
 TABS: dict[str, tuple[str, Callable[[Project], None]]] = {
     "data": ("Data", data.data),
     "roles": ("Roles and goals", roles.roles),
-    "answer": ("Answer", jobs.answer),
+    "answer": ("Answer", answer.answer),
     "explore": ("Explore", explore.explore),
-    "next": ("Next runs", jobs.next_runs),
-    "window": ("Process window", jobs.window),
-    "confirm": ("Confirm", jobs.confirm),
-    "anova": ("ANOVA", jobs.anova),
-    "design": ("Design", jobs.design),
+    "next": ("Next runs", next_runs.next_runs),
+    "window": ("Process window", window.window),
+    "confirm": ("Confirm", confirm.confirm),
+    "anova": ("ANOVA", anova.anova),
+    "design": ("Design", design.design),
 }
 
 
 def study(project: Project, tab: str) -> None:
+    """Draw a study's page, open at this tab."""
+
     async def run() -> None:
         if await attempt(project.start, "run", work.run) and tabs.value != "explore":
             tabs.value = "answer"
@@ -31,7 +34,8 @@ def study(project: Project, tab: str) -> None:
     def show() -> None:
         with content.clear():
             notices.notices(project)
-            TABS[str(tabs.value)][1](project)
+            _, draw_tab = TABS[str(tabs.value)]
+            draw_tab(project)
 
     def switch() -> None:
         ui.navigate.history.push(f"/study/{project.key}/{tabs.value}")
@@ -49,14 +53,20 @@ def study(project: Project, tab: str) -> None:
 
 
 def _progress(project: Project) -> None:
-    if not (task := project.task) or not task.running:
+    task = project.task
+    if task is None or not task.running:
         return
 
     def update() -> None:
         label.text, share = task.progress
-        bar.props(**{"remove" if share else "add": "indeterminate"}).set_value(share or 0)
+        if share:
+            bar.props(remove="indeterminate")
+        else:
+            bar.props(add="indeterminate")
+        bar.set_value(share or 0)
 
     with box("line working").props("role=status"):
-        label, bar = ui.label(), ui.linear_progress(show_value=False, size="8px").props("instant-feedback rounded")
+        label = ui.label()
+        bar = ui.linear_progress(show_value=False, size="8px").props("instant-feedback rounded")
         button("Cancel", task.cancel)
     watching(lambda: task.progress, update)
