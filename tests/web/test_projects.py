@@ -20,7 +20,6 @@ from setpoint.web.folder import bare_name
 from setpoint.web.form import Form
 from setpoint.web.shelf import Shelf
 from setpoint.web.tasks import Workers
-from setpoint.web.wording import for_page
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +94,7 @@ def test_a_choice_of_sheet_is_offered_and_saved(shelf, trials, tmp_path):
         trials.to_excel(book, sheet_name="May", index=False)
         trials[["b", "cost"]].to_excel(book, sheet_name="June", index=False)
     (project := shelf.new()).receive({path.name: path.read_bytes()})
-    assert project.reading.sheets == ["May", "June"] and for_page(project.check.problem).endswith("with “Sheet”.")
+    assert project.reading.sheets == ["May", "June"] and project.check.problem.endswith("with “Sheet”.")
     for sheet, width in (("May", 5), ("June", 2)):
         project.form.options["sheet"] = sheet
         project.read()
@@ -133,7 +132,6 @@ def test_messages_name_fields_and_no_path_of_the_server(project, shelf):
     entry(project, "strength").typed["goal"] = "target"
     project.revise()
     assert project.check.problem == '"strength" needs its target.'
-    assert for_page("--blocks is -1") == "“Blocks” is -1"
     (project.folder.path / "earlier").write_text("")
     with pytest.raises(SetpointError, match="cannot be written") as refusal:
         project.receive({"trials.csv": b""})

@@ -1,39 +1,85 @@
-"""A profile as small SVG plots. A browser redraws these several times faster than Plotly's."""
+"""A profile as small SVG plots. A browser redraws these several times faster than Plotly's.
 
-from typing import Any
+Every position is in percent of a plot's width from its left, or of its height from its top.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Vector
+from setpoint._numerics.arrays import Mask, Vector
 from setpoint._support.names import listing, plain
 from setpoint.reporting.factor_axes import round_log_values, round_values
 from setpoint.reporting.rendering import render
 from setpoint.reporting.wording import aim, expected, interval, label
-from setpoint.web.profiler.profile import Curves, Profile, Profiler
+from setpoint.spec.axis import Axis
+from setpoint.web.profiler.profile import Band, Curves, Profile, Profiler
 
 Scales = dict[str, tuple[float, float]]
+"""The values at the bottom and the top of each response's plots."""
+
+_MARGIN = 0.08  # of a response's range, that is added above and below its curves
+_MOST_LABELS = 4  # levels of a category that are all named below its plot
+
+
+@dataclass(frozen=True)
+class _FactorColumn:
+    """What the plots of one factor share.
+
+    Attributes:
+        x: The position of each value along the curves.
+        here: The position of the present setting.
+        ticks: The position and the text of each mark on the axis.
+        shades: The start and the width of each untested stretch. Where two overlap, the grey is darker.
+        is_category: Whether the values are levels, between which no line is drawn.
+    """
+
+    x: Vector
+    here: float
+    ticks: list[tuple[float, Any]]
+    shades: list[tuple[float, float]]
+    is_category: bool
+
+
+class _Paths(NamedTuple):
+    """The SVG paths of one plot."""
+
+    line: str
+    band: str
 
 
 def widened(scales: Scales, profile: Profile) -> Scales:
-    """Each response's vertical range. It only grows, so that a curve is seen to move against it."""
-    found = {}
+    """Return the scales, grown to hold the profile. They never shrink, so that a curve is seen to move against them."""
+    grown = {}
     for name, estimate in profile.estimates.items():
-        values = np.concatenate([[estimate.low, estimate.high], *(p for c in profile.curves for p in c.bands[name])])
+        on_curves = [np.concatenate(curves.bands[name]) for curves in profile.curves]
+        values = np.concatenate([[estimate.low, estimate.high], *on_curves])
         values = values[np.isfinite(values)]
         low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
-        margin = 0.08 * (high - low) or 0.1 * abs(high) or 1
-        least, most = scales.get(name, (np.inf, -np.inf))
-        found[name] = least if least <= low else low - margin, most if most >= high else high + margin
-    return found
+        margin = _MARGIN * (high - low) or 0.1 * abs(high) or 1  # a flat response needs some height too
+        bottom, top = scales.get(name, (np.inf, -np.inf))
+        if low < bottom:
+            bottom = low - margin
+        if high > top:
+            top = high + margin
+        grown[name] = (bottom, top)
+    return grown
 
 
 def profile_html(profiler: Profiler, profile: Profile, scales: Scales) -> str:
-    """The cells of a grid that has a column for the responses' names, and one for each factor."""
-    model, columns = profiler.model, [_column(profiler, profile, curves) for curves in profile.curves]
+    """Return the cells of a grid that has a column for the responses' names, and one for each factor."""
+    model = profiler.model
+    columns = [_factor_column(profiler, profile, curves) for curves in profile.curves]
     rows = []
     for name, estimate in profile.estimates.items():
-        response, (low, high) = model.responses[name], scales[name]
-        marks = [v for v in (response.at_least, response.at_most, response.target) if v is not None and low < v < high]
+        response = model.responses[name]
+        bottom, top = scales[name]
+        aims = [value for value in (response.at_least, response.at_most, response.target) if value is not None]
+        plots = []
+        for curves, column in zip(profile.curves, columns, strict=True):
+            heights = Band(*(_position(values, top, bottom) for values in curves.bands[name]))
+            plots.append(_level_paths(column.x, heights) if column.is_category else _curve_paths(column.x, heights))
         rows.append(
             {
                 "title": label(name, model.units[name]),
@@ -41,71 +87,106 @@ def profile_html(profiler: Profiler, profile: Profile, scales: Scales) -> str:
                 "verdict": model.verdict(name),
                 "expect": expected(estimate),
                 "interval": interval(estimate) if np.isfinite(estimate.mean) else "",
-                "ticks": [(_share(v, high, low), f"{v:.6g}") for v in _ticks(low, high)],
-                "marks": [_share(v, high, low) for v in marks],
-                "level": _share(estimate.mean, high, low),
-                "plots": [_plot(c, at, name, scales[name]) for c, at in zip(profile.curves, columns, strict=True)],
+                "ticks": [(_position(value, top, bottom), f"{value:.6g}") for value in _ticks(bottom, top)],
+                "marks": [_position(value, top, bottom) for value in aims if bottom < value < top],
+                "level": _position(estimate.mean, top, bottom),
+                "plots": plots,
             }
         )
     return render("profile.html", rows=rows, columns=columns)
 
 
 def profile_cautions(profile: Profile) -> list[str]:
-    outside = ["This setting is outside the tested region, so its predictions are extrapolated."] * profile.extrapolates
-    return outside + [f"It breaks {listing(profile.broken)}."] * bool(profile.broken)
+    """Return what is wrong with the setting: that it is untested, or breaks a rule."""
+    cautions = []
+    if profile.extrapolates:
+        cautions.append("This setting is outside the tested region, so its predictions are extrapolated.")
+    if profile.broken:
+        cautions.append(f"It breaks {listing(profile.broken)}.")
+    return cautions
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    """One tick alone gives no scale."""
-    return few if len(few := round_values(low, high, 4)) > 1 else round_values(low, high, 6)
+    """Return a few round values in a range: at least two, since one alone gives no scale."""
+    few = round_values(low, high, 4)
+    return few if len(few) > 1 else round_values(low, high, 6)
 
 
-def _share(values: Any, start: float, stop: float) -> Any:
-    """Of the way across a plot, in percent."""
+def _position(values: Any, start: float, stop: float) -> Any:
+    """Return how far the values lie along the way from `start` to `stop`, in percent."""
     return np.round(100 * (values - start) / (stop - start), 1)
 
 
-def _column(profiler: Profiler, profile: Profile, curves: Curves) -> dict[str, Any]:
-    """Shading has two depths: this factor beyond its runs, and any other setting outside the tested region."""
-    axis, values = profiler.model.space.axes[curves.factor], curves.values
-    here = profile.setting[curves.factor]
+def _factor_column(profiler: Profiler, profile: Profile, curves: Curves) -> _FactorColumn:
+    axis = profiler.model.space.axes[curves.factor]
+    present = profile.setting[curves.factor]
     if axis.labels:
-        x, at = _share(np.arange(len(values)), -0.5, len(values) - 0.5), int(np.searchsorted(values, here))
-        ticks, here, beyond = list(zip(x, map(axis.show, values), strict=True)), x[at], []
-        ticks = ticks if len(ticks) <= 4 else [ticks[at]]
-    else:
-        ends, (low, high) = (values[0], values[-1]), profiler.tested.get(curves.factor, (np.inf, np.inf))
-        marks = round_log_values(*ends, 5) if axis.is_log else _ticks(*ends)
+        return _category_column(axis, curves, present)
+    return _number_column(axis, curves, present, profiler.tested.get(curves.factor, (np.inf, np.inf)))
 
-        def across(some: Any) -> Any:
-            return _share(axis.to_scale(np.asarray(some)), *axis.to_scale(np.array(ends)))
 
-        x, here = across(values), across(here)
-        ticks = [(across(mark), plain(mark)) for mark in marks]
-        low, high = across(np.clip([low, high], *ends))
-        beyond = [(start, stop - start) for start, stop in ((0, low), (high, 100)) if stop > start]
+def _category_column(axis: Axis, curves: Curves, present: float) -> _FactorColumn:
+    levels = len(curves.values)
+    x = _position(np.arange(levels), -0.5, levels - 0.5)
+    chosen = int(np.searchsorted(curves.values, present))
+    ticks = list(zip(x, map(axis.show, curves.values), strict=True))
+    if levels > _MOST_LABELS:
+        ticks = [ticks[chosen]]
+    return _FactorColumn(x, x[chosen], ticks, _stretches(x, curves.outside), is_category=True)
+
+
+def _number_column(axis: Axis, curves: Curves, present: float, tested: tuple[float, float]) -> _FactorColumn:
+    """Shade what is outside the tested region, and once more what is beyond this factor's own tested range."""
+    first, last = curves.values[0], curves.values[-1]
+    left, right = axis.to_scale(np.array([first, last]))
+
+    def across(values: Any) -> Any:
+        return _position(axis.to_scale(np.asarray(values)), left, right)
+
+    x = across(curves.values)
+    marks = round_log_values(first, last, 5) if axis.is_log else _ticks(first, last)
+    ticks = [(across(mark), plain(mark)) for mark in marks]
+    shades = _stretches(x, curves.outside)
+    tested_from, tested_to = across(np.clip(tested, first, last))
+    if tested_from > 0:
+        shades.append((0, tested_from))
+    if tested_to < 100:
+        shades.append((tested_to, 100 - tested_to))
+    return _FactorColumn(x, across(present), ticks, shades, is_category=False)
+
+
+def _stretches(x: Vector, is_marked: Mask) -> list[tuple[float, float]]:
+    """Return the start and width of each run of marked points. Each point reaches halfway to its neighbours."""
     edges = np.concatenate([[0], (x[1:] + x[:-1]) / 2, [100]])
-    stretches = edges[np.flatnonzero(np.diff(curves.outside, prepend=False, append=False))].reshape(-1, 2)
-    outside = [(round(start, 1), round(stop - start, 1)) for start, stop in stretches.tolist()]
-    return {"x": x, "here": here, "ticks": ticks, "shades": outside + beyond, "levels": bool(axis.labels)}
+    changes = np.flatnonzero(np.diff(is_marked, prepend=False, append=False))
+    return [(round(start, 1), round(stop - start, 1)) for start, stop in edges[changes].reshape(-1, 2).tolist()]
 
 
-def _plot(curves: Curves, column: dict[str, Any], name: str, scale: tuple[float, float]) -> dict[str, str]:
-    x, (mean, low, high) = column["x"], (_share(part, scale[1], scale[0]) for part in curves.bands[name])
+def _level_paths(x: Vector, heights: Band) -> _Paths:
+    """Return a short dash for each level's prediction, and a box for its interval."""
+    mean, low, high = heights
     known = np.flatnonzero(np.isfinite(mean + low + high))
-    if column["levels"]:
-        half = min(6, round(30 / len(x), 1))
-        line = "".join(f"M{x[i] - half} {mean[i]}h{2 * half}" for i in known)
-        return {
-            "line": line,
-            "band": "".join(f"M{x[i] - half} {low[i]}h{2 * half}V{high[i]}h{-2 * half}Z" for i in known),
-        }
-    pieces = [piece for piece in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1) if len(piece)]
-    return {
-        "line": "".join(f"M{_path(x[p], mean[p])}" for p in pieces),
-        "band": "".join(f"M{_path(x[p], low[p])} {_path(x[p][::-1], high[p][::-1])}Z" for p in pieces),
-    }
+    half_width = min(6, round(30 / len(x), 1))
+    width = 2 * half_width
+    line = "".join(f"M{x[i] - half_width} {mean[i]}h{width}" for i in known)
+    band = "".join(f"M{x[i] - half_width} {low[i]}h{width}V{high[i]}h{-width}Z" for i in known)
+    return _Paths(line, band)
 
 
-def _path(x: Vector, y: Vector) -> str:
-    return " ".join(["%g"] * 2 * len(x)) % tuple(np.column_stack([x, y]).ravel().tolist())
+def _curve_paths(x: Vector, heights: Band) -> _Paths:
+    """Return a curve and its band. Both have a gap wherever a prediction is undefined."""
+    mean, low, high = heights
+    known = np.flatnonzero(np.isfinite(mean + low + high))
+    after_gaps = np.flatnonzero(np.diff(known) > 1) + 1
+    line = ""
+    band = ""
+    for piece in np.split(known, after_gaps):
+        if len(piece):
+            backwards = piece[::-1]
+            line += f"M{_points(x[piece], mean[piece])}"
+            band += f"M{_points(x[piece], low[piece])} {_points(x[backwards], high[backwards])}Z"
+    return _Paths(line, band)
+
+
+def _points(x: Vector, y: Vector) -> str:
+    return " ".join(f"{number:g}" for number in np.column_stack([x, y]).ravel().tolist())

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,31 +15,54 @@ from setpoint.reporting.effects import moved
 from setpoint.reporting.factor_axes import round_log_values, round_values
 from setpoint.spec.axis import Axis
 
-_POINTS = 41
-_MOST_STOPS = 400
+_POINTS = 41  # of a curve
+_MOST_STOPS = 400  # values that a slider can take
+
+
+class Band(NamedTuple):
+    """A response's predictions at some settings, with the ends of their intervals."""
+
+    mean: Vector
+    low: Vector
+    high: Vector
+
+    def part(self, rows: slice) -> "Band":
+        """Return the band at some of its settings."""
+        return Band(self.mean[rows], self.low[rows], self.high[rows])
 
 
 @dataclass(frozen=True)
 class Curves:
-    """Along one factor."""
+    """Every response's curve along one factor.
+
+    Attributes:
+        factor: The factor's position among the axes.
+        values: The factor's values along the curves.
+        bands: Each response's predictions there.
+        outside: Which of those settings lie outside the tested region.
+    """
 
     factor: int
     values: Vector
-    bands: dict[str, tuple[Vector, Vector, Vector]]  # the mean, low and high of each response
-    outside: Mask  # the tested region
+    bands: dict[str, Band]
+    outside: Mask
 
 
 @dataclass(frozen=True)
 class Profile:
+    """The predictions at one setting, the rules that it breaks, and the curves through it."""
+
     setting: Vector
     estimates: dict[str, Estimate]
     extrapolates: bool
-    broken: list[str]  # the rules that the setting breaks
+    broken: list[str]
     curves: list[Curves]
 
 
 @dataclass(frozen=True)
 class Profiler:
+    """Moves a setting one factor at a time. Calling it gives the profile through a setting."""
+
     model: Model
 
     @cached_property
@@ -47,84 +71,88 @@ class Profiler:
         ranges: dict[int, tuple[float, float]] = {}
         for region in self.model.regions:
             for j, low, high in zip(region.columns.tolist(), region.low.tolist(), region.high.tolist(), strict=True):
-                known = ranges.get(j, (low, high))
-                ranges[j] = max(low, known[0]), min(high, known[1])
+                low_so_far, high_so_far = ranges.get(j, (low, high))
+                ranges[j] = (max(low, low_so_far), min(high, high_so_far))
         return ranges
 
     @cached_property
     def stops(self) -> dict[int, Vector]:
-        """The values that each factor can be moved to, thinned if many. A given one goes where it was tested."""
-        found = {}
-        for j in self.model.space.where("set", "given"):
-            axis = self.model.space.axes[j]
-            if axis.is_log_range and axis.size > _MOST_STOPS:
-                found[j] = axis.round_ratios(*axis.ends, _MOST_STOPS)
-            elif axis.role == "set":
-                marks = round_values(0, axis.size - 1, _MOST_STOPS) if axis.size > _MOST_STOPS else range(axis.size)
-                found[j] = axis.values(np.union1d(marks, [axis.size - 1]).astype(np.int64))
-            else:
-                low, high = self.tested.get(j, axis.ends)
-                inner = (round_log_values if axis.is_log else round_values)(low, high, _POINTS)
-                values = range(len(axis.labels)) if axis.labels else [low, high, *inner]
-                found[j] = np.union1d(values, axis.levels)
-        return {j: values for j, values in found.items() if len(values) > 1}
+        """The values that each factor can be moved to. A factor with only one is left out."""
+        stops = {j: self._stops_of(j) for j in self.model.space.where("set", "given")}
+        return {j: values for j, values in stops.items() if len(values) > 1}
+
+    def _stops_of(self, j: int) -> Vector:
+        """Return a factor's steps, thinned if they are many. A given factor goes wherever it was tested."""
+        axis = self.model.space.axes[j]
+        if axis.is_log_range and axis.size > _MOST_STOPS:
+            return axis.round_ratios(*axis.ends, _MOST_STOPS)
+        if axis.role == "set":
+            last = axis.size - 1
+            steps = round_values(0, last, _MOST_STOPS) if axis.size > _MOST_STOPS else range(axis.size)
+            return axis.values(np.union1d(steps, [last]).astype(np.int64))
+        if axis.labels:
+            return np.union1d(range(len(axis.labels)), axis.levels)
+        low, high = self.tested.get(j, axis.ends)
+        between = round_log_values(low, high, _POINTS) if axis.is_log else round_values(low, high, _POINTS)
+        return np.union1d([low, high, *between], axis.levels)
 
     def middle(self) -> Vector:
-        """Today's setting where that is stated, and otherwise the middle of each range."""
+        """Return today's setting where that is stated, and otherwise the middle of each range."""
         space = self.model.space
-        middles = [_middle(axis) for axis in space.axes]
-        setting = [middle if a.current is None else a.current for a, middle in zip(space.axes, middles, strict=True)]
-        return space.snap(np.array([setting]))[0] if space.mixture else np.array(setting)
+        setting = np.array([_middle(axis) if axis.current is None else axis.current for axis in space.axes])
+        return space.snap(setting[None])[0] if space.mixture else setting
 
     def steepest(self, setting: Vector, most: int) -> list[int]:
-        """The factors that move some response most, against the other factors."""
+        """Return up to `most` factors: those that move some response most, compared with the other factors."""
         if len(self.stops) <= most:
             return list(self.stops)
-        curves = self(setting, list(self.stops)).curves
-        rises = np.nan_to_num([[np.ptp(mean) for mean, _, _ in each.bands.values()] for each in curves])
-        order = np.argsort(-(rises / rises.max(axis=0).clip(1e-300)).max(axis=1), kind="stable")
-        return sorted(curves[k].factor for k in order[:most])
+        all_curves = self(setting, list(self.stops)).curves
+        rises = np.nan_to_num([[np.ptp(band.mean) for band in curves.bands.values()] for curves in all_curves])
+        relative_rises = rises / rises.max(axis=0).clip(1e-300)  # factors by responses
+        steepest_first = np.argsort(-relative_rises.max(axis=1), kind="stable")
+        return sorted(all_curves[position].factor for position in steepest_first[:most])
 
     def move(self, setting: Vector, j: int, value: float) -> Vector:
-        """With one factor on the step nearest the value. A mixture's other parts make up its total."""
+        """Return the setting with factor `j` on the step nearest the value. A mixture's other parts keep its total."""
         space = self.model.space
-        space.axes[j].check_positive(np.array([value]))
-        value = space.axes[j].snap(np.array([value]))[0] if space.axes[j].role == "set" else float(plain(value))
+        axis = space.axes[j]
+        axis.check_positive(np.array([value]))
+        value = axis.snap(np.array([value]))[0] if axis.role == "set" else float(plain(value))
         setting = moved(space, setting[None], [j], np.array([[value]]))[0]
         if j in space.parts:
-            setting[space.parts] = space.holding([j, *space.where("given")], setting).snap(setting[None])[
-                0, space.parts
-            ]
+            other_parts_free = space.holding([j, *space.where("given")], setting)
+            on_steps = other_parts_free.snap(setting[None])[0]
+            setting[space.parts] = on_steps[space.parts]
         return setting
 
     def __call__(self, setting: Vector, factors: list[int]) -> Profile:
-        """All the curves are one batch of predictions."""
-        space, spans = self.model.space, [self._span(j, setting[j]) for j in factors]
-        rows = [
-            moved(space, np.tile(setting, (len(v), 1)), [j], v[:, None]) for j, v in zip(factors, spans, strict=True)
-        ]
-        columns = self.model.columns(np.vstack([setting, *rows]), LEVEL)
-        cuts = np.cumsum([1, *map(len, spans)])
-        parts = {name: np.split(column, cuts) for name, column in columns.items()}
+        """Return the profile along these factors. The setting and all its curves are predicted in one batch."""
+        space = self.model.space
+        spans = {j: self._span(j, setting[j]) for j in factors}
+        lines = [moved(space, np.tile(setting, (len(span), 1)), [j], span[:, None]) for j, span in spans.items()]
+        batch = np.vstack([setting, *lines])
+        forecasts = self.model.forecasts(batch)
+        bands = {name: Band(forecast.mean, *forecast.interval(LEVEL)) for name, forecast in forecasts.items()}
+        outside = self.model.extrapolates(batch)
 
-        def bands(k: int) -> dict[str, tuple[Vector, Vector, Vector]]:
-            return {
-                r: (parts[f"{r}_predicted"][k], parts[f"{r}_low"][k], parts[f"{r}_high"][k])
-                for r in self.model.responses
-            }
-
-        return Profile(
-            setting,
-            {name: Estimate(*(float(part[0]) for part in band)) for name, band in bands(0).items()},
-            bool(columns["extrapolates"][0]),
-            space.broken(setting),
-            [Curves(j, spans[k - 1], bands(k), parts["extrapolates"][k]) for k, j in enumerate(factors, start=1)],
-        )
+        curves = []
+        start = 1
+        for j, span in spans.items():
+            rows = slice(start, start + len(span))
+            curves.append(Curves(j, span, {name: band.part(rows) for name, band in bands.items()}, outside[rows]))
+            start = rows.stop
+        estimates = {
+            name: Estimate(float(band.mean[0]), float(band.low[0]), float(band.high[0])) for name, band in bands.items()
+        }
+        return Profile(setting, estimates, bool(outside[0]), space.broken(setting), curves)
 
     def _span(self, j: int, value: float) -> Vector:
+        """Return the values along a factor's curve, which include its present one."""
         axis = self.model.space.axes[j]
-        ends = np.union1d(self.stops[j], [value])
-        return ends if axis.labels else np.union1d(axis.between(ends[0], ends[-1], _POINTS), [value])
+        stops = np.union1d(self.stops[j], [value])
+        if axis.labels:
+            return stops
+        return np.union1d(axis.between(stops[0], stops[-1], _POINTS), [value])
 
 
 def _middle(axis: Axis) -> float:
