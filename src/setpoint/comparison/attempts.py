@@ -5,6 +5,7 @@ import importlib.metadata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -22,14 +23,28 @@ from setpoint.fitting.pipelines.fitted import Assembled
 from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.fitting.pipelines.recipes import libraries
 
+_LARGEST = 1e150  # a prediction beyond this counts as infinite, since its squared error would overflow
+
 
 @dataclass(frozen=True)
 class Attempt:
-    """One pipeline fitted to one fold. It is all plain values, so that it can be recorded."""
+    """One pipeline fitted to one fold. It is all plain values, so that it can be recorded.
+
+    Attributes:
+        failure: Why there is no fit, if there is none.
+        predicted: The predictions of the fold's held-out runs.
+        training: The metrics on its own runs, if it was fitted to all of them.
+        outliers: The training runs that the model set aside.
+        features: The features that it kept.
+        offered: How many features it chose those from.
+        sizes: The numbers of features that its selector tried.
+        errors: The selector's inner error at each of those sizes.
+        tuned: The hyperparameters that its tuner chose.
+    """
 
     failure: str = ""
     predicted: list[float] = field(default_factory=list)
-    training: dict[str, float] = field(default_factory=dict)  # its metrics, if it was fitted to all the runs
+    training: dict[str, float] = field(default_factory=dict)
     outliers: list[int] = field(default_factory=list)
     features: list[str] = field(default_factory=list)
     offered: int = 0
@@ -39,7 +54,7 @@ class Attempt:
 
 
 class _Task(NamedTuple):
-    """Pipelines that share a ranking go to one worker together."""
+    """The fits that go to one worker together: on one fold, the pipelines that can share a ranking of features."""
 
     learners: dict[str, Learner]  # by their keys in the ledger
     x: Matrix
@@ -50,40 +65,49 @@ class _Task(NamedTuple):
 def attempt_all(
     data: Dataset, entries: Sequence[Entry], folds: dict[str, list[Fold]], seed: int, jobs: int, ledger: Ledger
 ) -> dict[tuple[str, str], list[Attempt]]:
-    """For each response and entry's name, an attempt for each of the response's folds."""
-    keys, refused, tasks = {}, {}, []
+    """Return an attempt on each fold, for each response and entry's name. What the ledger holds is not fitted again."""
+    keys: dict[tuple[str, str], list[str]] = {}  # of those attempts in the ledger
+    refused = {}
+    tasks = []
     for response in data.y:
-        runs, groups = runs_of(data, response), defaultdict[object, dict[str, Learner]](dict)
-        for entry in (entry for entry in entries if response in entry.responses):
+        groups: dict[object, dict[str, Learner]] = defaultdict(dict)
+        for entry in entries:
+            if response not in entry.responses:
+                continue
             try:
                 learn = learner(data, response, entry.pipeline, entry.responses, seed)
             except SetpointError as error:
-                refused[response, entry.name] = [Attempt(str(error))]
+                refused[response, entry.name] = [Attempt(error.message)]
                 continue
             stem = _digest(_stamp(data, response, entry, seed))
             keys[response, entry.name] = [stem + _digest(*fold) for fold in folds[response]]
-            groups[_ranking(entry) or entry.name][entry.name] = learn
-        for group in groups.values():
-            for k, fold in enumerate(folds[response]):
-                due = {
-                    key: learn for name, learn in group.items() if (key := keys[response, name][k]) not in ledger.done
-                }
-                tasks += [_Task(due, runs.x, runs.y, fold)] * bool(due)
-    found = {key: Attempt(**ledger.done[key]) for some in keys.values() for key in some if key in ledger.done}
-    for _, attempts in as_finished(_attempt_each, tasks, jobs, "Comparing models", _crashed):
-        found |= attempts
-        for key in (key for key, attempt in attempts.items() if not attempt.failure):
-            ledger.add(key, asdict(attempts[key]))
-    return refused | {place: [found[key] for key in some] for place, some in keys.items()}
+            groups[_shared_ranking(entry.pipeline) or entry.name][entry.name] = learn
+
+        runs = runs_of(data, response)
+        for group, (position, fold) in product(groups.values(), enumerate(folds[response])):
+            by_key = {keys[response, name][position]: learn for name, learn in group.items()}
+            still_to_fit = {key: learn for key, learn in by_key.items() if key not in ledger.done}
+            if still_to_fit:
+                tasks.append(_Task(still_to_fit, runs.x, runs.y, fold))
+
+    attempts = {key: Attempt(**ledger.done[key]) for key in chain(*keys.values()) if key in ledger.done}
+    for _, finished in as_finished(_attempt_each, tasks, jobs, "Comparing models", _crashed):
+        attempts |= finished
+        for key, attempt in finished.items():
+            if not attempt.failure:
+                ledger.add(key, asdict(attempt))
+    return refused | {place: [attempts[key] for key in its_keys] for place, its_keys in keys.items()}
 
 
-def _ranking(entry: Entry) -> tuple[object, ...] | None:
-    p = entry.pipeline
-    return None if p.selector in (None, "genetic") else (p.selector, "expanded" in p.features, p.materials, p.scale)
+def _shared_ranking(pipeline: Pipeline) -> tuple[object, ...] | None:
+    """Return what the pipeline's ranking of features depends on, or None if it ranks none."""
+    if pipeline.selector in (None, "genetic"):
+        return None
+    return pipeline.selector, "expanded" in pipeline.features, pipeline.materials, pipeline.scale
 
 
 def _stamp(data: Dataset, response: str, entry: Entry, seed: int) -> tuple[object, ...]:
-    """All that an attempt depends on, but its fold."""
+    """Return all that an attempt depends on, but its fold."""
     versions = [_version(name) for name in ("setpoint", "scikit-learn", *libraries(entry.pipeline))]
     arrays = data.fused_inputs, data.settings, data.groups, data.times, *(data.y[name] for name in entry.responses)
     declared = (
@@ -97,9 +121,11 @@ def _stamp(data: Dataset, response: str, entry: Entry, seed: int) -> tuple[objec
 
 
 def _version(library: str) -> list[str]:
-    return [
-        found.version for name in (library, f"{library}-cpu") for found in importlib.metadata.distributions(name=name)
-    ]
+    """Return a library's installed version, under its own name or that of its CPU-only build."""
+    installed = chain(
+        importlib.metadata.distributions(name=library), importlib.metadata.distributions(name=f"{library}-cpu")
+    )
+    return [distribution.version for distribution in installed]
 
 
 def _digest(*parts: object) -> str:
@@ -115,6 +141,12 @@ def _attempt_each(task: _Task) -> dict[str, Attempt]:
     return {key: _attempt(learn, task) for key, learn in task.learners.items()}
 
 
+def _reason(error: Exception) -> str:
+    if isinstance(error, SetpointError):
+        return error.message
+    return str(error) or type(error).__name__
+
+
 def _attempt(learn: Learner, task: _Task) -> Attempt:
     train, test = task.fold
     try:
@@ -123,14 +155,14 @@ def _attempt(learn: Learner, task: _Task) -> Attempt:
             return Attempt("Some folds leave too few runs to estimate its terms.")
         predicted = model.forecast(task.x[test if len(test) else train]).mean
     except Exception as error:  # one failing model must not end the comparison
-        return Attempt(str(error) or type(error).__name__)
-    if not (np.abs(predicted) < 1e150).all():
+        return Attempt(_reason(error))
+    if not (np.abs(predicted) < _LARGEST).all():
         return Attempt("Its predictions are not finite.")
-    found = Attempt(outliers=train[model.outliers].tolist())
+    attempt = Attempt(outliers=train[model.outliers].tolist())
     if isinstance(model, Assembled):
-        found = replace(found, features=list(model.preparation.names), offered=model.offered, tuned=model.tuned)
+        attempt = replace(attempt, features=list(model.preparation.names), offered=model.offered, tuned=model.tuned)
         if model.selection:
-            found = replace(found, sizes=model.selection.sizes.tolist(), errors=model.selection.errors.tolist())
+            attempt = replace(attempt, sizes=model.selection.sizes.tolist(), errors=model.selection.errors.tolist())
     if len(test):
-        return replace(found, predicted=predicted.tolist())
-    return replace(found, training=metrics(task.y[train], predicted))
+        return replace(attempt, predicted=predicted.tolist())
+    return replace(attempt, training=metrics(task.y[train], predicted))

@@ -20,21 +20,26 @@ from setpoint.fitting.pipelines.recipes import (
     resolve,
     summary,
 )
+from setpoint.messages import Note, Option
 from setpoint.models.catalogue import MODELS
 from setpoint.spec.methods import Count, Fusion, Pipeline, Strategy
 
-DEFAULT, MEAN = "default", "mean"
+DEFAULT = "default"  # the name of the default model's entry
+MEAN = "mean"  # the name of the baseline, which predicts the average of the training runs
 
-_MOST_EXPANDED = 10  # columns, by default
-_FEW_RUNS, _MANY_RUNS, _MOST_RUNS = 100, 300, 3000
-
+# A standard comparison leaves out what would take too long.
+_MOST_EXPANDED = 10  # numeric inputs that are still expanded into products and powers
+_FEW_RUNS = 100  # up to which every selector is tried on the expanded features
+_MANY_RUNS = 300  # above which nearest neighbours stand in for the SVR
+_MOST_RUNS = 3000  # above which no strategy or selector is tried
 
 Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
+"""Names, which may also be typed as one text with commas."""
 
 
 @dataclass(frozen=True)
 class Choices:
-    """With none of the first five stated, a standard selection is compared. Otherwise it is every combination."""
+    """The options of a comparison, as `Study.compare` describes them."""
 
     models: Names = ()
     features: Names = ()
@@ -56,120 +61,204 @@ class Choices:
         if self.split and self.test_rows:
             raise SpecError("split and test rows do not go together. Keep one.")
 
+    @property
+    def names_pipelines(self) -> bool:
+        """Whether the user said what to compare. If not, a standard selection is."""
+        return bool(self.models or self.features or self.materials or self.selectors or self.tuner)
+
 
 @dataclass(frozen=True)
 class Entry:
+    """One pipeline to score.
+
+    Attributes:
+        name: Its name on the leaderboard.
+        pipeline: Its features, selector, model and tuner.
+        base: The model or the declared pipeline that it varies.
+        responses: The responses that it is scored on.
+        optional: Whether nobody asked for it, so that it is dropped without a word if it does not apply.
+    """
+
     name: str
     pipeline: Pipeline
-    base: str  # the model or declared pipeline that it varies
+    base: str
     responses: tuple[str, ...]
-    optional: bool = False  # nobody asked for it, and it need not apply
+    optional: bool = False
 
 
-def entries_of(data: Dataset, choices: Choices) -> tuple[list[Entry], list[str]]:
-    """The default model comes first. Also notes on what a standard comparison leaves out."""
-    notes: list[str] = []
-    stated = choices.models or choices.features or choices.materials or choices.selectors or choices.tuner
-    found: list[Entry] = []
-    for base, pipeline in [("auto", Pipeline()), *(_crossed(data, choices) if stated else _standard(data, notes))]:
-        pipeline = _plainest(pipeline, data, choices)
-        users = [name for name in data.y if data.responses[name].model == base and base in declared_pipelines(data)]
-        if not any(pipeline == other.pipeline and base == other.base for other in found):
-            name = _name(base, pipeline, data) if found else DEFAULT
-            found.append(Entry(name, pipeline, base, tuple(users or data.y)))
-    if (choices.most_features or choices.exhaustive) and not any(entry.pipeline.selector for entry in found):
-        raise SpecError("A cap on features, or an exhaustive sweep, needs a selector. Name one with --selectors.")
-    if choices.tuner and not any(entry.pipeline.tuner for entry in found):
-        raise SpecError("None of these models has anything to tune. Name others with --models, or leave the tuner out.")
-    if not stated and not any(entry.base == "quadratic" for entry in found):
-        found.append(Entry("quadratic", Pipeline("quadratic"), "quadratic", tuple(data.y), optional=True))
-    return found, notes
+def entries_of(data: Dataset, choices: Choices) -> tuple[list[Entry], list[Note]]:
+    """Return the pipelines to score, the default model first, and notes on what a standard comparison leaves out."""
+    notes: list[Note] = []
+    declared = declared_pipelines(data)
+    others = _crossed(data, choices) if choices.names_pipelines else _standard(data, notes)
+    entries: list[Entry] = []
+    for base, stated in [("auto", Pipeline()), *others]:
+        pipeline = _plainest(stated, data, choices)
+        if any(pipeline == entry.pipeline and base == entry.base for entry in entries):
+            continue
+        if not entries:
+            name = DEFAULT
+        elif base in declared:
+            name = f"{base} ({summary(pipeline)})"
+        else:
+            name = summary(pipeline)
+        # A declared pipeline is scored on the responses that use it or, if none does, on all.
+        its_own = [response for response in data.y if base in declared and data.responses[response].model == base]
+        entries.append(Entry(name, pipeline, base, tuple(its_own or data.y)))
+
+    _check_options_apply(choices, entries)
+    if not choices.names_pipelines and not any(entry.base == "quadratic" for entry in entries):
+        entries.append(Entry("quadratic", Pipeline("quadratic"), "quadratic", tuple(data.y), optional=True))
+    return entries, notes
+
+
+def _check_options_apply(choices: Choices, entries: list[Entry]) -> None:
+    if (choices.most_features or choices.exhaustive) and not any(entry.pipeline.selector for entry in entries):
+        raise SpecError(
+            "A cap on features, or an exhaustive sweep, needs a selector. Name one with ", Option("selectors"), "."
+        )
+    if choices.tuner and not any(entry.pipeline.tuner for entry in entries):
+        raise SpecError(
+            "None of these models has anything to tune. Name others with ",
+            Option("models"),
+            ", or leave the tuner out.",
+        )
 
 
 def _plainest(pipeline: Pipeline, data: Dataset, choices: Choices) -> Pipeline:
-    """One spelling for pipelines that amount to the same, with the options that hold for every selector."""
-    features: Any = layout_of(data).strategy(pipeline)
-    pipeline = replace(pipeline, features="all" if features == layout_of(data).strategy(Pipeline()) else features)
-    if not data.space.materials or pipeline.materials == layout_of(data).fusion:
+    """Return one spelling for pipelines that amount to the same, with the options that hold for every selector."""
+    layout = layout_of(data)
+    features: Any = layout.strategy(pipeline)
+    if features == layout.strategy(Pipeline()):
+        features = "all"
+    pipeline = replace(pipeline, features=features)
+    if not data.space.materials or pipeline.materials == layout.fusion:
         pipeline = replace(pipeline, materials=None)
     if not pipeline.selector:
         return pipeline
-    most, exhaustive = choices.most_features or pipeline.most_features, choices.exhaustive or pipeline.exhaustive
-    return replace(pipeline, most_features=most, exhaustive=exhaustive)
-
-
-def _name(base: str, pipeline: Pipeline, data: Dataset) -> str:
-    if base not in declared_pipelines(data):
-        return summary(pipeline)
-    return f"{base} ({summary(pipeline)})"
+    return replace(
+        pipeline,
+        most_features=choices.most_features or pipeline.most_features,
+        exhaustive=choices.exhaustive or pipeline.exhaustive,
+    )
 
 
 def _references(data: Dataset) -> tuple[str, str]:
-    """Two models that are quick enough to try every strategy with."""
-    return "linear", "svr" if len(data.x) <= _MANY_RUNS else "knn"
+    """Return a linear and a flexible model that are quick enough to try every strategy with."""
+    flexible = "svr" if len(data.x) <= _MANY_RUNS else "knn"
+    return "linear", flexible
 
 
 def _usual_selector() -> str:
     return "shap" if installed("shap") else "rfe"
 
 
-def _standard(data: Dataset, notes: list[str]) -> Iterator[tuple[str, Pipeline]]:
-    """The study's own pipelines; every model; and the strategies and selectors, one at a time, on quick models."""
-    yield from declared_pipelines(data).items()
-    yield from (resolve(data.responses[name].model or "auto", declared_pipelines(data)) for name in data.y)
+def _left_out(*parts: str | Option) -> Note:
+    return Note(*parts, code="pipelines-left-out")
+
+
+def _standard(data: Dataset, notes: list[Note]) -> Iterator[tuple[str, Pipeline]]:
+    """Yield the study's own pipelines, every model, and the ablations. Add a note on each thing that is left out."""
+    declared = declared_pipelines(data)
+    yield from declared.items()
+    for response in data.y:
+        yield resolve(data.responses[response].model or "auto", declared)
+
     slow = [name for name, kind in MODELS.items() if kind.most_runs and len(data.x) > kind.most_runs]
-    slow_text = f"{join(slow)} would take too long on {count(len(data.x), 'run')}"
-    notes += [f"Left out: {slow_text}. Name them with --models to compare them all the same."] * bool(slow)
-    others = [*(Pipeline(name) for name in MODELS if name not in slow), *_ablations(data, notes)]
-    if absent := sorted({name for other in others for name in libraries(other) if not installed(name)}):
-        notes.append(f"Left out, since not installed: {join(absent)}. Add them with: {install_command(absent[0])}")
-    yield from ((other.model, other) for other in others if all(map(installed, libraries(other))))
+    if slow:
+        reason = f"Left out: {join(slow)} would take too long on {count(len(data.x), 'run')}."
+        notes.append(_left_out(reason, " Name them with ", Option("models"), " to compare them all the same."))
+    pipelines = [Pipeline(name) for name in MODELS if name not in slow]
+    pipelines += _ablations(data, notes)
+
+    absent: set[str] = set()
+    for pipeline in pipelines:
+        lacking = {library for library in libraries(pipeline) if not installed(library)}
+        absent |= lacking
+        if not lacking:
+            yield pipeline.model, pipeline
+    if absent:
+        command = install_command(min(absent))
+        notes.append(_left_out(f"Left out, since not installed: {join(sorted(absent))}. Add them with: {command}"))
 
 
-def _ablations(data: Dataset, notes: list[str]) -> Iterator[Pipeline]:
-    references, layout = _references(data), layout_of(data)
+def _ablations(data: Dataset, notes: list[Note]) -> Iterator[Pipeline]:
+    """Yield the uses of materials, the feature strategies and the selectors, one at a time, on quick models."""
+    linear, flexible = _references(data)
     if data.space.materials:
-        models = "auto", *references
-        yield from (Pipeline(model, materials=way) for model in models for way in get_args(Fusion))
+        for model, fusion in product(("auto", linear, flexible), get_args(Fusion)):
+            yield Pipeline(model, materials=fusion)
     if len(data.x) > _MOST_RUNS:
-        notes.append("Feature strategies and selectors are left out on this many runs. Name them to compare them.")
+        notes.append(
+            _left_out("Feature strategies and selectors are left out on this many runs. Name them to compare them.")
+        )
         return
-    numbers = sum(not layout.labels[j] for j in layout.where("factor", "derived"))
-    expand = 0 < numbers <= _MOST_EXPANDED
-    notes += [f"Expansion is left out for {numbers} factors. Name it with --features."] * (numbers > _MOST_EXPANDED)
-    features: Strategy
-    for model, features in product(references, get_args(Strategy)):
-        if expand or "expanded" not in features:
-            yield Pipeline(model, features=features, selector=_usual_selector() if "expanded" in features else None)
-    wide = expand and len(data.x) <= _FEW_RUNS and not data.space.materials
+
+    layout = layout_of(data)
+    numeric_inputs = sum(not layout.labels[j] for j in layout.where("factor", "derived"))
+    expands = 0 < numeric_inputs <= _MOST_EXPANDED
+    if numeric_inputs > _MOST_EXPANDED:
+        notes.append(
+            _left_out(f"Expansion is left out for {numeric_inputs} factors. Name it with ", Option("features"), ".")
+        )
+    for model, strategy in product((linear, flexible), get_args(Strategy)):
+        if "expanded" not in strategy:
+            yield Pipeline(model, features=strategy)
+        elif expands:
+            yield Pipeline(model, features=strategy, selector=_usual_selector())
+
+    selects_from_expanded = expands and len(data.x) <= _FEW_RUNS and not data.space.materials
     for selector in SELECTORS:
-        yield Pipeline(references[1], features="expanded+physics" if wide else "all", selector=selector)
+        yield Pipeline(flexible, features="expanded+physics" if selects_from_expanded else "all", selector=selector)
 
 
 def _crossed(data: Dataset, choices: Choices) -> Iterator[tuple[str, Pipeline]]:
-    """Unless selectors are stated, expanded features get one, and varying the features takes it from the others."""
+    """Yield every combination of what the user named, each with the name of the model or pipeline that it varies."""
     if choices.materials and not data.space.materials:
         raise SpecError("The study has no [materials] section, so there are no materials to vary. Add one.")
-    names = _chosen(choices.models or _references(data), [*declared_pipelines(data), *MODELS], "")
+    declared = declared_pipelines(data)
+    names = _chosen(choices.models or _references(data), [*declared, *MODELS], "")
     strategies = _chosen(choices.features, get_args(Strategy), "feature strategy")
-    ways = _chosen(choices.materials, get_args(Fusion), "use of materials")
+    fusions = _chosen(choices.materials, get_args(Fusion), "use of materials")
     selectors = _chosen(choices.selectors, ["none", *SELECTORS], "selector")
-    for base, stated in (resolve(name, declared_pipelines(data)) for name in names):
-        if base == "quadratic":
+    for name in names:
+        base, stated = resolve(name, declared)
+        if base == "quadratic":  # it has terms, and none of these
             yield base, stated
             continue
-        for features, way, selector in product(strategies or [""], ways or [""], selectors or [""]):
-            if features and not selector:
-                selector = stated.selector or _usual_selector() if "expanded" in features else "none"
-            changes: dict[str, Any] = {"features": features, "materials": way, "selector": selector}
-            changes |= {"tuner": stated.model in MODELS and choices.tuner}
-            changes = {key: value for key, value in changes.items() if value}
-            if selector == "none":
-                changes |= {"selector": None, "most_features": None, "exhaustive": False}
-            yield base, checked(replace(stated, **changes))
+        for strategy, fusion, selector in product(strategies or [""], fusions or [""], selectors or [""]):
+            yield base, checked(_varied(stated, strategy, fusion, selector, choices.tuner))
+
+
+def _varied(stated: Pipeline, strategy: str, fusion: str, selector: str, tuner: str | None) -> Pipeline:
+    """Return the pipeline with these changes, of which an empty one leaves that part as it was stated.
+
+    Unless a selector is named, expanded features get one, and other strategies lose theirs.
+    """
+    if strategy and not selector:
+        selector = (stated.selector or _usual_selector()) if "expanded" in strategy else "none"
+    changes: dict[str, Any] = {}
+    if strategy:
+        changes["features"] = strategy
+    if fusion:
+        changes["materials"] = fusion
+    if selector == "none":
+        changes |= {"selector": None, "most_features": None, "exhaustive": False}
+    elif selector:
+        changes["selector"] = selector
+    if tuner and stated.model in MODELS:
+        changes["tuner"] = tuner
+    return replace(stated, **changes)
 
 
 def _chosen(names: Sequence[str], known: Sequence[str], noun: str) -> list[str]:
-    """`all` stands for every one. Without a noun, the names are checked later."""
-    spelt = [known if name_key(name) == "all" else [one_of(name, known, noun) if noun else name] for name in names]
-    return [name for some in spelt for name in some]
+    """Return the names as `known` spells them, with `all` standing for every one. Without a noun, none is checked."""
+    chosen: list[str] = []
+    for name in names:
+        if name_key(name) == "all":
+            chosen += known
+        elif noun:
+            chosen.append(one_of(name, known, noun))
+        else:
+            chosen.append(name)
+    return chosen

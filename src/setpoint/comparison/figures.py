@@ -1,11 +1,12 @@
 """Figures of a leaderboard."""
 
+from itertools import chain, product
+
 import numpy as np
 
 from setpoint.comparison.ablations import Ablation
-from setpoint.comparison.board import Board
-from setpoint.comparison.comparing import Compared
 from setpoint.comparison.entries import DEFAULT, MEAN
+from setpoint.comparison.leaderboard import Leaderboard, Score
 from setpoint.comparison.wording import METRICS, VARIANTS
 from setpoint.data.dataset import Dataset
 from setpoint.fitting.pipelines.recipes import declared_pipelines
@@ -26,92 +27,116 @@ from setpoint.reporting.plotting import (
 )
 from setpoint.reporting.wording import label
 
-_MOST_ROWS, _MOST_RUNS, _MOST_MODELS, _MOST_SWEEPS = 60, 80, 4, 10
+_MOST_PIPELINES = 60  # whose errors are drawn
+_MOST_RUNS = 80  # that are drawn one by one
+_MOST_MODELS = 4  # whose predictions of those runs are drawn
+_MOST_SWEEPS = 10  # selectors whose errors are drawn against the number of features
 _FARTHEST = 2.0  # times the mean's error, beyond which an axis is cut off
+_COLOURS = {DEFAULT: ORANGE, MEAN: INK}  # of the entries that stand out
 
 
-def _error_axis(compared: Compared, board: Board, largest: float) -> Figure:
-    mean = board.row(MEAN)
-    cut = min(largest, _FARTHEST * mean.scores[compared.by]) if mean else largest
-    return axis(label(METRICS[compared.by], compared.data.unit(board.response)), range=[0, 1.05 * cut or 1])
+def _error_axis(data: Dataset, board: Leaderboard, by: str, largest: float) -> Figure:
+    baseline = board.score_of(MEAN)
+    if baseline:
+        largest = min(largest, _FARTHEST * baseline.scores[by])
+    return axis(label(METRICS[by], data.unit(board.response)), range=[0, 1.05 * largest or 1])
 
 
-def training_against_held_out(compared: Compared, board: Board) -> Figure:
-    rows = [r for i, r in enumerate(board.ranked) if i < _MOST_ROWS or r.entry.name in (DEFAULT, MEAN)][::-1]
-    held, fitted = [r.scores[compared.by] for r in rows], [r.whole.training[compared.by] for r in rows]
-    places, x = list(range(len(rows))), _error_axis(compared, board, max(held + fitted))
-    beyond = np.array(held) > x["range"][1]
-    shown, hover = np.minimum(held, x["range"][1]), {"hoverinfo": "text", "cliponaxis": False}
-    gaps = numbers(np.column_stack([fitted, shown, np.full(len(rows), np.nan)]).ravel())
+def training_against_held_out(data: Dataset, board: Leaderboard, by: str) -> Figure:
+    """Return a line for each pipeline from its training error to its held-out error, the best on top."""
+    scores = [
+        score for place, score in enumerate(board.ranked) if place < _MOST_PIPELINES or score.entry.name in _COLOURS
+    ]
+    scores.reverse()
+    held_out = [score.scores[by] for score in scores]
+    training = [score.whole.training[by] for score in scores]
+    places = list(range(len(scores)))
+    x_axis = _error_axis(data, board, by, max(held_out + training))
+    _, cut_off = x_axis["range"]
+    within_axis = np.minimum(held_out, cut_off)
+
+    breaks = np.full(len(scores), np.nan)
+    line_ends = numbers(np.column_stack([training, within_axis, breaks]).ravel())
+    open_marker = {"color": GREY, "symbol": "circle-open", "size": 7}
     marker = {
-        "color": [ORANGE if r.entry.name == DEFAULT else INK if r.entry.name == MEAN else BLUE for r in rows],
-        "symbol": np.where(beyond, "triangle-right", "circle").tolist(),
+        "color": [_COLOURS.get(score.entry.name, BLUE) for score in scores],
+        "symbol": ["triangle-right" if error > cut_off else "circle" for error in held_out],
         "size": 9,
     }
+    hover_texts = [f"{error:.4g}" for error in held_out]
     traces = [
-        line(gaps, np.repeat(places, 3).tolist(), "", "#d5dae0", showlegend=False, hoverinfo="skip"),
-        points(numbers(fitted), places, "training", {"color": GREY, "symbol": "circle-open", "size": 7}, hoverinfo="x"),
-        points(numbers(shown), places, "held out", marker, text=[f"{value:.4g}" for value in held], **hover),
+        line(line_ends, np.repeat(places, 3).tolist(), "", "#d5dae0", showlegend=False, hoverinfo="skip"),
+        points(numbers(training), places, "training", open_marker, hoverinfo="x"),
+        points(numbers(within_axis), places, "held out", marker, text=hover_texts, hoverinfo="text", cliponaxis=False),
     ]
-    ticks = {"tickvals": places, "ticktext": [text(r.entry.name, 62) + " " for r in rows], "tickfont": {"size": 11}}
-    y = axis("", showgrid=False, range=[-0.7, len(rows) - 0.3], **ticks)
-    return figure(traces, x, y, 100 + 18 * len(rows), **LEGEND)
-
-
-def ablation_bars(compared: Compared, board: Board, ablation: Ablation) -> Figure:
-    steps = [(i, step) for i, family in enumerate(ablation) for step in family]
-    traces = []
-    for k, variant in enumerate(
-        dict.fromkeys(step.variant for family in sorted(ablation, key=len)[::-1] for step in family)
-    ):
-        places, errors = zip(*((i, s.row.scores[compared.by]) for i, s in steps if s.variant == variant), strict=True)
-        name, marker = VARIANTS.get(variant, variant), {"color": PALETTE[k]}
-        traces.append(
-            {"type": "bar", "x": places, "y": numbers(errors), "name": name, "marker": marker, "hoverinfo": "y+name"}
-        )
-    names = [text(family[0].row.entry.base, 20) for family in ablation]
-    x = axis("", tickvals=list(range(len(names))), ticktext=names, showgrid=False)
-    y = _error_axis(compared, board, max(step.row.scores[compared.by] for _, step in steps))
-    return figure(traces, x, y, 260, **LEGEND)
-
-
-def run_by_run(data: Dataset, board: Board) -> Figure:
-    """The default, the study's own pipelines and then the leaders."""
-    shown = slice(None, None, (len(board.rows) - 1) // _MOST_RUNS + 1)
-    rows = [row for row in board.ranked if row.entry.name != MEAN]
-    rows.sort(
-        key=lambda row: (
-            row.entry.name != DEFAULT,
-            row is not board.ranked[0],
-            row.entry.base not in declared_pipelines(data),
-        )
+    y_axis = axis(
+        "",
+        showgrid=False,
+        range=[-0.7, len(scores) - 0.3],
+        tickvals=places,
+        ticktext=[text(score.entry.name, 62) + " " for score in scores],
+        tickfont={"size": 11},
     )
+    return figure(traces, x_axis, y_axis, 100 + 18 * len(scores), **LEGEND)
+
+
+def ablation_bars(data: Dataset, board: Leaderboard, by: str, ablation: Ablation) -> Figure:
+    """Return a group of bars for each model, with a bar for the error of each of its variants."""
+    # The fullest family sets the order of the variants.
+    fullest_first = sorted(ablation, key=len)[::-1]
+    errors: dict[str, dict[int, float]] = {step.variant: {} for step in chain(*fullest_first)}
+    for place, family in enumerate(ablation):
+        for step in family:
+            errors[step.variant][place] = step.score.scores[by]
+    traces = []
+    for colour, (variant, by_place) in zip(PALETTE, errors.items(), strict=False):
+        bars = {"type": "bar", "x": list(by_place), "y": numbers(list(by_place.values())), "hoverinfo": "y+name"}
+        traces.append(bars | {"name": VARIANTS.get(variant, variant), "marker": {"color": colour}})
+    names = [text(family[0].score.entry.base, 20) for family in ablation]
+    x_axis = axis("", tickvals=list(range(len(names))), ticktext=names, showgrid=False)
+    y_axis = _error_axis(data, board, by, max(step.score.scores[by] for step in chain(*ablation)))
+    return figure(traces, x_axis, y_axis, 260, **LEGEND)
+
+
+def run_by_run(data: Dataset, board: Leaderboard) -> Figure:
+    """Return the measurements beside the held-out predictions of a few pipelines."""
+    declared = declared_pipelines(data)
+
+    def precedence(score: Score) -> tuple[bool, bool, bool]:
+        """The default comes first, then the leader, then the study's own pipelines."""
+        return score.entry.name != DEFAULT, score is not board.ranked[0], score.entry.base not in declared
+
+    scores = sorted((score for score in board.ranked if score.entry.name != MEAN), key=precedence)
+    shown = slice(None, None, (len(board.rows) - 1) // _MOST_RUNS + 1)
     x = data.table.row_numbers(board.rows[shown])
-    traces = [
-        line(
-            x, numbers(row.predicted[shown]), text(row.entry.name, 50), colour, mode="lines+markers", marker={"size": 4}
-        )
-        for row, colour in zip(rows[:_MOST_MODELS], [ORANGE, *PALETTE], strict=False)
-    ]
+    traces = []
+    for score, colour in zip(scores[:_MOST_MODELS], [ORANGE, *PALETTE], strict=False):
+        predicted = numbers(score.predicted[shown])
+        traces.append(line(x, predicted, text(score.entry.name, 50), colour, mode="lines+markers", marker={"size": 4}))
     measured = numbers(data.y[board.response][board.rows[shown]])
     traces.append(points(x, measured, "measured", {"color": INK, "size": 9, "symbol": "diamond"}))
-    return figure(
-        traces, axis("row of the table"), axis(label(board.response, data.unit(board.response))), 340, **LEGEND
-    )
+    y_axis = axis(label(board.response, data.unit(board.response)))
+    return figure(traces, axis("row of the table"), y_axis, 340, **LEGEND)
 
 
-def error_against_features(data: Dataset, board: Board) -> Figure | None:
-    rows = [row for row in board.ranked if len(row.whole.sizes) > 1][:_MOST_SWEEPS]
-    if not rows:
+def error_against_features(data: Dataset, board: Leaderboard) -> Figure | None:
+    """Return each selector's inner error against the number of features, or None if none tried several numbers."""
+    scores = [score for score in board.ranked if len(score.whole.sizes) > 1][:_MOST_SWEEPS]
+    if not scores:
         return None
     traces = []
-    for row, colour in zip(rows, PALETTE, strict=False):
-        sizes, errors, best = row.whole.sizes, numbers(row.whole.errors), int(np.argmin(row.whole.errors))
-        marker = {"size": [12 if i == best else 4 for i in range(len(sizes))], "opacity": 1, "line": {"width": 0}}
-        traces.append(line(sizes, errors, text(row.entry.name, 60), colour, mode="lines+markers", marker=marker))
-    scores = " or ".join(sorted({"MAE" if row.entry.pipeline.score == "mae" else "RMSE" for row in rows}))
-    errors = np.concatenate([row.whole.errors for row in rows])
-    top = min(errors.max(), _FARTHEST * max(min(row.whole.errors) for row in rows))
-    y = axis(label(f"inner {scores}", data.unit(board.response)), range=[0.9 * errors.min(), 1.05 * top])
-    ticks = [digit * 10**power for power in range(5) for digit in (1, 2, 5)]
-    return figure(traces, axis("number of ranked features", type="log", tickvals=ticks), y, 380, **LEGEND)
+    for score, colour in zip(scores, PALETTE, strict=False):
+        sweep = score.whole
+        chosen = int(np.argmin(sweep.errors))
+        marker_sizes = [12 if position == chosen else 4 for position in range(len(sweep.sizes))]
+        marker = {"size": marker_sizes, "opacity": 1, "line": {"width": 0}}
+        name = text(score.entry.name, 60)
+        traces.append(line(sweep.sizes, numbers(sweep.errors), name, colour, mode="lines+markers", marker=marker))
+
+    metrics = " or ".join(sorted({"MAE" if score.entry.pipeline.score == "mae" else "RMSE" for score in scores}))
+    errors = np.concatenate([score.whole.errors for score in scores])
+    worst_choice = max(min(score.whole.errors) for score in scores)
+    top = min(errors.max(), _FARTHEST * worst_choice)
+    y_axis = axis(label(f"inner {metrics}", data.unit(board.response)), range=[0.9 * errors.min(), 1.05 * top])
+    ticks = [digit * 10**power for power, digit in product(range(5), (1, 2, 5))]
+    return figure(traces, axis("number of ranked features", type="log", tickvals=ticks), y_axis, 380, **LEGEND)

@@ -1,17 +1,22 @@
 """A comparison in sentences and rows of text, shared by the terminal and the page."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from setpoint._numerics.validation.metrics import description
-from setpoint._support.names import count, join, rounded
+from setpoint._support.names import count, join, rounded, split_unit
 from setpoint.comparison.ablations import Ablation
-from setpoint.comparison.board import Board, Row
-from setpoint.comparison.comparing import Compared
 from setpoint.comparison.entries import DEFAULT, MEAN
+from setpoint.comparison.leaderboard import Leaderboard, Score
+from setpoint.comparison.single_split import SplitDescription
 from setpoint.data.dataset import Dataset
+from setpoint.fitting.pipelines.recipes import declared_pipelines
+from setpoint.messages import Note
 from setpoint.reporting.document import Grid
 from setpoint.reporting.wording import amount, label
+from setpoint.spec.file import pipeline_text
 
+# The heading of each metric.
 METRICS = {
     "rmse": "RMSE",
     "mae": "MAE",
@@ -22,30 +27,40 @@ METRICS = {
     "aard": "AARD",
     "pap": "PAP",
 }
+MAIN_METRICS = ("rmse", "mae", "r2")  # those that the brief form shows
+# What each use of the materials is called.
 VARIANTS = {"none": "process only", "category": "grade as a category", "raw": "raw material", "pca": "PCA material"}
 SPLIT_CAUTION = (
     "A single split is the weaker evidence: its few runs decide the ranking, and another split may reverse it. "
     "With so few, the KS test can hardly tell the two sets apart, so passing it shows little."
 )
 
-_MOST_NAMED = 8
+_MOST_NAMED = 8  # features
+_ERRORS = ("rmse", "mae", "mse", "mape")  # the metrics that can have any size, and so get significant digits
+_STATISTICS = ["Runs", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max", "IQR", "Skew", "Kurtosis"]
 
 
-def title(data: Dataset, board: Board) -> str:
+def title(data: Dataset, board: Leaderboard) -> str:
+    """Return the response's name with its unit."""
     return label(board.response, data.unit(board.response))
 
 
-def checked_text(board: Board) -> str:
+def checked_text(board: Leaderboard) -> str:
+    """Return how many pipelines were scored, and on which folds."""
     return f"{count(len(board.ranked) - 1, 'pipeline')} and the mean, checked by {board.plan.method}"
 
 
-def headline(compared: Compared, board: Board) -> str:
-    leader, default, winner = board.ranked[0], board.row(DEFAULT), board.winner
+def headline(data: Dataset, board: Leaderboard, by: str) -> str:
+    """Return which model to use for the response, and why."""
+    leader = board.ranked[0]
+    default = board.score_of(DEFAULT)
+    baseline = board.score_of(MEAN)
+    winner = board.winner
+    metric = METRICS[by]
 
-    def error(row: Row) -> str:
-        return amount(rounded(row.scores[compared.by]), compared.data.unit(board.response))
+    def error(score: Score) -> str:
+        return amount(rounded(score.scores[by]), data.unit(board.response))
 
-    metric = METRICS[compared.by]
     if default is None:
         return f"The default model failed. The lowest {metric} is {error(leader)}, of {leader.entry.name}."
     if winner:
@@ -53,10 +68,9 @@ def headline(compared: Compared, board: Board) -> str:
             f"{winner.entry.name} beats the default by more than noise: {metric} {error(winner)} against "
             f"{error(default)}."
         )
-    mean = board.row(MEAN)
-    if default.verdict == "none" and mean and mean.against_leader != "worse":
+    if default.verdict == "none" and baseline and baseline.against_leader != "worse":
         return "Nothing predicts it better than its mean, beyond noise. Add runs or factors rather than models."
-    keep = "Keep" if compared.data.responses[board.response].model == "auto" else "Go back to"
+    keep = "Keep" if data.responses[board.response].model == "auto" else "Go back to"
     if leader is default:
         return f"{keep} the default: it has the lowest {metric}, {error(default)}."
     return (
@@ -65,81 +79,122 @@ def headline(compared: Compared, board: Board) -> str:
     )
 
 
-def _figure(key: str, value: float) -> str:
-    if np.isnan(value):
-        return "–"
-    return (
-        rounded(value, abs(value) / 10) if key in ("rmse", "mae", "mse", "mape") or abs(value) > 99 else f"{value:.3f}"
-    )
+def study_file_lines(data: Dataset, response: str, score: Score) -> str:
+    """Return the lines of a study file that give the response this pipeline."""
+    entry = score.entry
+    declared = declared_pipelines(data)
+    if entry.pipeline == declared.get(entry.base) or entry.name == entry.base:
+        return pipeline_text(response, entry.base, None)
+    stem = f"{split_unit(response)[0]}-model"
+    name = stem
+    number = 1
+    while name in declared:
+        number += 1
+        name = f"{stem}-{number}"
+    return pipeline_text(response, name, entry.pipeline)
 
 
-def leaderboard(rows: list[Row], keys: list[str], *, leader: bool) -> Grid:
-    grid = [["Pipeline", "Trust", *(METRICS[key] for key in keys), "Against default", *["Against leader"] * leader]]
-    for row in rows:
-        figures = [_figure(key, row.scores[key]) for key in keys]
-        grid.append([row.entry.name, row.verdict, *figures, row.against_default, *[row.against_leader] * leader])
+def _metric_texts(values: dict[str, float], metrics: Sequence[str]) -> list[str]:
+    texts = []
+    for metric in metrics:
+        value = values[metric]
+        if np.isnan(value):
+            texts.append("–")
+        elif metric in _ERRORS or abs(value) > 99:
+            texts.append(rounded(value, abs(value) / 10))
+        else:
+            texts.append(f"{value:.3f}")
+    return texts
+
+
+def leaderboard_grid(scores: list[Score], metrics: Sequence[str], *, against_leader: bool) -> Grid:
+    """Return a row for each score, with these metrics and how it stands against the default."""
+    grid = [["Pipeline", "Trust", *(METRICS[metric] for metric in metrics), "Against default", "Against leader"]]
+    for score in scores:
+        figures = _metric_texts(score.scores, metrics)
+        grid.append([score.entry.name, score.verdict, *figures, score.against_default, score.against_leader])
+    return grid if against_leader else [row[:-1] for row in grid]
+
+
+def _kept_text(score: Score, folds: int) -> str:
+    """Return `2 of 459: a·b (9/10), √c (4/10)`: the features kept on all runs, and in how many folds each was too."""
+    features = score.whole.features
+    if not features:
+        return "all"
+    names = features[:_MOST_NAMED]
+    if score.entry.pipeline.selector:
+        size = f"{len(features)} of {score.whole.offered}"
+        names = [f"{name} ({score.kept_in[name]}/{folds})" for name in names]
+    else:
+        size = f"all {len(features)}"
+    if len(features) > _MOST_NAMED:
+        names = [*names, "…"]
+    return f"{size}: {', '.join(names)}"
+
+
+def ablation_grid(ablation: Ablation, board: Leaderboard, by: str) -> Grid:
+    """Return a row for each variant of each model."""
+    grid = [["Model", "Inputs", METRICS[by], "R²", "Against the first", "Features kept"]]
+    for family in ablation:
+        for step in family:
+            entry = step.score.entry
+            model = entry.base if step is family[0] else ""
+            inputs = VARIANTS.get(step.variant, step.variant)
+            if entry.pipeline.selector:
+                inputs += f", by {entry.pipeline.selector}"
+            figures = _metric_texts(step.score.scores, [by, "r2"])
+            grid.append([model, inputs, *figures, step.against_first, _kept_text(step.score, len(board.plan.folds))])
     return grid
 
 
-def kept_text(row: Row, folds: int) -> str:
-    """`2 of 459: a·b (9), √c (4)`, with the number of folds that kept each too."""
-    features, selected = row.whole.features, row.entry.pipeline.selector
-    if not features:
-        return "all"
-    names = [f"{name} ({row.kept_in[name]}/{folds})" if selected else name for name in features[:_MOST_NAMED]]
-    size = f"{len(features)} of {row.whole.offered}" if selected else f"all {len(features)}"
-    return f"{size}: {', '.join(names)}{', …' * (len(features) > _MOST_NAMED)}"
+def choices_grid(board: Leaderboard) -> Grid:
+    """Return what the selectors and tuners chose when they were given all the runs."""
+    rows = []
+    for score in board.ranked:
+        chosen = []
+        if score.entry.pipeline.selector:
+            chosen.append(_kept_text(score, len(board.plan.folds)))
+        if score.whole.tuned:
+            chosen.append(", ".join(f"{name} = {value}" for name, value in score.whole.tuned.items()))
+        if chosen:
+            rows.append([score.entry.name, "; ".join(chosen)])
+    return [["Pipeline", "Chosen on all runs"], *rows] if rows else []
 
 
-def ablation_grid(ablation: Ablation, board: Board, by: str) -> Grid:
-    grid = [["Model", "Inputs", METRICS[by], "R²", "Against the first", "Features kept"]]
-    for steps in ablation:
-        for step in steps:
-            row, selector = step.row, step.row.entry.pipeline.selector
-            inputs = VARIANTS.get(step.variant, step.variant) + (f", by {selector}" if selector else "")
-            figures = [_figure(key, row.scores[key]) for key in (by, "r2")]
-            kept = kept_text(row, len(board.plan.folds))
-            grid.append([row.entry.base * (step is steps[0]), inputs, *figures, step.against_first, kept])
-    return grid if ablation else []
+def split_text(data: Dataset, split: SplitDescription) -> str:
+    """Return which runs the single split held out, and whether they differ from the others."""
+    rows = data.table.rows_text(split.test_rows)
+    return f"Held out: {rows}. KS test against the training runs: D = {split.ks_statistic:.2f}, p = {split.ks_p:.2f}."
 
 
-def choices_grid(board: Board) -> Grid:
-    """What the selectors and tuners chose when given all the runs."""
-    grid = [["Pipeline", "Chosen on all runs"]]
-    for row in board.ranked:
-        chosen = [kept_text(row, len(board.plan.folds))] if row.entry.pipeline.selector else []
-        chosen += [", ".join(f"{name} = {value}" for name, value in row.whole.tuned.items())] * bool(row.whole.tuned)
-        grid += [[row.entry.name, "; ".join(chosen)]] * bool(chosen)
-    return grid if len(grid) > 1 else []
+def split_statistics_grid(split: SplitDescription) -> Grid:
+    """Return the response's descriptive statistics in each set of the single split."""
+    rows = [[name, *map(rounded, statistics.values())] for name, statistics in split.statistics.items()]
+    return [["Set", *_STATISTICS], *rows]
 
 
-def split_facts(data: Dataset, board: Board) -> tuple[dict[str, dict[str, float]], float, float]:
-    """The response in each set, and the two-sample Kolmogorov-Smirnov statistic with its p-value."""
-    from scipy.stats import ks_2samp
-
-    assert board.split
-    y = data.y[board.response]
-    sets = {"training": board.split.train, "test": board.split.test, "all": data.rows(board.response)}
-    test = ks_2samp(y[board.split.train], y[board.split.test])
-    return {name: description(y[rows]) for name, rows in sets.items()}, float(test.statistic), float(test.pvalue)
+def split_scores_grid(board: Leaderboard, by: str, metrics: Sequence[str]) -> Grid:
+    """Return the pipelines in their order on the single split, each with its place across all folds."""
+    places = {score.entry.name: place for place, score in enumerate(board.ranked, start=1)}
+    grid = [["Pipeline", *(METRICS[metric] for metric in metrics), "Place across all folds"]]
+    for score in sorted(board.ranked, key=lambda score: score.split[by]):
+        grid.append([score.entry.name, *_metric_texts(score.split, metrics), str(places[score.entry.name])])
+    return grid
 
 
-def split_parts(compared: Compared, board: Board, keys: list[str]) -> tuple[str, Grid, Grid]:
-    """A sentence, the descriptive statistics and the scores."""
-    assert board.split
-    sets, statistic, p = split_facts(compared.data, board)
-    names = ["Runs", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max", "IQR", "Skew", "Kurtosis"]
-    described = [["Set", *names], *([name, *map(rounded, facts.values())] for name, facts in sets.items())]
-    scores = [["Pipeline", *(METRICS[key] for key in keys), "Place across all folds"]]
-    for place, row in sorted(enumerate(board.ranked, 1), key=lambda pair: pair[1].split[compared.by]):
-        scores.append([row.entry.name, *(_figure(key, row.split[key]) for key in keys), str(place)])
-    held = compared.data.table.rows_text(board.split.test)
-    return f"Held out: {held}. KS test against the training runs: D = {statistic:.2f}, p = {p:.2f}.", described, scores
-
-
-def failure_lines(board: Board) -> list[str]:
-    """Pipelines that failed for one reason share a line."""
-    reasons = dict.fromkeys(board.failures.values())
-    return [
-        f"Not scored: {join(n for n, why in board.failures.items() if why == reason)}. {reason}" for reason in reasons
-    ]
+def failure_notes(board: Leaderboard) -> list[Note]:
+    """Return a caution for each reason why some pipelines have no score."""
+    notes = []
+    for reason in dict.fromkeys(board.failures.values()):
+        names = [name for name, why in board.failures.items() if why == reason]
+        notes.append(
+            Note(
+                f"Not scored: {join(names)}. ",
+                reason,
+                code="pipeline-failed",
+                severity="caution",
+                response=board.response,
+                pipelines=names,
+            )
+        )
+    return notes

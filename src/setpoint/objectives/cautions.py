@@ -6,32 +6,44 @@ import numpy as np
 
 from setpoint._support.names import join, percent, plain, quote, rounded
 from setpoint.fitting.fit import Fit
+from setpoint.messages import Note
 from setpoint.objectives.goals import within
 from setpoint.objectives.objective import Appraisal, Objective
 from setpoint.objectives.surprises import Surprise
 
-_ON_TARGET = 0.02  # of the ramp
+_ON_TARGET = 0.02  # of its ramp: a prediction this near a target reaches it
+_MOST_NAMED = 3  # surprises that get a caution each
 
 
-_MOST_NAMED = 3
-
-
-def unassured_limits(fit: Fit) -> Iterator[str]:
+def unassured_limits(fit: Fit) -> Iterator[Note]:
+    """Yield a caution for each limit on a response that cannot be predicted."""
     for name, response in fit.model.responses.items():
         if response.limited and not fit.model.trusted(name):
             met = within(response, fit.data.y[name][fit.data.rows(name)])
-            yield (
+            yield Note(
                 f"The limit on {quote(name)} ({response.limits_text}) is not assured: these runs cannot predict it. "
-                f"{met.sum():,} of {len(met):,} runs ({percent(float(met.mean()))}) met it."
+                f"{met.sum():,} of {len(met):,} runs ({percent(float(met.mean()))}) met it.",
+                code="limit-not-assured",
+                severity="caution",
+                response=name,
             )
 
 
-def surprise_cautions(fit: Fit, surprises: Sequence[Surprise]) -> Iterator[str]:
+def surprise_cautions(fit: Fit, surprises: Sequence[Surprise]) -> Iterator[Note]:
+    """Yield a caution for each of the first few surprises, and one for the rest together."""
+    table = fit.data.table
     for surprise in surprises[:_MOST_NAMED]:
-        yield _about_surprise(fit, surprise)
+        yield Note(
+            _about_surprise(fit, surprise),
+            code="surprising-run",
+            severity="caution",
+            response=surprise.response,
+            rows=table.row_numbers(surprise.rows),
+        )
     if len(surprises) > _MOST_NAMED:
         rows = np.unique(np.concatenate([surprise.rows for surprise in surprises[_MOST_NAMED:]]))
-        yield f"For the same reason the advice keeps away from {fit.data.table.rows_text(rows)}."
+        text = f"For the same reason the advice keeps away from {table.rows_text(rows)}."
+        yield Note(text, code="surprising-run", severity="caution", rows=table.row_numbers(rows))
 
 
 def _about_surprise(fit: Fit, surprise: Surprise) -> str:
@@ -48,21 +60,24 @@ def _about_surprise(fit: Fit, surprise: Surprise) -> str:
     return f"{text} Repeat that run, to learn whether it was a mishap or the edge of the process."
 
 
-def unreachable(judge: Objective, found: Appraisal) -> Iterator[str]:
-    ramps = {goal.response: abs(goal.best - goal.worst) for goal in judge.goals}
-    for name, means in zip(judge.names, found.means.T, strict=True):
-        response = judge.model.responses[name]
-        limit = f"The limit on {quote(name)} ({judge.declared[name].limits_text})"
-        low, high = float(means.min()), float(means.max())
-        if response.at_least is not None and high < response.at_least and not within(response, means).any():
-            yield _nearest(limit, high)
-        if response.at_most is not None and low > response.at_most and not within(response, means).any():
-            yield _nearest(limit, low)
-        if response.target is not None and name in ramps:
+def unreachable(objective: Objective, searched: Appraisal) -> Iterator[Note]:
+    """Yield a caution for each limit or target that no searched setting is predicted to reach."""
+    ramp_lengths = {goal.response: abs(goal.best - goal.worst) for goal in objective.goals}
+    for name, means in zip(objective.names, searched.means.T, strict=True):
+        response = objective.model.responses[name]
+        if not within(response, means).any():
+            limit = f"The limit on {quote(name)} ({objective.declared[name].limits_text})"
+            if response.at_least is not None and means.max() < response.at_least:
+                yield _out_of_reach("limit-unreachable", limit, name, float(means.max()))
+            if response.at_most is not None and means.min() > response.at_most:
+                yield _out_of_reach("limit-unreachable", limit, name, float(means.min()))
+        if response.target is not None and name in ramp_lengths:
             nearest = float(means[np.abs(means - response.target).argmin()])
-            if abs(nearest - response.target) > _ON_TARGET * ramps[name]:
-                yield _nearest(f"The target for {quote(name)} ({plain(response.target)})", nearest)
+            if abs(nearest - response.target) > _ON_TARGET * ramp_lengths[name]:
+                target = f"The target for {quote(name)} ({plain(response.target)})"
+                yield _out_of_reach("target-unreachable", target, name, nearest)
 
 
-def _nearest(subject: str, value: float) -> str:
-    return f"{subject} is unreachable: the nearest value predicted at any allowed setting is {rounded(value)}."
+def _out_of_reach(code: str, subject: str, response: str, nearest: float) -> Note:
+    text = f"{subject} is unreachable: the nearest value predicted at any allowed setting is {rounded(nearest)}."
+    return Note(text, code=code, severity="caution", response=response, nearest=nearest)

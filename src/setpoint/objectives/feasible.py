@@ -10,35 +10,45 @@ from setpoint.spec.space import Space
 
 LARGEST_GRID = 4_000_000  # settings that are still all predicted
 
-_SAMPLE = 4096
-_STRETCH = 65_536
-_POPULATION = 200
-_GENERATIONS = 100
-_WALK = 150
+_SAMPLE = 4096  # settings that are drawn
+_STRETCH = 65_536  # settings of the grid that are listed at once
+_POPULATION = 200  # of the search for a feasible setting
+_GENERATIONS = 100  # of that search
+_WALK = 150  # steps of the random walk that spreads a sample evenly
 
 
 def enumerable(space: Space, conditions: int = 1) -> bool:
-    """Each setting costs a prediction under each of the noise `conditions`."""
+    """Return whether every setting can be predicted. Each costs a prediction under each of the noise `conditions`."""
     return space.grid_size * conditions <= LARGEST_GRID
 
 
 def feasible_sample(space: Space, runs: Matrix, rng: np.random.Generator, *, even: bool = False) -> Matrix:
-    """Feasible settings among the runs and a random sample, else from a search. Raises InfeasibleError.
+    """Return feasible settings among the runs and a random sample or, if there are none, from a search.
 
     With `even`, they are many, and spread evenly however small the feasible region is.
+
+    Raises:
+        InfeasibleError: If no setting is feasible.
     """
     runs = runs[rng.permutation(len(runs))[:_SAMPLE]]
-    runs = np.where(np.isnan(runs), np.nanmedian(np.vstack([runs, space.grid(0, 1)]), axis=0), runs)
-    tried = np.vstack([space.snap(runs), space.at(space.evened(_random_positions(space, rng)))])
+    typical = np.nanmedian(np.vstack([runs, space.grid(0, 1)]), axis=0)
+    runs = np.where(np.isnan(runs), typical, runs)
+    at_random = space.at(space.evened(_random_positions(space, rng)))
+    tried = np.vstack([space.snap(runs), at_random])
     if not space.feasible(tried).any():
         tried = _scan(space) if enumerable(space) else np.vstack([tried, _evolve(space, tried, rng)])
-    if not (feasible := space.feasible(tried)).any():
+    feasible = space.feasible(tried)
+    if not feasible.any():
         raise space.infeasible(tried)
-    return _mixed(space, tried[feasible], rng) if even else tried[feasible]
+    return _spread_evenly(space, tried[feasible], rng) if even else tried[feasible]
 
 
-def _mixed(space: Space, feasible: Matrix, rng: np.random.Generator) -> Matrix:
-    """Walkers take symmetric random steps, and stay put when a step is not feasible: that evens them out."""
+def _spread_evenly(space: Space, feasible: Matrix, rng: np.random.Generator) -> Matrix:
+    """Return an even sample of the feasible settings.
+
+    Where they cannot be listed, walkers start from those known, take symmetric random steps, and stay put when a step
+    is not feasible. That evens them out.
+    """
     has_log_range = any(axis.is_log_range for axis in space.axes)
     if space.grid_size <= _STRETCH:
         grid = space.grid(0, space.grid_size)
@@ -48,12 +58,15 @@ def _mixed(space: Space, feasible: Matrix, rng: np.random.Generator) -> Matrix:
     if not space.constraints and not space.mixture:
         return space.at(space.evened(rng.integers(sizes, size=(_SAMPLE, len(sizes)))))
     walkers = feasible[rng.integers(len(feasible), size=_SAMPLE)]
+    share_moving = max(0.3, min(2 / len(sizes), 0.7))  # of the factors, in each step
     for _ in range(_WALK):
+        # Steps of every size, from a whole axis to a three-hundredth of it, suit regions of every size.
         reach = (sizes * 10 ** rng.uniform(-2.5, 0, (_SAMPLE, 1))).clip(0.6) * (sizes > 1)
-        moving = rng.random(walkers.shape) < max(0.3, min(2 / len(sizes), 0.7))
-        positions = _stepped(space, walkers, rng.normal(size=walkers.shape) * reach * moving)
+        is_moving = rng.random(walkers.shape) < share_moving
+        positions = _stepped(space, walkers, rng.normal(size=walkers.shape) * reach * is_moving)
         moved = space.completed(positions.clip(0, sizes - 1))
-        accepted = ((positions >= 0) & (positions < sizes)).all(axis=1) & space.feasible(moved)
+        is_on_axes = ((positions >= 0) & (positions < sizes)).all(axis=1)
+        accepted = is_on_axes & space.feasible(moved)
         walkers[accepted] = moved[accepted]
     return walkers
 
@@ -79,13 +92,13 @@ def _even_in_logarithm(space: Space, grid: Matrix, rng: np.random.Generator) -> 
 
 
 def _random_positions(space: Space, rng: np.random.Generator) -> Indices:
-    """Uniform, with a fifth of the values on a bound."""
+    """Return random positions along the axes: uniform, but for a fifth that lie on a bound."""
     sizes = np.array([axis.size for axis in space.axes])
     return np.floor(rng.uniform(-0.125, 1.125, (_SAMPLE, len(sizes))) * sizes).clip(0, sizes - 1).astype(np.int64)
 
 
 def _scan(space: Space) -> Matrix:
-    """From each stretch of the grid, the settings closest to meeting each rule and all of them."""
+    """Return, from each stretch of the grid, the settings closest to meeting each rule and all of them."""
     closest = []
     for start in range(0, space.grid_size, _STRETCH):
         settings = space.grid(start, start + _STRETCH)
@@ -95,11 +108,14 @@ def _scan(space: Space) -> Matrix:
 
 
 def _evolve(space: Space, tried: Matrix, rng: np.random.Generator) -> Matrix:
+    """Return the last population of a search that lowers the shortfall from the rules."""
+
     def objective(positions: Matrix) -> tuple[Matrix, Vector]:
         shortfall = space.shortfall(space.at(positions))
         return shortfall[:, None], shortfall
 
-    start = space.positions(tried[np.argsort(space.shortfall(tried), kind="stable")[:_POPULATION]]).astype(float)
+    nearest_first = np.argsort(space.shortfall(tried), kind="stable")
+    start = space.positions(tried[nearest_first[:_POPULATION]]).astype(float)
     box = Box.of_positions([axis.size for axis in space.axes])
     with progress("Looking for a feasible setting", _GENERATIONS) as advance:
         search = optimise(

@@ -1,4 +1,8 @@
-"""Goals as Derringer desirability ramps, and limits as probabilities."""
+"""Goals as Derringer's desirability ramps, and limits as probabilities.
+
+Each goal turns a response's value into a desirability dᵢ, which rises along a straight ramp from 0 at its worst value
+to 1 at its best. The overall desirability is ∏ dᵢ^wᵢ, with weights that add up to 1.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,23 +17,29 @@ from setpoint.spec.declared import Response
 
 ASSURED = 0.8  # the probability with which a recommendation meets the limits
 
-_SHARES = (np.arange(32) + 0.5) / 32
-_CAUTION = 0.25, 0.45
-"""A goal without a ceiling is judged at the value that this share of parts would miss, so that doubt has a cost.
+_EVEN_QUANTILES = (np.arange(32) + 0.5) / 32  # over which a goal with a ceiling is averaged
 
-The first share is for a rough response, whose model is easily led astray, and the second for one that is a polynomial.
-"""
+# A goal without a ceiling is judged at the value that a share of parts would miss, so that doubt has a cost.
+_CAUTION_IF_ROUGH = 0.25  # that share for a rough response, whose model is easily led astray
+_CAUTION_IF_SMOOTH = 0.45  # and for a response that is a polynomial
 
-_ROUNDING = 1e-12
-_COMPUTED_MARGIN = 0.1  # of the range, in place of an RMSE
+_ROUNDING = 1e-12  # a value this little past a limit, relative to their size, is at the limit
+_COMPUTED_MARGIN = 0.1  # of its range: what widens the ramp of a computed response, which has no RMSE
 _IMPOSSIBLE = -1e6  # log-probability of a computed response past its limit
 
 
 @dataclass(frozen=True)
 class Goal:
-    """Desirability rises from 0 at `worst` to 1 at `best`.
+    """One response's ramp, along which desirability rises from 0 at `worst` to 1 at `best`.
 
-    Beyond `best` it falls again for a target, stays at 1 if the user stated `best`, and otherwise goes on rising.
+    Attributes:
+        response: The response's name.
+        worst: The value at which desirability is 0.
+        best: The value at which it is 1.
+        two_sided: Whether `best` is a target, beyond which desirability falls again.
+        weight: The goal's exponent in the overall desirability.
+        has_ceiling: Whether desirability stops at 1, as for a target or where the user stated `best`.
+        caution: Without a ceiling, the share of parts that would miss the value by which a setting is judged.
     """
 
     response: str
@@ -41,13 +51,13 @@ class Goal:
     caution: float = 0.5
 
     def loss(self, values: Floats) -> Floats:
-        """Smaller is better, in the response's own unit."""
+        """Return the values turned so that smaller is better, in the response's own unit."""
         if self.two_sided:
             return np.abs(values - self.best)
         return values if self.best < self.worst else -values
 
     def progress(self, values: Floats) -> Floats:
-        """Desirability before it is cut off at 0 and 1."""
+        """Return the desirability before it is cut off at 0 and 1."""
         if self.two_sided:
             return 1 - np.abs(values - self.best) / abs(self.best - self.worst)
         return (values - self.worst) / (self.best - self.worst)
@@ -59,34 +69,48 @@ class Goal:
     def outcomes(self, forecast: Forecast) -> Matrix:
         """Return the values by which each setting is judged: a row for each of some equally likely outcomes."""
         if self.has_ceiling:
-            return forecast.quantiles(_SHARES)
-        return forecast.quantiles(np.array([self.caution if self.best > self.worst else 1 - self.caution]))
+            return forecast.quantiles(_EVEN_QUANTILES)
+        cautious_share = self.caution if self.best > self.worst else 1 - self.caution
+        return forecast.quantiles(np.array([cautious_share]))
 
 
 def goals_of(fit: Fit, names: list[str]) -> list[Goal]:
-    """Ramps span the observed range widened by one RMSE, unless the study says otherwise. Weights add up to 1."""
-    responses, observed = fit.model.responses, measured(fit)
-    total = sum(responses[name].weight for name in names)
+    """Return the goals of these responses, with weights that add up to 1.
+
+    A ramp spans the observed range, widened by one RMSE at each end, unless the study states its ends.
+    """
+    observed = measured(fit)
+    total_weight = sum(fit.model.responses[name].weight for name in names)
     goals = []
     for name in names:
+        response = fit.model.responses[name]
         values = observed[name][~np.isnan(observed[name])]
         low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-        margin = held_out_error(fit, name) or _COMPUTED_MARGIN * (high - low or abs(high) or 1)
-        response = responses[name]
+        size = high - low or abs(high) or 1  # the first of these that is not zero
+        margin = held_out_error(fit, name) or _COMPUTED_MARGIN * size
         worst, best = _ramp(response, low - margin, high + margin)
         is_target = response.goal == "target"
-        has_ceiling = is_target or response.best is not None
-        goals.append(Goal(name, worst, best, is_target, response.weight / total, has_ceiling, _caution(fit, name)))
+        goal = Goal(
+            name,
+            worst,
+            best,
+            two_sided=is_target,
+            weight=response.weight / total_weight,
+            has_ceiling=is_target or response.best is not None,
+            caution=_caution(fit, name),
+        )
+        goals.append(goal)
     return goals
 
 
 def _caution(fit: Fit, name: str) -> float:
     blend = blend_of(fit.model.fitted[name].predictor) if name in fit.model.fitted else None
-    return float(np.interp(blend.surface_share if blend else 1, [0, 1], _CAUTION))
+    smoothness = blend.surface_share if blend else 1
+    return float(np.interp(smoothness, [0, 1], [_CAUTION_IF_ROUGH, _CAUTION_IF_SMOOTH]))
 
 
 def measured(fit: Fit) -> dict[str, Vector]:
-    """Every response in every run, outliers emptied and computed responses worked out."""
+    """Return every response in every run, with outliers emptied and computed responses worked out."""
     values = {name: y.copy() for name, y in fit.data.y.items()}
     for name in fit.model.fitted:
         values[name][fit.outliers(name)] = np.nan
@@ -95,21 +119,35 @@ def measured(fit: Fit) -> dict[str, Vector]:
 
 def held_out_error(fit: Fit, name: str) -> float:
     """Return the RMSE of the runs that are no outliers, or 0 for a response that was not validated."""
-    if (held := fit.held_out.get(name)) is None:
+    held_out = fit.held_out.get(name)
+    if held_out is None:
         return 0.0
-    errors = (fit.data.y[name][held.rows] - held.predicted)[~np.isin(held.rows, fit.outliers(name))]
-    return float(np.sqrt(np.mean(errors**2)))
+    errors = fit.data.y[name][held_out.rows] - held_out.predicted
+    is_ordinary = ~np.isin(held_out.rows, fit.outliers(name))
+    return float(np.sqrt(np.mean(errors[is_ordinary] ** 2)))
 
 
 def _ramp(response: Response, low: float, high: float) -> tuple[float, float]:
-    worst, best = response.worst, response.best
-    if (target := response.target) is not None:
-        return (max(low, high, key=lambda end: abs(end - target)) if worst is None else worst), target
-    start, end = (low, high) if response.goal == "maximize" else (high, low)
+    """Return the worst and the best value. What the study does not state comes from the range `low` to `high`."""
+    worst = response.worst
+    best = response.best
+    target = response.target
+    if target is not None:
+        if worst is None:
+            worst = max(low, high, key=lambda end: abs(end - target))
+        return worst, target
+
+    poor_end, good_end = (low, high) if response.goal == "maximize" else (high, low)
+    climb = good_end - poor_end
+    # If a stated end lies beyond the far end of the range, the ramp keeps the range's length and moves there.
     if worst is None:
-        worst = start if best is None or (best - start) * (end - start) > 0 else best - (end - start)
+        worst = poor_end
+        if best is not None and (best - poor_end) * climb <= 0:
+            worst = best - climb
     if best is None:
-        best = end if (end - worst) * (end - start) > 0 else worst + (end - start)
+        best = good_end
+        if (good_end - worst) * climb <= 0:
+            best = worst + climb
     return worst, best
 
 
@@ -119,7 +157,7 @@ def expected_desirability(goals: list[Goal], outcomes: Mapping[str, Matrix]) -> 
 
 
 def overshoot(response: Response, values: Vector) -> Vector:
-    """How far each value is past a limit, as a share of their size: zero within the limits."""
+    """Return how far each value is past a limit, as a share of their size. It is zero within the limits."""
     total = np.zeros(len(values))
     for limit, sign in ((response.at_least, -1), (response.at_most, 1)):
         if limit is not None:
@@ -129,14 +167,22 @@ def overshoot(response: Response, values: Vector) -> Vector:
 
 
 def within(response: Response, values: Vector) -> Mask:
+    """Return which values meet the response's limits."""
     return overshoot(response, values) == 0
 
 
 def log_chance(response: Response, forecast: Forecast) -> Vector:
-    """The log-probability that one run meets the response's limits. A computed one without a value does not."""
+    """Return the logarithm of the chance that one run meets the response's limits.
+
+    A computed response is exact, so it meets them or does not; one without a value does not. Its log-chance falls on
+    past the limit, so that a search can find its way back.
+    """
     with np.errstate(invalid="ignore"):
-        chance = forecast.log_chance(response.at_least, response.at_most)
-    past = np.nan_to_num(overshoot(response, forecast.mean), nan=1.0)
+        if_uncertain = forecast.log_chance(response.at_least, response.at_most)
     if forecast.bounds is not None:
-        chance[within(response, forecast.bounds[0]) & within(response, forecast.bounds[1])] = 0
-    return np.where(forecast.variance > 0, chance, np.where(past == 0, 0, _IMPOSSIBLE * (1 + past)))
+        lowest, highest = forecast.bounds
+        cannot_fail = within(response, lowest) & within(response, highest)
+        if_uncertain[cannot_fail] = 0
+    past = np.nan_to_num(overshoot(response, forecast.mean), nan=1.0)
+    if_exact = np.where(past == 0, 0, _IMPOSSIBLE * (1 + past))
+    return np.where(forecast.variance > 0, if_uncertain, if_exact)

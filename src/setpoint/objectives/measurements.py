@@ -11,8 +11,8 @@ from setpoint.fitting.fit import Fit
 from setpoint.fitting.quick import blend_of
 from setpoint.objectives.goals import within
 
-_SAME = 1e-9  # of a factor's range
-_SEVERAL = 3
+_SAME = 1e-9  # of a factor's range, within which two settings are the same
+_SEVERAL = 3  # earlier repeats that outvote an outlier
 _SLIP = 5  # a result this many times larger or smaller than expected is likelier to be mistyped than true
 
 
@@ -22,10 +22,12 @@ def standing_values(fit: Fit, name: str) -> Vector:
     That takes one later repeat, or several earlier ones, all of them ordinary and within the limits. A run at another
     value of a noise factor is no repeat, but one in another block is.
     """
-    data, values = fit.data, fit.data.y[name].copy()
+    data = fit.data
+    values = data.y[name].copy()
     outliers = fit.outliers(name)
     ordinary = np.setdiff1d(data.rows(name), outliers)
-    conditions = identify(data.x[:, [j for j, factor in enumerate(data.space.names) if factor != data.space.block]])
+    all_but_block = [j for j, factor in enumerate(data.space.names) if factor != data.space.block]
+    conditions = identify(data.x[:, all_but_block])
     for row in outliers:
         repeats = ordinary[conditions[ordinary] == conditions[row]]
         are_enough = (data.order[repeats] > data.order[row]).any() or len(repeats) >= _SEVERAL
@@ -44,28 +46,36 @@ class Measurements:
     """
 
     projection: Vector  # turns a setting into one number, by which it is looked up
-    keys: Vector  # sorted
+    keys: Vector  # that number for each tested setting, in order
     means: dict[str, Vector]
     real_shares: dict[str, Vector]  # of each mean's departure from the prediction, what another run would show too
 
     @classmethod
     def of(cls, fit: Fit, names: list[str]) -> "Measurements":
-        data, space = fit.data, fit.data.space
+        """Collect the results of those of these responses that have the default model."""
+        data = fit.data
         spans = np.nanmax(data.x, axis=0) - np.nanmin(data.x, axis=0)
         projection = np.random.default_rng(0).uniform(1, 2, len(spans)) / np.where(spans > 0, spans, 1)
         keys = filled_means_by(data.settings, data.x @ projection)
         order = np.argsort(keys)
         # A run was made at one value of each noise factor and with no drift, and says little about their average.
-        is_exact = not space.where("noise") and not any(axis.tolerance for axis in space.axes)
-        means, real_shares = {}, {}
+        if data.space.where("noise") or any(axis.tolerance for axis in data.space.axes):
+            return cls(projection, keys[order], {}, {})
+
+        means = {}
+        real_shares = {}
         for name in names:
-            if is_exact and name in fit.model.fitted and (blend := blend_of(fit.model.fitted[name].predictor)):
-                measured = filled_means_by(data.settings, standing_values(fit, name))
-                shares = np.full(len(measured), blend.real_share)
-                for row in fit.outliers(name):
-                    if measured[data.settings[row]] == data.y[name][row]:
-                        shares[data.settings[row]] = _is_a_peak(fit, name, row)
-                means[name], real_shares[name] = measured[order], shares[order]
+            blend = blend_of(fit.model.fitted[name].predictor) if name in fit.model.fitted else None
+            if blend is None:
+                continue
+            measured = filled_means_by(data.settings, standing_values(fit, name))
+            shares = np.full(len(measured), blend.real_share)
+            for row in fit.outliers(name):
+                stands_alone = measured[data.settings[row]] == data.y[name][row]
+                if stands_alone:
+                    shares[data.settings[row]] = _is_a_peak(fit, name, row)
+            means[name] = measured[order]
+            real_shares[name] = shares[order]
         return cls(projection, keys[order], means, real_shares)
 
     def corrected(self, name: str, settings: Matrix, outcomes: Matrix) -> Matrix:
@@ -73,14 +83,16 @@ class Measurements:
         if name not in self.means:
             return outcomes
         keys = settings @ self.projection
-        at = np.searchsorted(self.keys, keys - _SAME).clip(max=len(self.keys) - 1)
-        measured = np.where(np.abs(self.keys[at] - keys) <= _SAME, self.means[name][at], np.nan)
-        return outcomes + self.real_shares[name][at] * np.nan_to_num(measured - outcomes)
+        nearest = np.searchsorted(self.keys, keys - _SAME).clip(max=len(self.keys) - 1)
+        was_tested = np.abs(self.keys[nearest] - keys) <= _SAME
+        measured = np.where(was_tested, self.means[name][nearest], np.nan)
+        return outcomes + self.real_shares[name][nearest] * np.nan_to_num(measured - outcomes)
 
 
 def _is_a_peak(fit: Fit, name: str, row: int) -> bool:
     """Return whether an outlier goes the way that the runs around it lean, and is no slip of a decimal point."""
-    rows, measured = fit.data.rows(name), fit.data.y[name][row]
+    rows = fit.data.rows(name)
+    measured = fit.data.y[name][row]
     typical = np.median(fit.data.y[name][rows])
     predicted = fit.model.forecasts(fit.data.x[[row]], only=[name])[name].mean[0]
     is_slip = measured * predicted > 0 and not 1 / _SLIP < measured / predicted < _SLIP

@@ -1,4 +1,14 @@
-"""How good each of a batch of settings is."""
+"""The objective of every search: how good each of a batch of settings is.
+
+Settings are ranked first by their distance from the tested region, and then by merit:
+
+    merit = expected desirability               where the limits are assured
+          = log(chance of meeting the limits)   where they are not, which is negative
+          = less still, by how far the means    where that chance is hopeless
+            are from the limits
+
+Both desirability and chance are averaged over the factors' drift, so a plateau beats a sharp peak.
+"""
 
 import math
 from collections.abc import Sequence
@@ -19,48 +29,81 @@ from setpoint.objectives.measurements import Measurements
 from setpoint.objectives.surprises import Surprises
 from setpoint.spec.declared import Response
 
-INSIDE, INSIDE_BUT_FOR_GIVEN, OUTSIDE, NEAR_FAILURE = range(4)
-_DRIFTS = 8  # offsets over which the search averages
-_STATED_DRIFTS = 1024  # and over which every chance that is shown is averaged
-_ROWS_AT_ONCE = 65_536
+# How far a setting is from the tested region, nearest first.
+INSIDE = 0
+INSIDE_BUT_FOR_GIVEN = 1  # only a given factor is at an untested value, and no setting can mend that
+OUTSIDE = 2
+NEAR_FAILURE = 3
+
 HOPELESS = 0.01  # a chance below this says more about the tails than about the setting
+
+_DRIFTS = 8  # offsets over which the search averages
+_STATED_DRIFTS = 1024  # offsets over which every chance that is shown is averaged
+_ROWS_AT_ONCE = 65_536  # that are predicted together
+_TIE_BREAK = 1e-6  # the weight of a term that only decides between settings that are otherwise equal
 
 
 @dataclass(frozen=True)
 class Appraisal:
-    """A row for each setting."""
+    """What the objective makes of a batch of settings. Every array has a row for each setting.
+
+    Attributes:
+        settings: The settings.
+        means: The predictions, with a column for each of `Objective.names`.
+        losses: The same so that smaller is better, with a column for each goal.
+        desirability: The expected desirability or, without goals, the chance of meeting the limits.
+        log_chance: The logarithm of the chance of meeting every limit that can be predicted.
+        merit: The one number by which settings at the same distance are ranked.
+        distance: How far each is from the tested region, from `INSIDE` to `NEAR_FAILURE`.
+    """
 
     settings: Matrix
-    means: Matrix  # a column for each of `Judge.names`
-    losses: Matrix  # a column for each goal
+    means: Matrix
+    losses: Matrix
     desirability: Vector
-    log_chance: Vector  # of meeting every limit that can be predicted
+    log_chance: Vector
     merit: Vector
-    distance: Indices  # from the tested region: INSIDE to NEAR_FAILURE
+    distance: Indices
 
     def take(self, rows: Indices | Mask) -> "Appraisal":
+        """Return the appraisal of some of the settings."""
         return Appraisal(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @staticmethod
     def join(parts: Sequence["Appraisal"]) -> "Appraisal":
-        return Appraisal(
-            *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Appraisal))
-        )
+        """Return several appraisals as one."""
+        names = [field.name for field in fields(Appraisal)]
+        return Appraisal(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})
 
     def ranking(self) -> Indices:
-        """Best first: nearness to the tested region outranks merit."""
+        """Return the rows in order, the best first. Nearness to the tested region outranks merit."""
         return np.lexsort((-self.merit, self.distance))
 
 
 @dataclass(frozen=True)
 class Objective:
-    model: Model  # its limits on whole numbers lie halfway to the first that fails
-    declared: dict[str, Response]  # with the limits as the user wrote them
+    """A study's goals and limits as a function of the setting. Calling it appraises a batch of settings.
+
+    Attributes:
+        model: The models. Their limits on whole numbers lie halfway to the first number that fails.
+        declared: The responses, with the limits as the user wrote them.
+        goals: The goals that steer the choice.
+        limits: The responses that have limits and can be predicted.
+        dial_regions: The tested region, given factors aside.
+        scatter: The standard deviation of each measured response over all the runs.
+        failures: The neighbourhood of the runs that are marked failed, if there are any.
+        surprises: The runs that came out far worse than predicted.
+        measurements: What was measured at the tested settings.
+        drift: The offsets over which a search averages.
+    """
+
+    model: Model
+    declared: dict[str, Response]
     goals: list[Goal]
     limits: list[str]
-    dial_regions: tuple[Region, ...]  # the tested region, given factors aside
-    scatter: dict[str, float]  # of each measured response
-    failures: Failures | None  # the runs marked failed
+    dial_regions: tuple[Region, ...]
+    scatter: dict[str, float]
+    failures: Failures | None
     surprises: Surprises
     measurements: Measurements
     drift: Drift
@@ -72,6 +115,7 @@ class Objective:
 
     @cached_property
     def stated_drift(self) -> Drift:
+        """The larger sample of the drift, for chances that are shown."""
         return Drift.of(self.model.space, _STATED_DRIFTS)
 
     def stated_log_chance(self, settings: Matrix, limits: list[str] | None = None) -> Vector:
@@ -79,43 +123,49 @@ class Objective:
 
         Every chance that a user is shown comes from here, so that one setting has one chance.
         """
-        chunks = np.array_split(settings, len(settings) * len(self.stated_drift.offsets) // _ROWS_AT_ONCE + 1)
+        rows_to_predict = len(settings) * len(self.stated_drift.offsets)
+        chunks = np.array_split(settings, rows_to_predict // _ROWS_AT_ONCE + 1)
         return np.concatenate([self.log_chance(chunk, self.stated_drift, limits) for chunk in chunks])
 
     def log_chance(self, settings: Matrix, drift: Drift, limits: list[str] | None = None) -> Vector:
-        """Return the same, averaged over any sample of the drift."""
+        """Return what `stated_log_chance` does, but averaged over this sample of the drift."""
         limits = self.limits if limits is None else limits
         return self._log_chance(settings, drift, self.model.forecasts(drift(settings), only=limits), limits)
 
-    def _log_chance(self, settings: Matrix, drift: Drift, felt: dict[str, Forecast], limits: list[str]) -> Vector:
-        return drift.log_in_spec(self.model, felt, limits) + self.surprises.log_chance_clear(settings, limits)
+    def _log_chance(self, settings: Matrix, drift: Drift, drifted: dict[str, Forecast], limits: list[str]) -> Vector:
+        return drift.log_in_spec(self.model, drifted, limits) + self.surprises.log_chance_clear(settings, limits)
 
     def near_failure(self, settings: Matrix) -> Mask:
         """Return whether each setting is nearer to a run that failed, or was a bad surprise, than to any other."""
         near = self.surprises.near(settings)
-        return near | self.failures.near(settings) if self.failures else near
+        if self.failures:
+            near = near | self.failures.near(settings)
+        return near
 
     def __call__(self, settings: Matrix) -> Appraisal:
-        """Merit is the expected desirability where the limits are assured. Elsewhere it is negative: the log-chance of
-        meeting them or, where that is hopeless, how far off the means are. Where desirability is flat, at 0 or 1, the
-        ramps carried on break the tie. Both are averaged over the factors' drift, so a plateau beats a sharp peak.
-        """
+        """Appraise the settings. The module's docstring defines their merit."""
         forecasts = self.model.forecasts(settings, only=self.names)
-        felt = self.model.forecasts(self.drift(settings), only=self.names) if self.drift else forecasts
-        chance, progress = self._log_chance(settings, self.drift, felt, self.limits), np.zeros(len(settings))
-        losses = np.empty((len(settings), len(self.goals)))
-        for k, goal in enumerate(self.goals):
-            losses[:, k] = goal.loss(forecasts[goal.response].mean)
-            progress += goal.weight * goal.progress(forecasts[goal.response].mean)
-        desirability = self._desirability(settings, felt) if self.goals else np.exp(chance)
-        worth = desirability + 1e-6 * (2 + np.arctan(progress))
-        merit = np.where(chance >= np.log(ASSURED), worth, self._nearness(chance, forecasts) + 1e-6 * worth)
-        means = np.column_stack([forecasts[name].mean for name in self.names])
-        return Appraisal(settings, means, losses, desirability, chance, merit, self._distance(settings))
+        drifted = self.model.forecasts(self.drift(settings), only=self.names) if self.drift else forecasts
+        log_chance = self._log_chance(settings, self.drift, drifted, self.limits)
+        desirability = self._desirability(settings, drifted) if self.goals else np.exp(log_chance)
 
-    def _desirability(self, settings: Matrix, felt: dict[str, Forecast]) -> Vector:
+        losses = np.empty((len(settings), len(self.goals)))
+        progress = np.zeros(len(settings))
+        for column, goal in enumerate(self.goals):
+            mean = forecasts[goal.response].mean
+            losses[:, column] = goal.loss(mean)
+            progress += goal.weight * goal.progress(mean)
+
+        # Where desirability is flat, at 0 or 1, the ramps carried on beyond their ends break the tie.
+        merit_if_assured = desirability + _TIE_BREAK * (2 + np.arctan(progress))
+        merit_otherwise = self._nearness_to_limits(log_chance, forecasts) + _TIE_BREAK * merit_if_assured
+        merit = np.where(log_chance >= np.log(ASSURED), merit_if_assured, merit_otherwise)
+        means = np.column_stack([forecasts[name].mean for name in self.names])
+        return Appraisal(settings, means, losses, desirability, log_chance, merit, self._distance(settings))
+
+    def _desirability(self, settings: Matrix, drifted: dict[str, Forecast]) -> Vector:
         outcomes = {
-            goal.response: self.measurements.corrected(goal.response, settings, goal.outcomes(felt[goal.response]))
+            goal.response: self.measurements.corrected(goal.response, settings, goal.outcomes(drifted[goal.response]))
             for goal in self.goals
         }
         return self.drift.mean(expected_desirability(self.goals, outcomes))
@@ -124,12 +174,16 @@ class Objective:
         """Return the desirability of the predicted means, which makes no allowance for doubt."""
         return np.prod([goal.desirability(means[:, self.names.index(goal.response)]) for goal in self.goals], axis=0)
 
-    def _nearness(self, chance: Vector, forecasts: dict[str, Forecast]) -> Vector:
-        nearness = np.log(HOPELESS) + 1e-3 * chance  # which still outweighs the rest past a computed limit
-        for name in filter(self.scatter.get, self.limits):
-            response, mean = self.model.responses[name], forecasts[name].mean
-            nearness -= np.abs(mean - np.clip(mean, response.at_least, response.at_most)) / self.scatter[name]
-        return np.where(chance < np.log(HOPELESS), nearness, chance)
+    def _nearness_to_limits(self, log_chance: Vector, forecasts: dict[str, Forecast]) -> Vector:
+        """Return the log-chance or, where that is hopeless, a lower value that falls as the means leave the limits."""
+        # Past the limit of a computed response, the log-chance is so low that this part of it outweighs the rest.
+        nearness = np.log(HOPELESS) + 1e-3 * log_chance
+        for name in self.limits:
+            if self.scatter.get(name):
+                response = self.model.responses[name]
+                mean = forecasts[name].mean
+                nearness -= np.abs(mean - np.clip(mean, response.at_least, response.at_most)) / self.scatter[name]
+        return np.where(log_chance < np.log(HOPELESS), nearness, log_chance)
 
     def _distance(self, settings: Matrix) -> Indices:
         outside = self.model.extrapolates(settings)
@@ -143,10 +197,12 @@ class Objective:
 
 
 def objective_of(fit: Fit, *, unproven_goals: bool = False) -> Objective:
-    """Return the judge of a study. Only responses that can be predicted steer, unless `unproven_goals` do too."""
-    model, data = fit.model, fit.data
+    """Return a study's objective. Only responses that can be predicted steer, unless `unproven_goals` do too."""
+    model = fit.model
+    data = fit.data
     aims = [name for name, response in model.responses.items() if response.goal]
-    aims = aims if unproven_goals else list(filter(model.trusted, aims))
+    if not unproven_goals:
+        aims = [name for name in aims if model.trusted(name)]
     return Objective(
         model=replace(model, responses={name: _for_chances(fit, name) for name in model.responses}),
         declared=model.responses,

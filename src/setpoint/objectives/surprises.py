@@ -5,6 +5,7 @@ edge of a cliff, such as a weld that expels. Until a repeat says otherwise, the 
 """
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from setpoint.objectives.measurements import standing_values
 from setpoint.spec.declared import Response
 
 _MAD_TO_SD = 1.4826
+"""A normal distribution's standard deviation, over its median absolute deviation."""
+
 _BEYOND_CHANCE = 2.0
 """A surprise lies this many standard deviations beyond the largest error that so many settings show by chance."""
 
@@ -23,6 +26,8 @@ _FAR_OUT = 2.0
 """It also lies this many standard deviations past the limit."""
 
 _FEWEST_IN_SPEC = 3
+"""So many settings that passed are needed to measure their spread."""
+
 _TRUNCATED = 1.5
 """The settings that passed show only part of the spread, which is this much larger."""
 
@@ -35,6 +40,8 @@ _MOST_SPARSE = 500
 
 @dataclass(frozen=True)
 class Surprise:
+    """One setting at which a response came out far worse than predicted."""
+
     response: str
     rows: Indices  # of the runs that went wrong, all at one setting
     measured: Vector  # in each of them
@@ -43,26 +50,33 @@ class Surprise:
 
 @dataclass(frozen=True)
 class Surprises:
+    """All of a study's surprises, and the neighbourhoods that the advice keeps away from."""
+
     found: tuple[Surprise, ...]
     neighbourhood: Failures | None  # of them all
     cliffs: dict[str, Failures]  # for each limit, of those that broke it
 
     @classmethod
     def of(cls, fit: Fit) -> "Surprises":
+        """Find the surprises of every measured response."""
         data = fit.data
-        found = tuple(surprise for name in fit.model.fitted for surprise in _surprises_in(fit, name))
+        by_response = {name: _surprises_in(fit, name) for name in fit.model.fitted}
 
         def around(surprises: list[Surprise], runs: Indices) -> Failures | None:
             bad = np.isin(data.settings[runs], [data.settings[surprise.rows[0]] for surprise in surprises])
             return Failures.of(data.space, data.x[runs[~bad]], data.x[runs[bad]], given_too=True)
 
         cliffs = {}
-        for name in fit.model.fitted if data.settings.max() < _MOST_SPARSE else ():
-            if cliff := around([s for s in found if s.response == name and s.is_out_of_spec], data.rows(name)):
-                cliffs[name] = cliff
-        return cls(found, around(list(found), np.arange(len(data.x))), cliffs)
+        if data.settings.max() < _MOST_SPARSE:
+            for name, own in by_response.items():
+                cliff = around([surprise for surprise in own if surprise.is_out_of_spec], data.rows(name))
+                if cliff:
+                    cliffs[name] = cliff
+        surprises = list(chain.from_iterable(by_response.values()))
+        return cls(tuple(surprises), around(surprises, np.arange(len(data.x))), cliffs)
 
     def near(self, settings: Matrix) -> Mask:
+        """Return which settings are too near a surprise to be advised."""
         if self.neighbourhood is None:
             return np.zeros(len(settings), dtype=bool)
         return self.neighbourhood.near(settings, _BERTH)
@@ -77,7 +91,8 @@ class Surprises:
 
 
 def _surprises_in(fit: Fit, name: str) -> list[Surprise]:
-    data, response = fit.data, fit.model.responses[name]
+    data = fit.data
+    response = fit.model.responses[name]
     if not (response.goal or response.limited):
         return []
     values = standing_values(fit, name)
@@ -99,17 +114,20 @@ def _surprises_in(fit: Fit, name: str) -> list[Surprise]:
 
 def _from_other_runs(fit: Fit, name: str) -> Vector:
     """Return the held-out prediction of each run or, for a run that has none, the model's own."""
-    data, rows = fit.data, fit.data.rows(name)
-    expected = np.full(len(data.x), np.nan)
-    if held := fit.held_out.get(name):
-        expected[held.rows] = held.predicted
+    rows = fit.data.rows(name)
+    expected = np.full(len(fit.data.x), np.nan)
+    held_out = fit.held_out.get(name)
+    if held_out:
+        expected[held_out.rows] = held_out.predicted
     unchecked = rows[np.isnan(expected[rows])]
     expected[unchecked] = _fitted(fit, name, unchecked)
     return expected
 
 
 def _fitted(fit: Fit, name: str, rows: Indices) -> Vector:
-    return fit.model.forecasts(fit.data.x[rows], averaged=[], only=[name])[name].mean if len(rows) else np.empty(0)
+    if not len(rows):
+        return np.empty(0)
+    return fit.model.forecasts(fit.data.x[rows], averaged=[], only=[name])[name].mean
 
 
 def _is_unexplained_miss(fit: Fit, name: str, measured: Vector, expected: Vector) -> Mask:
@@ -140,7 +158,8 @@ def _is_unexplained_miss(fit: Fit, name: str, measured: Vector, expected: Vector
     fitted = np.full(len(fit.data.x), np.nan)
     fitted[rows] = _fitted(fit, name, rows)
     is_passed = _past_limits(response, filled_means_by(fit.data.settings, fitted)) == 0
-    return is_far_out & (is_unforeseen | is_passed & (errors > largest_by_chance * usual_error))
+    is_smoothed_over = is_passed & (errors > largest_by_chance * usual_error)
+    return is_far_out & (is_unforeseen | is_smoothed_over)
 
 
 def _past_limits(response: Response, values: Vector) -> Vector:
@@ -154,4 +173,5 @@ def _shortfall(response: Response, values: Vector) -> Vector:
     """Return a measure that grows as the values serve the goal worse."""
     if response.target is not None:
         return np.abs(values - response.target)
-    return {"maximize": -1, "minimize": 1}.get(response.goal or "", 0) * values
+    sign = {"maximize": -1, "minimize": 1}.get(response.goal or "", 0)
+    return sign * values

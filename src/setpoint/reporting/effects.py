@@ -9,72 +9,118 @@ from setpoint._numerics.validation.calibration import LEVEL
 from setpoint.fitting.fit import Fit
 from setpoint.spec.space import Space
 
-_BACKGROUND = 200
-_CURVE_POINTS = 41
-_CONTOUR_POINTS = 31
+_BACKGROUND = 200  # runs over which a factor's importance is averaged
+_CURVE_POINTS = 41  # along a curve
+_CONTOUR_POINTS = 31  # along each side of a contour map
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """Predictions as one or two factors move and the others stay. Arrays have an axis for each factor, last first."""
+    """Predictions as one or two factors move and the others stay.
+
+    The predictions and the masks have an axis for each factor that moves, the last factor's first, as a contour map does.
+
+    Attributes:
+        factors: The positions of the factors that move.
+        values: The values that each of them takes.
+        mean: Each response's predictions.
+        low: The lower ends of their intervals.
+        high: The upper ends.
+        settings: A row for each point.
+        outside: Which points lie outside the tested region.
+        allowed: Which points meet the constraints and the mixture's total.
+    """
 
     factors: tuple[int, ...]
     values: tuple[Vector, ...]
     mean: dict[str, Matrix]
     low: dict[str, Matrix]
     high: dict[str, Matrix]
-    settings: Matrix  # a row for each point
-    outside: Mask  # the tested region
-    allowed: Mask  # by the constraints and the mixture
+    settings: Matrix
+    outside: Mask
+    allowed: Mask
 
 
 def importances(fit: Fit, rng: np.random.Generator) -> dict[str, Vector]:
-    """For each response, how far its prediction moves (RMS) when one factor takes another run's value, over √2.
+    """Return, for each response, the standard deviation that is due to each factor, its interactions included.
 
-    That is the standard deviation due to the factor, its interactions included.
+    That is how far the prediction moves (RMS) when the factor takes another run's value, over √2.
     """
-    space, x = fit.model.space, fit.data.x
-    base, donors = (x[np.resize(rng.permutation(len(x)), _BACKGROUND)] for _ in range(2))
-    donors = rng.permutation(donors)
-    batches = [base, *(moved(space, base, [j], donors[:, [j]]) for j in range(len(space.axes)))]
-    found = {}
+    space = fit.model.space
+
+    def some_runs() -> Matrix:
+        return fit.data.x[np.resize(rng.permutation(len(fit.data.x)), _BACKGROUND)]
+
+    base = some_runs()
+    donors = rng.permutation(some_runs())
+    with_one_swapped = [moved(space, base, [j], donors[:, [j]]) for j in range(len(space.axes))]
+    batches = [base, *with_one_swapped]
+    deviations = {}
     for name, forecast in fit.model.forecasts(np.vstack(batches), averaged=[]).items():
         means = forecast.mean.reshape(len(batches), -1)
-        found[name] = np.sqrt(np.mean(np.nan_to_num(means[1:] - means[0]) ** 2, axis=1) / 2)
-    return found
+        changes = np.nan_to_num(means[1:] - means[0])
+        deviations[name] = np.sqrt(np.mean(changes**2, axis=1) / 2)
+    return deviations
 
 
 def sweep(fit: Fit, through: Vector, factors: tuple[int, ...], *, topped_up: bool = False) -> Sweep:
-    """Over the declared and the tested range. With `topped_up`, a mixture's last part alone makes up its total."""
-    model, space = fit.model, fit.model.space
-    values = tuple(_range(fit, j, through[j], _CURVE_POINTS if len(factors) == 1 else _CONTOUR_POINTS) for j in factors)
+    """Move one or two factors over their declared and tested ranges, and predict every response.
+
+    Args:
+        fit: The models and their runs.
+        through: The setting at which the other factors stay.
+        factors: The positions of the factors to move.
+        topped_up: Whether a mixture's last part alone makes up its total. Otherwise the parts keep their proportions.
+    """
+    model = fit.model
+    space = model.space
+    points = _CURVE_POINTS if len(factors) == 1 else _CONTOUR_POINTS
+    values = tuple(_range(fit, j, through[j], points) for j in factors)
     mesh = np.meshgrid(*values)
+    shape = mesh[0].shape
     moves = np.column_stack([column.ravel() for column in mesh])
-    settings = moved(space, np.tile(through, (len(moves), 1)), list(factors), moves)
-    settings = space.with_values(through, list(factors), moves) if topped_up else settings
-    columns = model.columns(settings, LEVEL, [j for j in space.where("noise") if j not in factors])
-    shaped = {name: column.reshape(mesh[0].shape) for name, column in columns.items()}
-    mean, low, high = ({r: shaped[f"{r}_{part}"] for r in model.responses} for part in ("predicted", "low", "high"))
-    allowed = ((space.shortfall(settings) < 1e-9) & (settings[:, space.parts] >= 0).all(axis=1)).reshape(mesh[0].shape)
-    return Sweep(factors, values, mean, low, high, settings, shaped["extrapolates"], allowed)
+    if topped_up:
+        settings = space.with_values(through, list(factors), moves)
+    else:
+        settings = moved(space, np.tile(through, (len(moves), 1)), list(factors), moves)
+
+    averaged = [j for j in space.where("noise") if j not in factors]
+    mean = {}
+    low = {}
+    high = {}
+    for name, forecast in model.forecasts(settings, averaged).items():
+        mean[name] = forecast.mean.reshape(shape)
+        low[name], high[name] = (end.reshape(shape) for end in forecast.interval(LEVEL))
+    outside = model.extrapolates(settings)
+    for j in set(factors) & set(space.where("noise")):
+        least, most = model.noise_ranges.get(space.names[j], (-np.inf, np.inf))
+        outside |= (settings[:, j] < least) | (settings[:, j] > most)
+    allowed = (space.shortfall(settings) < 1e-9) & (settings[:, space.parts] >= 0).all(axis=1)
+    return Sweep(factors, values, mean, low, high, settings, outside.reshape(shape), allowed.reshape(shape))
 
 
 def _range(fit: Fit, j: int, through: float, points: int) -> Vector:
-    axis, tested = fit.model.space.axes[j], fit.data.x[:, j]
+    """Return the values over which a factor moves: its levels, or the span of all that is declared or tested."""
+    axis = fit.model.space.axes[j]
+    tested = fit.data.x[:, j]
     tested = tested[~np.isnan(tested)]
     if axis.labels:
         return np.union1d(tested, axis.levels)
-    ends = [tested.min(), tested.max(), *(() if axis.role == "noise" else (*axis.ends, through))]
+    ends = [tested.min(), tested.max()]
+    if axis.role != "noise":
+        ends += [*axis.ends, through]
     return np.unique(axis.between(np.nanmin(ends), np.nanmax(ends), points))
 
 
 def moved(space: Space, settings: Matrix, factors: list[int], values: Matrix) -> Matrix:
-    """The settings with these factors at these values. In a mixture the other parts keep their proportions."""
+    """Return the settings with these factors at these values. In a mixture the other parts keep their proportions."""
     settings = settings.copy()
     settings[:, factors] = values
-    rest = [j for j in space.parts if j not in factors and space.axes[j].role == "set"]
-    if space.mixture and rest and set(factors) & set(space.parts):
-        left = space.mixture.total - settings[:, [j for j in space.parts if j not in rest]].sum(axis=1, keepdims=True)
-        shares = settings[:, rest] + 1e-12
-        settings[:, rest] = left.clip(0) * shares / shares.sum(axis=1, keepdims=True)
+    free_parts = [j for j in space.parts if j not in factors and space.axes[j].role == "set"]
+    moves_a_part = bool(set(factors) & set(space.parts))
+    if space.mixture and free_parts and moves_a_part:
+        fixed_parts = [j for j in space.parts if j not in free_parts]
+        remainder = space.mixture.total - settings[:, fixed_parts].sum(axis=1, keepdims=True)
+        shares = settings[:, free_parts] + 1e-12  # parts that are all zero share equally
+        settings[:, free_parts] = remainder.clip(0) * shares / shares.sum(axis=1, keepdims=True)
     return settings

@@ -10,7 +10,7 @@ from setpoint.reporting.plotting import Figure, axis, numbers
 from setpoint.reporting.wording import label
 from setpoint.spec.axis import Axis
 
-_MOST_TICKS = 6
+_MOST_TICKS = 6  # on a log axis
 
 
 def factor_axis(factor: Axis, values: Vector, margin: float | None = None) -> Figure:
@@ -51,8 +51,10 @@ def round_log_values(low: float, high: float, most: int) -> list[float]:
 
 
 def round_values(low: float, high: float, most: int) -> list[float]:
-    """The multiples of `round_step` between them."""
+    """Return up to about `most` evenly spaced round values between `low` and `high`."""
     if not 0 < high - low < np.inf:
         return []
     step = round_step(high - low, most)
-    return [float(plain(k * step)) for k in np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1)]
+    first = np.ceil(low / step - 1e-9)
+    last = np.floor(high / step + 1e-9)
+    return [float(plain(multiple * step)) for multiple in np.arange(first, last + 1)]

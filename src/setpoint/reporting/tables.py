@@ -11,43 +11,57 @@ _MOST_UNUSED = 4  # columns with one reason that get a row each
 
 
 def roles_grid(data: Dataset) -> Grid:
+    """Return a row for each column and rule of the study: its role, and what was assumed about it."""
+    space = data.space
     grid = [["Column", "Role", ""]]
-    grid += [
-        [label(axis.name, axis.unit), "block" if axis.name == data.space.block else "factor", axis.describe()]
-        for axis in data.space.axes
-    ]
-    if mixture := data.space.mixture:
-        grid.append(["", "mixture", f"{join(mixture.factors)} add up to {plain(mixture.total)}"])
-    if fused := data.space.materials:
-        grades, parts = fused.grades, "".join(f"{part}; " for part in fused.grades.parts)
-        brought = f"{parts}{join(split_unit(name)[0] for name in grades.properties)} from {grades.source}"
-        grid.append(["", "materials", f"{join(fused.factors)}: {brought}"])
-    grid += [[name, "derived", formula] for name, formula in data.space.derived.items()]
-    grid += [["", "constraint", text] for text in data.space.constraints]
+    for axis in space.axes:
+        role = "block" if axis.name == space.block else "factor"
+        grid.append([label(axis.name, axis.unit), role, axis.describe()])
+    if space.mixture:
+        grid.append(["", "mixture", f"{join(space.mixture.factors)} add up to {plain(space.mixture.total)}"])
+    if space.materials:
+        grades = space.materials.grades
+        parts = "".join(f"{part}; " for part in grades.parts)
+        properties = join(split_unit(name)[0] for name in grades.properties)
+        grid.append(["", "materials", f"{join(space.materials.factors)}: {parts}{properties} from {grades.source}"])
+    grid += [[name, "derived", formula] for name, formula in space.derived.items()]
+    grid += [["", "constraint", text] for text in space.constraints]
     for name, response in data.responses.items():
-        formula = f"; = {response.formula}" if response.formula else ""
-        model = f"; {response.model} model" * (response.model not in (None, "auto"))
-        grid.append([label(name, data.unit(name)), "response", aim(response) + formula + model])
-    for reason in dict.fromkeys(data.binding.unused.values()):
-        columns = [column for column, why in data.binding.unused.items() if why == reason]
+        remark = aim(response)
+        if response.formula:
+            remark += f"; = {response.formula}"
+        if response.model not in (None, "auto"):
+            remark += f"; {response.model} model"
+        grid.append([label(name, data.unit(name)), "response", remark])
+    return grid + _unused_rows(data.binding.unused)
+
+
+def _unused_rows(reasons: dict[str, str]) -> Grid:
+    """Return the rows for columns that are neither factors nor responses. Many with one reason share a row."""
+    rows = []
+    for reason in dict.fromkeys(reasons.values()):
+        columns = [column for column, why in reasons.items() if why == reason]
         if len(columns) > _MOST_UNUSED:
-            grid.append([f"{len(columns)} columns", "not used", f"{reason}: {join(columns)}"])
+            rows.append([f"{len(columns)} columns", "not used", f"{reason}: {join(columns)}"])
+        elif reason in ("group", "unit", "time"):  # these say how the runs depend on each other
+            rows += [[column, reason, ""] for column in columns]
         else:
-            marks = reason in ("group", "unit", "time")
-            grid += [[column, reason, ""] if marks else [column, "not used", reason] for column in columns]
-    return grid
+            rows += [[column, "not used", reason] for column in columns]
+    return rows
 
 
 def trust_grid(fit: Fit) -> Grid:
-    return assessments_grid(
-        {label(name, fit.model.units[name]): f.assessment for name, f in fit.model.fitted.items()}, "Runs"
-    )
+    """Return a row for each measured response, with its verdict and the evidence for it."""
+    model = fit.model
+    assessments = {label(name, model.units[name]): fitted.assessment for name, fitted in model.fitted.items()}
+    return assessments_grid(assessments, "Runs")
 
 
 def assessments_grid(assessments: dict[str, Assessment], noun: str) -> Grid:
+    """Return a row for each assessment, by its title. `noun` heads the column that counts the table's rows."""
     grid = [["Response", "Trust", noun, "RMSE", "In interval", "Evidence"]]
-    for title, a in assessments.items():
-        grid.append(
-            [title, a.verdict, f"{a.rows:,}", rounded(a.rmse, a.rmse), f"{a.inside:,} of {a.checked:,}", a.evidence]
-        )
+    for title, assessment in assessments.items():
+        rmse = rounded(assessment.rmse, assessment.rmse)
+        in_interval = f"{assessment.inside:,} of {assessment.checked:,}"
+        grid.append([title, assessment.verdict, f"{assessment.rows:,}", rmse, in_interval, assessment.evidence])
     return grid

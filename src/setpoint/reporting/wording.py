@@ -9,6 +9,7 @@ from setpoint.fitting.pipelines.fitted import Assembled
 from setpoint.objectives.candidates import Candidate, Estimate
 from setpoint.spec.declared import Response
 
+# What each verdict means.
 MEANINGS = {
     "good": "Predictions can be relied on.",
     "weak": "The signal is real, but rough.",
@@ -17,34 +18,42 @@ MEANINGS = {
 
 
 def label(name: str, unit: str) -> str:
-    """`pressure [N]`."""
+    """Return a name with its unit, such as `pressure [N]`."""
     return f"{split_unit(name)[0]} [{unit}]" if unit else name
 
 
 def amount(text: str, unit: str) -> str:
-    remark = unit in ("", "-") or (len(unit) > 7 and unit.replace(" ", "").isalpha())  # as in "Ra (Experimental)"
-    return text if remark else f"{text} {unit}"
+    """Return a number with its unit. What only looks like a unit, as in `Ra (Experimental)`, is left off."""
+    is_remark = len(unit) > 7 and unit.replace(" ", "").isalpha()
+    if unit in ("", "-") or is_remark:
+        return text
+    return f"{text} {unit}"
 
 
 def size_text(data: Dataset) -> str:
+    """Return `24 runs at 20 settings`."""
     return f"{count(len(data.x), 'run')} at {count(int(data.settings.max()) + 1, 'setting')}"
 
 
 def spread(estimate: Estimate) -> float:
+    """Return the nearer half of an estimate's interval, which says how many digits are worth showing."""
     return min(estimate.mean - estimate.low, estimate.high - estimate.mean)
 
 
 def expected(estimate: Estimate) -> str:
+    """Return the expected value, with no more digits than its interval supports."""
     return rounded(estimate.mean, spread(estimate))
 
 
 def interval(estimate: Estimate) -> str:
+    """Return `4.1 to 5.3`, or `exact` for a computed response."""
     if not estimate.low < estimate.high:
         return "exact"
     return " to ".join(rounded(end, min(spread(estimate), abs(end))) for end in (estimate.low, estimate.high))
 
 
 def aim(response: Response) -> str:
+    """Return a response's goal and limits, such as `minimize, at most 0.4`."""
     goal = f"target {plain(response.target)}" if response.goal == "target" else response.goal
     return ", ".join(filter(None, [goal, response.limits_text])) or "predicted only"
 
@@ -63,12 +72,15 @@ def chance_text(chance: float) -> str:
 
 
 def setting_text(model: Model, candidate: Candidate) -> str:
-    """`pressure 900 N, speed 75 rpm and passes 1`."""
-    axes = [axis for axis in model.space.axes if axis.role == "set"]
-    return join(f"{split_unit(a.name)[0]} {amount(plain(candidate.settings[a.name]), a.unit)}" for a in axes)
+    """Return `pressure 900 N, speed 75 rpm and passes 1`."""
+    dials = [axis for axis in model.space.axes if axis.role == "set"]
+    return join(
+        f"{split_unit(dial.name)[0]} {amount(plain(candidate.settings[dial.name]), dial.unit)}" for dial in dials
+    )
 
 
 def outcome_text(model: Model, candidate: Candidate, names: tuple[str, ...]) -> str:
+    """Return `hardness 940 HV and cost 12` for the named responses or, without names, for all."""
     return join(
         f"{split_unit(name)[0]} {amount(expected(candidate.predictions[name]), model.units[name])}"
         for name in names or model.responses
@@ -76,16 +88,21 @@ def outcome_text(model: Model, candidate: Candidate, names: tuple[str, ...]) -> 
 
 
 def pipelines(model: Model) -> dict[str, Assembled]:
+    """Return the fitted pipeline of each response that has one in place of a built-in model."""
     return {name: fitted.predictor for name, fitted in model.fitted.items() if isinstance(fitted.predictor, Assembled)}
 
 
 def pipeline_lines(model: Model) -> list[str]:
-    """What each pipeline chose when fitted to all the runs."""
+    """Return a sentence on what each pipeline selected and tuned when it was fitted to all the runs."""
     lines = []
     for name, fitted in pipelines(model).items():
-        features = fitted.preparation.names
-        kept = f" It keeps {len(features)} of {count(fitted.offered, 'feature')}: {join(features)}."
-        tuned = f" It is tuned to {join(f'{key} = {value}' for key, value in fitted.tuned.items())}."
-        if fitted.selection or fitted.tuned:
-            lines.append(f"{name}: {fitted.summary}.{kept * bool(fitted.selection)}{tuned * bool(fitted.tuned)}")
+        if not (fitted.selection or fitted.tuned):
+            continue
+        line = f"{name}: {fitted.summary}."
+        if fitted.selection:
+            features = fitted.preparation.names
+            line += f" It keeps {len(features)} of {count(fitted.offered, 'feature')}: {join(features)}."
+        if fitted.tuned:
+            line += f" It is tuned to {join(f'{key} = {value}' for key, value in fitted.tuned.items())}."
+        lines.append(line)
     return lines
