@@ -22,6 +22,7 @@ from setpoint.fitting.learners import Learner, learner, runs_of
 from setpoint.fitting.pipelines.fitted import Assembled
 from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.fitting.pipelines.recipes import libraries
+from setpoint.spec.methods import Pipeline
 
 _LARGEST = 1e150  # a prediction beyond this counts as infinite, since its squared error would overflow
 

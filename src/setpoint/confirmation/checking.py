@@ -14,7 +14,7 @@ from setpoint._numerics.validation.folds import identify
 from setpoint._numerics.validation.scores import means_by
 from setpoint.confirmation.new_runs import NewRuns
 from setpoint.fitting.model import Model
-from setpoint.models.forecast import Forecast
+from setpoint.fitting.protocols import Forecast
 from setpoint.objectives.candidates import Estimate
 from setpoint.objectives.goals import within
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Vector
 from setpoint._numerics.validation.calibration import LEVEL
-from setpoint.models.forecast import Forecast
+from setpoint.fitting.protocols import Forecast
 from setpoint.objectives.objective import Objective
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.fitting.model import Model
-from setpoint.models.forecast import Forecast
+from setpoint.fitting.protocols import Forecast
 from setpoint.objectives.goals import log_chance
 from setpoint.spec.space import Space
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from setpoint._numerics.arrays import Floats, Mask, Matrix, Vector
 from setpoint.fitting.fit import Fit
+from setpoint.fitting.protocols import Forecast
 from setpoint.fitting.quick import blend_of
-from setpoint.models.forecast import Forecast
 from setpoint.spec.declared import Response
 
 ASSURED = 0.8  # the probability with which a recommendation meets the limits

@@ -21,7 +21,7 @@ from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 from setpoint._numerics.terms.region import Region
 from setpoint.fitting.fit import Fit, regions
 from setpoint.fitting.model import Model
-from setpoint.models.forecast import Forecast
+from setpoint.fitting.protocols import Forecast
 from setpoint.objectives.drift import Drift
 from setpoint.objectives.failures import Failures
 from setpoint.objectives.goals import ASSURED, Goal, expected_desirability, goals_of

@@ -18,7 +18,7 @@ _CONTOUR_POINTS = 31  # along each side of a contour map
 class Sweep:
     """Predictions as one or two factors move and the others stay.
 
-    The predictions and the masks have an axis for each factor that moves, the last factor's first, as a contour map does.
+    Predictions and masks have an axis for each factor that moves, the last factor's first, as a contour map does.
 
     Attributes:
         factors: The positions of the factors that move.
@@ -92,9 +92,6 @@ def sweep(fit: Fit, through: Vector, factors: tuple[int, ...], *, topped_up: boo
         mean[name] = forecast.mean.reshape(shape)
         low[name], high[name] = (end.reshape(shape) for end in forecast.interval(LEVEL))
     outside = model.extrapolates(settings)
-    for j in set(factors) & set(space.where("noise")):
-        least, most = model.noise_ranges.get(space.names[j], (-np.inf, np.inf))
-        outside |= (settings[:, j] < least) | (settings[:, j] > most)
     allowed = (space.shortfall(settings) < 1e-9) & (settings[:, space.parts] >= 0).all(axis=1)
     return Sweep(factors, values, mean, low, high, settings, outside.reshape(shape), allowed.reshape(shape))
 
