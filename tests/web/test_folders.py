@@ -102,4 +102,4 @@ def test_a_study_file_finds_tables_whose_names_were_cut(tmp_path):
     project.receive({"study.toml": text, f"{LONG}welds.csv": files["generated-welds.csv"]})
     project.receive({f"{LONG}grades.csv": files["generated-grades.csv"]})
     assert project.problem == ""
-    assert Study.from_file(project.folder.study).grades is not None
+    assert Study.from_file(project.folder.study).source.grades is not None
