@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from setpoint.cooling import air
-from setpoint.cooling.boiling import Curve
-from setpoint.cooling.droplets import fly, sizes, spray_on, stations
-from setpoint.cooling.film import settle
+from setpoint.cooling.boiling import BoilingCurve
+from setpoint.cooling.droplets import fly, jet_stations, size_classes, spray_on
+from setpoint.cooling.film import steady_film
 from setpoint.cooling.hydraulics import ring_flow
-from setpoint.cooling.jet import Parcels, Station, march, stirred
+from setpoint.cooling.jet import Parcels, Station, march, turbulent_air
 from setpoint.cooling.roll import Roll
 from setpoint.cooling.setup import Setup
 
@@ -35,15 +35,15 @@ def test_terminal_speeds_are_those_of_stokes_and_of_gunn_and_kinzers_raindrops(s
 
 
 def test_size_classes_have_the_sauter_mean():
-    assert 1 / np.mean(1 / sizes(6e-4)) == pytest.approx(6e-4)
+    assert 1 / np.mean(1 / size_classes(6e-4)) == pytest.approx(6e-4)
 
 
 @pytest.fixture(scope="module")
 def free_jet():
-    room, none = stirred(np.array(0.01), np.array(300.0), 0.01), Parcels(*np.empty((6, 0)))
+    room, none = turbulent_air(np.array(0.01), np.array(300.0), 0.01), Parcels(*np.empty((6, 0)))
     start = Station(0.0, 0.015, room, none)
     inside = start.centres < 0.005
-    start = start._replace(air=stirred(np.where(inside, 50, 0.01), np.where(inside, 350.0, 300), 7e-4))
+    start = start._replace(air=turbulent_air(np.where(inside, 50, 0.01), np.where(inside, 350.0, 300), 7e-4))
     return list(march(start, room, 0.4, 1.0))
 
 
@@ -66,13 +66,14 @@ def test_a_free_jet_spreads_self_similarly(free_jet):
 
 def test_air_gains_the_momentum_and_heat_that_droplets_lose():
     setup = Setup(air_temperature=350, supply_pressure=1.5)
-    first, *_, last = stations(setup, ring_flow(setup), 0.3)
+    first, *_, last = jet_stations(setup, ring_flow(setup), 0.3)
     slowed, warmed = (
-        first.parcels.flow @ (getattr(last.parcels, n) - getattr(first.parcels, n)) for n in ("axial", "temperature")
+        first.parcels.flow @ (getattr(last.parcels, n) - getattr(first.parcels, n))
+        for n in ("axial_speed", "temperature")
     )
     assert last.flows @ (last.air.speed - first.air.speed[0]) == pytest.approx(-slowed, rel=0.01)
     assert air.SPECIFIC_HEAT * last.flows @ (last.air.temperature - 350) == pytest.approx(-4089.6 * warmed, rel=0.01)
-    assert -slowed > 0.1 * first.parcels.flow @ first.parcels.axial
+    assert -slowed > 0.1 * first.parcels.flow @ first.parcels.axial_speed
 
 
 def test_a_narrow_fast_spray_lands_whole_where_it_is_aimed():
@@ -87,13 +88,15 @@ def test_a_narrow_fast_spray_lands_whole_where_it_is_aimed():
 
 
 def film_on(roll, flux, down, turning=0.0):
-    return settle(roll, flux, 0j * flux, 0 * flux, down, turning, 1000, 1e-3)
+    return steady_film(
+        roll, flux, 0j * flux, 0 * flux, gravity=down, angular_speed=turning, density=1000, viscosity=1e-3
+    )
 
 
 def test_a_film_down_a_wall_has_nusselts_thickness():
     roll = Roll(0.05, 0.05, 0.5, 16, 41, np.eye(3), np.zeros(3))
     flux = np.zeros(roll.areas.shape)
-    flux[:, -1] = 0.05 * 0.05 * roll.turn / roll.areas[:, -1]  # 0.05 kg/s for each metre of the rim
+    flux[:, -1] = 0.05 * 0.05 * roll.angle_step / roll.areas[:, -1]  # 0.05 kg/s for each metre of the rim
     film = film_on(roll, flux, DOWN)
     thickness = (3 * 1e-3 * 0.05 / (1000**2 * 9.80665)) ** (1 / 3)
     assert film.thickness[:, 5] == pytest.approx(thickness, rel=0.005)
@@ -103,7 +106,7 @@ def test_a_film_down_a_wall_has_nusselts_thickness():
 def test_a_film_around_a_level_tube_has_nusselts_thickness():
     roll = Roll(0.1, 0.1, 0.1, 128, 5, np.eye(3), np.zeros(3))
     flux = np.zeros(roll.areas.shape)
-    flux[[1, -1]] = 0.01 / (0.1 * roll.turn)  # on each side of the top
+    flux[[1, -1]] = 0.01 / (0.1 * roll.angle_step)  # on each side of the top
     angles = roll.angles[16:49]
     expected = (3 * 1e-3 * 0.01 / (1000**2 * 9.80665 * np.sin(angles))) ** (1 / 3)
     assert film_on(roll, flux, np.array([-9.80665, 0, 0])).thickness[16:49, 2] == pytest.approx(expected, rel=0.02)
@@ -122,9 +125,13 @@ def test_a_spinning_cone_flings_its_film_outwards():
 def test_the_boiling_curve_has_its_peak_and_its_vapour_film():
     one, wall = np.ones(700), np.linspace(301, 1000, 700)
     flows = {"direct": 5 * one, "wetting": 5 * one, "supply": 1e4 * one, "drying": 0 * one}
-    curve = Curve.of(Setup(), speed=15 * one, size=5e-4, thickness=1e-3 * one, liquid=300 * one, **flows)
+    curve = BoilingCurve.of(
+        Setup(), speed=15 * one, size=5e-4, thickness=1e-3 * one, liquid_temperature=300 * one, **flows
+    )
     flux, volume = curve.flux(wall), 5 / 989.65
-    assert 390 < wall[flux.argmax()] < 430 and 4e6 < flux.max() < 8e6
+    assert 390 < wall[flux.argmax()] < 430
+    assert 4e6 < flux.max() < 8e6
     assert flux[wall > 450].min() == pytest.approx(3.324e6 * volume**0.544 * 15**0.324, rel=0.01)
     assert flux[-1] == pytest.approx(63.25 * (1000 - 296.15) ** 1.691 * volume**0.264 * 5e-4**-0.062, rel=1e-6)
-    assert np.abs(np.diff(flux)).max() < 0.06 * flux.max() and not curve.parts(wall)[1][wall < 373].any()
+    assert np.abs(np.diff(flux)).max() < 0.06 * flux.max()
+    assert not curve.transfer(wall).evaporated[wall < 373].any()

@@ -1,3 +1,4 @@
+import inspect
 import json
 from pathlib import Path
 
@@ -18,11 +19,13 @@ EXAMPLE = EXAMPLES / "roll-cooling"
     "inputs", [{}, {"roll_speed": 120}, {"axial_position": 20, "supply_pressure": 0.02}, {"roll_speed": -4}]
 )
 def test_mass_and_energy_balance(inputs):
-    found = spray_cooling(resolution=0.5, **inputs)
-    assert found.to_dict()["balances"] == pytest.approx({"mass": 1, "energy": 1}, abs=0.01)
-    field = found.fields.temperatures
-    assert field.min() > 300 and field.max() < 762 and found.fields.evaporated > 0
-    assert (found.fields.wall.flow >= -1e-12).all()
+    cooling = spray_cooling(resolution=0.5, **inputs)
+    assert cooling.to_dict()["balances"] == pytest.approx({"mass": 1, "energy": 1}, abs=0.01)
+    field = cooling.fields.temperatures
+    assert field.min() > 300
+    assert field.max() < 762
+    assert cooling.fields.evaporated > 0
+    assert (cooling.fields.wall.flow >= -1e-12).all()
 
 
 def test_a_turning_roll_is_cooled_all_around():
@@ -31,8 +34,9 @@ def test_a_turning_roll_is_cooled_all_around():
 
 
 def test_a_roll_that_the_spray_misses_stays_hot():
-    found = spray_cooling(resolution=0.25, ring_radius=900, cone_angle=10)
-    assert found.outputs["mean_temperature"] == pytest.approx(760) and found.to_dict()["zones"]["dry"] == 1
+    cooling = spray_cooling(resolution=0.25, ring_radius=900, cone_angle=10)
+    assert cooling.outputs["mean_temperature"] == pytest.approx(760)
+    assert cooling.to_dict()["zones"]["dry"] == 1
 
 
 def test_eq_13_gives_the_papers_table_6():
@@ -56,7 +60,8 @@ def test_the_command_writes_the_field_and_agrees_with_the_examples_runs(command)
     shipped = pd.read_csv(EXAMPLE / "simulated-runs.csv").query(
         "hole_diameter == 3 & spray_angle == 6 & axial_position == 60"
     )
-    assert done.status == 0 and record["mean_temperature"] == pytest.approx(shipped["mean_temperature"].item(), abs=0.1)
+    assert done.status == 0
+    assert record["mean_temperature"] == pytest.approx(shipped["mean_temperature"].item(), abs=0.1)
     assert sum(record["histogram"]["shares"]) == pytest.approx(1)
     mesh = meshio.read("results/cooling.vtu")
     fields, (cells,) = mesh.point_data, mesh.cells
@@ -82,6 +87,21 @@ def test_the_command_writes_the_field_and_agrees_with_the_examples_runs(command)
 def test_bad_inputs_are_explained(inputs, words):
     with pytest.raises(SetpointError, match=words):
         spray_cooling(**inputs)
+
+
+def test_the_inputs_are_the_keywords_of_the_call():
+    parameters = inspect.signature(spray_cooling).parameters
+    assert list(parameters) == list(INPUTS)
+    assert parameters["hole_diameter"].default == 2.5
+
+
+def test_the_result_has_what_every_result_has():
+    cooling = spray_cooling(resolution=0.25)
+    assert [note.code for note in cooling.warnings] == ["simulator-not-validated"]
+    assert len(cooling.figures()) == 8
+    assert cooling.figures()["temperature over time"].data[0].y[0] == 760
+    assert str(cooling).splitlines()[2].split()[0] == "mean_temperature"
+    assert "<td>mean_temperature</td>" in cooling._repr_html_()
 
 
 def test_the_manual_lists_every_input():

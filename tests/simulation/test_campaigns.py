@@ -22,10 +22,14 @@ def test_only_empty_responses_are_filled(command, model):
         "Plan\n\nA [mm];B;Gas;Y [N];remark\n1,5;2;argon;;first\n2;2;air;7;\n3;3;air;;=1+1\n1,5;2;argon;;\n"
     )
     done = command(*SIMULATE)
-    found = pd.read_csv("out.csv")
-    assert done.status == 0 and "3 runs: 3 done" in done.text and model() == [1.5, 1.5, 3]
-    assert found["Y [N]"].tolist() == [3, 7, 9, 3] and found["z"].fillna(0).tolist() == [5, 0, 3, 5]
-    assert found["remark"][2] == "'=1+1" and set(found["status"]) == {"done"}
+    filled = pd.read_csv("out.csv")
+    assert done.status == 0
+    assert "3 runs: 3 done" in done.text
+    assert model() == [1.5, 1.5, 3]
+    assert filled["Y [N]"].tolist() == [3, 7, 9, 3]
+    assert filled["z"].fillna(0).tolist() == [5, 0, 3, 5]
+    assert filled["remark"][2] == "'=1+1"
+    assert set(filled["status"]) == {"done"}
     assert "No run is waiting" in command("simulate", "out.csv", "--simulator", "model.py:simulate").text
 
 
@@ -40,15 +44,18 @@ def test_a_design_is_filled_and_run(command, model):
 
 def test_failures_are_marked_with_their_logs_and_the_rest_go_on(model, until):
     plan(1, -1, -2, -3, -4, 2)
-    found = simulate("plan.csv", "model.py:simulate", timeout=2, jobs=2)
-    assert found.sheet["status"].tolist() == ["done", *["failed"] * 4, "done"] and found.sheet["y"].sum() == 3
+    simulation = simulate("plan.csv", "model.py:simulate", timeout=2, jobs=2)
+    assert simulation.sheet["status"].tolist() == ["done", *["failed"] * 4, "done"]
+    assert simulation.sheet["y"].sum() == 3
     for (log, reason), words in zip(
-        found.failures.items(), ("diverged", "signal 11", "longer than 2 s", "finite"), strict=True
+        simulation.failures.items(), ("diverged", "signal 11", "longer than 2 s", "finite"), strict=True
     ):
-        assert words in reason and "solving for" in log.read_text()
+        assert words in reason
+        assert "solving for" in log.read_text()
     child = int(Path("child.txt").read_text())
     until(lambda: not psutil.pid_exists(child) or psutil.Process(child).status() == "zombie")
-    assert simulate("plan.csv", "model.py:simulate").sheet.equals(found.sheet) and len(model()) == 6
+    assert simulate("plan.csv", "model.py:simulate").sheet.equals(simulation.sheet)
+    assert len(model()) == 6
     plan(1, -1)
     simulate("plan.csv", "model.py:simulate", retry=True)
     assert (model().count(-1), model().count(1)) == (2, 1)
@@ -69,7 +76,8 @@ def test_a_killed_campaign_loses_no_finished_run_and_repeats_none(model, until, 
     second = subprocess.Popen(words)
     until(lambda: len(psutil.Process(second.pid).children()) == 2)
     Path("go").touch()
-    assert second.wait() == 0 and model() == sorted([1, 2, 3, 100, 101, *again])
+    assert second.wait() == 0
+    assert model() == sorted([1, 2, 3, 100, 101, *again])
     assert pd.read_csv("out.csv")["y"].tolist() == [1, 2, 100, 101, 3]
 
 
@@ -88,7 +96,8 @@ def test_nothing_of_the_users_is_overwritten(command, model):
     assert "is an input" in command(*SIMULATE[:-1], "plan.csv").text
     assert command(*SIMULATE).status == 0
     Path("out.csv").write_text(edited := Path("out.csv").read_text() + "2,5,9,done,\n")
-    assert "left as it is" in command(*SIMULATE).text and Path("out.csv").read_text() == edited
+    assert "left as it is" in command(*SIMULATE).text
+    assert Path("out.csv").read_text() == edited
 
 
 @pytest.mark.parametrize(
@@ -122,7 +131,8 @@ def test_bad_input_is_refused_before_any_run(model, sheet, options, words):
     Path("plan.csv").write_text(sheet, encoding="utf-8")
     with pytest.raises(SetpointError, match=words):
         simulate("plan.csv", **options)
-    assert not model() and not Path("plan-simulated.csv").exists()
+    assert not model()
+    assert not Path("plan-simulated.csv").exists()
 
 
 @pytest.mark.parametrize(
@@ -178,11 +188,13 @@ def test_a_larger_budget_or_a_retry_keeps_the_runs_so_far(model):
     study, factors = Study(None, {n: {"low": 0, "high": 10} for n in ("a", "b_low")}, {"y": "maximize"}), ["a", "b_low"]
     first = simulate(study, hill, budget=12)
     longer = simulate(study, hill, budget=15)
-    assert longer.tally.kept == len(first.sheet) and first.failures
+    assert longer.tally.kept == len(first.sheet)
+    assert first.failures
     assert longer.sheet[factors][: len(first.sheet)].equals(first.sheet[factors])
     licence.touch()
     again = simulate(study, hill, budget=15, retry=True)
-    assert not again.failures and again.sheet[factors][:14].equals(longer.sheet[factors][:14])
+    assert not again.failures
+    assert again.sheet[factors][:14].equals(longer.sheet[factors][:14])
 
 
 def test_the_budget_goes_only_to_the_studys_responses(model):
@@ -202,7 +214,8 @@ def test_the_same_campaign_twice_at_once(model, until):
         both = [pool.submit(simulate, "plan.csv", "model.py:simulate") for _ in range(2)]
         until(model)
         Path("go").touch()
-        assert [each.result().sheet["y"][0] for each in both] == [100, 100] and model() == [100]
+        assert [each.result().sheet["y"][0] for each in both] == [100, 100]
+        assert model() == [100]
 
 
 def test_the_built_in_simulator(command):
@@ -210,9 +223,9 @@ def test_the_built_in_simulator(command):
         "Hole diameter [mm],spray_angle,axial_position,Mean temperature [K]\n2.5,18,60,\n2.5,18,20,\n"
     )
     assert command("simulate", "plan.csv", "--simulator", "spray-cooling", "--set", "resolution=0.5").status == 0
-    found = pd.read_csv("plan-simulated.csv")
-    assert found["Mean temperature [K]"].tolist() == pytest.approx([387.3, 393.9], abs=10)
-    assert found["heat_transfer_coefficient"][0] > found["heat_transfer_coefficient"][1]
+    filled = pd.read_csv("plan-simulated.csv")
+    assert filled["Mean temperature [K]"].tolist() == pytest.approx([387.3, 393.9], abs=10)
+    assert filled["heat_transfer_coefficient"][0] > filled["heat_transfer_coefficient"][1]
 
 
 def test_the_adaptive_mode_finds_a_peak_checks_it_and_resumes(model):
@@ -222,11 +235,14 @@ def test_the_adaptive_mode_finds_a_peak_checks_it_and_resumes(model):
         return {"y": 100 - (a - 6.5) ** 2 - 2 * (b - 3) ** 2 + 0.3 * a * b}
 
     study = Study(None, {name: {"low": 0, "high": 10, "step": 0.25} for name in "ab"}, {"y": "maximize"})
-    found = simulate(study, hill, budget=16)
-    assert 15 <= len(found.sheet) <= 16 and found.check.simulated["y"] > 0.995 * hill(7, 3.5)["y"]
-    assert found.check.simulated == pytest.approx(hill(**found.check.result.recommendation.settings))
+    simulation = simulate(study, hill, budget=16)
+    assert 15 <= len(simulation.sheet) <= 16
+    assert simulation.check.simulated["y"] > 0.995 * hill(7, 3.5)["y"]
+    assert simulation.check.simulated == pytest.approx(hill(**simulation.check.result.recommendation.settings))
     again = simulate(study, hill, budget=16, jobs=1)
-    assert again.tally.made == 0 and again.sheet.equals(found.sheet) and "Simulated" in str(again)
+    assert again.tally.made == 0
+    assert again.sheet.equals(simulation.sheet)
+    assert "Simulated" in str(again)
 
 
 def test_the_adaptive_mode_stops_if_the_simulator_is_of_no_use(model):

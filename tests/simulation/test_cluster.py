@@ -47,7 +47,8 @@ def test_signals_and_compare_give_what_they_do_here(cluster, trials, tmp_path, m
     for k in range(5):
         np.save(f"{k}.npy", np.random.default_rng(k).normal(size=(3000, 2)))
     address, _, client = cluster
-    assert extract_signals(".", scheduler=address).table.equals(extract_signals(".").table) and tasks_done(client) == 5
+    assert extract_signals(".", scheduler=address).table.equals(extract_signals(".").table)
+    assert tasks_done(client) == 5
     study, options = Study(trials, ["a", "b"], ["strength"]), {"models": "svr,knn", "folds": 3}
     assert study.compare(scheduler=address, **options).leaderboard.equals(study.compare(jobs=1, **options).leaderboard)
     assert tasks_done(client) > 5
@@ -60,9 +61,9 @@ def test_a_campaign_survives_a_worker_being_killed(cluster, model, until):
         until(lambda: sum(a >= 100 for a in model()) == 2)
         workers[0].kill()
         Path("go").touch()
-        found = campaign.result()
+        simulation = campaign.result()
     assert model() == sorted(sheet["a"])
-    assert found.sheet.equals(simulate(sheet, "model.py:simulate", out="here.csv").sheet)
+    assert simulation.sheet.equals(simulate(sheet, "model.py:simulate", out="here.csv").sheet)
 
 
 def test_an_address_that_is_none(model):

@@ -21,10 +21,11 @@ def elsewhere(tmp_path, monkeypatch):
 def test_a_value_is_one_argument_and_never_reaches_a_shell():
     labels = ["two words", "$(touch made); `touch made` && touch made", "{{label}}", "'quoted\""]
     Path("echo.py").write_text(ECHO)
-    found = simulate(
+    filled = simulate(
         pd.DataFrame({"label": labels}), command=f"{Path(sys.executable).as_posix()} echo.py {{{{ label }}}}"
     ).sheet
-    assert found["length"].tolist() == list(map(len, labels)) and set(found["words"]) == {2}
+    assert filled["length"].tolist() == list(map(len, labels))
+    assert set(filled["words"]) == {2}
     assert not list(Path().rglob("made"))
 
 
@@ -36,10 +37,11 @@ def test_a_case_folder_is_filled_in_byte_for_byte():
     Path("case/mesh.bin").write_bytes(b"\0{{speed}}")
     sheet = pd.DataFrame({"Speed [m/min]": [90], "cells": [12], "drag": [None]})
     steps = [[sys.executable, "-c", "print('drag = 7')"], [sys.executable, "-c", "print('step 2\\ndrag = 1.5D-3')"]]
-    found = simulate(sheet, command=steps, templates="case", inputs={"d": 0.1 + 0.2})
+    simulation = simulate(sheet, command=steps, templates="case", inputs={"d": 0.1 + 0.2})
     (folder,) = Path("simulated-runs").glob("0001-*")
     assert (folder / "system/dict").read_bytes() == b"// \xb5m\r\ninlet { U (1.500 0 0); n 0012; d 0.3; }\r\n"
-    assert (folder / "mesh.bin").read_bytes() == b"\0{{speed}}" and found.sheet["drag"][0] == 1.5e-3
+    assert (folder / "mesh.bin").read_bytes() == b"\0{{speed}}"
+    assert simulation.sheet["drag"][0] == 1.5e-3
 
 
 def test_a_solver_that_fails_or_says_nothing(command):
@@ -53,7 +55,9 @@ def test_a_solver_that_fails_or_says_nothing(command):
         "--read",
         "y=:Force",
     )
-    assert done.status == 1 and "ended with status 3" in done.text and "nothing that matches" in done.text
+    assert done.status == 1
+    assert "ended with status 3" in done.text
+    assert "nothing that matches" in done.text
     assert all("residual too high" in log.read_text() for log in Path("plan-simulated-runs").glob("*/setpoint.log"))
 
 
@@ -76,16 +80,16 @@ def test_a_solver_that_fails_or_says_nothing(command):
 def test_the_last_value_is_read_whole_or_not_at_all(printed, read, expected):
     step = [sys.executable, "-c", f"print({printed!r})", "{{a}}"]
     sheet = pd.DataFrame({"a": [1], "force": [None]})
-    found = simulate(sheet, command=[step], read={"force": ":force"} if read else {}).sheet
-    assert expected in found["failure note"][0] if isinstance(expected, str) else found["force"][0] == expected
+    filled = simulate(sheet, command=[step], read={"force": ":force"} if read else {}).sheet
+    assert expected in filled["failure note"][0] if isinstance(expected, str) else filled["force"][0] == expected
 
 
 def test_an_old_result_in_the_template_is_not_taken_for_a_new_one():
     Path("case").mkdir()
     Path("case/job.dat").write_text("force 5")
     step = [sys.executable, "-c", "{{a}} and open('job.dat', 'w').write('force 5')"]
-    found = simulate(pd.DataFrame({"a": [0, 1]}), command=[step], templates="case", read={"y": "job.dat:force"})
-    assert found.sheet["status"].tolist() == ["failed", "done"]
+    simulation = simulate(pd.DataFrame({"a": [0, 1]}), command=[step], templates="case", read={"y": "job.dat:force"})
+    assert simulation.sheet["status"].tolist() == ["failed", "done"]
     Path("job.dat").write_text("another")
     with pytest.raises(SetpointError, match="Two templates"):
         simulate(pd.DataFrame({"a": [0]}), command=[step], templates=["case", "job.dat"])
@@ -96,9 +100,9 @@ def test_calculix_agrees_with_beam_theory(command):
     copy_example("calculix-beam", Path())
     line = next(line for line in Path("README.txt").read_text().splitlines() if "simulate plan.csv" in line)
     assert command(*shlex.split(line)[1:]).status == 0
-    found = pd.read_csv("plan-simulated.csv")
-    theory = 100 * 200**3 / (3 * 210e3 * found["width"] * found["height"] ** 3 / 12)
-    assert found["deflection"].tolist() == pytest.approx(theory.tolist(), rel=0.03)
+    filled = pd.read_csv("plan-simulated.csv")
+    theory = 100 * 200**3 / (3 * 210e3 * filled["width"] * filled["height"] ** 3 / 12)
+    assert filled["deflection"].tolist() == pytest.approx(theory.tolist(), rel=0.03)
 
 
 def test_an_integer_too_large_for_a_float_is_refused():

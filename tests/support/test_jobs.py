@@ -42,5 +42,5 @@ def test_a_crashed_process_costs_only_its_own_item():
     def work(item):
         return os._exit(1) if item == 3 else item**2
 
-    found = dict(as_finished(work, range(9), 2, "", lambda item: None))
-    assert found == {item: None if item == 3 else item**2 for item in range(9)}
+    outcomes = dict(as_finished(work, range(9), 2, "", lambda item: None))
+    assert outcomes == {item: None if item == 3 else item**2 for item in range(9)}

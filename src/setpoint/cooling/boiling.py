@@ -11,6 +11,7 @@ Q is the volume flux, U the droplets' speed and d their size, in SI units. ΔT i
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,24 +19,53 @@ from setpoint._numerics.arrays import Vector
 from setpoint.cooling import air
 from setpoint.cooling.setup import Setup
 
-_WATER, _VAPOUR_DENSITY = 296.15, 0.598
-_ONSET = 10.0  # kelvin of superheat, over which bubbles set in
+_REFERENCE_TEMPERATURE = 296.15
+"""That of the water in the experiments, in K, over which the correlations take their ΔT."""
+
+_VAPOUR_DENSITY = 0.598
+"""ρv, of steam at its boiling point, in kg/m³."""
+
+_ONSET = 10.0
+"""The kelvins of superheat over which bubbles set in."""
+
+_BISECTIONS = 10
+"""How often the range of the wall's temperature is halved, before a straight line is drawn across what is left."""
 
 
-@dataclass(frozen=True)
-class Curve:
-    """Of each node. Flows are per area."""
+class Transfer(NamedTuple):
+    """What the coolant takes from each node, per area and second."""
+
+    convected: Vector  # q_conv, the heat that warms the liquid
+    evaporated: Vector  # the mass that turns to vapour
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoilingCurve:
+    """The heat flux as a function of the wall's temperature. Each array has a value for each node.
+
+    Attributes:
+        setup: The inputs, with the coolant's properties.
+        liquid_temperature: That of the film.
+        supply: The liquid that passes, in kg/(m² s).
+        convection: The coefficient of one-phase cooling, in W/(m² K).
+        drying: k_c ρ of Eq. 10.
+        critical_flux: The peak of the curve.
+        critical_temperature: The wall's temperature at that peak.
+        least_flux: The flux where the vapour film closes.
+        leidenfrost_temperature: The wall's temperature there.
+        vapour_factor: The factor of ΔT^1.691 under a vapour film.
+    """
 
     setup: Setup
-    liquid: Vector  # its temperature
-    supply: Vector  # kg/(m² s) that pass
-    convection: Vector  # W/(m² K)
-    drying: Vector  # k_c ρ of Eq. 10
-    critical: Vector
-    critical_at: Vector
-    least: Vector
-    least_at: Vector  # the Leidenfrost temperature
-    vapour: Vector  # the factor of ΔT^1.691
+    liquid_temperature: Vector
+    supply: Vector
+    convection: Vector
+    drying: Vector
+    critical_flux: Vector
+    critical_temperature: Vector
+    least_flux: Vector
+    leidenfrost_temperature: Vector
+    vapour_factor: Vector
 
     @classmethod
     def of(
@@ -47,61 +77,110 @@ class Curve:
         speed: Vector,
         size: float,
         thickness: Vector,
-        liquid: Vector,
+        liquid_temperature: Vector,
         supply: Vector,
         drying: Vector,
-    ) -> "Curve":
-        """`direct` is the spray's mass flux, and `wetting` that with the film's run-on."""
-        density, conductivity, viscosity = setup.coolant_density, setup.coolant_conductivity, setup.coolant_viscosity
-        heat, volume = setup.coolant_specific_heat, wetting / density
-        nusselt = 4.70 * (direct * size / viscosity) ** 0.61 * (viscosity * heat / conductivity) ** 0.32
-        film = conductivity * np.hypot(nusselt / size, 35 / 17 / thickness)
-        convection = -supply * heat * np.expm1(-film / (supply * heat))  # the liquid warms as it passes
-        latent, subcooling = _VAPOUR_DENSITY * setup.latent_heat, setup.boiling_temperature - liquid
-        gain = 1 + 0.0118 * (_VAPOUR_DENSITY / density) ** 0.25 * density * heat * subcooling / latent
-        critical = 122.4 * gain * latent * volume * (setup.surface_tension / (density * volume**2 * size)) ** 0.198
-        critical_at = np.maximum(_WATER + (critical / 1.87e-5) ** (1 / 5.55), setup.boiling_temperature + _ONSET)
-        least_at = _WATER + 204.9 * volume**0.066 * speed**0.138 * size**-0.035
-        least, vapour = 3.324e6 * volume**0.544 * speed**0.324, 63.25 * volume**0.264 * size**-0.062
-        ends = critical, critical_at, np.minimum(least, critical), np.maximum(least_at, critical_at + _ONSET)
-        return cls(setup, liquid, supply, convection, drying, *ends, vapour)
+    ) -> "BoilingCurve":
+        """Work out the curve of each node from the liquid that reaches it.
 
-    def wet(self, wall: Vector) -> Vector:
-        """The share of the wall that the liquid touches: 1 up to the critical flux, and 0 under a vapour film."""
-        way = ((wall - self.critical_at) / (self.least_at - self.critical_at)).clip(0, 1)
-        return 1 - way * way * (3 - 2 * way)
-
-    def parts(self, wall: Vector) -> tuple[Vector, Vector]:
-        """q_conv, which warms the liquid, and the mass that evaporates. No more evaporates than passes."""
-        setup, wet, excess = self.setup, self.wet(wall), np.log(np.maximum(wall - _WATER, 1))
-        boiling, room = setup.boiling_temperature, self.supply * setup.coolant_specific_heat
-        convected = wet * np.minimum(
-            self.convection * (np.minimum(wall, self.critical_at) - self.liquid), room * (boiling - self.liquid)
-        )
-        nucleate = np.minimum(1.87e-5 * np.exp(5.55 * excess), self.critical) * ((wall - boiling) / _ONSET).clip(0, 1)
-        total = wet * nucleate + (1 - wet) * np.maximum(self.least, self.vapour * np.exp(1.691 * excess))
-        dried = self.drying * (air.saturation(wall, boiling) - air.saturation(np.array(setup.air_temperature), boiling))
-        return convected, np.minimum(
-            np.maximum(total - convected, 0) / self.to_vapour + wet * dried.clip(0), self.supply
+        Args:
+            setup: The inputs.
+            direct: The spray's mass flux.
+            wetting: That flux together with the film's run-on.
+            speed: The speed at which the liquid arrives.
+            size: The droplets' diameter.
+            thickness: The film's thickness.
+            liquid_temperature: The film's temperature.
+            supply: The liquid that passes, in kg/(m² s).
+            drying: k_c ρ of Eq. 10.
+        """
+        volume_flux = wetting / setup.coolant_density
+        critical_flux = _critical_flux(setup, volume_flux, size, liquid_temperature)
+        nucleate_reaches_it = _REFERENCE_TEMPERATURE + (critical_flux / 1.87e-5) ** (1 / 5.55)
+        critical_temperature = np.maximum(nucleate_reaches_it, setup.boiling_temperature + _ONSET)
+        least_flux = 3.324e6 * volume_flux**0.544 * speed**0.324
+        leidenfrost = _REFERENCE_TEMPERATURE + 204.9 * volume_flux**0.066 * speed**0.138 * size**-0.035
+        return cls(
+            setup=setup,
+            liquid_temperature=liquid_temperature,
+            supply=supply,
+            convection=_convection(setup, direct, size, thickness, supply),
+            drying=drying,
+            critical_flux=critical_flux,
+            critical_temperature=critical_temperature,
+            least_flux=np.minimum(least_flux, critical_flux),
+            leidenfrost_temperature=np.maximum(leidenfrost, critical_temperature + _ONSET),
+            vapour_factor=63.25 * volume_flux**0.264 * size**-0.062,
         )
 
     @property
-    def to_vapour(self) -> Vector:
-        """The heat that a kilogram takes: q_sens and q_evap of Eq. 9."""
-        return (
-            self.setup.coolant_specific_heat * (self.setup.boiling_temperature - self.liquid) + self.setup.latent_heat
-        )
+    def heat_to_evaporate(self) -> Vector:
+        """The heat that turns a kilogram of the liquid to vapour: q_sens and q_evap of Eq. 9."""
+        subcooling = self.setup.boiling_temperature - self.liquid_temperature
+        return self.setup.coolant_specific_heat * subcooling + self.setup.latent_heat
+
+    def wet_share(self, wall: Vector) -> Vector:
+        """Return the share of the wall that the liquid touches: 1 up to the critical flux, 0 under a vapour film."""
+        span = self.leidenfrost_temperature - self.critical_temperature
+        transition = ((wall - self.critical_temperature) / span).clip(0, 1)
+        return 1 - transition * transition * (3 - 2 * transition)
+
+    def transfer(self, wall: Vector) -> Transfer:
+        """Return what the coolant takes from a wall at these temperatures. No more evaporates than passes."""
+        boiling = self.setup.boiling_temperature
+        wet = self.wet_share(wall)
+
+        one_phase = self.convection * (np.minimum(wall, self.critical_temperature) - self.liquid_temperature)
+        brings_to_boil = self.supply * self.setup.coolant_specific_heat * (boiling - self.liquid_temperature)
+        convected = wet * np.minimum(one_phase, brings_to_boil)
+
+        log_excess = np.log(np.maximum(wall - _REFERENCE_TEMPERATURE, 1))
+        bubbling = ((wall - boiling) / _ONSET).clip(0, 1)
+        nucleate = np.minimum(1.87e-5 * np.exp(5.55 * log_excess), self.critical_flux) * bubbling
+        vapour_film = np.maximum(self.least_flux, self.vapour_factor * np.exp(1.691 * log_excess))
+        boiling_flux = wet * nucleate + (1 - wet) * vapour_film
+        boiled = np.maximum(boiling_flux - convected, 0) / self.heat_to_evaporate
+
+        vapour_in_room = air.saturation(np.array(self.setup.air_temperature), boiling)
+        dried = self.drying * (air.saturation(wall, boiling) - vapour_in_room)
+        return Transfer(convected, np.minimum(boiled + wet * dried.clip(0), self.supply))
 
     def flux(self, wall: Vector) -> Vector:
-        convected, evaporated = self.parts(wall)
-        return convected + evaporated * self.to_vapour
+        """Return the whole heat flux from a wall at these temperatures."""
+        convected, evaporated = self.transfer(wall)
+        return convected + evaporated * self.heat_to_evaporate
 
-    def balance(self, free: Vector, resistance: Vector) -> Vector:
-        """The wall's temperature, which is `resistance` times the flux below its `free` one, by bisection."""
-        ends = [np.minimum(self.liquid, free), np.maximum(self.liquid, free)]
-        for _ in range(10):
-            middle = (ends[0] + ends[1]) / 2
-            above = middle + resistance * self.flux(middle) > free
-            ends = [np.where(above, ends[0], middle), np.where(above, middle, ends[1])]
-        low, high = (end + resistance * self.flux(end) - free for end in ends)
-        return ends[0] + (ends[1] - ends[0]) * (low / np.minimum(low - high, -1e-12)).clip(0, 1)
+    def wall_temperature(self, uncooled: Vector, resistance: Vector) -> Vector:
+        """Solve wall = uncooled − resistance × flux(wall), by bisection."""
+        low = np.minimum(self.liquid_temperature, uncooled)
+        high = np.maximum(self.liquid_temperature, uncooled)
+        for _ in range(_BISECTIONS):
+            middle = (low + high) / 2
+            is_too_hot = middle + resistance * self.flux(middle) > uncooled
+            low = np.where(is_too_hot, low, middle)
+            high = np.where(is_too_hot, middle, high)
+        miss_at_low = low + resistance * self.flux(low) - uncooled
+        miss_at_high = high + resistance * self.flux(high) - uncooled
+        share = (miss_at_low / np.minimum(miss_at_low - miss_at_high, -1e-12)).clip(0, 1)
+        return low + (high - low) * share
+
+
+def _convection(setup: Setup, direct: Vector, size: float, thickness: Vector, supply: Vector) -> Vector:
+    """Return the coefficient of one-phase cooling, by the spray and by the film, of liquid that warms as it passes."""
+    reynolds = direct * size / setup.coolant_viscosity
+    prandtl = setup.coolant_viscosity * setup.coolant_specific_heat / setup.coolant_conductivity
+    nusselt = 4.70 * reynolds**0.61 * prandtl**0.32
+    coefficient = setup.coolant_conductivity * np.hypot(nusselt / size, 35 / 17 / thickness)
+    capacity_rate = supply * setup.coolant_specific_heat
+    return -capacity_rate * np.expm1(-coefficient / capacity_rate)
+
+
+def _critical_flux(setup: Setup, volume_flux: Vector, size: float, liquid_temperature: Vector) -> Vector:
+    density = setup.coolant_density
+    latent = _VAPOUR_DENSITY * setup.latent_heat  # per volume of vapour
+    subcooling = setup.boiling_temperature - liquid_temperature
+    gain = (
+        1 + 0.0118 * (_VAPOUR_DENSITY / density) ** 0.25 * density * setup.coolant_specific_heat * subcooling / latent
+    )
+    inverse_weber = setup.surface_tension / (density * volume_flux**2 * size)
+    return 122.4 * gain * latent * volume_flux * inverse_weber**0.198

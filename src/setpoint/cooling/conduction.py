@@ -9,87 +9,159 @@ Fourier transform splits it, exactly, into one small banded system for each wave
 Temperatures are indexed by angle, place along the side, and depth. All faces but the side are insulated.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Complex, Floats, Matrix
+from setpoint._numerics.arrays import Complex, Floats, Matrix, Vector
 from setpoint._support.extras import need
 from setpoint.cooling.roll import Roll
 
 
-def section(roll: Roll, bore: float, layers: int, skin: float) -> tuple[Matrix, Matrix]:
-    """The nodes' radii and heights. The layers thicken evenly, as logarithms, from the scale of `skin`."""
-    depths = skin * ((roll.radii[:, None] - bore) / skin + 1) ** np.linspace(0, 1, layers + 1) - skin
-    return roll.radii[:, None] - depths, np.outer(np.linspace(0, roll.length, roll.along), np.ones(layers + 1))
+class CrossSection(NamedTuple):
+    """The nodes in one plane through the roll's axis, by place along the side and by depth."""
+
+    radii: Matrix
+    heights: Matrix  # along the axis, from the small end
 
 
-def _wedge(radii: Matrix, heights: Matrix, turn: float) -> tuple[Any, Any, Floats]:
-    """For unit properties: the stiffness within a plane, that between two, and each node's volume."""
-    skfem = need("skfem")
-    from skfem.models import laplace, unit_load
+class _Wedge(NamedTuple):
+    """The matrices of one plane's nodes, for unit properties."""
 
-    box = skfem.MeshHex.init_tensor(*(np.arange(size, dtype=float) for size in (2, *radii.shape)))
-    plane, j, k = box.p.round().astype(int)
-    points = np.array([radii[j, k] * np.cos(plane * turn), radii[j, k] * np.sin(plane * turn), heights[j, k]])
-    corners = skfem.ElementHex1.doflocs.T, np.full(8, 1 / 8)
-    basis = skfem.Basis(skfem.MeshHex(points, box.t), skfem.ElementHex1(), quadrature=corners)
-    first, second = np.lexsort((k, j, plane)).reshape(2, -1)
-    stiffness = laplace.assemble(basis)[first]
-    return 2 * stiffness[:, first], stiffness[:, second], 2 * unit_load.assemble(basis)[first]
+    within: Any  # sparse: the stiffness among them
+    between: Any  # sparse: the stiffness between them and those of the next plane
+    volumes: Vector
+
+
+class _Scheme(NamedTuple):
+    """The solver for one kind of time step."""
+
+    cholesky: Matrix  # the banded factor of every wave number's system, one after the other
+    resistance: Matrix  # the fall of the side's temperature in one step, for a unit of flux
+
+
+def cross_section(roll: Roll, bore: float, layers: int, skin: float) -> CrossSection:
+    """Place nodes from the side down to the bore. The layers thicken evenly, as logarithms, from the scale `skin`."""
+    wall_thickness = roll.radii[:, None] - bore
+    depths = skin * (wall_thickness / skin + 1) ** np.linspace(0, 1, layers + 1) - skin
+    heights = np.outer(np.linspace(0, roll.length, roll.n_along), np.ones(layers + 1))
+    return CrossSection(roll.radii[:, None] - depths, heights)
 
 
 class Conduction:
-    """`trial` gives the side's temperatures after a step in which it loses a heat flux; `accept` keeps that step."""
+    """The roll's temperatures, which are taken forward one step at a time, by `trial` and then `accept`.
+
+    Its state is the Fourier transform over the angle: an array of wave numbers by the nodes of one plane.
+
+    Args:
+        roll: The shape, and the grid on its side.
+        nodes: The grid inside it.
+        conductivity: In W/(m K).
+        capacity: The heat capacity per volume.
+        step: The length of a step, in seconds.
+        start: The first temperatures, or one for all nodes.
+    """
 
     def __init__(
-        self, roll: Roll, nodes: tuple[Matrix, Matrix], conductivity: float, capacity: float, step: float, start: Floats
+        self, roll: Roll, nodes: CrossSection, conductivity: float, capacity: float, step: float, start: Floats
     ) -> None:
-        from scipy.linalg import cholesky_banded
+        self._roll = roll
+        self._plane_shape = nodes.radii.shape
+        _, n_deep = self._plane_shape
+        self._on_side = slice(None, None, n_deep)  # which of a plane's nodes lie on the side
+        wedge = _assemble_wedge(nodes, roll.angle_step)
+        self._capacities = capacity * wedge.volumes
+        self._storage_rates = self._capacities / step
 
-        within, between, volumes = _wedge(*nodes, roll.turn)
-        self.roll, self.shape, self.capacities = roll, nodes[0].shape, capacity * volumes
-        self.rates, self.steps, width = self.capacities / step, 0, self.shape[1] + 2
-        bands = [np.array([np.pad(part.diagonal(-d), (0, d)) for d in range(width)]) for part in (within, between)]
-        waves = np.cos(roll.turn * np.arange(roll.around // 2 + 1))
-        stiffness = conductivity * np.hstack([bands[0] + 2 * wave * bands[1] for wave in waves])
-        storing = np.eye(width, 1) * np.tile(self.rates, len(waves))
-        self.factors = [cholesky_banded(stiffness + weight * storing, lower=True) for weight in (1, 1.5)]
-        self.now: Complex = np.fft.rfft(np.broadcast_to(start, (roll.around, *self.shape)), axis=0).reshape(
-            len(waves), -1
-        )
-        self.before: Complex = self.now
-        self.resistances = [-self._side(self._solve(f, 0 * self.now, np.ones(roll.areas.shape))) for f in self.factors]
+        n_waves = roll.n_around // 2 + 1
+        n_bands = n_deep + 2
+        within = _lower_bands(wedge.within, n_bands)
+        between = _lower_bands(wedge.between, n_bands)
+        cosines = np.cos(roll.angle_step * np.arange(n_waves))
+        stiffness = conductivity * np.hstack([within + 2 * cosine * between for cosine in cosines])
+        storage = np.eye(n_bands, 1) * np.tile(self._storage_rates, n_waves)
+
+        temperatures = np.broadcast_to(start, (roll.n_around, *self._plane_shape))
+        self._now: Complex = np.fft.rfft(temperatures, axis=0).reshape(n_waves, -1)
+        self._before: Complex | None = None
+        # The first step has no earlier one to look back to, and so is of first order.
+        self._first_order = self._factorise(stiffness + storage)
+        self._second_order = self._factorise(stiffness + 1.5 * storage)
 
     @property
     def resistance(self) -> Matrix:
         """The fall of the side's temperature in the next step, for a unit of flux."""
-        return self.resistances[bool(self.steps)]
-
-    def trial(self, flux: Matrix) -> Matrix:
-        stored = self.rates * (2 * self.now - self.before / 2 if self.steps else self.now)
-        self.tried = self._solve(self.factors[bool(self.steps)], stored, flux)
-        return self._side(self.tried)
-
-    def accept(self) -> None:
-        self.before, self.now, self.steps = self.now, self.tried, self.steps + 1
+        return self._next_scheme.resistance
 
     @property
     def temperatures(self) -> Floats:
-        return np.fft.irfft(self.now, self.roll.around, axis=0).reshape(-1, *self.shape)
+        """The temperature of every node."""
+        return np.fft.irfft(self._now, self._roll.n_around, axis=0).reshape(-1, *self._plane_shape)
 
     @property
     def heat(self) -> float:
-        return float(self.now[0].real @ self.capacities)
+        """The heat in the roll, in J, counted from 0 K."""
+        sums_around = self._now[0].real
+        return float(sums_around @ self._capacities)
 
-    def _solve(self, factor: Matrix, stored: Complex, flux: Matrix) -> Complex:
+    def trial(self, flux: Matrix) -> Matrix:
+        """Return the side's temperatures after a step in which it loses this heat flux, without taking the step."""
+        history = self._now if self._before is None else 2 * self._now - self._before / 2
+        self._tried = self._solve(self._next_scheme.cholesky, self._storage_rates * history, flux)
+        return self._side_of(self._tried)
+
+    def accept(self) -> None:
+        """Take the step that was last tried."""
+        self._before = self._now
+        self._now = self._tried
+
+    @property
+    def _next_scheme(self) -> _Scheme:
+        return self._first_order if self._before is None else self._second_order
+
+    def _factorise(self, bands: Matrix) -> _Scheme:
+        from scipy.linalg import cholesky_banded
+
+        cholesky = cholesky_banded(bands, lower=True)
+        response = self._solve(cholesky, 0 * self._now, np.ones(self._roll.areas.shape))
+        return _Scheme(cholesky, -self._side_of(response))
+
+    def _solve(self, cholesky: Matrix, load: Complex, flux: Matrix) -> Complex:
+        """Return the state after a step. `load` comes as the stored heat's part of the right side, and is changed."""
         from scipy.linalg import cho_solve_banded
 
-        stored[:, :: self.shape[1]] -= np.fft.rfft(flux * self.roll.areas, axis=0)
-        parts = cho_solve_banded(
-            (factor, True), np.array([stored.real.ravel(), stored.imag.ravel()]).T, overwrite_b=True, check_finite=False
-        )
-        return (parts[:, 0] + 1j * parts[:, 1]).reshape(stored.shape)
+        load[:, self._on_side] -= np.fft.rfft(flux * self._roll.areas, axis=0)
+        # The matrix is real, so the real and imaginary parts are two right sides.
+        right_sides = np.array([load.real.ravel(), load.imag.ravel()]).T
+        real, imaginary = cho_solve_banded((cholesky, True), right_sides, overwrite_b=True, check_finite=False).T
+        return (real + 1j * imaginary).reshape(load.shape)
 
-    def _side(self, waves: Complex) -> Matrix:
-        return np.fft.irfft(waves[:, :: self.shape[1]], self.roll.around, axis=0)
+    def _side_of(self, state: Complex) -> Matrix:
+        return np.fft.irfft(state[:, self._on_side], self._roll.n_around, axis=0)
+
+
+def _assemble_wedge(nodes: CrossSection, angle_step: float) -> _Wedge:
+    skfem = need("skfem")
+    from skfem.models import laplace, unit_load
+
+    # A box whose coordinates are the nodes' indices is bent into the wedge between two planes.
+    box = skfem.MeshHex.init_tensor(*(np.arange(size, dtype=float) for size in (2, *nodes.radii.shape)))
+    plane, along, deep = box.p.round().astype(int)
+    radii = nodes.radii[along, deep]
+    angles = plane * angle_step
+    points = np.array([radii * np.cos(angles), radii * np.sin(angles), nodes.heights[along, deep]])
+    at_corners = skfem.ElementHex1.doflocs.T, np.full(8, 1 / 8)
+    basis = skfem.Basis(skfem.MeshHex(points, box.t), skfem.ElementHex1(), quadrature=at_corners)
+    first_plane, second_plane = np.lexsort((deep, along, plane)).reshape(2, -1)
+    stiffness = laplace.assemble(basis)[first_plane]
+    # In the whole roll a plane has a wedge on either side.
+    return _Wedge(
+        within=2 * stiffness[:, first_plane],
+        between=stiffness[:, second_plane],
+        volumes=2 * unit_load.assemble(basis)[first_plane],
+    )
+
+
+def _lower_bands(matrix: Any, n_bands: int) -> Matrix:
+    """Return a sparse matrix's diagonal and those below it, as LAPACK stores them."""
+    return np.array([np.pad(matrix.diagonal(-band), (0, band)) for band in range(n_bands)])

@@ -1,73 +1,155 @@
-"""One simulation: ring, air, droplets, film and roll together."""
+"""One simulation: ring, air, droplets, film and roll together.
+
+The spray and the film are steady, and are worked out once. Then each time step finds the heat flux that suits both the
+coolant's boiling curve and the conduction in the roll.
+
+The roll keeps its own frame, and the coolant the mill's. A step's flux is spread over the angle that the roll turns.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from setpoint._numerics.arrays import Floats, Matrix, Vector
-from setpoint.cooling.conduction import Conduction, section
+from setpoint.cooling.conduction import Conduction, CrossSection, cross_section
 from setpoint.cooling.droplets import Spray, spray_on
-from setpoint.cooling.film import settle
+from setpoint.cooling.film import steady_film
 from setpoint.cooling.hydraulics import Ring, ring_flow
 from setpoint.cooling.roll import Roll, gravity
 from setpoint.cooling.setup import MM, Setup
 from setpoint.cooling.wall import Wall
 
-_LAYERS, _STEPS = 14, 80
+_LAYERS = 14
+"""The layers of elements between the side and the bore, at a resolution of 1."""
+
+_STEPS = 80
+"""The time steps at a resolution of 1, for up to the usual duration."""
+
+_USUAL_DURATION = 10
+"""The seconds beyond which a longer simulation takes more steps, and its surface layer gets no thicker."""
+
+_SKIN_SHARE = 0.07
+"""The scale of the thinnest layer, as a share of the depth to which heat diffuses."""
 
 
-@dataclass(frozen=True)
-class Cooled:
-    """Fields are those at the end, as seen from the mill, however far the roll has turned."""
+@dataclass(frozen=True, kw_only=True)
+class Fields:
+    """The state at the end of a simulation, as seen from the mill, however far the roll has turned. Units are SI.
+
+    A field on the roll's side is an array of angles by places along the side.
+
+    Attributes:
+        setup: The inputs.
+        roll: The roll's shape, and the grid on its side.
+        nodes: The grid inside the roll.
+        ring: What leaves the spray ring.
+        spray: What arrives at the side.
+        wall: The coolant on the side.
+        temperatures: The roll's temperatures, by angle, place along the side, and depth.
+        flux: The heat flux from the side, as its mean over the time.
+        patch: The area that each node of the side has in the study area.
+        history: The study area's mean temperature at the start, and after each step.
+        heat_lost: The heat that the roll has lost.
+        heat_taken: The heat that the vapour and the drained liquid have taken away.
+        evaporated: The mass that has evaporated.
+        drained: The mass that has run off the roll.
+    """
 
     setup: Setup
     roll: Roll
-    nodes: tuple[Matrix, Matrix]
+    nodes: CrossSection
     ring: Ring
     spray: Spray
     wall: Wall
-    temperatures: Floats  # by angle, place along the side, and depth
-    flux: Matrix  # its mean over the time
-    patch: Matrix  # each node's area in the study area
-    history: Vector  # the study area's mean temperature, from the start
-    heat_lost: float  # by the roll, in J
-    heat_taken: float  # by the liquid that drained, and the vapour
-    evaporated: float  # kg
+    temperatures: Floats
+    flux: Matrix
+    patch: Matrix
+    history: Vector
+    heat_lost: float
+    heat_taken: float
+    evaporated: float
     drained: float
 
+    @property
+    def surface_temperatures(self) -> Matrix:
+        """The temperatures of the side."""
+        return self.temperatures[..., 0]
 
-def simulate(setup: Setup) -> Cooled:
-    """The roll keeps its own frame, and the coolant the mill's. A step's flux is spread over the angle turned."""
-    roll, ring, steps = Roll.of(setup), ring_flow(setup), round(_STEPS * setup.resolution * max(setup.duration / 10, 1))
-    spray, turning, step = spray_on(roll, setup, ring), setup.roll_speed * np.pi / 30, setup.duration / steps
-    liquid = setup.coolant_density, setup.coolant_viscosity
-    film = settle(roll, spray.flux, spray.push, spray.pressure, gravity(setup), turning, *liquid)
-    wall, capacity = Wall(setup, roll, spray, film, ring.droplet_size), setup.roll_density * setup.roll_specific_heat
-    skin = 0.07 * np.sqrt(setup.roll_conductivity / capacity * min(setup.duration, 10))
-    nodes = section(roll, setup.bore_radius * MM, round(_LAYERS * setup.resolution), skin)
+
+def simulate(setup: Setup) -> Fields:
+    """Spray the roll for the setup's duration, and return its state at the end."""
+    roll = Roll.of(setup)
+    ring = ring_flow(setup)
+    spray = spray_on(roll, setup, ring)
+    angular_speed = setup.roll_speed * np.pi / 30
+    film = steady_film(
+        roll,
+        spray.flux,
+        spray.push,
+        spray.pressure,
+        gravity=gravity(setup),
+        angular_speed=angular_speed,
+        density=setup.coolant_density,
+        viscosity=setup.coolant_viscosity,
+    )
+    wall = Wall(setup, roll, spray, film, ring.droplet_size)
+
+    n_steps = round(_STEPS * setup.resolution * max(setup.duration / _USUAL_DURATION, 1))
+    step = setup.duration / n_steps
+    capacity = setup.roll_density * setup.roll_specific_heat
+    skin = _SKIN_SHARE * np.sqrt(setup.roll_conductivity / capacity * min(setup.duration, _USUAL_DURATION))
+    nodes = cross_section(roll, setup.bore_radius * MM, round(_LAYERS * setup.resolution), skin)
     solid = Conduction(roll, nodes, setup.roll_conductivity, capacity, step, np.array(float(setup.initial_temperature)))
+    heat_at_start = solid.heat
+
     patch = roll.patch(setup.study_start * MM, setup.study_end * MM, np.radians(setup.study_arc))
-    heat, flux, history, fluxes, totals = solid.heat, 0 * patch, [setup.initial_temperature], [], []
-    sweep = turning * step / roll.turn  # rows in a step
-    for k in range(1, steps + 1):
-        free = turned(solid.trial(flux) + solid.resistance * flux, k * sweep)
-        seen, *rates = wall.cool(free, solid.resistance)
-        flux = turned(seen, -(k - 0.5) * sweep, sweep)
-        history.append(float(np.average(turned(solid.trial(flux), k * sweep), weights=patch)))
+    rows_per_step = angular_speed * step / roll.angle_step
+    flux_on_roll: Matrix = np.zeros(patch.shape)
+    history = [setup.initial_temperature]
+    fluxes = []
+    outflows = []
+    for number in range(1, n_steps + 1):
+        rows_turned = number * rows_per_step
+        # Only the change from the last step's flux is taken as local, since a trial with that flux spreads it exactly.
+        uncooled = solid.trial(flux_on_roll) + solid.resistance * flux_on_roll
+        flux_in_mill, outflow = wall.cool(_turned(uncooled, rows_turned), solid.resistance)
+        flux_on_roll = _turned(flux_in_mill, -(number - 0.5) * rows_per_step, spread=rows_per_step)
+        surface = _turned(solid.trial(flux_on_roll), rows_turned)
         solid.accept()
-        fluxes.append(seen)
-        totals.append(rates)
-    evaporated, drained, taken = step * np.sum(totals, axis=0)
-    fields = turned(solid.temperatures, steps * sweep), np.mean(fluxes, axis=0), patch, np.array(history)
-    return Cooled(setup, roll, nodes, ring, spray, wall, *fields, heat - solid.heat, taken, evaporated, drained)
+        history.append(float(np.average(surface, weights=patch)))
+        fluxes.append(flux_in_mill)
+        outflows.append(outflow)
+
+    evaporated, drained, heat_taken = step * np.sum(outflows, axis=0)
+    return Fields(
+        setup=setup,
+        roll=roll,
+        nodes=nodes,
+        ring=ring,
+        spray=spray,
+        wall=wall,
+        temperatures=_turned(solid.temperatures, n_steps * rows_per_step),
+        flux=np.mean(fluxes, axis=0),
+        patch=patch,
+        history=np.array(history),
+        heat_lost=heat_at_start - solid.heat,
+        heat_taken=heat_taken,
+        evaporated=evaporated,
+        drained=drained,
+    )
 
 
-def turned(field: Floats, rows: float, spread: float = 0.0) -> Floats:
-    """Moved on by a number of rows, and averaged over `spread` of them about there."""
+def _turned(field: Floats, rows: float, spread: float = 0.0) -> Floats:
+    """Return the field moved on by a number of rows, and averaged over `spread` of them about there."""
     if not rows and not spread:
         return field
-    places = (rows + spread * (np.arange(count := 4 * int(abs(spread)) + 1) + 0.5 - count / 2) / count) % len(field)
-    whole = places.astype(int)
-    weights = np.bincount(np.append(whole, whole + 1) % len(field), np.append(1 - places % 1, places % 1), len(field))
-    waves = np.fft.rfft(weights / count).reshape(-1, *[1] * (field.ndim - 1))
-    return np.fft.irfft(np.fft.rfft(field, axis=0) * waves, len(field), axis=0)
+    n_rows = len(field)
+    n_samples = 4 * int(abs(spread)) + 1
+    shifts = (rows + spread * (np.arange(n_samples) + 0.5 - n_samples / 2) / n_samples) % n_rows
+    # Each shift is shared between the whole shifts on either side of it. Together they make a circular convolution.
+    below = shifts.astype(int)
+    fractions = shifts % 1
+    kernel = np.bincount(np.append(below, below + 1) % n_rows, np.append(1 - fractions, fractions), n_rows)
+    other_axes = [1] * (field.ndim - 1)
+    spectrum = np.fft.rfft(kernel / n_samples).reshape(-1, *other_axes)
+    return np.fft.irfft(np.fft.rfft(field, axis=0) * spectrum, n_rows, axis=0)

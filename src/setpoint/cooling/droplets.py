@@ -1,25 +1,50 @@
-"""Droplets, from the nozzles to the roll: Eq. 6, in the air of their own nozzle's jet. None bounces."""
+"""Droplets, from the nozzles to the roll: Eq. 6, in the air of their own nozzle's jet. None bounces.
+
+    du/dt = F_D (u of the air − u) + g (1 − ρ of the air / ρ)
+
+A parcel stands for many droplets of one size. Places and velocities are in the mill's frame, with a column for each
+parcel. Parcels leave a nozzle in a sunflower's pattern, so nothing is random.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Floats, Matrix, Vector
+from setpoint._numerics.arrays import Floats, Mask, Matrix, Vector
 from setpoint.cooling import air
 from setpoint.cooling.hydraulics import Ring
-from setpoint.cooling.jet import Jet, Parcels, Station, march, stirred
+from setpoint.cooling.jet import Jet, Parcels, Station, march, turbulent_air
 from setpoint.cooling.roll import Roll, gravity
-from setpoint.cooling.setup import MM, Setup
+from setpoint.cooling.setup import MM, TINY, Setup
 
-_SIZES, _SPREAD = 5, 3.5  # classes of equal mass, and the exponent of their Rosin-Rammler distribution
-_RINGS, _PARCELS = 32, 6000  # of a nozzle: for its jet, and to be tracked
-_DRIFT = 0.02  # of the room's air, as a share of the jet's speed
-_STRIDE, _MOST_STRIDES = 0.1, 150  # of the roll's smallest radius
+_SIZE_CLASSES = 5
+"""The number of droplet sizes. Each has the same share of the mass."""
+
+_SIZE_EXPONENT = 3.5
+"""The exponent of the sizes' Rosin-Rammler distribution."""
+
+_JET_CONES = 32
+"""The hollow cones into which a nozzle's spray is cut, to drive its air jet."""
+
+_PARCELS = 6000
+"""The parcels that are tracked from each nozzle, at a resolution of 1."""
+
+_MOST_FULL_NOZZLES = 12
+"""With more nozzles than this, they share the parcels of so many."""
+
+_ROOM_DRIFT = 0.02
+"""The speed of the room's air, as a share of the jet's."""
+
+_SHORTEST_STRIDE = 0.1
+"""A parcel's shortest step, as a share of the roll's smallest radius. Its longest is four times that."""
+
+_MOST_STRIDES = 150
+"""The steps after which a parcel is given up."""
 
 
 class Spray(NamedTuple):
-    """What arrives at each node of the roll."""
+    """What arrives at each node of the roll. Speeds and temperatures are means over the mass."""
 
     flux: Matrix  # kg/(m² s)
     push: Floats  # momentum along the surface, per area and second
@@ -27,99 +52,193 @@ class Spray(NamedTuple):
     speed: Matrix
     temperature: Matrix
     air_speed: Matrix
-    missed: float  # kg/s
+    missed: float  # kg/s that do not land on this roll
 
 
-def sizes(sauter: float) -> Vector:
-    classes = (-np.log1p(-(np.arange(_SIZES) + 0.5) / _SIZES)) ** (1 / _SPREAD)
-    return classes * sauter * np.mean(1 / classes)
+class Flight(NamedTuple):
+    """The end of one step of some parcels."""
+
+    displacement: Matrix
+    velocity: Matrix
 
 
-def _off_axis(count: int, cone: float) -> Vector:
-    """Angles that share a full cone's solid angle evenly."""
-    return np.arccos(1 - (np.arange(count) + 0.5) / count * (1 - np.cos(np.radians(cone / 2))))
+class _Nozzle(NamedTuple):
+    place: Vector
+    axis: Vector
+    frame: Matrix  # columns: two directions across the axis, and the axis
 
 
-def stations(setup: Setup, ring: Ring, length: float) -> Iterator[Station]:
-    diameter, off = setup.hole_diameter * MM, np.repeat(_off_axis(_RINGS, setup.cone_angle), _SIZES)
+class _Landings(NamedTuple):
+    """Where and how some parcels hit the roll."""
+
+    angles: Vector
+    distances: Vector
+    velocity: Matrix
+    temperature: Vector
+    air_speed: Vector
+
+
+def size_classes(sauter_mean: float) -> Vector:
+    """Return the diameters of classes of equal mass, which together have this Sauter mean."""
+    mass_below = (np.arange(_SIZE_CLASSES) + 0.5) / _SIZE_CLASSES
+    relative = (-np.log1p(-mass_below)) ** (1 / _SIZE_EXPONENT)
+    return relative * sauter_mean * np.mean(1 / relative)
+
+
+def jet_stations(setup: Setup, ring: Ring, length: float) -> Iterator[Station]:
+    """Yield the stations of the air jet that one nozzle's spray drives, as far as this length."""
+    diameter = setup.hole_diameter * MM
+    off_axis = np.repeat(_angles_off_axis(_JET_CONES, setup.cone_angle), _SIZE_CLASSES)
+    n_parcels = len(off_axis)
     parcels = Parcels(
-        np.full(len(off), setup.coolant_density * ring.flow / setup.nozzles / len(off)),
-        np.tile(sizes(ring.droplet_size), _RINGS),
-        diameter / 2 * off / off.max(),
-        ring.jet_speed * np.cos(off),
-        ring.jet_speed * np.sin(off),
-        np.full(len(off), setup.coolant_temperature, dtype=float),
-        setup.coolant_density,
-        setup.coolant_specific_heat,
+        flow=np.full(n_parcels, _nozzle_flow(setup, ring) / n_parcels),
+        size=np.tile(size_classes(ring.droplet_size), _JET_CONES),
+        radius=diameter / 2 * off_axis / off_axis.max(),
+        axial_speed=ring.jet_speed * np.cos(off_axis),
+        radial_speed=ring.jet_speed * np.sin(off_axis),
+        temperature=np.full(n_parcels, setup.coolant_temperature, dtype=float),
+        density=setup.coolant_density,
+        specific_heat=setup.coolant_specific_heat,
     )
-    room = stirred(np.array(_DRIFT * ring.jet_speed), np.array(setup.air_temperature), diameter)
-    return march(Station(0.0, 3 * diameter, room, parcels), room, np.tan(off.max()) + 0.3, length)
+    room = turbulent_air(np.array(_ROOM_DRIFT * ring.jet_speed), np.array(setup.air_temperature), diameter)
+    at_nozzle = Station(distance=0.0, radius=3 * diameter, air=room, parcels=parcels)
+    widening = np.tan(off_axis.max()) + 0.3  # the spray's own, and room for the air around it
+    return march(at_nozzle, room, widening, length)
 
 
-def fly(
-    velocity: Matrix, wind: Matrix, size: Vector, density: float, down: Vector, seconds: Vector
-) -> tuple[Matrix, Matrix]:
-    """The way covered and the new velocity, exactly for a drag rate that holds over the step."""
+def fly(velocity: Matrix, wind: Matrix, size: Vector, density: float, gravity: Vector, seconds: Vector) -> Flight:
+    """Move parcels on by a step of each one's own length, exactly for a drag rate that holds over the step."""
     rate = air.drag_rate(np.linalg.norm(velocity - wind, axis=0), size, density)
-    settled, faded = wind + down[:, None] * (1 - air.DENSITY / density) / rate, -np.expm1(-rate * seconds)
-    return settled * seconds + (velocity - settled) * faded / rate, velocity + (settled - velocity) * faded
+    terminal = wind + gravity[:, None] * (1 - air.DENSITY / density) / rate
+    relaxed = -np.expm1(-rate * seconds)  # the share of the way to the terminal velocity
+    return Flight(
+        displacement=terminal * seconds + (velocity - terminal) * relaxed / rate,
+        velocity=velocity + (terminal - velocity) * relaxed,
+    )
 
 
 def spray_on(roll: Roll, setup: Setup, ring: Ring) -> Spray:
-    """Parcels leave in a sunflower's pattern, so nothing is random."""
-    count, reach = (
-        round(_PARCELS * setup.resolution**2 * min(12 / setup.nozzles, 1)),
-        setup.axial_position * MM + 2 * roll.large,
+    """Follow the parcels of every nozzle, and add up what lands on each node of the roll."""
+    reach = setup.axial_position * MM + 2 * roll.large_radius
+    jet = Jet.of(list(jet_stations(setup, ring, reach)))
+    n_parcels = round(_PARCELS * setup.resolution**2 * min(_MOST_FULL_NOZZLES / setup.nozzles, 1))
+    directions = _sunflower(n_parcels, setup.cone_angle)
+    # The classes take turns, but not in step with the sunflower's spirals.
+    size = size_classes(ring.droplet_size)[np.arange(n_parcels) * 2 // 3 % _SIZE_CLASSES]
+    parcel_flow = _nozzle_flow(setup, ring) / n_parcels
+
+    deposits = []
+    for nozzle in _nozzles(setup):
+        velocity = (ring.jet_speed * nozzle.frame) @ directions
+        landings = _joined(list(_track(roll, setup, jet, nozzle, velocity, size)))
+        along, into = roll.split(landings.velocity, landings.angles)
+        impact_speed = np.hypot(np.abs(along), into)
+        mass = np.ones(len(into))
+        per_kilogram = [mass, along.real, along.imag, into, impact_speed, landings.temperature, landings.air_speed]
+        deposits.append(roll.deposit(landings.angles, landings.distances, parcel_flow * np.array(per_kilogram)))
+    flux, push_along, push_around, pressure, speed, temperature, air_speed = np.sum(deposits, axis=0)
+
+    weight = np.maximum(flux, TINY)
+    return Spray(
+        flux=flux,
+        push=push_along + 1j * push_around,
+        pressure=pressure,
+        speed=speed / weight,
+        temperature=temperature / weight,
+        air_speed=air_speed / weight,
+        missed=setup.coolant_density * ring.flow - (flux * roll.areas).sum(),
     )
-    jet, off = Jet.of(list(stations(setup, ring, reach))), _off_axis(count, setup.cone_angle)
-    about, tilt = np.arange(count) * np.pi * (3 - 5**0.5), np.radians(setup.spray_angle)
-    size = sizes(ring.droplet_size)[np.arange(count) * 2 // 3 % _SIZES]
-    found, mass = np.zeros((7, roll.around, roll.along)), setup.coolant_density * ring.flow / setup.nozzles / count
+
+
+def _nozzle_flow(setup: Setup, ring: Ring) -> float:
+    """Return the kilograms that leave one nozzle in a second."""
+    return setup.coolant_density * ring.flow / setup.nozzles
+
+
+def _angles_off_axis(count: int, cone_angle: float) -> Vector:
+    """Return angles from the axis that share a full cone's solid angle evenly. `cone_angle` is in degrees."""
+    return np.arccos(1 - (np.arange(count) + 0.5) / count * (1 - np.cos(np.radians(cone_angle / 2))))
+
+
+def _sunflower(count: int, cone_angle: float) -> Matrix:
+    """Return unit vectors that fill a cone about the third axis evenly. Each is the golden angle on from the last."""
+    off_axis = _angles_off_axis(count, cone_angle)
+    around = np.arange(count) * np.pi * (3 - 5**0.5)
+    return np.array([np.sin(off_axis) * np.cos(around), np.sin(off_axis) * np.sin(around), np.cos(off_axis)])
+
+
+def _nozzles(setup: Setup) -> Iterator[_Nozzle]:
+    tilt = np.radians(setup.spray_angle)
     for azimuth in np.radians(setup.nozzle_offset + 360 * np.arange(setup.nozzles) / setup.nozzles):
-        out, side = np.array([[np.cos(azimuth), np.sin(azimuth), 0], [-np.sin(azimuth), np.cos(azimuth), 0]])
-        axis, nozzle = (
-            np.sin(tilt) * out + [0, 0, np.cos(tilt)],
-            (setup.ring_radius * out - [0, 0, setup.axial_position]) * MM,
-        )
-        frame = np.column_stack([side, np.cross(axis, side), axis])
-        velocity = ring.jet_speed * frame @ [np.sin(off) * np.cos(about), np.sin(off) * np.sin(about), np.cos(off)]
-        if hits := list(_hits(roll, setup, jet, nozzle, axis, velocity, size)):
-            angles, distances, *arriving, warmth, wind = np.hstack(hits)
-            along, into = roll.split(np.array(arriving), angles)
-            amounts = [np.ones(len(angles)), along.real, along.imag, into, np.hypot(np.abs(along), into), warmth, wind]
-            found += roll.deposit(angles, distances, mass * np.array(amounts))
-    flux, (speed, warmth, wind) = found[0], found[4:] / np.maximum(found[0], 1e-300)
-    missed = setup.coolant_density * ring.flow - (flux * roll.areas).sum()
-    return Spray(flux, found[1] + 1j * found[2], found[3], speed, warmth, wind, missed)
+        outward = np.array([np.cos(azimuth), np.sin(azimuth), 0])
+        sideways = np.array([-np.sin(azimuth), np.cos(azimuth), 0])
+        axis = np.sin(tilt) * outward + [0, 0, np.cos(tilt)]
+        place = (setup.ring_radius * outward - [0, 0, setup.axial_position]) * MM
+        yield _Nozzle(place, axis, np.column_stack([sideways, np.cross(axis, sideways), axis]))
 
 
-def _hits(
-    roll: Roll, setup: Setup, jet: Jet, nozzle: Vector, axis: Vector, velocity: Matrix, size: Vector
-) -> Iterator[Matrix]:
-    """A column for each parcel that lands: angle, distance, velocity, temperature and the air's speed.
+def _track(roll: Roll, setup: Setup, jet: Jet, nozzle: _Nozzle, velocity: Matrix, size: Vector) -> Iterator[_Landings]:
+    """Yield the parcels that land in each stride.
 
-    A parcel strides as far as the roll is from it, within limits, and is given up once it has passed.
+    A parcel strides as far as the roll is from it, within limits, and is given up once it has passed the roll.
     """
-    place, warmth = np.tile(nozzle[:, None], len(size)), np.full(len(size), float(setup.coolant_temperature))
-    middle, bound = roll.origin + roll.frame[2] * roll.length / 2, np.hypot(roll.large, roll.length / 2)
-    height, capacity = roll.locate(place)[2], setup.coolant_density * setup.coolant_specific_heat
+    capacity = setup.coolant_density * setup.coolant_specific_heat
+    shortest = _SHORTEST_STRIDE * roll.small_radius
+    longest = 4 * _SHORTEST_STRIDE * roll.small_radius
+    place = np.tile(nozzle.place[:, None], len(size))
+    temperature = np.full(len(size), float(setup.coolant_temperature))
+    height = roll.locate(place).heights
     for _ in range(_MOST_STRIDES):
-        offset, speed = place - nozzle[:, None], np.linalg.norm(velocity, axis=0)
-        along = axis @ offset
-        wind, outside = jet.at(along, np.sqrt(np.maximum((offset**2).sum(axis=0) - along**2, 0)))
-        seconds = np.abs(height).clip(_STRIDE * roll.small, 4 * _STRIDE * roll.small) / (speed + 0.1)
-        way, velocity = fly(velocity, np.outer(axis, wind), size, setup.coolant_density, gravity(setup), seconds)
-        warmth += (outside - warmth) * -np.expm1(-seconds * air.heating_rate(np.abs(speed - wind), size, capacity))
-        before, height = height, roll.locate(place := place + way)[2]
-        crossed = np.flatnonzero((before > 0) & (height <= 0))
-        angles, distances, _ = roll.locate(
-            place[:, crossed] - way[:, crossed] * (height / (height - before - 1e-300))[crossed]
+        from_nozzle = place - nozzle.place[:, None]
+        along_jet = nozzle.axis @ from_nozzle
+        across_jet = np.sqrt(np.maximum((from_nozzle**2).sum(axis=0) - along_jet**2, 0))
+        air_speed, air_temperature = jet.at(along_jet, across_jet)
+
+        speed = np.linalg.norm(velocity, axis=0)
+        seconds = np.abs(height).clip(shortest, longest) / (speed + 0.1)  # finite even for a parcel at rest
+        wind = np.outer(nozzle.axis, air_speed)
+        displacement, velocity = fly(velocity, wind, size, setup.coolant_density, gravity(setup), seconds)
+        heating_rate = air.heating_rate(np.abs(speed - air_speed), size, capacity)
+        temperature += (air_temperature - temperature) * -np.expm1(-seconds * heating_rate)
+        place = place + displacement
+        height_before = height
+        height = roll.locate(place).heights
+
+        # A parcel that has crossed the cone is taken back to it. The roll is only one stretch of that cone.
+        crossed = np.flatnonzero((height_before > 0) & (height <= 0))
+        overshoot = (height / (height - height_before - TINY))[crossed]
+        crossing = roll.locate(place[:, crossed] - displacement[:, crossed] * overshoot)
+        is_hit = roll.is_on_side(crossing.distances)
+        landed = crossed[is_hit]
+        yield _Landings(
+            angles=crossing.angles[is_hit],
+            distances=crossing.distances[is_hit],
+            velocity=velocity[:, landed],
+            temperature=temperature[landed],
+            air_speed=air_speed[landed],
         )
-        landed = crossed[on := roll.beside(distances)]
-        yield np.vstack([angles[on], distances[on], velocity[:, landed], warmth[landed], wind[landed]])
-        away = place - middle[:, None]
-        flying = (np.linalg.norm(away, axis=0) < bound) | ((away * velocity).sum(axis=0) < 0)
+
+        flying = _may_still_hit(roll, place, velocity)
         flying[landed] = False
         if not flying.any():
             return
-        place, velocity, size, warmth, height = (part[..., flying] for part in (place, velocity, size, warmth, height))
+        place = place[:, flying]
+        velocity = velocity[:, flying]
+        size = size[flying]
+        temperature = temperature[flying]
+        height = height[flying]
+
+
+def _may_still_hit(roll: Roll, place: Matrix, velocity: Matrix) -> Mask:
+    """Return which parcels are within the sphere around the roll, or are coming nearer to it."""
+    _, _, axis = roll.frame
+    centre = roll.origin + axis * roll.length / 2
+    from_centre = place - centre[:, None]
+    is_near = np.linalg.norm(from_centre, axis=0) < np.hypot(roll.large_radius, roll.length / 2)
+    is_approaching = (from_centre * velocity).sum(axis=0) < 0
+    return is_near | is_approaching
+
+
+def _joined(landings: list[_Landings]) -> _Landings:
+    # In another memory order, the products with the velocities could round differently.
+    return _Landings(*(np.ascontiguousarray(np.hstack(parts)) for parts in zip(*landings, strict=True)))

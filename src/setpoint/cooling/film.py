@@ -8,101 +8,174 @@ where p is the spray's pressure. Once the spray's momentum is spent, that is Eq.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint.cooling.roll import Roll
+from setpoint.cooling.setup import TINY
 
-_THINNEST, _THICKEST = 1e-7, 3e-3  # a dam spreads once it is about as high as the capillary length
-_DRIP = 1e-6  # of each cell's flow, so that a pool has a way out
-_RELAXATION, _BETWEEN_SOLVES = 0.7, 20
+THINNEST = 1e-7
+"""The least thickness of the film, in m."""
+
+_THICKEST = 3e-3
+"""Its greatest thickness. A dam spreads once it is about as high as the capillary length."""
+
+_FIRST_GUESS = 1e-4
+"""The thickness from which the sweeps start."""
+
+_DRIP = 1e-6
+"""The share of each cell's flow that drips off, so that a pool has a way out."""
+
+_RELAXATION = 0.7
+"""The share of its correction that a sweep applies to the velocity."""
+
+_SWEEPS_BETWEEN_SOLVES = 20
+"""On a turning roll, how often the flows are solved for at once."""
+
+_UP, _DOWN, _ONWARD, _BACK = range(4)
+"""A cell's neighbours, as the first index of an array: up the side, down it, and in the next and the previous row."""
+
+
+class _Outflow(NamedTuple):
+    shares: Floats  # of each cell's outflow, for each neighbour
+    swept_area: Matrix  # that leaves each cell in a second
+
+
+class _Routes(NamedTuple):
+    shares: Any  # sparse: the share of each cell's outflow that enters each other
+    solver: Any  # the factors of the identity less that matrix
 
 
 @dataclass(frozen=True)
 class Film:
-    """As it is with nothing evaporating. Evaporation thins it, and leaves its paths as they are."""
+    """The film as it is with nothing evaporating. Evaporation thins it, and leaves its paths as they are."""
 
     thickness: Matrix
     velocity: Floats
     flow: Matrix  # kg/s through each cell
-    routes: Any  # sparse: the share of each cell's outflow that enters each other
-    solver: Any
+    routes: _Routes
 
     def carried(self, added: Matrix, taken: Matrix) -> Matrix:
-        """Of anything that the liquid carries: what enters each cell, where some is added on entry and some taken."""
-        return self.solver.solve(added.ravel() - self.routes @ taken.ravel()).reshape(added.shape)
+        """Return how much of anything that the liquid carries, such as heat, enters each cell.
+
+        Args:
+            added: What is added on entry to each cell.
+            taken: What is taken within each cell, and so is not handed on.
+        """
+        return self.routes.solver.solve(added.ravel() - self.routes.shares @ taken.ravel()).reshape(added.shape)
 
     def drained(self, leaving: Matrix) -> float:
-        """Off the roll, of what leaves each cell."""
-        return float(leaving.sum() - (self.routes @ leaving.ravel()).sum())
+        """Return how much runs off the roll, of what leaves each cell."""
+        return float(leaving.sum() - (self.routes.shares @ leaving.ravel()).sum())
 
 
-def settle(
+def steady_film(
     roll: Roll,
     flux: Matrix,
     push: Floats,
     pressure: Matrix,
-    down: Vector,
-    turning: float,
+    *,
+    gravity: Vector,
+    angular_speed: float,
     density: float,
     viscosity: float,
 ) -> Film:
-    """`turning` is in radians a second."""
-    area, wall, widths = roll.areas, 1j * turning * roll.radii, (roll.radii * roll.turn, np.diff(roll.edges))
-    around = (np.roll(pressure, -1, 0) - np.roll(pressure, 1, 0)) / (2 * widths[0])
-    force = (
-        density * roll.split(down[:, None], roll.angles)[0][:, None]
-        - np.gradient(pressure, roll.distances, axis=1)
-        - 1j * around
-    )
-    flow: Matrix = flux * area
-    velocity, thickness = push / np.maximum(flux, 1e-300), np.full(flux.shape, 1e-4)
-    twist = np.exp(-1j * roll.turn * roll.taper)  # unrolled, the next row's directions are turned by this
-    sweeps = 2 * (roll.around + roll.along) * (1 + bool(turning))
-    fastest = np.abs(velocity).max() + np.abs(wall).max() + np.sqrt(4 * np.linalg.norm(down) * (roll.side + roll.large))
-    for k in range(sweeps):
-        relaxation = _RELAXATION / (1 + 0.2 * max(k - 0.7 * sweeps, 0))  # a dam never quite rests, so it is averaged
-        shares, _ = _shares(velocity, *widths)
-        if turning and k % _BETWEEN_SOLVES == _BETWEEN_SOLVES - 1:  # a sweep moves it one cell, and it goes round often
-            flow = _routed(shares, flux * area)[0]
-        sent, flow = shares * (flow * velocity), flux * area + _inflow(shares * flow, 1)
-        momentum, friction = push * area + _inflow(sent, twist), 3 * viscosity * area / thickness
-        balanced = (momentum + thickness * area * force + friction * wall) / (flow + friction)
-        velocity += relaxation * (balanced * (fastest / np.maximum(np.abs(balanced), fastest)) - velocity)
-        needed = flow / (density * _shares(velocity, *widths)[1])
-        thickness = np.cbrt(thickness**2 * needed).clip(_THINNEST, _THICKEST)
-    shares, sweep = _shares(velocity, *widths)
-    flow, routes, solver = _routed(shares, flux * area)
-    return Film((flow / (density * sweep)).clip(_THINNEST, _THICKEST), velocity, flow, routes, solver)
+    """Sweep over the cells until their flows, velocities and thicknesses agree.
+
+    Args:
+        roll: The shape, and the grid on its side.
+        flux: The spray's mass flux.
+        push: The spray's momentum along the surface, per area and second.
+        pressure: The spray's pressure.
+        gravity: Its vector in the mill's frame.
+        angular_speed: The roll's, in radians a second.
+        density: The liquid's.
+        viscosity: The liquid's.
+    """
+    area = roll.areas
+    rain = flux * area
+    wall_velocity = 1j * angular_speed * roll.radii
+    widths = roll.radii * roll.angle_step
+    lengths = np.diff(roll.edges)
+    force = _force_per_volume(roll, pressure, gravity, density)
+    twist = np.exp(-1j * roll.angle_step * roll.taper)  # unrolled, the next row's directions are turned by this
+
+    flow: Matrix = rain
+    velocity = push / np.maximum(flux, TINY)
+    thickness = np.full(flux.shape, _FIRST_GUESS)
+    falling_speed = np.sqrt(4 * np.linalg.norm(gravity) * (roll.side_length + roll.large_radius))
+    top_speed = np.abs(velocity).max() + np.abs(wall_velocity).max() + falling_speed
+    n_sweeps = 2 * (roll.n_around + roll.n_along)
+    if angular_speed:
+        n_sweeps *= 2
+    for sweep in range(n_sweeps):
+        shares = _outflow(velocity, widths, lengths).shares
+        if angular_speed and (sweep + 1) % _SWEEPS_BETWEEN_SOLVES == 0:
+            # A sweep moves the liquid by one cell, and on a turning roll it goes round many times.
+            flow = _steady_flow(_routes(shares), rain)
+        momentum = push * area + _inflow(shares * (flow * velocity), twist)
+        flow = rain + _inflow(shares * flow, 1)
+
+        friction = 3 * viscosity * area / thickness
+        balanced = (momentum + thickness * area * force + friction * wall_velocity) / (flow + friction)
+        limited = balanced * (top_speed / np.maximum(np.abs(balanced), top_speed))
+        # A dam never quite rests, so the last sweeps take ever smaller steps, which averages it.
+        relaxation = _RELAXATION / (1 + 0.2 * max(sweep - 0.7 * n_sweeps, 0))
+        velocity += relaxation * (limited - velocity)
+
+        needed = flow / (density * _outflow(velocity, widths, lengths).swept_area)
+        # Under friction the flow goes as the cube of the thickness.
+        thickness = np.cbrt(thickness**2 * needed).clip(THINNEST, _THICKEST)
+
+    outflow = _outflow(velocity, widths, lengths)
+    routes = _routes(outflow.shares)
+    flow = _steady_flow(routes, rain)
+    thickness = (flow / (density * outflow.swept_area)).clip(THINNEST, _THICKEST)
+    return Film(thickness, velocity, flow, routes)
 
 
-def _routed(shares: Floats, rain: Matrix) -> tuple[Matrix, Any, Any]:
-    """The flow through each cell, the routes, and their solver."""
-    from scipy import sparse
-    from scipy.sparse.linalg import splu
-
-    cells, used = np.arange(rain.size).reshape(rain.shape), shares > 0
-    targets = np.array([cells + 1, cells - 1, np.roll(cells, -1, 0), np.roll(cells, 1, 0)])
-    used[0, :, -1] = used[1, :, 0] = False
-    routes = sparse.csc_array(
-        (shares[used], (targets[used], np.broadcast_to(cells, used.shape)[used])), (rain.size,) * 2
-    )
-    solver = splu(sparse.eye_array(rain.size, format="csc") - routes)
-    return solver.solve(rain.ravel()).reshape(rain.shape).clip(0), routes, solver
+def _force_per_volume(roll: Roll, pressure: Matrix, gravity: Vector, density: float) -> Floats:
+    """Return ρ g − ∇p, in the surface."""
+    weight = density * roll.split(gravity[:, None], roll.angles).along[:, None]
+    gradient_along = np.gradient(pressure, roll.distances, axis=1)
+    gradient_around = (np.roll(pressure, -1, 0) - np.roll(pressure, 1, 0)) / (2 * (roll.radii * roll.angle_step))
+    return weight - gradient_along - 1j * gradient_around
 
 
-def _shares(velocity: Floats, across: Vector, along: Vector) -> tuple[Floats, Matrix]:
-    """Of the outflow: up the side, down it, onward and back. And the area that is swept out in a second."""
-    first, second = velocity.real * across, velocity.imag * along
-    rates = np.maximum([first, -first, second, -second], 0)
-    sweep = rates.sum(axis=0) + 1e-30
-    return rates * ((1 - _DRIP) / sweep), sweep
+def _outflow(velocity: Floats, widths: Vector, lengths: Vector) -> _Outflow:
+    """Share out what leaves cells of these widths around the roll, and these lengths along its side."""
+    upward = velocity.real * widths
+    onward = velocity.imag * lengths
+    rates = np.maximum([upward, -upward, onward, -onward], 0)
+    swept_area = rates.sum(axis=0) + 1e-30
+    return _Outflow(rates * ((1 - _DRIP) / swept_area), swept_area)
 
 
 def _inflow(sent: Floats, twist: complex) -> Floats:
-    found = np.roll(sent[2], 1, 0) * twist + np.roll(sent[3], -1, 0) / twist
-    found[:, 1:] += sent[0, :, :-1]
-    found[:, :-1] += sent[1, :, 1:]
-    return found
+    """Return what each cell gets, of what each sends to its four neighbours."""
+    received = np.roll(sent[_ONWARD], 1, 0) * twist + np.roll(sent[_BACK], -1, 0) / twist
+    received[:, 1:] += sent[_UP, :, :-1]
+    received[:, :-1] += sent[_DOWN, :, 1:]
+    return received
+
+
+def _routes(shares: Floats) -> _Routes:
+    from scipy import sparse
+    from scipy.sparse.linalg import splu
+
+    n_cells = shares[_UP].size
+    cells = np.arange(n_cells).reshape(shares[_UP].shape)
+    receivers = np.array([cells + 1, cells - 1, np.roll(cells, -1, 0), np.roll(cells, 1, 0)])
+    senders = np.broadcast_to(cells, shares.shape)
+    is_route = shares > 0
+    # What passes either end of the side leaves the roll.
+    is_route[_UP, :, -1] = False
+    is_route[_DOWN, :, 0] = False
+    matrix = sparse.csc_array((shares[is_route], (receivers[is_route], senders[is_route])), (n_cells, n_cells))
+    return _Routes(matrix, splu(sparse.eye_array(n_cells, format="csc") - matrix))
+
+
+def _steady_flow(routes: _Routes, rain: Matrix) -> Matrix:
+    return routes.solver.solve(rain.ravel()).reshape(rain.shape).clip(0)

@@ -17,19 +17,38 @@ import numpy as np
 from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint.cooling import air
 
-_C_MU, _C_1, _C_2, _SIGMA_K, _SIGMA_EPSILON, _TURBULENT_PRANDTL = 0.09, 1.44, 1.92, 1.0, 1.3, 0.9
-_SWEEPS, _MOST_NEWTON = 3, 12
-_RINGS, _STEP = 48, 0.04  # the step is a share of the grid's radius
+# The constants of the standard k-ε model.
+_C_MU = 0.09  # the eddy viscosity is ρ C_μ k² / ε
+_C_1 = 1.44  # the factor of ε's production
+_C_2 = 1.92  # the factor of ε's destruction
+_SIGMA_K = 1.0  # the eddy viscosity over the diffusivity of k
+_SIGMA_EPSILON = 1.3  # the same for ε
+_TURBULENT_PRANDTL = 0.9  # the same for heat
+
+_SWEEPS = 3
+"""How often the four equations are solved in turn at each station."""
+
+_MOST_NEWTON_STEPS = 12
+"""The most iterations for the speeds in one sweep."""
+
+_RINGS = 48
+"""The cells from the axis to the edge of the grid."""
+
+_STEP = 0.04
+"""The distance to the next station, as a share of the grid's radius."""
 
 
 class Air(NamedTuple):
+    """The air in each ring of a station, from the axis outwards."""
+
     speed: Vector
     temperature: Vector
-    k: Vector
-    epsilon: Vector
+    k: Vector  # the energy of its turbulence, per mass
+    epsilon: Vector  # the rate at which that is dissipated
 
     @property
     def eddy_viscosity(self) -> Vector:
+        """The viscosity that stands for its turbulence, in Pa s."""
         return air.DENSITY * _C_MU * self.k**2 / self.epsilon
 
 
@@ -40,14 +59,16 @@ class Parcels:
     flow: Vector  # kg/s
     size: Vector
     radius: Vector
-    axial: Vector
-    radial: Vector
+    axial_speed: Vector
+    radial_speed: Vector
     temperature: Vector
     density: float = 1000.0
     specific_heat: float = 4180.0
 
 
 class Station(NamedTuple):
+    """The jet at one distance from the nozzle."""
+
     distance: float
     radius: float  # of the grid
     air: Air
@@ -55,110 +76,37 @@ class Station(NamedTuple):
 
     @property
     def centres(self) -> Vector:
+        """The radius at the middle of each ring."""
         return (np.arange(_RINGS) + 0.5) * self.radius / _RINGS
 
     @property
     def areas(self) -> Vector:
+        """The cross-section of each ring."""
         return 2 * np.pi * self.centres * self.radius / _RINGS
 
     @property
     def flows(self) -> Vector:
+        """The air that passes through each ring, in kg/s."""
         return air.DENSITY * self.air.speed * self.areas
 
 
-def stirred(speed: Floats, temperature: Floats, scale: float) -> Air:
-    """With a turbulence of 10%, in eddies of that `scale`."""
-    k = np.broadcast_to(1.5 * (0.1 * speed) ** 2, _RINGS)
-    return Air(speed + np.zeros(_RINGS), temperature + np.zeros(_RINGS), k, _C_MU**0.75 * k**1.5 / scale)
+class _Source(NamedTuple):
+    """A source of φ in each ring, which amounts to `gain − rate × φ`."""
+
+    rate: Vector
+    gain: Vector
 
 
-def march(station: Station, room: Air, widening: float, length: float) -> Iterator[Station]:
-    """Marching needs the `room` to drift along a little. The grid's radius grows by `widening` times the distance."""
-    yield station
-    while station.distance < length:
-        step = _STEP * station.radius
-        yield (station := _next(station, room, step, station.radius + widening * step))
+class LocalAir(NamedTuple):
+    """The air at some places in a jet."""
 
-
-def _next(before: Station, room: Air, step: float, radius: float) -> Station:
-    """The exchange with the droplets is implicit in the air, which is much the lighter."""
-    parcels, now = before.parcels, before._replace(distance=before.distance + step, radius=radius)
-    seconds = step / parcels.axial
-    places = parcels.radius + parcels.radial * seconds
-    shares = np.maximum(1 - np.abs(places.clip(*now.centres[[0, -1]])[:, None] - now.centres) * _RINGS / radius, 0)
-    slip = np.hypot(parcels.axial - shares @ before.air.speed, parcels.radial)
-    dragged = -np.expm1(-seconds * air.drag_rate(slip, parcels.size, parcels.density))
-    warmed = -np.expm1(-seconds * air.heating_rate(slip, parcels.size, parcels.density * parcels.specific_heat))
-    pull, heat = parcels.flow * dragged, parcels.flow * warmed * parcels.specific_heat / air.SPECIFIC_HEAT
-    sources = [
-        (rate @ shares, rate * value @ shares) for rate, value in ((pull, parcels.axial), (heat, parcels.temperature))
-    ]
-    for _ in range(_SWEEPS):
-        now = now._replace(air=_sweep(before, now, room, sources))
-    moved = replace(
-        parcels,
-        radius=places,
-        axial=parcels.axial + dragged * (shares @ now.air.speed - parcels.axial),
-        radial=parcels.radial * (1 - dragged),
-        temperature=parcels.temperature + warmed * (shares @ now.air.temperature - parcels.temperature),
-    )
-    return now._replace(parcels=moved)
-
-
-def _crossing(outward: Vector, conductance: Vector) -> Vector:
-    """The a of each ring's outer neighbour: central differences, or upwind ones where the flow outruns diffusion."""
-    return np.maximum(np.maximum(-outward, conductance - outward / 2), 0)
-
-
-def _speeds(before: Station, now: Station, drift: float, conductance: Vector, rate: Vector, gain: Vector) -> Vector:
-    """Newton's method, since by Eq. 1 the flow across each face depends on the speeds of all the rings inside it."""
-    speed, masses, carried = now.air.speed, air.DENSITY * now.areas, before.flows
-    for _ in range(_MOST_NEWTON):
-        outward = np.cumsum(carried - masses * speed)
-        outer, gaps = _crossing(outward, conductance), speed - np.append(speed[1:], drift)
-        inner = outer + outward
-        residual = carried * (speed - before.air.speed) + rate * speed - gain + outer * gaps
-        residual[1:] -= (inner * gaps)[:-1]
-        slope = np.where(outer == 0, 0, np.where(inner == 0, -1, -0.5))
-        through = -np.tri(_RINGS) * masses
-        jacobian = (slope * gaps)[:, None] * through + np.diag(carried + rate + outer + np.append(0, inner[:-1]))
-        jacobian[1:] -= ((slope + 1) * gaps)[:-1, None] * through[:-1]
-        jacobian -= np.diag(outer[:-1], 1) + np.diag(inner[:-1], -1)
-        change = np.linalg.solve(jacobian, residual)
-        speed = np.maximum(speed - change, np.maximum(speed / 4, drift / 2))
-        if np.abs(change).max() < 1e-3 * speed.max():
-            break
-    return speed
-
-
-def _sweep(before: Station, now: Station, room: Air, sources: list[tuple[Vector, Vector]]) -> Air:
-    """A source is `gain − rate φ`."""
-    from scipy.linalg.lapack import dgtsv
-
-    step, carried, eddy = now.distance - before.distance, before.flows, now.air.eddy_viscosity
-    at_faces = (eddy + np.append(eddy[1:], eddy[-1])) / 2
-    reach = 2 * np.pi * step * np.append(np.arange(1, _RINGS), 0)  # each face's area over the rings' distance
-    speed = _speeds(before, now, room.speed[-1], (air.VISCOSITY + at_faces) * reach, *sources[0])
-    outward = np.cumsum(carried - air.DENSITY * now.areas * speed)
-
-    def solved(k: int, diffusivity: Vector, rate: Floats, gain: Floats) -> Vector:
-        outer = _crossing(outward, diffusivity * reach)
-        inner, right = (outer + outward)[:-1], carried * before.air[k] + gain
-        right[-1] += outer[-1] * room[k][-1]
-        return dgtsv(-inner, carried + rate + outer + np.append(0, inner), -outer[:-1], right)[3]
-
-    temperature = solved(1, air.VISCOSITY / air.PRANDTL + at_faces / _TURBULENT_PRANDTL, *sources[1])
-    shear = np.diff(speed, prepend=speed[0], append=speed[-1]) * _RINGS / now.radius
-    made = eddy * (shear[1:] ** 2 + shear[:-1] ** 2) / 2 * now.areas * step
-    turnover, mass = now.air.epsilon / now.air.k, air.DENSITY * now.areas * step
-    k = solved(2, air.VISCOSITY + at_faces / _SIGMA_K, mass * turnover, made)
-    epsilon = solved(3, air.VISCOSITY + at_faces / _SIGMA_EPSILON, _C_2 * mass * turnover, _C_1 * made * turnover)
-    return Air(speed, temperature, np.maximum(k, 1e-3 * room.k), np.maximum(epsilon, 1e-4 * room.epsilon))
+    speed: Vector
+    temperature: Vector
 
 
 @dataclass(frozen=True)
 class Jet:
-    """The air at any place, by its distance from the nozzle and from the axis."""
+    """The air of a whole jet. Its matrices are of stations by rings."""
 
     distances: Vector
     radii: Vector
@@ -167,11 +115,152 @@ class Jet:
 
     @classmethod
     def of(cls, stations: list[Station]) -> "Jet":
-        rows = [(s.distance, s.radius, s.air.speed, s.air.temperature) for s in stations]
-        return cls(*map(np.array, zip(*rows, strict=True)))
+        """Gather the air of the stations, which are in order."""
+        return cls(
+            distances=np.array([station.distance for station in stations]),
+            radii=np.array([station.radius for station in stations]),
+            speeds=np.array([station.air.speed for station in stations]),
+            temperatures=np.array([station.air.temperature for station in stations]),
+        )
 
-    def at(self, along: Vector, across: Vector) -> tuple[Vector, Vector]:
-        """The speed and temperature of the nearest cell."""
+    def at(self, along: Vector, across: Vector) -> LocalAir:
+        """Return the air of the cells nearest to places at these distances from the nozzle and from the axis."""
         station = np.interp(along, self.distances, np.arange(len(self.distances))).round().astype(np.intp)
         ring = np.minimum(across / self.radii[station] * _RINGS, _RINGS - 1).astype(np.intp)
-        return self.speeds[station, ring], self.temperatures[station, ring]
+        return LocalAir(self.speeds[station, ring], self.temperatures[station, ring])
+
+
+def turbulent_air(speed: Floats, temperature: Floats, eddy_size: float) -> Air:
+    """Return air with a turbulence of 10%. The speed and the temperature are each ring's, or one for all."""
+    k = np.broadcast_to(1.5 * (0.1 * speed) ** 2, _RINGS)
+    epsilon = _C_MU**0.75 * k**1.5 / eddy_size
+    return Air(speed + np.zeros(_RINGS), temperature + np.zeros(_RINGS), k, epsilon)
+
+
+def march(station: Station, room: Air, widening: float, length: float) -> Iterator[Station]:
+    """Yield a station, and those that follow it.
+
+    Args:
+        station: The first.
+        room: The air around the jet. Marching needs it to drift along a little.
+        widening: How much the grid's radius grows with the distance.
+        length: The distance to reach.
+    """
+    yield station
+    while station.distance < length:
+        step = _STEP * station.radius
+        station = _next_station(station, room, step, station.radius + widening * step)
+        yield station
+
+
+def _next_station(before: Station, room: Air, step: float, radius: float) -> Station:
+    """Move the air and the droplets on. Their exchange is implicit in the air, which is much the lighter."""
+    parcels = before.parcels
+    now = before._replace(distance=before.distance + step, radius=radius)
+    seconds = step / parcels.axial_speed
+    parcel_radii = parcels.radius + parcels.radial_speed * seconds
+    weights = _ring_weights(now, parcel_radii)
+
+    # The shares of the way to the air's speed, and to its temperature, that each parcel goes in this step.
+    slip = np.hypot(parcels.axial_speed - weights @ before.air.speed, parcels.radial_speed)
+    dragged = -np.expm1(-seconds * air.drag_rate(slip, parcels.size, parcels.density))
+    warmed = -np.expm1(-seconds * air.heating_rate(slip, parcels.size, parcels.density * parcels.specific_heat))
+
+    drag = parcels.flow * dragged
+    heating = parcels.flow * warmed * parcels.specific_heat / air.SPECIFIC_HEAT
+    momentum_source = _Source(drag @ weights, (drag * parcels.axial_speed) @ weights)
+    heat_source = _Source(heating @ weights, (heating * parcels.temperature) @ weights)
+    for _ in range(_SWEEPS):
+        now = now._replace(air=_sweep(before, now, room, momentum_source, heat_source))
+
+    moved = replace(
+        parcels,
+        radius=parcel_radii,
+        axial_speed=parcels.axial_speed + dragged * (weights @ now.air.speed - parcels.axial_speed),
+        radial_speed=parcels.radial_speed * (1 - dragged),
+        temperature=parcels.temperature + warmed * (weights @ now.air.temperature - parcels.temperature),
+    )
+    return now._replace(parcels=moved)
+
+
+def _ring_weights(station: Station, radii: Vector) -> Matrix:
+    """Return the weights, by parcel and ring, that share each parcel between the two rings nearest to it."""
+    centres = station.centres
+    offsets = radii.clip(centres[0], centres[-1])[:, None] - centres
+    return np.maximum(1 - np.abs(offsets) * _RINGS / station.radius, 0)
+
+
+def _sweep(before: Station, now: Station, room: Air, momentum_source: _Source, heat_source: _Source) -> Air:
+    """Solve for u, T, k and ε in turn, with the eddy viscosity of the last sweep."""
+    from scipy.linalg.lapack import dgtsv
+
+    step = now.distance - before.distance
+    carried = before.flows
+    eddy = now.air.eddy_viscosity
+    eddy_at_faces = (eddy + np.append(eddy[1:], eddy[-1])) / 2
+    # The area of each ring's outer face, over the distance between rings. Nothing diffuses across the last.
+    face_factors = 2 * np.pi * step * np.append(np.arange(1, _RINGS), 0)
+
+    speed = _speeds(before, now, room.speed[-1], (air.VISCOSITY + eddy_at_faces) * face_factors, momentum_source)
+    outward = np.cumsum(carried - air.DENSITY * now.areas * speed)
+
+    def transported(earlier: Vector, in_room: Vector, diffusivity: Vector, source: _Source) -> Vector:
+        from_outside = _inward_exchange(outward, diffusivity * face_factors)
+        from_inside = (from_outside + outward)[:-1]
+        right_side = carried * earlier + source.gain
+        right_side[-1] += from_outside[-1] * in_room[-1]
+        diagonal = carried + source.rate + from_outside + np.append(0, from_inside)
+        *_factors, solution, _status = dgtsv(-from_inside, diagonal, -from_outside[:-1], right_side)
+        return solution
+
+    heat_diffusivity = air.VISCOSITY / air.PRANDTL + eddy_at_faces / _TURBULENT_PRANDTL
+    temperature = transported(before.air.temperature, room.temperature, heat_diffusivity, heat_source)
+
+    shear = np.diff(speed, prepend=speed[0], append=speed[-1]) * _RINGS / now.radius
+    production = eddy * (shear[1:] ** 2 + shear[:-1] ** 2) / 2 * now.areas * step
+    turnover = now.air.epsilon / now.air.k
+    mass = air.DENSITY * now.areas * step
+    k_source = _Source(mass * turnover, production)
+    k = transported(before.air.k, room.k, air.VISCOSITY + eddy_at_faces / _SIGMA_K, k_source)
+    epsilon_source = _Source(_C_2 * mass * turnover, _C_1 * production * turnover)
+    epsilon_diffusivity = air.VISCOSITY + eddy_at_faces / _SIGMA_EPSILON
+    epsilon = transported(before.air.epsilon, room.epsilon, epsilon_diffusivity, epsilon_source)
+    return Air(speed, temperature, np.maximum(k, 1e-3 * room.k), np.maximum(epsilon, 1e-4 * room.epsilon))
+
+
+def _inward_exchange(outward: Vector, conductance: Vector) -> Vector:
+    """Return the a of each ring's outer neighbour, given the mass that flows outward across the face between them.
+
+    It takes central differences, or upwind ones where the flow outruns diffusion.
+    """
+    return np.maximum(np.maximum(-outward, conductance - outward / 2), 0)
+
+
+def _speeds(before: Station, now: Station, room_speed: float, conductance: Vector, source: _Source) -> Vector:
+    """Solve for the speeds by Newton's method, since by Eq. 1 the flow across a face depends on all those inside it."""
+    speed = now.air.speed
+    carried = before.flows
+    flow_per_speed = air.DENSITY * now.areas
+    outward_by_speed = -np.tri(_RINGS) * flow_per_speed  # the derivatives, by face and ring
+    for _ in range(_MOST_NEWTON_STEPS):
+        outward = np.cumsum(carried - flow_per_speed * speed)
+        from_outside = _inward_exchange(outward, conductance)
+        from_inside = from_outside + outward
+        drops = speed - np.append(speed[1:], room_speed)  # across each ring's outer face
+        residual = carried * (speed - before.air.speed) + source.rate * speed - source.gain + from_outside * drops
+        residual[1:] -= (from_inside * drops)[:-1]
+
+        # The derivative of `from_outside` by `outward`: −1 if upwind inwards, 0 if outwards, and else −½.
+        slope = np.where(from_inside == 0, -1, -0.5)
+        slope[from_outside == 0] = 0
+        diagonal = carried + source.rate + from_outside + np.append(0, from_inside[:-1])
+        jacobian = (slope * drops)[:, None] * outward_by_speed + np.diag(diagonal)
+        jacobian[1:] -= ((slope + 1) * drops)[:-1, None] * outward_by_speed[:-1]
+        jacobian -= np.diag(from_outside[:-1], 1) + np.diag(from_inside[:-1], -1)
+
+        change = np.linalg.solve(jacobian, residual)
+        slowest = np.maximum(speed / 4, room_speed / 2)  # marching cannot follow air that flows back
+        speed = np.maximum(speed - change, slowest)
+        if np.abs(change).max() < 1e-3 * speed.max():
+            break
+    return speed

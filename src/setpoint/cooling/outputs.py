@@ -1,13 +1,11 @@
-"""What a simulation gives: figures for the study area, the cooling zones, and the field as a file."""
+"""What a simulation gives: its outputs for the study area, the cooling zones, and the balances that check it."""
 
-import tempfile
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Vector
-from setpoint._support.extras import need
-from setpoint.cooling.coupled import Cooled
+from setpoint.cooling.coupled import Fields
 from setpoint.cooling.setup import GRAVITY, MM, Setup
 from setpoint.spec.formulas.heat import heat_transfer_coefficient
 
@@ -21,69 +19,94 @@ OUTPUTS = {
     "jet_speed": "m/s",
     "flow": "L/min",
 }
-ZONES = ("dry", "vapour film", "liquid dam", "transverse flow", "jet impact")
+"""The unit of each output."""
 
-_STRUCK = 1.0  # kg/(m² s) of spray
+ZONES = ("dry", "vapour film", "liquid dam", "transverse flow", "jet impact")
+"""The ways in which a place on the roll may be cooled."""
+
+_LEAST_IMPACT_FLUX = 1.0
+"""The kg/(m² s) of spray above which a place counts as struck by a jet."""
+
+_LEAST_FALL = 1e-3
+"""The kelvins by which the study area must cool to have a uniformity."""
+
+_BINS = 20
+"""The bars of the histogram."""
+
+
+class Histogram(NamedTuple):
+    """The shares of the study area, and the temperatures between which they lie."""
+
+    shares: Vector
+    edges: Vector
 
 
 def coefficient(setup: Setup, temperature: float) -> float:
-    """Eq. 13."""
-    solid = setup.roll_density, setup.roll_specific_heat, setup.study_depth * MM
-    values = temperature, setup.initial_temperature, setup.coolant_temperature, setup.duration, *solid
-    return float(heat_transfer_coefficient(*np.array(values)))
-
-
-def figures(cooled: Cooled) -> dict[str, float]:
-    """Uniformity is 1 less the standard deviation of the fall in temperature over its mean; 0 if nothing falls."""
-    setup, side, patch = cooled.setup, cooled.temperatures[..., 0], cooled.patch
-    mean = float(np.average(side, weights=patch))
-    sd, fall = float(np.sqrt(np.average((side - mean) ** 2, weights=patch))), setup.initial_temperature - mean
-    values = (
-        mean,
-        coefficient(setup, mean),
-        np.average(cooled.flux, weights=patch) / 1e6,
-        max(1 - sd / fall, 0) if fall > 1e-3 else 0,
-        sd,
-        side[patch > 0].max(),
-        cooled.ring.jet_speed,
-        cooled.ring.flow * 6e4,
+    """Return the heat transfer coefficient of Eq. 13, for a study area that has cooled to this mean temperature."""
+    arguments = (
+        temperature,
+        setup.initial_temperature,
+        setup.coolant_temperature,
+        setup.duration,
+        setup.roll_density,
+        setup.roll_specific_heat,
+        setup.study_depth * MM,
     )
-    return {name: float(f"{value:.6g}") for name, value in zip(OUTPUTS, values, strict=True)}
+    return float(heat_transfer_coefficient(*np.array(arguments)))
 
 
-def histogram(cooled: Cooled, bins: int = 20) -> tuple[Vector, Vector]:
-    """The shares of the study area, and the temperatures between which they lie."""
-    inside = cooled.patch > 0
-    side = cooled.temperatures[..., 0][inside]
-    ends = np.floor(side.min()), np.floor(side.max()) + 1
-    return np.histogram(side, bins, ends, weights=cooled.patch[inside] / cooled.patch.sum())
+def figures(fields: Fields) -> dict[str, float]:
+    """Return each of `OUTPUTS`, to six digits.
 
-
-def zones(cooled: Cooled) -> Indices:
-    """Each node's place in `ZONES`, at the end. A dam is film that is thicker than 1 mm, or slower than its waves."""
-    wall = cooled.wall
-    dam = (wall.thickness > MM) | (wall.slip**2 < GRAVITY * wall.thickness)
-    return np.select([~wall.damp, wall.wet < 0.5, cooled.spray.flux > _STRUCK, dam], [0, 1, 4, 2], 3)
-
-
-def vtk_bytes(cooled: Cooled) -> bytes:
-    """An unstructured grid in metres, in the mill's frame. The coolant's fields are zero below the surface.
-
-    `study_area` is each node's part of it, in m², and so the weight for a mean.
+    Uniformity is 1 less the standard deviation of the fall in temperature over its mean. It is 0 if nothing falls.
     """
-    shape = cooled.temperatures.shape
-    nodes = np.arange(np.prod(shape)).reshape(shape)
-    face = [nodes[:, :-1, :-1], nodes[:, :-1, 1:], nodes[:, 1:, 1:], nodes[:, 1:, :-1]]
-    cells = np.stack([*face, *(np.roll(corner, -1, 0) for corner in face)], axis=-1).reshape(-1, 8)
-    surface = {"film_thickness": cooled.wall.thickness, "spray_flux": cooled.spray.flux, "heat_flux": cooled.flux}
-    surface |= {"zone": zones(cooled).astype(float), "study_area": cooled.patch}
-    fields = {"temperature": cooled.temperatures} | {
-        name: v[..., None] * np.eye(1, shape[2]) for name, v in surface.items()
+    surface = fields.surface_temperatures
+    mean = float(np.average(surface, weights=fields.patch))
+    sd = float(np.sqrt(np.average((surface - mean) ** 2, weights=fields.patch)))
+    fall = fields.setup.initial_temperature - mean
+    outputs = {
+        "mean_temperature": mean,
+        "heat_transfer_coefficient": coefficient(fields.setup, mean),
+        "heat_flux": np.average(fields.flux, weights=fields.patch) / 1e6,
+        "uniformity": max(1 - sd / fall, 0) if fall > _LEAST_FALL else 0,
+        "temperature_sd": sd,
+        "max_temperature": surface[fields.patch > 0].max(),
+        "jet_speed": fields.ring.jet_speed,
+        "flow": fields.ring.flow * 60_000,
     }
-    points = cooled.roll.points(*cooled.nodes).reshape(-1, 3).astype(np.float32)
-    mesh = need("meshio").Mesh(
-        points, [("hexahedron", cells)], {n: v.ravel().astype(np.float32) for n, v in fields.items()}
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        mesh.write(path := Path(folder, "roll.vtu"))
-        return path.read_bytes()
+    return {name: float(f"{value:.6g}") for name, value in outputs.items()}
+
+
+def histogram(fields: Fields) -> Histogram:
+    """Return how the study area's temperatures are spread at the end."""
+    inside = fields.patch > 0
+    temperatures = fields.surface_temperatures[inside]
+    ends = np.floor(temperatures.min()), np.floor(temperatures.max()) + 1
+    return Histogram(*np.histogram(temperatures, _BINS, ends, weights=fields.patch[inside] / fields.patch.sum()))
+
+
+def zones(fields: Fields) -> Indices:
+    """Return each node's place in `ZONES`, at the end. A dam is film that is over 1 mm, or slower than its waves."""
+    wall = fields.wall
+    first_that_holds = {
+        "dry": ~wall.damp,
+        "vapour film": wall.wet_share < 0.5,
+        "jet impact": fields.spray.flux > _LEAST_IMPACT_FLUX,
+        "liquid dam": (wall.thickness > MM) | (wall.slip**2 < GRAVITY * wall.thickness),
+    }
+    places = [ZONES.index(zone) for zone in first_that_holds]
+    return np.select(list(first_that_holds.values()), places, default=ZONES.index("transverse flow"))
+
+
+def zone_shares(fields: Fields) -> dict[str, float]:
+    """Return the share of the study area in each zone, at the end."""
+    areas = np.bincount(zones(fields).ravel(), fields.patch.ravel(), len(ZONES))
+    return dict(zip(ZONES, (areas / fields.patch.sum()).tolist(), strict=True))
+
+
+def balances(fields: Fields) -> dict[str, float]:
+    """Return the `mass` that left the roll over what landed, and the `energy` taken away over what the roll lost."""
+    landed = fields.wall.rain.sum() * fields.setup.duration
+    mass = (fields.evaporated + fields.drained) / landed if landed else 1
+    energy = fields.heat_taken / fields.heat_lost if fields.heat_lost > 1 else 1.0
+    return {"mass": float(mass), "energy": energy}

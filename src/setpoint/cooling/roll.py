@@ -8,116 +8,186 @@ vector in the surface is a complex number: along the side, plus i times around.
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from setpoint._numerics.arrays import Floats, Mask, Matrix, Vector
 from setpoint.cooling.setup import GRAVITY, MM, Setup
 
-_AROUND, _ALONG = 128, 40
+_CELLS_AROUND = 128
+"""The grid's rows, at a resolution of 1."""
+
+_CELLS_ALONG = 40
+"""The intervals between its columns, at a resolution of 1."""
+
+
+class Places(NamedTuple):
+    """Points, by where they are in relation to the roll's side."""
+
+    angles: Vector
+    distances: Vector  # along the side
+    heights: Vector  # above the side
+
+
+class Components(NamedTuple):
+    """Vectors, in their parts along the surface and into it."""
+
+    along: Floats  # complex
+    into: Vector
 
 
 @dataclass(frozen=True)
 class Roll:
-    small: float  # radius
-    large: float
+    """A truncated cone, in metres.
+
+    Attributes:
+        small_radius: At one end.
+        large_radius: At the other.
+        length: Along its axis.
+        n_around: The grid's rows.
+        n_along: The grid's columns.
+        frame: Its own axes, as rows: towards the facing line, a quarter turn on, and along its axis.
+        origin: The centre of the small end.
+    """
+
+    small_radius: float
+    large_radius: float
     length: float
-    around: int  # nodes
-    along: int
-    frame: Matrix  # rows: towards the facing line, a quarter turn on, and along the axis
-    origin: Vector  # the centre of the small end
+    n_around: int
+    n_along: int
+    frame: Matrix
+    origin: Vector
 
     @classmethod
     def of(cls, setup: Setup) -> "Roll":
-        tilt, skew = np.radians([setup.inclination, setup.deflection])
-        forward = np.array([0, np.sin(skew), np.cos(skew)])
-        axis, facing = (
-            a * np.array([1, 0, 0]) + b * forward
-            for a, b in ((np.sin(tilt), np.cos(tilt)), (np.cos(tilt), -np.sin(tilt)))
+        """Place the setup's roll in the mill."""
+        inclination, deflection = np.radians([setup.inclination, setup.deflection])
+        outward = np.array([1, 0, 0])
+        forward = np.array([0, np.sin(deflection), np.cos(deflection)])
+        axis = np.sin(inclination) * outward + np.cos(inclination) * forward
+        facing = np.cos(inclination) * outward - np.sin(inclination) * forward
+        small_radius = setup.small_radius * MM
+        nose = np.array([setup.nose_radius, 0, 0]) * MM
+        return cls(
+            small_radius=small_radius,
+            large_radius=setup.large_radius * MM,
+            length=setup.roll_length * MM,
+            n_around=2 * round(_CELLS_AROUND * setup.resolution / 2),
+            n_along=round(_CELLS_ALONG * setup.resolution) + 1,
+            frame=np.array([facing, np.cross(axis, facing), axis]),
+            origin=nose - small_radius * facing,
         )
-        small, origin = setup.small_radius * MM, np.array([setup.nose_radius, 0, 0]) * MM
-        sizes = 2 * round(_AROUND * setup.resolution / 2), round(_ALONG * setup.resolution) + 1
-        frame = np.array([facing, np.cross(axis, facing), axis])
-        return cls(small, setup.large_radius * MM, setup.roll_length * MM, *sizes, frame, origin - small * facing)
 
     @property
-    def side(self) -> float:
-        return float(np.hypot(self.length, self.large - self.small))
+    def side_length(self) -> float:
+        """The distance along the side, from one end to the other."""
+        return float(np.hypot(self.length, self.large_radius - self.small_radius))
 
     @property
     def taper(self) -> float:
         """The sine of the cone's half angle."""
-        return (self.large - self.small) / self.side
+        return (self.large_radius - self.small_radius) / self.side_length
 
     @property
-    def turn(self) -> float:
-        return 2 * np.pi / self.around
+    def angle_step(self) -> float:
+        """The angle between rows."""
+        return 2 * np.pi / self.n_around
 
     @cached_property
     def angles(self) -> Vector:
-        return np.arange(self.around) * self.turn
+        """Each row's angle from the facing line."""
+        return np.arange(self.n_around) * self.angle_step
 
     @cached_property
     def distances(self) -> Vector:
-        return np.linspace(0, self.side, self.along)
+        """Each column's distance along the side."""
+        return np.linspace(0, self.side_length, self.n_along)
 
     @cached_property
     def radii(self) -> Vector:
-        return self.small + self.taper * self.distances
+        """The roll's radius at each column."""
+        return self.small_radius + self.taper * self.distances
 
     @cached_property
     def edges(self) -> Vector:
-        """Of each node's cell, along the side."""
-        return np.concatenate([[0], (self.distances[1:] + self.distances[:-1]) / 2, [self.side]])
+        """The distances along the side at which the nodes' cells begin and end."""
+        return np.concatenate([[0], (self.distances[1:] + self.distances[:-1]) / 2, [self.side_length]])
 
     @cached_property
     def areas(self) -> Matrix:
-        middles = self.small + self.taper * (self.edges[1:] + self.edges[:-1]) / 2
-        return np.tile(middles * self.turn * np.diff(self.edges), (self.around, 1))
+        """The area of each node's cell."""
+        mean_radii = self.small_radius + self.taper * (self.edges[1:] + self.edges[:-1]) / 2
+        return np.tile(mean_radii * self.angle_step * np.diff(self.edges), (self.n_around, 1))
 
     def points(self, radii: Floats, heights: Floats) -> Floats:
-        """In the mill's frame, at every angle."""
-        angles = self.angles.reshape(-1, *[1] * radii.ndim)
-        own = np.broadcast_arrays(radii * np.cos(angles), radii * np.sin(angles), heights)
-        return self.origin + np.stack(own, axis=-1) @ self.frame
+        """Return a cross-section's nodes at every angle, in the mill's frame. The last axis is x, y, z."""
+        other_axes = [1] * radii.ndim
+        angles = self.angles.reshape(-1, *other_axes)
+        in_own_frame = np.broadcast_arrays(radii * np.cos(angles), radii * np.sin(angles), heights)
+        return self.origin + np.stack(in_own_frame, axis=-1) @ self.frame
 
-    def locate(self, points: Matrix) -> tuple[Vector, Vector, Vector]:
-        """Of points in columns: the angle, the distance along the side, and the height above the side."""
+    def locate(self, points: Matrix) -> Places:
+        """Return where points of the mill's frame, which are given in columns, lie in relation to the side."""
         x, y, z = self.frame @ (points - self.origin[:, None])
-        out, cosine = np.sqrt(x * x + y * y) - self.small, self.length / self.side
-        return np.arctan2(y, x), out * self.taper + z * cosine, out * cosine - z * self.taper
+        beyond_small_end = np.sqrt(x * x + y * y) - self.small_radius
+        cosine = self.length / self.side_length
+        return Places(
+            angles=np.arctan2(y, x),
+            distances=beyond_small_end * self.taper + z * cosine,
+            heights=beyond_small_end * cosine - z * self.taper,
+        )
 
-    def split(self, vectors: Matrix, angles: Vector) -> tuple[Floats, Vector]:
-        """Of vectors in columns: the part in the surface, and the part into it."""
+    def split(self, vectors: Matrix, angles: Vector) -> Components:
+        """Return the parts of vectors of the mill's frame, which are given in columns, at the side at these angles."""
         x, y, z = self.frame @ vectors
-        flat, cosine = (x + 1j * y) * np.exp(-1j * angles), self.length / self.side
-        return flat.real * self.taper + z * cosine + 1j * flat.imag, z * self.taper - flat.real * cosine
+        across_axis = (x + 1j * y) * np.exp(-1j * angles)
+        radial = across_axis.real
+        tangential = across_axis.imag
+        cosine = self.length / self.side_length
+        return Components(
+            along=radial * self.taper + z * cosine + 1j * tangential, into=z * self.taper - radial * cosine
+        )
 
     def deposit(self, angles: Vector, distances: Vector, amounts: Matrix) -> Floats:
-        """Each row of amounts per area, shared among the four nearest nodes."""
-        i, j = (
-            angles / self.turn % self.around,
-            (distances / self.side * (self.along - 1)).clip(0, self.along - 1.000001),
-        )
-        found = np.zeros((len(amounts), self.around * self.along))
-        for a, b in ((0, 0), (0, 1), (1, 0), (1, 1)):
-            nodes = (i.astype(np.intp) + a) % self.around * self.along + j.astype(np.intp) + b
-            shares = (1 - np.abs(i % 1 - a)) * (1 - np.abs(j % 1 - b))
-            found += [np.bincount(nodes, shares * row, found.shape[1]) for row in amounts]
-        return found.reshape(-1, self.around, self.along) / self.areas
+        """Share what lands at each place among the four nearest nodes.
 
-    def beside(self, distances: Vector) -> Mask:
-        return (distances >= 0) & (distances <= self.side)
+        Args:
+            angles: Of each place.
+            distances: Of each place, along the side.
+            amounts: A row for each quantity, and a column for each place.
+
+        Returns:
+            Each quantity per area, by row and column of the grid.
+        """
+        rows = angles / self.angle_step % self.n_around
+        columns = (distances / self.side_length * (self.n_along - 1)).clip(0, self.n_along - 1.000001)
+        n_nodes = self.n_around * self.n_along
+        totals = np.zeros((len(amounts), n_nodes))
+        for row_offset, column_offset in product((0, 1), repeat=2):
+            node_rows = (rows.astype(np.intp) + row_offset) % self.n_around
+            nodes = node_rows * self.n_along + columns.astype(np.intp) + column_offset
+            shares = (1 - np.abs(rows % 1 - row_offset)) * (1 - np.abs(columns % 1 - column_offset))
+            totals += [np.bincount(nodes, shares * amount, n_nodes) for amount in amounts]
+        return totals.reshape(-1, self.n_around, self.n_along) / self.areas
+
+    def is_on_side(self, distances: Vector) -> Mask:
+        """Return which distances along the cone lie between the roll's ends."""
+        return (distances >= 0) & (distances <= self.side_length)
 
     def patch(self, start: float, end: float, arc: float) -> Matrix:
-        """The area that each node has in a patch around the facing line."""
-        along = np.diff(self.edges.clip(start, end)) / np.diff(self.edges)
-        apart = np.minimum(self.angles, 2 * np.pi - self.angles)
-        around = ((arc / 2 - apart) / self.turn + 0.5).clip(0, 1) if arc < 2 * np.pi else np.ones(self.around)
-        return self.areas * np.outer(around, along)
+        """Return each node's area within a patch between two distances, that spans an arc around the facing line."""
+        share_along = np.diff(self.edges.clip(start, end)) / np.diff(self.edges)
+        if arc < 2 * np.pi:
+            from_facing_line = np.minimum(self.angles, 2 * np.pi - self.angles)
+            share_around = ((arc / 2 - from_facing_line) / self.angle_step + 0.5).clip(0, 1)
+        else:
+            share_around = np.ones(self.n_around)
+        return self.areas * np.outer(share_around, share_along)
 
 
 def gravity(setup: Setup) -> Vector:
-    """At `roll_position` 0 the roll is above the tube."""
+    """Return gravity in the mill's frame. At a `roll_position` of 0 the roll is above the tube."""
     position = np.radians(setup.roll_position)
     return GRAVITY * np.array([-np.cos(position), np.sin(position), 0])

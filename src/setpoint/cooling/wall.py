@@ -1,67 +1,137 @@
-"""The coolant on the roll: how much passes each cell, how warm it is, and the heat that it takes there."""
+"""The coolant on the roll: how much passes each cell, how warm it is, and the heat that it takes there.
+
+Each cell hands on the mass and the heat that enter it, less what evaporates there and plus what it convects from the
+wall. Heat is counted from the coolant's supply temperature. Arrays are of angles by places along the side.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Matrix
+from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.cooling import air
-from setpoint.cooling.boiling import Curve
+from setpoint.cooling.boiling import BoilingCurve
 from setpoint.cooling.droplets import Spray
-from setpoint.cooling.film import Film
+from setpoint.cooling.film import THINNEST, Film
 from setpoint.cooling.roll import Roll
-from setpoint.cooling.setup import MM, Setup
+from setpoint.cooling.setup import MM, TINY, Setup
 
 _OIL_CONDUCTIVITY = 0.14
-_DAMP = 1e-3  # kg/(m² s) that pass a cell, below which it is dry
+"""That of the oil film on the roll, in W/(m K)."""
+
+_LEAST_DAMP_FLOW = 1e-3
+"""The kg/(m² s) that pass a cell, below which it is dry."""
+
+_COLDEST = 250
+"""The lowest temperature of the liquid, in K, which bounds it where hardly any flows."""
+
+
+class Outflow(NamedTuple):
+    """What leaves the whole roll in a second."""
+
+    evaporated: float  # kg
+    drained: float  # kg
+    heat: float  # J, in the vapour and the drained liquid together
 
 
 class Wall:
-    """Heat is counted from the coolant's supply temperature. The curves follow the film as the last steps left it."""
+    """The liquid on the roll's side, which each call of `cool` brings up to date.
 
-    def __init__(self, setup: Setup, roll: Roll, spray: Spray, film: Film, size: float) -> None:
-        self.setup, self.area, self.spray, self.film, self.size = setup, roll.areas, spray, film, size
-        self.damp, self.drying = film.flow > _DAMP * self.area, air.mass_transfer(spray.air_speed, roll.side)
+    Attributes:
+        damp: Which cells any liquid reaches.
+        slip: The film's speed over the wall.
+        rain: The spray that lands on each cell, in kg/s.
+        flow: The liquid that enters each cell, in kg/s.
+        wet_share: The share of each cell that the liquid touches. It is 0 under a vapour film.
+    """
+
+    def __init__(self, setup: Setup, roll: Roll, spray: Spray, film: Film, droplet_size: float) -> None:
+        self._setup = setup
+        self._area = roll.areas
+        self._spray = spray
+        self._film = film
+        self._droplet_size = droplet_size
+        self._drying = air.mass_transfer(spray.air_speed, roll.side_length)
+        self.damp = film.flow > _LEAST_DAMP_FLOW * self._area
         self.slip = np.abs(film.velocity - 1j * setup.roll_speed * np.pi / 30 * roll.radii)
-        self.rain, self.wet = spray.flux * self.area, np.zeros(self.area.shape)
-        self.rain_heat = self.rain * setup.coolant_specific_heat * (spray.temperature - setup.coolant_temperature)
-        self.flow, self.heat = film.flow, film.carried(self.rain_heat, np.zeros(self.area.shape))
+        self.rain = spray.flux * self._area
+        self.flow = film.flow
+        self.wet_share = np.zeros(self._area.shape)
+        self._rain_heat = self.rain * setup.coolant_specific_heat * (spray.temperature - setup.coolant_temperature)
+        self._heat_flow = film.carried(self._rain_heat, np.zeros(self._area.shape))
 
     @property
     def thickness(self) -> Matrix:
-        return self.film.thickness * self.flow / np.maximum(self.film.flow, 1e-300) * self.damp
+        """The film's thickness, which is less by the share of its flow that has evaporated."""
+        thinned = self._film.thickness * self.flow / np.maximum(self._film.flow, TINY)
+        return thinned * self.damp
 
     @property
-    def warmth(self) -> Matrix:
-        rise = self.heat / (self.setup.coolant_specific_heat * np.maximum(self.flow, 1e-300))
-        return np.minimum(self.setup.coolant_temperature + rise, self.setup.boiling_temperature).clip(250)
+    def liquid_temperature(self) -> Matrix:
+        """The temperature of the liquid that enters each cell."""
+        setup = self._setup
+        rise = self._heat_flow / (setup.coolant_specific_heat * np.maximum(self.flow, TINY))
+        return np.minimum(setup.coolant_temperature + rise, setup.boiling_temperature).clip(_COLDEST)
 
-    def curve(self) -> Curve:
-        """Of the damp cells. Film wets the wall as a spray would that brought its flow over the run-on length."""
-        damp, setup = self.damp, self.setup
-        thickness, direct, slip = self.thickness[damp].clip(1e-7), self.spray.flux[damp], self.slip[damp]
+    def cool(self, uncooled: Matrix, resistance: Matrix) -> tuple[Matrix, Outflow]:
+        """Return the heat flux in one step, and what leaves the roll.
+
+        Args:
+            uncooled: The temperatures that the side would have after the step, without any flux.
+            resistance: By how much a unit of flux lowers them.
+        """
+        setup = self._setup
+        film = self._film
+        damp = self.damp
+        curve = self._boiling_curve()
+        oil_resistance = setup.oil_film * 1e-6 / _OIL_CONDUCTIVITY  # from µm
+        wetted_temperature = curve.wall_temperature(uncooled[damp], resistance[damp] + oil_resistance)
+        transfer = curve.transfer(wetted_temperature)
+        self.wet_share[damp] = curve.wet_share(wetted_temperature)
+
+        convected = self._on_grid(transfer.convected)
+        evaporated = self._on_grid(transfer.evaporated) * self._area
+        # What evaporates upstream does not arrive, and so cannot evaporate here.
+        arriving = np.maximum(film.carried(self.rain, evaporated), self.rain)
+        evaporated = np.minimum(evaporated, arriving)
+        # The vapour leaves with the heat that it had as a liquid, and with what the wall adds to that.
+        from_liquid = evaporated * setup.coolant_specific_heat * (self.liquid_temperature - setup.coolant_temperature)
+        from_wall = evaporated * self._on_grid(curve.heat_to_evaporate)
+        lost_by_liquid = from_liquid - convected * self._area
+
+        flow = film.carried(self.rain, evaporated)
+        heat_flow = film.carried(self._rain_heat, lost_by_liquid)
+        # Half steps keep the boiling curves and the film from driving each other back and forth.
+        self.flow = (self.flow + flow) / 2
+        self._heat_flow = (self._heat_flow + heat_flow) / 2
+
+        heat_out = film.drained(heat_flow - lost_by_liquid) + (from_liquid + from_wall).sum() - self._rain_heat.sum()
+        outflow = Outflow(float(evaporated.sum()), film.drained(flow - evaporated), float(heat_out))
+        return convected + from_wall / self._area, outflow
+
+    def _boiling_curve(self) -> BoilingCurve:
+        """Return the curves of the damp cells, for the film as the last steps left it."""
+        setup = self._setup
+        damp = self.damp
+        thickness = self.thickness[damp].clip(THINNEST)
+        direct = self._spray.flux[damp]
+        slip = self.slip[damp]
+        # Film wets the wall as a spray would that brought its flow over the run-on length.
         run_on = setup.coolant_density * thickness * slip / (setup.run_on_length * MM) + 1e-9
-        return Curve.of(
+        wetting = direct + run_on
+        return BoilingCurve.of(
             setup,
             direct=direct,
-            wetting=direct + run_on,
-            speed=(direct * self.spray.speed[damp] + run_on * slip) / (direct + run_on),
-            size=self.size,
+            wetting=wetting,
+            speed=(direct * self._spray.speed[damp] + run_on * slip) / wetting,
+            size=self._droplet_size,
             thickness=thickness,
-            liquid=self.warmth[damp],
-            supply=(self.flow / self.area)[damp].clip(1e-9),
-            drying=self.drying[damp],
+            liquid_temperature=self.liquid_temperature[damp],
+            supply=(self.flow / self._area)[damp].clip(1e-9),
+            drying=self._drying[damp],
         )
 
-    def cool(self, free: Matrix, resistance: Matrix) -> tuple[Matrix, float, float, float]:
-        """The heat flux; and per second the mass that evaporates, the mass that drains, and the heat that both take."""
-        oil = self.setup.oil_film * 1e-6 / _OIL_CONDUCTIVITY
-        curve, (convected, boiled, to_vapour) = self.curve(), np.zeros((3, *self.area.shape))
-        touched = curve.balance(free[self.damp], resistance[self.damp] + oil)
-        (convected[self.damp], boiled[self.damp]), self.wet[self.damp] = curve.parts(touched), curve.wet(touched)
-        boiled, to_vapour[self.damp] = boiled * self.area, curve.to_vapour
-        boiled = np.minimum(boiled, np.maximum(self.film.carried(self.rain, boiled), self.rain))
-        own = boiled * self.setup.coolant_specific_heat * (self.warmth - self.setup.coolant_temperature)
-        taken, vapour = own - convected * self.area, boiled * to_vapour
-        flow, heat = self.film.carried(self.rain, boiled), self.film.carried(self.rain_heat, taken)
-        self.flow, self.heat = (self.flow + flow) / 2, (self.heat + heat) / 2
-        gone = self.film.drained(heat - taken) + (own + vapour).sum() - self.rain_heat.sum()
-        return convected + vapour / self.area, float(boiled.sum()), self.film.drained(flow - boiled), float(gone)
+    def _on_grid(self, of_damp_cells: Vector) -> Matrix:
+        values = np.zeros(self._area.shape)
+        values[self.damp] = of_damp_cells
+        return values

@@ -2,7 +2,11 @@
 
 Each of two teeth pushes while it is in the cut, with a force that grows with feed, depth and wear. Wear runs in, creeps
 and then runs away, faster at higher speed. Roughness follows feed and wear.
+
+One generator makes every random draw, so a change to their order would change all of the files.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,83 +14,143 @@ import pandas as pd
 from setpoint._numerics.arrays import Matrix
 from setpoint.data.tables.writing import csv_text
 
-_RATE, _SECONDS, _AIR = 5000, 1.5, 0.1
-_NATURAL, _DIAMETER = 2000.0, 20.0
-_TOOLS, _CUTS = 8, 12
-_CHATTERING, _FLAT = (3, 9), (5, 4)  # a tool and its cut
+_SAMPLING_RATE = 5000
+"""That of the forces, in Hz."""
+
+_SECONDS = 1.5
+"""The length of each recording."""
+
+_SECONDS_IN_AIR = 0.1
+"""The time at either end of a recording in which the tool is not fully in the cut."""
+
+_NATURAL_FREQUENCY = 2000.0
+"""That of the machine, in Hz."""
+
+_TOOL_DIAMETER = 20.0
+"""In mm."""
+
+_TOOLS = 8
+"""The tools whose cuts are in the table. One more stands for a new tool in service."""
+
+_CUTS = 12
+"""The cuts that each tool makes."""
+
+_CHATTERING_CUT = (3, 9)
+"""The tool and the cut in which the machine chatters."""
+
+_CUT_WITH_DEAD_CHANNEL = (5, 4)
+"""The tool and the cut in which Fz records nothing."""
+
+_SHARE_MEASURED = 0.85
+"""The chance that a cut's wear, or its roughness, was measured."""
+
+_HAMMER_RATE = 20_000
+"""The sampling rate of the hammer test, in Hz."""
+
+_COLUMNS = ["file", "tool", "spindle [rpm]", "feed [mm/tooth]", "depth [mm]", "wear [µm]", "roughness [µm]"]
+"""The header of the table of cuts."""
+
+
+class _Setting(NamedTuple):
+    speed: int  # m/min
+    feed: float
+    depth: float
+
+    @property
+    def rpm(self) -> int:
+        return round(1000 * self.speed / np.pi / _TOOL_DIAMETER)
 
 
 def milling_files() -> dict[str, bytes]:
-    rng, files, rows = np.random.default_rng(0), {}, []
+    """Return the recordings, the table of cuts and a hammer test, by their paths. They are the same each time."""
+    rng = np.random.default_rng(0)
+    files = {}
+    rows = []
     for tool in range(1, _TOOLS + 2):
-        new = tool > _TOOLS
-        speed, feed, depth = (
-            (70, 0.08, 0.3)
-            if new
-            else (50 + 10 * (tool % 5), round(0.05 + 0.01 * (tool * 5 % 6), 2), round(0.2 + 0.05 * (tool * 2 % 5), 2))
-        )
-        pace, hardness, rpm = (
-            (speed / 70) ** 0.8 * rng.lognormal(0, 0.35),
-            rng.lognormal(0, 0.04),
-            round(1000 * speed / np.pi / _DIAMETER),
-        )
+        is_new_tool = tool > _TOOLS
+        setting = _Setting(70, 0.08, 0.3) if is_new_tool else _setting_of(tool)
+        wear_rate = (setting.speed / 70) ** 0.8 * rng.lognormal(0, 0.35)
+        hardness = rng.lognormal(0, 0.04)
         for cut in range(1, _CUTS + 1):
-            life = pace * cut / _CUTS
-            wear = 15 + 45 * (1 - np.exp(-8 * life)) + 70 * life + 45 * life**3
-            forces = _forces(
-                rpm, feed, depth * hardness * rng.lognormal(0, 0.02), wear, (tool, cut) == _CHATTERING, rng
-            )
-            forces[2] *= (tool, cut) != _FLAT
-            name = f"new-tool/cut-{cut:02}.csv" if new else f"recordings/T{tool}-{cut:02}.csv"
-            files[name] = _export(forces, _RATE, ("Fx", "Fy", "Fz"), ("N", "N", "N"))
-            measured = [
-                round(wear + rng.normal(0, 3)),
-                round(0.25 + 55 * feed**2 + 0.003 * wear + rng.normal(0, 0.04), 3),
-            ]
-            measured = [value if rng.random() < 0.85 else None for value in measured]
-            rows += [[name, f"T{tool}", rpm, feed, depth, *measured]] * (not new)
-    columns = ["file", "tool", "spindle [rpm]", "feed [mm/tooth]", "depth [mm]", "wear [µm]", "roughness [µm]"]
-    return files | {
-        "generated-cuts.csv": csv_text(pd.DataFrame(rows, columns=columns)).encode("utf-8-sig"),
-        "hammer.csv": _hammer(rng),
-    }
+            life_used = wear_rate * cut / _CUTS
+            wear = 15 + 45 * (1 - np.exp(-8 * life_used)) + 70 * life_used + 45 * life_used**3
+            load = setting.depth * hardness * rng.lognormal(0, 0.02)
+            forces = _forces(setting, load, wear, rng, chatters=(tool, cut) == _CHATTERING_CUT)
+            if (tool, cut) == _CUT_WITH_DEAD_CHANNEL:
+                forces[2] *= 0
+            name = f"new-tool/cut-{cut:02}.csv" if is_new_tool else f"recordings/T{tool}-{cut:02}.csv"
+            files[name] = _recording(forces, _SAMPLING_RATE, {"Fx": "N", "Fy": "N", "Fz": "N"})
+            measured = _measurements(setting, wear, rng)
+            if not is_new_tool:
+                rows.append([name, f"T{tool}", setting.rpm, setting.feed, setting.depth, *measured])
+    files["generated-cuts.csv"] = csv_text(pd.DataFrame(rows, columns=_COLUMNS)).encode("utf-8-sig")
+    files["hammer.csv"] = _hammer_test(rng)
+    return files
 
 
-def _forces(rpm: int, feed: float, depth: float, wear: float, chatter: bool, rng: np.random.Generator) -> Matrix:
-    t = np.arange(round(_RATE * _SECONDS)) / _RATE
-    angle = (2 * np.pi * rpm / 60 * t + rng.uniform(0, np.pi)) % np.pi
-    cutting = np.clip(np.minimum(angle, 2.1 - angle) / 0.15, 0, 1)
-    chip, rubbing = 5200 * depth * feed * np.sin(angle) * cutting, depth * (40 + 1.1 * wear) * cutting
-    tangential, radial = chip + 0.6 * rubbing, 0.4 * chip + rubbing
+def _setting_of(tool: int) -> _Setting:
+    """Return a tool's setting. Each factor cycles through its levels in an order of its own."""
+    return _Setting(
+        speed=50 + 10 * (tool % 5),
+        feed=round(0.05 + 0.01 * (tool * 5 % 6), 2),
+        depth=round(0.2 + 0.05 * (tool * 2 % 5), 2),
+    )
+
+
+def _measurements(setting: _Setting, wear: float, rng: np.random.Generator) -> list[float | None]:
+    """Return a cut's wear and roughness as they were measured, each None if it was not."""
+    measured_wear = round(wear + rng.normal(0, 3))
+    roughness = round(0.25 + 55 * setting.feed**2 + 0.003 * wear + rng.normal(0, 0.04), 3)
+    return [value if rng.random() < _SHARE_MEASURED else None for value in (measured_wear, roughness)]
+
+
+def _forces(setting: _Setting, load: float, wear: float, rng: np.random.Generator, *, chatters: bool) -> Matrix:
+    """Return Fx, Fy and Fz, as rows. `load` is the depth of cut, scaled by the hardness of the material."""
+    time = np.arange(round(_SAMPLING_RATE * _SECONDS)) / _SAMPLING_RATE
+    tooth_angle = (2 * np.pi * setting.rpm / 60 * time + rng.uniform(0, np.pi)) % np.pi
+    engaged = np.clip(np.minimum(tooth_angle, 2.1 - tooth_angle) / 0.15, 0, 1)  # a tooth cuts over 2.1 radians
+    chip = 5200 * load * setting.feed * np.sin(tooth_angle) * engaged
+    rubbing = load * (40 + 1.1 * wear) * engaged
+    tangential = chip + 0.6 * rubbing
+    radial = 0.4 * chip + rubbing
     forces = np.array(
         [
-            tangential * np.cos(angle) + radial * np.sin(angle),
-            tangential * np.sin(angle) - radial * np.cos(angle),
+            tangential * np.cos(tooth_angle) + radial * np.sin(tooth_angle),
+            tangential * np.sin(tooth_angle) - radial * np.cos(tooth_angle),
             0.2 * chip + 0.7 * rubbing,
         ]
     )
-    ringing = (round(_NATURAL * 60 / rpm) + 0.4) * rpm / 60  # between two of the spindle's harmonics
-    forces += rng.normal(0, 2 + 0.02 * wear, forces.shape) + 30 * chatter * np.sin(2 * np.pi * ringing * t)
-    return forces * np.clip((np.minimum(t, _SECONDS - t) - _AIR / 2) / (_AIR / 2), 0, 1) + rng.normal(
-        0, 1, forces.shape
-    )
+    vibration = rng.normal(0, 2 + 0.02 * wear, forces.shape)
+    if chatters:
+        # Near the natural frequency, and between two of the spindle's harmonics.
+        frequency = (round(_NATURAL_FREQUENCY * 60 / setting.rpm) + 0.4) * setting.rpm / 60
+        vibration += 30 * np.sin(2 * np.pi * frequency * time)
+    from_nearer_end = np.minimum(time, _SECONDS - time)
+    in_cut = np.clip((from_nearer_end - _SECONDS_IN_AIR / 2) / (_SECONDS_IN_AIR / 2), 0, 1)
+    sensor_noise = rng.normal(0, 1, forces.shape)
+    return (forces + vibration) * in_cut + sensor_noise
 
 
-def _hammer(rng: np.random.Generator) -> bytes:
-    t = np.arange(4096) / 20_000
-    hit = 400 * np.exp(-(((t - 0.01) / 8e-5) ** 2))
-    ring = np.exp(-0.03 * 2 * np.pi * _NATURAL * t) * np.sin(2 * np.pi * _NATURAL * t)
-    return _export(
-        np.array([hit, np.convolve(hit, ring)[: len(t)]]) + rng.normal(0, 0.3, (2, len(t))),
-        20_000,
-        ("force", "acceleration"),
-        ("N", "m/s2"),
-    )
+def _hammer_test(rng: np.random.Generator) -> bytes:
+    """Return the recording of one short blow, and of the ringing that follows it, with a damping of 3%."""
+    time = np.arange(4096) / _HAMMER_RATE
+    blow = 400 * np.exp(-(((time - 0.01) / 8e-5) ** 2))
+    decay = np.exp(-0.03 * 2 * np.pi * _NATURAL_FREQUENCY * time)
+    impulse_response = decay * np.sin(2 * np.pi * _NATURAL_FREQUENCY * time)
+    acceleration = np.convolve(blow, impulse_response)[: len(time)]
+    samples = np.array([blow, acceleration]) + rng.normal(0, 0.3, (2, len(time)))
+    return _recording(samples, _HAMMER_RATE, {"force": "N", "acceleration": "m/s2"})
 
 
-def _export(samples: Matrix, rate: int, names: tuple[str, ...], units: tuple[str, ...]) -> bytes:
-    preamble = (
-        f"GENERATED signals: nothing was measured\nSampling rate [Hz]:,{rate}\n{','.join(names)}\n{','.join(units)}\n"
-    )
-    row = ",".join(["%.1f"] * len(names)) + "\n"
-    return (preamble + row * samples.shape[1] % tuple(samples.T.ravel().tolist())).encode()
+def _recording(samples: Matrix, rate: int, units: dict[str, str]) -> bytes:
+    """Return a CSV file as a recorder exports it. `samples` has a row for each channel that `units` names."""
+    preamble = [
+        "GENERATED signals: nothing was measured",
+        f"Sampling rate [Hz]:,{rate}",
+        ",".join(units),
+        ",".join(units.values()),
+    ]
+    # One format for the whole file is several times faster than one for each line.
+    line_format = ",".join(["%.1f"] * len(units))
+    body = "\n".join([line_format] * samples.shape[1]) % tuple(samples.T.ravel().tolist())
+    return "\n".join([*preamble, body, ""]).encode()

@@ -16,92 +16,138 @@ from setpoint.data.roles.binding import Binding
 from setpoint.data.roles.guessing import infer_roles
 from setpoint.data.signal_columns import ABOUT_SIGNALS, signal_columns
 from setpoint.data.tables.table import Table
+from setpoint.messages import Note
 from setpoint.spec.axis import Axis
 from setpoint.spec.declared import Factor, Response, Spec
 
 
 class Guess(NamedTuple):
+    """A role for each of a table's columns."""
+
     spec: Spec  # with a role for every column that is used
     table: Table  # with its dittos filled in, and its codes for "missing" emptied
-    columns: dict[str, str]  # of each name in it
+    columns: dict[str, str]  # the column of each name in the spec
     outcomes: list[str]  # the responses that were guessed
-    unused: dict[str, str]  # column to reason
+    unused: dict[str, str]  # the reason why each other column has no role
 
 
 class Starter(NamedTuple):
+    """The content of a first study file."""
+
     spec: Spec  # with every column's role and every default written out
-    comments: dict[str, str]  # for its entries, by name
-    warnings: list[str]  # about guesses that could change the answer
+    comments: dict[str, str]  # for its entries, by name; under the empty name, the columns that are not used
+    warnings: list[Note]  # about guesses that could change the answer
+
+
+class _SortedColumns(NamedTuple):
+    factors: dict[str, Factor]
+    outcomes: list[str]  # further to the responses that were named
+    unused: dict[str, str]  # with the reason
 
 
 def guess_roles(spec: Spec, table: Table) -> Guess:
-    """A column that may be a measured outcome becomes a response without a goal, so nobody is told to set it."""
-    table = with_dittos_filled(spec, table)[0]
+    """Give a role to the columns that the spec does not name.
+
+    A column that may be a measured outcome becomes a response without a goal, so nobody is told to set it.
+    """
+    table, _ = with_dittos_filled(spec, table)
     measured = [name for name, response in spec.responses.items() if response.formula is None]
-    named = {table.find(name): name for name in [*spec.factors, *measured]}
-    marked = [table.find(name) for name in (*spec.ignore, spec.group, spec.unit, spec.time, spec.block) if name]
-    factors, outcomes, unused = _sort_columns(spec, table, named, marked)
-    names = {column: named.get(column, _short(column, table)) for column in [*factors, *named, *outcomes]}
-    guessed = replace(
-        spec,
-        other_factors=False,
-        factors={names[column]: spec.factors.get(names[column], factor) for column, factor in factors.items()},
-        responses=spec.responses | {names[column]: Response() for column in outcomes},
-    )
+    declared_names = {table.find(name): name for name in [*spec.factors, *measured]}
+    roles = _sort_columns(spec, table, declared_names)
+
+    used = [*roles.factors, *declared_names, *roles.outcomes]
+    names = {column: declared_names.get(column, _short_name(column, table)) for column in used}
     columns = {name: column for column, name in names.items()}
-    binding = Binding(guessed.factors, columns, None, None, None, {})
-    table = without_missing_codes(table, binding)[0]
-    guessed = replace(guessed, factors=with_numbered_labels(table, binding)[0].factors)
-    return Guess(guessed, table, columns, [names[c] for c in outcomes], unused)
+    factors = {names[column]: spec.factors.get(names[column], factor) for column, factor in roles.factors.items()}
+    outcomes = [names[column] for column in roles.outcomes]
+
+    binding = _binding_of(factors, columns)
+    table, _ = without_missing_codes(table, binding)
+    binding, _ = with_numbered_labels(table, binding)
+    responses = spec.responses | {name: Response() for name in outcomes}
+    guessed = replace(spec, other_factors=False, factors=binding.factors, responses=responses)
+    return Guess(guessed, table, columns, outcomes, roles.unused)
 
 
 def starter_spec(spec: Spec, table: Table) -> Starter:
     """Write out what `run` would guess and assume for the table, and say where a guess needs checking."""
-    guessed, table, columns, outcomes, unused = guess_roles(spec, table)
-    binding = Binding(guessed.factors, columns, None, None, None, {})
-    space = build_space(spec, without_slips(table, binding)[0], binding)
+    guess = guess_roles(spec, table)
+    binding = _binding_of(guess.spec.factors, guess.columns)
+    runs, _ = without_slips(guess.table, binding)
+    space = build_space(spec, runs, binding)
+
     remarks = {axis.name: "as tested" for axis in space.axes if axis.assumed}
-    remarks |= dict.fromkeys(outcomes, "looks measured: give it a goal, or move it to [factors]")
-    suspect = {name: found for name, found in possible_outcomes(guessed, table).items() if name not in spec.factors}
-    remarks |= dict.fromkeys(suspect, "may be measured: if you cannot set it, delete this line")
-    warnings = [f"{found} If you cannot set it, delete its line under [factors]." for found in suspect.values()]
-    comments = {n: "; ".join(filter(None, [split_unit(column)[1], remarks.get(n)])) for n, column in columns.items()}
-    comments[""] = "; ".join(f"{column} ({reason})" for column, reason in unused.items())
-    factors = {axis.name: _written_out(axis, guessed.factors[axis.name]) for axis in space.axes}
-    return Starter(replace(guessed, mixture=space.mixture, factors=factors), comments, warnings)
+    for name in guess.outcomes:
+        remarks[name] = "looks measured: give it a goal, or move it to [factors]"
+    warnings = []
+    for name, doubt in possible_outcomes(guess.spec, guess.table).items():
+        if name not in spec.factors:
+            remarks[name] = "may be measured: if you cannot set it, delete this line"
+            remedy = " If you cannot set it, delete its line under [factors]."
+            warnings.append(
+                Note(doubt, remedy, code="factor-may-be-outcome", severity="check", column=guess.columns[name])
+            )
+
+    factors = {axis.name: _written_out(axis, guess.spec.factors[axis.name]) for axis in space.axes}
+    return Starter(replace(guess.spec, mixture=space.mixture, factors=factors), _comments(guess, remarks), warnings)
 
 
-def _sort_columns(
-    spec: Spec, table: Table, named: dict[str, str], marked: list[str]
-) -> tuple[dict[str, Factor], list[str], dict[str, str]]:
-    """Factors, further outcomes, and unused columns with the reason. With no outcome in sight, the last is one."""
-    responses, infer = (
-        [c for c, name in named.items() if name in spec.responses],
-        spec.other_factors or not spec.factors,
-    )
-    signals = [column for column in signal_columns(table) if infer and column not in [*named, *marked]]
-    roles = infer_roles(table, responses, [c for c in [*named, *marked, *signals] if c not in responses])
-    factors = {c: Factor() for c in table.columns if (infer and c in roles.factors) or named.get(c) in spec.factors}
-    outcomes = [column for column in roles.doubtful if infer and table.kind(column) == "number"]
-    numeric = [column for column in factors if column not in named and table.kind(column) == "number"]
-    if not responses + outcomes and numeric and len(factors) > 1:
-        outcomes = numeric[-1:]
-        del factors[numeric[-1]]
-    factors |= {column: Factor(noise=True) for column in signals if column not in ABOUT_SIGNALS}
+def _binding_of(factors: dict[str, Factor], columns: dict[str, str]) -> Binding:
+    return Binding(factors, columns, group=None, unit=None, time=None, unused={})
+
+
+def _comments(guess: Guess, remarks: dict[str, str]) -> dict[str, str]:
+    comments = {}
+    for name, column in guess.columns.items():
+        _, unit = split_unit(column)
+        comments[name] = "; ".join(part for part in (unit, remarks.get(name)) if part)
+    comments[""] = "; ".join(f"{column} ({reason})" for column, reason in guess.unused.items())
+    return comments
+
+
+def _sort_columns(spec: Spec, table: Table, declared_names: dict[str, str]) -> _SortedColumns:
+    """Sort the columns into factors, further outcomes and the rest. `declared_names` has the spec's, by column."""
+    marked = [table.find(name) for name in (*spec.ignore, spec.group, spec.unit, spec.time, spec.block) if name]
+    spoken_for = [*declared_names, *marked]
+    responses = [column for column, name in declared_names.items() if name in spec.responses]
+    may_guess = spec.other_factors or not spec.factors
+    signals = [column for column in signal_columns(table) if column not in spoken_for] if may_guess else []
+    roles = infer_roles(table, responses, [column for column in [*spoken_for, *signals] if column not in responses])
+
+    factors = {}
+    for column in table.columns:
+        if declared_names.get(column) in spec.factors or (may_guess and column in roles.factors):
+            factors[column] = Factor()
+    outcomes = [column for column in roles.doubtful if table.kind(column) == "number"] if may_guess else []
+    guessed_numbers = [column for column in factors if column not in declared_names and table.kind(column) == "number"]
+    if not responses and not outcomes and guessed_numbers and len(factors) > 1:
+        # With no outcome in sight, the last numeric column is taken for one.
+        outcomes = [guessed_numbers[-1]]
+        del factors[guessed_numbers[-1]]
+    for column in signals:
+        if column not in ABOUT_SIGNALS:
+            factors[column] = Factor(noise=True)
+
     reasons = roles.ignored | roles.doubtful
-    unused = [column for column in table.columns if column not in [*factors, *outcomes, *named, *marked]]
-    return factors, outcomes, {column: reasons.get(column, "not named") for column in unused}
+    used = {*factors, *outcomes, *spoken_for}
+    unused = {column: reasons.get(column, "not named") for column in table.columns if column not in used}
+    return _SortedColumns(factors, outcomes, unused)
 
 
-def _short(column: str, table: Table) -> str:
-    """The header without its unit, if that still names one column."""
-    bare = split_unit(column)[0]
-    return bare if sum(name_key(split_unit(other)[0]) == name_key(bare) for other in table.columns) == 1 else column
+def _short_name(column: str, table: Table) -> str:
+    """Return the header without its unit, if that still names only one column."""
+    bare_names = {other: split_unit(other)[0] for other in table.columns}
+    bare_name = bare_names[column]
+    n_alike = sum(name_key(other) == name_key(bare_name) for other in bare_names.values())
+    return bare_name if n_alike == 1 else column
 
 
 def _written_out(axis: Axis, declared: Factor) -> Factor:
+    """Return the factor with its levels or its range stated, if it is one that can be set."""
     if axis.role != "set":
         return declared
+    if axis.levels and axis.labels:
+        return replace(declared, levels=tuple(axis.labels[int(level)] for level in axis.levels))
     if axis.levels:
-        return replace(declared, levels=tuple(axis.labels[int(v)] if axis.labels else v for v in axis.levels))
+        return replace(declared, levels=tuple(axis.levels))
     return replace(declared, low=axis.low, high=axis.high, step=None if axis.continuous else axis.step)
