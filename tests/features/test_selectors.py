@@ -8,7 +8,7 @@ from sklearn.svm import SVR
 from sklearn.utils.estimator_checks import check_estimator
 
 from setpoint.features import RANKINGS, Selector
-from setpoint.features import information as mic
+from setpoint.features import mic
 from setpoint.features.forest import RankingForest
 from setpoint.features.prefixes import best_prefix
 from setpoint.features.rankings import rank, shap_values

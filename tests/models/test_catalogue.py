@@ -9,7 +9,7 @@ from setpoint._support.store.records import from_state, to_state
 from setpoint.errors import FitError
 from setpoint.models import MODELS, WhaleNetworkRegressor
 from setpoint.models.states import State
-from setpoint.tuning.dials import Dials
+from setpoint.tuning.space import DiscreteSpace
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -63,9 +63,9 @@ def test_a_fit_that_cannot_be_stored_is_refused_with_its_reason(runs, name, para
 @pytest.mark.parametrize("name", MODELS)
 def test_its_library_knows_every_listed_parameter_and_takes_the_search_space(runs, name):
     kind = MODELS[name]
-    dials = Dials(kind.space, 5)
+    space = DiscreteSpace(kind.space, 5)
     for position in (0, -1):
-        parameters = dials.at([position] * len(dials.sizes))
+        parameters = space.at([position] * len(space.sizes))
         parameters |= {key: 5 for key in ("n_estimators", "iterations") if key in parameters}
         assert np.isfinite(kind.estimator(parameters).fit(*runs[:2]).predict(runs[0])).all()
     if name != "catboost":  # it lists only the parameters that were set
@@ -85,13 +85,13 @@ def test_the_whale_network_is_4_10_2_and_learns_two_outputs_with_gaps():
 
 
 def test_the_whale_networks_gradient_equals_finite_differences():
-    from setpoint.models.whale_network import _Problem
+    from setpoint.models.whale_network import _SquaredError
 
     rng = np.random.default_rng(0)
-    problem = _Problem(rng.normal(size=(9, 3)), np.where(rng.random((9, 2)) < 0.2, np.nan, 1.0), 4)
+    problem = _SquaredError(rng.normal(size=(9, 3)), np.where(rng.random((9, 2)) < 0.2, np.nan, 1.0), 4)
     weights, steps = rng.normal(size=problem.size), 1e-6 * np.eye(problem.size)
     slopes = (problem.errors(weights + steps) - problem.errors(weights - steps)) / 2e-6
-    np.testing.assert_allclose(problem.gradient(weights)[1], slopes, atol=1e-7)
+    np.testing.assert_allclose(problem.error_and_gradient(weights)[1], slopes, atol=1e-7)
 
 
 def test_the_whale_network_keeps_scikit_learns_protocol():

@@ -4,7 +4,7 @@ from scipy.stats import fisk, kstest, logistic, lognorm
 
 from setpoint.models.forecast import Forecast, Shape
 from setpoint.models.possible import BoundedForecast
-from setpoint.models.warping import matched, moments
+from setpoint.models.warping import warped_moments, plain_moments
 
 
 def test_on_the_plain_scale_it_is_the_logistic_distribution():
@@ -16,9 +16,9 @@ def test_on_the_plain_scale_it_is_the_logistic_distribution():
 
 
 def test_moments_are_the_log_normals_and_invert():
-    mean, variance = moments(np.array([10 * np.log(3)]), np.array([100 * 0.25]), 10, np.array([0.1]))
+    mean, variance = plain_moments(np.array([10 * np.log(3)]), np.array([100 * 0.25]), 10, np.array([0.1]))
     np.testing.assert_allclose([mean[0], variance[0]], lognorm(0.5, scale=30).stats())
-    np.testing.assert_allclose(np.ravel(matched(mean, variance, 10, 0.1)), [10 * np.log(3), 25])
+    np.testing.assert_allclose(np.ravel(warped_moments(mean, variance, 10, 0.1)), [10 * np.log(3), 25])
 
 
 def test_chances_agree_with_quantiles_on_a_bent_scale():

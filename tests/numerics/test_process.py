@@ -5,7 +5,8 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, RationalQuadratic
 
-from setpoint._numerics.gp.kernel import AMPLITUDES, Basis, Kernel
+from setpoint._numerics.gp.hyperparameters import SCALARS, Hyperparameters, in_theta_order, names_in_theta
+from setpoint._numerics.gp.kernel import Basis, Kernel
 from setpoint._numerics.gp.process import Processes
 from setpoint._numerics.gp.training import Observations, Prior, log_likelihood, train
 
@@ -16,22 +17,36 @@ FACTORS = np.array([0, 1, 2, 2])
 def problem():
     rng = np.random.default_rng(0)
     x, y = rng.uniform(-1.6, 1.6, (2, 12, 4)), rng.normal(size=(2, 12))
-    return Observations(x, y, *rng.uniform(0.01, 1, (3, 2, 12))), rng.normal(-1, 0.5, (2, 3 + len(AMPLITUDES)))
+    return Observations(x, y, *rng.uniform(0.01, 1, (3, 2, 12))), rng.normal(-1, 0.5, (2, 3 + len(SCALARS)))
+
+
+def test_each_column_of_theta_has_one_name(problem):
+    _, theta = problem
+    named = Hyperparameters.from_theta(theta, FACTORS)
+    assert names_in_theta(FACTORS) == ["relevance"] * 3 + list(SCALARS)
+    assert named.local is None
+    np.testing.assert_allclose(in_theta_order(vars(named)), np.exp(theta))
+
+
+def test_older_models_have_a_local_part_before_the_noise():
+    named = Hyperparameters.from_theta(np.log([np.arange(1.0, 12)]), FACTORS)
+    np.testing.assert_allclose(np.ravel([named.roughness, named.local, named.noise, named.borrowed]), [8, 9, 10, 11])
 
 
 def test_the_likelihood_is_a_normal_density(problem):
     data, theta = problem
     basis = Basis.of(data.x, FACTORS)
-    covariance = Kernel(basis, theta).own().total[1] + np.diag((data.known + sum(data.learned_noise(theta)))[1])
+    noise = data.known + np.exp(theta[:, -2:-1]) * data.shape + np.exp(theta[:, -1:]) * data.borrowed
+    covariance = Kernel(basis, theta).own().total[1] + np.diag(noise[1])
     expected = multivariate_normal(cov=covariance).logpdf(data.y[1]) + 6 * np.log(2 * np.pi)
-    assert log_likelihood(basis, data, theta)[0][1] == pytest.approx(expected)
+    assert log_likelihood(basis, data, theta).value[1] == pytest.approx(expected)
 
 
 def test_the_gradient_matches_finite_differences(problem):
     data, theta = problem
     basis = Basis.of(data.x, FACTORS)
-    numeric = approx_fprime(theta.ravel(), lambda t: log_likelihood(basis, data, t.reshape(2, -1))[0].sum(), 1e-6)
-    np.testing.assert_allclose(log_likelihood(basis, data, theta)[1].ravel(), numeric, atol=1e-5)
+    numeric = approx_fprime(theta.ravel(), lambda t: log_likelihood(basis, data, t.reshape(2, -1)).value.sum(), 1e-6)
+    np.testing.assert_allclose(log_likelihood(basis, data, theta).gradient.ravel(), numeric, atol=1e-5)
 
 
 def test_predictions_match_scikit_learn(problem):
@@ -69,8 +84,8 @@ def test_training_finds_the_relevant_factor_and_the_noise():
 def test_the_mean_of_many_points_is_that_of_the_whole_covariance():
     rng = np.random.default_rng(0)
     x, new, y = rng.normal(size=(2, 400, 3)), rng.normal(size=(2, 7, 3)), rng.normal(size=(2, 400))
-    theta, factors = rng.normal(-1, 0.5, (2, 3 + len(AMPLITUDES))), np.arange(3)
+    theta, factors = rng.normal(-1, 0.5, (2, 3 + len(SCALARS))), np.arange(3)
     kernel = Kernel(Basis.of(x, factors), theta)
-    expected = kernel.cross(new)[0] @ np.linalg.solve(kernel.own().total + 0.1 * np.eye(400), y[:, :, None])
+    expected = kernel.cross(new).covariance @ np.linalg.solve(kernel.own().total + 0.1 * np.eye(400), y[:, :, None])
     mean, _ = Processes(x, y, np.full((2, 400), 0.1), factors, theta).predict(new)
     np.testing.assert_allclose(mean, expected[:, :, 0], atol=1e-6)

@@ -1,35 +1,55 @@
-"""Principal components of material properties."""
+"""Principal components of material properties: the eigenvectors of their correlation matrix."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.scaling import mean_and_gain
+
+_ROUNDING = 1e-9
+"""The allowance by which an eigenvalue must pass a threshold, so that rounding does not decide a tie."""
 
 
 @dataclass(frozen=True)
 class Components:
+    """The map from properties to their leading components, (x − centre) @ loadings.
+
+    Attributes:
+        centre: The mean of each property.
+        loadings: (properties, components) The eigenvectors that are kept, with the standardising folded in.
+        eigenvalues: Those of the correlation matrix, the largest first, and the dropped ones included.
+    """
+
     centre: Vector
-    loadings: Matrix  # with the standardising folded in
-    eigenvalues: Vector  # of the correlation matrix, the dropped ones included
+    loadings: Matrix
+    eigenvalues: Vector
 
     @classmethod
     def learn(cls, x: Matrix, variance: float = 0.9, eigenvalue: float = 1.0) -> "Components":
-        """Every component above the `eigenvalue`, and further ones until they hold that share of the `variance`."""
-        centre, varies = x.mean(axis=0), np.ptp(x, axis=0) > 0
-        gain = varies / np.where(varies, x.std(axis=0), 1)
+        """Keep each component above the `eigenvalue`, and further ones until they hold that share of the `variance`."""
+        centre, gain = mean_and_gain(x)
         standard = (x - centre) * gain
-        values, vectors = np.linalg.eigh(standard.T @ standard / len(x))
-        values, vectors = values[::-1].clip(0), vectors[:, ::-1]
-        before = values.cumsum() - values
-        kept = vectors[:, (values > eigenvalue + 1e-9) | (before < variance * values.sum() - 1e-9)]
-        signs = np.sign(kept[np.abs(kept).argmax(axis=0), np.arange(kept.shape[1])]) if kept.size else 1
-        return cls(centre, gain[:, None] * kept * signs, values)
+        rising_values, vectors = np.linalg.eigh(standard.T @ standard / len(x))
+        values = rising_values[::-1].clip(0)
+        held_before = values.cumsum() - values
+        is_kept = (values > eigenvalue + _ROUNDING) | (held_before < variance * values.sum() - _ROUNDING)
+        kept = vectors[:, ::-1][:, is_kept]
+        loadings = gain[:, None] * kept
+        if kept.size:  # an eigenvector's sign is arbitrary, so its largest entry is made positive
+            largest = kept[np.abs(kept).argmax(axis=0), np.arange(kept.shape[1])]
+            loadings = loadings * np.sign(largest)
+        return cls(centre, loadings, values)
 
     def __call__(self, x: Matrix) -> Matrix:
-        """Summed term by term: a matrix product can round one grade differently from row to row."""
-        return sum(map(np.outer, (x - self.centre).T, self.loadings), np.zeros((len(x), self.loadings.shape[1])))
+        """Return a column for each component."""
+        # Summed term by term, since a matrix product can round one grade differently from row to row.
+        scores = np.zeros((len(x), self.loadings.shape[1]))
+        for column, loadings in zip((x - self.centre).T, self.loadings, strict=True):
+            scores += np.outer(column, loadings)
+        return scores
 
     @property
     def names(self) -> list[str]:
-        return [f"material PC{k + 1}" for k in range(self.loadings.shape[1])]
+        """The name of each component, from `material PC1` on."""
+        return [f"material PC{position + 1}" for position in range(self.loadings.shape[1])]

@@ -2,46 +2,84 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector, same_value
 
-_MOST_LEVELS = 64  # of a category; rarer ones count as unseen
+_MOST_LEVELS = 64
+"""The most levels of a category. Rarer ones count as unseen."""
+
+
+class _Feature(NamedTuple):
+    """One entry of each of an `Encoding`'s arrays."""
+
+    column: int
+    is_switch: bool
+    value: float
 
 
 @dataclass(frozen=True)
 class Encoding:
-    """A number keeps its column, with its mean for an empty cell. A switch marks a level, or (NaN) an empty cell."""
+    """Features without gaps. A number keeps its column, and a switch of 0 or 1 marks a level or an empty cell.
+
+    Attributes:
+        columns: The column that each feature comes from.
+        switch: Whether each feature is a switch.
+        values: For a number, its mean, which fills an empty cell. For a switch, the value that turns it on, where
+            NaN is an empty cell.
+    """
 
     columns: Indices
     switch: Mask
-    values: Vector  # the mean, or what turns the switch on
+    values: Vector
 
     @classmethod
     def learn(cls, x: Matrix, columns: Sequence[int], categorical: Mask) -> "Encoding":
-        """Of these columns, less what is constant and any switch that another already gives."""
-        found: dict[object, tuple[int, bool, float]] = {}
-        for j in columns:
-            filled = x[~np.isnan(x[:, j]), j]
-            levels, counts = np.unique(filled, return_counts=True)
-            if len(levels) > 1 and not categorical[j]:
-                found[j] = j, False, float(filled.mean())
-            levels = (
-                levels[np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])] if categorical[j] else levels[:0]
-            )
-            for level in [*levels[len(levels) == 2 :], np.nan]:
-                if 0 < (on := same_value(x[:, j], level)).sum() < len(x):
-                    found.setdefault(on.tobytes(), (j, True, level))
-        kept, switch, values = zip(*found.values(), strict=True) if found else ((), (), ())
-        return cls(np.array(kept, dtype=np.intp), np.array(switch, dtype=bool), np.array(values, dtype=float))
+        """Learn to encode these columns, less what is constant and any switch that another already gives."""
+        features = []
+        patterns: set[bytes] = set()
+        for column in columns:
+            values = x[:, column]
+            filled = values[~np.isnan(values)]
+            levels: list[float] = []
+            if categorical[column]:
+                levels = _levels_to_mark(filled)
+            elif len(np.unique(filled)) > 1:
+                features.append(_Feature(column, is_switch=False, value=float(filled.mean())))
+            for level in [*levels, np.nan]:
+                is_on = same_value(values, level)
+                if 0 < is_on.sum() < len(x) and is_on.tobytes() not in patterns:
+                    patterns.add(is_on.tobytes())
+                    features.append(_Feature(column, is_switch=True, value=level))
+        return cls(
+            columns=np.array([feature.column for feature in features], dtype=np.intp),
+            switch=np.array([feature.is_switch for feature in features], dtype=bool),
+            values=np.array([feature.value for feature in features], dtype=float),
+        )
 
     def __call__(self, x: Matrix) -> Matrix:
+        """Return a column for each feature."""
         x = x[:, self.columns]
-        return np.where(self.switch, same_value(x, self.values), np.where(np.isnan(x), self.values, x))
+        numbers = np.where(np.isnan(x), self.values, x)
+        return np.where(self.switch, same_value(x, self.values), numbers)
 
     def names(self, columns: Sequence[str], labels: Sequence[Sequence[str]]) -> list[str]:
-        return [
-            columns[j] + ("" if not switch else " is empty" if np.isnan(value) else f" = {labels[j][int(value)]}")
-            for j, switch, value in zip(self.columns, self.switch, self.values, strict=True)
-        ]
+        """Return each feature's name, given the name of each column and the labels of its levels."""
+        names = []
+        for column, is_switch, value in zip(self.columns, self.switch, self.values, strict=True):
+            if not is_switch:
+                names.append(columns[column])
+            elif np.isnan(value):
+                names.append(f"{columns[column]} is empty")
+            else:
+                names.append(f"{columns[column]} = {labels[column][int(value)]}")
+        return names
+
+
+def _levels_to_mark(codes: Vector) -> list[float]:
+    """Return the commonest levels, in rising order. Of only two, the second is enough."""
+    levels, counts = np.unique(codes, return_counts=True)
+    commonest = levels[np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])].tolist()
+    return commonest[1:] if len(commonest) == 2 else commonest

@@ -1,4 +1,8 @@
-"""Expansion of columns by x, √x, x², x³ and ln(1 + x), and by the products of any two of those."""
+"""Expansion of columns by x, √x, x², x³ and ln(1 + x), and by the products of any two of those.
+
+Those are a column's five forms, in that order. A part is one form of one column, numbered 5 × column + form, and a
+feature is the product of two parts.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,48 +14,70 @@ from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint.errors import FitError
 
 MOST_CELLS = 100_000_000
+"""The most runs × features that an expansion may hold."""
 
-_POWERS = (1.0, 0.5, 2.0, 3.0)  # the logarithm follows them
-_FORMS = len(_POWERS) + 1
-_ONE = -1  # in place of a second part
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_POWERS = (1.0, 0.5, 2.0, 3.0)
+"""The power of each form but the last."""
+
+_PLAIN, _ROOT, _LOGARITHM = 0, 1, 4
+"""The positions of three of the forms."""
+
+_FORMS = 5
+"""The number of forms of a column."""
+
+_ONE = -1
+"""The part that is the constant 1. It stands in for the second part of a feature that has only one."""
+
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+"""Raises the digits of a power."""
 
 
 @dataclass(frozen=True)
 class Products:
-    """Each feature is a product of two parts. Part 5 j + k is form k of column j, and part −1 is 1."""
+    """Features that are each the product of two parts.
+
+    Attributes:
+        first: The first part of each feature.
+        second: Its second part, or −1 for none.
+        floors: For each column, the value below which its root and logarithm stay level, rather than having no value.
+    """
 
     first: Indices
     second: Indices
-    floors: Vector  # of each column: below this its root and logarithm stay level, rather than having no value
+    floors: Vector
 
     @classmethod
     def learn(cls, x: Matrix, expanded: Sequence[int]) -> "Products":
-        """Every column as it is, then the new features of the `expanded` ones.
+        """Return every column as it is, and then the new features of the `expanded` ones.
 
         A form is skipped where a run lies outside its domain, and a feature where it is constant or, but for scale
         and offset, repeats a simpler one.
         """
         least = x.min(axis=0)
-        defined = np.ones((x.shape[1], _FORMS), dtype=bool)
-        defined[:, 1], defined[:, -1] = least >= 0, least > -1
-        parts = np.array([_FORMS * j + k for k in range(_FORMS) for j in expanded if defined[j, k]], dtype=np.intp)
-        singles = np.append(_FORMS * np.arange(x.shape[1]), parts[parts % _FORMS > 0])
+        parts = _defined_parts(least, expanded)
+        columns = np.arange(x.shape[1])
+        singles = np.append(_FORMS * columns, parts[parts % _FORMS != _PLAIN])
         left, right = np.triu_indices(len(parts))
-        if (len(singles) + len(left)) * len(x) > MOST_CELLS and len(parts):
+        count = len(singles) + len(left)
+        if count * len(x) > MOST_CELLS and len(parts):
             raise FitError(
-                f"Expanding {len(expanded)} columns of {len(x):,} runs gives {len(singles) + len(left):,} features, "
+                f"Expanding {len(expanded)} columns of {len(x):,} runs gives {count:,} features, "
                 "too many to hold. Use fewer factors, or leave the expansion out."
             )
-        first, second = np.append(singles, parts[left]), np.append(np.full(len(singles), _ONE), parts[right])
-        everything = cls(first, second, np.minimum(least, 0))
-        return everything.take(np.union1d(np.arange(x.shape[1]), distinct_columns(everything(x))))
+        everything = cls(
+            first=np.append(singles, parts[left]),
+            second=np.append(np.full(len(singles), _ONE), parts[right]),
+            floors=np.minimum(least, 0),
+        )
+        return everything.take(np.union1d(columns, _distinct_columns(everything(x))))
 
     def take(self, features: Indices) -> "Products":
+        """Return only these features."""
         return Products(self.first[features], self.second[features], self.floors)
 
     def __call__(self, x: Matrix) -> Matrix:
-        if (self.second == _ONE).all() and not (self.first % _FORMS).any():
+        """Return a column for each feature."""
+        if (self.second == _ONE).all() and (self.first % _FORMS == _PLAIN).all():
             return x[:, self.first // _FORMS]
         floored = np.maximum(x, self.floors)
         with np.errstate(all="ignore"):
@@ -60,34 +86,55 @@ class Products:
             return parts[:, self.first] * parts[:, self.second]
 
     def names(self, columns: Sequence[str]) -> list[str]:
-        """Such as `pressure³·√feed`."""
-        return [_name([part for part in pair if part != _ONE], columns) for pair in np.c_[self.first, self.second]]
+        """Return each feature's name, such as `pressure³·√feed`, given the name of each column."""
+        return [_name(parts, columns) for parts in zip(self.first.tolist(), self.second.tolist(), strict=True)]
 
 
-def distinct_columns(x: Matrix) -> Indices:
-    """The first of each set of columns that are equal once standardised. Constant and overflowing ones are left out."""
+def _defined_parts(least: Vector, columns: Sequence[int]) -> Indices:
+    """Return the parts of these columns that have a value in every run, the simplest forms first."""
+    is_defined = np.ones((len(least), _FORMS), dtype=bool)
+    is_defined[:, _ROOT] = least >= 0
+    is_defined[:, _LOGARITHM] = least > -1
+    parts = []
+    for form in range(_FORMS):
+        parts += [_FORMS * column + form for column in columns if is_defined[column, form]]
+    return np.array(parts, dtype=np.intp)
+
+
+def _distinct_columns(x: Matrix) -> Indices:
+    """Return the first of each set of columns that are equal once standardised, but none constant or overflowing."""
     with np.errstate(all="ignore"):
         spread = x.std(axis=0)
         usable = np.flatnonzero(np.isfinite(spread) & (spread > 1e-12 * np.abs(x).max(axis=0)))
+    standard = (x[:, usable] - x[:, usable].mean(axis=0)) / spread[usable]
+    # A column's products with two fixed, irregular vectors are its fingerprint. Adding 0.0 turns −0.0 into 0.0.
     probes = np.sin(np.outer([1.0, 2.0], np.arange(1.0, len(x) + 1) ** 2)) / np.sqrt(len(x))
-    prints = probes @ ((x[:, usable] - x[:, usable].mean(axis=0)) / spread[usable])
-    return usable[np.sort(np.unique(prints.T.round(7) + 0.0, axis=0, return_index=True)[1])]
+    fingerprints = (probes @ standard).T.round(7) + 0.0
+    _, firsts = np.unique(fingerprints, axis=0, return_index=True)
+    return usable[np.sort(firsts)]
 
 
-def _name(parts: list[int], columns: Sequence[str]) -> str:
-    powers: Counter[str] = Counter()
-    for column, form in sorted(divmod(int(part), _FORMS) for part in parts):
-        if form == len(_POWERS):
-            powers[f"ln(1 + {columns[column]})"] += 2
+def _name(parts: Sequence[int], columns: Sequence[str]) -> str:
+    # Powers of one base add up, and are counted in halves to keep them whole.
+    halves_of: Counter[str] = Counter()
+    for part in sorted(parts):
+        if part == _ONE:
+            continue
+        column, form = divmod(part, _FORMS)
+        if form == _LOGARITHM:
+            halves_of[f"ln(1 + {columns[column]})"] += 2
         else:
-            powers[columns[column]] += int(2 * _POWERS[form])
-    return "·".join(_raised(base, halves) for base, halves in powers.items())
+            halves_of[columns[column]] += int(2 * _POWERS[form])
+    return "·".join(_raised(base, halves) for base, halves in halves_of.items())
 
 
 def _raised(base: str, halves: int) -> str:
     if halves == 2:
         return base
-    base = f"({base})" if " " in base and not base.startswith("ln(") else base
+    if " " in base and not base.startswith("ln("):
+        base = f"({base})"
+    if halves == 1:
+        return f"√{base}"
     if halves % 2:
-        return f"√{base}" if halves == 1 else f"{base}^{halves / 2}"
-    return base + str(halves // 2).translate(_RAISED)
+        return f"{base}^{halves / 2}"
+    return base + str(halves // 2).translate(_SUPERSCRIPTS)

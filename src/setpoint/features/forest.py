@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.scaling import z_scores
 from setpoint._support.extras import need
 
 _DEPTH = 10
-_TRIED = 1 / 3  # of the features, at each split
+"""The greatest depth of a tree."""
+
+_SHARE_TRIED = 1 / 3
+"""The share of the features that is tried at each split."""
+
 _FEWEST_TRIED = 5
+"""The fewest features that are tried at each split."""
 
 
 @dataclass(frozen=True)
@@ -21,23 +27,25 @@ class RankingForest:
 
     @classmethod
     def grow(cls, x: Matrix, y: Vector, size: int, rng: np.random.Generator) -> "RankingForest":
+        """Grow `size` trees on the standardised response, each on a bootstrap sample of the rows."""
         from sklearn import config_context
         from sklearn.tree import DecisionTreeRegressor
 
-        x, y = np.asfortranarray(x, dtype=np.float32), (y - y.mean()) / (y.std() or 1)
-        tried = min(max(int(_TRIED * x.shape[1]), _FEWEST_TRIED), x.shape[1])
+        x = np.asfortranarray(x, dtype=np.float32)
+        y = z_scores(y)
+        tried = min(max(int(_SHARE_TRIED * x.shape[1]), _FEWEST_TRIED), x.shape[1])
         state = np.random.RandomState(rng.integers(2**31))
         grower = DecisionTreeRegressor(max_depth=_DEPTH, max_features=tried, random_state=state)
-        bags = rng.multinomial(len(y), np.full(len(y), 1 / len(y)), size).astype(float)
+        bags = rng.multinomial(len(y), np.full(len(y), 1 / len(y)), size).astype(float)  # how often each row is drawn
         with config_context(assume_finite=True, skip_parameter_validation=True):
             return cls([grower.fit(x, y, sample_weight=bag, check_input=False).tree_ for bag in bags])
 
     def importances(self) -> Vector:
-        """The mean decrease in variance that each feature brings."""
+        """Return the mean decrease in variance that each feature brings."""
         return np.mean([tree.compute_feature_importances(normalize=False) for tree in self.trees], axis=0)
 
     def shap_values(self, x: Matrix) -> Matrix:
-        """What each feature adds to each row's prediction, in standard deviations of the response."""
+        """Return what each feature adds to each row's prediction, in standard deviations of the response."""
         trees = [
             {
                 "children_left": tree.children_left,
@@ -51,4 +59,5 @@ class RankingForest:
             for tree in self.trees
         ]
         explainer = need("shap").TreeExplainer({"trees": trees}, feature_perturbation="tree_path_dependent")
-        return explainer.shap_values(x.astype(np.float32).astype(float), check_additivity=False).reshape(x.shape)
+        as_the_trees_saw = x.astype(np.float32).astype(float)
+        return explainer.shap_values(as_the_trees_saw, check_additivity=False).reshape(x.shape)

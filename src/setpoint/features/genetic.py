@@ -1,4 +1,7 @@
-"""Choosing a subset of features by a genetic algorithm."""
+"""Choosing a subset of features by a genetic algorithm.
+
+Each feature has a gene between −1 and 1, and is taken where its gene is positive.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -9,25 +12,38 @@ from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint.search.box import Box
 from setpoint.search.optimising import optimise
 
-_POPULATION, _GENERATIONS = 16, 12
-_FIRST_SIZE = 12  # features, at most, that a member of the first generation has on average
-_PARSIMONY = 0.002  # of the loss, for each feature
+_POPULATION = 16
+"""The number of subsets in a generation."""
+
+_GENERATIONS = 12
+"""The number of generations."""
+
+_FIRST_SIZE = 12
+"""The most features that a member of the first generation has on average."""
+
+_PARSIMONY = 0.002
+"""The share by which each feature raises a subset's loss."""
 
 
-def breed(loss: Callable[[Indices], float], features: int, most: int, rng: np.random.Generator) -> Indices:
-    """A gene for each feature, which is taken where it is positive: the largest always, and the `most` largest only."""
+def best_subset(loss: Callable[[Indices], float], features: int, most: int, rng: np.random.Generator) -> Indices:
+    """Search for the subset of the `features` with the least loss. It has at least one, and at most `most`."""
 
-    def taken(genes: Vector) -> tuple[int, ...]:
-        return tuple(sorted(np.argsort(-genes, kind="stable")[: np.clip((genes > 0).sum(), 1, most)].tolist()))
+    def subset_of(genes: Vector) -> tuple[int, ...]:
+        size = np.clip((genes > 0).sum(), 1, most)
+        largest = np.argsort(-genes, kind="stable")[:size]
+        return tuple(sorted(largest.tolist()))
 
     @cache
-    def fitness(subset: tuple[int, ...]) -> float:
+    def penalised_loss(subset: tuple[int, ...]) -> float:
         return loss(np.array(subset)) * (1 + _PARSIMONY * len(subset))
 
     def objective(population: Matrix) -> tuple[Vector, Vector]:
-        return np.array([fitness(taken(genes)) for genes in population]), np.zeros(len(population))
+        losses = np.array([penalised_loss(subset_of(genes)) for genes in population])
+        return losses, np.zeros(len(population))
 
     shape = _POPULATION, features
-    start = np.where(rng.random(shape) < min(0.5, _FIRST_SIZE / features), 0.3, -0.6) * rng.uniform(0.2, 1, shape)
+    is_taken = rng.random(shape) < min(0.5, _FIRST_SIZE / features)
+    start = np.where(is_taken, 0.3, -0.6) * rng.uniform(0.2, 1, shape)
     box = Box.of(np.full(features, -1), 1)
-    return np.array(taken(optimise(objective, box, "nsga2", population=start, iterations=_GENERATIONS, rng=rng).best))
+    search = optimise(objective, box, "nsga2", population=start, iterations=_GENERATIONS, rng=rng)
+    return np.array(subset_of(search.best))

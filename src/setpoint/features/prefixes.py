@@ -10,47 +10,100 @@ from collections.abc import Callable
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Vector
+from setpoint._numerics.arrays import Indices, Matrix, Vector
 
-_ALL = 10  # sizes; so few are all scored
-_FIRST = 6
-_SHARE, _MOST = 0.2, 100  # of the sizes, whose cost the search may spend beyond that of `_ALL`
-_TOLERANCE = 0.02  # a gain below this is not sought
-_HOPELESS = 3.5  # standard deviations
-_NOISE = 0.2  # its variance equals the walk's over this distance
-_SMOOTHING, _LOCAL = 0.06, 1.0  # distances over which losses, and their roughness, are averaged
+_FEW_SIZES = 10
+"""So few sizes are all scored."""
+
+_FIRST_SIZES = 6
+"""Of more, this many are scored at first, evenly spread on a logarithmic scale."""
+
+_BUDGET_SHARE = 0.2
+"""The search may then spend what `_FEW_SIZES` sizes cost, and what this share of all the sizes costs."""
+
+_MOST_BUDGET = 100
+"""But never more than this many sizes cost."""
+
+_TOLERANCE = 0.02
+"""A gain of less than this share of the loss is not sought."""
+
+_HOPELESS = 3.5
+"""The search ends when every size is this many standard deviations from such a gain."""
+
+_NOISE = 0.2
+"""The variance of the noise equals that of the walk over this distance."""
+
+_LOSS_SMOOTHING = 0.06
+"""The distance over which losses are averaged."""
+
+_ROUGHNESS_SMOOTHING = 1.0
+"""The distance over which their roughness is averaged."""
+
+_LARGEST_LOSS = 1e100
+"""Stands in for an infinite loss, so that differences of losses have a value."""
 
 
 def best_prefix(loss: Callable[[int, int], float], sizes: int, folds: int, exhaustive: bool) -> tuple[Indices, Vector]:
-    """The sizes that were scored on every fold, and their total losses. `loss` takes a size and a fold."""
-    known, every = np.full((folds, sizes), np.nan), exhaustive or sizes <= _ALL
-    for size in range(1, sizes + 1) if every else np.unique(np.geomspace(1, sizes, _FIRST).round().astype(int)):
-        known[:, size - 1] = [min(loss(int(size), fold), 1e100) for fold in range(folds)]
-    if not every:
-        mean, variance = np.array([_estimated(losses) for losses in known]).transpose(1, 0, 2)
-        for _ in range(int(folds * min(_ALL + _SHARE * sizes, _MOST))):
-            bar, spread = (1 - _TOLERANCE) * np.nanmin(known.sum(axis=0)), np.sqrt(variance.sum(axis=0))
-            gaps = np.divide(mean.sum(axis=0) - bar, spread, out=np.full(sizes, np.inf), where=spread > 0)
-            if gaps[k := int(gaps.argmin())] > _HOPELESS:
-                break
-            fold = int(variance[:, k].argmax())
-            known[fold, k] = min(loss(k + 1, fold), 1e100)
-            mean[fold], variance[fold] = _estimated(known[fold])
-    scored = np.flatnonzero(~np.isnan(known.sum(axis=0)))
-    return scored + 1, known.sum(axis=0)[scored]
+    """Search the sizes from 1 to `sizes` for the least total loss. `loss` takes a size and a fold.
+
+    Returns:
+        The sizes that were scored on every fold, and their total losses.
+    """
+    losses = np.full((folds, sizes), np.nan)
+
+    def score(size: int, fold: int) -> None:
+        losses[fold, size - 1] = min(loss(size, fold), _LARGEST_LOSS)
+
+    scores_all = exhaustive or sizes <= _FEW_SIZES
+    if scores_all:
+        first_sizes = np.arange(1, sizes + 1)
+    else:
+        first_sizes = np.unique(np.geomspace(1, sizes, _FIRST_SIZES).round().astype(int))
+    for size in first_sizes.tolist():
+        for fold in range(folds):
+            score(size, fold)
+    if not scores_all:
+        _race(losses, score)
+
+    totals = losses.sum(axis=0)
+    complete = np.flatnonzero(~np.isnan(totals))
+    return complete + 1, totals[complete]
 
 
-def _estimated(losses: Vector) -> tuple[Vector, Vector]:
-    """The mean and variance of one fold's loss at every size. The first and last are known."""
-    at, seen = np.log(np.arange(1, len(losses) + 1)), ~np.isnan(losses)
-    x, y = at[seen], losses[seen]
-    roughness = _averaged((x[1:] + x[:-1]) / 2, np.diff(y) ** 2 / (np.diff(x) + 2 * _NOISE), _LOCAL)
-    gap = np.searchsorted(x, at).clip(1, len(x) - 1) - 1
-    bridge = (at - x[gap]) * (x[gap + 1] - at) / np.diff(x)[gap]
-    mean = np.interp(at, x, _averaged(x, y, _SMOOTHING))
-    return np.where(seen, losses, mean), np.where(seen, 0, (bridge + _NOISE) * roughness[gap] + 1e-200)
+def _race(losses: Matrix, score: Callable[[int, int], None]) -> None:
+    """Spend the budget on the most promising gaps in `losses` (folds, sizes), which `score` fills."""
+    folds, sizes = losses.shape
+    mean, variance = np.array([_estimate(fold_losses) for fold_losses in losses]).transpose(1, 0, 2)
+    budget = int(folds * min(_FEW_SIZES + _BUDGET_SHARE * sizes, _MOST_BUDGET))
+    for _ in range(budget):
+        to_beat = (1 - _TOLERANCE) * np.nanmin(losses.sum(axis=0))
+        sd = np.sqrt(variance.sum(axis=0))
+        sds_behind = np.divide(mean.sum(axis=0) - to_beat, sd, out=np.full(sizes, np.inf), where=sd > 0)
+        likeliest = int(sds_behind.argmin())
+        if sds_behind[likeliest] > _HOPELESS:
+            return
+        fold = int(variance[:, likeliest].argmax())
+        score(likeliest + 1, fold)
+        mean[fold], variance[fold] = _estimate(losses[fold])
 
 
-def _averaged(x: Vector, y: Vector, distance: float) -> Vector:
+def _estimate(losses: Vector) -> tuple[Vector, Vector]:
+    """Return the mean and variance of one fold's loss at every size. The first and the last must be known."""
+    log_sizes = np.log(np.arange(1, len(losses) + 1))
+    is_known = ~np.isnan(losses)
+    x = log_sizes[is_known]
+    y = losses[is_known]
+    mean = np.interp(log_sizes, x, _smoothed(x, y, _LOSS_SMOOTHING))
+
+    # Between two known sizes the walk is a Brownian bridge, as rough as the known steps nearby.
+    gap_middles = (x[1:] + x[:-1]) / 2
+    roughness = _smoothed(gap_middles, np.diff(y) ** 2 / (np.diff(x) + 2 * _NOISE), _ROUGHNESS_SMOOTHING)
+    gap = np.searchsorted(x, log_sizes).clip(1, len(x) - 1) - 1
+    bridge = (log_sizes - x[gap]) * (x[gap + 1] - log_sizes) / np.diff(x)[gap]
+    variance = (bridge + _NOISE) * roughness[gap] + 1e-200
+    return np.where(is_known, losses, mean), np.where(is_known, 0, variance)
+
+
+def _smoothed(x: Vector, y: Vector, distance: float) -> Vector:
     weights = np.exp(-np.abs(x[:, None] - x) / distance)
     return weights @ y / weights.sum(axis=1)

@@ -9,28 +9,50 @@ from setpoint.features.forest import RankingForest
 from setpoint.features.information import mic
 
 Ranking = Callable[[Matrix, Vector, np.random.Generator], Indices]
-"""It may leave out features that it rejects, but never all."""
+"""From features and a response to the features' positions, best first. It may reject some features, but never all."""
 
-_MOST_ROWS, _MOST_EXPLAINED = 1000, 200
-_TREES, _TREES_PER_ROUND = 100, 30
-_ONE_BY_ONE = 12  # features; of more, a third go at a time
-_ROUNDS, _SIGNIFICANCE, _FEWEST_SHADOWS = 20, 0.05, 5
+_MOST_ROWS = 1000
+"""The most rows from which a ranking learns."""
+
+_MOST_EXPLAINED = 200
+"""The most rows for which SHAP values are worked out."""
+
+_TREES = 100
+"""The size of the forest that SHAP explains."""
+
+_TREES_PER_ROUND = 30
+"""The size of the forest in each round of Boruta and of elimination."""
+
+_ONE_BY_ONE = 12
+"""From this many features down, they are eliminated one by one. Of more, a third go at a time."""
+
+_BORUTA_ROUNDS = 20
+"""The most rounds of Boruta."""
+
+_SIGNIFICANCE = 0.05
+"""The level of Boruta's tests, before it is divided by the number of rounds so far."""
+
+_FEWEST_SHADOWS = 5
+"""The fewest shuffled copies with which Boruta's features compete."""
 
 
 def rank(method: str, x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
-    """By one of the `RANKINGS`, on a sample if the rows are many."""
+    """Order the features by one of the `RANKINGS`, on a sample if the rows are many."""
     rows = sample_rows(len(y), _MOST_ROWS, rng)
     return RANKINGS[method](x[rows], y[rows], rng)
 
 
 def sample_rows(size: int, most: int, rng: np.random.Generator) -> Indices:
+    """Return at most `most` of `size` rows, chosen at random, in their own order."""
     return np.sort(rng.permutation(size)[:most])
 
 
 def shap_values(x: Matrix, y: Vector, rng: np.random.Generator) -> tuple[Indices, Matrix]:
-    """Some rows, and what each feature adds to a random forest's prediction of them, in the response's unit."""
-    grown, rows = sample_rows(len(y), _MOST_ROWS, rng), sample_rows(len(y), _MOST_EXPLAINED, rng)
-    return rows, RankingForest.grow(x[grown], y[grown], _TREES, rng).shap_values(x[rows]) * y[grown].std()
+    """Return some rows, and what each feature adds to a random forest's prediction of them, in the response's unit."""
+    training = sample_rows(len(y), _MOST_ROWS, rng)
+    explained = sample_rows(len(y), _MOST_EXPLAINED, rng)
+    forest = RankingForest.grow(x[training], y[training], _TREES, rng)
+    return explained, forest.shap_values(x[explained]) * y[training].std()
 
 
 def _descending(scores: Vector) -> Indices:
@@ -38,24 +60,28 @@ def _descending(scores: Vector) -> Indices:
 
 
 def _by_shap(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
-    return _descending(np.abs(shap_values(x, y, rng)[1]).mean(axis=0))
+    _, effects = shap_values(x, y, rng)
+    return _descending(np.abs(effects).mean(axis=0))
 
 
 def _by_mic(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
-    """A few runs give many equal coefficients, among which the stronger correlation leads."""
+    """Rank by the MIC. A few runs give many equal coefficients, among which the stronger correlation leads."""
     correlations = np.abs((y - y.mean()) @ (x - x.mean(axis=0))) / x.std(axis=0).clip(1e-300)
     return np.lexsort((-correlations, -mic(x, y).round(10)))
 
 
 def _by_mrmr(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
-    """Next comes the feature whose information on y most exceeds its mean information on those already taken."""
+    """Take next the feature whose information on y most exceeds its mean information on those already taken."""
+    features = x.shape[1]
     dependence = _Dependence(np.column_stack([x, y]))
-    relevance, redundancy = dependence.on(-1)[:-1], np.zeros(x.shape[1])
-    order: list[int] = []
-    while len(order) < x.shape[1]:
-        order.append(int(np.argmax(relevance - redundancy / max(len(order), 1))))
-        relevance[order[-1]] = -np.inf
-        redundancy += dependence.on(order[-1])[:-1]
+    relevance = dependence.on(features)[:features]  # y is the column after the features
+    redundancy = np.zeros(features)
+    order = []
+    for taken in range(features):
+        best = int(np.argmax(relevance - redundancy / max(taken, 1)))
+        order.append(best)
+        relevance[best] = -np.inf
+        redundancy += dependence.on(best)[:features]
     return np.array(order)
 
 
@@ -72,48 +98,58 @@ class _Dependence:
 
         shares = (rankdata(x, axis=0) - 0.5) / len(x)
         scores = ndtri(shares) - ndtri(shares).mean(axis=0)
-        self.scores = scores / np.linalg.norm(scores, axis=0).clip(1e-9)
+        self._normal_scores = scores / np.linalg.norm(scores, axis=0).clip(1e-9)
         bins = int(np.clip(np.sqrt(len(x) / 5), 3, 8))
-        self.cells = ((shares * bins).astype(int)[:, :, None] == np.arange(bins)).astype(float)
-        self.margins = self.cells.mean(axis=0)
+        bin_of_value = (shares * bins).astype(int)
+        self._in_bin = (bin_of_value[:, :, None] == np.arange(bins)).astype(float)  # (rows, columns, bins)
+        self._margins = self._in_bin.mean(axis=0)
 
-    def on(self, j: int) -> Vector:
-        size = len(self.cells)
-        joint = np.tensordot(self.cells, self.cells[:, j], (0, 0)) / size
-        apart = self.margins[:, :, None] * self.margins[j]
-        information = (joint * np.log(joint.clip(1e-300) / apart.clip(1e-300))).sum(axis=(1, 2))
-        freedom = (self.margins > 0).sum(axis=1) - 1
-        binned = -np.expm1(-2 * information + freedom * freedom[j] / size)
-        return np.maximum(binned, (self.scores[:, j] @ self.scores) ** 2)
+    def on(self, column: int) -> Vector:
+        """Return the dependence of every column on this one."""
+        rows = len(self._in_bin)
+        joint = np.tensordot(self._in_bin, self._in_bin[:, column], (0, 0)) / rows
+        if_independent = self._margins[:, :, None] * self._margins[column]
+        information = (joint * np.log(joint.clip(1e-300) / if_independent.clip(1e-300))).sum(axis=(1, 2))
+        degrees = (self._margins > 0).sum(axis=1) - 1
+        by_bins = -np.expm1(-2 * information + degrees * degrees[column] / rows)
+        by_copula = (self._normal_scores[:, column] @ self._normal_scores) ** 2
+        return np.maximum(by_bins, by_copula)
 
 
 def _by_boruta(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
-    """A feature scores a hit when it outranks every shuffled copy. One with too few for a fair coin is rejected.
+    """Rank by hits, and reject a feature with too few of them for a fair coin.
 
-    The others, confirmed or tentative, come in the order of their hits.
+    A feature scores a hit when it outranks every shuffled copy, or shadow. Confirmed and tentative features are kept.
     """
-    from scipy.special import bdtr
+    from scipy.special import bdtr  # the binomial distribution function
 
-    alive, (hits, total) = np.arange(x.shape[1]), np.zeros((2, x.shape[1]))
-    for rounds in range(1, _ROUNDS + 1):
+    alive = np.arange(x.shape[1])
+    hits = np.zeros(x.shape[1])
+    total_importance = np.zeros(x.shape[1])
+    for rounds in range(1, _BORUTA_ROUNDS + 1):
         shadows = rng.permuted(x[:, np.resize(alive, max(len(alive), _FEWEST_SHADOWS))], axis=0)
-        importances = RankingForest.grow(np.hstack([x[:, alive], shadows]), y, _TREES_PER_ROUND, rng).importances()
-        hits[alive] += importances[: len(alive)] > importances[len(alive) :].max()
-        total[alive] += importances[: len(alive)]
-        alive = alive[bdtr(hits[alive], rounds, 0.5) > _SIGNIFICANCE / rounds]
-        if not len(alive) or (bdtr(rounds - hits[alive], rounds, 0.5) <= _SIGNIFICANCE / rounds).all():
+        forest = RankingForest.grow(np.hstack([x[:, alive], shadows]), y, _TREES_PER_ROUND, rng)
+        importances, shadow_importances = np.split(forest.importances(), [len(alive)])
+        hits[alive] += importances > shadow_importances.max()
+        total_importance[alive] += importances
+
+        level = _SIGNIFICANCE / rounds
+        alive = alive[bdtr(hits[alive], rounds, 0.5) > level]
+        is_confirmed = bdtr(rounds - hits[alive], rounds, 0.5) <= level
+        if not len(alive) or is_confirmed.all():
             break
-    order = np.lexsort((-total, -hits))
+    order = np.lexsort((-total_importance, -hits))
     return order[np.isin(order, alive)] if len(alive) else order[:1]
 
 
 def _by_elimination(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
-    """The least important go, and the forest is grown again. The last to go leads."""
-    order, left = np.arange(x.shape[1]), x.shape[1]
-    while left > 1:
-        importances = RankingForest.grow(x[:, order[:left]], y, _TREES_PER_ROUND, rng).importances()
-        order[:left] = order[_descending(importances)]
-        left = left - 1 if left <= _ONE_BY_ONE else max(2 * left // 3, _ONE_BY_ONE)
+    """Drop the least important features, and grow the forest again. The last to go leads."""
+    order = np.arange(x.shape[1])
+    remaining = x.shape[1]
+    while remaining > 1:
+        importances = RankingForest.grow(x[:, order[:remaining]], y, _TREES_PER_ROUND, rng).importances()
+        order[:remaining] = order[_descending(importances)]
+        remaining = remaining - 1 if remaining <= _ONE_BY_ONE else max(2 * remaining // 3, _ONE_BY_ONE)
     return order
 
 
@@ -124,3 +160,4 @@ RANKINGS: dict[str, Ranking] = {
     "boruta": _by_boruta,
     "rfe": _by_elimination,
 }
+"""Each way to rank features, by the name that a study file or `Selector` gives it."""

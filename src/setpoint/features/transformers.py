@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -22,28 +23,70 @@ from setpoint.spec.methods import Materials
 
 
 class Expansion(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """x, √x, x², x³ and ln(1 + x) of each column, and the products of any two, without duplicates."""
+    """A transformer to x, √x, x², x³ and ln(1 + x) of each column, and the products of any two of those.
+
+    The columns themselves come first. A root or a logarithm is left out if a training row lies outside its domain. So
+    is a new feature that is constant, or that repeats a simpler one but for scale and offset.
+
+    Attributes:
+        products_: The features that were kept.
+    """
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn which features exist and differ on these rows.
+
+        Args:
+            X: A row of numbers for each run, without gaps.
+            y: Not used.
+
+        Returns:
+            This transformer, fitted.
+        """
         x = validate_data(self, X, dtype=np.float64)
         self.products_ = Products.learn(x, range(x.shape[1]))
         return self
 
     def transform(self, X: Any) -> Matrix:
+        """Return a column for each feature.
+
+        Args:
+            X: Rows with the columns that `fit` was given.
+        """
         check_is_fitted(self, "products_")
         return self.products_(validate_data(self, X, reset=False, dtype=np.float64))
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Labels:
+        """Return the name of each feature, such as `pressure³·√feed`.
+
+        Args:
+            input_features: The columns' names. By default those that `fit` saw, or else `x0`, `x1` and so on.
+        """
         check_is_fitted(self, "products_")
-        known = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
-        return np.array(self.products_.names(list(known if input_features is None else input_features)), dtype=object)
+        if input_features is None:
+            numbered = [f"x{column}" for column in range(self.n_features_in_)]
+            input_features = getattr(self, "feature_names_in_", numbered)
+        return np.array(self.products_.names(list(input_features)), dtype=object)
 
 
 class MaterialFusion(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Replaces a DataFrame's grade `columns` by their properties from `grades`, raw or as principal components.
+    """A transformer that replaces the names of material grades by their properties, raw or as principal components.
 
-    `grades` has a row for each grade. `key`, `properties` and `pattern` are as in a study file. The other columns come
-    first, unchanged. A gap is filled with its column's mean, and marked in a further column.
+    The other columns of the DataFrame come first, unchanged. A gap is filled with its column's mean, and marked in a
+    further column.
+
+    Args:
+        grades: The table of properties, with a row for each grade.
+        columns: The columns of `X` that name a grade.
+        pca: Whether to replace the properties of all those columns together by their principal components.
+        variance: With `pca`, components are kept until they hold this share of the variance.
+        eigenvalue: With `pca`, every component whose eigenvalue is above this is kept as well.
+        pattern: How to split a designation into the grade and other parts, such as `{grade}-{thickness}-{coating}`.
+        key: The column of `grades` that holds their names. By default one named like a grade column or `grade`, or
+            else the first.
+        properties: The columns of `grades` to use. By default all its numbers, but a row number or an ID.
+
+    Attributes:
+        components_: The principal components, with their `loadings` and `eigenvalues`.
     """
 
     def __init__(
@@ -67,46 +110,93 @@ class MaterialFusion(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.properties = properties
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        """Look up the grades of these runs, and learn the means and the components of their properties.
+
+        Args:
+            X: The runs, with the grade `columns`.
+            y: Not used.
+
+        Returns:
+            This transformer, fitted.
+        """
         validate_data(self, X, skip_check_array=True)
         properties = None if self.properties is None else tuple(self.properties)
         declared = Materials("grades", tuple(self.columns), key=self.key, properties=properties, pattern=self.pattern)
-        table, grades = table_from_frame(X), grades_of(table_from_frame(self.grades), declared)
-        labels = [label for column in self.columns for label in check_grades(table, column, grades.split)]
-        self.grades_ = grades = grades.with_levels(labels)
-        levels = [grades.levels.get(name, ()) for name in grades.columns] * len(self.columns)
+        table = table_from_frame(X)
+        grades = grades_of(table_from_frame(self.grades), declared)
+        designations = []
+        for column in self.columns:
+            designations += check_grades(table, column, grades.split)
+        self.grades_ = grades = grades.with_levels(designations)
+
+        # Each grade column is described by the parts of its designation, and then by its properties.
         x = self._described(X)
-        self.encoding_ = Encoding.learn(x, range(x.shape[1]), np.array([bool(some) for some in levels]))
-        names = self.encoding_.names([f"{c} {name}" for c in self.columns for name in grades.columns], levels)
-        reducible = (self.encoding_.columns % len(grades.columns) >= len(grades.parts)) & ~self.encoding_.switch
-        self.reduced_ = reducible & bool(self.pca)
+        names = []
+        for column in self.columns:
+            names += [f"{column} {name}" for name in grades.columns]
+        levels = [grades.levels.get(name, ()) for name in grades.columns] * len(self.columns)
+        is_category = np.array([bool(labels) for labels in levels])
+        self.encoding_ = Encoding.learn(x, range(x.shape[1]), is_category)
+
+        self.reduced_ = np.zeros(len(self.encoding_.columns), dtype=bool)
+        if self.pca:
+            is_property = self.encoding_.columns % len(grades.columns) >= len(grades.parts)
+            self.reduced_ = is_property & ~self.encoding_.switch
         self.components_ = Components.learn(self.encoding_(x)[:, self.reduced_], self.variance, self.eigenvalue)
-        self.others_ = [name for name in X.columns if name not in {table.find(column) for column in self.columns}]
-        self.names_ = [name for name, gone in zip(names, self.reduced_, strict=True) if not gone]
+
+        grade_columns = {table.find(column) for column in self.columns}
+        self.others_ = [name for name in X.columns if name not in grade_columns]
+        self.names_ = list(compress(self.encoding_.names(names, levels), ~self.reduced_))
         return self
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Return the runs with properties in place of the grade columns, under the same index.
+
+        Args:
+            X: Runs with the columns that `fit` was given.
+        """
         check_is_fitted(self, "components_")
         x = self.encoding_(self._described(X))
         fused = np.hstack([x[:, ~self.reduced_], self.components_(x[:, self.reduced_])])
-        return pd.concat([X[self.others_], pd.DataFrame(fused, X.index, self.names_ + self.components_.names)], axis=1)
+        properties = pd.DataFrame(fused, index=X.index, columns=self.names_ + self.components_.names)
+        return pd.concat([X[self.others_], properties], axis=1)
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Labels:
+        """Return the name of each column that `transform` gives.
+
+        Args:
+            input_features: Not used, since the names come from the DataFrame.
+        """
         check_is_fitted(self, "components_")
         return np.array([*self.others_, *self.names_, *self.components_.names], dtype=object)
 
     def _described(self, X: pd.DataFrame) -> Matrix:
-        table, describe = table_from_frame(X), cache(self.grades_.describe)
+        table = table_from_frame(X)
+        describe = cache(self.grades_.describe)
+        blocks = []
         for column in self.columns:
             check_grades(table, column, describe)
-        return np.hstack([[describe(label) for label in table.labels(column)] for column in self.columns])
+            blocks.append([describe(label) for label in table.labels(column)])
+        return np.hstack(blocks)
 
 
 class Selector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):  # type: ignore[misc]
-    """Keeps the features with which `estimator` scores best on held-out rows.
+    """A transformer that keeps the features with which an estimator scores best on held-out rows.
 
-    `method` is "genetic", or a ranking whose best prefix is kept: "shap", "mic", "mrmr", "boruta" or "rfe". `cv` is a
-    splitter or a number of folds. After fitting, `chosen_` lists the features kept, best first, and `errors_` holds
-    the MAE or RMSE at each of `sizes_`.
+    Args:
+        estimator: Any scikit-learn regressor. Copies of it are fitted to judge each choice.
+        method: `genetic`, or a ranking whose best number of leading features is kept: `shap`, `mic`, `mrmr`, `boruta`
+            or `rfe`.
+        max_features: The most features to keep. By default there is no limit.
+        scoring: `mae` or `r2`, of the pooled held-out predictions.
+        cv: A scikit-learn splitter, a list of splits, or a number of folds in which equal rows stay together.
+        exhaustive: Whether to score every number of ranked features on every fold, rather than the promising ones.
+        random_state: The seed of the folds, and of the ranking or the genetic search.
+
+    Attributes:
+        chosen_: The positions of the features that are kept, best first if they were ranked.
+        sizes_: The numbers of leading features that were scored on every fold.
+        errors_: The MAE, or for `r2` the RMSE, at each of `sizes_`.
     """
 
     def __init__(
@@ -128,14 +218,33 @@ class Selector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):  # type: ignor
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Choose the features.
+
+        Args:
+            X: A row of numbers for each run, without gaps.
+            y: The result of each run.
+            groups: A label for each run. Runs of one group are held out together.
+
+        Returns:
+            This transformer, fitted.
+        """
         if self.max_features is not None and self.max_features < 1:
             raise ValueError(f"max_features is {self.max_features}, but must be 1 or more.")
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         rng = np.random.default_rng(self.random_state)
         scorer = Scorer.of(x, y.astype(float), self.cv, groups, self.scoring, rng)
-        seed, estimator = int(rng.integers(2**31)), cold_copy(self.estimator)
-        found = select(self.method, estimator, scorer, x.shape[1], self.max_features, seed, exhaustive=self.exhaustive)
-        self.chosen_, self.sizes_, self.errors_ = found.chosen, found.sizes, found.errors
+        selection = select(
+            self.method,
+            cold_copy(self.estimator),
+            scorer,
+            free=x.shape[1],
+            most=self.max_features,
+            seed=int(rng.integers(2**31)),
+            exhaustive=self.exhaustive,
+        )
+        self.chosen_ = selection.chosen
+        self.sizes_ = selection.sizes
+        self.errors_ = selection.errors
         return self
 
     def _get_support_mask(self) -> Mask:

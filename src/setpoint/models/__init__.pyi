@@ -3,4 +3,10 @@ from .auto import AutoRegressor as AutoRegressor
 from .catalogue import MODELS as MODELS
 from .catalogue import Kind as Kind
 from .multitask_estimator import MultiTaskRegressor as MultiTaskRegressor
+from .states import Forest as Forest
+from .states import KernelSum as KernelSum
+from .states import Neighbours as Neighbours
+from .states import Network as Network
+from .states import State as State
+from .states import Trees as Trees
 from .whale_network import WhaleNetworkRegressor as WhaleNetworkRegressor

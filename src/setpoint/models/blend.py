@@ -1,4 +1,10 @@
-"""The default model: Gaussian processes, joined by response surfaces on clean data and by boosted trees on much."""
+"""The default model: Gaussian processes, joined by response surfaces on clean data and by boosted trees on much.
+
+    flexible = processes + forest_share · (trees − processes), levelling off beyond the observed responses
+    mean = flexible + surface_share · (surfaces − flexible)
+
+The variance is that of the mixture of the flexible model and the surfaces. `screening.fit_blends` fits a blend.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,6 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
+from setpoint._numerics.gp.process import Moments
 from setpoint._numerics.trees.boosting import boost
 from setpoint._numerics.trees.forest import Forest
 from setpoint._numerics.validation.calibration import LEVEL
@@ -16,88 +23,178 @@ from setpoint.models.surface_fitting import fit_surfaces
 from setpoint.models.surfaces import Surfaces
 
 _CHUNK = 2048
-_REACH = 0.02, 0.4  # of the observed range: least and most that a prediction can go beyond it
-_WIDEST = 3.0  # standard deviation, in observed ranges
-_FARTHEST = 10.0  # that an interval reaches, in observed ranges
-_SMALL_SAMPLE = 4.0  # variance grows by this ÷ n, for the hyperparameters being uncertain
-_FEWEST_FOR_TREES = 200  # points; below this they did not pay
-_HELD_SHARE, _MOST_HELD = 0.15, 2000
-_SHARE_SD = 0.1  # of the prior on the trees' share, around a half
-_TEMPERING = 0.7  # the surfaces' odds follow their evidence to this power, since neither model is the true one
-_SURFACE_ODDS = 1.5  # log odds added for them: the processes' evidence is taken at its peak, which flatters it
-_CLEAN = 0.2  # of the standard deviation: surfaces that leave more unexplained are too crude for the response
-_NEGLIGIBLE = 0.03  # a share this near 0 or 1 is not worth computing both models for
-_UNSEEN_CURVATURE = 0.5  # of the response's variance: what curves between two levels may add in all
-_REAL_ROUGHNESS = 0.45  # of the error between settings; the rest is noise that no repeat has revealed
+"""How many settings are predicted at once."""
+
+_LEAST_REACH = 0.02
+"""The least that a prediction can go beyond the observed range, as a share of that range."""
+
+_MOST_REACH = 0.4
+"""The most that it can."""
+
+_WIDEST = 3.0
+"""The largest standard deviation of a forecast, in observed ranges."""
+
+_FARTHEST = 10.0
+"""How far an interval may reach, in observed ranges."""
+
+_SMALL_SAMPLE = 4.0
+"""The variance grows by this share ÷ the number of points, since the hyperparameters are uncertain."""
+
+_UNSEEN_CURVATURE = 0.5
+"""What curves between two levels may add in all, as a share of the response's variance."""
+
+_REAL_ROUGHNESS = 0.45
+"""The share of the error between settings that is real. The rest is noise that no repeat has revealed."""
+
+_TEMPERING = 0.7
+"""The surfaces' odds follow their evidence to this power, since neither model is the true one."""
+
+_SURFACE_ODDS = 1.5
+"""Log odds added for the surfaces: the processes' evidence is taken at its peak, which flatters it."""
+
+_CLEAN = 0.2
+"""Surfaces that leave more than this share of the standard deviation unexplained are too crude for the response."""
+
+_NEGLIGIBLE = 0.03
+"""A share this near 0 or 1 is not worth computing both models for."""
+
+_FEWEST_FOR_TREES = 200
+"""With fewer points than this, trees did not pay."""
+
+_HELD_SHARE = 0.15
+"""The share of the points that is held out to weigh the trees."""
+
+_MOST_HELD = 2000
+"""The most points that are held out."""
+
+_MOST_HELD_IN_GROUPS = 0.6
+"""The largest share of the points that may be held out for the sake of keeping groups whole."""
+
+_FOREST_SHARE_SD = 0.1
+"""The standard deviation of the prior on the trees' share, whose mean is a half."""
 
 
 @dataclass(frozen=True)
 class Blend:
+    """The default model of one response, fitted.
+
+    Attributes:
+        ensemble: The Gaussian processes.
+        low: The lowest response among the runs.
+        high: The highest.
+        reach: How far below and above those a prediction can go. It is little on the side where the runs crowd.
+        shape: The scale on which errors are symmetric, and the possible values.
+        inflation: A factor on the processes' variance.
+        outliers: The runs that were set aside.
+        forest: The boosted trees, if there were runs enough.
+        forest_share: Their share of the flexible model's mean.
+        surfaces: The response surfaces, if they earned a share.
+        surface_share: That share.
+        unseen_curvature: The variance added halfway between the only two values of a factor.
+    """
+
     ensemble: Ensemble
-    low: float  # of the runs
+    low: float
     high: float
-    reach: Vector  # how far below and above them a prediction can go: little on the side where the runs crowd
+    reach: Vector
     shape: Shape
     inflation: float
-    outliers: Indices  # the runs that were set aside
+    outliers: Indices
     forest: Forest | None = None
     forest_share: float = 0.0
     surfaces: Surfaces | None = None
     surface_share: float = 0.0
-    unseen_curvature: float = 0.0  # the variance added halfway between the only two values of a factor
+    unseen_curvature: float = 0.0
 
     @classmethod
     def of(cls, problem: Problem, ensemble: Ensemble, outliers: Indices) -> "Blend":
-        low, high = float(problem.runs.y.min()), float(problem.runs.y.max())
-        bend = float(ensemble.weights @ ensemble.bends[:, 0]) or Shape.bend
-        shape = Shape(ensemble.centre, bend, low / 10 if low >= 0 else None, high / 10 if high < 0 else None)
-        shape = replace(shape, farthest=_FARTHEST * (high - low) or None)
-        reach = (np.abs(np.array([low, high]) - np.median(problem.y)) / (high - low or 1)).clip(*_REACH) * (high - low)
-        if ceiling := problem.runs.ceiling:
-            shape, reach[1] = replace(shape, ceiling=ceiling), min(reach[1], max(100 - high, 0))
-        inflation = 1 + _SMALL_SAMPLE / len(problem.y)
+        """Return the blend of the processes alone. `with_surfaces` and `with_trees` add the other parts."""
+        low = float(problem.runs.y.min())
+        high = float(problem.runs.y.max())
+        span = high - low
+        # A response that kept one sign comes no nearer to zero than a tenth of its nearest run.
+        shape = Shape(
+            centre=ensemble.centre,
+            bend=float(ensemble.weights @ ensemble.bends[:, 0]) or Shape.bend,
+            floor=low / 10 if low >= 0 else None,
+            ceiling=high / 10 if high < 0 else None,
+            farthest=_FARTHEST * span or None,
+        )
+        from_median = np.abs(np.array([low, high]) - np.median(problem.y)) / (span or 1)
+        below, above = from_median.clip(_LEAST_REACH, _MOST_REACH) * span
+        if problem.runs.ceiling:
+            shape = replace(shape, ceiling=problem.runs.ceiling)
+            above = min(above, max(100 - high, 0))
+
+        curvature = 0.0
         has_two_values = problem.coding.has_two_values
-        curvature = _UNSEEN_CURVATURE * float(problem.y.var()) / len(has_two_values) if has_two_values.any() else 0.0
-        return cls(ensemble, low, high, reach, shape, inflation, outliers, unseen_curvature=curvature)
+        if has_two_values.any():
+            curvature = _UNSEEN_CURVATURE * float(problem.y.var()) / len(has_two_values)
+        return cls(
+            ensemble=ensemble,
+            low=low,
+            high=high,
+            reach=np.array([below, above]),
+            shape=shape,
+            inflation=1 + _SMALL_SAMPLE / len(problem.y),
+            outliers=outliers,
+            unseen_curvature=curvature,
+        )
+
+    def with_surfaces(self, problem: Problem) -> "Blend":
+        """Add the response surfaces, with the share that their evidence earns."""
+        fitted = fit_surfaces(problem)
+        if fitted is None:
+            return self
+        surfaces, log_evidence = fitted
+        log_odds = _SURFACE_ODDS + _TEMPERING * (log_evidence - self.ensemble.log_evidence)
+        share = (1 + math.tanh(log_odds / 2)) / 2  # the logistic function, which cannot overflow in this form
+        unexplained = math.sqrt(surfaces.noise * np.mean(1 / problem.counts) / problem.y.var())
+        share /= 1 + (unexplained / _CLEAN) ** 4
+        share = float(np.clip((share - _NEGLIGIBLE) / (1 - 2 * _NEGLIGIBLE), 0, 1))
+        if not share > 0:
+            return self
+        shape = replace(self.shape, bend=self.shape.bend * (1 - share) or Shape.bend)  # their noise is symmetric
+        return replace(self, surfaces=surfaces, surface_share=share, shape=shape)
+
+    def with_trees(self, problem: Problem, rng: np.random.Generator) -> "Blend":
+        """Add boosted trees. Held-out points set their share, and then the width of the intervals."""
+        if len(problem.y) < _FEWEST_FOR_TREES or self.low == self.high:
+            return self
+        held = _hold_out(problem, rng)
+        weights = problem.counts**0.5
+        columns = self.ensemble.coding.unscaled(problem.x)
+        forest, by_trees = boost(columns, problem.y, weights / weights.mean(), held, rng)
+        by_processes = self.ensemble.given_only(~held[problem.basis]).predict(problem.x[held])
+        smooth = self._levelled(by_processes.mean)
+        blend = replace(self, forest=forest, forest_share=_forest_share(by_trees - smooth, problem.y[held] - smooth))
+
+        # Intervals are for single runs, so each run at a held-out point is checked.
+        held_runs = np.flatnonzero(held[problem.point_of_run])
+        among_held = (held.cumsum() - 1)[problem.point_of_run[held_runs]]
+        mean = blend._mixed_with_trees(by_processes.mean, by_trees)
+        forecast = blend._flexible_forecast(mean[among_held], by_processes.variance[among_held])
+        misses = forecast.misses(problem.runs.y[held_runs], LEVEL)
+        widening = float(np.quantile(misses, LEVEL, method="weibull").clip(0.1, 10))
+        return replace(blend, inflation=self.inflation * widening**2)
 
     def forecast(self, x: Matrix) -> Forecast:
-        mean, variance = np.empty((2, len(x)))
+        """Return the distribution of one new run at each setting."""
+        mean = np.empty(len(x))
+        variance = np.empty(len(x))
         for start in range(0, len(x), _CHUNK):
             rows = slice(start, start + _CHUNK)
             mean[rows], variance[rows] = self._predict(x[rows])
         return Forecast(mean, variance, self.shape)
 
-    def _predict(self, x: Matrix) -> tuple[Vector, Vector]:
-        """Return the mean and variance of the mixture of the flexible models and the surfaces."""
-        if self.surfaces is None:
-            return self._predict_flexibly(x)
-        polynomial, polynomial_variance = self.surfaces.predict(x)
-        polynomial, share = self.shape.clip(polynomial), self.surface_share
-        if share == 1:
-            return polynomial, polynomial_variance
-        flexible, flexible_variance = self._predict_flexibly(x)
-        disagreement = share * (1 - share) * (polynomial - flexible) ** 2
-        variance = share * polynomial_variance + (1 - share) * flexible_variance + disagreement
-        return flexible + share * (polynomial - flexible), variance
-
-    def _predict_flexibly(self, x: Matrix) -> tuple[Vector, Vector]:
-        mean, variance = self.ensemble.predict(x)
-        if self.forest:
-            mean = self._mixed(mean, self.forest.predict(self.ensemble.coding.unscaled(x)))
-        if self.unseen_curvature:
-            variance = variance + self.unseen_curvature * self.ensemble.coding.between_two_values(x)
-        forecast = self._forecast(mean, variance)
-        return forecast.mean, forecast.variance
-
     def noise_share(self, x: Matrix) -> Vector:
-        """Of the forecast's variance, what repeats of a run average out."""
-        share = (self.ensemble.noise(x) / (self.ensemble.predict(x)[1] * max(self.inflation, 1)).clip(1e-300)).clip(
-            0, 1
-        )
+        """Return the share of the forecast's variance that repeats of a run average out."""
+        process_variance = self.ensemble.predict(x).variance * max(self.inflation, 1)
+        flexible_share = (self.ensemble.noise(x) / process_variance.clip(1e-300)).clip(0, 1)
         if self.surfaces is None:
-            return share
-        noise = self.surface_share * self.surfaces.noise
-        noise += (1 - self.surface_share) * share * self._predict_flexibly(x)[1]
+            return flexible_share
+        flexible_noise = (1 - self.surface_share) * flexible_share * self._predict_flexibly(x).variance
+        noise = self.surface_share * self.surfaces.noise + flexible_noise
         return (noise / self.forecast(x).variance.clip(1e-300)).clip(0, 1)
 
     @property
@@ -107,76 +204,71 @@ class Blend:
         The surfaces take it all for noise. To the processes the error between settings is partly real roughness.
         """
         ensemble = self.ensemble
-        between = np.exp(ensemble.processes.theta[:, -2:-1]) / ensemble.run_noise
+        between = ensemble.processes.hyperparameters.noise / ensemble.run_noise
         return (1 - self.surface_share) * _REAL_ROUGHNESS * float(ensemble.weights @ between[:, 0].clip(0, 1))
 
-    def with_surfaces(self, problem: Problem) -> "Blend":
-        """Add the response surfaces, with the share that their evidence earns."""
-        fitted = fit_surfaces(problem)
-        if fitted is None:
-            return self
-        surfaces, log_evidence = fitted
-        log_odds = _SURFACE_ODDS + _TEMPERING * (log_evidence - self.ensemble.log_evidence)
-        share = (1 + math.tanh(log_odds / 2)) / 2
-        scatter = math.sqrt(surfaces.noise * np.mean(1 / problem.counts) / problem.y.var())
-        share /= 1 + (scatter / _CLEAN) ** 4
-        share = float(np.clip((share - _NEGLIGIBLE) / (1 - 2 * _NEGLIGIBLE), 0, 1))
-        if not share > 0:
-            return self
-        shape = replace(self.shape, bend=self.shape.bend * (1 - share) or Shape.bend)  # their noise is symmetric
-        return replace(self, surfaces=surfaces, surface_share=share, shape=shape)
-
     def plausible(self, values: Matrix) -> Matrix:
-        """Without the far tails of a bent scale."""
+        """Return drawn values without the far tails of a bent scale."""
         room = _WIDEST * (self.high - self.low)
         return self.shape.clip(values.clip(self.low - room, self.high + room))
 
-    def _bounded(self, mean: Vector) -> Vector:
+    def _predict(self, x: Matrix) -> Moments:
+        """Return the mean and variance of the mixture of the flexible model and the surfaces."""
+        if self.surfaces is None:
+            return self._predict_flexibly(x)
+        share = self.surface_share
+        polynomial, polynomial_variance = self.surfaces.predict(x)
+        polynomial = self.shape.clip(polynomial)
+        if share == 1:
+            return Moments(polynomial, polynomial_variance)
+        flexible, flexible_variance = self._predict_flexibly(x)
+        disagreement = share * (1 - share) * (polynomial - flexible) ** 2
+        variance = share * polynomial_variance + (1 - share) * flexible_variance + disagreement
+        return Moments(flexible + share * (polynomial - flexible), variance)
+
+    def _predict_flexibly(self, x: Matrix) -> Moments:
+        mean, variance = self.ensemble.predict(x)
+        if self.forest:
+            mean = self._mixed_with_trees(mean, self.forest.predict(self.ensemble.coding.unscaled(x)))
+        if self.unseen_curvature:
+            variance = variance + self.unseen_curvature * self.ensemble.coding.between_two_values(x)
+        forecast = self._flexible_forecast(mean, variance)
+        return Moments(forecast.mean, forecast.variance)
+
+    def _flexible_forecast(self, mean: Vector, variance: Vector) -> Forecast:
+        most_variance = (_WIDEST * (self.high - self.low)) ** 2
+        return Forecast(self._levelled(mean), np.minimum(variance * self.inflation, most_variance), self.shape)
+
+    def _mixed_with_trees(self, by_processes: Vector, by_trees: Vector) -> Vector:
+        smooth = self._levelled(by_processes)
+        return smooth + self.forest_share * (self.shape.clip(by_trees) - smooth)
+
+    def _levelled(self, mean: Vector) -> Vector:
+        """Bend a mean that lies beyond the observed responses, so that it levels off at the `reach`."""
         inside = mean.clip(self.low, self.high)
-        reach = np.where(mean > inside, self.reach[1], self.reach[0])
+        below, above = self.reach
+        reach = np.where(mean > inside, above, below)
         return self.shape.clip(inside + reach * np.tanh((mean - inside) / np.where(reach > 0, reach, 1)))
 
-    def _mixed(self, smooth: Vector, trees: Vector) -> Vector:
-        smooth = self._bounded(smooth)
-        return smooth + self.forest_share * (self.shape.clip(trees) - smooth)
 
-    def _forecast(self, mean: Vector, variance: Vector) -> Forecast:
-        widest = (_WIDEST * (self.high - self.low)) ** 2
-        return Forecast(self._bounded(mean), np.minimum(variance * self.inflation, widest), self.shape)
+def _forest_share(gap: Vector, error: Vector) -> float:
+    """Return the least-squares share, drawn toward a half by as much as it is uncertain.
 
-    def with_trees(self, problem: Problem, rng: np.random.Generator) -> "Blend":
-        """Held-out points set the trees' share, and then the width of the intervals."""
-        if len(problem.y) < _FEWEST_FOR_TREES or self.low == self.high:
-            return self
-        held = _hold_out(problem, rng)
-        weights = problem.counts**0.5
-        forest, trees = boost(self.ensemble.coding.unscaled(problem.x), problem.y, weights / weights.mean(), held, rng)
-        smooth, variance = self.ensemble.given_only(~held[problem.basis]).predict(problem.x[held])
-        share = _share(trees - self._bounded(smooth), problem.y[held] - self._bounded(smooth))
-        blend = replace(self, forest=forest, forest_share=share)
-        rows = np.flatnonzero(held[problem.points])
-        at = (held.cumsum() - 1)[problem.points[rows]]
-        misses = blend._forecast(blend._mixed(smooth, trees)[at], variance[at]).misses(problem.runs.y[rows], LEVEL)
-        return replace(
-            blend, inflation=self.inflation * float(np.quantile(misses, LEVEL, method="weibull").clip(0.1, 10)) ** 2
-        )
-
-
-def _share(gap: Vector, error: Vector) -> float:
-    """The least-squares share, drawn toward a half by as much as it is uncertain."""
-    energy = gap @ gap + 1e-300
-    fitted = gap @ error / energy
-    uncertainty = np.sum((gap * (error - fitted * gap) / energy) ** 2)
-    return float(np.clip(fitted + (0.5 - fitted) * uncertainty / (uncertainty + _SHARE_SD**2), 0, 1))
+    `gap` is what the trees predict beyond the processes, and `error` is what was measured beyond them.
+    """
+    sum_of_squares = gap @ gap + 1e-300
+    share = gap @ error / sum_of_squares
+    variance = np.sum((gap * (error - share * gap) / sum_of_squares) ** 2)
+    return float(np.clip(share + (0.5 - share) * variance / (variance + _FOREST_SHARE_SD**2), 0, 1))
 
 
 def _hold_out(problem: Problem, rng: np.random.Generator) -> Mask:
-    """Whole groups, unless the first is too large to spare."""
-    size, groups = len(problem.y), problem.runs.groups
-    wanted = min(_HELD_SHARE * size, _MOST_HELD)
+    """Choose the points to hold out: whole groups, unless the first is too large to spare."""
+    wanted = min(_HELD_SHARE * len(problem.y), _MOST_HELD)
+    groups = problem.runs.groups
     if groups is not None:
-        ranks = rng.permutation(groups.max() + 1)[groups[problem.first]]
-        held = ranks <= np.sort(ranks)[int(wanted)]
-        if held.mean() <= 0.6:
+        group_ranks = rng.permutation(groups.max() + 1)[groups[problem.first_run]]
+        held = group_ranks <= np.sort(group_ranks)[int(wanted)]
+        if held.mean() <= _MOST_HELD_IN_GROUPS:
             return held
-    return rng.permutation(size) < wanted
+    return rng.permutation(len(problem.y)) < wanted

@@ -1,104 +1,156 @@
-"""Gaussian processes on plain and bent scales, averaged by how well each explains the runs."""
+"""Gaussian processes on plain and bent scales, averaged by how well each explains the runs.
+
+    weightₖ ∝ (evidenceₖ / the best evidence) ^ ¼ − 0.03, and a member is dropped where that is not positive
+    mean = Σ weightₖ meanₖ        variance = Σ weightₖ (varianceₖ + (meanₖ − mean)²)
+
+Each member's mean and variance are first taken back to the response's own scale. `members` lists the members.
+"""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from setpoint._numerics.arrays import Floats, Indices, Mask, Matrix, Vector
-from setpoint._numerics.gp.process import Processes
+from setpoint._numerics.gp.hyperparameters import Hyperparameters
+from setpoint._numerics.gp.process import Moments, Processes
 from setpoint._numerics.gp.training import Observations, train
 from setpoint.models.coding import Coding
 from setpoint.models.members import Problem
-from setpoint.models.warping import moments, unwarp
+from setpoint.models.warping import plain_moments, unwarp
 
-_TEMPERING = 1 / 4  # weights follow the evidence to this power, since no member is the true model
-_NEGLIGIBLE = 0.03  # of the largest weight
+_TEMPERING = 1 / 4
+"""Weights follow the evidence to this power, since no member is the true model."""
+
+_NEGLIGIBLE = 0.03
+"""A member with less than this share of the largest weight is dropped."""
+
+_MOST_RANGES_BEYOND = 100
+"""The variance grows with the distance outside the tested ranges, up to this many of them."""
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    """Arrays have a row for each member."""
+    """The members that earned a weight. Arrays have a row for each.
+
+    Attributes:
+        coding: The way from settings to the processes' columns.
+        processes: The members' Gaussian processes, as one stack.
+        members: Their positions among those that were tried.
+        log_inputs: 1 for a member whose factors are on logarithmic scales, and otherwise 0.
+        weights: Their weights, which add up to 1.
+        centre: The response about which every scale is warped.
+        bends: The κ of each member's scale.
+        means: The mean of the response on that scale.
+        sds: Its standard deviation on that scale.
+        run_noise: The variance of one run, standardised.
+        log_evidence: The log density of the training points, to weigh other models against.
+    """
 
     coding: Coding
     processes: Processes
-    members: Indices  # their positions among those that were tried
+    members: Indices
     log_inputs: Indices
     weights: Vector
     centre: float
     bends: Floats
-    means: Floats  # of the bent response, as are `sds`
+    means: Floats
     sds: Floats
-    run_noise: Floats  # variance of one run, standardised
-    log_evidence: float = 0.0  # the log density of the training points, to weigh other models against
+    run_noise: Floats
+    log_evidence: float = 0.0
 
-    def predict(self, x: Matrix) -> tuple[Vector, Vector]:
-        """Mean and variance of one new run."""
-        columns, beyond = self.coding(x)
-        mean, variance = self._mix(*self.processes.predict(columns[self.log_inputs]))
-        return mean, variance * (1 + beyond.clip(max=100))
+    def inputs(self, x: Matrix) -> Floats:
+        """Return the settings as each member's process sees them: (members, rows, columns)."""
+        return self.coding.levelled(x).columns[self.log_inputs]
+
+    def predict(self, x: Matrix) -> Moments:
+        """Return the mean and the variance of one new run at each setting."""
+        coded = self.coding.levelled(x)
+        mean, variance = self._mix(self.processes.predict(coded.columns[self.log_inputs]))
+        return Moments(mean, variance * (1 + coded.beyond.clip(max=_MOST_RANGES_BEYOND)))
 
     def noise(self, x: Matrix) -> Vector:
-        """The part of that variance which repeats of a run average out.
+        """Return the part of that variance which repeats of a run average out.
 
         Where the runs had repeats it is their scatter. Otherwise the error between settings counts too, since
         nothing tells it from noise.
         """
-        mean = self.processes.predict(self.coding(x)[0][self.log_inputs])[0]
-        within = self.run_noise - np.exp(self.processes.theta[:, -2:-1])
-        noise = np.where(within > 1e-3 * self.run_noise, within, self.run_noise + self.processes.local)
-        return self.weights @ moments(self.means + self.sds * mean, self.sds**2 * noise, self.centre, self.bends)[1]
+        within = self.run_noise - self.processes.hyperparameters.noise
+        had_repeats = within > 1e-3 * self.run_noise
+        noise = np.where(had_repeats, within, self.run_noise + self.processes.local_variance)
+        _, variances = self._on_plain_scale(self.processes.predict(self.inputs(x)).mean, noise)
+        return self.weights @ variances
 
     def observed(self) -> Vector:
-        """The response at each training point."""
+        """Return the response at each training point. Any member holds it, and the first is asked."""
         return unwarp(self.means[0] + self.sds[0] * self.processes.y[0], self.centre, self.bends[0])
 
-    def left_out(self) -> tuple[Vector, Vector]:
-        """Mean and variance of each training point as if it were left out, at fixed hyperparameters."""
-        return self._mix(*self.processes.left_out())
+    def left_out(self) -> Moments:
+        """Predict each training point as if it were left out, at fixed hyperparameters."""
+        return self._mix(self.processes.left_out())
 
     def given_only(self, points: Mask) -> "Ensemble":
-        """With the same hyperparameters, but only some of the training points."""
-        x, y, noise = (values[:, points] for values in (self.processes.x, self.processes.y, self.processes.noise))
-        return replace(self, processes=replace(self.processes, x=x, y=y, noise=noise))
+        """Return the ensemble with the same hyperparameters, but only some of the training points."""
+        whole = self.processes
+        fewer = replace(whole, x=whole.x[:, points], y=whole.y[:, points], noise=whole.noise[:, points])
+        return replace(self, processes=fewer)
 
-    def _mix(self, mean: Floats, variance: Floats) -> tuple[Vector, Vector]:
-        variance = np.maximum(variance, self.processes.local)  # it may be noise after all, so no run removes it
-        mean, variance = self.means + self.sds * mean, self.sds**2 * (variance + self.run_noise)
-        means, variances = moments(mean, variance, self.centre, self.bends)
-        mixed = self.weights @ means
-        return mixed, self.weights @ (variances + (means - mixed) ** 2)
+    def _mix(self, noiseless: Moments) -> Moments:
+        """Add a run's noise to each member's standardised prediction, and average them."""
+        # The narrow surface of an older model may be noise after all, so no run removes it.
+        variance = np.maximum(noiseless.variance, self.processes.local_variance)
+        means, variances = self._on_plain_scale(noiseless.mean, variance + self.run_noise)
+        mean = self.weights @ means
+        return Moments(mean, self.weights @ (variances + (means - mean) ** 2))
+
+    def _on_plain_scale(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        return plain_moments(self.means + self.sds * mean, self.sds**2 * variance, self.centre, self.bends)
 
 
 def fit_ensembles(problems: Sequence[Problem], steps: Sequence[int]) -> list[Ensemble]:
-    """Problems of one shape are trained as one stack; each result is what it would be alone."""
-    stacks: dict[object, list[int]] = defaultdict(list)
-    for i, problem in enumerate(problems):
-        stacks[steps[i], problem.tuning.y.shape, problem.coding.factors.tobytes()].append(i)
-    found: dict[int, Ensemble] = {}
-    for stack in stacks.values():
-        data = Observations(*map(np.concatenate, zip(*(problems[i].tuning for i in stack), strict=True)))
-        thetas, evidences = train(
-            data, problems[stack[0]].coding.factors, [p for i in stack for p in problems[i].priors], steps[stack[0]]
-        )
-        size = len(problems[stack[0]].members)
-        for i, start in zip(stack, range(0, len(thetas), size), strict=True):
-            found[i] = _weigh(problems[i], thetas[start : start + size], evidences[start : start + size])
-    return [found[i] for i in range(len(problems))]
+    """Train an ensemble for each problem, for that problem's number of steps.
+
+    Problems of one shape are trained as one stack. Each result is what it would be alone.
+    """
+    stacks: dict[Hashable, list[int]] = defaultdict(list)
+    for position, problem in enumerate(problems):
+        shape = steps[position], problem.tuning.y.shape, problem.coding.factors.tobytes()
+        stacks[shape].append(position)
+    ensembles: dict[int, Ensemble] = {}
+    for positions in stacks.values():
+        fitted = _fit_stack([problems[position] for position in positions], steps[positions[0]])
+        ensembles.update(zip(positions, fitted, strict=True))
+    return [ensembles[position] for position in range(len(problems))]
 
 
-def _weigh(problem: Problem, theta: Floats, evidence: Vector) -> Ensemble:
-    evidence = evidence + problem.log_jacobian
-    tempered = np.exp(_TEMPERING * (evidence - evidence.max()))
+def _fit_stack(problems: Sequence[Problem], steps: int) -> list[Ensemble]:
+    data = Observations.stacked([problem.tuning for problem in problems])
+    priors = [prior for problem in problems for prior in problem.priors]
+    optimum = train(data, problems[0].coding.factors, priors, steps)
+    size = len(problems[0].members)
+    ensembles = []
+    for position, problem in enumerate(problems):
+        own = slice(position * size, (position + 1) * size)
+        ensembles.append(_weigh_members(problem, optimum.theta[own], optimum.log_posterior[own]))
+    return ensembles
+
+
+def _weigh_members(problem: Problem, theta: Floats, log_posterior: Vector) -> Ensemble:
+    log_evidence = log_posterior + problem.log_jacobian
+    tempered = np.exp(_TEMPERING * (log_evidence - log_evidence.max()))
     weights = tempered - _NEGLIGIBLE
     kept = weights > 0
-    data, theta = Observations(*(values[kept] for values in problem.observations)), theta[kept]
-    between, single = data.learned_noise(theta)
-    within = np.mean(single + data.known * problem.counts[problem.basis], axis=1, keepdims=True)
+
+    factors = problem.coding.factors
+    data = problem.observations.of_processes(kept)
+    noise = data.noise(Hyperparameters.from_theta(theta[kept], factors))
+    # One run's variance is its scatter among repeats, plus the usual error between settings.
+    within = np.mean(noise.borrowed + noise.known * problem.counts[problem.basis], axis=1, keepdims=True)
+    between = np.exp(np.log(noise.learned).mean(axis=1, keepdims=True))
     return Ensemble(
         coding=problem.coding,
-        processes=Processes(data.x, data.y, data.known + between + single, problem.coding.factors, theta),
+        processes=Processes(data.x, data.y, noise.total, factors, theta[kept]),
         members=np.flatnonzero(kept),
         log_inputs=problem.log_inputs[kept],
         weights=weights[kept] / weights[kept].sum(),
@@ -106,6 +158,6 @@ def _weigh(problem: Problem, theta: Floats, evidence: Vector) -> Ensemble:
         bends=problem.bends[kept],
         means=problem.means[kept],
         sds=problem.sds[kept],
-        run_noise=within + np.exp(np.log(between).mean(axis=1, keepdims=True)),
-        log_evidence=float(evidence.max() + np.log(np.mean(tempered)) / _TEMPERING),
+        run_noise=within + between,
+        log_evidence=float(log_evidence.max() + np.log(np.mean(tempered)) / _TEMPERING),
     )

@@ -1,10 +1,14 @@
-"""From each library's fitted estimator to its state. Each function also gets the rows that it was fitted on."""
+"""From each library's fitted estimator to arrays that predict without it (see `states`).
+
+Every public function here can be the `export` of a `Kind`. It takes the fitted `model`, and the `x` and `y` that it was
+fitted on.
+"""
 
 import json
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,116 +18,172 @@ from setpoint._numerics.trees.nodes import Tree, Trees
 from setpoint.errors import FitError
 from setpoint.models.states import KernelSum, Neighbours, Network
 
-Boosted = TypeVar("Boosted", Trees, Forest)
+_Boosted = TypeVar("_Boosted", Trees, Forest)
 
 _CHECKED_ROWS = 20
-_DIVERGED = 100  # times the range of the response
+"""How many rows the exported trees must predict as their library does."""
+
+_DIVERGED = 100
+"""Predictions whose range is this many times that of the response show that boosting has diverged."""
 
 
 def linear(model: Any, x: Matrix, y: Vector) -> Network:
+    """Export a scikit-learn linear model, as a network of one layer."""
     return Network((model.coef_[:, None],), (np.array([model.intercept_], dtype=float),), "identity")
 
 
 def perceptron(model: Any, x: Matrix, y: Vector) -> Network:
+    """Export an `MLPRegressor`."""
     return Network(tuple(model.coefs_), tuple(model.intercepts_), model.activation)
 
 
+def whale_network(model: Any, x: Matrix, y: Vector) -> Network:
+    """Export a `WhaleNetworkRegressor`, which already holds its network as arrays."""
+    return model.network_
+
+
 def neighbours(model: Any, x: Matrix, y: Vector) -> Neighbours:
+    """Export a `KNeighborsRegressor`, which is its training rows."""
     if model.p < 1:  # scikit-learn allows it, and the k-d tree that predicts does not
         raise FitError(f"p is {model.p}, but must be 1 or more.")
-    return Neighbours(x, y, int(model.n_neighbors), model.weights == "distance", float(model.p))
+    return Neighbours(x, y, count=int(model.n_neighbors), by_distance=model.weights == "distance", norm=float(model.p))
 
 
 def support_vectors(model: Any, x: Matrix, y: Vector) -> KernelSum:
-    gamma = {"scale": 1 / (x.shape[1] * x.var()) if x.var() else 1.0, "auto": 1 / x.shape[1]}.get(
-        model.gamma, model.gamma
-    )
-    weights, base = model.dual_coef_[0], float(model.intercept_[0])
+    """Export an `SVR`. A `gamma` that is given by name is worked out as scikit-learn does."""
+    gamma = model.gamma
+    if gamma == "scale":
+        gamma = 1 / (x.shape[1] * x.var()) if x.var() else 1.0
+    elif gamma == "auto":
+        gamma = 1 / x.shape[1]
     return KernelSum(
-        model.kernel, x[model.support_], weights, base, float(gamma), int(model.degree), float(model.coef0)
+        kernel=model.kernel,
+        points=x[model.support_],
+        weights=model.dual_coef_[0],
+        base=float(model.intercept_[0]),
+        gamma=float(gamma),
+        degree=int(model.degree),
+        offset=float(model.coef0),
     )
 
 
 def process(model: Any, x: Matrix, y: Vector) -> KernelSum:
-    settings = {name.rpartition("__")[2]: value for name, value in model.kernel_.get_params().items()}
-    return KernelSum(
-        "rbf", x, settings["constant_value"] * model.alpha_, 0.0, 0.5 / float(settings["length_scale"]) ** 2
-    )
-
-
-def _grown(model: Any) -> Tree:
-    tree = model.tree_
-    return Tree(tree.feature, tree.threshold, tree.children_left, tree.children_right, tree.value[:, 0, 0])
+    """Export the mean of a `GaussianProcessRegressor` whose kernel is a constant times an RBF, perhaps plus noise."""
+    settings = {path.split("__")[-1]: value for path, value in model.kernel_.get_params().items()}
+    weights = settings["constant_value"] * model.alpha_
+    return KernelSum("rbf", x, weights, base=0.0, gamma=0.5 / float(settings["length_scale"]) ** 2)
 
 
 def tree(model: Any, x: Matrix, y: Vector) -> Trees:
-    return Trees.of([_grown(model)], 1.0)
+    """Export a `DecisionTreeRegressor`."""
+    return Trees.of([_scikit_learn_tree(model)], 1.0)
 
 
 def forest(model: Any, x: Matrix, y: Vector) -> Trees:
-    return Trees.of([_grown(member) for member in model.estimators_], 1 / len(model.estimators_))
+    """Export a scikit-learn forest, such as `RandomForestRegressor`, as the mean of its trees."""
+    trees = [_scikit_learn_tree(member) for member in model.estimators_]
+    return Trees.of(trees, 1 / len(trees))
 
 
 def adaboost(model: Any, x: Matrix, y: Vector) -> Trees:
-    trees = [_grown(member) for member in model.estimators_]
+    """Export an `AdaBoostRegressor`, as the weighted median of its trees."""
+    trees = [_scikit_learn_tree(member) for member in model.estimators_]
     return Trees.of(trees, model.estimator_weights_[: len(trees)], median=True)
 
 
 def gradient_boosting(model: Any, x: Matrix, y: Vector) -> Trees:
-    trees = Trees.of([_grown(member) for member in model.estimators_[:, 0]], model.learning_rate)
-    return _with_base(trees, model, x, y)
+    """Export a `GradientBoostingRegressor`."""
+    trees = [_scikit_learn_tree(member) for member in model.estimators_[:, 0]]
+    return _with_base(Trees.of(trees, model.learning_rate), model, x, y)
 
 
 def xgboost(model: Any, x: Matrix, y: Vector) -> Trees:
-    """It goes left below a float32 threshold, and so right above the float32 before that."""
-    trees = []
-    for dump in json.loads(model.get_booster().save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]:
-        columns, left, right = (np.array(dump[key]) for key in ("split_indices", "left_children", "right_children"))
-        values = np.array(dump["split_conditions"], dtype=np.float32)
-        trees.append(Tree(columns, np.nextafter(values, np.float32(-np.inf)), left, right, values))
+    """Export an `XGBRegressor`."""
+    dump = json.loads(model.get_booster().save_raw("json"))
+    trees = [_xgboost_tree(one) for one in dump["learner"]["gradient_booster"]["model"]["trees"]]
     return _with_base(Trees.of(trees, 1.0), model, x, y)
 
 
 def lightgbm(model: Any, x: Matrix, y: Vector) -> Trees:
-    trees = []
-    for dump in model.booster_.dump_model()["tree_info"]:
-        waiting, nodes = [dump["tree_structure"]], []
-        for node in waiting:
-            if "leaf_value" in node:
-                nodes.append((0, 0.0, -1, -1, node["leaf_value"]))
-            else:
-                nodes.append((node["split_feature"], node["threshold"], len(waiting), len(waiting) + 1, 0.0))
-                waiting += node["left_child"], node["right_child"]
-        trees.append(Tree(*map(np.array, zip(*nodes, strict=True))))
+    """Export an `LGBMRegressor`."""
+    trees = [_lightgbm_tree(dump["tree_structure"]) for dump in model.booster_.dump_model()["tree_info"]]
     return _with_base(Trees.of(trees, 1.0), model, x, y)
 
 
 def catboost(model: Any, x: Matrix, y: Vector) -> Forest:
-    """Its first split is a leaf's lowest bit. A shallow tree is padded with a question that no row passes."""
+    """Export a `CatBoostRegressor`, whose trees are oblivious."""
     with tempfile.TemporaryDirectory() as folder:
-        model.save_model(path := str(Path(folder) / "trees.json"), format="json")
-        dumps = json.loads(Path(path).read_bytes())["oblivious_trees"]
+        path = Path(folder) / "trees.json"
+        model.save_model(str(path), format="json")
+        dumps = json.loads(path.read_bytes())["oblivious_trees"]
+
+    # A split is a column and a threshold. A shallow tree is padded with a split that no row passes.
     depth = max(1, *(len(dump["splits"] or ()) for dump in dumps))
-    splits, leaves = np.tile([0, np.inf], (depth, len(dumps), 1)), np.zeros((len(dumps), 2**depth))
-    for k, dump in enumerate(dumps):
-        leaves[k, : len(dump["leaf_values"])] = dump["leaf_values"]
+    splits = np.tile([0, np.inf], (depth, len(dumps), 1))
+    leaves = np.zeros((len(dumps), 2**depth))
+    for position, dump in enumerate(dumps):
+        leaves[position, : len(dump["leaf_values"])] = dump["leaf_values"]
         for bit, split in enumerate(dump["splits"] or ()):
-            splits[-1 - bit, k] = split["float_feature_index"], np.float32(split["border"])
+            level = depth - 1 - bit  # CatBoost's first split is a leaf's lowest bit, and ours is the highest
+            splits[level, position] = split["float_feature_index"], np.float32(split["border"])
+
     questions, asked = np.unique(splits.reshape(-1, 2), axis=0, return_inverse=True)
-    trees = Forest(questions[:, 0].astype(np.intp), questions[:, 1], asked.reshape(depth, -1), leaves, 0.0)
+    columns, thresholds = questions.T
+    trees = Forest(columns.astype(np.intp), thresholds, asked.reshape(depth, -1), leaves, base=0.0)
     return _with_base(trees, model, x, y)
 
 
-def _with_base(trees: Boosted, model: Any, x: Matrix, y: Vector) -> Boosted:
-    """The constant is what the library predicts beyond the trees. If it varies, they were misread.
+def _scikit_learn_tree(model: Any) -> Tree:
+    nodes = model.tree_
+    return Tree(nodes.feature, nodes.threshold, nodes.children_left, nodes.children_right, nodes.value[:, 0, 0])
+
+
+def _xgboost_tree(dump: dict[str, Any]) -> Tree:
+    # One array holds the thresholds of the splits and the values of the leaves.
+    conditions = np.array(dump["split_conditions"], dtype=np.float32)
+    return Tree(
+        columns=np.array(dump["split_indices"]),
+        # XGBoost goes left below a float32 threshold, and so right above the float32 before that.
+        thresholds=np.nextafter(conditions, np.float32(-np.inf)),
+        left=np.array(dump["left_children"]),
+        right=np.array(dump["right_children"]),
+        values=conditions,
+    )
+
+
+class _Node(NamedTuple):
+    """One entry of each of a `Tree`'s arrays. By default it is a leaf."""
+
+    column: int = 0
+    threshold: float = 0.0
+    left: int = -1
+    right: int = -1
+    value: float = 0.0
+
+
+def _lightgbm_tree(root: dict[str, Any]) -> Tree:
+    """Number LightGBM's nested nodes breadth first."""
+    queue = [root]
+    nodes = []
+    for node in queue:  # it grows as it is read
+        if "leaf_value" in node:
+            nodes.append(_Node(value=node["leaf_value"]))
+        else:
+            nodes.append(_Node(node["split_feature"], node["threshold"], left=len(queue), right=len(queue) + 1))
+            queue += [node["left_child"], node["right_child"]]
+    return Tree(*(np.array(entries) for entries in zip(*nodes, strict=True)))
+
+
+def _with_base(trees: _Boosted, model: Any, x: Matrix, y: Vector) -> _Boosted:
+    """Add the constant, which is what the library predicts beyond the trees. If that varies, they were misread.
 
     The rows are rounded to float32, so that one on a threshold goes the same way in either precision.
     """
     rows = x[:_CHECKED_ROWS].astype(np.float32).astype(float)
     predicted = model.predict(rows)
     bases = predicted - trees.predict(rows)
-    if not np.ptp(bases) <= 1e-4:
-        if not np.ptp(predicted) <= _DIVERGED * np.ptp(y):
-            raise FitError("It diverges. Lower learning_rate.")
+    if np.ptp(bases) <= 1e-4:
+        return replace(trees, base=float(bases.mean()))
+    if np.ptp(predicted) <= _DIVERGED * np.ptp(y):
         raise FitError(f"The trees of this release of {type(model).__name__} cannot be read. Upgrade setpoint.")
-    return replace(trees, base=float(bases.mean()))
+    raise FitError("It diverges. Lower learning_rate.")

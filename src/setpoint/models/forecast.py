@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from setpoint._numerics.arrays import Floats, Matrix, Vector
-from setpoint.models.warping import matched, unwarp, warp
+from setpoint.models.warping import warped_moments, unwarp, warp
 
 _LOGISTIC_SD = np.pi / np.sqrt(3)
 """The standard deviation of a logistic distribution whose scale is 1."""
@@ -141,7 +141,7 @@ class Forecast:
         return replace(self, mean=mean, variance=(variances + between) @ weights, bounds=bounds)
 
     def _location_and_scale(self) -> tuple[Vector, Vector]:
-        location, variance = matched(self.mean, self.variance, self.shape.centre, self.shape.bend)
+        location, variance = warped_moments(self.mean, self.variance, self.shape.centre, self.shape.bend)
         return location, np.sqrt(variance) * (self.widening / _LOGISTIC_SD)
 
     def _values_at(self, log_odds: Floats) -> Matrix:

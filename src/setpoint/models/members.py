@@ -1,13 +1,17 @@
-"""The members of the ensemble, and one set of runs as each of them sees it."""
+"""The members of the ensemble, and one set of runs as each of them sees it.
+
+A member is a Gaussian process with its own choice of scales: plain or logarithmic for the factors, and one of the
+`warping` family for the response. A point is a distinct setting, which one run or several repeats have measured.
+"""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from setpoint._numerics.arrays import Floats, Indices, Matrix, Vector
-from setpoint._numerics.gp.training import Observations, Prior
+from setpoint._numerics.gp.training import Normal, Observations, Prior
 from setpoint._numerics.validation.folds import identify
 from setpoint.models.coding import Coding
 from setpoint.models.runs import Runs
@@ -15,119 +19,198 @@ from setpoint.models.warping import stretch, warp
 
 
 class Member(NamedTuple):
+    """One way to see the runs.
+
+    Attributes:
+        log_inputs: Whether the factors are on logarithmic scales.
+        scale: The response's scale. `_bends` explains them.
+        prior: What is expected of the hyperparameters.
+        absolute_noise: 0 if the noise is even on the member's own scale, and 2 if it is even on the plain scale.
+    """
+
     log_inputs: bool
-    scale: str
+    scale: Literal["plain", "bent", "logarithmic"]
     prior: Prior = Prior()
-    absolute_noise: float = 0.5  # 0: noise is even on the member's own scale; 2: it is even on the plain scale
+    absolute_noise: float = 0.5
 
 
-_ROUGH = Prior(joint=(0.0, 1.5), additive=(-3.0, 1.5), roughness=(0.7, 1.3))
+_ROUGH = Prior(joint=Normal(0.0, 1.5), additive=Normal(-3.0, 1.5), roughness=Normal(0.7, 1.3))
+"""Expects a surface that changes quickly, and in which the factors interact."""
+
 MEMBERS = (
-    Member(False, "plain"),
-    Member(True, "plain"),
-    Member(False, "bent"),
-    Member(True, "logarithmic"),
-    Member(True, "logarithmic", _ROUGH, absolute_noise=0.0),
+    Member(log_inputs=False, scale="plain"),
+    Member(log_inputs=True, scale="plain"),
+    Member(log_inputs=False, scale="bent"),
+    Member(log_inputs=True, scale="logarithmic"),
+    Member(log_inputs=True, scale="logarithmic", prior=_ROUGH, absolute_noise=0.0),
 )
+"""The members that are tried on every response."""
 
-_MOST_POINTS = 1500  # that a process interpolates
-_MOST_TUNING = 256  # points that choose its hyperparameters
+_MOST_POINTS = 1500
+"""The most points that a process interpolates."""
+
+_MOST_TUNING = 256
+"""The most points that choose its hyperparameters."""
+
 _NEIGHBOURS = 16
+"""The size of each cluster of those points, where they must be sampled."""
+
 _EXTREMES = 5
-_GAP = 0.4  # between the lowest run and the pole, as a share of that run's distance from the mean
-_USUAL_WITHIN, _QUIETEST = 0.5, 0.05
-_WEIGHT_OF_REPEATS = 0.5  # the power of their number by which a setting's own error falls, beside that of the others
-_TRUST_IN_REPEATS = 1.3  # the power of their scatter by which the expected error between settings falls
+"""How many of the lowest points, and of the highest, are in any sample."""
+
+_POLE_GAP = 0.4
+"""The gap between the lowest run and the pole, as a share of that run's distance from the mean."""
+
+_USUAL_WITHIN = 0.5
+"""The variance of repeats, for a response of variance 1, below which the prior expects less error between settings."""
+
+_QUIETEST = 0.05
+"""Repeats count as having at least this share of that usual variance."""
+
+_TRUST_IN_REPEATS = 1.3
+"""The power of their variance by which the expected error between settings falls."""
+
+_WEIGHT_OF_REPEATS = 0.5
+"""The power of their number by which a setting's own error falls, beside that of the others."""
 
 
 class Problem:
-    """Repeats become one point, their mean, with less noise. Arrays have a row for each member.
+    """One set of runs, ready for each member to be trained on. Repeats become one point, their mean, with less noise.
 
     A single run only borrows the scatter of the repeats, since it is often the doubtful runs that get repeated.
+
+    Attributes:
+        runs: The runs as given.
+        point_of_run: (runs,) The point that each run measured.
+        x: (points, columns) The distinct settings.
+        y: (points,) The mean response at each.
+        counts: (points,) The number of runs at each.
+        first_run: (points,) One of the runs at each.
+        coding: The way from settings to the processes' columns.
+        centre: The mean of `y`, about which every scale is warped.
+        members: The members to train.
+        log_inputs: (members,) 1 for a member whose factors are on logarithmic scales, and otherwise 0.
+        bends: (members, 1) The κ of each member's scale.
+        means: (members, 1) The mean of the points on that scale.
+        sds: (members, 1) Their standard deviation.
+        priors: Each member's prior, given what the repeats show.
+        basis: The points that the processes interpolate.
+        observations: Those points, as each member sees them.
+        tuning: Those among them that choose the hyperparameters.
+        log_jacobian: (members,) What turns a log density of the tuning points into one of the response as measured.
     """
 
     def __init__(self, runs: Runs, seed: int, members: Sequence[Member] = MEMBERS) -> None:
-        self.members, self.log_inputs = members, np.array([member.log_inputs for member in members], dtype=int)
-        self.runs, self.points = runs, identify(runs.x)
-        order = np.lexsort((runs.y, self.points))
-        starts = np.flatnonzero(np.diff(self.points[order], prepend=-1))
-        y, self.counts, self.first = runs.y[order], np.diff(starts, append=len(order)), order[starts]
+        self.runs = runs
+        self.members = members
+        self.log_inputs = np.array([member.log_inputs for member in members], dtype=int)
 
-        def average(values: Floats) -> Floats:
+        # Sort the runs, so that the repeats of each point stand together.
+        self.point_of_run = identify(runs.x)
+        order = np.lexsort((runs.y, self.point_of_run))
+        starts = np.flatnonzero(np.diff(self.point_of_run[order], prepend=-1))
+        y = runs.y[order]
+        self.counts = np.diff(starts, append=len(order))
+        self.first_run = order[starts]
+
+        def mean_at_each_point(values: Floats) -> Floats:
             return np.add.reduceat(values, starts, axis=-1) / self.counts
 
-        self.x, self.y = runs.x[self.first], average(y)
-        self.coding, self.centre = Coding.learn(self.x, runs.categorical), float(self.y.mean())
+        self.x = runs.x[self.first_run]
+        self.y = mean_at_each_point(y)
+        self.coding = Coding.learn(self.x, runs.categorical)
+        self.centre = float(self.y.mean())
+
+        # Put the response on each member's scale, and standardise it there.
         self.bends = _bends(y, self.centre, members)[:, None]
         z = warp(y, self.centre, self.bends)
-        means = average(z)
-        within = ((z - means[:, self.points[order]]) ** 2).sum(axis=1, keepdims=True) / max(len(y) - len(starts), 1)
-        self.means = means.mean(axis=1, keepdims=True)
-        self.sds = np.sqrt(means.var(axis=1, keepdims=True) + 0.01 * within).clip(1e-140)
-        self.within = within / self.sds**2
-        self.priors = [_after_repeats(m.prior, w) for m, w in zip(members, self.within[:, 0], strict=True)]
-        log_slopes = -average(np.log1p(stretch(y, self.centre, self.bends)))
-        self.basis = self._basis(seed)
+        point_z = mean_at_each_point(z)
+        pure_error = ((z - point_z[:, self.point_of_run[order]]) ** 2).sum(axis=1, keepdims=True)
+        within = pure_error / max(len(y) - len(starts), 1)
+        self.means = point_z.mean(axis=1, keepdims=True)
+        self.sds = np.sqrt(point_z.var(axis=1, keepdims=True) + 0.01 * within).clip(1e-140)
+        within = within / self.sds**2
+        self.priors = [
+            _after_repeats(member.prior, variance) for member, variance in zip(members, within[:, 0], strict=True)
+        ]
+
+        log_slopes = -mean_at_each_point(np.log1p(stretch(y, self.centre, self.bends)))  # ln dz/dy
+        self.basis = _choose_basis(self.y, seed)
         counts = self.counts[self.basis]
-        columns, absolute = self.coding(self.x[self.basis])[0], np.array([[m.absolute_noise] for m in members])
-        log_shape = absolute * log_slopes - _WEIGHT_OF_REPEATS * np.log(self.counts)
+        columns = self.coding.levelled(self.x[self.basis]).columns
         self.observations = Observations(
             x=columns[self.log_inputs],
-            y=((means - self.means) / self.sds)[:, self.basis],
-            known=self.within * (counts > 1) / counts,
-            shape=np.exp(log_shape - log_shape.mean(axis=1, keepdims=True))[:, self.basis],
-            borrowed=self.within * (counts == 1),
+            y=((point_z - self.means) / self.sds)[:, self.basis],
+            known=within * (counts > 1) / counts,
+            shape=self._noise_shape(log_slopes)[:, self.basis],
+            borrowed=within * (counts == 1),
         )
-        tuned = _neighbourhoods(columns[0])
-        self.tuning = Observations(*(values[:, tuned] for values in self.observations))
-        self.log_jacobian = (log_slopes - np.log(self.sds))[:, self.basis[tuned]].sum(axis=1)
+        plain_columns = columns[0]
+        tuning_points = _neighbourhoods(plain_columns)
+        self.tuning = self.observations.at_points(tuning_points)
+        self.log_jacobian = (log_slopes - np.log(self.sds))[:, self.basis[tuning_points]].sum(axis=1)
 
-    def _basis(self, seed: int) -> Indices:
-        """The points to interpolate. Many are shuffled, so that any leading part of them is a fair sample.
+    def _noise_shape(self, log_slopes: Floats) -> Floats:
+        """Return the relative size of the error between settings at each point. Its geometric mean is 1."""
+        absolute_noise = np.array([[member.absolute_noise] for member in self.members])
+        log_shape = absolute_noise * log_slopes - _WEIGHT_OF_REPEATS * np.log(self.counts)
+        return np.exp(log_shape - log_shape.mean(axis=1, keepdims=True))
 
-        Too many are sampled, keeping the extremes, among which an outlier would be.
-        """
-        if len(self.y) <= _MOST_TUNING:
-            return np.arange(len(self.y))
-        order = np.random.default_rng(seed).permutation(len(self.y))
-        extreme = np.isin(order, np.argsort(self.y)[np.r_[:_EXTREMES, -_EXTREMES:0]])
-        return order[extreme | (np.cumsum(~extreme) <= _MOST_POINTS - 2 * _EXTREMES)]
+
+def _choose_basis(y: Vector, seed: int) -> Indices:
+    """Return the points to interpolate. Many are shuffled, so that any leading part of them is a fair sample.
+
+    Too many are sampled, keeping the extremes, among which an outlier would be.
+    """
+    if len(y) <= _MOST_TUNING:
+        return np.arange(len(y))
+    order = np.random.default_rng(seed).permutation(len(y))
+    rising = np.argsort(y)
+    is_extreme = np.isin(order, np.append(rising[:_EXTREMES], rising[-_EXTREMES:]))
+    has_room = np.cumsum(~is_extreme) <= _MOST_POINTS - 2 * _EXTREMES
+    return order[is_extreme | has_room]
 
 
 def _after_repeats(prior: Prior, within: float) -> Prior:
-    """Repeats that agree closely suggest little roughness or error between settings too. Exact copies say nothing."""
+    """Expect less roughness or error between settings if repeats agree closely. Exact copies say nothing."""
     if within < 1e-12:
         return prior
     shift = math.log(min(max(within / _USUAL_WITHIN, _QUIETEST), 1))
-    return prior._replace(noise=(prior.noise[0] + _TRUST_IN_REPEATS * shift, prior.noise[1]))
+    return prior._replace(noise=Normal(prior.noise.mean + _TRUST_IN_REPEATS * shift, prior.noise.sd))
 
 
 def _neighbourhoods(x: Matrix) -> Indices:
-    """Small clusters of points. A thin even sample would mistake short-range structure for noise."""
-    free = np.ones(len(x), dtype=bool)
+    """Return small clusters of points. A thin even sample would mistake short-range structure for noise."""
     if len(x) <= _MOST_TUNING:
-        return np.flatnonzero(free)
+        return np.arange(len(x))
+    is_free = np.ones(len(x), dtype=bool)
     for _ in range(_MOST_TUNING // _NEIGHBOURS):
-        distances = np.where(free, ((x - x[free.argmax()]) ** 2).sum(axis=1), np.inf)
-        free[np.argsort(distances, kind="stable")[:_NEIGHBOURS]] = False
-    return np.flatnonzero(~free)
+        first_free = x[is_free.argmax()]
+        distances = np.where(is_free, ((x - first_free) ** 2).sum(axis=1), np.inf)
+        is_free[np.argsort(distances, kind="stable")[:_NEIGHBOURS]] = False
+    return np.flatnonzero(~is_free)
 
 
 def _bends(y: Vector, centre: float, members: Sequence[Member]) -> Vector:
-    """Each member's κ, for the response's size where it is always negative.
+    """Return each member's κ. A response that is always negative is judged by its size.
 
     The bent scale is a logarithm whose pole keeps clear of the runs, on the side where they crowd. The logarithmic
     one keeps clear too where the sign changes, or some runs lie so near zero that they would dominate it.
     """
     sign = -1 if y.max() < 0 else 1
-    size, middle = sign * y, sign * centre
-    below, above = max(middle - size.min(), 1e-140), max(size.max() - middle, 1e-140)
-    clear = max(middle, (1 + _GAP) * below)
-    pure = size.min() > 0 and -2 * _skewness(np.log(size)) < _skewness(warp(size, middle, 1 / clear))
+    sizes = sign * y
+    middle = sign * centre
+    below = max(middle - sizes.min(), 1e-140)
+    above = max(sizes.max() - middle, 1e-140)
+
+    # A pole is given by how far below the middle it lies. So `middle` puts it at zero, for the pure logarithm.
+    clear_below = max(middle, (1 + _POLE_GAP) * below)
+    clear_above = -(1 + _POLE_GAP) * above
+    suits_pure_log = sizes.min() > 0 and -2 * _skewness(np.log(sizes)) < _skewness(warp(sizes, middle, 1 / clear_below))
     poles = {
         "plain": 1e6 * below,
-        "bent": clear if _skewness(size) >= 0 else -(1 + _GAP) * above,
-        "logarithmic": middle if pure else clear,
+        "bent": clear_below if _skewness(sizes) >= 0 else clear_above,
+        "logarithmic": middle if suits_pure_log else clear_below,
     }
     return sign / np.array([poles[member.scale] for member in members])
 

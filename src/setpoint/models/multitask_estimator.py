@@ -9,16 +9,37 @@ from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from setpoint._numerics.arrays import Floats
-from setpoint.models.labels import labels_of
+from setpoint.models.targets import check_targets
 from setpoint.models.multitask import Architecture, TrainingSet, train_networks
 
 
 class MultiTaskRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Parallel denoising and contractive encoders, pretrained layer by layer, with a head for each column of `y`.
 
-    The last `parameters` columns of X are cutting parameters, and get a layer of their own. NaN in `y` is a missing
-    label. `heads` holds each task's hidden layers, the last serving any further. After fitting, `losses_` and
-    `task_weights_` have a row for each epoch. Fitting needs JAX; predicting does not.
+    Each encoder reads the features, and the heads share what both make of them. The tasks' losses are balanced by
+    dynamic weight averaging. Fitting needs JAX; predicting does not.
+
+    Args:
+        parameters: How many of the last columns of `X` are cutting parameters. They get a layer of their own.
+        denoising: The size of each layer of the denoising encoder. Without layers, it is left out.
+        contractive: The same for the contractive encoder.
+        denoising_activation: `sigmoid`, `tanh`, `softplus`, `elu`, `relu` or `selu`.
+        contractive_activation: One of the same, for the contractive encoder.
+        parameter_nodes: The size of the layer for the cutting parameters.
+        heads: The sizes of each task's hidden layers. The last entry serves any further tasks. By default, (20, 10).
+        optimiser: `adam`, `sgd` or `rmsprop`.
+        batch_size: The number of rows in each step.
+        epochs: How many times the whole network is trained on the labelled rows.
+        pretraining_epochs: How many times each layer of an encoder is first trained on all rows.
+        learning_rate: The optimiser's step size.
+        noise: The standard deviation of the noise that is added to the denoising layers' inputs, which run from 0 to 1.
+        contraction: λ, the weight of the squared Jacobian in the contractive layers' loss.
+        random_state: The seed of the first weights, the order of the rows and the noise.
+
+    Attributes:
+        network_: The trained network, as arrays.
+        losses_: Each task's mean squared error, with a row for each epoch, on labels scaled to run from 0 to 1.
+        task_weights_: The weight of each task's loss, with a row for each epoch.
     """
 
     def __init__(
@@ -56,27 +77,64 @@ class MultiTaskRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # ty
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Pretrain the encoders on every row, and then train the whole network on the labelled ones.
+
+        Args:
+            X: A row for each sample: the features, and then any cutting parameters.
+            y: A column of labels for each task, or one vector. NaN is a missing label.
+
+        Returns:
+            This estimator, fitted.
+        """
         x = validate_data(self, X, dtype=np.float64)
-        y, self.flat_ = labels_of(x, y)
-        stated = {
-            name: value for name, value in self.get_params().items() if name not in ("parameters", "random_state")
-        }
-        stated |= {"denoising": tuple(self.denoising), "contractive": tuple(self.contractive)}
-        stated["heads"] = tuple(map(tuple, self.heads or Architecture.heads))
-        lesson = TrainingSet(x, y, int(np.random.default_rng(self.random_state).integers(2**31)))
-        ((self.network_, self.losses_, self.task_weights_),) = train_networks(
-            Architecture(**stated), [lesson], self.parameters
-        )
+        y, self.flat_ = check_targets(x, y)
+        seed = int(np.random.default_rng(self.random_state).integers(2**31))
+        (trained,) = train_networks(self._architecture(), [TrainingSet(x, y, seed)], self.parameters)
+        self.network_ = trained.network
+        self.losses_ = trained.losses
+        self.task_weights_ = trained.weights
         return self
 
     def predict(self, X: Any) -> Floats:
+        """Return a column of predictions for each task, or a vector if `fit` was given one.
+
+        Args:
+            X: Rows with the columns that `fit` was given.
+        """
         check_is_fitted(self, "network_")
         outputs = self.network_.outputs(validate_data(self, X, reset=False, dtype=np.float64))
         return outputs[:, 0] if self.flat_ else outputs
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The tasks' mean R², each over the rows that have its label."""
-        found = self.predict(X).reshape(len(y), -1)
-        y, weights = labels_of(found, y)[0], np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight)
-        tasks = zip(y.T, found.T, ~np.isnan(y.T), strict=True)
-        return float(np.mean([r2_score(a[known], b[known], sample_weight=weights[known]) for a, b, known in tasks]))
+        """Return the tasks' mean R², each over the rows that have its label.
+
+        Args:
+            X: Rows with the columns that `fit` was given.
+            y: Their labels. NaN is a missing label.
+            sample_weight: A weight for each row. By default all count alike.
+        """
+        predicted = self.predict(X).reshape(len(y), -1)
+        y, _ = check_targets(predicted, y)
+        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight)
+        scores = []
+        for labels, predictions in zip(y.T, predicted.T, strict=True):
+            known = ~np.isnan(labels)
+            scores.append(r2_score(labels[known], predictions[known], sample_weight=weights[known]))
+        return float(np.mean(scores))
+
+    def _architecture(self) -> Architecture:
+        return Architecture(
+            denoising=tuple(self.denoising),
+            contractive=tuple(self.contractive),
+            denoising_activation=self.denoising_activation,
+            contractive_activation=self.contractive_activation,
+            parameter_nodes=self.parameter_nodes,
+            heads=tuple(tuple(head) for head in self.heads or Architecture.heads),
+            optimiser=self.optimiser,
+            batch_size=self.batch_size,
+            epochs=self.epochs,
+            pretraining_epochs=self.pretraining_epochs,
+            learning_rate=self.learning_rate,
+            noise=self.noise,
+            contraction=self.contraction,
+        )

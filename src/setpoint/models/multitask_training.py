@@ -1,198 +1,280 @@
 """Training the multi-task network in JAX: pretraining and fine-tuning are one compiled program, over many networks.
 
+    denoising layer    ‖decode(encode(x + noise)) − x‖²
+    contractive layer  ‖decode(encode(x)) − x‖² + λ ‖∂encode/∂x‖²
+    whole network      Σ over the tasks of weight · mean squared error
+
 Chance is drawn beforehand in NumPy (first weights, the order of the rows, a pool of noise), which keeps the program
 small and so quick to compile.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import pairwise
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 
-from setpoint._numerics.arrays import Indices, Matrix, Vector
-from setpoint.models.multitask import Architecture, TrainingSet
+from setpoint._numerics.arrays import Indices, Vector
+from setpoint.models.multitask import ACTIVATIONS, Architecture, Layer, Layers, TrainingSet
 
 Array = Any
-Layers = dict[str, list[tuple[Array, Array]]]
+"""An array of NumPy or of JAX, or what stands for one while JAX compiles."""
 
-_ACTIVATIONS = {name: getattr(jax.nn, name) for name in ("sigmoid", "tanh", "softplus", "elu", "relu", "selu")}
-_SPAN = 5  # epochs, over which dynamic weight averaging compares losses
-_NOISE_POOL = 61  # batches; a prime, so that no row meets the same noise in every epoch
+_Activation = Callable[[Array], Array]
+
+_ACTIVATIONS: dict[str, _Activation] = {name: getattr(jax.nn, name) for name in ACTIVATIONS}
+"""Each activation function, by its name."""
+
+_SPAN = 5
+"""The number of epochs over which dynamic weight averaging compares losses."""
+
+_NOISE_POOL = 61
+"""The batches of noise that are drawn. It is a prime, so that no row meets the same noise in every epoch."""
+
 _MOMENTUM = 0.9
+"""The momentum of the `sgd` optimiser."""
 
 
-def train(design: Architecture, lessons: Sequence[TrainingSet], features: int) -> list[tuple[Layers, Matrix, Matrix]]:
-    """For each lesson of scaled values: the layers, and each epoch's losses and weights."""
-    rows = max(len(lesson.x) for lesson in lessons)
-    labelled = [np.flatnonzero(~np.isnan(lesson.y).all(axis=1)) for lesson in lessons]
-    steps = [-(-size // design.batch_size) for size in (rows, max(map(len, labelled)))]
-    width, drawn = max(features, *design.denoising[:-1], 1), []
-    for (x, y, seed), some in zip(lessons, labelled, strict=True):
-        rng, padding = np.random.default_rng(seed), ((0, rows - len(x)), (0, 0))
-        drawn.append(
-            (
-                _first_layers(design, features, x.shape[1] - features, np.nanmean(y, axis=0), rng),
-                np.pad(x, padding).astype(np.float32),
-                np.pad(y, padding).astype(np.float32),
-                _batches(np.arange(len(x)), design.pretraining_epochs, steps[0], design.batch_size, rng),
-                _batches(some, design.epochs, steps[1], design.batch_size, rng),
-                design.noise * rng.standard_normal((_NOISE_POOL, design.batch_size, width), dtype=np.float32),
+class Outcome(NamedTuple):
+    """One trained network: its layers, and each task's loss and weight, with a row for each epoch."""
+
+    layers: Layers
+    losses: Array
+    weights: Array
+
+
+class _Inputs(NamedTuple):
+    """All that the training of one network takes. Every network's arrays have the same shapes."""
+
+    layers: Layers  # the first weights
+    x: Array  # padded with rows that no batch names, as is `y`
+    y: Array
+    pretraining_batches: Array  # (epochs, steps, batch size) of any rows
+    labelled_batches: Array  # the same, of rows that have a label
+    noise: Array  # (pool, batch size, the widest input of a denoising layer)
+
+
+class _Descent(NamedTuple):
+    """The layers that are being trained, with what their optimiser remembers."""
+
+    layers: Layers
+    optimiser_state: Any
+
+
+class _Progress(NamedTuple):
+    """What one epoch hands to the next."""
+
+    descent: _Descent
+    recent_losses: Array  # (2 × span, tasks)
+    weights: Array  # (tasks,)
+
+
+def train(design: Architecture, sets: Sequence[TrainingSet], features: int) -> list[Outcome]:
+    """Train a network on each set of scaled values. The first `features` columns go to the encoders."""
+    inputs = _draw_inputs(design, sets, features)
+    stacked = jax.tree.map(lambda *arrays: np.stack(arrays), *inputs)
+    outcomes = jax.device_get(_compiled_training()(design, features, stacked))
+    return [jax.tree.map(itemgetter(position), outcomes) for position in range(len(sets))]
+
+
+def _draw_inputs(design: Architecture, sets: Sequence[TrainingSet], features: int) -> list[_Inputs]:
+    labelled_rows = [np.flatnonzero(~np.isnan(rows.y).all(axis=1)) for rows in sets]
+    most_rows = max(len(rows.x) for rows in sets)
+    size = design.batch_size
+    pretraining_steps = math.ceil(most_rows / size)
+    labelled_steps = math.ceil(max(len(rows) for rows in labelled_rows) / size)
+    noise_shape = _NOISE_POOL, size, max(features, *design.denoising[:-1], 1)
+
+    inputs = []
+    for (x, y, seed), labelled in zip(sets, labelled_rows, strict=True):
+        rng = np.random.default_rng(seed)
+        padding = (0, most_rows - len(x)), (0, 0)
+        inputs.append(
+            _Inputs(
+                layers=_first_layers(design, features, x.shape[1] - features, np.nanmean(y, axis=0), rng),
+                x=np.pad(x, padding).astype(np.float32),
+                y=np.pad(y, padding).astype(np.float32),
+                pretraining_batches=_batches(np.arange(len(x)), design.pretraining_epochs, pretraining_steps, size, rng),
+                labelled_batches=_batches(labelled, design.epochs, labelled_steps, size, rng),
+                noise=design.noise * rng.standard_normal(noise_shape, dtype=np.float32),
             )
         )
-    found = jax.device_get(_train_all()(design, features, *jax.tree.map(lambda *parts: np.stack(parts), *drawn)))
-    return [jax.tree.map(lambda part, k=k: part[k], found) for k in range(len(lessons))]
+    return inputs
 
 
 def _first_layers(
-    design: Architecture, features: int, parameters: int, means: Vector, rng: np.random.Generator
+    design: Architecture, features: int, parameters: int, task_means: Vector, rng: np.random.Generator
 ) -> Layers:
-    """A head starts near its task's mean. Far from it, the first steps can switch all its units off for good."""
+    """Draw the first weights. Each encoder's layer also gets a decoder, which only pretraining uses."""
 
-    def stack(*sizes: int) -> list[tuple[Array, Array]]:
-        shapes = pairwise(sizes)
-        return [(rng.normal(0, n**-0.5, (n, m)).astype(np.float32), np.full(m, 0.1, np.float32)) for n, m in shapes]
+    def layer(inputs: int, outputs: int) -> Layer:
+        matrix = rng.normal(0, inputs**-0.5, (inputs, outputs))
+        return Layer(matrix.astype(np.float32), np.full(outputs, 0.1, np.float32))
 
-    layers = {"parameters": stack(parameters, design.parameter_nodes) if parameters else []}
+    def stack(*sizes: int) -> list[Layer]:
+        return [layer(inputs, outputs) for inputs, outputs in pairwise(sizes)]
+
+    layers: Layers = {"parameters": []}
+    shared_size = 0
+    if parameters:
+        layers["parameters"] = stack(parameters, design.parameter_nodes)
+        shared_size += design.parameter_nodes
     for name, sizes in (("denoising", design.denoising), ("contractive", design.contractive)):
         layers[name] = stack(features, *sizes)
-        layers[f"{name} decoders"] = [stack(*matrix.shape[::-1])[0] for matrix, _ in layers[name]]
-    shared = sum(design.denoising[-1:] + design.contractive[-1:]) + design.parameter_nodes * bool(parameters)
-    for k, mean in enumerate(means):
-        *hidden, (matrix, _) = stack(shared, *design.head(k), 1)
-        layers[f"head {k}"] = [*hidden, (matrix / 10, np.full(1, mean, np.float32))]
+        layers[f"{name} decoders"] = [layer(outputs, inputs) for inputs, outputs in pairwise([features, *sizes])]
+        if sizes:
+            shared_size += sizes[-1]
+
+    # A head starts near its task's mean. Far from it, the first steps can switch all its units off for good.
+    for task, mean in enumerate(task_means):
+        *hidden, last = stack(shared_size, *design.head(task), 1)
+        layers[f"head {task}"] = [*hidden, Layer(last.matrix / 10, np.full(1, mean, np.float32))]
     return layers
 
 
 def _batches(rows: Indices, epochs: int, steps: int, size: int, rng: np.random.Generator) -> Indices:
-    """Each epoch shuffles the rows, and starts over on them to fill its last batch."""
+    """Shuffle the rows for each epoch, and start over on them to fill its last batch."""
     shuffled = rng.permuted(np.tile(rows.astype(np.int32), (epochs, 1)), axis=1)
     return shuffled[:, np.arange(steps * size) % len(rows)].reshape(epochs, steps, size)
 
 
-def _through(layers: Sequence[tuple[Array, Array]], activation: Callable[[Array], Array], x: Array) -> Array:
+def _through(layers: Sequence[Layer], activation: _Activation, x: Array) -> Array:
     for matrix, bias in layers:
         x = activation(x @ matrix + bias)
     return x
 
 
-def contraction(layer: tuple[Array, Array], activation: Callable[[Array], Array], x: Array) -> Array:
-    """‖∂h/∂x‖², averaged over the rows. For h = f(x W + b) it is Σⱼ f′(aⱼ)² ‖Wⱼ‖²."""
-    inner = x @ layer[0] + layer[1]
-    slopes = jax.jvp(activation, (inner,), (jnp.ones_like(inner),))[1]
-    return (slopes**2).mean(axis=0) @ (layer[0] ** 2).sum(axis=0)
+def contraction(layer: Layer, activation: _Activation, x: Array) -> Array:
+    """Return ‖∂h/∂x‖², averaged over the rows. For h = f(a) and a = x W + b, it is Σⱼ f′(aⱼ)² ‖Wⱼ‖²."""
+    matrix, bias = layer
+    inner = x @ matrix + bias
+    _, slopes = jax.jvp(activation, (inner,), (jnp.ones_like(inner),))
+    return (slopes**2).mean(axis=0) @ (matrix**2).sum(axis=0)
 
 
-def task_weights(history: Array, epoch: Array, weights: Array) -> Array:
-    """Every five epochs, K softmax(w), where w is a task's last five losses over its five before. At first, 1."""
-    rates = history[_SPAN:].sum(axis=0) / jnp.maximum(history[:_SPAN].sum(axis=0), 1e-12)
-    return jnp.where((epoch >= 2 * _SPAN) & (epoch % _SPAN == 0), len(weights) * jax.nn.softmax(rates), weights)
+def _task_weights(recent_losses: Array, epoch: Array, weights: Array) -> Array:
+    """Return the weights for this epoch, by dynamic weight averaging. They start at 1.
+
+    Every five epochs they become K softmax(w), where w is each of the K tasks' last five losses over its five before.
+    """
+    ratios = recent_losses[_SPAN:].sum(axis=0) / jnp.maximum(recent_losses[:_SPAN].sum(axis=0), 1e-12)
+    is_due = (epoch >= 2 * _SPAN) & (epoch % _SPAN == 0)
+    return jnp.where(is_due, len(weights) * jax.nn.softmax(ratios), weights)
 
 
 def _optimiser(design: Architecture) -> Any:
-    """On all the weights as one vector, which compiles faster."""
+    """Return the optimiser, working on all the weights as one vector, which compiles faster."""
     rate = design.learning_rate
     known = {"adam": optax.adam(rate), "sgd": optax.sgd(rate, _MOMENTUM), "rmsprop": optax.rmsprop(rate)}
     return optax.flatten(known[design.optimiser])
 
 
-def _step(optimiser: Any, loss: Callable[..., Any], carry: tuple[Any, Any], batch: Any) -> tuple[tuple[Any, Any], Any]:
-    values, state = carry
-    slopes, seen = jax.grad(loss, has_aux=True)(values, batch)
-    updates, state = optimiser.update(slopes, state)
-    return (optax.apply_updates(values, updates), state), seen
+def _step(optimiser: Any, loss: Callable[..., Any], descent: _Descent, batch: Any) -> tuple[_Descent, Any]:
+    """Take one step on one batch. `loss` returns its value and a report, which is passed on."""
+    gradient, report = jax.grad(loss, has_aux=True)(descent.layers, batch)
+    updates, state = optimiser.update(gradient, descent.optimiser_state)
+    return _Descent(optax.apply_updates(descent.layers, updates), state), report
 
 
-def _pretrained(design: Architecture, layers: Layers, x: Array, batches: Array, noise: Array) -> Layers:
-    """Layer by layer, each learning to rebuild the output of the one before. The two encoders go side by side."""
+def _pretrain(design: Architecture, layers: Layers, x: Array, batches: Array, noise: Array) -> Layers:
+    """Teach each layer in turn to rebuild the output of the one before. The two encoders go side by side."""
     activations = {
         "denoising": _ACTIVATIONS[design.denoising_activation],
         "contractive": _ACTIVATIONS[design.contractive_activation],
     }
     inputs: dict[str, Array] = dict.fromkeys(activations, x)
     optimiser = _optimiser(design)
-    done: Layers = {name: [] for name in activations}
     batches = batches.reshape(-1, design.batch_size)
+    noise_of_batch = np.arange(len(batches)) % _NOISE_POOL
 
-    def loss(pairs: Layers, batch: tuple[Array, Array]) -> tuple[Array, None]:
+    def loss(autoencoders: Layers, batch: tuple[Array, Array]) -> tuple[Array, None]:
+        rows, noise_position = batch
         total: Array = 0.0
-        for name, pair in pairs.items():
-            clean: Array = inputs[name][batch[0]]
-            shown = clean + noise[batch[1], :, : clean.shape[1]] if name == "denoising" else clean
-            total += ((_through(pair, activations[name], shown) - clean) ** 2).sum(axis=1).mean()
-            total += design.contraction * contraction(pair[0], activations[name], clean) if name == "contractive" else 0
+        for name, (encoder, decoder) in autoencoders.items():
+            clean = inputs[name][rows]
+            shown = clean
+            if name == "denoising":
+                shown = clean + noise[noise_position, :, : clean.shape[1]]
+            rebuilt = _through([encoder, decoder], activations[name], shown)
+            total += ((rebuilt - clean) ** 2).sum(axis=1).mean()
+            if name == "contractive":
+                total += design.contraction * contraction(encoder, activations[name], clean)
         return total, None
 
+    pretrained: Layers = {name: [] for name in activations}
     for depth in range(max(len(design.denoising), len(design.contractive))):
-        pairs = {
-            name: [layers[name][depth], layers[f"{name} decoders"][depth]] for name in done if depth < len(layers[name])
-        }
-        (pairs, _), _ = jax.lax.scan(
-            partial(_step, optimiser, loss),
-            (pairs, optimiser.init(pairs)),
-            (batches, np.arange(len(batches)) % _NOISE_POOL),
-        )
-        for name, pair in pairs.items():
-            done[name].append(pair[0])
-            inputs[name] = _through(pair[:1], activations[name], inputs[name])
-    return {name: some for name, some in layers.items() if "decoders" not in name} | done
+        deep_enough = [name for name in activations if depth < len(layers[name])]
+        autoencoders = {name: [layers[name][depth], layers[f"{name} decoders"][depth]] for name in deep_enough}
+        start = _Descent(autoencoders, optimiser.init(autoencoders))
+        descent, _ = jax.lax.scan(partial(_step, optimiser, loss), start, (batches, noise_of_batch))
+        for name, (encoder, _) in descent.layers.items():
+            pretrained[name].append(encoder)
+            inputs[name] = _through([encoder], activations[name], inputs[name])
+    without_decoders = {name: part for name, part in layers.items() if not name.endswith("decoders")}
+    return without_decoders | pretrained
 
 
 def _outputs(design: Architecture, features: int, layers: Layers, x: Array) -> Array:
-    branches = (
-        (layers["denoising"], _ACTIVATIONS[design.denoising_activation], x[:, :features]),
-        (layers["contractive"], _ACTIVATIONS[design.contractive_activation], x[:, :features]),
-        (layers["parameters"], jax.nn.relu, x[:, features:]),
-    )
-    shared = jnp.hstack([_through(*branch) for branch in branches if branch[0]])
-    heads = [layers[f"head {k}"] for k in range(len(layers) - len(branches))]
-    return jnp.hstack([_through(head[:-1], jax.nn.relu, shared) @ head[-1][0] + head[-1][1] for head in heads])
+    branches = []
+    if layers["denoising"]:
+        branches.append(_through(layers["denoising"], _ACTIVATIONS[design.denoising_activation], x[:, :features]))
+    if layers["contractive"]:
+        branches.append(_through(layers["contractive"], _ACTIVATIONS[design.contractive_activation], x[:, :features]))
+    if layers["parameters"]:
+        branches.append(_through(layers["parameters"], jax.nn.relu, x[:, features:]))
+    shared = jnp.hstack(branches)
+
+    outputs = []
+    for task in range(sum(name.startswith("head") for name in layers)):
+        *hidden, last = layers[f"head {task}"]
+        outputs.append(_through(hidden, jax.nn.relu, shared) @ last.matrix + last.bias)
+    return jnp.hstack(outputs)
 
 
-def _train_one(
-    design: Architecture,
-    features: int,
-    layers: Layers,
-    x: Array,
-    y: Array,
-    unlabelled: Array,
-    labelled: Array,
-    noise: Array,
-) -> tuple[Layers, Array, Array]:
-    layers, optimiser = _pretrained(design, layers, x[:, :features], unlabelled, noise), _optimiser(design)
-    known, y = ~jnp.isnan(y), jnp.nan_to_num(y)
+def _train_one(design: Architecture, features: int, inputs: _Inputs) -> Outcome:
+    x = inputs.x
+    layers = _pretrain(design, inputs.layers, x[:, :features], inputs.pretraining_batches, inputs.noise)
+    optimiser = _optimiser(design)
+    is_known = ~jnp.isnan(inputs.y)
+    y = jnp.nan_to_num(inputs.y)
+    tasks = y.shape[1]
 
     def loss(weights: Array, layers: Layers, rows: Array) -> tuple[Array, Array]:
-        squares = (known[rows] * (_outputs(design, features, layers, x[rows]) - y[rows]) ** 2).sum(axis=0)
-        counts = known[rows].sum(axis=0)
+        """Return the weighted loss, and a report of each task's sum of squares and count of labels."""
+        squares = (is_known[rows] * (_outputs(design, features, layers, x[rows]) - y[rows]) ** 2).sum(axis=0)
+        counts = is_known[rows].sum(axis=0)
         return weights @ (squares / jnp.maximum(counts, 1)), jnp.stack([squares, counts])
 
-    def one_epoch(carry: tuple[Any, Array, Array], epoch: tuple[Array, Array]) -> tuple[Any, tuple[Array, Array]]:
-        learning, history, weights = carry
-        weights = task_weights(history, epoch[0], weights)
-        learning, seen = jax.lax.scan(partial(_step, optimiser, partial(loss, weights)), learning, epoch[1])
-        losses = seen[:, 0].sum(axis=0) / seen[:, 1].sum(axis=0)
-        return (learning, jnp.vstack([history[1:], losses]), weights), (losses, weights)
+    def one_epoch(progress: _Progress, work: tuple[Array, Array]) -> tuple[_Progress, tuple[Array, Array]]:
+        epoch, batches = work
+        weights = _task_weights(progress.recent_losses, epoch, progress.weights)
+        descent, reports = jax.lax.scan(partial(_step, optimiser, partial(loss, weights)), progress.descent, batches)
+        squares, counts = reports[:, 0], reports[:, 1]
+        losses = squares.sum(axis=0) / counts.sum(axis=0)
+        recent_losses = jnp.vstack([progress.recent_losses[1:], losses])
+        return _Progress(descent, recent_losses, weights), (losses, weights)
 
-    start = (layers, optimiser.init(layers)), jnp.ones((2 * _SPAN, y.shape[1])), jnp.ones(y.shape[1])
-    ((layers, _), _, _), (losses, weights) = jax.lax.scan(one_epoch, start, (np.arange(design.epochs), labelled))
-    return layers, losses, weights
+    start = _Progress(_Descent(layers, optimiser.init(layers)), jnp.ones((2 * _SPAN, tasks)), jnp.ones(tasks))
+    end, (losses, weights) = jax.lax.scan(one_epoch, start, (np.arange(design.epochs), inputs.labelled_batches))
+    return Outcome(end.descent.layers, losses, weights)
 
 
-def _train_batch(design: Architecture, features: int, *batched: Any) -> Any:
-    return jax.vmap(partial(_train_one, design, features))(*batched)
+def _train_all(design: Architecture, features: int, stacked: _Inputs) -> Outcome:
+    return jax.vmap(partial(_train_one, design, features))(stacked)
 
 
 @cache
-def _train_all() -> Any:
-    """Without fusion emitters it compiles in half the time. Not every JAX has that switch."""
+def _compiled_training() -> Any:
+    """Return `_train_all` for JAX to compile. Without fusion emitters that takes half the time."""
     options: dict[str, Any] = {"xla_cpu_use_fusion_emitters": False}
     try:
         jax.jit(jnp.negative, compiler_options=options)(0)
-    except jax.errors.JaxRuntimeError:
+    except jax.errors.JaxRuntimeError:  # not every JAX has that switch
         options = {}
-    return jax.jit(_train_batch, static_argnums=(0, 1), compiler_options=options)
+    return jax.jit(_train_all, static_argnums=(0, 1), compiler_options=options)

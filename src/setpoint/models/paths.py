@@ -3,50 +3,67 @@
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix
-from setpoint._numerics.gp.joint import Anchored
+from setpoint._numerics.gp.joint import AnchoredPosterior
 from setpoint.models.blend import Blend
 from setpoint.models.warping import unwarp
 
 
 def even_normals(rows: int, draws: int, rng: np.random.Generator) -> Matrix:
-    """Each row holds the same evenly spread standard normal values, shuffled."""
+    """Return rows that each hold the same evenly spread standard normal values, shuffled."""
     from scipy.special import ndtri
 
-    return rng.permuted(np.tile(ndtri((np.arange(draws) + 0.5) / draws), (rows, 1)), axis=1)
+    quantiles = ndtri((np.arange(draws) + 0.5) / draws)
+    return rng.permuted(np.tile(quantiles, (rows, 1)), axis=1)
 
 
 class Paths:
-    """Each draw is from one member of the blend, in proportion to its weight.
+    """Sample paths of a blend's posterior. Each draw is from one of its members, in proportion to the member's weight.
 
-    A draw at any setting is joint with those at the anchors. `normals` has a column for each draw, and more rows than
-    there are anchors. A setting that becomes the next anchor keeps its draws.
+    A draw at any setting is joint with those at the anchors. A setting that becomes the next anchor keeps its draws.
+
+    Args:
+        blend: The fitted model.
+        anchors: The settings to which every other is tied.
+        normals: Standard normal values, with a column for each draw, and more rows than there are anchors.
+        shares: A uniform number for each draw, which picks its member.
     """
 
     def __init__(self, blend: Blend, anchors: Matrix, normals: Matrix, shares: Matrix) -> None:
-        """`shares` are uniform numbers, one for each draw, that pick its member."""
-        self.blend, ensemble = blend, blend.ensemble
-        self.normals, self.own = normals[: len(anchors)], normals[len(anchors)]
-        # The lowest shares pick a response surface, and the rest a process.
-        surfaces = blend.surfaces.weights * blend.surface_share if blend.surfaces else np.empty(0)
-        weights = np.append(surfaces, ensemble.weights * (1 - blend.surface_share))
-        self.member = np.searchsorted(weights.cumsum()[:-1], shares) - len(surfaces)
-        self.joint = Anchored(ensemble.processes, ensemble.coding(anchors)[0][ensemble.log_inputs])
+        self._blend = blend
+        self._anchor_normals = normals[: len(anchors)]
+        self._own_normals = normals[len(anchors)]
+        self._posterior = AnchoredPosterior(blend.ensemble.processes, blend.ensemble.inputs(anchors))
+
+        # Members are counted with the response surfaces first, and then the processes.
+        surface_weights = blend.surfaces.weights * blend.surface_share if blend.surfaces else np.empty(0)
+        weights = np.append(surface_weights, blend.ensemble.weights * (1 - blend.surface_share))
+        self._member_of_draw = np.searchsorted(weights.cumsum()[:-1], shares)
+        self._first_process = len(surface_weights)
 
     def __call__(self, x: Matrix) -> Matrix:
-        """A row for each setting, and a column for each draw."""
-        ensemble = self.blend.ensemble
-        mean, loadings, rest = self.joint.at(ensemble.coding(x)[0][ensemble.log_inputs])
-        draws = np.empty((len(x), len(self.member)))
-        for k in range(len(mean)):
-            own = self.member == k
-            standard = mean[k, :, None] + loadings[k] @ self.normals[:, own] + rest[k, :, None] * self.own[own]
-            draws[:, own] = unwarp(ensemble.means[k] + ensemble.sds[k] * standard, ensemble.centre, ensemble.bends[k])
-        if surfaces := self.blend.surfaces:
+        """Return a row for each setting, and a column for each draw."""
+        blend = self._blend
+        ensemble = blend.ensemble
+        count = len(self._member_of_draw)
+        draws = np.empty((len(x), count))
+
+        posterior = self._posterior.at(ensemble.inputs(x))
+        for process in range(len(ensemble.weights)):
+            chosen = self._member_of_draw == self._first_process + process
+            from_anchors = posterior.loadings[process] @ self._anchor_normals[:, chosen]
+            own = posterior.own_sd[process, :, None] * self._own_normals[chosen]
+            standardised = posterior.mean[process, :, None] + from_anchors + own
+            warped = ensemble.means[process] + ensemble.sds[process] * standardised
+            draws[:, chosen] = unwarp(warped, ensemble.centre, ensemble.bends[process])
+
+        if blend.surfaces:
             # The same normals at every call, so that a draw is one polynomial whatever the anchors.
-            normals = np.random.default_rng(0).standard_normal((surfaces.coefficients.shape[1], len(self.member)))
-            for k in range(len(surfaces.weights)):
-                own = self.member == k - len(surfaces.weights)
-                draws[:, own] = surfaces.draws(x, k, normals[:, own])
-        if self.blend.forest:
-            draws += (self.blend.forecast(x).mean - ensemble.predict(x)[0])[:, None]
-        return self.blend.plausible(draws)
+            terms = blend.surfaces.coefficients.shape[1]
+            normals = np.random.default_rng(0).standard_normal((terms, count))
+            for surface in range(len(blend.surfaces.weights)):
+                chosen = self._member_of_draw == surface
+                draws[:, chosen] = blend.surfaces.draws(x, surface, normals[:, chosen])
+
+        if blend.forest:  # trees have no posterior, so they only shift every draw
+            draws += (blend.forecast(x).mean - ensemble.predict(x).mean)[:, None]
+        return blend.plausible(draws)

@@ -14,31 +14,47 @@ from setpoint.models.possible import BoundedForecast, possible_shape
 from setpoint.models.runs import Runs
 
 _DEPENDENT = 1e-8
-_MOST_LEVERAGE = 20  # the variance of a prediction, in variances of the noise, beyond which it is a guess
-_TIMES_USUAL = 10  # or this many times what is usual, where so few runs are spare that every leverage is high
+"""A singular value this small, of the terms scaled to length 1, shows that some cannot be told apart."""
+
+_MOST_LEVERAGE = 20
+"""The variance of a prediction, in variances of the noise, beyond which it is a guess."""
+
+_TIMES_USUAL = 10
+"""Or beyond this many times the usual leverage, where so few runs are spare that every leverage is high."""
 
 
 @dataclass(frozen=True)
 class Surface:
+    """A polynomial fitted by least squares.
+
+    Attributes:
+        polynomial: Its terms.
+        coefficients: The coefficient of each term.
+        root: R with R Rᵀ = (XᵀX)⁻¹, so that the leverage of a row f of terms is |f R|².
+        variance: The residual mean square.
+        degrees: Its degrees of freedom.
+        outliers: Always empty, since least squares sets no run aside.
+        shape: The response's bounds. Files of formats 1 and 2 have none.
+    """
+
     polynomial: Polynomial
     coefficients: Vector
     root: Matrix
     variance: float
     degrees: int
-    outliers: Indices = field(default_factory=lambda: np.arange(0))  # least squares sets no run aside
-    shape: Shape = field(default_factory=Shape)  # the response's bounds; files of formats 1 and 2 have none
+    outliers: Indices = field(default_factory=lambda: np.arange(0))
+    shape: Shape = field(default_factory=Shape)
 
     @classmethod
     def fit(cls, polynomial: Polynomial, runs: Runs, name: str, unit: str) -> "Surface | None":
-        """None if the runs cannot estimate every term, with something left for the error."""
+        """Fit the surface. Return None if the runs cannot estimate every term, with something left for the error."""
         matrix = polynomial.matrix(runs.x)
-        sizes = np.linalg.svd(matrix / np.linalg.norm(matrix, axis=0).clip(1e-300), compute_uv=False)
-        if len(matrix) <= matrix.shape[1] or sizes[-1] <= _DEPENDENT:
+        singular_values = np.linalg.svd(matrix / np.linalg.norm(matrix, axis=0).clip(1e-300), compute_uv=False)
+        if len(matrix) <= matrix.shape[1] or singular_values[-1] <= _DEPENDENT:
             return None
         fit = LeastSquares.of(matrix, runs.y)
-        return cls(
-            polynomial, fit.coefficients, fit.root, fit.variance, fit.degrees, shape=possible_shape(runs.y, name, unit)
-        )
+        shape = possible_shape(runs.y, name, unit)
+        return cls(polynomial, fit.coefficients, fit.root, fit.variance, fit.degrees, shape=shape)
 
     def can_estimate(self, x: Matrix) -> bool:
         """Return whether the fitted runs determine the surface at all of these settings.
@@ -51,18 +67,22 @@ class Surface:
         return bool(np.all(leverages <= max(_MOST_LEVERAGE, _TIMES_USUAL * usual)))
 
     def forecast(self, x: Matrix) -> Forecast:
-        """Its 95% interval is the usual one from Student's t, cut at the bounds. An empty cell is at the centre."""
+        """Return the distribution of one new run at each setting. An empty cell is taken to be at the centre.
+
+        Its 95% interval is the usual one from Student's t, cut at the bounds.
+        """
         from scipy.special import stdtrit
 
         x = x[:, : len(self.polynomial.centre)]  # what grades bring is no part of it
         matrix = self.polynomial.matrix(np.where(np.isnan(x), self.polynomial.centre, x))
         spread = matrix @ self.root
         variance = self.variance * (1 + np.einsum("ij,ij->i", spread, spread))
-        half_width = Forecast(np.zeros(1), np.ones(1)).interval(LEVEL)[1][0]
-        widening = float(stdtrit(self.degrees, (1 + LEVEL) / 2) / half_width)
+        _, (logistic_half_width,) = Forecast(np.zeros(1), np.ones(1)).interval(LEVEL)
+        widening = float(stdtrit(self.degrees, (1 + LEVEL) / 2) / logistic_half_width)
         return BoundedForecast.of(Forecast(matrix @ self.coefficients, variance).widened(widening), self.shape)
 
     def noise_share(self, x: Matrix) -> Vector:
+        """Return the share of the forecast's variance that repeats of a run average out."""
         return self.variance / self.forecast(x).variance.clip(1e-300)
 
 

@@ -10,7 +10,15 @@ from setpoint.models.possible import possible_shape
 
 @dataclass(frozen=True)
 class Runs:
-    """A row of `x` for each run. NaN is an empty cell; a category's column holds a whole number for each level."""
+    """The settings and the results of one response, as plain arrays.
+
+    Attributes:
+        x: A row for each run. NaN is an empty cell, and a category's column holds a whole number for each level.
+        y: The result of each run.
+        categorical: Which columns are categories.
+        groups: The group of each run, if runs of one group must be held out together.
+        percent: Whether the response is a percentage.
+    """
 
     x: Matrix
     y: Vector
@@ -20,11 +28,18 @@ class Runs:
 
     @property
     def ceiling(self) -> float | None:
-        """A percentage that was never measured much above 100 cannot pass it."""
-        return possible_shape(self.y, "", "%").ceiling if self.percent and self.y.min() >= 0 else None
+        """The highest possible result, for a percentage that was never measured much above 100."""
+        if self.percent and self.y.min() >= 0:
+            return possible_shape(self.y, name="", unit="%").ceiling
+        return None
 
     def take(self, rows: Indices) -> "Runs":
-        return replace(self, x=self.x[rows], y=self.y[rows], groups=None if self.groups is None else self.groups[rows])
+        """Return only these runs."""
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, x=self.x[rows], y=self.y[rows], groups=groups)
 
     def without(self, rows: Indices) -> "Runs":
-        return self.take(np.delete(np.arange(len(self.y)), rows)) if len(rows) else self
+        """Return all but these runs."""
+        if not len(rows):
+            return self
+        return self.take(np.delete(np.arange(len(self.y)), rows))

@@ -8,10 +8,15 @@ from typing import Any, Literal
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint._numerics.trees.forest import Forest
-from setpoint._numerics.trees.nodes import Trees
+from setpoint._numerics.trees.forest import Forest as Forest  # setpoint.models exports it too
+from setpoint._numerics.trees.nodes import Trees as Trees  # likewise
 
-_CELLS = 100_000  # rows × points worked on at once
+_CELLS = 100_000
+"""How many rows × points are worked on at once."""
+
+Activation = Literal["identity", "logistic", "relu", "tanh", "softplus", "elu", "selu"]
+"""The function that follows each hidden layer of a network."""
+
 _ACTIVATIONS: dict[str, Callable[[Matrix], Matrix]] = {
     "identity": np.asarray,
     "logistic": lambda z: 0.5 + np.tanh(z / 2) / 2,
@@ -21,38 +26,58 @@ _ACTIVATIONS: dict[str, Callable[[Matrix], Matrix]] = {
     "elu": lambda z: np.where(z > 0, z, np.expm1(np.minimum(z, 0))),
     "selu": lambda z: 1.0507009873554805 * np.where(z > 0, z, 1.6732632423543772 * np.expm1(np.minimum(z, 0))),
 }
-
-Activation = Literal["identity", "logistic", "relu", "tanh", "softplus", "elu", "selu"]
+"""Each of those functions in NumPy."""
 
 
 def activate(name: Activation, z: Matrix) -> Matrix:
+    """Apply the activation function of that name to every value."""
     return _ACTIVATIONS[name](z)
 
 
 @dataclass(frozen=True)
 class Network:
-    """Dense layers, the last without an activation. One layer alone is a linear model."""
+    """Dense layers, the last without an activation. One layer alone is a linear model.
+
+    Attributes:
+        matrices: The weights of each layer, (inputs, outputs).
+        biases: The biases of each layer.
+        activation: The function that follows every layer but the last.
+    """
 
     matrices: tuple[Matrix, ...]
     biases: tuple[Vector, ...]
     activation: Activation
 
     def outputs(self, x: Matrix) -> Matrix:
+        """Return a column for each of the network's outputs."""
         for matrix, bias in zip(self.matrices[:-1], self.biases[:-1], strict=True):
             x = activate(self.activation, x @ matrix + bias)
         return x @ self.matrices[-1] + self.biases[-1]
 
     def predict(self, x: Matrix) -> Vector:
+        """Return the first output for each row."""
         return self.outputs(x)[:, 0]
 
     def only(self, output: int) -> "Network":
-        last = self.matrices[-1][:, [output]], self.biases[-1][[output]]
-        return Network((*self.matrices[:-1], last[0]), (*self.biases[:-1], last[1]), self.activation)
+        """Return the network with just this one of its outputs."""
+        matrices = (*self.matrices[:-1], self.matrices[-1][:, [output]])
+        biases = (*self.biases[:-1], self.biases[-1][[output]])
+        return Network(matrices, biases, self.activation)
 
 
 @dataclass(frozen=True)
 class KernelSum:
-    """base + Σ weight · k(x, point), as support vector regression and a Gaussian process's mean both are."""
+    """base + Σ weight · k(x, point), as support vector regression and a Gaussian process's mean both are.
+
+    Attributes:
+        kernel: The function k, as scikit-learn's `SVR` names and defines it.
+        points: The support vectors, or the training points.
+        weights: The weight of each.
+        base: The constant.
+        gamma: The factor on the squared distance, or on the inner product.
+        degree: The power of a `poly` kernel.
+        offset: What a `poly` or `sigmoid` kernel adds to the inner product: scikit-learn's `coef0`.
+    """
 
     kernel: Literal["linear", "poly", "rbf", "sigmoid"]
     points: Matrix
@@ -63,29 +88,49 @@ class KernelSum:
     offset: float = 0.0
 
     def predict(self, x: Matrix) -> Vector:
-        size = _CELLS // (len(self.points) + 1) + 1
-        parts = [self._kernel(x[start : start + size]) @ self.weights for start in range(0, len(x), size)]
-        return self.base + np.concatenate([np.empty(0), *parts])
+        """Return the sum for each row."""
+        total = np.empty(len(x))
+        chunk = _CELLS // (len(self.points) + 1) + 1
+        for start in range(0, len(x), chunk):
+            rows = slice(start, start + chunk)
+            total[rows] = self._kernel(x[rows]) @ self.weights
+        return self.base + total
 
     def _kernel(self, x: Matrix) -> Matrix:
         dot = x @ self.points.T
-        if self.kernel == "rbf":
-            return np.exp(
-                self.gamma * np.minimum(2 * dot - (x**2).sum(axis=1)[:, None] - (self.points**2).sum(axis=1), 0)
-            )
         if self.kernel == "linear":
             return dot
+        if self.kernel == "rbf":
+            minus_squared_distance = 2 * dot - (x**2).sum(axis=1)[:, None] - (self.points**2).sum(axis=1)
+            return np.exp(self.gamma * np.minimum(minus_squared_distance, 0))
         inner = self.gamma * dot + self.offset
         return inner**self.degree if self.kernel == "poly" else np.tanh(inner)
 
 
 @dataclass(frozen=True)
 class Neighbours:
+    """The mean response of the nearest training points.
+
+    Attributes:
+        points: The training points.
+        values: The response at each.
+        count: How many neighbours are averaged.
+        by_distance: Whether each is weighted by 1 / its distance.
+        norm: The power p of the Minkowski distance.
+    """
+
     points: Matrix
     values: Vector
     count: int
     by_distance: bool
     norm: float
+
+    def predict(self, x: Matrix) -> Vector:
+        """Return that mean for each row."""
+        ranks = list(range(1, min(self.count, len(self.points)) + 1))  # as a list, so that even one gives a matrix
+        distances, rows = self._tree.query(x, ranks, p=self.norm)
+        weights = 1 / np.maximum(distances, 1e-100) if self.by_distance else np.ones(rows.shape)
+        return (weights * self.values[rows]).sum(axis=1) / weights.sum(axis=1)
 
     @cached_property
     def _tree(self) -> Any:
@@ -93,11 +138,6 @@ class Neighbours:
 
         return KDTree(self.points)
 
-    def predict(self, x: Matrix) -> Vector:
-        nearest = list(range(1, min(self.count, len(self.points)) + 1))
-        distances, rows = self._tree.query(x, nearest, p=self.norm)
-        weights = 1 / np.maximum(distances, 1e-100) if self.by_distance else np.ones(rows.shape)
-        return (weights * self.values[rows]).sum(axis=1) / weights.sum(axis=1)
-
 
 State = Network | KernelSum | Neighbours | Trees | Forest
+"""Any fitted estimator, as arrays. Each has `predict(x)`."""

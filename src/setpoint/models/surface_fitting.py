@@ -20,6 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from setpoint._numerics.arrays import Floats, Indices, Vector
+from setpoint._numerics.gp.training import Normal
 from setpoint.models.members import Problem
 from setpoint.models.surfaces import Surfaces, surface_terms
 from setpoint.models.warping import stretch, warp
@@ -46,6 +47,8 @@ class Curvature(NamedTuple):
 
 
 _PLAIN = 1e6
+"""A pole so far away that the scale is the plain one."""
+
 SCALES = (
     Scale(False, _PLAIN, 8),
     Scale(True, _PLAIN, 1),
@@ -56,26 +59,39 @@ SCALES = (
     Scale(True, 1.5, 0.5),
     Scale(True, -1.5, 0.5),
 )
+"""The scales that are tried."""
+
 CURVATURES = (
     Curvature(1, 0.3, 1),  # a full quadratic
     Curvature(0.03, 0.03, 1),  # nearly a plane
     Curvature(1, 0.02, 0.5),  # a curve for each factor
     Curvature(0.003, 0.2, 0.5),  # a twisted plane
 )
+"""The beliefs about curvature that are tried on each scale."""
 
 _MOST_SETTINGS = 120
 """With more settings than this the processes learn a polynomial as well, and the surfaces are not tried."""
 
-_MOST_COLUMNS = 30
 _FEWEST_SETTINGS = 4
+"""Nor are they tried with fewer settings than this."""
+
+_MOST_COLUMNS = 30
+"""Nor with more columns than this."""
+
 _CONSTANT_VARIANCE = 3.0
-_SIZE_DEGREES, _SIZE_SQUARES = 1.0, 0.3  # ν and b, of the prior on s²
+"""The prior variance of the constant term, where that of all the slopes together is 1."""
+
+_SIZE_DEGREES = 1.0
+"""ν, the degrees of freedom of the prior on s²."""
+
+_SIZE_SQUARES = 0.3
+"""b, the sum of squares of that prior."""
 
 _LOG_NOISE = np.arange(-17.0, 2.1)
 """The grid of ln g."""
 
-_NOISE_PRIOR = (-6.0, 2.0)
-"""The mean and standard deviation of ln g. The surfaces are for clean data: the processes are better on the rest."""
+_NOISE_PRIOR = Normal(-6.0, 2.0)
+"""The prior on ln g. The surfaces are for clean data: the processes are better on the rest."""
 
 _TRUE_REPEATS = 0.7
 """The prior chance that repeats show all the noise, and are not just several readings of one run."""
@@ -84,7 +100,10 @@ _TEMPERING = 0.6
 """Weights follow the evidence to this power, since no member is the true model."""
 
 _NEGLIGIBLE = 0.03
+"""A member with less than this share of the largest weight is dropped."""
+
 _MOST_MEMBERS = 8
+"""The most members that are kept."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +125,8 @@ def fit_surfaces(problem: Problem) -> tuple[Surfaces, float] | None:
     Returns:
         The surfaces and the log density of those means under them, or None if the study is not one for polynomials.
     """
-    size, columns = len(problem.y), len(problem.coding.factors)
+    size = len(problem.y)
+    columns = len(problem.coding.factors)
     if not _FEWEST_SETTINGS <= size <= _MOST_SETTINGS or columns > _MOST_COLUMNS or _is_flat(problem.y):
         return None
     pure_error = _PureError.of(problem)
@@ -127,14 +147,15 @@ def fit_surfaces(problem: Problem) -> tuple[Surfaces, float] | None:
     scale, curvature = kept
 
     gains = weighted[kept].mT @ vectors[kept]
-    sds, sizes = scaled.sds[scale], noise.size[kept][:, None]
+    sds = scaled.sds[scale]
+    sizes = noise.size[kept][:, None]
     shrunk = coordinates[kept] / (eigenvalues[kept] + noise.typical_ratio[kept][:, None])
     coefficients = sds * (gains @ shrunk[:, :, None])[:, :, 0]
     coefficients[:, :1] += scaled.means[scale]
     surfaces = Surfaces(
         coding=problem.coding,
         weights=weights,
-        log_inputs=np.array([SCALES[i].log_inputs for i in scale], dtype=int),
+        log_inputs=np.array([SCALES[position].log_inputs for position in scale], dtype=int),
         bends=scaled.bends[scale],
         coefficients=coefficients,
         prior=sds**2 * sizes * priors[curvature],
@@ -161,29 +182,34 @@ class _PureError:
 
     @classmethod
     def of(cls, problem: Problem) -> "_PureError":
-        distinct, occurrences = np.unique(np.column_stack([problem.points, problem.runs.y]), axis=0, return_counts=True)
+        results = np.column_stack([problem.point_of_run, problem.runs.y])
+        distinct, occurrences = np.unique(results, axis=0, return_counts=True)
         if len(distinct) == len(problem.y):
             return cls(0.0, 0, np.ones(len(problem.y)))
         copies = int(np.gcd.reduce(occurrences))
-        squares = np.sum((problem.runs.y - problem.y[problem.points]) ** 2) / problem.y.var() / copies
+        squares = np.sum((problem.runs.y - problem.y[problem.point_of_run]) ** 2) / problem.y.var() / copies
         counts = problem.counts / copies
         return cls(float(squares), int(counts.sum()) - len(counts), counts)
 
 
 def _on_every_scale(problem: Problem, counts: Vector) -> _Scaled:
-    y, centre = problem.y, problem.centre
+    y = problem.y
+    centre = problem.centre
     poles = np.array([[scale.pole] for scale in SCALES])
     bends = 1 / (poles * np.where(poles > 0, centre - y.min(), y.max() - centre))
     z = warp(y, centre, bends)
-    means, sds = z.mean(axis=1, keepdims=True), z.std(axis=1, keepdims=True)
+    means = z.mean(axis=1, keepdims=True)
+    sds = z.std(axis=1, keepdims=True)
     noise_sizes = y.std() / sds / (1 + stretch(y, centre, bends)) / np.sqrt(counts)
-    terms = surface_terms(problem.coding.unlevelled(problem.x)[0], len(problem.coding.numbers))
+    terms = surface_terms(problem.coding.unlevelled(problem.x).columns, len(problem.coding.numbers))
     terms = terms[[int(scale.log_inputs) for scale in SCALES]] / noise_sizes[:, :, None]
     response = (z - means) / sds / noise_sizes
     unexplained = np.zeros(len(SCALES))
     if len(y) > terms.shape[2]:
         reduced = np.asarray(np.linalg.qr(np.concatenate([terms, response[:, :, None]], axis=2), mode="r"))
-        terms, response, unexplained = reduced[:, :-1, :-1], reduced[:, :-1, -1], reduced[:, -1, -1] ** 2
+        terms = reduced[:, :-1, :-1]
+        response = reduced[:, :-1, -1]
+        unexplained = reduced[:, -1, -1] ** 2
     log_jacobian = np.full(len(SCALES), np.log(np.sqrt(counts) / y.std()).sum())
     return _Scaled(bends, means, sds, terms, response, unexplained, log_jacobian)
 
@@ -191,7 +217,7 @@ def _on_every_scale(problem: Problem, counts: Vector) -> _Scaled:
 def _prior_variances(columns: int, numbers: int, terms: int) -> Floats:
     """Return P for each curvature. The slopes together have variance 1."""
     sizes = [1, columns, numbers, terms - 1 - columns - numbers]
-    variances = [[_CONSTANT_VARIANCE * columns, 1, c.squares, c.products] for c in CURVATURES]
+    variances = [[_CONSTANT_VARIANCE * columns, 1, belief.squares, belief.products] for belief in CURVATURES]
     return np.repeat(variances, sizes, axis=1) / columns
 
 
@@ -215,15 +241,18 @@ class _NoisePosterior:
         log_volume = -(np.log(variances).sum(axis=3) + (size - eigenvalues.shape[2]) * _LOG_NOISE) / 2
 
         # The repeats either measure the noise s² g, or are readings that only add their own scatter to it.
-        accounts = [_Account(1.0, 0.0, 0, 1.0, 0.0)]
+        accounts = [_NoiseAccount(chance=1.0)]
         if pure_error.degrees:
-            share, within = float(np.mean(1 / pure_error.counts)), pure_error.sum_of_squares / pure_error.degrees
+            share = float(np.mean(1 / pure_error.counts))
+            within = pure_error.sum_of_squares / pure_error.degrees
             accounts = [
-                _Account(_TRUE_REPEATS, pure_error.sum_of_squares, pure_error.degrees, 1.0, 0.0),
-                _Account(1 - _TRUE_REPEATS, 0.0, 0, share, within * (1 - share)),
+                _NoiseAccount(_TRUE_REPEATS, squares=pure_error.sum_of_squares, degrees=pure_error.degrees),
+                _NoiseAccount(1 - _TRUE_REPEATS, share=share, added=within * (1 - share)),
             ]
-        parts = [account.given(squares, log_volume, size) for account in accounts]
-        log_density, sizes, run_variances = (np.concatenate(part, axis=2) for part in zip(*parts, strict=True))
+        grids = [account.on_grid(squares, log_volume, size) for account in accounts]
+        log_density = np.concatenate([grid.log_density for grid in grids], axis=2)
+        sizes = np.concatenate([grid.size for grid in grids], axis=2)
+        run_variances = np.concatenate([grid.run_variance for grid in grids], axis=2)
 
         log_evidence = _log_sum(log_density)
         posterior = np.exp(log_density - log_evidence[:, :, None])
@@ -238,28 +267,33 @@ class _NoisePosterior:
         )
 
 
-class _Account(NamedTuple):
+class _NoiseGrid(NamedTuple):
+    """Arrays with a last axis for g."""
+
+    log_density: Floats  # of g and of the means, given the repeats
+    size: Floats  # the mean of s²
+    run_variance: Floats
+
+
+class _NoiseAccount(NamedTuple):
     """One account of the noise. A run's variance is `share` of s² g, plus `added`."""
 
     chance: float
-    squares: float  # of the pure error that it uses
-    degrees: int
-    share: float
-    added: float
+    squares: float = 0.0  # of the pure error that it uses
+    degrees: int = 0
+    share: float = 1.0
+    added: float = 0.0
 
-    def given(self, squares: Floats, log_volume: Floats, size: int) -> tuple[Floats, Floats, Floats]:
-        """Return three arrays with a last axis for g.
-
-        They are the log density of g and of the means given the repeats, the mean of s², and a run's variance.
-        """
+    def on_grid(self, squares: Floats, log_volume: Floats, size: int) -> _NoiseGrid:
         ratios = np.exp(_LOG_NOISE)
-        degrees, own_squares = _SIZE_DEGREES + self.degrees, _SIZE_SQUARES + self.squares / ratios
-        log_prior = -(((_LOG_NOISE - _NOISE_PRIOR[0]) / _NOISE_PRIOR[1]) ** 2 + self.degrees * _LOG_NOISE) / 2
-        before = _log_sum(log_prior + _log_student(own_squares, degrees))
-        log_density = math.log(self.chance) + log_prior + log_volume - before
+        degrees = _SIZE_DEGREES + self.degrees
+        own_squares = _SIZE_SQUARES + self.squares / ratios
+        log_prior = -(((_LOG_NOISE - _NOISE_PRIOR.mean) / _NOISE_PRIOR.sd) ** 2 + self.degrees * _LOG_NOISE) / 2
+        of_repeats_alone = _log_sum(log_prior + _log_student(own_squares, degrees))
+        log_density = math.log(self.chance) + log_prior + log_volume - of_repeats_alone
         log_density = log_density + _log_student(own_squares + squares, degrees + size)
         sizes = (own_squares + squares) / (degrees + size - 2)
-        return log_density, sizes, self.share * sizes * ratios + self.added
+        return _NoiseGrid(log_density, sizes, self.share * sizes * ratios + self.added)
 
 
 def _log_student(squares: Floats, degrees: float) -> Floats:
@@ -277,5 +311,5 @@ def _leaders(log_weights: Floats) -> tuple[tuple[Indices, ...], Vector]:
     """Return the scale and curvature of the members that count, and their weights."""
     order = np.argsort(-log_weights, axis=None, kind="stable")[:_MOST_MEMBERS]
     weights = np.exp(log_weights.ravel()[order] - log_weights.max())
-    counts = weights > _NEGLIGIBLE
-    return np.unravel_index(order[counts], log_weights.shape), weights[counts] / weights[counts].sum()
+    kept = weights > _NEGLIGIBLE
+    return np.unravel_index(order[kept], log_weights.shape), weights[kept] / weights[kept].sum()

@@ -16,9 +16,9 @@ import numpy as np
 
 from setpoint._numerics.arrays import Floats, Indices, Matrix, Vector
 from setpoint.models.coding import Coding
-from setpoint.models.warping import moments, unwarp
+from setpoint.models.warping import plain_moments, unwarp
 
-MOST_CROSSED = 10
+_MOST_CROSSED = 10
 """With more columns than this there are no products: few studies have the runs to estimate them."""
 
 _UNIT = 1.2
@@ -38,7 +38,8 @@ def surface_terms(columns: Floats, numbers: int) -> Floats:
     """Return f for each row. The first `numbers` columns are numbers, and the rest are switches."""
     columns = columns / _UNIT
     size = columns.shape[-1]
-    first, second = np.triu_indices(size if size <= MOST_CROSSED else 0, 1)
+    crossed = size if size <= _MOST_CROSSED else 0
+    first, second = np.triu_indices(crossed, 1)
     constant = np.ones_like(columns[..., :1])
     squares = columns[..., :numbers] ** 2 - 1
     return np.concatenate([constant, columns, squares, columns[..., first] * columns[..., second]], axis=-1)
@@ -46,17 +47,31 @@ def surface_terms(columns: Floats, numbers: int) -> Floats:
 
 @dataclass(frozen=True)
 class Surfaces:
-    """The posterior of β for each member has the mean `coefficients` and the covariance diag(prior) − seen · seenᵀ."""
+    """The surfaces that earned a weight. For each, the posterior of β has the covariance diag(prior) − seen · seenᵀ.
+
+    Attributes:
+        coding: The way from settings to columns.
+        weights: (members,) The members' weights, which add up to 1.
+        log_inputs: (members,) 1 for a member whose factors are on logarithmic scales, and otherwise 0.
+        bends: (members, 1) The κ of each member's scale.
+        coefficients: (members, terms) The posterior mean of β.
+        prior: (members, terms) The prior variance of β.
+        seen: (members, terms, rank) The root of what the runs take off that variance.
+        noise: The variance of one run, on the plain scale.
+        centre: The mean response over the settings.
+        low: The lowest.
+        high: The highest.
+    """
 
     coding: Coding
     weights: Vector
     log_inputs: Indices
-    bends: Floats  # (members, 1)
-    coefficients: Floats  # (members, terms)
-    prior: Floats  # (members, terms)
-    seen: Floats  # (members, terms, rank)
-    noise: float  # the variance of one run, on the plain scale
-    centre: float  # the mean of the runs, and their extremes
+    bends: Floats
+    coefficients: Floats
+    prior: Floats
+    seen: Floats
+    noise: float
+    centre: float
     low: float
     high: float
 
@@ -67,7 +82,8 @@ class Surfaces:
         explained = terms @ self.seen
         z_variance = (terms**2 @ self.prior[:, :, None])[:, :, 0] - np.einsum("kmr,kmr->km", explained, explained)
         means = self._on_plain_scale(z, self.bends)
-        variances = moments(z, z_variance.clip(0), self.centre, self.bends)[1].clip(max=self._range**2)
+        _, variances = plain_moments(z, z_variance.clip(0), self.centre, self.bends)
+        variances = variances.clip(max=self._range**2)
         mean = self.weights @ means
         variance = self.weights @ (variances + (means - mean) ** 2)
         return mean, _MODEL_DOUBT * variance + self.noise + (_DOUBT_BEYOND * self._range * beyond**2) ** 2
@@ -77,7 +93,8 @@ class Surfaces:
         seen = self.seen[member]
         variances, directions = np.linalg.eigh(np.diag(self.prior[member]) - seen @ seen.T)
         coefficients = self.coefficients[member, :, None] + (directions * np.sqrt(variances.clip(0))) @ normals
-        return self._on_plain_scale(self._terms(x)[0][member] @ coefficients, self.bends[member])
+        terms, _ = self._terms(x)
+        return self._on_plain_scale(terms[member] @ coefficients, self.bends[member])
 
     @property
     def _range(self) -> float:

@@ -7,6 +7,7 @@ their margin, and the worst place then found in it joins those probes, until the
 
 import itertools
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,19 +15,72 @@ from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint.search.climbing import climb
 
 Margin = Callable[[Matrix], Vector]
+"""From points to their margins. A point is acceptable where its margin is 0 or more."""
 
-_ROUNDS, _ADDED, _CHECKED, _REFINED = 8, 4, 8, 2
-_ALL_CORNERS, _RANDOM_PROBES = 7, 128
-_ZOOM = 1, 1 / 2, 1 / 8, 1 / 64  # how far the worst probe is moved along each coordinate
-_TRADES = (1, 1), (2, 1), (1, 2), (3, 2), (2, 3), (4, 1), (1, 4), (6, 4), (4, 6)  # steps out at one end, in at another
-_THINNEST = 0.02  # of a coordinate's range: a width counts as this much more, so that none at all is possible
+_ROUNDS = 8
+"""The most times that the box climbs."""
+
+_ADDED = 4
+"""The most failing probes that are added after each climb. The first climb starts with twice as many."""
+
+_CHECKED = 8
+"""How many of the probes that are worst by the rough margin are checked by the true one."""
+
+_REFINED = 2
+"""How many of those are also moved about, to be worse still."""
+
+_ZOOMS = (1, 1 / 2, 1 / 8, 1 / 64)
+"""How far such a probe may move along one coordinate, in each of its moves."""
+
+_ZOOM_POINTS = 17
+"""The places that are tried along each coordinate, in one move."""
+
+_MOST_FOR_CORNERS = 7
+"""With up to this many coordinates, every corner is a probe."""
+
+_RANDOM_PROBES = 128
+"""The number of random probes."""
+
+_BISECTIONS = 7
+"""How many times the interval is halved, in the search for how far a box can grow."""
+
+_TRADES = ((1, 1), (2, 1), (1, 2), (3, 2), (2, 3), (4, 1), (1, 4), (6, 4), (4, 6))
+"""The climb's own moves: so many steps out at one end, for so many steps in at another."""
+
+_THINNEST = 0.02
+"""A width counts as this share of its coordinate's range more than it is, so that none at all is possible."""
+
+_ROUGH_ALLOWANCE = 0.02
+"""The margin that a climb keeps in hand when it goes by a rough likeness."""
+
 _LARGEST_CORRECTION = 2.0
+"""The most by which the rough margin is corrected towards the true one."""
+
+
+class Probed(NamedTuple):
+    """Some probes of one box and their margins, the least first."""
+
+    probes: Matrix
+    margins: Vector
+
+    @property
+    def holds(self) -> bool:
+        """Whether no margin is negative."""
+        return bool(self.margins[0] >= 0)
 
 
 class Boxes:
-    """`rough` is a quick likeness of `margin`, or that same function. Only `margin` decides what holds.
+    """The search for that box.
 
-    `hazards` are points at which the margin is known to dip, perhaps too narrowly for a probe to find.
+    Args:
+        margin: The true margin, which alone decides what holds.
+        rough: A quick likeness of it, or that same function.
+        values: The values that each coordinate can take, in rising order.
+        rng: The source of the random probes and of the climb's moves.
+        hazards: Points at which the margin is known to dip, perhaps too narrowly for a probe to find.
+
+    Attributes:
+        probes: The fixed probes: the corners, the centre, the centres of the faces, and random ones.
     """
 
     def __init__(
@@ -37,96 +91,151 @@ class Boxes:
         rng: np.random.Generator,
         hazards: Matrix | None = None,
     ) -> None:
-        self.margin, self.rough, self.values, self.rng = margin, rough, values, rng
-        self.hazards = np.empty((0, len(values))) if hazards is None else hazards
-        size = len(values)
-        corners = itertools.product([0.0, 1.0], repeat=size) if size <= _ALL_CORNERS else []
-        faces = 0.5 + np.vstack([np.eye(size), -np.eye(size), np.zeros(size)]) / 2
-        scattered = rng.uniform(-1, 2, (_RANDOM_PROBES, size)).clip(0, 1)
-        self.probes = np.unique(np.vstack([*corners, faces, scattered]), axis=0)
-        self.spans = np.array([np.ptp(some) or 1.0 for some in values])
+        self._margin = margin
+        self._rough = rough
+        self._values = values
+        self._rng = rng
+        self._dimensions = len(values)
+        self._hazards = np.empty((0, self._dimensions)) if hazards is None else hazards
+        self._sizes = [len(axis) for axis in values]
+        self._spans = np.array([np.ptp(axis) or 1.0 for axis in values])
+        self.probes = _fixed_probes(self._dimensions, rng)
 
     def widest(self, anchor: Indices, *, holding: bool) -> Indices:
-        """From an anchor that has a margin. With `holding`, it stays inside the box."""
+        """Return the widest box found, from an anchor that has a margin. With `holding`, it stays inside the box."""
         point = np.tile(anchor, 2)
-        whole = np.array([0] * len(anchor) + [len(some) - 1 for some in self.values])
-        best = box = self._largest_holding(point, whole, self.rough)
-        best = best if self.worst(best)[1][0] >= 0 else self._largest_holding(point, best, self.margin)
-        active, kept = self.worst(box)[0][: 2 * _ADDED], anchor if holding else None
-        bad = np.empty((0, len(anchor)))
+        whole = np.array([0] * self._dimensions + [size - 1 for size in self._sizes])
+        box = self._largest_holding(point, whole, self._rough)
+        safe = box if self.worst(box).holds else self._largest_holding(point, box, self._margin)
+
+        active_probes = self.worst(box).probes[: 2 * _ADDED]
+        bad_points = np.empty((0, self._dimensions))
         for _ in range(_ROUNDS):
-            box = self._climbed(box, active, bad, kept)
-            probes, margins = self.worst(box)
-            if margins[0] >= 0:
-                return max(best, box, key=self.width)
-            failing = probes[:_ADDED][margins[:_ADDED] < 0]
-            active, bad = np.unique(np.vstack([active, failing]), axis=0), np.vstack([bad, self.points(box, failing)])
-        for end in range(len(best)):  # the climb did not settle, so each end goes as far as it can by itself
-            best = self._largest_holding(best, np.where(np.arange(len(best)) == end, whole, best), self.margin)
-        return best
+            box = self._climb(box, active_probes, bad_points, anchor if holding else None)
+            worst = self.worst(box)
+            if worst.holds:
+                return max(safe, box, key=self.width)
+            failing = worst.probes[worst.margins < 0][:_ADDED]
+            active_probes = np.unique(np.vstack([active_probes, failing]), axis=0)
+            bad_points = np.vstack([bad_points, self.points(box, failing)])
+
+        # The climb did not settle, so each end goes as far as it can by itself.
+        for end in range(len(safe)):
+            stretched = safe.copy()
+            stretched[end] = whole[end]
+            safe = self._largest_holding(safe, stretched, self._margin)
+        return safe
 
     def ends(self, boxes: Indices | Matrix) -> tuple[Matrix, Matrix]:
-        positions = np.sort(boxes.astype(int).reshape(-1, 2, len(self.values)), axis=1)
-        ends = np.stack([some[positions[:, :, j]] for j, some in enumerate(self.values)], axis=2)
+        """Return the lower ends and the upper ends, as values, with a row for each box."""
+        positions = np.sort(boxes.astype(int).reshape(-1, 2, self._dimensions), axis=1)
+        ends = np.stack([axis[positions[:, :, column]] for column, axis in enumerate(self._values)], axis=2)
         return ends[:, 0], ends[:, 1]
 
     def width(self, box: Indices) -> float:
+        """Return what the search makes as large as it can: the logarithm of the box's share of the whole volume."""
         return float(self._widths(box)[0])
 
     def points(self, boxes: Indices | Matrix, probes: Matrix) -> Matrix:
+        """Return the point at each probe of the first box, then those of the second, and so on."""
         low, high = (end[:, None] for end in self.ends(boxes))
-        return np.where(probes == 1, high, low + probes * (high - low)).reshape(-1, len(self.values))
+        points = np.where(probes == 1, high, low + probes * (high - low))  # an upper end is exact
+        return points.reshape(-1, self._dimensions)
 
-    def worst(self, box: Indices, margin: Margin | None = None) -> tuple[Matrix, Vector]:
-        """Some probes and their margins, the least first. The worst of the fixed ones are moved to be worse still."""
+    def worst(self, box: Indices, margin: Margin | None = None) -> Probed:
+        """Search the box for its worst places by the rough margin, and judge them by `margin`, or the true one."""
         low, high = self.ends(box)
-        nearest_to_hazards = ((self.hazards - low) / (high - low).clip(1e-300)).clip(0, 1)
-        probes, size = np.vstack([self.probes, nearest_to_hazards]), len(self.values)
-        probes = probes[np.argsort(self.rough(self.points(box, probes)), kind="stable")[:_CHECKED]]
-        leaders = probes[:_REFINED]
-        for reach in _ZOOM:
-            moved = (leaders[:, None] + np.kron(np.eye(size), np.linspace(-reach, reach, 17)[:, None])).clip(0, 1)
-            rough = self.rough(self.points(box, moved.reshape(-1, size))).reshape(len(leaders), -1)
-            leaders = moved[np.arange(len(leaders)), rough.argmin(axis=1)]
-        probes = np.unique(np.vstack([leaders, probes]), axis=0)
-        margins = (margin or self.margin)(self.points(box, probes))
-        return probes[np.argsort(margins, kind="stable")], np.sort(margins)
+        nearest_to_hazards = ((self._hazards - low) / (high - low).clip(1e-300)).clip(0, 1)
+        probes = np.vstack([self.probes, nearest_to_hazards])
+        probes = probes[np.argsort(self._rough(self.points(box, probes)), kind="stable")[:_CHECKED]]
+        probes = np.unique(np.vstack([self._worsened(box, probes[:_REFINED]), probes]), axis=0)
+        margins = (margin or self._margin)(self.points(box, probes))
+        order = np.argsort(margins, kind="stable")
+        return Probed(probes[order], margins[order])
+
+    def _worsened(self, box: Indices, probes: Matrix) -> Matrix:
+        """Move each probe along one coordinate at a time, in ever shorter moves, to where the rough margin is least."""
+        for reach in _ZOOMS:
+            moves = np.kron(np.eye(self._dimensions), np.linspace(-reach, reach, _ZOOM_POINTS)[:, None])
+            moved = (probes[:, None] + moves).clip(0, 1)
+            margins = self._rough(self.points(box, moved.reshape(-1, self._dimensions))).reshape(len(probes), -1)
+            probes = moved[np.arange(len(probes)), margins.argmin(axis=1)]
+        return probes
 
     def _widths(self, boxes: Indices | Matrix) -> Vector:
         low, high = self.ends(boxes)
-        return np.log((high - low) / self.spans + _THINNEST).sum(axis=1)
+        return np.log((high - low) / self._spans + _THINNEST).sum(axis=1)
 
     def _largest_holding(self, inner: Indices, outer: Indices, margin: Margin) -> Indices:
-        """Every end moves out from the inner box at one pace, as far as the outer. Found by bisection."""
-        sizes, low, high = np.tile([len(some) for some in self.values], 2), 0.0, 1.0
+        """Move every end out from the inner box at one pace, at most to the outer, for as long as the margin holds."""
+        if self.worst(outer, margin).holds:
+            return outer
+        sizes = np.tile(self._sizes, 2)
 
-        def at(share: float) -> Indices:
+        def grown_by(share: float) -> Indices:
             reach = (share * sizes).astype(int)
             return inner + (outer - inner).clip(-reach, reach)
 
-        if self.worst(outer, margin)[1][0] >= 0:
-            return outer
-        for _ in range(7):
-            middle = (low + high) / 2
-            low, high = (middle, high) if self.worst(at(middle), margin)[1][0] >= 0 else (low, middle)
-        return at(low)
+        holding_share = 0.0
+        failing_share = 1.0
+        for _ in range(_BISECTIONS):
+            middle = (holding_share + failing_share) / 2
+            if self.worst(grown_by(middle), margin).holds:
+                holding_share = middle
+            else:
+                failing_share = middle
+        return grown_by(holding_share)
 
-    def _climbed(self, box: Indices, probes: Matrix, bad: Matrix, kept: Indices | None) -> Indices:
-        """The rough margin is corrected by its error at these probes of the first box. `bad` points stay out."""
-        start, size = self.points(box, probes), len(self.values)
-        correction = self.margin(start) - self.rough(start) - 0.02 * (self.rough is not self.margin)
+    def _climb(self, box: Indices, probes: Matrix, bad_points: Matrix, anchor: Indices | None) -> Indices:
+        """Widen the box while these probes keep their margin, the bad points stay out and any anchor stays in.
+
+        It goes by the rough margin, corrected by its error at these probes of the first box.
+        """
+        start = self.points(box, probes)
+        correction = self._margin(start) - self._rough(start)
+        if self._rough is not self._margin:
+            correction = correction - _ROUGH_ALLOWANCE
         correction = correction.clip(-_LARGEST_CORRECTION, _LARGEST_CORRECTION)
 
         def objective(boxes: Matrix) -> tuple[Matrix, Vector]:
-            points, at = np.unique(self.points(boxes, probes), axis=0, return_inverse=True)
-            shortfall = -(self.rough(points)[at].reshape(len(boxes), -1) + correction).min(axis=1).clip(max=0)
-            low, high = (end[:, None] for end in self.ends(boxes))
-            depths = (np.minimum(bad - low, high - bad) / self.spans).min(axis=2)
-            shortfall += (100 * depths + 1e-6).clip(0).sum(axis=1)
-            lower, upper = boxes[:, :size], boxes[:, size:]
-            apart = (lower - upper).clip(0) if kept is None else (lower - kept).clip(0) + (kept - upper).clip(0)
-            return -self._widths(boxes)[:, None], shortfall + 1e6 * apart.sum(axis=1)
+            distinct_points, inverse = np.unique(self.points(boxes, probes), axis=0, return_inverse=True)
+            margins = self._rough(distinct_points)[inverse].reshape(len(boxes), -1) + correction
+            shortfall = -margins.min(axis=1).clip(max=0)
+            shortfall += self._penalty_for_covering(boxes, bad_points)
+            shortfall += 1e6 * self._steps_out_of_order(boxes, anchor)
+            return -self._widths(boxes)[:, None], shortfall
 
-        outward = np.diag(np.repeat([-1.0, 1.0], size))
-        trades = [grow * a - shrink * b for a, b in itertools.permutations(outward, 2) for grow, shrink in _TRADES]
-        return climb(objective, [len(some) for some in self.values] * 2, box, self.rng, moves=np.array(trades))
+        return climb(objective, self._sizes * 2, box, self._rng, moves=_trades(self._dimensions))
+
+    def _penalty_for_covering(self, boxes: Matrix, points: Matrix) -> Vector:
+        """Return a shortfall that grows with how deep inside each box the points lie. A point on a face counts too."""
+        low, high = (end[:, None] for end in self.ends(boxes))
+        depths = (np.minimum(points - low, high - points) / self._spans).min(axis=2)
+        return (100 * depths + 1e-6).clip(0).sum(axis=1)
+
+    def _steps_out_of_order(self, boxes: Matrix, anchor: Indices | None) -> Vector:
+        """Count the steps by which each box's ends have crossed one another or, if there is one, the anchor."""
+        lower = boxes[:, : self._dimensions]
+        upper = boxes[:, self._dimensions :]
+        if anchor is None:
+            return (lower - upper).clip(0).sum(axis=1)
+        return ((lower - anchor).clip(0) + (anchor - upper).clip(0)).sum(axis=1)
+
+
+def _fixed_probes(dimensions: int, rng: np.random.Generator) -> Matrix:
+    corners = []
+    if dimensions <= _MOST_FOR_CORNERS:
+        corners = list(itertools.product([0.0, 1.0], repeat=dimensions))
+    centres = 0.5 + np.vstack([np.eye(dimensions), -np.eye(dimensions), np.zeros(dimensions)]) / 2
+    # Clipping puts two thirds of the random coordinates on an end, where the worst place usually is.
+    scattered = rng.uniform(-1, 2, (_RANDOM_PROBES, dimensions)).clip(0, 1)
+    return np.unique(np.vstack([*corners, centres, scattered]), axis=0)
+
+
+def _trades(dimensions: int) -> Matrix:
+    """Return every move that takes one end of a box outward and another inward."""
+    outward = np.diag(np.repeat([-1.0, 1.0], dimensions))
+    moves = []
+    for growing, shrinking in itertools.permutations(outward, 2):
+        moves += [steps_out * growing - steps_in * shrinking for steps_out, steps_in in _TRADES]
+    return np.array(moves)

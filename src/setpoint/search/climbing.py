@@ -5,9 +5,17 @@ import numpy as np
 from setpoint._numerics.arrays import Indices, Matrix
 from setpoint.search.optimising import Objective
 
-_MOST_ROUNDS, _ROUGH_ROUNDS = 40, 8
+_MOST_ROUNDS = 40
+"""The most moves of one climb."""
+
+_ROUGH_ROUNDS = 8
+"""The most moves of a rough climb."""
+
 _PATIENCE = 3
+"""A climb ends after this many rounds in a row without a gain."""
+
 _RANDOM_MOVES = 128
+"""How many moves of several coordinates are tried in each round."""
 
 
 def climb(
@@ -19,30 +27,52 @@ def climb(
     rough: bool = False,
     moves: Matrix | None = None,
 ) -> Indices:
-    """Take the best feasible move until none helps. Moves of several factors at once slide along constraints.
+    """Take the best feasible move until none helps, and return the positions reached.
 
-    They are random, or drawn from `moves` where the caller knows better. A `rough` climb gives up at the first round
-    without a gain, and after a few in any case.
+    Each round tries moves along every axis, and moves of several coordinates at once, which slide along constraints.
+
+    Args:
+        objective: The losses and shortfalls of rows of positions. Only the first goal counts.
+        sizes: The number of positions of each coordinate.
+        start: The positions to start from.
+        rng: The source of the moves of several coordinates.
+        rough: Whether to give up at the first round without a gain, and after a few in any case.
+        moves: Moves to draw from in place of most of the random ones, where the caller knows better.
     """
     last = np.array(sizes) - 1
-    strides = [sign * 3**power for power in range(int(np.log(max(sizes)) / np.log(3)) + 2) for sign in (-1, 1)]
-    along_axes = [
-        stride * unit
-        for unit, size in zip(np.eye(len(sizes)), sizes, strict=True)
-        for stride in strides
-        if abs(stride) < 3 * (size - 1)
-    ]
-    best, stale = start, 0
+    along_axes = _moves_along_axes(sizes)
+    staying = np.zeros(len(sizes))
+    patience = 1 if rough else _PATIENCE
+    best = start
+    rounds_without_gain = 0
     for _ in range(_ROUGH_ROUNDS if rough else _MOST_ROUNDS):
-        reach = (last * 10 ** rng.uniform(-3, -0.5, (_RANDOM_MOVES, 1))).clip(0.5)
-        mixed = np.rint(rng.normal(size=reach.shape) * reach * (rng.random(reach.shape) < max(0.3, 2.5 / len(sizes))))
-        mixed = (
-            mixed if moves is None else np.vstack([mixed[: _RANDOM_MOVES // 4], rng.permutation(moves)[:_RANDOM_MOVES]])
-        )
-        tried = (best + np.vstack([np.zeros(len(sizes)), *along_axes, mixed])).clip(0, last)
+        mixed = _random_moves(last, rng)
+        if moves is not None:
+            mixed = np.vstack([mixed[: _RANDOM_MOVES // 4], rng.permutation(moves)[:_RANDOM_MOVES]])
+        tried = (best + np.vstack([staying, *along_axes, mixed])).clip(0, last)
         losses, shortfalls = objective(tried)
-        winner = np.lexsort((losses[:, 0], shortfalls))[0]
-        best, stale = tried[winner].astype(np.int64), 0 if winner else stale + 1
-        if stale == (1 if rough else _PATIENCE):
+        winner = np.lexsort((losses[:, 0], shortfalls))[0]  # staying is first, so it wins a tie
+        best = tried[winner].astype(np.int64)
+        rounds_without_gain = rounds_without_gain + 1 if winner == 0 else 0
+        if rounds_without_gain == patience:
             break
     return best
+
+
+def _moves_along_axes(sizes: list[int]) -> list[Matrix]:
+    """Return moves of 1, 3, 9 and more steps either way along each axis, up to the first that spans it."""
+    moves = []
+    for axis, size in zip(np.eye(len(sizes)), sizes, strict=True):
+        stride = 1
+        while stride < 3 * (size - 1):
+            moves += [-stride * axis, stride * axis]
+            stride *= 3
+    return moves
+
+
+def _random_moves(last: Indices, rng: np.random.Generator) -> Matrix:
+    """Return moves of a few coordinates each, of sizes from a thousandth to a third of their ranges."""
+    reach = (last * 10 ** rng.uniform(-3, -0.5, (_RANDOM_MOVES, 1))).clip(0.5)
+    steps = rng.normal(size=reach.shape) * reach
+    is_moved = rng.random(reach.shape) < max(0.3, 2.5 / len(last))
+    return np.rint(steps * is_moved)

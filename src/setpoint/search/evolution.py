@@ -9,6 +9,7 @@ from setpoint.search.population import Evaluate, Population
 
 
 def nsga2(evaluate: Evaluate, x: Matrix, iterations: int, rng: np.random.Generator) -> Iterator[Population]:
+    """Evolve the points by simulated binary crossover and polynomial mutation, and yield each generation."""
     from pymoo.config import Config
 
     Config.warnings["not_compiled"] = False
@@ -18,15 +19,18 @@ def nsga2(evaluate: Evaluate, x: Matrix, iterations: int, rng: np.random.Generat
     from pymoo.operators.crossover.sbx import SBX
     from pymoo.operators.mutation.pm import PM
 
-    first = evaluate(x)
+    first = evaluate(x)  # ahead of pymoo, which must be told the number of goals
     goals = first.losses.shape[1]
 
     class Cube(Problem):  # type: ignore[misc]
         def _evaluate(self, points: Matrix, out: dict[str, Matrix], *_: object, **__: object) -> None:
-            out["F"], out["G"] = (first if np.array_equal(points, first.x) else evaluate(points))[1:]
+            population = first if np.array_equal(points, first.x) else evaluate(points)
+            out["F"] = population.losses
+            out["G"] = population.shortfalls
 
     problem = Cube(n_var=x.shape[1], n_obj=goals, n_ieq_constr=1, xl=-1.0, xu=1.0)
-    algorithm = (GA if goals == 1 else NSGA2)(
+    algorithm_class = GA if goals == 1 else NSGA2
+    algorithm = algorithm_class(
         pop_size=len(x),
         sampling=x,
         crossover=SBX(prob=0.9, eta=5),

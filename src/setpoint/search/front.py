@@ -1,4 +1,4 @@
-"""Dominance, and picking points that differ."""
+"""The Pareto front of rows of losses, and picking points that differ."""
 
 import numpy as np
 
@@ -6,25 +6,26 @@ from setpoint._numerics.arrays import Mask, Matrix, Vector
 
 
 def nondominated(losses: Matrix) -> Mask:
-    """The rows that no other row beats in one column without losing in another. Ties all stay."""
+    """Return which rows no other row beats in one column without losing in another. Ties all stay."""
     import moocore
 
     if losses.shape[1] == 1 or not len(losses):
         return losses[:, 0] == losses[:, 0].min(initial=np.inf)
-    keep = _survivors(losses)
+    keep = _sieved(losses)
     keep[keep] = moocore.is_nondominated(losses[keep], keep_weakly=True)
     return keep
 
 
-def _survivors(losses: Matrix) -> Mask:
-    """A cheap first sieve: the best row by a few weighted sums is on the front, and dominates most others."""
+def _sieved(losses: Matrix) -> Mask:
+    """Drop most dominated rows cheaply: the best row by a weighted sum is on the front, and dominates many others."""
     columns = np.ascontiguousarray(losses.T)
     alive = np.arange(len(losses))
     spread = np.ptp(columns, axis=1).clip(1e-300)
     for weights in [np.ones(len(columns)), *(np.eye(len(columns)) + 0.2)]:
         leader = columns[:, [np.argmin(weights / spread @ columns)]]
         survives = (columns < leader).any(axis=0) | (columns == leader).all(axis=0)
-        columns, alive = columns[:, survives], alive[survives]
+        columns = columns[:, survives]
+        alive = alive[survives]
     keep = np.zeros(len(losses), dtype=bool)
     keep[alive] = True
     return keep
@@ -32,15 +33,20 @@ def _survivors(losses: Matrix) -> Mask:
 
 def thinned(losses: Matrix, slack: Vector) -> list[int]:
     """Return the first row, then each earliest one that beats all those taken by more than `slack` in some column."""
-    left, taken = np.arange(len(losses)), []
-    while len(left):
-        taken.append(int(left[0]))
-        left = left[(losses[left] < losses[left[0]] - slack).any(axis=1)]
+    remaining = np.arange(len(losses))
+    taken = []
+    while len(remaining):
+        row = int(remaining[0])
+        taken.append(row)
+        remaining = remaining[(losses[remaining] < losses[row] - slack).any(axis=1)]
     return taken
 
 
 def spread_out(points: Matrix, categorical: Mask, count: int, distance: float) -> list[int]:
-    """The first point, then each earliest one that is `distance` from all those taken in some column."""
+    """Return up to `count` rows: the first, then each earliest that is `distance` from all those taken in some column.
+
+    In a categorical column, any other level is far enough.
+    """
     free = np.ones(len(points), dtype=bool)
     taken: list[int] = []
     while free.any() and len(taken) < count:

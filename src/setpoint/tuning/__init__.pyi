@@ -1,3 +1,4 @@
-from .dials import Range as Range
+from .space import Range as Range
 from .estimator import TunedRegressor as TunedRegressor
 from .tuners import TUNERS as TUNERS
+from .space import SearchSpace as SearchSpace

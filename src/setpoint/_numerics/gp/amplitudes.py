@@ -1,31 +1,60 @@
-"""A process whose covariance is 1 plus a weighted sum of fixed kernels."""
+"""One Gaussian process whose covariance is a weighted sum of k fixed kernels, of which only the weights are learned.
+
+    K = 1 + Σ exp(θᵢ) Kᵢ / sᵢ        θᵢ ~ N(priorᵢ, 1.5²)
+
+sᵢ is the mean of the diagonal of Kᵢ, so exp(θᵢ) is the variance that the kernel adds. `kernels` is (k, n, n).
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Floats, Vector
+from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint._numerics.gp.algebra import whitener
+from setpoint._numerics.memory import keep_freed_memory
 
 _PRIOR_SD = 1.5
+"""The standard deviation of the prior on each θ."""
+
 _MOST_STEPS = 15
+"""The most iterations of L-BFGS-B."""
 
 
-def fit_amplitudes(kernels: Floats, y: Vector, prior: Vector) -> tuple[Vector, Vector]:
-    """The most probable weights, and K⁻¹y. `prior` is the expected logarithm of the variance that each kernel adds."""
+class AmplitudeFit(NamedTuple):
+    """The most probable weighting of the kernels.
+
+    Attributes:
+        amplitudes: (k,) The weight of each kernel, as it was given.
+        alpha: (n,) K⁻¹y. The prediction at a point is its covariance with the training points, times this.
+    """
+
+    amplitudes: Vector
+    alpha: Vector
+
+
+def fit_amplitudes(kernels: Floats, y: Vector, prior: Vector) -> AmplitudeFit:
+    """Find the most probable weights. `prior` is the expected logarithm of the variance that each kernel adds."""
     from scipy.optimize import minimize
 
+    keep_freed_memory()
     sizes = np.einsum("kii->k", kernels) / len(y)
     gains = np.divide(1, sizes, out=np.zeros(len(sizes)), where=sizes > 1e-12)
-    flat = kernels.reshape(len(kernels), -1) * gains[:, None]
+    flat_kernels = kernels.reshape(len(kernels), -1) * gains[:, None]
 
-    def solved(theta: Vector) -> tuple[Floats, Vector]:
-        (white,) = whitener((1 + np.exp(theta) @ flat).reshape(1, len(y), len(y)))
-        return white, white.T @ (white @ y)
+    def whitener_at(log_variances: Vector) -> Matrix:
+        covariance = 1 + np.exp(log_variances) @ flat_kernels
+        return whitener(covariance.reshape(1, len(y), len(y)))[0]
 
-    def loss(theta: Vector) -> tuple[float, Vector]:
-        (white, alpha), z = solved(theta), (theta - prior) / _PRIOR_SD
-        slope = flat @ (white.T @ white - np.outer(alpha, alpha)).ravel() * np.exp(theta) / 2
-        return float(y @ alpha / 2 - np.log(white.diagonal()).sum() + z @ z / 2), slope + z / _PRIOR_SD
+    def loss_and_gradient(log_variances: Vector) -> tuple[float, Vector]:
+        white = whitener_at(log_variances)
+        alpha = white.T @ (white @ y)
+        z = (log_variances - prior) / _PRIOR_SD
+        loss = y @ alpha / 2 - np.log(white.diagonal()).sum() + z @ z / 2
+        by_covariance = white.T @ white - np.outer(alpha, alpha)
+        gradient = flat_kernels @ by_covariance.ravel() * np.exp(log_variances) / 2
+        return float(loss), gradient + z / _PRIOR_SD
 
     bounds = [(centre - 4 * _PRIOR_SD, centre + 4 * _PRIOR_SD) for centre in prior.tolist()]
-    theta = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _MOST_STEPS}).x
-    return np.exp(theta) * gains, solved(theta)[1]
+    best = minimize(loss_and_gradient, prior, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _MOST_STEPS}).x
+    white = whitener_at(best)
+    return AmplitudeFit(np.exp(best) * gains, white.T @ (white @ y))

@@ -1,4 +1,12 @@
-"""The joint distribution of a process at some anchor points and at any one further point."""
+"""The joint posterior of a process at some anchor points and at any one further point.
+
+    f(x) = mean + loadings · z + own_sd · ε
+
+The standard normals z decide f at the anchors, and ε is the further point's own. Keeping z fixed therefore gives draws
+that agree with one another from one call to the next.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,21 +16,38 @@ from setpoint._numerics.gp.kernel import Kernel
 from setpoint._numerics.gp.process import Processes
 
 _JITTER = 1e-6
+"""The variance added at each anchor, since two anchors may be the same point."""
 
 
-class Anchored:
-    """f(x) = mean + loadings · z + rest · ε, where the standard normals z decide f at the anchors, and ε is x's own."""
+class Conditional(NamedTuple):
+    """The posterior at m points, split into what the anchors decide and what they leave open.
+
+    Attributes:
+        mean: (b, m) The posterior mean.
+        loadings: (b, m, anchors) How each of the anchors' normals moves each point.
+        own_sd: (b, m) The standard deviation that is left once the anchors are known.
+    """
+
+    mean: Floats
+    loadings: Floats
+    own_sd: Floats
+
+
+class AnchoredPosterior:
+    """Trained processes, together with the anchors (b, anchors, c) to which other points are tied."""
 
     def __init__(self, processes: Processes, anchors: Floats) -> None:
-        self.processes = processes
-        self.kernel = Kernel(processes.basis.moved_to(anchors), processes.theta)
-        self.seen = processes.explained(anchors)[2]
-        covariance = self.kernel.own().total - self.seen @ self.seen.mT
+        self._processes = processes
+        self._kernel = Kernel(processes.basis.moved_to(anchors), processes.theta)
+        self._whitened = processes.posterior(anchors).whitened
+        covariance = self._kernel.own().total - self._whitened @ self._whitened.mT
         diagonal(covariance)[:] += _JITTER
-        self.white = whitener(covariance)
+        self._whitener = whitener(covariance)
 
-    def at(self, x: Floats) -> tuple[Floats, Floats, Floats]:
-        """The mean (b, m), the loadings (b, m, anchors) and the rest (b, m)."""
-        mean, variance, seen = self.processes.explained(x)
-        loadings = (self.kernel.cross(x)[0] - seen @ self.seen.mT) @ self.white.mT
-        return mean, loadings, np.sqrt((variance - np.einsum("bma,bma->bm", loadings, loadings)).clip(0))
+    def at(self, x: Floats) -> Conditional:
+        """Return the terms of the module's equation at each point."""
+        posterior = self._processes.posterior(x)
+        with_anchors = self._kernel.cross(x).covariance - posterior.whitened @ self._whitened.mT
+        loadings = with_anchors @ self._whitener.mT
+        own_variance = posterior.variance - np.einsum("bma,bma->bm", loadings, loadings)
+        return Conditional(posterior.mean, loadings, np.sqrt(own_variance.clip(0)))

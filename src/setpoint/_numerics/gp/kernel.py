@@ -16,20 +16,31 @@ from typing import NamedTuple
 import numpy as np
 
 from setpoint._numerics.arrays import Floats, Indices
+from setpoint._numerics.gp.hyperparameters import Hyperparameters
 
-AMPLITUDES = ("joint", "additive", "linear", "quadratic", "roughness", "noise", "borrowed")
-WIDTH = 3.2  # of a column's tested range: evenly spread values then have a variance near 1
+WIDTH = 3.2
+"""How wide a column's tested range should be. Evenly spread values then have a variance near 1."""
 
 _LOCAL_ROUGHNESS = 100.0
+"""The fixed roughness of the narrow surface."""
+
 _WAVES = 3
-_PERIOD = 1.5 * WIDTH
-_SPECTRUM = (1 + (1.5 * np.pi * np.arange(1, _WAVES + 1) / _PERIOD) ** 2 / 3) ** -3
+"""The number of cosines that make up one column's curve."""
+
+_HALF_PERIOD = 1.5 * WIDTH
+"""That of the slowest cosine. It is wider than the tested range, so that a curve can still slope at the ends."""
+
+_SPECTRUM = (1 + (1.5 * np.pi * np.arange(1, _WAVES + 1) / _HALF_PERIOD) ** 2 / 3) ** -3
+"""The relative variance of each cosine, which falls with its frequency."""
+
 _HEIGHTS = np.sqrt(2 * _SPECTRUM / _SPECTRUM.sum())
+"""The amplitude of each cosine, so that together they have a variance of 1."""
 
 
-def waves(x: Floats, centre: Floats) -> Floats:
-    """(b, n, waves × c), for columns whose tested range is centred on `centre`."""
-    first = np.cos(np.pi * ((x - centre) / _PERIOD + 0.5))
+def _waves(x: Floats, centre: Floats) -> Floats:
+    """Return w (b, n, waves × c), for columns whose tested range is centred on `centre`."""
+    first = np.cos(np.pi * ((x - centre) / _HALF_PERIOD + 0.5))
+    # Chebyshev's recurrence gives the higher cosines from the first.
     cosines = [first, 2 * first**2 - 1]
     while len(cosines) < _WAVES:
         cosines.append(2 * first * cosines[-1] - cosines[-2])
@@ -38,32 +49,66 @@ def waves(x: Floats, centre: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Basis:
-    """Training points with what the kernel needs of them, whatever the hyperparameters."""
+    """Training points with what the kernel needs of them, whatever the hyperparameters.
+
+    Attributes:
+        x: (b, n, c) The points.
+        centre: (b, 1, c) The middle of each column's tested range.
+        waves: (b, n, waves × c) The points' waves, less `wave_means`.
+        wave_means: (b, 1, waves × c) The mean of each wave over the training points.
+        spread: (b, 1, 1) The total variance of the columns.
+        factors: (c,) The factor of each column.
+    """
 
     x: Floats
     centre: Floats
     waves: Floats
     wave_means: Floats
-    spread: Floats  # (b, 1, 1) total variance of the columns
-    factors: Indices  # (c,) the factor of each column
+    spread: Floats
+    factors: Indices
 
     @classmethod
     def of(cls, x: Floats, factors: Indices) -> "Basis":
+        """Prepare these training points."""
         centre = (x.min(axis=1, keepdims=True) + x.max(axis=1, keepdims=True)) / 2
-        raw = waves(x, centre)
-        means = raw.mean(axis=1, keepdims=True)
+        waves = _waves(x, centre)
+        wave_means = waves.mean(axis=1, keepdims=True)
         spread = np.maximum((x**2).sum(axis=(1, 2), keepdims=True) / x.shape[1], 1)
-        return cls(x, centre, raw - means, means, spread, factors)
+        return cls(x, centre, waves - wave_means, wave_means, spread, factors)
+
+    def waves_at(self, x: Floats) -> Floats:
+        """Return the waves of other points, centred as those of the training points are."""
+        return _waves(x, self.centre) - self.wave_means
 
     def moved_to(self, x: Floats) -> "Basis":
-        """Other points under the same covariance function."""
-        return replace(self, x=x, waves=waves(x, self.centre) - self.wave_means)
+        """Return a basis of other points under the same covariance function."""
+        return replace(self, x=x, waves=self.waves_at(x))
 
 
-class Parts(NamedTuple):
-    total: Floats  # (b, m, n) covariance, without noise
-    joint: Floats  # before its amplitude
-    dot: Floats  # L
+class Covariance(NamedTuple):
+    """The covariance between two sets of points, with the parts that its gradient reuses. Each is (b, m, n).
+
+    Attributes:
+        total: k(a, b), without noise.
+        surface: The joint part before its amplitude, 1 / (1 + roughness · r² / 2).
+        dot: L.
+    """
+
+    total: Floats
+    surface: Floats
+    dot: Floats
+
+
+class CrossCovariance(NamedTuple):
+    """What is expected of new points before any response is seen.
+
+    Attributes:
+        covariance: (b, m, n) Their covariance with the basis points.
+        variance: (b, m) Their own variance.
+    """
+
+    covariance: Floats
+    variance: Floats
 
 
 class Kernel:
@@ -71,84 +116,120 @@ class Kernel:
 
     def __init__(self, basis: Basis, theta: Floats) -> None:
         self.basis = basis
-        values = np.exp(theta)
-        relevance = values[:, None, basis.factors]
-        self.relevance = relevance / (relevance.mean(axis=2, keepdims=True) * basis.spread)  # (b, 1, c)
-        amplitudes = values[:, basis.factors[-1] + 1 : -2].T[:, :, None, None]
-        self.joint, self.additive, self.linear, self.quadratic, self.roughness, *stored_local = amplitudes
-        self.local = stored_local[0] if stored_local else np.zeros_like(self.joint)
-        self._surfaces = [(self.joint, self.roughness), *((local, _LOCAL_ROUGHNESS) for local in stored_local)]
-        self.wave_weights = self.additive * np.tile(self.relevance, _WAVES)
-        self._scaled = (basis.x * self.relevance).mT
-        self._scaled_waves = (basis.waves * self.wave_weights).mT
-        self._norms = self.norms(basis.x)
+        self.hyperparameters = values = Hyperparameters.from_theta(theta, basis.factors)
 
-    def norms(self, x: Floats) -> Floats:
-        return x**2 @ self.relevance.mT
+        # Each amplitude is (b, 1, 1), to scale a stack of matrices.
+        self._joint = values.joint[:, None]
+        self._linear = values.linear[:, None]
+        self._quadratic = values.quadratic[:, None]
+        self._roughness = values.roughness[:, None]
+        self._local = None if values.local is None else values.local[:, None]
 
-    def own(self) -> Parts:
-        return self._between(self.basis.x, self.basis.waves, self._norms)
+        # ρ (b, 1, c) is normalised, so that only the factors' relevance beside one another counts.
+        relevance = values.relevance[:, None, basis.factors]
+        self._relevance = relevance / (relevance.mean(axis=2, keepdims=True) * basis.spread)
+        self._wave_weights = values.additive[:, None] * np.tile(self._relevance, _WAVES)
+        self._weighted_x = (basis.x * self._relevance).mT
+        self._weighted_waves = (basis.waves * self._wave_weights).mT
+        self._basis_norms = self._squared_norms(basis.x)
 
-    def cross(self, x: Floats, some: slice = slice(None)) -> tuple[Floats, Floats]:
-        """The covariance of new points with `some` of the basis (b, m, n), and their own variance (b, m)."""
-        curves, norms = waves(x, self.basis.centre) - self.basis.wave_means, self.norms(x)
-        variance = (
-            1
-            + self.joint
-            + self.local
-            + (self.linear + self.quadratic * norms) * norms
-            + curves**2 @ self.wave_weights.mT
-        )
-        return self._between(x, curves, norms, some).total, variance[:, :, 0]
+    def own(self) -> Covariance:
+        """Return the covariance of the basis points with one another."""
+        return self._with_basis(self.basis.x, self.basis.waves, self._basis_norms)
 
-    def summed(self, x: Floats, weights: Floats, some: slice) -> Floats:
-        """`cross(x, some)[0] @ weights`, without forming it. The trend and the waves are summed over the basis
-        first. Each surface is then one product and one division, a member at a time so that it stays in the cache.
+    def cross(self, x: Floats, points: slice = slice(None)) -> CrossCovariance:
+        """Return the covariance of new points with these `points` of the basis, and their own variance."""
+        waves = self.basis.waves_at(x)
+        norms = self._squared_norms(x)
+        variance = 1 + self._joint
+        if self._local is not None:
+            variance = variance + self._local
+        variance = variance + (self._linear + self._quadratic * norms) * norms + waves**2 @ self._wave_weights.mT
+        return CrossCovariance(self._with_basis(x, waves, norms, points).total, variance[:, :, 0])
+
+    def cross_times(self, x: Floats, weights: Floats, points: slice) -> Floats:
+        """Return `cross(x, points).covariance @ weights` (b, m, 1), without forming the covariance.
+
+        The trend and the waves are summed over the basis first. Each surface is then one product and one division, a
+        process at a time so that it stays in the processor's cache.
         """
-        curves, norms, scaled = self.basis.moved_to(x).waves, self.norms(x), self._scaled[:, :, some]
-        total = weights.sum(axis=1, keepdims=True) + curves @ (self._scaled_waves[:, :, some] @ weights)
-        total += self.linear * x @ (scaled @ weights)
-        total += self.quadratic * (x @ (scaled * weights.mT @ scaled.mT) * x).sum(axis=2, keepdims=True)
-        far = np.concatenate([-scaled, self._norms[:, some].mT / 2, np.ones_like(weights.mT)], axis=1)
-        for amplitude, roughness in self._surfaces:
-            near = np.concatenate([x, np.ones_like(norms), norms / 2 + 1 / roughness], axis=2)
-            for member, own in enumerate(amplitude / roughness * weights):
-                distances = near[member] @ far[member]
-                total[member] += np.reciprocal(distances, out=distances) @ own
+        waves = self.basis.waves_at(x)
+        norms = self._squared_norms(x)
+        weighted_x = self._weighted_x[:, :, points]
+        total = weights.sum(axis=1, keepdims=True) + waves @ (self._weighted_waves[:, :, points] @ weights)
+        total += self._linear * x @ (weighted_x @ weights)
+        total += self._quadratic * (x @ (weighted_x * weights.mT @ weighted_x.mT) * x).sum(axis=2, keepdims=True)
+
+        surfaces: list[tuple[Floats, Floats | float]] = [(self._joint, self._roughness)]
+        if self._local is not None:
+            surfaces.append((self._local, _LOCAL_ROUGHNESS))
+        # With these further columns, new_side @ basis_side is r² / 2 + 1 / roughness.
+        half_norms = self._basis_norms[:, points].mT / 2
+        basis_side = np.concatenate([-weighted_x, half_norms, np.ones_like(weights.mT)], axis=1)
+        for amplitude, roughness in surfaces:
+            new_side = np.concatenate([x, np.ones_like(norms), norms / 2 + 1 / roughness], axis=2)
+            for process, numerators in enumerate(amplitude / roughness * weights):
+                denominators = new_side[process] @ basis_side[process]
+                total[process] += np.reciprocal(denominators, out=denominators) @ numerators
         return total
 
-    def _between(self, x: Floats, curves: Floats, norms: Floats, some: slice = slice(None)) -> Parts:
-        dot = x @ self._scaled[:, :, some]
-        half = norms / 2 - dot  # r² / 2
-        half += self._norms[:, some].mT / 2
-        joint = half + 1 / self.roughness
-        np.divide(1 / self.roughness, joint, out=joint)
-        total = self.quadratic * dot
-        total += self.linear
-        total *= dot
-        total += curves @ self._scaled_waves[:, :, some]
-        total += self.joint * joint
-        for amplitude, roughness in self._surfaces[1:]:
-            total += amplitude / (1 + roughness * half)
-        total += 1
-        return Parts(total, joint, dot)
+    def gradient(self, covariance: Covariance, slope: Floats) -> dict[str, Floats]:
+        """Return Σ slope ∘ ∂K/∂ln(h) for each of the kernel's hyperparameters h, by name.
 
-    def gradient(self, parts: Parts, slope: Floats) -> Floats:
-        """Σ slope ∘ ∂K/∂theta for all but the two noise terms, where `slope` (b, n, n) is symmetric."""
-        x, curves, (_, joint, dot) = self.basis.x, self.basis.waves, parts
-        on_joint, on_dot = slope * joint * self.joint, slope * dot
+        `covariance` is from `own`, though its `total` is not used. `slope` (b, n, n) must be symmetric.
+        """
+        x = self.basis.x
+        waves = self.basis.waves
+        relevance = self._relevance
+
+        on_joint = slope * covariance.surface * self._joint
         by_joint = on_joint.sum(axis=(1, 2))
-        on_distance = on_joint * joint
+        on_distance = on_joint * covariance.surface
         by_roughness = on_distance.sum(axis=(1, 2)) - by_joint
-        on_distance *= self.roughness
-        by_distance = (x * (on_distance @ x - on_distance.sum(axis=2, keepdims=True) * x)).sum(axis=1, keepdims=True)
-        by_distance *= self.relevance
-        by_waves = (curves * (slope @ curves)).sum(axis=1, keepdims=True) * self.wave_weights
+        on_distance *= self._roughness
+
+        # Each part's derivative by the relevance of each column, (b, 1, c).
+        by_distance = _sum_over_points(x * (on_distance @ x - on_distance.sum(axis=2, keepdims=True) * x))
+        by_distance *= relevance
+        by_waves = _sum_over_points(waves * (slope @ waves)) * self._wave_weights
         by_waves = by_waves.reshape(len(x), _WAVES, -1).sum(axis=1, keepdims=True)
-        by_linear = (x * (slope @ x)).sum(axis=1, keepdims=True) * self.linear * self.relevance
-        by_quadratic = (x * (on_dot @ x)).sum(axis=1, keepdims=True) * self.quadratic * self.relevance
-        columns = by_distance + by_waves + by_linear + 2 * by_quadratic
-        columns -= columns.sum(axis=2, keepdims=True) * self.relevance / self.relevance.sum(axis=2, keepdims=True)
-        factors = np.add.reduceat(columns[:, 0], np.flatnonzero(np.diff(self.basis.factors, prepend=-1)), axis=1)
-        others = [part.sum(axis=(1, 2)) for part in (by_waves, by_linear, by_quadratic)]
-        return np.column_stack([factors, by_joint, *others, by_roughness])
+        by_linear = _sum_over_points(x * (slope @ x)) * self._linear * relevance
+        by_quadratic = _sum_over_points(x * ((slope * covariance.dot) @ x)) * self._quadratic * relevance
+        by_column = by_distance + by_waves + by_linear + 2 * by_quadratic
+
+        # Because ρ is normalised, raising one column's relevance lowers that of all.
+        by_column -= by_column.sum(axis=2, keepdims=True) * relevance / relevance.sum(axis=2, keepdims=True)
+        first_columns = np.flatnonzero(np.diff(self.basis.factors, prepend=-1))
+        return {
+            "relevance": np.add.reduceat(by_column[:, 0], first_columns, axis=1),
+            "joint": by_joint,
+            "additive": by_waves.sum(axis=(1, 2)),
+            "linear": by_linear.sum(axis=(1, 2)),
+            "quadratic": by_quadratic.sum(axis=(1, 2)),
+            "roughness": by_roughness,
+        }
+
+    def _squared_norms(self, x: Floats) -> Floats:
+        return x**2 @ self._relevance.mT
+
+    def _with_basis(self, x: Floats, waves: Floats, norms: Floats, points: slice = slice(None)) -> Covariance:
+        """Evaluate the module's equation. It works in place, since these are the largest arrays of a fit."""
+        dot = x @ self._weighted_x[:, :, points]
+        half_distance = norms / 2 - dot  # r² / 2
+        half_distance += self._basis_norms[:, points].mT / 2
+        surface = half_distance + 1 / self._roughness
+        np.divide(1 / self._roughness, surface, out=surface)
+
+        total = self._quadratic * dot
+        total += self._linear
+        total *= dot
+        total += waves @ self._weighted_waves[:, :, points]
+        total += self._joint * surface
+        if self._local is not None:
+            total += self._local / (1 + _LOCAL_ROUGHNESS * half_distance)
+        total += 1
+        return Covariance(total, surface, dot)
+
+
+def _sum_over_points(values: Floats) -> Floats:
+    return values.sum(axis=1, keepdims=True)

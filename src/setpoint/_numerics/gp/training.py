@@ -1,35 +1,80 @@
-"""The most probable hyperparameters, by a few steps of Adam on analytic gradients."""
+"""The most probable hyperparameters, by a few steps of Adam on analytic gradients.
+
+    ln p(y | theta) = −(yᵀK⁻¹y + ln|K|) / 2 + constant
+    ∂ ln p / ∂theta = Σ (ααᵀ − K⁻¹) ∘ ∂K/∂theta / 2          α = K⁻¹y
+
+Each entry of theta has a normal prior. The steps are taken in z = (theta − prior mean) / prior sd, starting from 0.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Floats, Indices
+from setpoint._numerics.arrays import Floats, Indices, Mask, Vector
 from setpoint._numerics.gp.algebra import diagonal, whitener
-from setpoint._numerics.gp.kernel import AMPLITUDES, Basis, Kernel
+from setpoint._numerics.gp.hyperparameters import Hyperparameters, in_theta_order, names_in_theta
+from setpoint._numerics.gp.kernel import Basis, Kernel
+from setpoint._numerics.memory import keep_freed_memory
 
-_RATE = 0.8  # in prior standard deviations
-_MOMENTUM, _MEMORY = 0.6, 0.9
-_FLAT = 0.3  # a gradient well below this is no reason to move
+_RATE = 0.8
+"""The size of the first step, in prior standard deviations."""
+
+_RATE_DECAY = 0.8
+"""The share by which the steps shrink from the first to the last."""
+
+_MOMENTUM = 0.6
+"""Adam's β₁: how much of the running mean of the gradient is kept at each step."""
+
+_MEMORY = 0.9
+"""Adam's β₂: the same for the running mean of its square."""
+
+_FLAT = 0.3
+"""Adam's ε, made large: a gradient well below this is no reason to move."""
+
+
+class Normal(NamedTuple):
+    """A normal prior on the logarithm of one hyperparameter."""
+
+    mean: float
+    sd: float
 
 
 class Prior(NamedTuple):
-    """Mean and standard deviation of each hyperparameter's logarithm, for a response of variance 1."""
+    """What is expected of each of the `Hyperparameters`, for a response of variance 1."""
 
-    relevance: tuple[float, float] = (0.0, 1.0)
-    joint: tuple[float, float] = (-0.7, 1.5)
-    additive: tuple[float, float] = (-1.5, 1.5)
-    linear: tuple[float, float] = (-2.0, 2.0)
-    quadratic: tuple[float, float] = (-5.0, 1.5)
-    roughness: tuple[float, float] = (-0.3, 1.3)
-    noise: tuple[float, float] = (-2.0, 1.6)  # between settings: whatever is too rough for the kernel counts too
-    borrowed: tuple[float, float] = (0.0, 0.4)
+    relevance: Normal = Normal(0.0, 1.0)
+    joint: Normal = Normal(-0.7, 1.5)
+    additive: Normal = Normal(-1.5, 1.5)
+    linear: Normal = Normal(-2.0, 2.0)
+    quadratic: Normal = Normal(-5.0, 1.5)
+    roughness: Normal = Normal(-0.3, 1.3)
+    noise: Normal = Normal(-2.0, 1.6)  # between settings: whatever is too rough for the kernel counts too
+    borrowed: Normal = Normal(0.0, 0.4)
+
+
+class Noise(NamedTuple):
+    """The three parts of each observation's noise variance, each (b, n). `Observations` explains them."""
+
+    known: Floats
+    learned: Floats
+    borrowed: Floats
+
+    @property
+    def total(self) -> Floats:
+        """The variance of each observation."""
+        return self.known + self.learned + self.borrowed
 
 
 class Observations(NamedTuple):
-    """A point's noise variance has a known part, a learned part of a given shape, and a part that is borrowed from
-    other points and rescaled if it does not fit.
+    """Training points, with what is known of their noise. All but `x` are (b, n).
+
+    Attributes:
+        x: (b, n, c) The inputs.
+        y: The responses.
+        known: The part of each point's noise variance that is known.
+        shape: The relative size at each point of a further part, whose overall size is learned.
+        borrowed: A part that is borrowed from other points, and rescaled if it does not fit.
     """
 
     x: Floats
@@ -38,36 +83,80 @@ class Observations(NamedTuple):
     shape: Floats
     borrowed: Floats
 
-    def learned_noise(self, theta: Floats) -> tuple[Floats, Floats]:
-        return np.exp(theta[:, -2:-1]) * self.shape, np.exp(theta[:, -1:]) * self.borrowed
+    @classmethod
+    def stacked(cls, stacks: Sequence["Observations"]) -> "Observations":
+        """Join stacks of one shape into one taller stack."""
+        return cls(*(np.concatenate(arrays) for arrays in zip(*stacks, strict=True)))
+
+    def of_processes(self, processes: Mask) -> "Observations":
+        """Return the observations of some of the processes."""
+        return Observations(*(array[processes] for array in self))
+
+    def at_points(self, points: Indices) -> "Observations":
+        """Return some of the points, for every process."""
+        return Observations(*(array[:, points] for array in self))
+
+    def noise(self, hyperparameters: Hyperparameters) -> Noise:
+        """Return the noise variance that these hyperparameters imply."""
+        return Noise(self.known, hyperparameters.noise * self.shape, hyperparameters.borrowed * self.borrowed)
 
 
-def train(data: Observations, factors: Indices, priors: Sequence[Prior], steps: int) -> tuple[Floats, Floats]:
-    """theta, and the log posterior density there (b,), up to a constant. Each process has its own prior."""
-    names = ["relevance"] * (factors[-1] + 1) + list(AMPLITUDES)
+class Optimum(NamedTuple):
+    """Where training ended.
+
+    Attributes:
+        theta: The logarithms of the hyperparameters.
+        log_posterior: (b,) The log posterior density there, up to a constant.
+    """
+
+    theta: Floats
+    log_posterior: Vector
+
+
+class LogLikelihood(NamedTuple):
+    """ln p(y | theta) of each process (b,), up to a constant, and its gradient, which has the shape of theta."""
+
+    value: Vector
+    gradient: Floats
+
+
+def train(data: Observations, factors: Indices, priors: Sequence[Prior], steps: int) -> Optimum:
+    """Climb the posterior density for this many steps. Each process has its own prior."""
+    keep_freed_memory()
+    names = names_in_theta(factors)
     tables = {prior: np.array([getattr(prior, name) for name in names]) for prior in set(priors)}
-    mean, sd = np.array([tables[prior] for prior in priors]).transpose(2, 0, 1)
+    prior_mean, prior_sd = np.array([tables[prior] for prior in priors]).transpose(2, 0, 1)
     basis = Basis.of(data.x, factors)
-    z, velocity, energy = np.zeros((3, *mean.shape))
+
+    z = np.zeros(prior_mean.shape)
+    mean_gradient = np.zeros(z.shape)
+    mean_square = np.zeros(z.shape)
     for step in range(1, steps + 1):
-        gradient = log_likelihood(basis, data, mean + sd * z)[1] * sd - z
-        velocity += (1 - _MOMENTUM) * (gradient - velocity)
-        energy += (1 - _MEMORY) * (gradient**2 - energy)
-        rate = _RATE * (1 - 0.8 * (step - 1) / steps)
-        z += rate * velocity / (1 - _MOMENTUM**step) / (np.sqrt(energy / (1 - _MEMORY**step)) + _FLAT)
-    return mean + sd * z, log_likelihood(basis, data, mean + sd * z)[0] - (z**2).sum(axis=1) / 2
+        gradient = log_likelihood(basis, data, prior_mean + prior_sd * z).gradient * prior_sd - z
+        mean_gradient += (1 - _MOMENTUM) * (gradient - mean_gradient)
+        mean_square += (1 - _MEMORY) * (gradient**2 - mean_square)
+        rate = _RATE * (1 - _RATE_DECAY * (step - 1) / steps)
+        usual_size = np.sqrt(mean_square / (1 - _MEMORY**step))
+        z += rate * mean_gradient / (1 - _MOMENTUM**step) / (usual_size + _FLAT)
+
+    theta = prior_mean + prior_sd * z
+    return Optimum(theta, log_likelihood(basis, data, theta).value - (z**2).sum(axis=1) / 2)
 
 
-def log_likelihood(basis: Basis, data: Observations, theta: Floats) -> tuple[Floats, Floats]:
-    """−(yᵀK⁻¹y + ln|K|) / 2, and its gradient Σ (ααᵀ − K⁻¹) ∘ ∂K / 2, where α = K⁻¹y."""
+def log_likelihood(basis: Basis, data: Observations, theta: Floats) -> LogLikelihood:
+    """Evaluate the module's two equations."""
     kernel = Kernel(basis, theta)
-    parts, learned = kernel.own(), data.learned_noise(theta)
-    diagonal(parts.total)[:] += data.known + learned[0] + learned[1]
-    white = whitener(parts.total)
-    whitened = white @ data.y[:, :, None]
-    alpha = white.mT @ whitened
+    covariance = kernel.own()
+    noise = data.noise(kernel.hyperparameters)
+    diagonal(covariance.total)[:] += noise.total
+    white = whitener(covariance.total)
+    whitened_y = white @ data.y[:, :, None]
+    value = np.log(diagonal(white)).sum(axis=1) - (whitened_y**2).sum(axis=(1, 2)) / 2
+
+    alpha = white.mT @ whitened_y
     slope = alpha * alpha.mT
     slope -= white.mT @ white
-    value = np.log(diagonal(white)).sum(axis=1) - (whitened**2).sum(axis=(1, 2)) / 2
-    by_noise = [(diagonal(slope) * part).sum(axis=1) for part in learned]
-    return value, np.column_stack([kernel.gradient(parts, slope), *by_noise]) / 2
+    gradient = kernel.gradient(covariance, slope)
+    gradient["noise"] = (diagonal(slope) * noise.learned).sum(axis=1)
+    gradient["borrowed"] = (diagonal(slope) * noise.borrowed).sum(axis=1)
+    return LogLikelihood(value, in_theta_order(gradient) / 2)

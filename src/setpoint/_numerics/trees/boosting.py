@@ -1,79 +1,140 @@
-"""Growing oblivious trees on residuals, from histograms of binned columns."""
+"""Gradient boosting with oblivious trees, grown on residuals from histograms of binned columns.
+
+    leaf value = rate · Σ weight · residual / (Σ weight + ridge)
+    gain of a split = Σ over the leaves that it makes of (Σ residual)² / (count + ridge)
+
+    bins       (columns, rows) the bin that each value falls in
+    question   column × number of bins + cut, which asks whether that column's bin is above the cut
+"""
 
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 from setpoint._numerics.trees.forest import Forest
 
-_FEWEST_TREES, _MOST_TREES = 250, 750
+_FEWEST_TREES = 250
+"""There is a tree for each row, but at least this many."""
+
+_MOST_TREES = 750
+"""And at most this many."""
+
 _DEPTH = 6
-_RATE = 0.18
-_RIDGE = 3.0  # added to each leaf's count
+"""The number of questions that a tree asks."""
+
+_LEARNING_RATE = 0.18
+"""The share of a leaf's mean residual that one tree takes."""
+
+_RIDGE = 3.0
+"""Added to each leaf's count, which shrinks the leaves of few rows."""
+
 _BINS = 32
-_FEWEST_COLUMNS = 4  # tried at each level
-_SHARE, _MOST_ROWS = 0.5, 3000  # of the rows, that choose a tree's questions; all of them set its leaves
-_RUNNING = np.triu(np.ones((_BINS, _BINS)))  # a product with it is a running sum, and faster than cumsum
+"""The most bins of one column."""
+
+_FEWEST_COLUMNS = 4
+"""A third of the columns are tried at each level, but at least this many."""
+
+_ROW_SHARE = 0.5
+"""The share of the rows that choose a tree's questions. All of them set its leaves."""
+
+_MOST_ROWS = 3000
+"""The most rows that choose a tree's questions."""
+
+_RUNNING_SUM = np.triu(np.ones((_BINS, _BINS)))
+"""A product with this is a running sum over the bins, and is faster than `cumsum`."""
 
 
 def boost(x: Matrix, y: Vector, weights: Vector, held: Mask, rng: np.random.Generator) -> tuple[Forest, Vector]:
-    """A forest for all the rows, and predictions for the `held` rows that owe nothing to their responses.
+    """Return a forest for all the rows, and predictions for the `held` rows that owe nothing to their responses.
 
-    The other rows choose the questions. Two sets of leaves are kept: one from those rows, and one from all.
+    The other rows choose the questions. Two sets of leaves are fitted: one to those rows, and one to all.
     """
-    cuts = np.array([_cuts(column) for column in x.T])
+    thresholds = np.array([_thresholds(column) for column in x.T])
     filled = np.nan_to_num(x.T, nan=-np.inf)
-    bins = np.array([np.searchsorted(*pair) for pair in zip(cuts, filled, strict=True)], dtype=np.uint8)
-    trees = int(np.clip(len(y), _FEWEST_TREES, _MOST_TREES))
-    rest, rest_weights = np.flatnonzero(~held), weights * ~held
+    bins = np.array(
+        [np.searchsorted(edges, column) for edges, column in zip(thresholds, filled, strict=True)], dtype=np.uint8
+    )
+    training_rows = np.flatnonzero(~held)
+    sample_size = min(int(_ROW_SHARE * len(training_rows)), _MOST_ROWS)
+
     base = float(np.average(y, weights=weights))
-    residuals, blind = y - base, y - np.average(y, weights=rest_weights)
-    asked, leaves = np.empty((_DEPTH, trees), dtype=np.intp), np.empty((trees, 2**_DEPTH))
+    residuals = y - base
+    # The blind fit gives no weight to the held rows.
+    blind_weights = np.where(held, 0.0, weights)
+    blind_residuals = y - np.average(y, weights=blind_weights)
+
+    trees = int(np.clip(len(y), _FEWEST_TREES, _MOST_TREES))
+    asked = np.empty((_DEPTH, trees), dtype=np.intp)
+    leaves = np.empty((trees, 2**_DEPTH))
     for tree in range(trees):
-        rows = rng.choice(rest, min(int(_SHARE * len(rest)), _MOST_ROWS), replace=False, shuffle=False)
-        asked[:, tree] = _questions(bins[:, rows], blind[rows], rng)
-        leaf = np.zeros(len(y), dtype=np.uint8)
-        for column, cut in zip(*np.divmod(asked[:, tree], _BINS), strict=True):
-            leaf += leaf + (bins[column] > np.uint8(cut))
-        _step(leaf.astype(np.intp), blind, rest_weights)
-        leaves[tree] = _step(leaf.astype(np.intp), residuals, weights)
+        rows = rng.choice(training_rows, sample_size, replace=False, shuffle=False)
+        asked[:, tree] = _choose_questions(bins[:, rows], blind_residuals[rows], rng)
+        leaf = _leaf_of_each_row(bins, asked[:, tree])
+        blind_residuals -= _leaf_values(leaf, blind_residuals, blind_weights).take(leaf)
+        leaves[tree] = _leaf_values(leaf, residuals, weights)
+        residuals -= leaves[tree].take(leaf)
+
     questions, positions = np.unique(asked, return_inverse=True)
-    forest = Forest(questions // _BINS, cuts.ravel()[questions], positions.reshape(asked.shape), leaves, base)
-    return forest, (y - blind)[held]
+    forest = Forest(
+        columns=questions // _BINS,
+        thresholds=thresholds.ravel()[questions],
+        asked=positions.reshape(asked.shape),
+        leaves=leaves,
+        base=base,
+    )
+    return forest, (y - blind_residuals)[held]
 
 
-def _step(leaf: Indices, residuals: Vector, weights: Vector) -> Vector:
-    """The value of each leaf, which is also taken off the residuals."""
-    totals, counts = (np.bincount(leaf, values, 2**_DEPTH) for values in (weights * residuals, weights))
-    values = _RATE * totals / (counts + _RIDGE)
-    residuals -= values.take(leaf)
-    return values
+def _leaf_of_each_row(bins: Indices, questions: Indices) -> Indices:
+    """Return the answers to a tree's questions, read as the digits of a binary number."""
+    leaf = np.zeros(bins.shape[1], dtype=np.uint8)
+    columns, cuts = np.divmod(questions, _BINS)
+    for column, cut in zip(columns, cuts, strict=True):
+        leaf += leaf + (bins[column] > np.uint8(cut))
+    return leaf.astype(np.intp)
 
 
-def _cuts(values: Vector) -> Vector:
-    """Thresholds midway between values, at even ranks where there are many; padded with infinity."""
+def _leaf_values(leaf: Indices, residuals: Vector, weights: Vector) -> Vector:
+    totals = np.bincount(leaf, weights * residuals, minlength=2**_DEPTH)
+    counts = np.bincount(leaf, weights, minlength=2**_DEPTH)
+    return _LEARNING_RATE * totals / (counts + _RIDGE)
+
+
+def _thresholds(values: Vector) -> Vector:
+    """Return thresholds midway between values, at even ranks where there are many, padded with infinity."""
     filled = np.sort(values[~np.isnan(values)])
     distinct = np.unique(filled)
-    cuts = np.append([-np.inf] * (len(filled) < len(values)), (distinct[1:] + distinct[:-1]) / 2)
-    if len(cuts) >= _BINS:
+    thresholds = (distinct[1:] + distinct[:-1]) / 2
+    if len(filled) < len(values):
+        thresholds = np.append(-np.inf, thresholds)  # parts the empty cells from all others
+    if len(thresholds) >= _BINS:
         pool = np.sort(np.append(filled, distinct))
-        ranks = np.searchsorted(cuts, pool[np.arange(1, _BINS - 1) * len(pool) // (_BINS - 1)])
-        cuts = cuts[np.unique(np.append(0, ranks.clip(max=len(cuts) - 1)))]
-    return np.append(cuts, np.full(_BINS - len(cuts), np.inf))
+        quantiles = pool[np.arange(1, _BINS - 1) * len(pool) // (_BINS - 1)]
+        ranks = np.searchsorted(thresholds, quantiles).clip(max=len(thresholds) - 1)
+        thresholds = thresholds[np.unique(np.append(0, ranks))]
+    return np.append(thresholds, np.full(_BINS - len(thresholds), np.inf))
 
 
-def _questions(bins: Indices, residuals: Vector, rng: np.random.Generator) -> list[int]:
-    """For each level, column × bins + cut of the split that explains most, Σ total² / (count + ridge)."""
+def _choose_questions(bins: Indices, residuals: Vector, rng: np.random.Generator) -> list[int]:
+    """Return the question of most gain at each level, among those about a random few of the columns."""
     tried = min(len(bins), max(_FEWEST_COLUMNS, len(bins) // 3))
     offered = np.argsort(rng.random((_DEPTH, len(bins))), axis=1)[:, :tried]
-    slots, repeated = np.arange(tried)[:, None] * _BINS, np.tile(residuals, tried)
-    leaf, chosen = np.zeros(len(residuals), dtype=np.intp), []
+    column_offsets = np.arange(tried)[:, None] * _BINS
+    repeated_residuals = np.tile(residuals, tried)
+    leaf = np.zeros(len(residuals), dtype=np.intp)
+    questions = []
     for level, columns in enumerate(offered):
-        cells = (bins[columns] + slots + leaf * (tried * _BINS)).ravel()
+        # One histogram holds a cell for every leaf, offered column and bin.
+        cells = (bins[columns] + column_offsets + leaf * (tried * _BINS)).ravel()
         size = 2**level * tried * _BINS
-        totals = np.bincount(cells, repeated, size).reshape(-1, _BINS) @ _RUNNING
-        counts = np.bincount(cells, None, size).reshape(-1, _BINS) @ _RUNNING
-        gain = totals**2 / (counts + _RIDGE) + (totals[:, -1:] - totals) ** 2 / (counts[:, -1:] - counts + _RIDGE)
-        slot, cut = divmod(int(gain.reshape(2**level, -1).sum(axis=0).argmax()), _BINS)
-        chosen.append(columns[slot] * _BINS + cut)
-        leaf += leaf + (bins[columns[slot]] > cut)
-    return chosen
+        left_totals = np.bincount(cells, repeated_residuals, minlength=size).reshape(-1, _BINS) @ _RUNNING_SUM
+        left_counts = np.bincount(cells, minlength=size).reshape(-1, _BINS) @ _RUNNING_SUM
+        right_totals = left_totals[:, -1:] - left_totals
+        right_counts = left_counts[:, -1:] - left_counts
+        gain = left_totals**2 / (left_counts + _RIDGE) + right_totals**2 / (right_counts + _RIDGE)
+
+        best = int(gain.reshape(2**level, -1).sum(axis=0).argmax())
+        position, cut = divmod(best, _BINS)
+        column = columns[position]
+        questions.append(column * _BINS + cut)
+        leaf += leaf + (bins[column] > cut)
+    return questions

@@ -8,11 +8,15 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
 
-_CELLS = 30_000  # trees × rows worked on at once, so that they stay in the processor's cache
+_CELLS = 30_000
+"""How many trees × rows are worked on at once, so that they stay in the processor's cache."""
 
 
 class Tree(NamedTuple):
-    """An entry for each node, the root first. A row goes right if `x[column] > threshold`. A leaf's children are −1."""
+    """One tree, with an entry in each array for each node, the root first.
+
+    A row goes right if `x[column] > threshold`. A leaf's children are −1.
+    """
 
     columns: Indices
     thresholds: Vector
@@ -23,12 +27,23 @@ class Tree(NamedTuple):
 
 @dataclass(frozen=True)
 class Trees:
-    """The weighted sum of the trees, or their weighted median. A leaf is its own child."""
+    """The weighted sum of some trees, or their weighted median. Their nodes stand end to end.
+
+    Attributes:
+        roots: (trees,) The first node of each tree.
+        columns: (nodes,) The column that each node asks about.
+        thresholds: (nodes,) The value above which a row goes right.
+        children: (nodes, 2) The left and the right child. A leaf is its own child.
+        values: (nodes,) What each leaf predicts.
+        weights: (trees,) The weight of each tree.
+        base: A constant that is added.
+        median: Whether to take the weighted median, as AdaBoost does.
+    """
 
     roots: Indices
     columns: Indices
     thresholds: Vector
-    children: Indices  # (nodes, 2)
+    children: Indices
     values: Vector
     weights: Vector
     base: float
@@ -40,38 +55,48 @@ class Trees:
 
     @classmethod
     def of(cls, trees: Sequence[Tree], weights: Vector | float, base: float = 0.0, *, median: bool = False) -> "Trees":
+        """Join the trees. `weights` has one for each, or is one number for all."""
         sizes = [len(tree.values) for tree in trees]
         roots = np.cumsum([0, *sizes[:-1]])
-        columns, thresholds, left, right, values = (np.concatenate(parts) for parts in zip(*trees, strict=True))
-        leaf, shift = left < 0, np.repeat(roots, sizes)
-        children = np.where(leaf, np.arange(len(leaf)), [left + shift, right + shift]).T
+        nodes = Tree(*(np.concatenate(arrays) for arrays in zip(*trees, strict=True)))
+        is_leaf = nodes.left < 0
+        own_root = np.repeat(roots, sizes)
+        children = np.where(is_leaf, np.arange(len(is_leaf)), [nodes.left + own_root, nodes.right + own_root]).T
         return cls(
             roots=roots,
-            columns=np.where(leaf, 0, columns).astype(np.int32),
-            thresholds=np.where(leaf, 0, thresholds).astype(float),
+            columns=np.where(is_leaf, 0, nodes.columns).astype(np.int32),
+            thresholds=np.where(is_leaf, 0, nodes.thresholds).astype(float),
             children=np.ascontiguousarray(children, dtype=np.int32),
-            values=np.where(leaf, values, 0).astype(float),
+            values=np.where(is_leaf, nodes.values, 0).astype(float),
             weights=np.full(len(trees), weights, dtype=float),
             base=float(base),
             median=median,
         )
 
     def predict(self, x: Matrix) -> Vector:
-        total, size = np.empty(len(x)), _CELLS // len(self.roots) + 1
-        for start in range(0, len(x), size):
-            leaves = self._leaves(np.ascontiguousarray(x[start : start + size]))
-            total[start : start + size] = self._middle(leaves) if self.median else (leaves * self.weights).sum(axis=1)
+        """Return the base plus the trees' weighted sum or median, for each row."""
+        total = np.empty(len(x))
+        chunk = _CELLS // len(self.roots) + 1
+        for start in range(0, len(x), chunk):
+            rows = slice(start, start + chunk)
+            values = self._leaf_values(np.ascontiguousarray(x[rows]))
+            total[rows] = self._weighted_median(values) if self.median else (values * self.weights).sum(axis=1)
         return self.base + total
 
-    def _leaves(self, x: Matrix) -> Matrix:
-        node, offsets = np.tile(self.roots, (len(x), 1)), np.arange(0, x.size, x.shape[1])[:, None]
+    def _leaf_values(self, x: Matrix) -> Matrix:
+        """Take every row down every tree at once, until none moves. Return (rows, trees)."""
+        node = np.tile(self.roots, (len(x), 1))
+        row_starts = np.arange(0, x.size, x.shape[1])[:, None]
         while True:
-            right = x.take(offsets + self.columns.take(node)) > self.thresholds.take(node)
-            node, before = self.children.take(2 * node + right), node
-            if np.array_equal(node, before):
+            goes_right = x.take(row_starts + self.columns.take(node)) > self.thresholds.take(node)
+            child = self.children.take(2 * node + goes_right)
+            if np.array_equal(child, node):
                 return self.values.take(node)
+            node = child
 
-    def _middle(self, leaves: Matrix) -> Vector:
-        order, rows = np.argsort(leaves, axis=1), np.arange(len(leaves))
-        below = self.weights[order].cumsum(axis=1)
-        return leaves[rows, order[rows, (below >= below[:, -1:] / 2).argmax(axis=1)]]
+    def _weighted_median(self, values: Matrix) -> Vector:
+        order = np.argsort(values, axis=1)
+        weight_so_far = self.weights[order].cumsum(axis=1)
+        middle = (weight_so_far >= weight_so_far[:, -1:] / 2).argmax(axis=1)
+        rows = np.arange(len(values))
+        return values[rows, order[rows, middle]]
