@@ -7,8 +7,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.svm import SVR
 from sklearn.utils.estimator_checks import check_estimator
 
-from setpoint.features import RANKINGS, Selector
-from setpoint.features import mic
+from setpoint.features import RANKINGS, Selector, mic
 from setpoint.features.forest import RankingForest
 from setpoint.features.prefixes import best_prefix
 from setpoint.features.rankings import rank, shap_values

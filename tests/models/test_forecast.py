@@ -4,7 +4,7 @@ from scipy.stats import fisk, kstest, logistic, lognorm
 
 from setpoint.models.forecast import Forecast, Shape
 from setpoint.models.possible import BoundedForecast
-from setpoint.models.warping import warped_moments, plain_moments
+from setpoint.models.warping import plain_moments, warped_moments
 
 
 def test_on_the_plain_scale_it_is_the_logistic_distribution():

@@ -19,8 +19,14 @@ MOST_CELLS = 100_000_000
 _POWERS = (1.0, 0.5, 2.0, 3.0)
 """The power of each form but the last."""
 
-_PLAIN, _ROOT, _LOGARITHM = 0, 1, 4
-"""The positions of three of the forms."""
+_PLAIN = 0
+"""The form x."""
+
+_ROOT = 1
+"""The form √x."""
+
+_LOGARITHM = 4
+"""The form ln(1 + x)."""
 
 _FORMS = 5
 """The number of forms of a column."""

@@ -127,7 +127,8 @@ class MaterialFusion(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         designations = []
         for column in self.columns:
             designations += check_grades(table, column, grades.split)
-        self.grades_ = grades = grades.with_levels(designations)
+        grades = grades.with_levels(designations)
+        self.grades_ = grades
 
         # Each grade column is described by the parts of its designation, and then by its properties.
         x = self._described(X)

@@ -47,7 +47,9 @@ class AutoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             This estimator, fitted.
         """
         self.levels_ = _text_levels(X)
-        x, y = validate_data(self, self._with_level_codes(X), y, dtype=np.float64, y_numeric=True, ensure_all_finite="allow-nan")
+        x, y = validate_data(
+            self, self._with_level_codes(X), y, dtype=np.float64, y_numeric=True, ensure_all_finite="allow-nan"
+        )
         categorical = np.zeros(x.shape[1], dtype=bool)
         categorical[[*self.levels_, *self._listed_categories()]] = True
         if groups is not None:

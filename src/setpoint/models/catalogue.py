@@ -117,7 +117,11 @@ MODELS = {
     "gaussian-process": Kind(
         "sklearn.gaussian_process.GaussianProcessRegressor",
         exports.process,
-        space={"kernel": ("rbf", "rbf+white"), "alpha": (1e-5, 1e-4, 1e-3, 1e-2), "n_restarts_optimizer": (0, 3, 5, 8, 10)},
+        space={
+            "kernel": ("rbf", "rbf+white"),
+            "alpha": (1e-5, 1e-4, 1e-3, 1e-2),
+            "n_restarts_optimizer": (0, 3, 5, 8, 10),
+        },
         defaults={"kernel": "rbf+white", "alpha": 1e-8},
         most_runs=1000,
         translate=_with_kernel,
@@ -210,7 +214,12 @@ MODELS = {
     "catboost": Kind(
         "catboost.CatBoostRegressor",
         exports.catboost,
-        space={"iterations": _TREES, "learning_rate": _RATE, "depth": Range(2, 8), "l2_leaf_reg": Range(1.0, 10.0, log=True)},
+        space={
+            "iterations": _TREES,
+            "learning_rate": _RATE,
+            "depth": Range(2, 8),
+            "l2_leaf_reg": Range(1.0, 10.0, log=True),
+        },
         further=("subsample", "random_strength"),
         defaults={"iterations": 300, "thread_count": 1, "verbose": False, "allow_writing_files": False},
         single_precision=True,

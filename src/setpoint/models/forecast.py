@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from setpoint._numerics.arrays import Floats, Matrix, Vector
-from setpoint.models.warping import warped_moments, unwarp, warp
+from setpoint.models.warping import unwarp, warp, warped_moments
 
 _LOGISTIC_SD = np.pi / np.sqrt(3)
 """The standard deviation of a logistic distribution whose scale is 1."""

@@ -9,8 +9,8 @@ from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from setpoint._numerics.arrays import Floats
-from setpoint.models.targets import check_targets
 from setpoint.models.multitask import Architecture, TrainingSet, train_networks
+from setpoint.models.targets import check_targets
 
 
 class MultiTaskRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]

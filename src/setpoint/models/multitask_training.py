@@ -100,7 +100,9 @@ def _draw_inputs(design: Architecture, sets: Sequence[TrainingSet], features: in
                 layers=_first_layers(design, features, x.shape[1] - features, np.nanmean(y, axis=0), rng),
                 x=np.pad(x, padding).astype(np.float32),
                 y=np.pad(y, padding).astype(np.float32),
-                pretraining_batches=_batches(np.arange(len(x)), design.pretraining_epochs, pretraining_steps, size, rng),
+                pretraining_batches=_batches(
+                    np.arange(len(x)), design.pretraining_epochs, pretraining_steps, size, rng
+                ),
                 labelled_batches=_batches(labelled, design.epochs, labelled_steps, size, rng),
                 noise=design.noise * rng.standard_normal(noise_shape, dtype=np.float32),
             )

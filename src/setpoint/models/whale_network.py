@@ -12,9 +12,9 @@ from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from setpoint._numerics.arrays import Floats, Matrix, Vector
-from setpoint.models.targets import check_targets
 from setpoint._numerics.scaling import Scaler
 from setpoint.models.states import Network
+from setpoint.models.targets import check_targets
 from setpoint.search.box import Box
 from setpoint.search.optimising import optimise
 

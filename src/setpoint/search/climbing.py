@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint.search.optimising import Objective
 
 _MOST_ROUNDS = 40
@@ -59,9 +59,9 @@ def climb(
     return best
 
 
-def _moves_along_axes(sizes: list[int]) -> list[Matrix]:
+def _moves_along_axes(sizes: list[int]) -> list[Vector]:
     """Return moves of 1, 3, 9 and more steps either way along each axis, up to the first that spans it."""
-    moves = []
+    moves: list[Vector] = []
     for axis, size in zip(np.eye(len(sizes)), sizes, strict=True):
         stride = 1
         while stride < 3 * (size - 1):

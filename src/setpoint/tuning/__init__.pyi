@@ -1,4 +1,4 @@
-from .space import Range as Range
 from .estimator import TunedRegressor as TunedRegressor
-from .tuners import TUNERS as TUNERS
+from .space import Range as Range
 from .space import SearchSpace as SearchSpace
+from .tuners import TUNERS as TUNERS

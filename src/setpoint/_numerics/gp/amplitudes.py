@@ -55,6 +55,8 @@ def fit_amplitudes(kernels: Floats, y: Vector, prior: Vector) -> AmplitudeFit:
         return float(loss), gradient + z / _PRIOR_SD
 
     bounds = [(centre - 4 * _PRIOR_SD, centre + 4 * _PRIOR_SD) for centre in prior.tolist()]
-    best = minimize(loss_and_gradient, prior, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _MOST_STEPS}).x
+    best = minimize(
+        loss_and_gradient, prior, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _MOST_STEPS}
+    ).x
     white = whitener_at(best)
     return AmplitudeFit(np.exp(best) * gains, white.T @ (white @ y))

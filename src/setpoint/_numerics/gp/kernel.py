@@ -116,7 +116,8 @@ class Kernel:
 
     def __init__(self, basis: Basis, theta: Floats) -> None:
         self.basis = basis
-        self.hyperparameters = values = Hyperparameters.from_theta(theta, basis.factors)
+        values = Hyperparameters.from_theta(theta, basis.factors)
+        self.hyperparameters = values
 
         # Each amplitude is (b, 1, 1), to scale a stack of matrices.
         self._joint = values.joint[:, None]

@@ -1,10 +1,10 @@
 """Gradient boosting with oblivious trees, grown on residuals from histograms of binned columns.
 
-    leaf value = rate · Σ weight · residual / (Σ weight + ridge)
-    gain of a split = Σ over the leaves that it makes of (Σ residual)² / (count + ridge)
+leaf value = rate · Σ weight · residual / (Σ weight + ridge)
+gain of a split = Σ over the leaves that it makes of (Σ residual)² / (count + ridge)
 
-    bins       (columns, rows) the bin that each value falls in
-    question   column × number of bins + cut, which asks whether that column's bin is above the cut
+bins       (columns, rows) the bin that each value falls in
+question   column × number of bins + cut, which asks whether that column's bin is above the cut
 """
 
 import numpy as np
