@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.arrays import Labels, Matrix, Vector
 from setpoint._support.names import hint, match, name_key, plain, quote, split_unit
 from setpoint.data.roles.binding import Binding, with_grades
 from setpoint.data.tables.frames import table_from_frame
@@ -22,21 +22,27 @@ from setpoint.spec.space import Space
 
 
 def is_category(table: Table, column: str, factor: Factor) -> bool:
+    """Return whether a factor's column holds labels: as declared, or else as its cells suggest."""
     if factor.category or (factor.levels and isinstance(factor.levels[0], str)):
         return True
-    ranged = any(value is not None for value in (factor.low, factor.high, factor.step))
-    numeric = factor.levels or ranged or factor.scale == "log"
-    return not numeric and table.kind(column) in ("text", "date")
+    has_range = any(value is not None for value in (factor.low, factor.high, factor.step))
+    if has_range or factor.levels or factor.scale == "log":
+        return False
+    return table.kind(column) in ("text", "date")
 
 
 def code(table: Table, column: str, axis: Axis) -> Vector:
-    """The column as numbers: for a category, the position of each level. A level wins over a word for empty."""
+    """Return a factor's column as numbers: for a category, the position of each cell's level.
+
+    A word that usually means an empty cell, such as `None`, is a level if the axis has it.
+    """
     if not axis.labels:
         return _positive_numbers(table, column) if axis.is_log else table.numbers(column)
     codes = axis.encode(table.labels(column))
-    if (empty := np.isnan(codes)).any():
-        spelt = axis.encode(table.spellings(column)[empty])
-        codes[empty] = np.where(spelt >= 0, spelt, np.nan)
+    is_empty = np.isnan(codes)
+    if is_empty.any():
+        spelt = axis.encode(table.spellings(column)[is_empty])
+        codes[is_empty] = np.where(spelt >= 0, spelt, np.nan)
     if LevelIndex(axis.labels).depends_on_case:
         # The study tells `CO` from `Co`, even if this table alone gives no reason to.
         spelt = axis.encode(table.spellings(column))
@@ -46,81 +52,116 @@ def code(table: Table, column: str, axis: Axis) -> Vector:
 
 def _positive_numbers(table: Table, column: str) -> Vector:
     values = table.numbers(column)
-    if len(rows := np.flatnonzero(values <= 0)):
+    rows = np.flatnonzero(values <= 0)
+    if len(rows):
         complaint = "is not above 0, so it has no place on a log scale. Correct the cell, or use a linear scale."
         raise TableError(table.complaint(column, rows, complaint))
     return values
 
 
 def coded_rows(table: Table, binding: Binding, space: Space) -> Matrix:
+    """Return the table's settings as numbers, with a column for each axis of the space."""
     return np.column_stack([code(table, binding.columns[axis.name], axis) for axis in space.axes])
 
 
 def build_space(spec: Spec, table: Table, binding: Binding, grades: Grades | None = None) -> Space:
-    axes = {name: _axis(table, name, binding, grades if name in binding.graded else None) for name in binding.factors}
+    """Return the space of a study with runs, which give the ranges, levels and mixture that the spec does not."""
+    axes = {name: _axis(table, name, binding, grades) for name in binding.factors}
     if spec.mixture is None:
         amounts = [name for name, axis in axes.items() if not axis.labels and axis.role != "noise"]
         mixture = find_mixture({name: table.numbers(binding.columns[name]) for name in amounts})
     else:
-        mixture = _declared(spec.mixture, list(axes)) if spec.mixture else None
-    return _space(spec, axes, mixture, binding.block, _fused(grades, binding.graded, axes))
+        mixture = _declared_mixture(spec, list(axes))
+    return _assemble_space(spec, axes, mixture, binding.block, _materials(grades, binding.graded, axes))
 
 
 def declared_space(spec: Spec, grades: Grades | None) -> Space:
-    """The space of a study that has no runs yet."""
+    """Return the space of a study that has no runs yet."""
     if not spec.factors:
         raise SpecError(
             "The study has no factors. List them under [factors], such as speed = { low = 50, high = 300 }."
         )
-    axes, (factors, graded) = {}, with_grades(spec, lambda name: match(name, spec.factors) or name)
-    for name, factor in factors.items():
-        values = factor.levels or [value for value in (factor.given, factor.low) if value is not None]
-        if not factor.noise and (not values or (factor.low is not None and factor.high is None)):
+    factors, graded = with_grades(spec, lambda name: match(name, spec.factors) or name)
+    axes = {name: _declared_axis(name, factor) for name, factor in factors.items()}
+    return _assemble_space(spec, axes, _declared_mixture(spec, list(axes)), None, _materials(grades, graded, axes))
+
+
+def _declared_axis(name: str, factor: Factor) -> Axis:
+    is_text = False
+    if not factor.noise:
+        has_values = factor.levels or factor.given is not None or None not in (factor.low, factor.high)
+        if not has_values:
             raise SpecError(
                 f"Factor {quote(name)} has no range, and no runs to take one from. Give it low and high, or levels."
             )
-        text = not factor.noise and (factor.category or isinstance(_first_value(factor), str))
-        axes[name] = complete_axis(name, split_unit(name)[1], factor, np.empty(0, dtype=object if text else float))
-    mixture = _declared(spec.mixture, list(axes)) if spec.mixture else None
-    return _space(spec, axes, mixture, None, _fused(grades, graded, axes))
+        first_value = factor.levels[0] if factor.levels else without_percent(factor.given)
+        is_text = factor.category or isinstance(first_value, str)
+    _, unit = split_unit(name)
+    return complete_axis(name, unit, factor, np.empty(0, dtype=object if is_text else float))
 
 
-def _first_value(factor: Factor) -> float | str | None:
-    return factor.levels[0] if factor.levels else without_percent(factor.given)
+def _materials(grades: Grades | None, graded: tuple[str, ...], axes: dict[str, Axis]) -> Fused | None:
+    """Return the table of grades, tied to the factors that name one and knowing all of their levels."""
+    if not grades:
+        return None
+    labels: list[str] = []
+    for name in graded:
+        labels += axes[name].labels
+    return Fused(grades.with_levels(labels), graded)
 
 
-def _fused(grades: Grades | None, graded: tuple[str, ...], axes: dict[str, Axis]) -> Fused | None:
-    labels = [label for name in graded for label in axes[name].labels]
-    return Fused(grades.with_levels(labels), graded) if grades else None
-
-
-def _space(spec: Spec, axes: dict[str, Axis], mixture: Mixture | None, block: str | None, fused: Fused | None) -> Space:
+def _assemble_space(
+    spec: Spec, axes: dict[str, Axis], mixture: Mixture | None, block: str | None, materials: Fused | None
+) -> Space:
     if mixture:
-        axes |= {axis.name: axis for axis in share_step([axes[name] for name in mixture.factors], mixture.total)}
-    return Space(tuple(axes.values()), spec.derived, spec.constraints, mixture, block, fused)
+        parts = share_step([axes[name] for name in mixture.factors], mixture.total)
+        axes = axes | {axis.name: axis for axis in parts}
+    return Space(tuple(axes.values()), spec.derived, spec.constraints, mixture, block, materials)
 
 
 def _axis(table: Table, name: str, binding: Binding, grades: Grades | None) -> Axis:
-    column, factor = binding.columns[name], binding.factors[name]
-    cells = table.labels(column) if is_category(table, column, factor) else table.numbers(column)
+    column = binding.columns[name]
+    factor = binding.factors[name]
+    tested = _tested_values(table, column, factor)
+    if grades is not None and name in binding.graded:
+        return _axis_of_grades(table, name, column, factor, tested, grades)
+    if tested.dtype == object:
+        _, unit = split_unit(column)
+        return complete_axis(name, unit, factor, tested)
+    given = _read_as_cell(factor.given, table, column)
+    current = _read_as_cell(factor.current, table, column)
+    return complete_axis(name, table.unit(column), replace(factor, given=given, current=current), tested)
+
+
+def _tested_values(table: Table, column: str, factor: Factor) -> Vector | Labels:
+    """Return the factor's cells that are filled in."""
+    cells: Vector | Labels
     if factor.scale == "log":
         cells = _positive_numbers(table, column)
-    if not len(tested := cells[pd.notna(cells)]):
+    elif is_category(table, column, factor):
+        cells = table.labels(column)
+    else:
+        cells = table.numbers(column)
+    tested = cells[pd.notna(cells)]
+    if not len(tested):
         raise TableError(f"{table.name}: factor {quote(column)} is empty in every run. Fill it in, or leave it out.")
-    if grades is None:
-        if tested.dtype == object:
-            return complete_axis(name, split_unit(column)[1], factor, tested)
-        given, current = (_read_as_cell(value, table, column) for value in (factor.given, factor.current))
-        return complete_axis(name, table.unit(column), replace(factor, given=given, current=current), tested)
+    return tested
+
+
+def _axis_of_grades(
+    table: Table, name: str, column: str, factor: Factor, tested: Vector | Labels, grades: Grades
+) -> Axis:
+    """Return the axis of a factor that names material grades. All the spellings of one grade are one level."""
     stated = [plain(level) for level in (*(factor.levels or ()), factor.given, factor.current) if level is not None]
-    same = grades.aliases([*stated, *check_grades(table, column, grades.split)])
-    factor = replace(
-        factor,
-        levels=factor.levels and tuple(dict.fromkeys(same[plain(level)] for level in factor.levels)),
-        current=None if factor.current is None else same[plain(factor.current)],
-    )
-    axis = complete_axis(name, split_unit(column)[1], factor, np.array([same[t] for t in tested], object), graded=True)
-    return replace(axis, aliases={alias: label for alias, label in same.items() if alias != label})
+    level_of = grades.aliases([*stated, *check_grades(table, column, grades.split)])
+    if factor.levels:
+        factor = replace(factor, levels=tuple(dict.fromkeys(level_of[plain(level)] for level in factor.levels)))
+    if factor.current is not None:
+        factor = replace(factor, current=level_of[plain(factor.current)])
+    _, unit = split_unit(column)
+    tested_levels = np.array([level_of[spelling] for spelling in tested], dtype=object)
+    axis = complete_axis(name, unit, factor, tested_levels, graded=True)
+    return replace(axis, aliases={spelling: level for spelling, level in level_of.items() if spelling != level})
 
 
 def _read_as_cell(value: float | str | None, table: Table, column: str) -> float | str | None:
@@ -134,10 +175,14 @@ def _read_as_cell(value: float | str | None, table: Table, column: str) -> float
     return value
 
 
-def _declared(mixture: Mixture, factors: list[str]) -> Mixture:
+def _declared_mixture(spec: Spec, factors: list[str]) -> Mixture | None:
+    """Return the spec's mixture, if it states one, with its parts spelt as the factors are."""
+    if not spec.mixture:
+        return None
     parts = []
-    for name in mixture.factors:
-        if (found := match(name, factors)) is None:
+    for name in spec.mixture.factors:
+        factor = match(name, factors)
+        if factor is None:
             raise SpecError(f"The mixture names {quote(name)}, which is not a factor. {hint(name, factors)}")
-        parts.append(found)
-    return replace(mixture, factors=tuple(parts))
+        parts.append(factor)
+    return replace(spec.mixture, factors=tuple(parts))

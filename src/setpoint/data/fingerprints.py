@@ -9,39 +9,61 @@ from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 from setpoint._numerics.validation.folds import identify
 from setpoint.spec.space import Space
 
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+"""2⁶⁴ divided by the golden ratio, which mixes bits well. Model files hold the hashes, so the hash cannot change."""
+
+
+def _no_hashes() -> Indices:
+    return np.arange(0, dtype=np.uint64)
+
 
 @dataclass(frozen=True)
 class Seen:
-    """A number for each result with its dial setting, and for each setting that failed."""
+    """Fingerprints of the runs that a model learned from.
+
+    Attributes:
+        results: For each response, a hash of each result together with the values of the factors that were set.
+        failures: A hash of each setting that failed.
+    """
 
     results: dict[str, Indices] = field(default_factory=dict)
-    failures: Indices = field(default_factory=lambda: np.arange(0, dtype=np.uint64))
+    failures: Indices = field(default_factory=_no_hashes)
 
     @classmethod
     def of(cls, space: Space, x: Matrix, y: Mapping[str, Vector], failed: Matrix) -> "Seen":
-        results = {name: _numbers(space, x, values)[~np.isnan(values)] for name, values in y.items()}
-        return cls(results, _numbers(space, failed, np.zeros(len(failed))))
+        """Take the fingerprints of the runs at `x` with the results `y`, and of the settings that `failed`."""
+        results = {name: _hashes(space, x, values)[~np.isnan(values)] for name, values in y.items()}
+        return cls(results, _hashes(space, failed, np.zeros(len(failed))))
 
     def rows(self, space: Space, x: Matrix, y: Mapping[str, Vector], failed: Mask) -> Mask:
-        """Those that the model has seen. A match at only one setting is taken for a repeat that read the same."""
-        known = np.sum([~np.isnan(values) for values in y.values()], axis=0) > 0
+        """Return which of these runs the model has seen.
+
+        A match at only one setting is taken for a new repeat that happened to read the same.
+        """
+        is_seen = np.sum([~np.isnan(values) for values in y.values()], axis=0) > 0
         for name, values in y.items():
-            known &= np.isnan(values) | _among(_numbers(space, x, values), self.results.get(name, self.failures[:0]))
-        if len(np.unique(identify(x[known][:, space.where("set")]))) < 2:
+            is_seen &= np.isnan(values) | _matched(_hashes(space, x, values), self.results.get(name, _no_hashes()))
+        seen_settings = identify(x[is_seen][:, space.where("set")])
+        if len(np.unique(seen_settings)) < 2:
             return np.zeros(len(x), dtype=bool)
-        known[failed] = _among(_numbers(space, x[failed], np.zeros(failed.sum())), self.failures)
-        return known
+        is_seen[failed] = _matched(_hashes(space, x[failed], np.zeros(failed.sum())), self.failures)
+        return is_seen
 
 
-def _numbers(space: Space, x: Matrix, y: Vector) -> Indices:
-    values, total = np.column_stack([x[:, space.where("set")], y]), np.zeros(len(x), dtype=np.uint64)
-    for column in np.where(np.isnan(values), np.inf, values + 0.0).T.copy().view(np.uint64):
-        total = (total ^ (total >> 29) ^ column ^ (column >> 32)) * np.uint64(0x9E3779B97F4A7C15)
-    return total
+def _hashes(space: Space, x: Matrix, y: Vector) -> Indices:
+    """Return a 64-bit hash of each run's settable factors and its result."""
+    values = np.column_stack([x[:, space.where("set")], y])
+    values = np.where(np.isnan(values), np.inf, values + 0.0)  # one pattern of bits for every NaN, and for -0 and 0
+    hashes = np.zeros(len(x), dtype=np.uint64)
+    for bits in values.T.copy().view(np.uint64):
+        hashes = (hashes ^ (hashes >> 29) ^ bits ^ (bits >> 32)) * _MULTIPLIER
+    return hashes
 
 
-def _among(numbers: Indices, seen: Indices) -> Mask:
-    """Each of the `seen` accounts for one of the numbers only."""
-    order, seen = np.argsort(numbers, kind="stable"), np.sort(seen)
-    earlier = np.argsort(order) - np.searchsorted(numbers[order], numbers)
-    return earlier < np.searchsorted(seen, numbers, "right") - np.searchsorted(seen, numbers)
+def _matched(hashes: Indices, seen: Indices) -> Mask:
+    """Return which hashes were seen. One that was seen k times matches only its first k occurrences."""
+    order = np.argsort(hashes, kind="stable")
+    earlier_occurrences = np.argsort(order) - np.searchsorted(hashes[order], hashes)
+    seen = np.sort(seen)
+    times_seen = np.searchsorted(seen, hashes, "right") - np.searchsorted(seen, hashes)
+    return earlier_occurrences < times_seen

@@ -21,54 +21,92 @@ from setpoint.data.tables.reading import read_table
 from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import is_unit, same_unit
 from setpoint.errors import TableError
+from setpoint.messages import Note
 from setpoint.spec.axis import Axis
 from setpoint.spec.space import Space
 
 Rows = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | PathLike[str]
+"""Rows as a caller may give them: a DataFrame, one dictionary, a list of dictionaries, or a table's path."""
 
-_MISSPELT = 0.92  # a spare column this like a given or noise factor is not passed over
+_MISSPELT = 0.92
+"""A spare column whose name is this like that of an absent given or noise factor is refused as a misspelling."""
+
 _ALIKE = 0.8
+"""A spare column whose name is this like that of an absent column gets a warning."""
+
 _PREDICTION_SUFFIXES = ("_predicted", "_low", "_high")
+"""The endings of the columns that `predict` adds."""
+
+_ONE_SETTING = "The setting"
+"""What messages call a single dictionary, where they would name a table."""
 
 
-def read_settings(path: Path, space: Space, **options: str | None) -> Table:
-    """The table, from the sheet that has the factors. `options` are those of `read_table`."""
+def read_settings(
+    path: Path, space: Space, *, sheet: str | None = None, encoding: str | None = None, decimal: str | None = None
+) -> Table:
+    """Read a table of settings. Of a workbook it takes, unless told otherwise, the sheet that has the factors."""
+    factors = [split_unit(space.names[j])[0] for j in space.where("set")]
     with progress("Reading the table"):
-        return read_table(path, wanted=[split_unit(space.names[j])[0] for j in space.where("set")], **options)
+        return read_table(path, wanted=factors, sheet=sheet, encoding=encoding, decimal=decimal)
 
 
-def table_of(rows: "Rows | Table", space: Space, **reading: str | None) -> Table:
+def table_of(
+    rows: "Rows | Table",
+    space: Space,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+) -> Table:
+    """Return the rows as a table, however they were given. The keywords say how to read a file."""
     if isinstance(rows, Table):
         return rows
     if isinstance(rows, str | PathLike):
-        return read_settings(Path(rows), space, **reading)
+        return read_settings(Path(rows), space, sheet=sheet, encoding=encoding, decimal=decimal)
     return table_from_frame(pd.DataFrame([rows] if isinstance(rows, Mapping) else rows))
 
 
 def with_new_grades(space: Space, rows: Table | Mapping[str, object]) -> Space:
-    """With further levels for the designations that no run had. They are known by their properties."""
-    if (fused := space.materials) is None:
+    """Return the space with a level for each material grade in the rows that no run had.
+
+    Such a grade is known by its properties. If there is none, this is the very same space.
+    """
+    if space.materials is None:
         return space
-    axes, columns = list(space.axes), rows.columns if isinstance(rows, Table) else list(rows)
-    for j in map(space.names.index, fused.factors):
-        column = _find_column(axes[j], columns, rows.name if isinstance(rows, Table) else "The setting")
-        if column and (isinstance(rows, Table) or rows[column] not in axes[j].labels):
-            axis, stated = axes[j], check_grades(table_of(rows, space), column, fused.grades.describe)
-            same = fused.grades.aliases([*axis.labels, *stated])
-            aliases = axis.aliases | {alias: label for alias, label in same.items() if alias != label}
-            axes[j] = replace(axis, labels=tuple(dict.fromkeys([*axis.labels, *same.values()])), aliases=aliases)
+    grades = space.materials.grades
+    columns = rows.columns if isinstance(rows, Table) else list(rows)
+    place = rows.name if isinstance(rows, Table) else _ONE_SETTING
+    axes = list(space.axes)
+    for name in space.materials.factors:
+        j = space.names.index(name)
+        axis = axes[j]
+        column = _find_column(axis, columns, place)
+        if not column or (not isinstance(rows, Table) and rows[column] in axis.labels):
+            continue
+        stated = check_grades(table_of(rows, space), column, grades.describe)
+        level_of = grades.aliases([*axis.labels, *stated])
+        labels = tuple(dict.fromkeys([*axis.labels, *level_of.values()]))
+        aliases = axis.aliases | {spelling: level for spelling, level in level_of.items() if spelling != level}
+        axes[j] = replace(axis, labels=labels, aliases=aliases)
     return space if tuple(axes) == space.axes else replace(space, axes=tuple(axes))
 
 
 def settings_from(table: Table, space: Space) -> tuple[Matrix, list[int]]:
-    """The coded settings, and the noise columns that the table lacks."""
-    return _coded(space, table.columns, len(table), lambda axis, column: _code(table, column, axis), table.name)
+    """Return the table's coded settings, and the positions of the noise factors that it lacks."""
+
+    def read(axis: Axis, column: str) -> Vector:
+        return _code(table, column, axis)
+
+    return _coded_settings(space, table.columns, len(table), read, table.name)
 
 
 def setting_from(
     values: Mapping[str, object], space: Space, as_learned: Callable[[Table], Table] = lambda table: table
 ) -> tuple[Matrix, list[int]]:
-    """Code one dictionary. Anything but plain numbers and levels is read as a cell, through `as_learned`."""
+    """Return one dictionary as a coded row, and the positions of the noise factors that it lacks.
+
+    Anything but plain numbers and levels is read as a cell of a table, which is passed through `as_learned`.
+    """
 
     def read(axis: Axis, name: str) -> Vector | float:
         value = values[name]
@@ -78,10 +116,11 @@ def setting_from(
             return value
         return _code(as_learned(table_of({name: value}, space)), name, axis)
 
-    return _coded(space, list(values), 1, read, "The setting")
+    return _coded_settings(space, list(values), 1, read, _ONE_SETTING)
 
 
 def _code(table: Table, column: str, axis: Axis) -> Vector:
+    """Return a factor's column as numbers, refusing any that are not in the model's unit."""
     if not axis.labels:
         values = table.numbers(column)
         _check_cell_unit(table, column, axis)
@@ -96,52 +135,68 @@ def _code(table: Table, column: str, axis: Axis) -> Vector:
     return codes
 
 
-def _coded(
+def _coded_settings(
     space: Space, columns: Sequence[str], size: int, read: Callable[[Axis, str], Vector | float], place: str
 ) -> tuple[Matrix, list[int]]:
-    settings, absent = np.zeros((size, len(space.axes))), []
-    found = [_find_column(axis, columns, place) for axis in space.axes]
-    spare = [column for column in columns if column not in found]
-    for j, (axis, column) in enumerate(zip(space.axes, found, strict=True)):
-        bare = split_unit(axis.name)[0]
+    """Code `size` rows, by calling `read` with each axis and the one of the `columns` that holds it."""
+    settings = np.zeros((size, len(space.axes)))
+    absent_noise = []
+    factor_columns, spare = _sort_columns(space, columns, place)
+    for j, (axis, column) in enumerate(zip(space.axes, factor_columns, strict=True)):
         if column:
             settings[:, j] = read(axis, column)
-        elif axis.role == "set" or (spare and nearest(bare, spare, _MISSPELT)):
-            advice = hint(bare, spare) if spare else "Add it."
-            raise TableError(f"{place} has no column {quote(axis.name)}, a factor of the model. {advice}")
-        elif axis.role == "noise":
-            absent.append(j)
+        else:
+            _check_may_be_absent(axis, spare, place)
+            if axis.role == "noise":
+                absent_noise.append(j)
         if axis.role == "given":
-            settings[np.isnan(settings[:, j]) | (column is None), j] = axis.levels[0]
-    return settings, absent
+            unstated = np.isnan(settings[:, j]) if column else slice(None)
+            settings[unstated, j] = axis.levels[0]
+    return settings, absent_noise
 
 
-def setting_warnings(table: Table, space: Space) -> list[str]:
+def _sort_columns(space: Space, columns: Sequence[str], place: str) -> tuple[list[str | None], list[str]]:
+    """Return the column of each axis, which is None if it has none, and the columns that are left over."""
+    factor_columns = [_find_column(axis, columns, place) for axis in space.axes]
+    return factor_columns, [column for column in columns if column not in factor_columns]
+
+
+def _check_may_be_absent(axis: Axis, spare: list[str], place: str) -> None:
+    """Refuse rows that lack a settable factor, or that seem to have misspelt another."""
+    bare, _ = split_unit(axis.name)
+    if axis.role == "set" or (spare and nearest(bare, spare, _MISSPELT)):
+        advice = hint(bare, spare) if spare else "Add it."
+        raise TableError(f"{place} has no column {quote(axis.name)}, a factor of the model. {advice}")
+
+
+def setting_warnings(table: Table, space: Space) -> list[Note]:
     """Name the empty cells that are filled in, and the columns that look like a factor which the table lacks."""
-    found = [_find_column(axis, table.columns, table.name) for axis in space.axes]
-    spare = [column for column in table.columns if column not in found]
+    factor_columns, spare = _sort_columns(space, table.columns, table.name)
     warnings = []
-    for axis, column in zip(space.axes, found, strict=True):
+    for axis, column in zip(space.axes, factor_columns, strict=True):
         if column is None:
             if alike := columns_like(axis.name, spare):
-                warnings.append(
+                text = (
                     f"{table.name} has no column {quote(axis.name)}, and {listing(alike, 'or')} is not used for it. "
                     "If it is that factor, give it that name."
+                )
+                warnings.append(
+                    Note(text, code="column-like-absent-factor", severity="check", factor=axis.name, columns=alike)
                 )
             continue
         empty = np.flatnonzero(np.isnan(_code(table, column, axis)))
         if len(empty):
             stand_in = "its given value" if axis.role == "given" else "a typical value of the earlier runs"
-            warnings.append(
-                f"{quote(column)} is empty in {table.rows_text(empty)}, so {stand_in} is assumed. Fill it in."
-            )
+            text = f"{quote(column)} is empty in {table.rows_text(empty)}, so {stand_in} is assumed. Fill it in."
+            rows = table.row_numbers(empty)
+            warnings.append(Note(text, code="empty-setting-assumed", severity="check", column=column, rows=rows))
     return warnings
 
 
 def spare_columns(table: Table, space: Space) -> list[str]:
     """Return the columns that are neither factors of the model nor predictions."""
-    found = [_find_column(axis, table.columns, table.name) for axis in space.axes]
-    return [column for column in table.columns if column not in found and not column.endswith(_PREDICTION_SUFFIXES)]
+    _, spare = _sort_columns(space, table.columns, table.name)
+    return [column for column in spare if not column.endswith(_PREDICTION_SUFFIXES)]
 
 
 def columns_like(name: str, columns: Sequence[str]) -> list[str]:
@@ -165,6 +220,7 @@ def measured_column(response: str, unit: str, table: Table) -> str | None:
 
 
 def _find_column(axis: Axis, columns: Sequence[str], place: str) -> str | None:
+    """Return the column that holds this axis, if any does. One whose header states another unit is refused."""
     if axis.name in columns:
         return axis.name
     bare = split_unit(axis.name)[0]

@@ -1,7 +1,11 @@
 """Widening a model's own intervals until they hold its held-out runs.
 
 A run's miss is its held-out error as a share of its interval's half-width: 1 lies on the edge. Intervals are only ever
-widened, since a few lucky runs are no reason for confidence.
+widened, since a few lucky runs are no reason for confidence:
+
+    widening = max(1, the ⌊0.95 n⌋-th smallest of the n misses)
+
+`misses`, `errors` and `settings` each have one entry for each held-out run.
 """
 
 import numpy as np
@@ -10,32 +14,43 @@ from setpoint._numerics.arrays import Indices, Mask, Vector
 from setpoint.errors import SpecError
 
 LEVEL = 0.95
+"""The level at which intervals are calibrated, and at which they are given by default."""
 
-_SMALL_SAMPLE = 3.0  # a variance from n errors grows by this ÷ n, much as Student's t has it
+_SMALL_SAMPLE = 3.0
+"""A variance from n settings grows by the share this ÷ n, much as Student's t has it."""
 
 
 def check_level(level: float, name: str = "level") -> None:
+    """Refuse a level, or another probability of this name, that does not lie between 0 and 1."""
     if not 0 < level < 1:
         raise SpecError(f"{name} is {level:g}, but must lie between 0 and 1, such as 0.95.")
 
 
 def _rank(size: Indices) -> Indices:
-    """The position, among this many sorted misses, of the one that the interval must reach."""
+    """Return the position, among this many sorted misses, of the one that the interval must reach."""
     return np.maximum(np.floor(LEVEL * size + 1e-9).astype(int) - 1, 0)
 
 
 def widening(misses: Vector) -> float:
-    return max(1.0, float(np.sort(misses)[_rank(np.array(len(misses)))]))
+    """Return the factor, 1 or more, by which intervals must grow to hold the usual share of these runs."""
+    position = _rank(np.array(len(misses)))
+    return max(1.0, float(np.sort(misses)[position]))
 
 
 def covered(misses: Vector, settings: Indices) -> Mask:
-    """Whether each run lies inside an interval widened without it or any repeat of it."""
+    """Return whether each run lies inside an interval that was widened without it or any repeat of it.
+
+    It does if few enough misses at the other settings are smaller than its own, so no widening is worked out.
+    """
     _, setting, repeats = np.unique(settings, return_inverse=True, return_counts=True)
     smaller = np.searchsorted(np.sort(misses), misses)
+    # Sorted by setting and then by miss, a run's place within its setting counts the smaller misses there.
     keys = setting * len(misses) + smaller
-    own_smaller = np.searchsorted(np.sort(keys), keys) - (repeats.cumsum() - repeats)[setting]
-    others = len(misses) - repeats[setting]
-    return (misses <= 1) | ((others > 0) & (smaller - own_smaller <= _rank(others)))
+    setting_starts = repeats.cumsum() - repeats
+    smaller_at_own_setting = np.searchsorted(np.sort(keys), keys) - setting_starts[setting]
+    runs_elsewhere = len(misses) - repeats[setting]
+    is_reached = (runs_elsewhere > 0) & (smaller - smaller_at_own_setting <= _rank(runs_elsewhere))
+    return (misses <= 1) | is_reached
 
 
 def _worst_setting_once(misses: Vector, settings: Indices) -> Mask:
@@ -54,7 +69,8 @@ def widening_for_repeats(misses: Vector, settings: Indices) -> float:
 
 def covered_for_repeats(misses: Vector, settings: Indices) -> Mask:
     """Return whether each run lies inside an interval from `widening_for_repeats` of the other settings."""
-    counted, inside = _worst_setting_once(misses, settings), misses <= 1
+    counted = _worst_setting_once(misses, settings)
+    inside = misses <= 1
     inside[counted] = covered(misses[counted], settings[counted])
     is_worst = settings == settings[misses.argmax()]
     if not is_worst.all():
@@ -63,11 +79,13 @@ def covered_for_repeats(misses: Vector, settings: Indices) -> Mask:
 
 
 def scatter(errors: Vector, settings: Indices) -> tuple[float, Vector]:
-    """The variance of one new run for a model that has no idea of its own, from its held-out errors.
+    """Estimate the variance of one new run from held-out errors, for a model that has no idea of its own.
 
-    Also the same for each of those runs, from the errors at the other settings only.
+    Returns:
+        That variance; and the same for each of the runs, from the errors at the other settings only.
     """
     _, setting, repeats = np.unique(settings, return_inverse=True, return_counts=True)
-    squares = np.bincount(setting, errors**2) * (1 + _SMALL_SAMPLE / len(repeats))
-    others = (squares.sum() - squares).clip(0) / np.maximum(len(errors) - repeats, 1)
-    return float(squares.sum() / len(errors)), others[setting]
+    sums_of_squares = np.bincount(setting, errors**2) * (1 + _SMALL_SAMPLE / len(repeats))
+    total = sums_of_squares.sum()
+    without_own_setting = (total - sums_of_squares).clip(0) / np.maximum(len(errors) - repeats, 1)
+    return float(total / len(errors)), without_own_setting[setting]

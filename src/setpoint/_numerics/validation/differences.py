@@ -1,39 +1,70 @@
-"""Whether one model's held-out errors are smaller than another's by more than chance."""
+"""Whether one model's held-out errors are smaller than another's by more than chance.
 
-from typing import Literal
+    losses, gains   (models, units)   a unit is independent of the others, such as a setting or a lot
+
+A gain is the reference's loss less the model's. If neither were better, each unit's gain would be as likely with the
+opposite sign. So t = Σ gain / √(Σ gain²) is compared with its values when the signs are flipped at random.
+"""
+
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
 
 SIGNIFICANCE = 0.05
+"""The p-value below which a difference or an effect counts as real."""
 
 Standing = Literal["better", "within noise", "worse", ""]
+"""How a model compares with a reference. The reference's own standing is empty."""
 
 _FLIPS = 2000
+"""The number of random choices of signs."""
+
 _MOST_UNITS = 2000
+"""More units than this are added up in runs of neighbours, which bounds the cost."""
 
 
-def chances(gains: Matrix, rng: np.random.Generator) -> tuple[Vector, Vector]:
-    """For each row of gains, the chance of a mean gain that large if there were none: alone, and as the best of all.
+class PValues(NamedTuple):
+    """For each model, the chance of so large a gain if there were none: taken alone, and as the best of them all."""
 
-    A column is an independent unit, such as a setting. Its sign is flipped at random, in every row at once, so the
-    second chance allows for the many rows and for their being alike (the max-T test of Westfall and Young).
+    alone: Vector
+    among_all: Vector
+
+
+def chances(gains: Matrix, rng: np.random.Generator) -> PValues:
+    """Return the p-values of each row's mean gain.
+
+    A unit's sign is flipped in every row at once, so the second p-value allows for the many rows and for their being
+    alike (the max-T test of Westfall and Young).
     """
-    pooled = np.add.reduceat(gains, np.arange(0, gains.shape[1], gains.shape[1] // _MOST_UNITS + 1), axis=1)
-    scaled = pooled / np.abs(pooled).max(axis=1, keepdims=True).clip(1e-300)
+    units = gains.shape[1]
+    pooled = np.add.reduceat(gains, np.arange(0, units, units // _MOST_UNITS + 1), axis=1)
+    scaled = pooled / np.abs(pooled).max(axis=1, keepdims=True).clip(1e-300)  # so that no square overflows
     scaled /= np.linalg.norm(scaled, axis=1, keepdims=True).clip(1e-300)
-    observed = scaled.sum(axis=1, keepdims=True) - 1e-9
+    observed = scaled.sum(axis=1, keepdims=True) - 1e-9  # a tie counts as reached, whatever the rounding
     flipped = scaled @ rng.choice([-1.0, 1.0], (scaled.shape[1], _FLIPS))
-    alone, among_all = ((1 + (f >= observed).sum(axis=1)) / (1 + _FLIPS) for f in (flipped, flipped.max(axis=0)))
-    return alone, among_all
+
+    def p_values(by_chance: Matrix) -> Vector:
+        return (1 + (by_chance >= observed).sum(axis=1)) / (1 + _FLIPS)
+
+    return PValues(alone=p_values(flipped), among_all=p_values(flipped.max(axis=0)))
 
 
 def standings(losses: Matrix, reference: int, rng: np.random.Generator) -> list[Standing]:
-    """Of each row against the reference. Among many some lead by luck, so being better allows for their number."""
+    """Return each row's standing against the reference row.
+
+    Among many models some lead by luck, so being better allows for their number.
+    """
     gains = losses[reference] - losses
-    better, worse = chances(gains, rng)[1] < SIGNIFICANCE, chances(-gains, rng)[0] < SIGNIFICANCE
-    return [
-        "" if i == reference else "better" if better[i] else "worse" if worse[i] else "within noise"
-        for i in range(len(losses))
-    ]
+    is_better = chances(gains, rng).among_all < SIGNIFICANCE
+    is_worse = chances(-gains, rng).alone < SIGNIFICANCE
+
+    def standing(row: int) -> Standing:
+        if row == reference:
+            return ""
+        if is_better[row]:
+            return "better"
+        return "worse" if is_worse[row] else "within noise"
+
+    return [standing(row) for row in range(len(losses))]

@@ -1,4 +1,9 @@
-"""Splitting runs so that a held-out run shares neither its setting nor its group with any training run."""
+"""Splitting runs so that a held-out run shares neither its setting nor its group with any training run.
+
+settings   (runs,)          a number for each run's setting
+groups     (runs,) or None  a number for each run's group, such as its lot
+times      (runs,) or None  when each run of a production log was made
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,30 +13,51 @@ import numpy as np
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 
 _MOST_SETTINGS_SINGLY = 60
+"""Up to this many settings are left out one at a time."""
+
 _MOST_GROUPS_SINGLY = 20
-_LARGE = 250  # points
+"""Up to this many groups are left out one at a time."""
+
+_MOST_POINTS_OF_SMALL_FIT = 250
+"""A fit to more distinct rows of inputs than this is costly, and gets fewer folds."""
+
 _PERIODS = 6
+"""The number of periods into which a log is cut by default."""
+
+_LEAST_KEPT = 0.75
+"""The share of a fold's training runs that should remain when those at a held-out setting are dropped."""
+
 _SETTING_FOLDS = 5
+"""Where fewer would remain, the held-out runs are split by setting into this many parts."""
 
 
 class Fold(NamedTuple):
+    """The positions of the runs to learn from, and of those to hold out."""
+
     train: Indices
     test: Indices
 
 
 class Plan(NamedTuple):
+    """The folds of a validation, and the words for how they were made, such as "leaving one setting out"."""
+
     folds: list[Fold]
     method: str
 
 
 def identify(rows: Matrix) -> Indices:
-    """A number for each distinct row, in sorted order, so that it does not depend on the order of the rows."""
+    """Return a number for each row, which equal rows share. An empty cell equals an empty cell.
+
+    The numbers count from 0 in sorted order, so they do not depend on the order of the rows.
+    """
     if not rows.size:
         return np.zeros(len(rows), dtype=np.intp)
     rows = np.where(np.isnan(rows), np.inf, rows)
     order = np.lexsort(rows.T[::-1])
+    sorted_rows = rows[order]
+    differs_from_previous = (sorted_rows[1:] != sorted_rows[:-1]).any(axis=1)
     numbers = np.empty(len(rows), dtype=np.intp)
-    numbers[order] = np.concatenate([[0], (rows[order][1:] != rows[order][:-1]).any(axis=1).cumsum()])
+    numbers[order] = np.concatenate([[0], differs_from_previous.cumsum()])
     return numbers
 
 
@@ -43,71 +69,87 @@ def plan_folds(
     rng: np.random.Generator,
     folds: int | None = None,
 ) -> Plan:
-    """Forward in time for a log, by group where one is declared, and otherwise by setting.
+    """Split the runs forward in time for a log, by group where there are groups, and otherwise by setting.
 
     Unless the number of `folds` is stated it follows from `points`, the distinct rows of inputs that a fit works on.
     """
-    count = folds or few_folds(points)
     if times is not None:
-        blocks = list(_forward(times, folds + 1 if folds else _PERIODS))
+        splits = list(_forward_in_time(times, periods=folds + 1 if folds else _PERIODS))
         method = "predicting each period from the earlier ones"
     else:
-        labels, noun, singly = settings, "setting", _MOST_SETTINGS_SINGLY
-        if groups is not None:
-            labels, noun, singly = groups, "group", _MOST_GROUPS_SINGLY
-        size = len(np.unique(labels))
-        count = size if size <= singly and points <= _LARGE and not folds else min(count, size)
-        blocks = [(~test, test) for test in _deal(labels, count, rng)]
-        method = f"leaving one {noun} out" if count == size else f"{count} folds of whole {noun}s"
-    found = [fold for train, test in blocks for fold in _purge(train, test, settings, groups, rng)]
-    return Plan([fold for fold in found if len(fold.train) and len(fold.test)], method)
+        labels = settings if groups is None else groups
+        noun = "setting" if groups is None else "group"
+        most_singly = _MOST_SETTINGS_SINGLY if groups is None else _MOST_GROUPS_SINGLY
+        label_count = len(np.unique(labels))
+        fold_count = min(folds or few_folds(points), label_count)
+        if not folds and label_count <= most_singly and points <= _MOST_POINTS_OF_SMALL_FIT:
+            fold_count = label_count
+        splits = [(~test, test) for test in _random_parts(labels, fold_count, rng)]
+        method = f"leaving one {noun} out" if fold_count == label_count else f"{fold_count} folds of whole {noun}s"
+    purged: list[Fold] = []
+    for train, test in splits:
+        purged += _purged_folds(train, test, settings, groups, rng)
+    return Plan([fold for fold in purged if len(fold.train) and len(fold.test)], method)
 
 
 def single_split(
     settings: Indices, groups: Indices | None, times: Vector | None, share: float, rng: np.random.Generator
 ) -> Mask:
-    """The runs to hold out: the latest of a log, and otherwise a random `share` of the groups or settings."""
+    """Return the runs to hold out: the latest of a log, and otherwise a random `share` of the groups or settings."""
     if times is not None:
         return times >= np.nanquantile(times, 1 - share, method="higher")
-    distinct, inverse = np.unique(settings if groups is None else groups, return_inverse=True)
-    return rng.permutation(len(distinct))[inverse] < max(round(share * len(distinct)), 1)
+    distinct, label_of_run = np.unique(settings if groups is None else groups, return_inverse=True)
+    held_out_count = max(round(share * len(distinct)), 1)
+    return rng.permutation(len(distinct))[label_of_run] < held_out_count
 
 
 def apart_from(test: Mask, settings: Indices, groups: Indices | None) -> Mask:
-    """The runs that share neither setting nor group with a held-out one."""
-    return ~np.any([np.isin(labels, labels[test]) for labels in (settings, groups) if labels is not None], axis=0)
+    """Return the runs that share neither setting nor group with a held-out one."""
+    is_apart = ~_shares_label(test, settings)
+    if groups is not None:
+        is_apart &= ~_shares_label(test, groups)
+    return is_apart
 
 
 def few_folds(points: int) -> int:
-    """The number of folds where leaving one out would cost too much."""
-    return 10 if points <= _LARGE else 5
+    """Return the number of folds to use where leaving one out would cost too much."""
+    return 10 if points <= _MOST_POINTS_OF_SMALL_FIT else 5
 
 
-def _deal(labels: Indices, count: int, rng: np.random.Generator) -> list[Mask]:
-    distinct, inverse = np.unique(labels, return_inverse=True)
-    hands = rng.permutation(len(distinct))[inverse] % count
-    return [hands == hand for hand in range(min(count, len(distinct)))]
+def _shares_label(test: Mask, labels: Indices) -> Mask:
+    return np.isin(labels, labels[test])
 
 
-def _forward(times: Vector, periods: int) -> Iterator[tuple[Mask, Mask]]:
-    """The first period only trains. Runs with one time stamp stay together; undated runs are left out."""
+def _random_parts(labels: Indices, count: int, rng: np.random.Generator) -> list[Mask]:
+    """Deal the distinct labels evenly into at most `count` parts, and return the runs of each part."""
+    distinct, label_of_run = np.unique(labels, return_inverse=True)
+    part_of_run = rng.permutation(len(distinct))[label_of_run] % count
+    return [part_of_run == part for part in range(min(count, len(distinct)))]
+
+
+def _forward_in_time(times: Vector, periods: int) -> Iterator[tuple[Mask, Mask]]:
+    """Yield the runs before each period but the first, and the runs in it.
+
+    Runs with one time stamp stay together, and undated runs are left out.
+    """
     ordered = np.sort(times[~np.isnan(times)])
-    cuts = np.unique(ordered[len(ordered) * np.arange(1, periods) // periods])
-    for start, stop in zip(cuts, [*cuts[1:], np.inf], strict=True):
+    starts = np.unique(ordered[len(ordered) * np.arange(1, periods) // periods])
+    for start, stop in zip(starts, [*starts[1:], np.inf], strict=True):
         yield times < start, (times >= start) & (times < stop)
 
 
-def _purge(
+def _purged_folds(
     train: Mask, test: Mask, settings: Indices, groups: Indices | None, rng: np.random.Generator
 ) -> Iterator[Fold]:
-    """Drop training runs that share a setting or group with the test.
+    """Drop the training runs that share a setting or group with a held-out run.
 
     Where every group or period repeats the same settings that would drop most, so the test is split by setting first.
     """
     if groups is not None:
-        train = train & apart_from(test, groups, None)
-    parts = [test]
-    if (train & apart_from(test, settings, None)).sum() < 0.75 * train.sum():
-        parts = [test & hand for hand in _deal(settings, _SETTING_FOLDS, rng)]
-    for part in parts:
-        yield Fold(np.flatnonzero(train & apart_from(part, settings, None)), np.flatnonzero(part))
+        train = train & ~_shares_label(test, groups)
+    tests = [test]
+    remaining = train & ~_shares_label(test, settings)
+    if remaining.sum() < _LEAST_KEPT * train.sum():
+        tests = [test & part for part in _random_parts(settings, _SETTING_FOLDS, rng)]
+    for part in tests:
+        yield Fold(np.flatnonzero(train & ~_shares_label(part, settings)), np.flatnonzero(part))

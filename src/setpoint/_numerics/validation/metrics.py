@@ -7,11 +7,13 @@ from setpoint._numerics.validation.scores import q2
 
 
 def metrics(measured: Vector, predicted: Vector) -> dict[str, float]:
-    """AARD is the mean of |error ÷ measured|; MAPE is that in percent, and PAP is 1 − AARD.
+    """Return the errors of the predictions by every measure that the papers use.
 
-    Those three are NaN if a measured value is zero, as R² and explained variance are if all are the same.
+    AARD is the mean of |error ÷ measured|; MAPE is that in percent, and PAP is 1 − AARD. Those three are NaN if a
+    measured value is zero, as R² and explained variance are if all are the same.
     """
-    errors, varies = predicted - measured, np.ptp(measured) > 0
+    errors = predicted - measured
+    varies = np.ptp(measured) > 0
     aard = float(np.mean(np.abs(errors / measured))) if measured.all() else np.nan
     return {
         "mae": float(np.mean(np.abs(errors))),
@@ -26,7 +28,10 @@ def metrics(measured: Vector, predicted: Vector) -> dict[str, float]:
 
 
 def description(values: Vector) -> dict[str, float]:
-    """The standard deviation, skewness and excess kurtosis are those of the values themselves, uncorrected."""
+    """Return the summary statistics by which the papers describe a training or a test set.
+
+    The standard deviation, skewness and excess kurtosis are those of the values themselves, uncorrected.
+    """
     low, q1, median, q3, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist()
     z = (values - values.mean()) / values.std() if high > low else np.full(len(values), np.nan)
     return {

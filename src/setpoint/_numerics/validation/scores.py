@@ -1,52 +1,76 @@
-"""Scores of pooled held-out predictions."""
+"""Scores of pooled held-out predictions.
+
+    Q² = 1 − Σ (measured − predicted)² / Σ (measured − mean of measured)²
+
+Every vector has one entry for each run, or for each setting.
+"""
 
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
 
+_FEWEST_FREE_STRETCHES = 5
+"""Drift is tested only if this many stretches of runs are left beyond those that the factors use up."""
+
+_LEAST_SPREAD_LEFT = 0.2
+"""If the factors leave less than this share of the spread of the order or the residuals, drift cannot be told."""
+
+_DRIFT_Z = 2.9
+"""The value of Fisher's z beyond which drift is not chance: p is about 0.004, on both sides together."""
+
+_LEAST_CORRELATION = 0.2
+"""A weaker drift is not worth a warning, however many runs prove it."""
+
 
 def means_by(labels: Indices, values: Vector) -> Vector:
-    """The mean for each distinct label, in sorted order."""
+    """Return the mean for each distinct label, in sorted order."""
     _, inverse = np.unique(labels, return_inverse=True)
     return np.bincount(inverse, values) / np.bincount(inverse)
 
 
 def filled_means_by(labels: Indices, values: Vector) -> Vector:
-    """The mean of the values that are not NaN, for each of the labels 0, 1, 2 and so on."""
+    """Return the mean of the values that are not NaN, for each of the labels 0, 1, 2 and so on."""
     filled = np.bincount(labels, ~np.isnan(values))
     return np.bincount(labels, np.nan_to_num(values)) / np.where(filled > 0, filled, np.nan)
 
 
 def q2(measured: Vector, predicted: Vector) -> float:
-    """1 − PRESS / SST."""
+    """Return the share of the variation that is predicted, or 0 if there is no variation."""
     total = np.sum((measured - measured.mean()) ** 2)
     return float(1 - np.sum((measured - predicted) ** 2) / total) if total > 0 else 0.0
 
 
 def noise_q2(size: int) -> float:
-    """The Q² that the default model stays below on 95% of pure-noise tables with this many settings.
+    """Return the Q² that the default model stays below on 95% of pure-noise tables with this many settings.
 
-    A curve that follows the simulated quantiles roughly; `benchmarks/verdicts.py` prints both.
+    It is a curve that follows the simulated quantiles roughly; `benchmarks/verdicts.py` prints both.
     """
     return min(0.5, 3.0 / size)
 
 
 def drift(order: Vector, residuals: Vector, x: Matrix, settings: Indices) -> int:
-    """1 or −1 when the residuals rise or fall with run order beyond chance and beyond the factors; otherwise 0.
+    """Return 1 or −1 if the residuals rise or fall with run order, beyond chance and beyond the factors; otherwise 0.
 
-    Back-to-back repeats of a setting count once.
+    The test is on their partial rank correlation, given the factors. Back-to-back repeats of a setting are one
+    stretch, and count once.
     """
     sequence = np.argsort(order, kind="stable")
     stretch = np.concatenate([[0], np.diff(settings[sequence]) != 0]).cumsum()
-    first = sequence[np.unique(stretch, return_index=True)[1]]
-    means = means_by(stretch, residuals[sequence])
-    ranks = np.column_stack([np.arange(len(means)), np.unique(means, return_inverse=True)[1]]).astype(float)
-    plane = np.column_stack([np.ones(len(first)), np.nan_to_num(x[first])])
-    plane /= np.abs(plane).max(axis=0).clip(1e-300)
-    fitted, _, rank, _ = np.linalg.lstsq(plane, ranks)
-    left = ranks - plane @ fitted
-    if len(first) - rank < 5 or np.any(left.std(axis=0) <= 0.2 * ranks.std(axis=0)):
+    _, stretch_starts = np.unique(stretch, return_index=True)
+    stretches = len(stretch_starts)
+    _, residual_ranks = np.unique(means_by(stretch, residuals[sequence]), return_inverse=True)
+    ranks = np.column_stack([np.arange(stretches), residual_ranks]).astype(float)
+
+    factors = np.column_stack([np.ones(stretches), np.nan_to_num(x[sequence[stretch_starts]])])
+    factors /= np.abs(factors).max(axis=0).clip(1e-300)
+    coefficients, _, used_up, _ = np.linalg.lstsq(factors, ranks)
+    unexplained = ranks - factors @ coefficients
+    free = stretches - used_up
+    if free < _FEWEST_FREE_STRETCHES or np.any(unexplained.std(axis=0) <= _LEAST_SPREAD_LEFT * ranks.std(axis=0)):
         return 0
-    correlation = np.clip(np.corrcoef(left.T)[0, 1], -0.999, 0.999)
-    significant = abs(np.arctanh(correlation)) * np.sqrt(len(first) - rank - 2) > 2.9
-    return int(np.sign(correlation)) if significant and abs(correlation) > 0.2 else 0
+
+    correlation = np.clip(np.corrcoef(unexplained.T)[0, 1], -0.999, 0.999)
+    fisher_z = abs(np.arctanh(correlation)) * np.sqrt(free - 2)
+    if fisher_z > _DRIFT_Z and abs(correlation) > _LEAST_CORRELATION:
+        return int(np.sign(correlation))
+    return 0

@@ -16,7 +16,7 @@ from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import split_quantity
 
 _BARE_NUMBER = re.compile(r"(?!0\d|\d{16})[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?")
-"""A code such as 007 is not one: as a number it would lose digits."""
+"""A number with nothing around it. A code such as 007 is not one: as a number it would lose digits."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class NumberStyle:
     """How a column spells its numbers: bare, with a unit in each cell, or as durations.
 
     Attributes:
+        prefix: What stands before each number, such as a currency sign.
+        suffix: What stands after each number, such as ` mm` or `%`.
         seconds: For durations, the length of the column's unit. Otherwise 0.
     """
 
@@ -86,7 +88,8 @@ def _as_typed(table: Table, column: str) -> Labels:
 
 def _copy_column(table: Table, column: str) -> Vector | Labels:
     texts = table.spellings(column)
-    if set(texts.tolist()) - {None} in ({"true"}, {"false"}, {"true", "false"}):
+    words = set(texts.tolist()) - {None}
+    if words and words <= {"true", "false"}:
         return np.array([None if text is None else text == "true" for text in texts.tolist()], dtype=object)
     if table.kind(column) not in ("number", "empty"):
         return texts

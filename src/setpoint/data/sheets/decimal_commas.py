@@ -12,6 +12,7 @@ from setpoint.data.tables.typed_cells import typed_cell
 from setpoint.data.tables.units import split_quantity
 
 _DECIMAL = re.compile(r"[-+]?\d*\.\d+")
+"""A number with a decimal point."""
 
 
 def with_commas_in_texts(frame: pd.DataFrame, labelled: Collection[str], *, is_workbook: bool) -> pd.DataFrame:
@@ -27,7 +28,7 @@ def with_commas_in_texts(frame: pd.DataFrame, labelled: Collection[str], *, is_w
 def _with_comma(cell: object, *, is_workbook: bool) -> object:
     if not isinstance(cell, str) or is_duration(cell) or (is_workbook and typed_cell(cell)):
         return cell
-    number = split_quantity(cell)[0]
+    number, _ = split_quantity(cell)
     if not _DECIMAL.fullmatch(number):
         return cell
     return cell.replace(number, number.replace(".", ","), 1)

@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from collections.abc import Collection
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +20,21 @@ from setpoint.errors import OutputError
 
 _CREATED = datetime(2000, 1, 1)
 """The date that our workbooks carry, so that the same plan gives the same bytes."""
+
 _WORKSHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\]{1,31}(?<!')")
-_LONGEST_PROPERTIES = 100_000  # bytes
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_576, 16_384, 32_767  # past these, XlsxWriter drops silently
+"""The names that Excel allows a worksheet."""
+
+_LONGEST_PROPERTIES = 100_000
+"""How many bytes of a workbook's properties are read."""
+
+_MOST_ROWS = 1_048_576
+"""Excel's limit on rows. What is past this limit or the next two, XlsxWriter drops in silence."""
+
+_MOST_COLUMNS = 16_384
+"""Excel's limit on columns."""
+
+_LONGEST_CELL = 32_767
+"""Excel's limit on the characters in a cell."""
 
 
 def sheet_bytes(
@@ -38,14 +49,17 @@ def sheet_bytes(
         labelled: The columns whose texts are labels, and keep their spelling.
         worksheet: The name of a workbook's only sheet. By default, or if Excel would not allow it, that is `Runs`.
     """
+    suffix = path.suffix.lower()
     if decimal == ",":
-        frame = with_commas_in_texts(frame, labelled, is_workbook=path.suffix.lower() == ".xlsx")
-    if path.suffix.lower() == ".csv":
+        frame = with_commas_in_texts(frame, labelled, is_workbook=suffix == ".xlsx")
+    if suffix == ".csv":
         text = csv_text(frame, decimal)
         return text.encode("utf-8" if text.isascii() else "utf-8-sig")
-    if path.suffix.lower() != ".xlsx":
+    if suffix != ".xlsx":
         raise OutputError(f"A table is written as .xlsx or .csv, so write {path.stem}.xlsx rather than {path.name}.")
-    return _workbook(frame, worksheet if worksheet and _WORKSHEET_NAME.fullmatch(worksheet) else "Runs")
+    if not worksheet or not _WORKSHEET_NAME.fullmatch(worksheet):
+        worksheet = "Runs"
+    return _workbook(frame, worksheet)
 
 
 def _workbook(frame: pd.DataFrame, worksheet: str) -> bytes:
@@ -57,33 +71,54 @@ def _workbook(frame: pd.DataFrame, worksheet: str) -> bytes:
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
     with xlsxwriter.Workbook(buffer, options) as book:
         book.set_properties({"created": _CREATED})
-        sheet = book.add_worksheet(worksheet)
-        header = book.add_format({"bold": True, "bottom": 1, "align": "right"})
-        to_fill = book.add_format({"bg_color": "#FFF8DC", "border": 4})
-
-        @cache
-        def style(number_format: str = "General") -> Any:
-            return book.add_format({"align": "right", "num_format": number_format})
-
+        writer = _SheetWriter(book, worksheet)
         for j, (name, column) in enumerate(frame.items()):
-            sheet.write_string(0, j, str(name), header)
-            width = max(len(str(name)), 8)
-            for i, (value, empty) in enumerate(zip(column.tolist(), column.isna().tolist(), strict=True), start=1):
-                cell = None if empty else value if isinstance(value, bool) else as_cell(value)
-                if not isinstance(cell, str):
-                    sheet.write(i, j, cell, to_fill if empty else style())
-                elif len(cell) > _LONGEST_CELL:
-                    raise _too_large(f"a cell of {len(cell):,} characters")
-                elif typed := typed_cell(cell):
-                    sheet.write_number(i, j, typed.number, style(typed.number_format))
-                    width = max(width, len(typed.number_format))  # a date that does not fit shows as ####
-                else:
-                    sheet.write_string(i, j, cell, style())
-            sheet.set_column(j, j, 90 if name == "why" else min(width + 3, 40))
-            if name == "status":
-                sheet.data_validation(1, j, len(frame), j, {"validate": "list", "source": list(STATUSES)})
-        sheet.freeze_panes(1, 0)
+            writer.write_column(j, str(name), column)
     return buffer.getvalue()
+
+
+class _SheetWriter:
+    """Adds a worksheet to an XlsxWriter workbook, and writes its columns. Empty cells are shaded, to be filled in."""
+
+    def __init__(self, book: Any, name: str) -> None:
+        self._book = book
+        self._sheet = book.add_worksheet(name)
+        self._sheet.freeze_panes(1, 0)
+        self._header_style = book.add_format({"bold": True, "bottom": 1, "align": "right"})
+        self._empty_style = book.add_format({"bg_color": "#FFF8DC", "border": 4})
+        self._styles: dict[str, Any] = {}
+
+    def write_column(self, j: int, name: str, column: "pd.Series[Any]") -> None:
+        self._sheet.write_string(0, j, name, self._header_style)
+        width = max(len(name), 8)
+        for i, (value, is_empty) in enumerate(zip(column.tolist(), column.isna().tolist(), strict=True), start=1):
+            if is_empty:
+                self._sheet.write_blank(i, j, None, self._empty_style)
+            else:
+                number_format = self._write_value(i, j, value)
+                width = max(width, len(number_format))  # a date that does not fit shows as ####
+        self._sheet.set_column(j, j, 90 if name == "why" else min(width + 3, 40))
+        if name == "status":
+            self._sheet.data_validation(1, j, len(column), j, {"validate": "list", "source": list(STATUSES)})
+
+    def _write_value(self, i: int, j: int, value: object) -> str:
+        """Write a cell, and return its number format. Text such as `3.4%` or a date becomes a formatted number."""
+        cell = value if isinstance(value, bool) else as_cell(value)
+        if not isinstance(cell, str):
+            self._sheet.write(i, j, cell, self._style("General"))
+            return "General"
+        if len(cell) > _LONGEST_CELL:
+            raise _too_large(f"a cell of {len(cell):,} characters")
+        if typed := typed_cell(cell):
+            self._sheet.write_number(i, j, typed.number, self._style(typed.number_format))
+            return typed.number_format
+        self._sheet.write_string(i, j, cell, self._style("General"))
+        return "General"
+
+    def _style(self, number_format: str) -> Any:
+        if number_format not in self._styles:
+            self._styles[number_format] = self._book.add_format({"align": "right", "num_format": number_format})
+        return self._styles[number_format]
 
 
 def _too_large(what: str) -> OutputError:

@@ -37,14 +37,14 @@ def write_sheet(
     """
     files = {path: content}
     is_workbook = path.suffix.lower() == ".xlsx"
-    record = path.with_name(f".{path.name}.checksum")
+    checksum_path = path.with_name(f".{path.name}.checksum")
     if not is_workbook:
-        files[record] = checksum(files[path]).encode()
+        files[checksum_path] = checksum(content).encode()
     check_targets([path], inputs=inputs)
     earlier = _content(path)
     copy = None
-    if earlier is not None and earlier != files[path]:
-        recorded = _content(record)
+    if earlier is not None and earlier != content:
+        recorded = _content(checksum_path)
         is_untouched = is_as_written(earlier) if is_workbook else recorded in (None, checksum(earlier).encode())
         is_proven = is_workbook or recorded is not None
         if not is_untouched or not _loses_no_entry(path, sheet, planned, decimal, is_proven=is_proven):

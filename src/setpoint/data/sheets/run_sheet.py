@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,21 +22,57 @@ from setpoint.spec.axis import Axis
 from setpoint.spec.space import Space
 
 
+class _OwnColumns(NamedTuple):
+    """The headers of the three columns that every run sheet has. A user's table may spell them in its own way."""
+
+    run: str = "run"
+    block: str = "block"
+    status: str = "status"
+
+
+class SheetParts(NamedTuple):
+    """The makings of a run sheet.
+
+    Attributes:
+        earlier: The earlier runs, with every column that they had.
+        new: The new runs, numbered after those.
+        planned: The columns that come filled in.
+    """
+
+    earlier: pd.DataFrame
+    new: pd.DataFrame
+    planned: list[str]
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class RunSheet:
-    """Displays as its sheet in a notebook."""
+    """A table of runs to make, which can be saved for the user to fill in.
+
+    Attributes:
+        sheet: A row for each run.
+        planned: The columns that come filled in.
+        inputs: The files that the runs were planned from, which are never overwritten.
+        start: The space and the earlier runs, and how the study's table is written.
+    """
 
     sheet: pd.DataFrame
-    planned: list[str]  # the columns that come filled in
+    planned: list[str]
     inputs: tuple[Path, ...]
     start: Start
 
     def content(self, path: Path) -> bytes:
-        """Return the run sheet as a file of this name would hold it, with the decimal mark of the study's table."""
+        """Return the run sheet as a file of this name would hold it, with the decimal mark of the study's table.
+
+        Args:
+            path: The file's name, which ends in .xlsx or .csv. Nothing is written.
+        """
         return sheet_bytes(self.sheet, path, self.start.decimal, _labelled(self.start), self.start.worksheet)
 
     def save(self, path: str | PathLike[str]) -> Path | None:
         """Write the run sheet as xlsx or CSV. A file that the user has changed is never replaced.
+
+        Args:
+            path: Where to write. It ends in .xlsx or .csv.
 
         Returns:
             Where a copy of an earlier CSV sheet was kept, if nothing showed whether it had been changed.
@@ -47,30 +84,39 @@ class RunSheet:
         return self.sheet.to_html(index=False, na_rep="")
 
 
-def new_runs(
-    space: Space, settings: Matrix, blocks: Indices | None, start: Start, earlier: Table | None
-) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    """The earlier runs with every column that they had, the new ones numbered after them, and the planned columns.
+def new_runs(space: Space, settings: Matrix, blocks: Indices | None, start: Start, earlier: Table | None) -> SheetParts:
+    """Lay out new runs in the columns of the earlier ones.
 
     `blocks` count on from the last. Without them the new runs are a block of their own only if there are several.
     """
-    if taken := [name for name in start.headers.values() if name_key(name) in ("run", "block", "status")]:
-        raise SpecError(f"A run sheet has a column {quote(taken[0])} of its own. Give yours another name.")
-    frame, (run, block, status) = _earlier(earlier, start) if earlier else (pd.DataFrame(), ("run", "block", "status"))
-    last_run, last_block = (_last(frame, column) for column in (run, block))
-    labels = frame[block].dropna().unique() if block in frame else []
-    numbered = last_block + 1 + (0 if blocks is None else blocks)
-    axes = [(axis, values) for axis, values in zip(space.axes, settings.T, strict=True) if axis.role != "noise"]
-    factors = {start.headers[axis.name]: _cells(axis, values, start) for axis, values in axes}
-    new = pd.DataFrame(
-        {
-            run: last_run + 1 + np.arange(len(settings)),
-            block: labels[0] if blocks is None and len(labels) == 1 else numbered,
-            **factors,
-        }
-    )
-    new = new.assign(**{header: np.nan for header in start.headers.values() if header not in new} | {status: "pending"})
-    return frame, new, [run, block, status, *factors]
+    for header in start.headers.values():
+        if name_key(header) in _OwnColumns():
+            raise SpecError(f"A run sheet has a column {quote(header)} of its own. Give yours another name.")
+    own = _OwnColumns()
+    before = pd.DataFrame()
+    if earlier:
+        own = _own_columns_of(earlier, start)
+        before = _earlier_runs(earlier, start, own)
+    factors = {
+        start.headers[axis.name]: _cells(axis, values, start)
+        for axis, values in zip(space.axes, settings.T, strict=True)
+        if axis.role != "noise"
+    }
+    run_numbers = _last_number(before, own.run) + 1 + np.arange(len(settings))
+    columns = {own.run: run_numbers, own.block: _new_blocks(before, own.block, blocks), **factors}
+    for header in start.headers.values():
+        columns.setdefault(header, np.nan)  # for the user to fill in
+    columns[own.status] = "pending"
+    return SheetParts(before, pd.DataFrame(columns), planned=[*own, *factors])
+
+
+def _new_blocks(before: pd.DataFrame, column: str, blocks: Indices | None) -> object:
+    """Return the block of each new run, or the one block of them all."""
+    next_block = _last_number(before, column) + 1
+    if blocks is not None:
+        return next_block + blocks
+    labels = before[column].dropna().unique() if column in before else []
+    return labels[0] if len(labels) == 1 else next_block
 
 
 def _labelled(start: Start) -> list[str]:
@@ -85,29 +131,34 @@ def _cells(axis: Axis, values: Vector, start: Start) -> Vector | Labels:
 
 
 def joined(before: pd.DataFrame, new: pd.DataFrame, table: Table) -> pd.DataFrame:
-    if (column := next((c for c in table.columns if name_key(c) == "status"), None)) and status_column(table) is None:
+    """Return the earlier runs of the table and the new ones as one sheet, unless its `status` means something else."""
+    named_status = [column for column in table.columns if name_key(column) == "status"]
+    if named_status and status_column(table) is None:
         raise SpecError(
-            f"{table.name}: {quote(column)} is not done, pending or failed, as a run sheet's is. Rename it."
+            f"{table.name}: {quote(named_status[0])} is not done, pending or failed, as a run sheet's is. Rename it."
         )
     return pd.concat([before, new], ignore_index=True)
 
 
-def _earlier(table: Table, start: Start) -> tuple[pd.DataFrame, tuple[str, str, str]]:
-    """With the run sheet's own columns added where the table lacks them."""
-    frame = copy_cells(table, _labelled(start))
-    spelt = {name_key(column): column for column in table.columns}
-    run, block, status = (
-        order_column(table) or spelt.get("run", "run"),
-        start.block or spelt.get("block", "block"),
-        spelt.get("status", "status"),
+def _own_columns_of(table: Table, start: Start) -> _OwnColumns:
+    spellings = {name_key(column): column for column in table.columns}
+    return _OwnColumns(
+        run=order_column(table) or spellings.get("run", "run"),
+        block=start.block or spellings.get("block", "block"),
+        status=spellings.get("status", "status"),
     )
-    if run not in frame:
-        frame.insert(0, run, np.arange(1, len(frame) + 1))
-    if block not in frame:
-        frame.insert(1, block, 1)
-    if status not in frame or status_column(table):
-        frame[status] = _statuses_now(table, start)
-    return frame, (run, block, status)
+
+
+def _earlier_runs(table: Table, start: Start, own: _OwnColumns) -> pd.DataFrame:
+    """Return the table's cells, with the run sheet's own columns added where it lacks them."""
+    frame = copy_cells(table, _labelled(start))
+    if own.run not in frame:
+        frame.insert(0, own.run, np.arange(1, len(frame) + 1))
+    if own.block not in frame:
+        frame.insert(1, own.block, 1)
+    if own.status not in frame or status_column(table):
+        frame[own.status] = _statuses_now(table, start)
+    return frame
 
 
 def _statuses_now(table: Table, start: Start) -> list[str]:
@@ -125,5 +176,8 @@ def _statuses_now(table: Table, start: Start) -> list[str]:
     return statuses
 
 
-def _last(frame: pd.DataFrame, column: str) -> int:
-    return int(pd.to_numeric(frame[column], errors="coerce").fillna(0).max()) if column in frame else 0
+def _last_number(frame: pd.DataFrame, column: str) -> int:
+    """Return the highest number in a column, or 0 if there is no such column."""
+    if column not in frame:
+        return 0
+    return int(pd.to_numeric(frame[column], errors="coerce").fillna(0).max())

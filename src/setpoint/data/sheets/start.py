@@ -23,46 +23,74 @@ from setpoint.spec.space import Space
 
 @dataclass(frozen=True)
 class Start:
+    """What new runs are planned from: the space, the earlier runs, and the way in which the user's table is written.
+
+    Attributes:
+        space: The factors, without any block.
+        existing: The settings of the finished and pending runs that have every factor filled in.
+        headers: The column header of each factor and measured response.
+        block: The table's column of blocks, if it has one.
+        failed: The settings of the runs that are marked as failed.
+        decimal: The decimal mark to write a run sheet with.
+        worksheet: The worksheet from which the study reads its runs, if it names one.
+        styles: How the table spells each factor's numbers.
+        warnings: What in the reading of the table could change the plan.
+    """
+
     space: Space
-    existing: Matrix  # finished and pending runs with every factor filled in
-    headers: dict[str, str]  # of each factor and measured response
-    block: str | None  # the table's column of blocks
+    existing: Matrix
+    headers: dict[str, str]
+    block: str | None
     failed: Matrix
-    decimal: str  # the mark to write a run sheet with
-    worksheet: str | None  # from which the study reads its runs
-    styles: dict[str, NumberStyle] = field(default_factory=dict)  # in which the table spells each factor
+    decimal: str
+    worksheet: str | None
+    styles: dict[str, NumberStyle] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
 
 def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Start:
     """Return what a design starts from. A table is read as `run` reads it, and gives what the spec leaves unsaid."""
     if table is None:
-        if spec.data is None:
-            check_unit_names(spec, ())
-        space = declared_space(spec, grades)
-        measured = [name for name, response in spec.responses.items() if response.formula is None]
-        headers = {name: _with_unit(spec, name) for name in [*space.names, *measured]}
-        return Start(space, space.grid(0, 0), headers, None, space.grid(0, 0), spec.decimal or ".", spec.sheet)
+        return _start_without_runs(spec, grades)
     reviewed = review(spec, table)
     binding = reviewed.binding
-    runs, slips = without_slips(reviewed.table, binding)
+    runs, slip_warnings = without_slips(reviewed.table, binding)
     factors = {name: factor for name, factor in binding.factors.items() if name != binding.block}
     unblocked = replace(binding, factors=factors, block=None)
     space = build_space(spec, runs, unblocked, grades)
-    x, failed = coded_rows(runs, unblocked, space), statuses(runs) == "failed"
-    x[:, space.where("noise")] = [space.axes[j].levels[0] for j in space.where("noise")]
-    whole = ~np.isnan(x.sum(axis=1))
+    x = coded_rows(runs, unblocked, space)
+    for j in space.where("noise"):
+        x[:, j] = space.axes[j].levels[0]  # a design cannot choose them, so all runs count as alike in them
+    is_complete = ~np.isnan(x.sum(axis=1))
+    is_failed = statuses(runs) == "failed"
     headers = {name: column for name, column in binding.columns.items() if name != binding.block}
     return Start(
-        space,
-        x[whole & ~failed],
-        headers,
-        binding.block,
-        x[whole & failed],
+        space=space,
+        existing=x[is_complete & ~is_failed],
+        headers=headers,
+        block=binding.block,
+        failed=x[is_complete & is_failed],
         decimal=spec.decimal or decimal_mark(table),
         worksheet=spec.sheet,
         styles={name: number_style(table, headers[name]) for name in space.names},
-        warnings=(*reviewed.warnings, *slips, *magnitude_warnings(spec, runs, unblocked, {})),
+        warnings=(*reviewed.warnings, *slip_warnings, *magnitude_warnings(spec, runs, unblocked, {})),
+    )
+
+
+def _start_without_runs(spec: Spec, grades: Grades | None) -> Start:
+    if spec.data is None:
+        check_unit_names(spec, ())
+    space = declared_space(spec, grades)
+    measured = [name for name, response in spec.responses.items() if response.formula is None]
+    no_runs = space.grid(0, 0)
+    return Start(
+        space=space,
+        existing=no_runs,
+        headers={name: _with_unit(spec, name) for name in [*space.names, *measured]},
+        block=None,
+        failed=no_runs,
+        decimal=spec.decimal or ".",
+        worksheet=spec.sheet,
     )
 
 
