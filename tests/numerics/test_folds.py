@@ -18,18 +18,18 @@ def test_rows_are_identified_with_their_empty_cells():
 @pytest.mark.parametrize(("size", "folds"), [(12, 12), (60, 60), (61, 10), (900, 5)])
 def test_every_run_is_tested_once_and_repeats_share_a_fold(size, folds):
     settings = np.tile(np.arange(size), 3)
-    found = plan(settings).folds
-    assert len(found) == folds
-    assert sorted(np.concatenate([fold.test for fold in found])) == list(range(3 * size))
-    assert not any(set(settings[fold.train]) & set(settings[fold.test]) for fold in found)
+    planned = plan(settings).folds
+    assert len(planned) == folds
+    assert sorted(np.concatenate([fold.test for fold in planned])) == list(range(3 * size))
+    assert not any(set(settings[fold.train]) & set(settings[fold.test]) for fold in planned)
 
 
 @pytest.mark.parametrize("settings", [np.arange(40), np.tile(np.arange(10), 4), np.arange(40) % 37])
 def test_a_test_shares_neither_group_nor_setting_with_its_training(settings):
     groups = np.repeat(np.arange(4), 10)
-    found = plan(settings, groups).folds
-    assert sorted(np.concatenate([fold.test for fold in found])) == list(range(40))
-    for train, test in found:
+    planned = plan(settings, groups).folds
+    assert sorted(np.concatenate([fold.test for fold in planned])) == list(range(40))
+    for train, test in planned:
         assert len(train) >= 20
         assert not set(groups[train]) & set(groups[test])
         assert not set(settings[train]) & set(settings[test])
@@ -37,9 +37,9 @@ def test_a_test_shares_neither_group_nor_setting_with_its_training(settings):
 
 def test_a_log_is_predicted_from_its_past_only():
     times = np.random.default_rng(0).permutation(120) // 4.0
-    found = plan(np.arange(120), times=times).folds
-    assert all(times[train].max() < times[test].min() for train, test in found)
-    assert sum(len(fold.test) for fold in found) == 100
+    planned = plan(np.arange(120), times=times).folds
+    assert all(times[train].max() < times[test].min() for train, test in planned)
+    assert sum(len(fold.test) for fold in planned) == 100
 
 
 def test_pooled_q2_is_one_less_press_over_sst_for_least_squares():

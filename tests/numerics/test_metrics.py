@@ -37,14 +37,16 @@ def test_the_description_reproduces_the_ultrasonic_papers_table_2(example):
 
 
 def test_the_best_of_many_equal_models_rarely_passes_for_better_though_a_real_gain_does():
-    rng, alone, among_all = np.random.default_rng(0), [], []
+    rng = np.random.default_rng(0)
+    alone = []
+    among_all = []
     for _ in range(200):
         losses = rng.normal(size=(21, 24)) ** 2
-        found = chances(losses[0] - losses[1:], rng)
-        alone.append(found[0].min() < 0.05)
-        among_all.append(found[1].min() < 0.05)
+        p_values = chances(losses[0] - losses[1:], rng)
+        alone.append(p_values.alone.min() < 0.05)
+        among_all.append(p_values.among_all.min() < 0.05)
     assert np.mean(among_all) < 0.09 < 0.2 < np.mean(alone)
-    assert chances(np.vstack([9 * losses[0] - losses[1], losses[2:] - losses[1]]), rng)[1][0] < 0.05
+    assert chances(np.vstack([9 * losses[0] - losses[1], losses[2:] - losses[1]]), rng).among_all[0] < 0.05
 
 
 def test_a_runs_own_error_is_no_part_of_its_scatter():

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from setpoint import SetpointError, Study, extras, load_model
+from setpoint import SetpointError, Study, load_model
+from setpoint._support import extras
 from setpoint.features.selection import SELECTORS
 from setpoint.models import MODELS
 
