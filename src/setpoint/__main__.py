@@ -1,3 +1,2 @@
-from setpoint.cli import main
+"""`python -m setpoint` is the same as the `setpoint` command."""
 
-main()

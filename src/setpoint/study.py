@@ -199,8 +199,10 @@ class Study:
 
     @property
     def dataset(self) -> Dataset:
-        """The finished runs as plain arrays."""
-        return self.source.dataset
+        """The finished runs as plain arrays, with the names of the models and pipelines checked."""
+        from setpoint.fitting.pipelines.recipes import with_checked_methods
+
+        return with_checked_methods(self.source.dataset)
 
     def roles(self) -> str:
         """Return each column's role, and what was assumed about it, as a table of text."""

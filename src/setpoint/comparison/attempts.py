@@ -110,7 +110,9 @@ def _shared_ranking(pipeline: Pipeline) -> tuple[object, ...] | None:
 def _stamp(data: Dataset, response: str, entry: Entry, seed: int) -> tuple[object, ...]:
     """Return all that an attempt depends on, but its fold."""
     versions = [_version(name) for name in ("setpoint", "scikit-learn", *libraries(entry.pipeline))]
-    arrays = data.fused_inputs, data.settings, data.groups, data.times, *(data.y[name] for name in entry.responses)
+    structure = data.structure
+    results = [data.y[name] for name in entry.responses]
+    arrays = [data.fused_inputs, structure.settings, structure.groups, structure.times, *results]
     declared = (
         layout_of(data),
         data.space.mixture,

@@ -95,8 +95,7 @@ def leaderboard_of(
     tested = np.concatenate([fold.test for fold in plan.folds])
     rows = measured_runs[np.sort(tested)]
     to_table_order = np.argsort(tested)
-    independent_units = data.settings if data.groups is None else data.groups
-    _, unit_of_row = np.unique(independent_units[rows], return_inverse=True)
+    _, cluster_of_row = np.unique(data.structure.clusters[rows], return_inverse=True)
     exponent = 2 if by == "rmse" else 1
     if split:
         split = Fold(measured_runs[split.train], measured_runs[split.test])
@@ -117,7 +116,7 @@ def leaderboard_of(
         score = Score(
             entry=entry,
             predicted=predicted,
-            losses=np.bincount(unit_of_row, np.abs(predicted - y[rows]) ** exponent).astype(float),
+            losses=np.bincount(cluster_of_row, np.abs(predicted - y[rows]) ** exponent).astype(float),
             scores=metrics(y[rows], predicted),
             q2=q2,
             verdict=verdict,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from setpoint._numerics.arrays import Mask
-from setpoint._numerics.validation.folds import Fold, apart_from, single_split
+from setpoint._numerics.validation.folds import Fold
 from setpoint._support.jobs.ledger import Ledger
 from setpoint._support.names import join, quote
 from setpoint.comparison.attempts import attempt_all
@@ -46,7 +46,7 @@ def score_entries(
 def _single_test_set(data: Dataset, choices: Choices, seed: int) -> Mask | None:
     """Return which runs the single split holds out, or None if none is asked for."""
     if choices.split:
-        return single_split(data.settings, data.groups, data.times, choices.split, np.random.default_rng(seed))
+        return data.structure.single_split(choices.split, np.random.default_rng(seed))
     if not choices.test_rows:
         return None
     numbers = data.table.row_numbers(np.arange(len(data.x)))
@@ -61,7 +61,7 @@ def _single_test_set(data: Dataset, choices: Choices, seed: int) -> Mask | None:
 
 def _split(data: Dataset, name: str, is_in_test_set: Mask) -> Fold:
     rows = data.rows(name)
-    train = np.flatnonzero(apart_from(is_in_test_set, data.settings, data.groups)[rows])
+    train = np.flatnonzero(data.structure.apart_from(is_in_test_set)[rows])
     test = np.flatnonzero(is_in_test_set[rows])
     if len(train) < _FEWEST_TO_TRAIN or not len(test):
         raise SpecError(

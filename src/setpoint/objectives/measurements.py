@@ -30,7 +30,7 @@ def standing_values(fit: Fit, name: str) -> Vector:
     conditions = identify(data.x[:, all_but_block])
     for row in outliers:
         repeats = ordinary[conditions[ordinary] == conditions[row]]
-        are_enough = (data.order[repeats] > data.order[row]).any() or len(repeats) >= _SEVERAL
+        are_enough = (data.structure.order[repeats] > data.structure.order[row]).any() or len(repeats) >= _SEVERAL
         if are_enough and within(data.responses[name], values[repeats]).all():
             values[row] = np.nan
     return values

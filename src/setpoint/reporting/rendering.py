@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from jinja2 import Environment
     from markupsafe import Markup
 
-_CODE = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")
+_CODE = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")  # words between backticks
 
 
 def render(template: str, **values: Any) -> str:
+    """Return a template of the folder `templates`, filled in with these values. Text in them is escaped."""
     return _templates().get_template(template).render(values)
 
 
@@ -30,8 +31,14 @@ def with_code(sentence: str) -> "Markup":
 def _templates() -> "Environment":
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    options: dict[str, Any] = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
-    environment = Environment(loader=PackageLoader("setpoint.reporting"), autoescape=True, auto_reload=False, **options)
+    environment = Environment(
+        loader=PackageLoader("setpoint.reporting"),
+        autoescape=True,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=StrictUndefined,
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["with_code"] = with_code
     environment.filters["spelled"] = spelled
@@ -40,7 +47,7 @@ def _templates() -> "Environment":
 
 
 def plotly_script() -> str:
-    """Read from the package's folder, which saves importing it."""
+    """Return Plotly's JavaScript. It is read from the package's folder, which saves importing the package."""
     package = find_spec("plotly")
     assert package and package.origin
     return (Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8")

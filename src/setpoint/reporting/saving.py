@@ -16,8 +16,8 @@ from setpoint._support.store.writing import check_targets, write_files
 from setpoint.errors import OutputError
 
 _PAGES = (".html", ".htm")
-_OUR_TITLE = b": setpoint report</title>"
-_CHECKSUMS = re.compile(rb"\r?\n<!-- setpoint checksums: ([0-9a-f ]*) -->\r?\n")
+_OUR_TITLE = b": setpoint report</title>"  # by which a page is known to be ours
+_CHECKSUMS = re.compile(rb"\r?\n<!-- setpoint checksums: (?P<checksums>[0-9a-f ]*) -->\r?\n")
 
 
 def write_page(page: Callable[[], str], target: Path, name: str, inputs: Iterable[Path]) -> Path:
@@ -54,10 +54,10 @@ def check_replaceable(paths: list[Path], inputs: Iterable[Path]) -> bool:
     for path in pages:
         if _OUR_TITLE not in contents[path]:
             raise changed_error(path)
-    comments = [found for path in pages if (found := _CHECKSUMS.search(contents[path]))]
+    comments = list(filter(None, (_CHECKSUMS.search(contents[path]) for path in pages)))
     if not comments:
         return False
-    known = comments[0][1].decode().split()
+    known = comments[0]["checksums"].decode().split()
     for path, content in contents.items():
         if checksum(_CHECKSUMS.sub(b"", content) if _is_page(path) else content) not in known:
             raise changed_error(path)

@@ -11,6 +11,7 @@ from setpoint.data.source import StudySource
 from setpoint.data.tables.reading import read_table, sheet_names
 from setpoint.data.tables.table import Table
 from setpoint.errors import NoRunsError, SetpointError, SpecError
+from setpoint.fitting.pipelines.recipes import with_checked_methods
 from setpoint.spec.axis import Axis
 from setpoint.spec.declared import Spec
 from setpoint.web.folder import Folder
@@ -72,13 +73,13 @@ def check(folder: Folder, spec: Spec, table: Table | None) -> Check:
     data = None
     if table:
         with suppress(NoRunsError):
-            data = source.dataset
+            data = with_checked_methods(source.dataset)
     space = data.space if data else design_start(spec, table, source.grades).space
 
     remarks = []
     if data and space.block:
         remarks.append(f"{space.block} marks blocks, whose levels are averaged over.")
-    if data and data.times is not None:
+    if data and data.structure.times is not None:
         remarks.append("The runs are a log, so they are validated forward in time.")
     if space.mixture:
         remarks.append(f"{' + '.join(space.mixture.factors)} = {plain(space.mixture.total)} is a mixture.")
