@@ -63,3 +63,25 @@ def test_a_written_spec_reads_back(tmp_path):
 def test_a_pipelines_whole_floats_stay_floats(tmp_path):
     spec = Spec(pipelines={"p": Pipeline("random_forest", {"max_features": 1.0})})
     assert repr(read(tmp_path, spec_text(spec, {})).pipelines) == repr(spec.pipelines)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("mixture = { factors = ['a', 'b'], totl = 1 }", 'mixture: unknown key "totl". Did you mean "total"'),
+        ("optimiser = { method = 'nsga2', repeat = 2 }", 'optimiser: unknown key "repeat". Did you mean "repeats"'),
+        ("[factors]\nMixture = { low = 'x' }", r'factors\.Mixture\.low: "x" is not valid'),
+        ("[pipelines.p.search]\nC = { low = 1, hihg = 2 }", 'search.C: unknown key "hihg". Did you mean "high"'),
+        ("[pipelines.p.search]\nC = { low = 1 }", r"pipelines\.p\.search\.C\.high is missing"),
+        ("[pipelines.p.search]\nC = { low = 2, high = 1 }", r"pipelines\.p\.search\.C: low must be below high"),
+        ("[pipelines.p.search]\nC = { low = 1, high = 1e200 }", "Write a smaller number"),
+        ("[pipelines.p.search]\nC = 5", r'search\.C: "5" is not valid. Write a list'),
+    ],
+)
+def test_a_mistake_in_a_nested_table_is_placed_by_its_keys(tmp_path, text, message):
+    with pytest.raises(SpecError, match=message):
+        read(tmp_path, text)
+
+
+def test_a_percentage_may_have_a_decimal_comma():
+    assert Response(at_most="4,5 %").at_most == 4.5

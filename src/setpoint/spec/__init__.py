@@ -1,4 +1,8 @@
-"""What the user declares, the defaults for what they leave out, and which settings can be dialled in."""
+"""What the user declares, the defaults for what they leave out, and which settings can be dialled in.
+
+A study file (`file`), flags (`overrides`) or keywords become a `declared.Spec` through `building`. With the tested
+values, `defaults` completes each factor to an `axis.Axis`, and the axes with their rules make a `space.Space`.
+"""
 
 import lazy_loader
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,29 +14,58 @@ from setpoint.errors import SpecError
 from setpoint.spec.digits import rank_of, value_at
 from setpoint.spec.levels import LevelIndex
 
-_MOST_DECIMALS = 200  # so that whole units of any bound fit a float
+Role = Literal["set", "given", "noise"]
+"""Whether a factor is moved by a search, is held at a stated value, or is averaged over."""
+
+_MOST_DECIMALS = 200
+"""The most decimals of a bound or a step that count, so that whole units of any bound fit a float."""
+
 _TINY = 1e-300
+"""Stands for zero under a logarithm."""
 
 
 def exact(value: float) -> Decimal:
-    """The decimal that the user typed, without binary noise."""
+    """Return the decimal that the user typed, without binary noise."""
     return Decimal(plain(float(value))).normalize()
+
+
+class _WholeUnits(NamedTuple):
+    """An axis counted in its last decimal place: 0.25 by 0.05 is a low of 25 and a step of 5, at 100 per unit."""
+
+    low: float
+    step: float
+    per_unit: float
 
 
 @dataclass(frozen=True)
 class Axis:
-    """Either `levels` or `low + i * step`. A category's values are positions in `labels`.
+    """The settings of one factor: either `levels`, or `low + i * step`, or on a log scale all those of some `digits`.
 
-    A given factor has one level. So has a noise factor, as a placeholder. A continuous factor has a step too fine to
-    matter, so that it prints with sensible digits. On a log scale, a continuous factor has instead every value with so
-    many significant `digits`.
+    A setting's position is its place among them, from 0. Values are always in the factor's own unit. Models, distances
+    and plots work on its scale: see `to_scale`. The names of the fields are stored in model files.
 
-    Values are always in the factor's own unit. Models, distances and plots work on its scale: see `to_scale`.
+    Attributes:
+        name: The factor's name.
+        unit: The unit of its values.
+        role: Whether it is set, given or noise. A given factor has one level. So has a noise factor, as a placeholder.
+        low: The lowest setting, unless it has `levels`.
+        high: The bound that no setting exceeds, unless it has `levels`.
+        step: The distance between settings.
+        levels: The only values that can be set, rising. Those of a category are positions in `labels`.
+        labels: The names of all of a category's levels, whether they can be set or were only tested.
+        continuous: Whether its step is too fine to matter, and only makes it print with sensible digits.
+        current: Today's setting, if it was stated.
+        assumed: Which of `low`, `high`, `step` and `levels` were taken from the runs.
+        aliases: The label that each of some other spellings stands for.
+        tolerance: How far it drifts either way from its setting: three standard deviations.
+        hard_to_change: Whether it keeps one value within a batch of runs.
+        scale: Whether differences or ratios matter.
+        digits: For a continuous factor on a log scale, the significant digits of its settings; otherwise 0.
     """
 
     name: str
     unit: str = ""
-    role: Literal["set", "given", "noise"] = "set"
+    role: Role = "set"
     low: float = 0.0
     high: float = 0.0
     step: float = 1.0
@@ -45,7 +74,7 @@ class Axis:
     continuous: bool = False
     current: float | None = None
     assumed: tuple[str, ...] = ()
-    aliases: dict[str, str] = field(default_factory=dict, hash=False)  # other spellings of its labels
+    aliases: dict[str, str] = field(default_factory=dict, hash=False)
     tolerance: float = 0.0
     hard_to_change: bool = False
     scale: Literal["linear", "log"] = "linear"
@@ -53,6 +82,7 @@ class Axis:
 
     @property
     def is_log(self) -> bool:
+        """Whether it is on a log scale."""
         return self.scale == "log"
 
     @property
@@ -93,65 +123,78 @@ class Axis:
     def round_ratios(self, low: float, high: float, count: int) -> Vector:
         """Return about `count` settings from `low` to `high` in equal ratios, with no more digits than that needs."""
         ratio = (high / low) ** (1 / count)
-        digits = min(max(math.ceil(-math.log10(max(ratio - 1, _TINY))), 2), 12)
+        needed = math.ceil(-math.log10(max(ratio - 1, _TINY)))
+        digits = min(max(needed, 2), 12)
         inner = value_at(rank_of(np.geomspace(low, high, count), digits), digits)
         return np.unique(self.snap(np.concatenate([[low, high], inner.clip(low, high)])))
 
     @cached_property
-    def _ranks(self) -> tuple[int, int]:
-        first, last = rank_of(np.array([self.low, self.high]), self.digits)
-        return int(first), int(last)
+    def _first_rank(self) -> int:
+        return self._rank(self.low)
+
+    def _rank(self, value: float) -> int:
+        return int(rank_of(np.array([value]), self.digits)[0])
 
     @cached_property
     def size(self) -> int:
-        if self.digits and not self.levels:
-            return self._ranks[1] - self._ranks[0] + 1
-        return len(self.levels) or int((exact(self.high) - exact(self.low)) / exact(self.step)) + 1
+        """The number of settings."""
+        if self.levels:
+            return len(self.levels)
+        if self.digits:
+            return self._rank(self.high) - self._first_rank + 1
+        return int((exact(self.high) - exact(self.low)) / exact(self.step)) + 1
 
     @cached_property
-    def _in_whole_units(self) -> tuple[float, float, float]:
-        low, step = exact(self.low), exact(self.step)
-        per_unit = 10 ** min(-min(int(low.as_tuple().exponent), int(step.as_tuple().exponent), 0), _MOST_DECIMALS)
-        return float(low * per_unit), float(step * per_unit), float(per_unit)
+    def _in_whole_units(self) -> _WholeUnits:
+        low = exact(self.low)
+        step = exact(self.step)
+        decimals = max(-int(low.as_tuple().exponent), -int(step.as_tuple().exponent), 0)
+        per_unit = 10 ** min(decimals, _MOST_DECIMALS)
+        return _WholeUnits(float(low * per_unit), float(step * per_unit), float(per_unit))
 
     def values(self, positions: Indices) -> Vector:
-        """The value at each position: the float nearest its decimal, since whole numbers are divided only once."""
+        """Return the value at each position: the float nearest its decimal, as whole numbers are divided only once."""
         if self.levels:
             return np.array(self.levels)[positions]
         if self.digits:
-            return value_at(self._ranks[0] + positions, self.digits)
+            return value_at(self._first_rank + positions, self.digits)
         low, step, per_unit = self._in_whole_units
         values = (low + step * positions) / per_unit
-        if per_unit <= 1e22 and abs(low) + step * (self.size - 1) < 1e15:
+        are_exact_as_floats = per_unit <= 1e22 and abs(low) + step * (self.size - 1) < 1e15
+        if are_exact_as_floats:
             return values
         # Too many digits for that, as from a low of 1/3: keep those that are printed.
         distinct, codes = np.unique(values, return_inverse=True)
         return np.array([float(plain(value)) for value in distinct.tolist()])[codes]
 
     def positions(self, values: Vector) -> Indices:
-        """The position of the nearest value that can be dialled in."""
+        """Return the position of the setting that is nearest to each value, on the scale."""
         if self.levels:
             levels = self.to_scale(np.array(self.levels))
-            return np.searchsorted((levels[1:] + levels[:-1]) / 2, self.to_scale(values)).clip(max=self.size - 1)
+            midpoints = (levels[1:] + levels[:-1]) / 2
+            return np.searchsorted(midpoints, self.to_scale(values)).clip(max=self.size - 1)
         if self.digits:
-            return rank_of(np.nan_to_num(values).clip(self.low, self.high), self.digits) - self._ranks[0]
+            return rank_of(np.nan_to_num(values).clip(self.low, self.high), self.digits) - self._first_rank
         steps = np.nan_to_num((values - self.low) / self.step)
         if self.is_log:
             below = np.floor(steps).clip(0, self.size - 1)
             lower = self.low + below * self.step
-            steps = below + (values > np.sqrt(lower * (lower + self.step)))
+            geometric_midpoints = np.sqrt(lower * (lower + self.step))
+            steps = np.where(values > geometric_midpoints, below + 1, below)
         return np.rint(steps).clip(0, self.size - 1).astype(np.int64)
 
     def snap(self, values: Vector) -> Vector:
+        """Return the setting that is nearest to each value."""
         return self.values(self.positions(values))
 
     @cached_property
     def ends(self) -> tuple[float, float]:
+        """The lowest setting and the highest."""
         first, last = self.values(np.array([0, self.size - 1]))
         return float(first), float(last)
 
     def encode(self, labels: Labels) -> Vector:
-        """Positions in `labels`: -1 for an unknown level, NaN for an empty cell."""
+        """Return each label's position among the axis's own: -1 for an unknown level, NaN for an empty cell."""
         known = {label: float(code) for code, label in enumerate(self.labels)}
         known |= {alias: known[label] for alias, label in self.aliases.items()}
         index = LevelIndex(known)
@@ -162,15 +205,17 @@ class Axis:
         return np.array([codes[label] for label in labels], dtype=float)
 
     def show(self, value: float) -> float | int | str | None:
-        """The value as the user knows it."""
+        """Return the value as the user knows it: a label, a whole number, a float, or None for NaN."""
         if np.isnan(value):
             return None
         if self.labels:
             return self.labels[int(value)]
-        return int(value) if float(value).is_integer() and abs(value) < 1e15 else float(plain(float(value)))
+        if float(value).is_integer() and abs(value) < 1e15:
+            return int(value)
+        return float(plain(float(value)))
 
     def column(self, values: Vector) -> Vector | Labels:
-        """Many values as the user knows them."""
+        """Return values as a table shows them: a category's labels, and otherwise the numbers themselves."""
         return np.array(self.labels, dtype=object)[values.astype(int)] if self.labels else values
 
     def describe(self) -> str:
@@ -181,7 +226,9 @@ class Axis:
             listed = join((plain(self.show(level)) for level in self.levels), "or")
             text = f"given as {listed}" if self.role == "given" else listed
         else:
-            text = f"{plain(self.low)} to {plain(self.high)}" + ("" if self.continuous else f" by {plain(self.step)}")
+            text = f"{plain(self.low)} to {plain(self.high)}"
+            if not self.continuous:
+                text += f" by {plain(self.step)}"
         if self.assumed:
             text += f" ({join(self.assumed)} assumed)"
         if self.is_log:

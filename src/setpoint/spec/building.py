@@ -1,4 +1,7 @@
-"""From nested dictionaries, as a study file holds them, to a spec or to one message on what is wrong."""
+"""From nested dictionaries, as a study file holds them, to a spec or to one message on what is wrong.
+
+pydantic does the checking. This module only picks one of its errors, and says it in the words of a study file.
+"""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -8,59 +11,34 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from setpoint._support.names import hint, quote
-from setpoint.errors import SpecError
+from setpoint.errors import SetpointError, SpecError
 from setpoint.spec.declared import Factor, Mixture, Response, Spec
 from setpoint.spec.methods import Materials, Optimiser, Pipeline, Range
 
 Record = TypeVar("Record")
 
+_RECORDS: dict[str, type] = {
+    "factors": Factor,
+    "responses": Response,
+    "pipelines": Pipeline,
+    "mixture": Mixture,
+    "materials": Materials,
+    "optimiser": Optimiser,
+}
+"""The kind of record that stands under each of these keys of a study."""
 
-def build_spec(values: Mapping[str, Any], source: str) -> Spec:
-    """`source` names the file or call in messages."""
-    _check_keys(Spec, values, source)
-    for section, kind in (("mixture", Mixture), ("materials", Materials), ("optimiser", Optimiser)):
-        _check_keys(kind, values.get(section), f"{source}, {section}")
-    for section, record in (("factors", Factor), ("responses", Response), ("pipelines", Pipeline)):
-        for name, entry in _entries(values, section):
-            if name in _keys(Spec) and (not isinstance(entry, Mapping) or {"total", "method", "table"} & set(entry)):
-                raise SpecError(f"{source}: {name} stands under [{section}]. Move it above the first section.")
-            _check_keys(record, entry, f"{source}, {section}.{name}")
-            for parameter, searched in _entries(entry, "search"):
-                _check_range(searched, f"{source}, {section}.{name}.search.{parameter}")
-    return build_record(Spec, values, source)
+_NAMED_SECTIONS = ("factors", "responses", "pipelines")
+"""Those of them that hold a record for each of the user's names."""
 
-
-def build_record(kind: type[Record], values: Mapping[str, Any], source: str) -> Record:
-    try:
-        return TypeAdapter(kind).validate_python(values)
-    except ValidationError as error:
-        raise SpecError(_explain(error.errors()[0], source)) from None
-    except UnicodeError:
-        raise SpecError(f"{source} holds a character that is not valid Unicode. Type that text again.") from None
-
-
-def _entries(values: object, section: str) -> list[tuple[str, Any]]:
-    entries = values.get(section) if isinstance(values, Mapping) else None
-    return list(entries.items()) if isinstance(entries, Mapping) else []
-
-
-def _check_range(searched: object, place: str) -> None:
-    """Alone, since the complaint would otherwise be that it is no list."""
-    if isinstance(searched, Mapping):
-        _check_keys(Range, searched, place)
-        build_record(Range, searched, place)
-
-
-def _keys(kind: type) -> list[str]:
-    return [entry.name for entry in fields(kind)]
-
-
-def _check_keys(kind: type, values: object, place: str) -> None:
-    known = _keys(kind)
-    for key in values if isinstance(values, Mapping) else ():
-        if key not in known:
-            raise SpecError(f"{place}: unknown key {quote(key)}. {hint(str(key), known)}")
-
+_EXAMPLES = {
+    "factors": "{ low = 1, high = 5 }",
+    "responses": '{ goal = "maximize" }',
+    "pipelines": '{ model = "svr" }',
+    "mixture": '{ factors = ["a", "b"], total = 100 }',
+    "materials": '{ table = "grades.csv", columns = ["steel"] }',
+    "optimiser": '{ method = "nsga2", population = 20 }',
+}
+"""How each of those records is written."""
 
 _EXPECTED = {
     "float_type": "a number, without quotes",
@@ -71,32 +49,113 @@ _EXPECTED = {
     "finite_number": "a finite number",
     "int_type": "a whole number",
     "int_parsing": "a whole number",
+    "int_parsing_size": "a smaller number",
+    "string_unicode": "it again, since it holds a character that is not valid Unicode",
 }
-_EXAMPLES = {
-    "factors": "{ low = 1, high = 5 }",
-    "responses": '{ goal = "maximize" }',
-    "mixture": '{ factors = ["a", "b"], total = 100 }',
-    "pipelines": '{ model = "svr" }',
-    "materials": '{ table = "grades.csv", columns = ["steel"] }',
-    "optimiser": '{ method = "nsga2", population = 20 }',
-}
+"""What to write instead, for each of pydantic's kinds of error whose own words would not do."""
+
+_UNKNOWN_KEY = ("unexpected_keyword_argument", "invalid_key")
+"""pydantic's kinds of error for a key that the record does not have."""
+
+_DEPTHS = {"factors": 3, "responses": 3, "pipelines": 4, "time": 1, "block": 1}
+"""How many keys lead to a value under each of these, where that is not two. pydantic goes on to name a type."""
 
 
-def _explain(error: ErrorDetails, source: str) -> str:
-    path = [str(part) for part in error["loc"] if isinstance(part, str)]
-    section = path[0] if path else ""
-    depth = {"factors": 3, "responses": 3, "pipelines": 4, "time": 1, "block": 1, "low": 1, "high": 1}.get(section, 2)
-    path = [part for part in path if part != "Mixture"][:depth]
-    place = f"{source}, {'.'.join(path)}" if path else source
+def build_spec(values: Mapping[str, Any], source: str) -> Spec:
+    """Make a spec of the keys of a study file, or raise a `SpecError` that starts with `source`, the file or call."""
+    _check_nothing_misplaced(values, source)
+    return build_record(Spec, values, source)
+
+
+def build_record(kind: type[Record], values: Mapping[str, Any], source: str) -> Record:
+    """Make a dataclass of these values, or raise a `SpecError` that starts with `source`, the file or call."""
+    try:
+        return TypeAdapter(kind).validate_python(values)
+    except ValidationError as error:
+        raise _explained(_most_telling(error.errors()), kind, source) from None
+    except UnicodeError:
+        raise SpecError(f"{source} holds a character that is not valid Unicode. Type that text again.") from None
+
+
+def _check_nothing_misplaced(values: Mapping[str, Any], source: str) -> None:
+    """Refuse a key of the study that was typed below a `[section]` line, where TOML takes it for part of that."""
+    for section in _NAMED_SECTIONS:
+        entries = values.get(section)
+        if not isinstance(entries, Mapping):
+            continue
+        for name, entry in entries.items():
+            # A factor may well be called `time`. Only a mixture, an optimiser or the materials have these keys.
+            could_be_entry = isinstance(entry, Mapping) and {"total", "method", "table"}.isdisjoint(entry)
+            if name in _keys(Spec) and not could_be_entry:
+                raise SpecError(f"{source}: {name} stands under [{section}]. Move it above the first section.")
+
+
+def _most_telling(errors: list[ErrorDetails]) -> ErrorDetails:
+    """Pick a misspelt key, since it causes other errors, and a fault within a `Range` over its not being a list."""
+    unknown_keys = [error for error in errors if error["type"] in _UNKNOWN_KEY]
+    in_ranges = [error for error in errors if _is_in_range(error) and not _is_no_table(error)]
+    return (unknown_keys or in_ranges or errors)[0]
+
+
+def _is_in_range(error: ErrorDetails) -> bool:
+    match error["loc"]:
+        case ("pipelines", _, "search", _, "Range", *_):
+            return True
+    return False
+
+
+def _is_no_table(error: ErrorDetails) -> bool:
+    return error["type"] == "dataclass_type"
+
+
+def _explained(error: ErrorDetails, kind: type, source: str) -> SpecError:
+    keys = _keys_in(error)
+    if error["type"] in _UNKNOWN_KEY:
+        *path, unknown = keys
+        if _is_in_range(error):
+            kind = Range
+        elif path:
+            kind = _RECORDS.get(path[0], kind)
+        return SpecError(f"{_place(source, path)}: unknown key {quote(unknown)}. {hint(unknown, _keys(kind))}")
+
+    section = keys[0] if keys else ""
+    depth = _DEPTHS.get(section, 2) + (1 if _is_in_range(error) else 0)
+    path = keys[:depth]
+    place = _place(source, path)
     if error["type"] == "value_error":
-        return f"{place}: {error['ctx']['error']}"
+        cause = error["ctx"]["error"]
+        return SpecError(f"{place}: ", cause.message if isinstance(cause, SetpointError) else str(cause))
     if error["type"] == "missing":
-        return f"{place} is missing. Add it."
-    expected = _EXPECTED.get(error["type"], error["msg"].removeprefix("Input should be "))
+        return SpecError(f"{place} is missing. Add it.")
+    return SpecError(f"{place}: {quote(error['input'])} is not valid. Write {_expected(error, path)}.")
+
+
+def _keys_in(error: ErrorDetails) -> list[str]:
+    """Return the keys that lead to an error, without positions in lists and the name of a union's record."""
+    location = error["loc"]
+    if _is_in_range(error):
+        location = location[:4] + location[5:]
+    elif location[:2] == ("mixture", "Mixture"):
+        location = location[:1] + location[2:]
+    return [str(key) for key in location if isinstance(key, str) or error["type"] == "invalid_key"]
+
+
+def _expected(error: ErrorDetails, path: list[str]) -> str:
+    if _is_no_table(error):
+        example = _EXAMPLES.get(path[0]) if path else None
+        return f"a table, as in {example}" if example else "a table of keys and values"
+    match path:
+        case ["pipelines", _, "parameters", _]:
+            return "a number, text in quotes, true, false or a list of whole numbers"
+    in_pydantics_words = error["msg"].removeprefix("Input should be ")
     if error["type"] in ("greater_than_equal", "less_than_equal"):
-        expected = f"a number {expected}"
-    if path[2:3] == ["parameters"] and len(path) == depth:
-        expected = "a number, text in quotes, true, false or a list of whole numbers"
-    if error["type"] == "dataclass_type":
-        expected = f"a table, as in {_EXAMPLES[section]}" if section in _EXAMPLES else "a table of keys and values"
-    return f"{place}: {quote(error['input'])} is not valid. Write {expected}."
+        return f"a number {in_pydantics_words}"
+    return _EXPECTED.get(error["type"], in_pydantics_words)
+
+
+def _place(source: str, path: list[str]) -> str:
+    return f"{source}, {'.'.join(path)}" if path else source
+
+
+def _keys(kind: type) -> list[str]:
+    return [field.name for field in fields(kind)]

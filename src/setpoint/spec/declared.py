@@ -1,28 +1,43 @@
-"""The study as the user declares it: frozen records that check themselves when built."""
+"""The study as the user declares it: frozen records that check themselves when built.
+
+The names of these classes and of their fields are stored, in model files and in the identity of a campaign.
+"""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, with_config
 
 from setpoint._support.names import listing, plain
-from setpoint.spec.checks import Amount, Number, require, without_percent
+from setpoint.spec.checks import NO_OTHER_KEYS, Amount, Number, require, without_percent
 from setpoint.spec.methods import Count, Materials, Optimiser, Pipeline
 
 MOST_FACTORS = 200
+"""The most factors of one study."""
+
 MOST_RESPONSES = 50
+"""The most responses of one study."""
+
 MOST_FORMULAS = 200
+"""The most constraints and derived columns of one study, taken together."""
 
 
-def _spelling(goal: Any) -> Any:
+def _goal_as_we_spell_it(goal: Any) -> Any:
     if not isinstance(goal, str):
         return goal
     word = goal.strip().lower().replace("ise", "ize")
     return {"max": "maximize", "min": "minimize"}.get(word, word)
 
 
-Goal = Annotated[Literal["maximize", "minimize", "target"], BeforeValidator(_spelling)]
-Searcher = Annotated[Optimiser, BeforeValidator(lambda entry: {"method": entry} if isinstance(entry, str) else entry)]
+def _method_as_table(optimiser: Any) -> Any:
+    return {"method": optimiser} if isinstance(optimiser, str) else optimiser
+
+
+Goal = Annotated[Literal["maximize", "minimize", "target"], BeforeValidator(_goal_as_we_spell_it)]
+"""What is wanted of a response. A study file may also say `Maximise` or `max`."""
+
+OptimiserOrName = Annotated[Optimiser, BeforeValidator(_method_as_table)]
+"""An optimiser, which a study file may give by its method's name alone."""
 
 
 def _read_percents(record: object, *keys: str) -> None:
@@ -31,15 +46,39 @@ def _read_percents(record: object, *keys: str) -> None:
         object.__setattr__(record, key, without_percent(getattr(record, key)))
 
 
-def _in_order(record: object, lower: str, upper: str) -> None:
-    low, high = getattr(record, lower), getattr(record, upper)
+def _require_in_order(record: object, lower: str, upper: str) -> None:
+    low = getattr(record, lower)
+    high = getattr(record, upper)
     if low is not None and high is not None:
         require(low <= high, f"{lower} = {plain(low)} is above {upper} = {plain(high)}. Correct one of them.")
 
 
+@with_config(NO_OTHER_KEYS)
 @dataclass(frozen=True)
 class Factor:
-    """An input of the process. What is left out is taken from the runs."""
+    """An input of the process. What is left out is taken from the runs.
+
+    A factor has a range (`low`, `high`, `step`), or `levels`, or is `given`, or is `noise`. Every value is in the unit
+    of the factor's column, and `"4.5%"` is 4.5.
+
+    Attributes:
+        low: The lowest setting that may be recommended. By default, the lowest that was tested. Runs outside the
+            bounds still train the model.
+        high: The highest setting that may be recommended. By default, the highest that was tested.
+        step: The machine's step, counted from `low`. Without it, a factor with both bounds is continuous unless it
+            counts something, and any other gets a round step that divides the tested values.
+        levels: The only values that can be set. Text makes the factor a category.
+        category: Whether its numbers are only labels, as those of cavities are. A column of text is a category anyway.
+        current: Today's setting. If every factor that can move has one, the recommendation is compared with it.
+        given: The value of a condition that is modelled but never moved, such as the material of the next job.
+        noise: Whether it cannot be set at all. Predictions then average over its tested values.
+        tolerance: How far it drifts either way from its setting, taken as three standard deviations.
+        hard_to_change: Whether it keeps one value within each batch of next runs.
+        scale: `"log"` where ratios matter, as in a dose from 0.001 to 10. Every value must then be above 0.
+
+    Raises:
+        SpecError: If these contradict each other.
+    """
 
     low: Amount | None = None
     high: Amount | None = None
@@ -49,39 +88,40 @@ class Factor:
     current: Number | str | None = None
     given: Number | str | None = None
     noise: bool = False
-    tolerance: Amount | None = None  # it drifts within ± this: three standard deviations
+    tolerance: Amount | None = None
     hard_to_change: bool = False
-    scale: Literal["linear", "log"] = "linear"  # "log" where ratios matter, as from 0.001 to 10
+    scale: Literal["linear", "log"] = "linear"
 
     def __post_init__(self) -> None:
         _read_percents(self, "low", "high", "step", "tolerance")
-        ranged = any(value is not None for value in (self.low, self.high, self.step))
-        kinds = {"low, high or step": ranged, "levels": self.levels is not None}
-        kinds |= {"given": self.given is not None, "noise": self.noise}
-        chosen = [kind for kind, present in kinds.items() if present]
-        require(len(chosen) < 2, f"{' and '.join(chosen)} do not go together. Keep one.")
-        require(not (ranged and self.category), "a category has no low, high or step. List its levels.")
+        has_range = any(value is not None for value in (self.low, self.high, self.step))
+        is_stated = {
+            "low, high or step": has_range,
+            "levels": self.levels is not None,
+            "given": self.given is not None,
+            "noise": self.noise,
+        }
+        kinds = [kind for kind in is_stated if is_stated[kind]]
+        require(len(kinds) < 2, f"{' and '.join(kinds)} do not go together. Keep one.")
+        require(not (has_range and self.category), "a category has no low, high or step. List its levels.")
         require(self.current is None or not self.noise, "a noise factor has no current setting. Remove one.")
         require(self.step is None or self.step > 0, f"step = {plain(self.step)} must be above 0.")
         require(self.tolerance is None or self.tolerance >= 0, "tolerance is a distance, so it cannot be negative.")
         require(not (self.tolerance and self.noise), "a noise factor is averaged over, and takes no tolerance.")
-        require(
-            not self.hard_to_change or not (self.noise or self.given is not None),
-            "a given or noise factor is never changed. Remove hard_to_change.",
-        )
-        _in_order(self, "low", "high")
+        if self.noise or self.given is not None:
+            require(not self.hard_to_change, "a given or noise factor is never changed. Remove hard_to_change.")
+        _require_in_order(self, "low", "high")
         if self.levels is not None:
-            require(self.levels, "levels is empty. List at least one.")
-            require(len({isinstance(v, str) for v in self.levels}) == 1, "levels mixes numbers and text. Quote all.")
-            require(len(set(self.levels)) == len(self.levels), "levels lists a value twice. Remove one.")
+            _check_levels(self.levels)
         if self.scale == "log":
             self._check_logarithms()
 
     def _check_logarithms(self) -> None:
-        has_labels = any(isinstance(level, str) for level in self.levels or ())
+        levels = self.levels or ()
+        has_labels = any(isinstance(level, str) for level in levels)
         require(not (self.category or has_labels), 'a category has no scale. Remove scale = "log".')
         stated = [("low", self.low), ("high", self.high), ("given", self.given), ("current", self.current)]
-        stated += [("the level", level) for level in self.levels or ()]
+        stated += [("the level", level) for level in levels]
         for key, typed in stated:
             value = without_percent(typed)
             require(
@@ -90,9 +130,36 @@ class Factor:
             )
 
 
+def _check_levels(levels: tuple[float | str, ...]) -> None:
+    require(levels, "levels is empty. List at least one.")
+    is_text = [isinstance(level, str) for level in levels]
+    require(all(is_text) or not any(is_text), "levels mixes numbers and text. Quote all.")
+    require(len(set(levels)) == len(levels), "levels lists a value twice. Remove one.")
+
+
+@with_config(NO_OTHER_KEYS)
 @dataclass(frozen=True)
 class Response:
-    """An outcome: measured, or computed by `formula`. Without a goal it is only predicted."""
+    """An outcome of the process: measured, or computed by a formula.
+
+    Without a goal or a limit it is only predicted. Every value is in the response's unit, and `"4.5%"` is 4.5.
+
+    Attributes:
+        goal: `"maximize"`, `"minimize"`, or `"target"` together with `target`.
+        target: The value to come closest to.
+        at_least: A lower limit that each part should meet.
+        at_most: An upper limit that each part should meet.
+        weight: Its importance among the goals.
+        worst: The value at which its desirability is 0. For a target, this gives the distance on both sides.
+        best: The value at which its desirability is 1. State it if nothing is gained beyond it.
+        formula: How it is computed from factors, derived columns and other responses. If one of those is measured, it
+            is computed for each run and then modelled.
+        model: The name of its own model or pipeline, in place of the study's.
+        terms: Its terms for the analysis of variance and the quadratic model, such as `"speed + feed + speed*feed"`.
+
+    Raises:
+        SpecError: If these contradict each other.
+    """
 
     goal: Goal | None = None
     target: Amount | None = None
@@ -113,40 +180,80 @@ class Response:
         require(self.goal or (self.worst is None and self.best is None), "worst and best need a goal.")
         require(self.worst is None or self.worst not in (self.best, self.target), "worst equals the best value.")
         require(not (self.formula and (self.model or self.terms)), "a formula needs no model or terms. Keep one.")
-        _in_order(self, "at_least", "at_most")
+        _require_in_order(self, "at_least", "at_most")
         if self.goal == "target":
             require(self.best is None, "the target is the best value. Remove best.")
-            _in_order(self, "at_least", "target")
-            _in_order(self, "target", "at_most")
+            _require_in_order(self, "at_least", "target")
+            _require_in_order(self, "target", "at_most")
+        elif self.goal == "maximize":
+            _require_in_order(self, "worst", "best")
         else:
-            _in_order(self, *(("worst", "best") if self.goal == "maximize" else ("best", "worst")))
+            _require_in_order(self, "best", "worst")
 
     @property
     def limited(self) -> bool:
+        """Whether it has a lower or an upper limit."""
         return self.at_least is not None or self.at_most is not None
 
     @property
     def limits_text(self) -> str:
+        """Its limits in words, such as `at least 950, at most 1100`."""
         limits = {"at least": self.at_least, "at most": self.at_most}
         return ", ".join(f"{words} {plain(value)}" for words, value in limits.items() if value is not None)
 
 
+@with_config(NO_OTHER_KEYS)
 @dataclass(frozen=True)
 class Mixture:
-    """Factors that add up to a total."""
+    """Factors that add up to a fixed total, as the ingredients of a recipe do.
+
+    Attributes:
+        factors: The names of two or more factors. None may be a category, noise, or on a log scale.
+        total: What they add up to in every setting, such as 100 or 1.
+
+    Raises:
+        SpecError: If there are fewer than two different factors, or the total is not above 0.
+    """
 
     factors: tuple[str, ...]
     total: Amount
 
     def __post_init__(self) -> None:
         _read_percents(self, "total")
-        require(len(set(self.factors)) == len(self.factors) > 1, "list two or more different factors.")
+        are_different = len(set(self.factors)) == len(self.factors)
+        require(are_different and len(self.factors) > 1, "list two or more different factors.")
         require(self.total > 0, f"total = {plain(self.total)} must be above 0.")
 
 
+@with_config(NO_OTHER_KEYS)
 @dataclass(frozen=True)
 class Spec:
-    """A whole study. With `other_factors`, or no factors at all, the table's remaining columns are factors too."""
+    """A whole study, as a study file states it.
+
+    Attributes:
+        data: The table of runs, relative to the study file.
+        sheet: The worksheet to read.
+        encoding: The encoding of a text file, if it is not recognised.
+        decimal: The decimal mark, if that is not clear.
+        group: A column such as a lot. Runs that share its value are held out together.
+        unit: A column that names the part on which each row was measured. A part's readings are averaged.
+        time: The column that orders a log. None lets it be found, and False says that there is none.
+        block: The column of a design's blocks. None lets it be found, and False says that there is none.
+        model: The model or pipeline of every response that names none.
+        folds: The number of folds for validation, in place of the usual.
+        physics: The derived columns that pipelines take for physical features. None means all of them.
+        optimiser: The optimiser to search with, in place of the default search.
+        materials: The table of material grades, and the columns that name one.
+        ignore: Columns that are neither factors nor responses.
+        other_factors: Whether the table's remaining columns are factors too. They are anyway if none is named.
+        constraints: Conditions that every setting must meet.
+        mixture: The factors that add up to a total. None lets them be found, and False says that there are none.
+        factors: What was varied, by name.
+        derived: Further inputs of the models, as a formula for each name.
+        responses: What was measured or is computed, by name.
+        pipelines: The user's own ways of modelling, by name.
+        units: The unit in which the values for each factor and response were typed.
+    """
 
     data: str | None = None
     sheet: str | None = None
@@ -159,7 +266,7 @@ class Spec:
     model: str = "auto"
     folds: Count | None = None
     physics: tuple[str, ...] | None = None
-    optimiser: Searcher | None = None
+    optimiser: OptimiserOrName | None = None
     materials: Materials | None = None
     ignore: tuple[str, ...] = ()
     other_factors: bool = False
@@ -169,16 +276,13 @@ class Spec:
     derived: dict[str, str] = field(default_factory=dict)
     responses: dict[str, Response] = field(default_factory=dict)
     pipelines: dict[str, Pipeline] = field(default_factory=dict)
-    units: dict[str, str] = field(default_factory=dict)  # in which the values for each factor and response were typed
+    units: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         require(self.folds != 1, "folds must be 2 or more.")
-        for noun, size, limit in (
-            ("factors", len(self.factors), MOST_FACTORS),
-            ("responses", len(self.responses), MOST_RESPONSES),
-            ("constraints and derived columns", len(self.constraints) + len(self.derived), MOST_FORMULAS),
-        ):
-            require(size <= limit, f"there are {size:,} {noun}, and the limit is {limit}. Keep those that matter.")
+        _require_at_most(len(self.factors), MOST_FACTORS, "factors")
+        _require_at_most(len(self.responses), MOST_RESPONSES, "responses")
+        _require_at_most(len(self.constraints) + len(self.derived), MOST_FORMULAS, "constraints and derived columns")
         names = [*self.factors, *self.derived, *self.responses]
         twice = sorted({name for name in names if names.count(name) > 1})
         require(not twice, f"{listing(twice)} has two roles among factors, derived and responses. Keep one.")
@@ -186,7 +290,15 @@ class Spec:
     @property
     def states_ranges(self) -> bool:
         """Whether the factors are complete without any runs."""
-        stated = [
-            f.noise or f.levels or f.given is not None or None not in (f.low, f.high) for f in self.factors.values()
-        ]
-        return bool(stated) and all(stated) and not self.other_factors
+        if self.other_factors or not self.factors:
+            return False
+        return all(map(_needs_no_runs, self.factors.values()))
+
+
+def _require_at_most(size: int, limit: int, noun: str) -> None:
+    require(size <= limit, f"there are {size:,} {noun}, and the limit is {limit}. Keep those that matter.")
+
+
+def _needs_no_runs(factor: Factor) -> bool:
+    has_bounds = factor.low is not None and factor.high is not None
+    return has_bounds or bool(factor.levels) or factor.given is not None or factor.noise

@@ -1,78 +1,132 @@
 """Bounds, steps and mixtures for what the user leaves unsaid, taken from the tested values."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
 
-from setpoint._numerics.arrays import Labels, Vector
+from setpoint._numerics.arrays import Labels, Matrix, Vector
 from setpoint._support.names import hint, label_key, listing, plain, quote
 from setpoint.errors import SpecError
-from setpoint.spec.axis import Axis, exact
+from setpoint.spec.axis import Axis, Role, exact
 from setpoint.spec.checks import without_percent
 from setpoint.spec.declared import Factor, Mixture
 from setpoint.spec.digits import rank_of, value_at
 from setpoint.spec.levels import LevelIndex
 from setpoint.spec.numbering import is_code, is_count
+from setpoint.spec.steps import assumed_step, divides, largest_round_divisor
 
 MOST_LEVELS = 1000
-MOST_STEPS = 10**12
+"""The most levels of a category."""
 
-_NARROWEST = 1e-100
-_FEWEST_INTERVALS = 20
+MOST_STEPS = 10**12
+"""The most steps between a factor's bounds."""
+
+_NARROWEST_RANGE = 1e-100
+"""A narrower range than this is a single value."""
+
 _CONTINUOUS_INTERVALS = 1000
-_FINEST_INTERVALS = 100_000  # values that need a finer step were computed, not dialled in
-_LOG_INTERVALS = 200  # at least, for a continuous factor on a log scale
+"""A continuous factor has at least this many steps."""
+
+_LOG_INTERVALS = 200
+"""One on a log scale has at least this many."""
+
 _FEWEST_DIGITS = 3
-_MOST_TYPED_DIGITS = 4  # a bound with more was computed, and is rounded inward
+"""The fewest significant digits of a setting on a log scale."""
+
 _MOST_DIGITS = 12
-_MIXTURE_TOLERANCE = 0.005
-_TYPED_TOLERANCE = 0.02  # at most, for rounding such as 0.33 + 0.33 + 0.33
-_ONE_SLIP_IN = 10  # runs
+"""The most significant digits of such a setting."""
+
+_MOST_TYPED_DIGITS = 4
+"""A bound with more significant digits than this was computed, and is rounded inward."""
+
+_WIDEST_OPENING = 1000.0
+"""On a log scale, an assumed bound moves out by no more than this ratio for each range."""
+
+_MOST_ROWS = 2000
+"""The most runs from which the parts of a mixture are picked out."""
+
+_LEAST_TOLERANCE = 0.005
+"""A mixture's total may always be off by this share."""
+
+_MOST_TOLERANCE = 0.02
+"""It may be off by up to this share where rounding explains it, as in 0.33 + 0.33 + 0.33."""
+
+_ONE_SLIP_IN = 10
+"""One run in this many may miss the total by more."""
 
 
 def complete_axis(name: str, unit: str, factor: Factor, tested: Vector | Labels, *, graded: bool = False) -> Axis:
-    """The axis for a declared factor. `tested` holds its filled cells: numbers, or labels for a category.
+    """Return the axis of a declared factor, with whatever the user left out taken from the runs.
 
-    The levels of a `graded` factor are known by their properties, so they need no runs.
+    Args:
+        name: The factor's name.
+        unit: The unit of its column.
+        factor: What the user declared.
+        tested: Its filled cells: numbers, or labels for a category.
+        graded: Whether its levels are material grades. Those are known by their properties, so they need no runs.
     """
-    axis = Axis(name, unit, "noise" if factor.noise else "set" if factor.given is None else "given")
-    axis = replace(axis, tolerance=float(factor.tolerance or 0), hard_to_change=factor.hard_to_change)
+    axis = Axis(
+        name, unit, _role_of(factor), tolerance=float(factor.tolerance or 0), hard_to_change=factor.hard_to_change
+    )
     if tested.dtype == object:
-        if axis.tolerance:
-            raise SpecError(f"Factor {quote(name)} is a category, so it cannot drift. Remove its tolerance.")
-        return _category(axis, factor, list(dict.fromkeys(tested)), graded)
-    factor = replace(factor, given=without_percent(factor.given), current=without_percent(factor.current))
-    for key, value in (("given", factor.given), ("current", factor.current)):
-        if isinstance(value, str):
-            raise SpecError(f"Factor {quote(name)} is a number, but {key} is {quote(value)}. Write a number.")
-    axis = replace(axis, current=None if factor.current is None else float(factor.current), scale=factor.scale)
-    values = np.unique(tested.astype(float))
-    axis.check_positive(values)
-    placeholder = 1.0 if axis.is_log else 0.0
-    listed = (placeholder,) if factor.noise else (factor.given,) if factor.given is not None else factor.levels
-    if listed is not None:
-        return replace(axis, levels=tuple(sorted(map(float, listed))))
-    if (factor.low, factor.high, factor.step) == (None, None, None) and _has_nothing_between(axis, values):
-        return replace(axis, levels=tuple(float(exact(value)) for value in values), assumed=("levels",))
-    return _ranged(axis, factor, values)
+        return _category_axis(axis, factor, list(dict.fromkeys(tested)), graded)
+    return _numeric_axis(axis, factor, np.unique(tested.astype(float)))
+
+
+def _role_of(factor: Factor) -> Role:
+    if factor.noise:
+        return "noise"
+    return "set" if factor.given is None else "given"
+
+
+def _numeric_axis(axis: Axis, factor: Factor, tested: Vector) -> Axis:
+    given = _as_number(axis.name, "given", factor.given)
+    current = _as_number(axis.name, "current", factor.current)
+    axis = replace(axis, current=current, scale=factor.scale)
+    axis.check_positive(tested)
+    if factor.noise:
+        placeholder = 1.0 if axis.is_log else 0.0
+        return replace(axis, levels=(placeholder,))
+    if given is not None:
+        return replace(axis, levels=(given,))
+    if factor.levels is not None:
+        return replace(axis, levels=tuple(sorted(map(float, factor.levels))))
+    states_no_range = factor.low is None and factor.high is None and factor.step is None
+    if states_no_range and _has_nothing_between(axis, tested):
+        return replace(axis, levels=tuple(float(exact(value)) for value in tested), assumed=("levels",))
+    return _ranged(axis, factor, tested)
+
+
+def _as_number(name: str, key: str, typed: float | str | None) -> float | None:
+    value = without_percent(typed)
+    if isinstance(value, str):
+        raise SpecError(f"Factor {quote(name)} is a number, but {key} is {quote(value)}. Write a number.")
+    return None if value is None else float(value)
 
 
 def _has_nothing_between(axis: Axis, tested: Vector) -> bool:
+    """Return whether there is only one tested value, or two that are the names of two things."""
     return len(tested) < 2 or (len(tested) == 2 and not axis.is_log and is_code(axis.name, axis.unit, tested))
 
 
-def _category(axis: Axis, factor: Factor, tested: list[str], graded: bool) -> Axis:
-    listed = [plain(level) for level in (factor.levels or ([] if factor.given is None else [factor.given]))]
-    respelt = _listed_spellings(axis.name, listed, tested)
-    labels = sorted({*listed, *(respelt.get(label, label) for label in tested)}, key=lambda s: (label_key(s), s))
+def _category_axis(axis: Axis, factor: Factor, tested: list[str], graded: bool) -> Axis:
+    """Label the axis with every level, tested or listed. Only the listed ones can be set, if any are listed."""
+    if axis.tolerance:
+        raise SpecError(f"Factor {quote(axis.name)} is a category, so it cannot drift. Remove its tolerance.")
+    listed = [plain(level) for level in factor.levels or ()]
+    if factor.given is not None:
+        listed = [plain(factor.given)]
+    as_listed = _listed_spellings(axis.name, listed, tested)
+    respelt = [as_listed.get(label, label) for label in tested]
+    labels = sorted({*listed, *respelt}, key=lambda label: (label_key(label), label))
     if len(labels) > MOST_LEVELS:
         raise SpecError(
             f"Factor {quote(axis.name)} has {len(labels):,} levels, and the limit is {MOST_LEVELS:,}. Ignore it."
         )
-    if listed and tested and not graded and not respelt:
+    if listed and tested and not graded and not as_listed:
         raise SpecError(f"No run has {quote(axis.name)} at {quote(listed[0])}. {hint(listed[0], tested)}")
     axis = replace(axis, labels=tuple(labels))
     if factor.current is not None:
@@ -112,44 +166,67 @@ def _ranged(axis: Axis, factor: Factor, tested: Vector) -> Axis:
             f"Factor {quote(axis.name)} would run from {plain(low)} down to {plain(high)}, since the runs cover "
             f"{plain(float(tested[0]))} to {plain(float(tested[-1]))}. State both low and high."
         )
-    if high - low < _NARROWEST:
+    if high - low < _NARROWEST_RANGE:
         return replace(axis, levels=(low,))
     assumed = tuple(key for key in ("low", "high") if getattr(factor, key) is None)
     axis = replace(axis, low=low, high=high, assumed=assumed)
-    step = factor.step
-    if step is None and axis.is_log:
+    if factor.step is not None:
+        return _with_stated_step(axis, factor.step, tested)
+    if axis.is_log:
         return _on_log_scale(axis, tested)
-    if step is None and (step := _step_from_evidence(axis, tested)) is not None:
-        axis = replace(axis, assumed=(*assumed, "step"))
+    step = _step_from_evidence(axis, tested)
     if step is None:
         axis = replace(axis, continuous=True)
         step = _continuous_step(axis)
-    if (high - low) / step > MOST_STEPS:
+    else:
+        axis = replace(axis, assumed=(*assumed, "step"))
+    _check_step_count(axis, step)
+    return _on_multiples(axis, step)
+
+
+def _with_stated_step(axis: Axis, step: float, tested: Vector) -> Axis:
+    """Count the steps from `low`, unless that is only the lowest run, and the other runs are not on those steps."""
+    _check_step_count(axis, step)
+    if "low" not in axis.assumed or divides(step, tested - tested[0]):
+        return replace(axis, step=step)
+    return _on_multiples(axis, step)
+
+
+def _check_step_count(axis: Axis, step: float) -> None:
+    if (axis.high - axis.low) / step > MOST_STEPS:
         raise SpecError(f"Factor {quote(axis.name)} has more than {MOST_STEPS:.0e} steps. Leave step out, or raise it.")
-    from_low = factor.step is not None and (factor.low is not None or _divides(step, tested - tested[0]))
-    return replace(axis, step=step) if from_low else _on_multiples(axis, step)
 
 
 def _on_log_scale(axis: Axis, tested: Vector) -> Axis:
     """Give the axis every value with so many significant digits. A count gets whole numbers if those are coarser."""
     bounds = np.array([axis.low, axis.high])
-    finest_ratio = math.log1p((axis.high - axis.low) / axis.low) / _LOG_INTERVALS
-    needed = 1 + math.ceil(-math.log10(finest_ratio))
-    typed = [len(exact(bound).as_tuple().digits) for bound in bounds]
-    digits = min(max(_FEWEST_DIGITS, needed, *(n for n in typed if n <= _MOST_TYPED_DIGITS)), _MOST_DIGITS)
+    digits = _significant_digits(axis)
     if axis.low < 10 ** (digits - 1) and axis.high <= MOST_STEPS and is_count(axis.name, axis.unit, bounds, tested):
         return replace(axis, step=1.0, assumed=(*axis.assumed, "step"))
     ranks = rank_of(bounds, digits)
-    nearest = value_at(ranks, digits)
-    ranks += [int(nearest[0] < axis.low), -int(nearest[1] > axis.high)]
+    nearest_low, nearest_high = value_at(ranks, digits)
+    if nearest_low < axis.low:
+        ranks[0] += 1
+    if nearest_high > axis.high:
+        ranks[1] -= 1
     if ranks[0] >= ranks[1]:
         return replace(axis, levels=(axis.low,))
     low, high = value_at(ranks, digits).tolist()
     return replace(axis, low=low, high=high, digits=digits, continuous=True)
 
 
+def _significant_digits(axis: Axis) -> int:
+    """Return the digits that give a log scale enough settings, and that keep the bounds which the user typed."""
+    finest_ratio = math.log1p((axis.high - axis.low) / axis.low) / _LOG_INTERVALS
+    needed = 1 + math.ceil(-math.log10(finest_ratio))
+    of_bounds = [len(exact(bound).as_tuple().digits) for bound in (axis.low, axis.high)]
+    typed = [digits for digits in of_bounds if digits <= _MOST_TYPED_DIGITS]
+    return min(max(_FEWEST_DIGITS, needed, *typed), _MOST_DIGITS)
+
+
 def _continuous_step(axis: Axis) -> float:
-    return float(Decimal(10) ** math.floor(math.log10((axis.high - axis.low) / _CONTINUOUS_INTERVALS)))
+    power = math.floor(math.log10((axis.high - axis.low) / _CONTINUOUS_INTERVALS))
+    return float(Decimal(10) ** power)
 
 
 def _step_from_evidence(axis: Axis, tested: Vector) -> float | None:
@@ -164,90 +241,85 @@ def _step_from_evidence(axis: Axis, tested: Vector) -> float | None:
 
 
 def _on_multiples(axis: Axis, step: float) -> Axis:
+    """Give the axis this step, and raise its low bound to a multiple of it if the range holds one."""
     low = float(math.ceil(exact(axis.low) / exact(step)) * exact(step))
     return replace(axis, step=step, low=low if low <= axis.high else axis.low)
 
 
-def assumed_step(tested: Vector, *, keep_whole: bool) -> float | None:
-    """Return the largest 1, 2 or 5 × 10ᵏ that divides every value and gives 20 or more intervals.
-
-    With `keep_whole`, whole numbers get no step below 1.
-    """
-    span = float(np.ptp(tested))
-    if keep_whole and _divides(1.0, tested) and span <= _FEWEST_INTERVALS:
-        return 1.0
-    steps = _round_numbers(span / _FEWEST_INTERVALS, span / _FINEST_INTERVALS) if span else ()
-    return next((step for step in steps if _divides(step, tested)), 1.0 if _divides(1.0, tested) else None)
-
-
-def _round_numbers(largest: float, smallest: float) -> Iterator[float]:
-    for power in range(math.floor(math.log10(largest)) + 1, math.floor(math.log10(smallest)) - 1, -1):
-        for digit in (5, 2, 1):
-            if smallest <= (step := float(f"{digit}e{power}")) <= largest * (1 + 1e-9):
-                yield step
-
-
-def _divides(step: float, values: Vector) -> bool:
-    whole = np.rint(values / step)
-    return bool(np.all(np.abs(values - whole * step) <= 1e-9 * np.abs(values).max()))
-
-
 def find_mixture(columns: Mapping[str, Vector]) -> Mixture | None:
-    """The factors whose total is constant within 0.5% or their rounding, a few slips aside.
+    """Return the factors whose total is constant within 0.5% or their rounding, a few slips aside.
 
     Regressing a constant on the factors gives each part of a mixture the coefficient 1 / total, and the rest zero.
     """
     names = [name for name, values in columns.items() if np.nanmin(values) >= 0 and np.nanstd(values) > 0]
     if len(names) < 2:
         return None
-    values = np.column_stack([columns[name] for name in names])
-    values = np.unique(values[~np.isnan(values).any(axis=1)][:2000], axis=0)
-    if len(values) <= len(names):
+    runs = np.column_stack([columns[name] for name in names])
+    is_complete = ~np.isnan(runs).any(axis=1)
+    settings = np.unique(runs[is_complete][:_MOST_ROWS], axis=0)
+    if len(settings) <= len(names):
         return None
-    coefficients = np.linalg.lstsq(values, np.ones(len(values)))[0]
-    parts = coefficients > coefficients.max() / 2
-    chosen = [name for name, part in zip(names, parts, strict=True) if part]
-    if len(chosen) < 2:
+    coefficients, *_ = np.linalg.lstsq(settings, np.ones(len(settings)))
+    is_part = coefficients > coefficients.max() / 2
+    parts = [name for name, chosen in zip(names, is_part, strict=True) if chosen]
+    if len(parts) < 2:
         return None
-    totals = np.sum([columns[name] for name in chosen], axis=0)
-    totals = totals[~np.isnan(totals)]
-    if np.ptp(np.quantile(totals, [0.1, 0.9])) >= np.ptp(values[:, parts], axis=0).max() / 10:
+    totals = np.sum([columns[name] for name in parts], axis=0)
+    total = _constant_total(totals[~np.isnan(totals)], settings[:, is_part])
+    return None if total is None else Mixture(tuple(parts), total)
+
+
+def _constant_total(totals: Vector, amounts: Matrix) -> float | None:
+    """Return the roundest number that nearly all the totals are, within the rounding of the amounts, if any."""
+    spread_of_totals = np.ptp(np.quantile(totals, [0.1, 0.9]))
+    widest_range = np.ptp(amounts, axis=0).max()
+    if spread_of_totals >= widest_range / 10:
         return None
-    digit = next((10.0**-k for k in range(4) if _divides(10.0**-k, values[:, parts])), 0)
+    last_place = next((10.0**-decimals for decimals in range(4) if divides(10.0**-decimals, amounts)), 0)
+    rounding = amounts.shape[1] * last_place / 2
     for digits in range(1, 7):
         total = float(f"{np.median(totals):.{digits}g}")
-        tolerance = np.clip(len(chosen) * digit / 2, _MIXTURE_TOLERANCE * total, _TYPED_TOLERANCE * total)
-        if np.sum(np.abs(totals - total) > tolerance * (1 + 1e-9)) <= len(totals) // _ONE_SLIP_IN:
-            return Mixture(tuple(chosen), total)
+        tolerance = np.clip(rounding, _LEAST_TOLERANCE * total, _MOST_TOLERANCE * total)
+        slips = np.sum(np.abs(totals - total) > tolerance * (1 + 1e-9))
+        if slips <= len(totals) // _ONE_SLIP_IN:
+            return total
     return None
 
 
 def share_step(parts: Sequence[Axis], total: float) -> list[Axis]:
-    """A mixture's parts with every step that the user left open made the same, and a divisor of the total."""
+    """Return a mixture's parts with every step that the user left open made the same, and a divisor of the total."""
     free = [axis for axis in parts if not axis.levels and (axis.continuous or "step" in axis.assumed)]
     if not free:
         return list(parts)
-    fixed = [v for axis in parts if axis not in free for v in (axis.levels or (axis.low, axis.step))]
+    amounts = [total]  # which the shared step must divide
+    for axis in parts:
+        if axis in free:
+            amounts.append(axis.step)
+        elif axis.levels:
+            amounts += axis.levels
+        else:
+            amounts += [axis.low, axis.step]
     finest = min(axis.step for axis in free)
-    amounts = np.array([total, *fixed, *(axis.step for axis in free)])
-    step = next((step for step in _round_numbers(finest, finest / 1e4) if _divides(step, amounts)), finest)
+    step = largest_round_divisor(np.array(amounts), finest, finest / 1e4) or finest
     return [_on_multiples(axis, step) if axis in free else axis for axis in parts]
 
 
 def opened(axis: Axis, reach: int) -> Axis:
-    """With bounds that were only assumed moved out by `reach` ranges, though not past zero."""
+    """Return the axis with bounds that were only assumed moved out by `reach` ranges, though not past zero."""
     if axis.labels or axis.size < 2 or "levels" in axis.assumed:
         return axis
     if axis.is_log:
         return _opened_by_ratio(axis, reach)
     room = float(reach * (axis.size - 1) * exact(axis.step))
-    low = axis.low - room * ("low" in axis.assumed)
-    low = axis.low % axis.step if low < 0 <= axis.low else low
-    return replace(axis, low=round(low, 12), high=axis.high + room * ("high" in axis.assumed))
+    low = axis.low - room if "low" in axis.assumed else float(axis.low)
+    high = axis.high + room if "high" in axis.assumed else float(axis.high)
+    if low < 0 <= axis.low:
+        low = axis.low % axis.step
+    return replace(axis, low=round(low, 12), high=high)
 
 
 def _opened_by_ratio(axis: Axis, reach: int) -> Axis:
-    ratio = min(axis.high / axis.low, 1000.0) ** reach
+    ratio = min(axis.high / axis.low, _WIDEST_OPENING) ** reach
     low = axis.low / ratio if "low" in axis.assumed else axis.low
     high = axis.high * ratio if "high" in axis.assumed else axis.high
     if not axis.digits:

@@ -14,7 +14,7 @@ _LARGEST_EXACT_POWER = 22
 
 def rank_of(values: Vector, digits: int) -> Indices:
     """Return the rank of the number nearest to each positive value."""
-    first = 10 ** (digits - 1)
+    first = 10 ** (digits - 1)  # the least mantissa; a decade has nine times as many
     decades = np.floor(np.log10(values))
     mantissas = np.rint(values / 10.0**decades * first)
     return (decades * 9 * first + mantissas - first).astype(np.int64)
@@ -28,5 +28,6 @@ def value_at(ranks: Indices, digits: int) -> Vector:
     powers = decades - (digits - 1)
     if np.any(np.abs(powers) > _LARGEST_EXACT_POWER):
         return np.array([float(f"{mantissa}e{power}") for mantissa, power in zip(mantissas, powers, strict=True)])
-    shifts = np.array([float(10**power) for power in range(_LARGEST_EXACT_POWER + 1)])[np.abs(powers)]
+    exact_powers = np.array([float(10**power) for power in range(_LARGEST_EXACT_POWER + 1)])
+    shifts = exact_powers[np.abs(powers)]
     return np.where(powers < 0, mantissas / shifts, mantissas * shifts)

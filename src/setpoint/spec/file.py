@@ -17,9 +17,15 @@ from setpoint.spec.building import build_spec
 from setpoint.spec.declared import Spec
 from setpoint.spec.methods import Pipeline
 
-LARGEST = 1_000_000  # bytes
+MOST_BYTES = 1_000_000
+"""The size of the largest study file."""
 
-_EXACT = ("parameters", "search")
+_SECTIONS = ("factors", "derived", "responses")
+"""The keys that are written as sections, with a line for each name."""
+
+_KEEP_FLOATS_UNDER = ("parameters", "search")
+"""The keys under which 900.0 is not written 900. To a library's parameter those can mean different things."""
+
 _ESCAPES = {
     "\t": ("t", "a tab"),
     "\n": ("n", "a line break"),
@@ -28,8 +34,14 @@ _ESCAPES = {
     "\f": ("f", "a form feed"),
     "\x1b": ("e", "an escape character"),
 }
+"""For each character that TOML makes of a backslash and a letter: that letter, and what messages call it."""
+
 _PATH_REMEDY = r"""Write the path with /, as in "data/trials.csv", or in single quotes, as in 'data\trials.csv'."""
+"""What to do about a Windows path between double quotes."""
+
 _QUOTED_BACKSLASH = re.compile(r'=\s*"[^"]*\\[^"]')
+"""A value with a backslash between double quotes."""
+
 _GUIDE = {
     "": """\
 # Run this study with: setpoint run <this file> --out results
@@ -52,19 +64,22 @@ _GUIDE = {
 # { goal = "maximize" }, { goal = "minimize" } or { goal = "target", target = 0.3 }; {} is only predicted
 # Limits: at_least, at_most. Trade-offs: weight, worst, best. Computed, not measured: formula = "110 / speed".""",
 }
+"""The comments that head a written study file, and each of its sections."""
 
 
 def read_spec(path: Path) -> Spec:
+    """Read a study file, or raise a `SpecError` that says where it is wrong."""
     try:
         with path.open("rb") as file:
-            return parse_spec(file.read(LARGEST + 1), path.name)
+            return parse_spec(file.read(MOST_BYTES + 1), path.name)
     except OSError as error:
         raise SpecError(f"{path} cannot be opened: {error.strerror}. Check the name.") from None
 
 
 def parse_spec(content: bytes, name: str) -> Spec:
-    if len(content) > LARGEST:
-        raise SpecError(f"{name} is larger than {LARGEST // 10**6} MB, so it is not a study file. Check the name.")
+    """Read the content of a study file, which messages call `name`."""
+    if len(content) > MOST_BYTES:
+        raise SpecError(f"{name} is larger than {MOST_BYTES // 10**6} MB, so it is not a study file. Check the name.")
     try:
         text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError:
@@ -107,44 +122,59 @@ def _check_path(path: str | None, place: str) -> None:
 
 
 def spec_text(spec: Spec, comments: Mapping[str, str]) -> str:
-    """A study file for the spec. `comments` annotate entries by name; the one named "" lists unused columns."""
+    """Return a study file for the spec. `comments` annotate entries by name; the one named "" lists unused columns."""
     values = _stated(spec)
-    lines = [_GUIDE[""], "", *(_line(key, value, "") for key, value in values.items() if key not in _GUIDE)]
-    if comments.get(""):
-        lines += textwrap.wrap(printable(comments[""]), 118, initial_indent="# Unused: ", subsequent_indent="#   ")
-    for section in ("factors", "derived", "responses"):
+    lines = [_GUIDE[""], ""]
+    lines += [_line(key, value) for key, value in values.items() if key not in _SECTIONS]
+    if unused := comments.get(""):
+        lines += textwrap.wrap(printable(unused), 118, initial_indent="# Unused: ", subsequent_indent="#   ")
+    for section in _SECTIONS:
         lines += ["", f"[{section}]", _GUIDE[section]]
         lines += [_line(name, entry, comments.get(name, "")) for name, entry in values.get(section, {}).items()]
     return "\n".join(lines) + "\n"
 
 
 def pipeline_text(response: str, name: str, pipeline: Pipeline | None) -> str:
-    """What a study file needs for the response to use a model, or a pipeline that it does not have yet."""
-    lines = [printable(f"# Under [responses], add to {quote(response)}: {_line('model', name, '')}")]
+    """Return what a study file needs for the response to use a model, or a pipeline that it does not have yet."""
+    lines = [printable(f"# Under [responses], add to {quote(response)}: {_line('model', name)}")]
     if pipeline is not None:
-        lines += [f"[pipelines.{tomlkit.key(name).as_string()}]"]
-        lines += [_line(key, value, "") for key, value in _stated(pipeline).items()]
+        lines.append(f"[pipelines.{tomlkit.key(name).as_string()}]")
+        lines += [_line(key, value) for key, value in _stated(pipeline).items()]
     return "\n".join(lines)
 
 
 def _stated(record: Any) -> dict[str, Any]:
-    return {f.name: getattr(record, f.name) for f in fields(record) if getattr(record, f.name) not in (f.default, {})}
+    """Return the fields of a record that are not at their defaults."""
+    stated = {}
+    for field in fields(record):
+        value = getattr(record, field.name)
+        if value not in (field.default, {}):
+            stated[field.name] = value
+    return stated
 
 
-def _line(key: str, value: Any, comment: str) -> str:
-    note = f"  # {printable(' '.join(comment.split()))}" if comment else ""
-    return f"{tomlkit.key(key).as_string()} = {_value(value, key in _EXACT)}{note}"
+def _line(key: str, value: Any, comment: str = "") -> str:
+    assignment = _assignment(key, value, keep_floats=False)
+    if not comment:
+        return assignment
+    return f"{assignment}  # {printable(' '.join(comment.split()))}"
 
 
-def _value(value: Any, exact: bool) -> str:
-    """Unless `exact`, 900.0 is written 900. To a library's parameter they can mean different things."""
-    if is_dataclass(value) or isinstance(value, dict):
-        stated = value if isinstance(value, dict) else _stated(value)
-        entries = ", ".join(
-            f"{tomlkit.key(key).as_string()} = {_value(item, exact or key in _EXACT)}" for key, item in stated.items()
-        )
+def _assignment(key: str, value: Any, *, keep_floats: bool) -> str:
+    keep_floats = keep_floats or key in _KEEP_FLOATS_UNDER
+    return f"{tomlkit.key(key).as_string()} = {_toml(value, keep_floats=keep_floats)}"
+
+
+def _toml(value: Any, *, keep_floats: bool) -> str:
+    if is_dataclass(value):
+        value = _stated(value)
+    if isinstance(value, dict):
+        entries = ", ".join(_assignment(key, item, keep_floats=keep_floats) for key, item in value.items())
         return f"{{ {entries} }}" if entries else "{}"
     if isinstance(value, tuple):
-        return f"[{', '.join(_value(item, exact) for item in value)}]"
-    whole = not exact and isinstance(value, float) and value.is_integer() and abs(value) < 1e15
-    return tomlkit.item(int(value) if whole else value).as_string()
+        items = ", ".join(_toml(item, keep_floats=keep_floats) for item in value)
+        return f"[{items}]"
+    is_whole_float = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    if is_whole_float and not keep_floats:
+        value = int(value)
+    return tomlkit.item(value).as_string()

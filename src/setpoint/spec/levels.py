@@ -17,7 +17,10 @@ class LevelIndex:
         """Return every level that the label could mean."""
         alike = self._alike.get(label_key(label), [])
         spelt = " ".join(label.split())
-        return [level for level in alike if " ".join(level.split()) == spelt][:1] or alike
+        for level in alike:
+            if " ".join(level.split()) == spelt:
+                return [level]
+        return alike
 
     def find(self, label: str) -> str | None:
         """Return the one level that the label means, or None if there is none or more than one."""

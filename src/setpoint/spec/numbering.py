@@ -11,7 +11,7 @@ import unicodedata
 import numpy as np
 
 from setpoint._numerics.arrays import Vector
-from setpoint._support.names import name_key, split_unit
+from setpoint._support.names import name_key, without_unit
 
 _LARGEST_UNNAMED_COUNT = 20
 """Whole numbers beyond this are taken for a count only if the name says so."""
@@ -22,25 +22,38 @@ def _word_set(text: str) -> frozenset[str]:
 
 
 _COUNTING_UNITS = _word_set("# 1 n x no no. nr qty count counts pc pcs stk times off ea")
+"""What may stand in the place of a count's unit, and is none."""
+
 _HOW_MANY = _word_set("n no nr num nb # number anzahl nombre numero número aantal antal liczba число количество")
+"""First words that mean "number of"."""
+
 _COUNTED = _word_set(
     "count quantity qty pass passes layer layers ply plies coat coats cycles strokes pulses shots hits blows impacts "
     "turns wraps dips scans sweeps cuts pecks steps stages repeats repetitions iterations teeth flutes blades inserts "
     "holes nozzles cavities gates ribs spots beads tracks walls perimeters shells sheets strands pins bolts screws "
     "durchgänge überläufe lagen schichten zyklen zähne couches dents pasadas capas ciclos passate strati проходы"
 )
+"""Things that are counted."""
+
 _COUNTED_ENDINGS = ("anzahl", "次数", "道次", "层数", "層数", "个数", "齿数", "数量", "パス数")
+"""Endings that make a word a count, in languages that join their words."""
+
 _QUANTITIES = _word_set(
     "speed velocity feed feedrate rate rpm pressure temperature temp time duration dwell power energy voltage current "
     "force load torque tension frequency flow dose ratio fraction concentration content amount ph angle length width "
     "height depth thickness diameter radius distance gap offset spacing pitch overlap size mass weight volume density "
     "amplitude humidity druck temperatur zeit vorschub leistung drehzahl kraft pression vitesse presión velocidad"
 )
+"""Things that are measured, and so can lie between whole numbers."""
+
 _UNIT_SUFFIXES = _word_set("mm um μm nm cm bar psi pa kpa mpa kn kw kv hz khz ms sec min deg pct percent kg ml")
+"""Units that end a name without brackets, as in `depth_mm`."""
+
 _CODED = _word_set(
     "id no nr code type kind grade alloy steel material supplier vendor brand machine press line station tool die "
     "mould mold cavity fixture operator shift lot batch method mode program recipe pattern strategy variant"
 )
+"""Last words of the names of things that are numbered only to tell them apart."""
 
 
 def is_count(name: str, unit: str, bounds: Vector, tested: Vector) -> bool:
@@ -56,7 +69,8 @@ def is_count(name: str, unit: str, bounds: Vector, tested: Vector) -> bool:
     if not _are_whole(values) or values.min() < 0:
         return False
     words = _words_of(name)
-    if name_key(unit) in _COUNTED or (len(words) > 1 and words[0] in _HOW_MANY and not _has_unit(unit)):
+    says_number_of = len(words) > 1 and words[0] in _HOW_MANY and not _has_unit(unit)
+    if says_number_of or name_key(unit) in _COUNTED:
         return True
     if _is_quantity(name, unit) and words[-1:] != ["count"]:
         return False
@@ -97,6 +111,7 @@ def _are_whole(values: Vector) -> bool:
 
 def _words_of(name: str) -> list[str]:
     """Return the words that say what the factor is: `feedPerPass [mm]` is a feed."""
-    bare = unicodedata.normalize("NFKC", split_unit(name)[0])
-    words = re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", bare).casefold())
+    bare = unicodedata.normalize("NFKC", without_unit(name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", bare)
+    words = re.findall(r"[^\W\d_]+|#", spaced.casefold())
     return words[: words.index("per")] if "per" in words else words

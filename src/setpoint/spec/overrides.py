@@ -6,12 +6,16 @@ from typing import Any
 
 from setpoint._support.names import match
 from setpoint.errors import SpecError
+from setpoint.messages import Option
 from setpoint.spec.building import build_spec
 from setpoint.spec.declared import Spec
 
 Entry = dict[str, Any]
+"""The keys of one factor or response."""
 
 _RANGE = ("low", "high", "step")
+"""The keys that make a range."""
+
 _DISPLACED_BY = {
     "given": (*_RANGE, "levels", "noise", "hard_to_change"),
     "noise": (*_RANGE, "levels", "given", "current", "tolerance", "hard_to_change"),
@@ -34,22 +38,25 @@ def override(spec: Spec, changes: Mapping[str, Any], source: str) -> Spec:
         source: What messages call the result.
     """
     values = asdict(spec)
-    values |= {key: value for key, value in changes.items() if not isinstance(values[key], dict | tuple)}
+    for key, value in changes.items():
+        is_merged_below = isinstance(values[key], dict | tuple)
+        if not is_merged_below:
+            values[key] = value
     values["constraints"] = [*spec.constraints, *changes.get("constraints", ())]
     values["ignore"] = list(spec.ignore)
     for name in changes.get("ignore", ()):
         _ignore(values, name)
     if changes.get("block"):
         _release(values, changes["block"], "factors")
-    for section, other in (("factors", "responses"), ("responses", "factors")):
+    for section, other_section in (("factors", "responses"), ("responses", "factors")):
         for name, keys in changes.get(section, {}).items():
-            _release(values, name, other)
+            _release(values, name, other_section)
             known = match(name, getattr(spec, section)) or name
             values[section][known] = _merged(values[section].get(known, {}), keys)
     if not spec.factors and "other_factors" not in changes:
         values["other_factors"] = True
     if not values["factors"] and not values["other_factors"]:
-        raise SpecError(f"{source}: no factor is left. Name one with --factor.")
+        raise SpecError(f"{source}: no factor is left. Name one with ", Option("factors", flag="factor"), ".")
     return build_spec(values, source)
 
 
@@ -75,11 +82,14 @@ def _release(values: dict[str, Any], name: str, section: str) -> None:
 
 
 def _merged(entry: Entry, keys: Entry) -> Entry:
+    """Return the entry with these keys, and without those of its own that they contradict."""
     if keys.get("given") is None and not keys.get("noise"):
         # A factor that is set keeps its range.
         entry = entry | {key: keys[key] for key in ("given", "noise") if key in keys}
-    changed = [key for key, value in keys.items() if entry.get(key) != value]
-    displaced = {old for key in changed for old in _DISPLACED_BY.get(key, ())}
+    displaced: set[str] = set()
+    for key, value in keys.items():
+        if entry.get(key) != value:
+            displaced.update(_DISPLACED_BY.get(key, ()))
     kept = {key: value for key, value in entry.items() if key not in displaced}
     if "levels" in displaced and any(isinstance(level, str) for level in entry.get("levels") or ()):
         kept["category"] = True  # which its levels no longer show

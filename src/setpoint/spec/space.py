@@ -1,6 +1,7 @@
 """Which settings can be dialled in. Every search and design asks this one class.
 
-A batch of settings is a matrix with a row for each setting and a column for each axis.
+A batch of settings is a matrix with a row for each setting and a column for each axis, and `j` is the position
+of an axis. The rules are the constraints and the mixture's total.
 """
 
 import math
@@ -12,7 +13,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 from setpoint._numerics.terms.variables import Variables
-from setpoint._support.names import listing, plain, quote, rounded, split_unit
+from setpoint._support.names import listing, plain, quote, rounded, without_unit
 from setpoint.errors import InfeasibleError, SpecError
 from setpoint.spec.axis import Axis
 from setpoint.spec.declared import Mixture
@@ -20,25 +21,44 @@ from setpoint.spec.formulas.formula import Formula, parse
 from setpoint.spec.grades import Fused, MaterialColumn
 
 _ROUNDING = 1e-12
+"""The share by which binary rounding may make a mixture miss its total."""
+
+_UNDEFINED_SHORTFALL = 1e6
+"""The shortfall of a setting at which a constraint has no value."""
+
+_TINY = 1e-300
+"""Stands for zero as a divisor."""
 
 
 @dataclass(frozen=True)
 class Space:
+    """The factors of a study with their bounds, steps and rules. The fields are stored in model files.
+
+    Attributes:
+        axes: The settings of each factor.
+        derived: The formula of each further input of the models, by its name.
+        constraints: The conditions that every setting meets.
+        mixture: The factors that add up to a total, if any.
+        block: The name of the noise factor that only shifts the level, if any.
+        materials: The grades that some factors name, if any.
+    """
+
     axes: tuple[Axis, ...]
     derived: dict[str, str] = field(default_factory=dict)
     constraints: tuple[str, ...] = ()
     mixture: Mixture | None = None
-    block: str | None = None  # the noise factor that only shifts the level
+    block: str | None = None
     materials: Fused | None = None
 
     def __post_init__(self) -> None:
         noisy = {axis.name for axis in self.axes if axis.role == "noise"}
         noisy |= {name for name, column in self.material_columns.items() if self.names[column.axis] in noisy}
         for name, formula in self._derived.items():
-            noisy |= {name} if formula.names & noisy else set()
+            if formula.names & noisy:
+                noisy.add(name)
         for formula in self._constraints:
-            if unset := sorted(formula.names & noisy):
-                raise SpecError(f"Constraint {quote(formula.text)} depends on noise, {listing(unset)}. Leave that out.")
+            if noise := sorted(formula.names & noisy):
+                raise SpecError(f"Constraint {quote(formula.text)} depends on noise, {listing(noise)}. Leave that out.")
         if unfit := [self.names[j] for j in self.parts if self.axes[j].labels or self.names[j] in noisy]:
             raise SpecError(f"A mixture is made of amounts that are set or given, so remove {listing(unfit)} from it.")
         if logs := [self.names[j] for j in self.parts if self.axes[j].is_log]:
@@ -47,31 +67,47 @@ class Space:
                 "Use a linear scale, or write mixture = false in a study file."
             )
 
+    # The factors
+
     @cached_property
     def names(self) -> list[str]:
+        """The name of each axis."""
         return [axis.name for axis in self.axes]
 
     def where(self, *roles: str) -> list[int]:
+        """Return the positions of the axes that have one of these roles: `set`, `given` or `noise`."""
         return [j for j, axis in enumerate(self.axes) if axis.role in roles]
 
     @cached_property
     def parts(self) -> list[int]:
         """The mixture's columns, coarsest first. The last one takes up what the others leave."""
-        columns = [self.names.index(name) for name in self.mixture.factors] if self.mixture else []
-        axes = self.axes
-        return sorted(columns, key=lambda j: (not axes[j].levels, -axes[j].step, axes[j].size, axes[j].name))
+        if not self.mixture:
+            return []
+
+        def fineness(j: int) -> tuple[bool, float, int, str]:
+            axis = self.axes[j]
+            return not axis.levels, -axis.step, axis.size, axis.name
+
+        return sorted(map(self.names.index, self.mixture.factors), key=fineness)
 
     @property
     def without_current(self) -> list[str]:
         """The factors that can move, and whose setting today is not stated."""
         return [axis.name for axis in self.axes if axis.size > 1 and axis.current is None]
 
+    def show(self, setting: Vector, *roles: str) -> dict[str, float | int | str | None]:
+        """Return the setting of each factor that has one of these roles, as the user knows it."""
+        return {self.names[j]: self.axes[j].show(setting[j]) for j in self.where(*roles)}
+
+    # What formulas and models see
+
     def formula(self, text: str, also: list[str], *, condition: bool = False) -> Formula:
-        """A formula over the factors and the names in `also`."""
+        """Compile a formula, or a `condition`, over the factors and the names in `also`."""
         return parse(text, [*self.names, *self.material_columns, *also], self.labels, condition=condition)
 
     @cached_property
     def material_columns(self) -> dict[str, MaterialColumn]:
+        """What the grades bring, by name."""
         return self.materials.columns(self.axes) if self.materials else {}
 
     @cached_property
@@ -84,14 +120,14 @@ class Space:
     @cached_property
     def _derived(self) -> dict[str, Formula]:
         names = list(self.derived)
-        return {name: self.formula(self.derived[name], names[:i]) for i, name in enumerate(names)}
+        return {name: self.formula(self.derived[name], also=names[:index]) for index, name in enumerate(names)}
 
     @cached_property
     def _constraints(self) -> list[Formula]:
         return [self.formula(text, list(self.derived), condition=True) for text in self.constraints]
 
     def columns(self, settings: Matrix) -> dict[str, Vector]:
-        """The factors, what their grades bring, and the derived columns, by name."""
+        """Return the factors, what their grades bring, and the derived columns, by name."""
         columns = dict(zip(self.names, settings.T, strict=True))
         columns |= {name: column(settings) for name, column in self.material_columns.items()}
         for name, formula in self._derived.items():
@@ -106,9 +142,13 @@ class Space:
         for j in self.logs:
             self.axes[j].check_positive(settings[:, j])
         scaled = self.to_scale(settings)
-        further = [*self.derived, *(self.material_columns if materials else ())]
-        columns = self.columns(settings) if further else {}
-        return np.column_stack([scaled, *(columns[name] for name in further)]) if further else scaled
+        further = list(self.derived)
+        if materials:
+            further += self.material_columns
+        if not further:
+            return scaled
+        columns = self.columns(settings)
+        return np.column_stack([scaled, *(columns[name] for name in further)])
 
     @cached_property
     def logs(self) -> list[int]:
@@ -140,53 +180,65 @@ class Space:
 
     @cached_property
     def categorical(self) -> Mask:
+        """Which factors are categories."""
         return np.array([bool(axis.labels) for axis in self.axes])
 
     @property
     def categorical_inputs(self) -> Mask:
+        """Which of the factors and derived columns are categories."""
         return np.append(self.categorical, np.zeros(len(self.derived), dtype=bool))
 
     def variables(self, *, noise: bool = True) -> Variables:
-        """The inputs as a polynomial sees them, named without their units where that keeps them apart."""
+        """Return the inputs as a polynomial sees them, named without their units where that keeps them apart.
+
+        Without `noise`, the noise factors and the block get no terms.
+        """
         names = [*self.names, *self.derived]
-        bare = [split_unit(name)[0] for name in names]
+        bare_names = [without_unit(name) for name in names]
         blocks = [self.names.index(self.block)] if self.block else []
+        with_terms = self.where("set", "given", "noise") if noise else self.where("set", "given")
         lowest = self.to_scale(np.array([axis.ends[0] for axis in self.axes]))
         return Variables(
-            names=bare if len(set(bare)) == len(bare) else names,
+            names=bare_names if len(set(bare_names)) == len(names) else names,
             categorical=self.categorical_inputs,
-            factors=[j for j in self.where("set", "given", *["noise"] * noise) if j not in blocks],
-            blocks=blocks * noise,
+            factors=[j for j in with_terms if j not in blocks],
+            blocks=blocks if noise else [],
             parts=self.parts,
             fixed={j: float(lowest[j]) if self.axes[j].role == "given" else None for j in self.where("given", "noise")},
             logs=self.logs,
         )
 
+    # The rules
+
     def shortfalls(self, settings: Matrix) -> dict[str, Vector]:
-        """How far each setting is from meeting each rule: zero where it does."""
-        columns = self.columns(settings) if self.constraints else {}
-        found = {formula.text: np.nan_to_num(formula(columns), nan=1e6) for formula in self._constraints}
+        """Return how far each setting is from meeting each rule, by the rule's text: zero where it does."""
+        shortfalls = {}
+        if self.constraints:
+            columns = self.columns(settings)
+            for formula in self._constraints:
+                shortfalls[formula.text] = np.nan_to_num(formula(columns), nan=_UNDEFINED_SHORTFALL)
         if self.mixture:
             gap = np.abs(settings[:, self.parts].sum(axis=1) / self.mixture.total - 1)
-            found[f"{' + '.join(self.mixture.factors)} = {plain(self.mixture.total)}"] = gap * (gap > _ROUNDING)
-        return found
+            shortfalls[_rule_text(self.mixture)] = np.where(gap <= _ROUNDING, 0.0, gap)
+        return shortfalls
 
     def broken(self, setting: Vector) -> list[str]:
-        """The rules that one setting breaks."""
+        """Return the rules that one setting breaks."""
         return [rule for rule, shortfall in self.shortfalls(setting[None]).items() if shortfall[0] > 0]
 
     def shortfall(self, settings: Matrix) -> Vector:
+        """Return the sum of each setting's `shortfalls`."""
         return sum(self.shortfalls(settings).values(), np.zeros(len(settings)))
 
     def feasible(self, settings: Matrix) -> Mask:
-        """Exactly on the steps, inside the bounds, and within the constraints and the mixture's total."""
+        """Return which settings are exactly on the steps, inside the bounds, and within the rules."""
         allowed = self.shortfall(settings) == 0
         for j in self.where("set", "given"):
             allowed &= self.axes[j].snap(settings[:, j]) == settings[:, j]
         return allowed
 
     def within_rules(self, runs: Matrix) -> Mask:
-        """Whether past runs keep to today's bounds, levels and constraints. They need not be on the steps."""
+        """Return which past runs keep to today's stated bounds, levels and constraints, on the steps or not."""
         allowed = np.ones(len(runs), dtype=bool)
         for formula in self._constraints:
             allowed &= ~(formula(self.columns(runs)) > 0)
@@ -195,20 +247,53 @@ class Space:
                 allowed &= np.isin(values, axis.levels)
             elif axis.role == "set":
                 low, high = axis.ends if axis.levels else (axis.low, axis.high)
-                allowed &= ~(
-                    (values < low) & ("low" not in axis.assumed) | (values > high) & ("high" not in axis.assumed)
-                )
+                if "low" not in axis.assumed:
+                    allowed &= ~(values < low)
+                if "high" not in axis.assumed:
+                    allowed &= ~(values > high)
         return allowed
 
+    def infeasible(self, tried: Matrix) -> InfeasibleError:
+        """Return the error for a search in which none of the `tried` settings was feasible."""
+        shortfalls = self.shortfalls(tried)
+        never_met = [rule for rule, shortfall in shortfalls.items() if shortfall.min() > 0]
+        rules = listing(never_met, "or") if never_met else f"{listing(shortfalls)} together"
+        nearest = tried[np.argmin(self.shortfall(tried))]
+        closest = ", ".join(f"{name} = {plain(value)}" for name, value in self.show(nearest, "set", "given").items())
+        gaps = self._gaps(nearest)
+        misses = [
+            f" {quote(rule)} misses by {rounded(abs(gaps[rule]))} there."
+            for rule in self.broken(nearest)
+            if gaps.get(rule)
+        ]
+        how_far = " by that much" if misses else ""
+        return InfeasibleError(
+            f"No setting within the factors' bounds and steps was found to meet {rules}. The closest is {closest}."
+            f"{''.join(misses)} Loosen it{how_far}, or widen the bounds."
+        )
+
+    def _gaps(self, setting: Vector) -> dict[str, float]:
+        """Return the difference between the two sides of each rule that is one comparison, in their own unit."""
+        gaps = {}
+        with np.errstate(all="ignore"):
+            for formula in self._constraints:
+                if formula.gap:
+                    gaps[formula.text] = float(np.ravel(formula.gap(self.columns(setting[None])))[0])
+        if self.mixture:
+            gaps[_rule_text(self.mixture)] = float(setting[self.parts].sum() - self.mixture.total)
+        return gaps
+
+    # Variations of a setting
+
     def as_given(self, runs: Matrix) -> Matrix:
-        """The same dials, with the given factors as they are now. A mixture stays as it was made."""
+        """Return the runs with the given factors as they are now. A mixture stays as it was made."""
         runs = runs.copy()
         for j in set(self.where("given")) - set(self.parts):
             runs[:, j] = self.axes[j].levels[0]
         return runs
 
     def under(self, settings: Matrix, columns: Sequence[int], conditions: Matrix) -> Matrix:
-        """Each setting once for each row of `conditions`, the values of these columns."""
+        """Return each setting once for each row of `conditions`, which holds the values of these columns."""
         if not len(columns):
             return settings
         rows = np.repeat(settings, len(conditions), axis=0)
@@ -218,54 +303,41 @@ class Space:
     @property
     def sliding(self) -> list[int]:
         """The numbers that can each be moved by itself, a mixture's last part taking up the rest if it can."""
-        bound = self.parts if self.parts and self.axes[self.parts[-1]].levels else self.parts[-1:]
-        return [j for j in self.where("set") if not self.axes[j].labels and self.axes[j].size > 1 and j not in bound]
+        last_part = self.parts[-1:]
+        last_part_has_levels = any(self.axes[j].levels for j in last_part)
+        tied = self.parts if last_part_has_levels else last_part
+        return [j for j in self.where("set") if not self.axes[j].labels and self.axes[j].size > 1 and j not in tied]
 
     def with_values(self, setting: Vector, columns: list[int], values: Matrix) -> Matrix:
-        """The setting once for each row of values of some `sliding` factors, which need not be on the steps."""
+        """Return the setting once for each row of values of some `sliding` factors, which need not be on the steps."""
         settings = np.tile(setting, (len(values), 1))
         settings[:, columns] = values
         if self.mixture and set(columns) & set(self.parts):
-            settings[:, self.parts[-1]] = (self.mixture.total - settings[:, self.parts[:-1]].sum(axis=1)).round(12)
+            *others, last = self.parts
+            settings[:, last] = (self.mixture.total - settings[:, others].sum(axis=1)).round(12)
         return settings
 
     def holding(self, columns: list[int], setting: Vector) -> "Space":
-        """With these factors fixed as in the setting."""
-        axes = (replace(a, levels=(float(setting[j]),)) if j in columns else a for j, a in enumerate(self.axes))
+        """Return the space in which these factors are fixed as in the setting."""
+        axes = list(self.axes)
+        for j in columns:
+            axes[j] = replace(axes[j], levels=(float(setting[j]),))
         return replace(self, axes=tuple(axes))
 
-    def infeasible(self, tried: Matrix) -> InfeasibleError:
-        """The error for a search in which none of the `tried` settings was feasible."""
-        shortfalls = self.shortfalls(tried)
-        never = [text for text, shortfall in shortfalls.items() if shortfall.min() > 0]
-        rules = listing(never, "or") if never else f"{listing(shortfalls)} together"
-        nearest = tried[[np.argmin(self.shortfall(tried))]]
-        closest = ", ".join(f"{name} = {plain(value)}" for name, value in self.show(nearest[0], "set", "given").items())
-        with np.errstate(all="ignore"):
-            gaps = {f.text: np.ravel(f.gap(self.columns(nearest)))[0] for f in self._constraints if f.gap}
-        if self.mixture:
-            gaps[list(shortfalls)[-1]] = nearest[0, self.parts].sum() - self.mixture.total
-        broken = [text for text in self.broken(nearest[0]) if gaps.get(text)]
-        misses = "".join(f" {quote(text)} misses by {rounded(abs(float(gaps[text])))} there." for text in broken)
-        return InfeasibleError(
-            f"No setting within the factors' bounds and steps was found to meet {rules}. The closest is {closest}."
-            f"{misses} Loosen it{' by that much' * bool(broken)}, or widen the bounds."
-        )
-
-    def show(self, setting: Vector, *roles: str) -> dict[str, float | int | str | None]:
-        return {self.names[j]: self.axes[j].show(setting[j]) for j in self.where(*roles)}
+    # The grid of settings
 
     @cached_property
     def sizes(self) -> list[int]:
-        """The number of free choices on each axis."""
+        """The number of free choices on each axis. A mixture's last part has none, and counts as one."""
         return [1 if j in self.parts[-1:] else axis.size for j, axis in enumerate(self.axes)]
 
     @property
     def grid_size(self) -> int:
+        """The number of combinations of those choices."""
         return math.prod(self.sizes)
 
     def grid(self, start: int, stop: int) -> Matrix:
-        """A stretch of the whole grid. It includes settings that break a constraint."""
+        """Return a stretch of the whole grid. It includes settings that break a constraint."""
         flat = np.arange(start, min(stop, self.grid_size))
         positions = np.empty((len(flat), len(self.axes)), dtype=np.int64, order="F")
         for j in reversed(range(len(self.axes))):
@@ -273,9 +345,8 @@ class Space:
         return self.completed(positions)
 
     def at(self, positions: Indices | Matrix) -> Matrix:
-        """The settings at these positions on the axes, a mixture's parts moved to add up."""
-        whole = positions.astype(np.int64, copy=False)
-        return self.snap(np.column_stack([axis.values(whole[:, j]) for j, axis in enumerate(self.axes)]))
+        """Return the settings at these positions on the axes, a mixture's parts moved to add up."""
+        return self.snap(self._values(positions.astype(np.int64, copy=False)))
 
     def evened(self, positions: Indices) -> Indices:
         """Turn positions that are spread evenly over the steps into ones that are spread evenly over each scale."""
@@ -286,33 +357,49 @@ class Space:
         return evened
 
     def completed(self, positions: Indices) -> Matrix:
-        """The settings at these positions, the last part of a mixture taking up what it can of the rest."""
-        settings = np.column_stack([axis.values(positions[:, j]) for j, axis in enumerate(self.axes)])
-        return self._top_up(settings, self.parts[-1:])
+        """Return the settings at these positions, the last part of a mixture taking up what it can of the rest."""
+        return self._topped_up(self._values(positions), self.parts[-1:])
 
     def positions(self, settings: Matrix) -> Indices:
+        """Return the position on each axis that is nearest to each setting."""
         return np.column_stack([axis.positions(settings[:, j]) for j, axis in enumerate(self.axes)])
 
     def snap(self, settings: Matrix) -> Matrix:
-        """The nearest settings on the steps, a mixture's parts moved to add up."""
+        """Return the nearest settings on the steps, a mixture's parts moved to add up."""
         settings = np.array(settings, dtype=float)
         if self.mixture:
-            settings[:, self.parts] = self._balance(settings[:, self.parts], self.mixture.total)
+            low, high = np.array([self.axes[j].ends for j in self.parts]).T
+            settings[:, self.parts] = _balanced(settings[:, self.parts], low, high, self.mixture.total)
         snapped = np.column_stack([axis.snap(settings[:, j]) for j, axis in enumerate(self.axes)])
-        return self._top_up(snapped, self.parts[::-1])
+        return self._topped_up(snapped, self.parts[::-1])
 
-    def _balance(self, amounts: Matrix, total: float) -> Matrix:
-        """Scale what lies above the lower bounds, so that an absent part stays absent; then spread any remainder."""
-        low, high = np.array([self.axes[j].ends for j in self.parts]).T
-        extra = np.nan_to_num(amounts).clip(low, high) - low
-        amounts = (low + extra * (total - low.sum()) / extra.sum(axis=1, keepdims=True).clip(1e-300)).clip(low, high)
-        room = high - amounts
-        missing = (total - amounts.sum(axis=1, keepdims=True)).clip(0)
-        return amounts + room * (missing / room.sum(axis=1, keepdims=True).clip(1e-300)).clip(max=1)
+    def _values(self, positions: Indices) -> Matrix:
+        return np.column_stack([axis.values(positions[:, j]) for j, axis in enumerate(self.axes)])
 
-    def _top_up(self, settings: Matrix, columns: list[int]) -> Matrix:
-        for j in columns if self.mixture else ():
-            assert self.mixture
-            others = settings[:, [k for k in self.parts if k != j]].sum(axis=1)
-            settings[:, j] = self.axes[j].snap(self.mixture.total - others)
+    def _topped_up(self, settings: Matrix, columns: list[int]) -> Matrix:
+        """Let each of these parts in turn take up what it can of the mixture's remainder, in place."""
+        if not self.mixture:
+            return settings
+        for j in columns:
+            others = [part for part in self.parts if part != j]
+            settings[:, j] = self.axes[j].snap(self.mixture.total - settings[:, others].sum(axis=1))
         return settings
+
+
+def _rule_text(mixture: Mixture) -> str:
+    return f"{' + '.join(mixture.factors)} = {plain(mixture.total)}"
+
+
+def _balanced(amounts: Matrix, low: Vector, high: Vector, total: float) -> Matrix:
+    """Return the amounts, a row for each setting, moved within their bounds so that each row adds up to the total.
+
+    What lies above the lower bounds is scaled, so that an absent part stays absent. What the upper bounds then cut off
+    is spread over the parts that have room.
+    """
+    above_low = np.nan_to_num(amounts).clip(low, high) - low
+    scaled = low + above_low * (total - low.sum()) / above_low.sum(axis=1, keepdims=True).clip(_TINY)
+    scaled = scaled.clip(low, high)
+    room = high - scaled
+    missing = (total - scaled.sum(axis=1, keepdims=True)).clip(0)
+    share_of_room = (missing / room.sum(axis=1, keepdims=True).clip(_TINY)).clip(max=1)
+    return scaled + room * share_of_room

@@ -1,1 +1,6 @@
-"""Which columns are factors, which are responses, and which are neither."""
+"""Which columns are factors, which are responses, and which are neither.
+
+`binding.bind` is the way in. It finds the columns that the spec names, and leaves the rest to `guessing`, which sets
+aside `identifiers` and `restatements` of the design, and asks about columns that look like `outcomes`. They all judge a
+column by its `profiles.Profile`.
+"""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from setpoint._numerics.arrays import Labels
-from setpoint._support.names import label_key, name_key, quote, split_unit
+from setpoint._support.names import label_key, name_key, quote, unit_in
 from setpoint.data.tables import vocabulary
 from setpoint.data.tables.cells import words_of
 from setpoint.data.tables.dates import is_clock
@@ -11,53 +11,74 @@ from setpoint.data.tables.table import Table
 from setpoint.errors import TableError
 
 STATUSES = ("done", "pending", "failed")
+"""What a run sheet's `status` column may say."""
+
 _ORDERING = frozenset({"order", "seq", "sequence"})
+"""Words that speak of the order in which things happened."""
+
 _COUNTING = vocabulary.NUMBERING - {"code", "name", "label", "uuid", "doi"}
+"""Words for a number that is given by counting."""
+
+_BLOCK_NAMES = ("block", "blocks", "blockno", "blockno.", "blocknumber", "blockid")
+"""The headers of a column of blocks, as `name_key` spells them."""
+
+_SAMPLE_ROWS = 20
+"""How many rows show whether a column holds clock times without dates."""
 
 
 def order_column(table: Table) -> str | None:
-    """The column that numbers the runs in the order they were made. `Run order` beats `Run`, which beats `No.`."""
-    merits = {column: merit for column in table.columns if (merit := order_merit(table, column))}
-    return max(merits, key=merits.__getitem__, default=None)
+    """Return the column that numbers the runs in the order they were made. `Run order` beats `Run`, and that `No.`."""
+    merits = {column: order_merit(table, column) for column in table.columns}
+    candidates = [column for column in table.columns if merits[column]]
+    return max(candidates, key=merits.__getitem__, default=None)
 
 
 def order_merit(table: Table, column: str) -> int:
-    """0 for a column that does not number the runs, and more the more plainly its name says that it does."""
-    words = set(words_of(column)) - {"s"}
-    if not words or not words <= _COUNTING | vocabulary.RUNS or split_unit(column)[1] or table.kind(column) != "number":
+    """Return 0 for a column that does not number the runs, and more the more plainly its name says that it does."""
+    words = set(words_of(column)) - {"s"}  # as in `S. No.`
+    is_named_as_count = bool(words) and words <= _COUNTING | vocabulary.RUNS and not unit_in(column)
+    if not is_named_as_count or table.kind(column) != "number":
         return 0
-    values = table.readable_numbers(column)
+    try:
+        values = table.numbers(column)
+    except TableError:
+        return 0
     values = values[~np.isnan(values)]
     if len(np.unique(values)) < 2 or (values % 1).any():
         return 0
-    try:
-        table.numbers(column)
-    except TableError:
-        return 0
-    if words & (_ORDERING | vocabulary.RUNS):
-        return 1 + bool(words & vocabulary.RUNS) + ("run" in words) + 3 * bool(words & _ORDERING)
-    return int("id" not in words and (np.diff(values) > 0).all())
+    if not words & (_ORDERING | vocabulary.RUNS):
+        # A mere number, such as `No.`, has to rise from row to row.
+        return 1 if "id" not in words and (np.diff(values) > 0).all() else 0
+    merit = 1
+    if words & vocabulary.RUNS:
+        merit += 1
+    if "run" in words:
+        merit += 1
+    if words & _ORDERING:
+        merit += 3
+    return merit
 
 
 def date_column(table: Table) -> str | None:
-    """The first column of dates; failing that, of clock times that never run backwards."""
+    """Return the first column of dates; failing that, of clock times that never run backwards."""
     dated = [column for column in table.columns if table.kind(column) == "date"]
-    head = table.take(np.arange(min(len(table), 20)))
-    clocks = [column for column in dated if any(is_clock(label) for label in head.labels(column) if label)]
-    days = [column for column in dated if column not in clocks]
-    return next(iter(days or [column for column in clocks if _rises(table, column)]), None)
+    head = table.take(np.arange(min(len(table), _SAMPLE_ROWS)))
+    for column in dated:
+        if not any(is_clock(label) for label in head.labels(column) if label):
+            return column
+    return next((column for column in dated if _never_runs_backwards(table, column)), None)
 
 
 def block_column(table: Table) -> str | None:
-    """The column that names each run's block."""
-    names = ("block", "blocks", "blockno", "blockno.", "blocknumber", "blockid")
-    return next(
-        (column for column in table.columns if name_key(column) in names and table.kind(column) != "empty"), None
-    )
+    """Return the column that names each run's block, if there is one."""
+    for column in table.columns:
+        if name_key(column) in _BLOCK_NAMES and table.kind(column) != "empty":
+            return column
+    return None
 
 
 def status_column(table: Table) -> str | None:
-    """A run sheet's `status` column: one where most entries are done, pending or failed.
+    """Return a run sheet's `status` column: one where most entries are done, pending or failed.
 
     A column that says only `failed` among other words, as in ok/failed, is a verdict on the parts instead.
     """
@@ -71,7 +92,7 @@ def status_column(table: Table) -> str | None:
 
 
 def statuses(table: Table) -> Labels:
-    """`done`, `pending` or `failed` for each row. A row that does not say counts as done."""
+    """Return `done`, `pending` or `failed` for each row. A row that does not say counts as done."""
     column = status_column(table)
     if column is None:
         return np.full(len(table), "done", dtype=object)
@@ -85,7 +106,7 @@ def statuses(table: Table) -> Labels:
     return np.array(words, dtype=object)
 
 
-def _rises(table: Table, column: str) -> bool:
+def _never_runs_backwards(table: Table, column: str) -> bool:
     try:
         return not (np.diff(table.times(column)) < 0).any()
     except TableError:

@@ -1,46 +1,54 @@
 """Guessing which columns are factors when the user names only the responses."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from setpoint.data.roles.identifiers import reason_among, reason_to_ignore
-from setpoint.data.roles.outcomes import Evidence, named_as_outcome
+from setpoint.data.roles.outcomes import OutcomeEvidence, named_as_outcome
 from setpoint.data.roles.profiles import Profile
 from setpoint.data.roles.restatements import inseparable, restatements
 from setpoint.data.tables.cells import words_of
 from setpoint.data.tables.table import Table
 
 OTHER_RESULT = "another result, with its own prediction"
+"""The reason for not using a result that the table marks as one, and that the study does not ask about."""
+
 _PREDICTIONS = frozenset({"predicted", "prediction", "pred", "fitted"})
+"""Words in the header of another program's prediction."""
 
 
 @dataclass(frozen=True)
 class Roles:
-    """Each column without a role yet is in exactly one of these. The dictionaries give a short reason."""
+    """The guessed roles. Each column that had none is in exactly one of `factors`, `ignored` and `doubtful`.
+
+    Attributes:
+        factors: The columns that pass for settings.
+        ignored: Those that are neither settings nor outcomes, each with a short reason.
+        doubtful: Those that may well be outcomes, so that the user must be asked, each with a short reason.
+        suspect: Those of the factors that may yet be outcomes, each with a short reason.
+    """
 
     factors: tuple[str, ...]
     ignored: dict[str, str]
     doubtful: dict[str, str]
-    suspect: dict[str, str]  # those of the factors that may yet be outcomes
+    suspect: dict[str, str]
 
 
 def infer_roles(table: Table, responses: Sequence[str], taken: Sequence[str]) -> Roles:
     """Sort the columns that are neither responses nor taken. Without responses, likely outcomes are doubtful."""
     free = [Profile(table, name) for name in table.columns if name not in (*responses, *taken)]
-    reasons = {column: reason_to_ignore(column) for column in free}
-    kept = [column for column in free if not reasons[column]]
-    for column in kept:
-        reasons[column] = reason_among(column, [other for other in kept if other is not column])
-    ignored = {column.name: reason for column, reason in reasons.items() if reason}
-    candidates = [column for column in free if column.name not in ignored]
     measured = [Profile(table, name) for name in responses if name in table.columns]
+    ignored = _reasons_to_ignore(free)
+    candidates = _without(free, ignored)
+
     # A computed outcome restates nothing, so only what stands apart from the likely outcomes is tested.
     outcomes = {} if responses else _likely_outcomes(candidates)
-    ignored |= restatements([column for column in candidates if column.name not in outcomes])
-    candidates = [column for column in candidates if column.name not in ignored]
+    ignored |= restatements(_without(candidates, outcomes))
+    candidates = _without(candidates, ignored)
+
     doubts = _doubts(candidates, measured) if responses else _likely_outcomes(candidates)
-    factors = [column for column in candidates if column.name not in doubts]
+    factors = _without(candidates, doubts)
     return Roles(
         factors=tuple(column.name for column in factors),
         ignored=ignored,
@@ -65,28 +73,49 @@ def predicted_columns(table: Table, responses: Sequence[str]) -> dict[str, str]:
     Such a table shows which columns are results, so nobody needs to be asked. It is known by its responses, each of
     which is followed by its prediction.
     """
-    pairs = {name: after for name, after in pairwise(table.columns) if _PREDICTIONS & set(words_of(after))}
-    if not all(name in pairs for name in responses):
+    prediction_of = {name: after for name, after in pairwise(table.columns) if _PREDICTIONS & set(words_of(after))}
+    if not all(name in prediction_of for name in responses):
         return {}
-    return dict.fromkeys(pairs, OTHER_RESULT) | dict.fromkeys(pairs.values(), "prediction")
+    return dict.fromkeys(prediction_of, OTHER_RESULT) | dict.fromkeys(prediction_of.values(), "prediction")
+
+
+def _without(columns: list[Profile], names: Collection[str]) -> list[Profile]:
+    return [column for column in columns if column.name not in names]
+
+
+def _stated(reasons: dict[str, str | None]) -> dict[str, str]:
+    """Return the entries that have a reason."""
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _reasons_to_ignore(columns: list[Profile]) -> dict[str, str]:
+    """Judge each column on its own, and then those that are left beside each other."""
+    reasons = {column.name: reason_to_ignore(column) for column in columns}
+    left = _without(columns, _stated(reasons))
+    for column in left:
+        reasons[column.name] = reason_among(column, [other for other in left if other is not column])
+    return _stated(reasons)
 
 
 def _suspicions(factors: list[Profile], responses: list[Profile]) -> dict[str, str]:
-    evidence = Evidence(factors, responses)
-    return {column.name: reason for column in factors if (reason := evidence.suspicion(column))}
+    evidence = OutcomeEvidence(factors, responses)
+    return _stated({column.name: evidence.suspicion(column) for column in factors})
 
 
 def _doubts(candidates: list[Profile], responses: list[Profile]) -> dict[str, str]:
-    evidence = Evidence(candidates, responses)
-    return {column.name: reason for column in candidates if (reason := evidence.doubt(column))}
+    evidence = OutcomeEvidence(candidates, responses)
+    return _stated({column.name: evidence.doubt(column) for column in candidates})
 
 
 def _likely_outcomes(candidates: list[Profile]) -> dict[str, str]:
-    """Stand-ins for the responses, by name or else the last numeric column, and whatever is doubtful beside them."""
+    """Return stand-ins for the responses, by name or else the last numbers, and whatever is doubtful beside them."""
     numeric = [column for column in candidates if column.is_number]
-    outcomes = {c: "named like an outcome" for c in numeric if named_as_outcome(c) and not c.is_balanced}
+    outcomes = [column for column in numeric if named_as_outcome(column) and not column.is_balanced]
+    reason = "named like an outcome"
     if not outcomes and len(candidates) > 1 and numeric and not numeric[-1].is_balanced:
-        outcomes = {numeric[-1]: "is the last column of numbers"}
-    anchors = [column for column in outcomes if "initial" not in column.words]
-    rest = [column for column in candidates if column not in outcomes]
-    return _doubts(rest, anchors) | {column.name: reason for column, reason in outcomes.items()}
+        outcomes = [numeric[-1]]
+        reason = "is the last column of numbers"
+    reasons = {column.name: reason for column in outcomes}
+    # An initial value is measured before the run, so it does not show where the results start.
+    responses = [column for column in outcomes if "initial" not in column.words]
+    return _doubts(_without(candidates, reasons), responses) | reasons

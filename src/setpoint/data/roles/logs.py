@@ -11,6 +11,8 @@ from setpoint.data.roles.profiles import Profile
 from setpoint.data.tables import vocabulary
 
 _SHORTEST_LOG = 40
+"""A column with fewer values than this is not judged as part of a log."""
+
 _RESTLESS = 0.3
 """The share of rows in which a column must differ from the row above to count as a reading."""
 
@@ -37,7 +39,8 @@ def machine_readings(columns: list[Profile]) -> list[Profile]:
 
 
 def _steps(column: Profile) -> Vector:
-    return np.abs(np.diff(column.values[~np.isnan(column.values)]))
+    """Return the size of the change from each value to the next."""
+    return np.abs(np.diff(column.filled_values))
 
 
 def _is_restless(column: Profile) -> bool:
@@ -46,7 +49,7 @@ def _is_restless(column: Profile) -> bool:
         return False
     is_level_of_plan = column.is_evenly_used and column.has_few_levels
     is_space_filling = column.is_planned_spread and not _remembers(column)
-    steps = np.diff(column.values[~np.isnan(column.values)])
+    steps = np.diff(column.filled_values)
     moves = steps[steps != 0]
     is_sweep = np.mean(moves[1:] * moves[:-1] < 0) < _REVERSALS
     if is_level_of_plan or is_space_filling or is_sweep:
@@ -56,6 +59,7 @@ def _is_restless(column: Profile) -> bool:
 
 
 def _trembles(column: Profile) -> bool:
+    """Return whether the column changes in most rows, and mostly by very little."""
     steps = _steps(column)
     is_small = np.quantile(steps, 0.75) < _TREMBLE * abs(np.nanmedian(column.values))
     return bool(is_small and np.mean(steps > 0) > 0.7)

@@ -6,15 +6,18 @@ variance, and lets a search propose a setting that contradicts itself.
 
 from collections.abc import Callable
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._support.names import listing, quote
-from setpoint.data.roles.profiles import Profile, settings_of
+from setpoint.data.roles.profiles import Profile, count_settings, settings_of
 from setpoint.data.tables.cells import SIGNS
 
 _MOST_ROWS = 2000
+"""A relation between columns is tested on no more rows than this."""
+
 _MOST_COLUMNS = 40
 """Computed columns are looked for only in tables of up to this many numbers."""
 
@@ -25,8 +28,10 @@ _ROUNDED = 0.02
 """The most that rounding may leave of a computed column, as a share of its standard deviation."""
 
 _PLAN_LEVELS = 5
+"""The most levels that a factor of a classical design has."""
 
 _LEVEL_WORDS = frozenset({"low", "mid", "middle", "medium", "centre", "center", "high"})
+"""The words that stand for coded levels."""
 
 _CONVERSIONS: tuple[Callable[[Vector], Vector], ...] = (
     lambda celsius: 1.8 * celsius + 32,
@@ -43,11 +48,14 @@ _CONVERSIONS: tuple[Callable[[Vector], Vector], ...] = (
 def restatements(columns: list[Profile]) -> dict[str, str]:
     """Return the reason for each column that follows from the others which are kept."""
     reasons: dict[str, str] = {}
+    # Of columns that follow from each other, the one with most values was computed, or else the last.
+    likeliest_first = sorted(columns, key=lambda column: (-_variety(column), -column.position))
     for test in (_coded_copy, _converted_copy, _setting_name, _point_type, _computed):
-        # Of columns that follow from each other, the one with most values was computed, or else the last.
-        for column in sorted(columns, key=lambda column: (-_variety(column), -column.position)):
+        for column in likeliest_first:
             others = [other for other in columns if other is not column and other.name not in reasons]
-            if column.name not in reasons and others and (reason := test(column, others)):
+            if column.name in reasons or not others:
+                continue
+            if reason := test(column, others):
                 reasons[column.name] = reason
     return reasons
 
@@ -63,7 +71,11 @@ def inseparable(columns: list[Profile]) -> list[list[str]]:
             group.append(column)
         else:
             groups.append([column])
-    return [[column.name for column in group] for group in groups if len(group) > 1]
+    return [_names(group) for group in groups if len(group) > 1]
+
+
+def _names(columns: list[Profile]) -> list[str]:
+    return [column.name for column in columns]
 
 
 def _change_together(one: Profile, other: Profile) -> bool:
@@ -74,11 +86,12 @@ def _change_together(one: Profile, other: Profile) -> bool:
     if not (one.is_number and other.is_number):
         return has_repeated_levels
     x, y = np.unique(np.column_stack([one.values, other.values])[one.codes >= 0], axis=0).T
-    slope = np.polyfit(x - x.mean(), y, 1)[0]
+    slope, _ = np.polyfit(x - x.mean(), y, 1)
     is_mixture = np.isclose(slope, -1)
     is_on_line = one.distinct > 2 and (y - slope * x).std() < _ROUNDED * y.std()
     is_monotonic = len(np.unique(np.sign(np.diff(y)))) == 1
-    return bool(not is_mixture and (is_on_line or (is_monotonic and has_repeated_levels and one.is_evenly_used)))
+    are_raised_together = is_monotonic and has_repeated_levels and one.is_evenly_used
+    return bool(not is_mixture and (is_on_line or are_raised_together))
 
 
 def _converted_copy(column: Profile, others: list[Profile]) -> str | None:
@@ -97,7 +110,8 @@ def _converted_copy(column: Profile, others: list[Profile]) -> str | None:
 
 def _converts(source: Profile, result: Profile) -> bool:
     filled = result.codes >= 0
-    x, y = source.values[filled][:_MOST_ROWS], result.values[filled][:_MOST_ROWS]
+    x = source.values[filled][:_MOST_ROWS]
+    y = result.values[filled][:_MOST_ROWS]
     if np.array_equal(x, y):
         return False
     with np.errstate(all="ignore"):
@@ -130,12 +144,7 @@ def _is_coded(column: Profile) -> bool:
     levels = column.levels
     if np.allclose(levels, -levels[::-1], atol=0.01) and 1 in levels:
         return True
-    return len(column.words[0] if column.words else "") == 1 and _is_counted(levels)
-
-
-def _is_counted(levels: Vector) -> bool:
-    """Return whether the levels are 1, 2, 3 and so on, or 0, 1, 2."""
-    return levels[0] in (0, 1) and bool((np.diff(levels) == 1).all())
+    return column.starts_with_one_letter and column.is_counted
 
 
 def _setting_name(column: Profile, others: list[Profile]) -> str | None:
@@ -145,22 +154,26 @@ def _setting_name(column: Profile, others: list[Profile]) -> str | None:
     named = [other for other in others if _determines([column], other)]
     if len(named) < 2 or any(other.distinct > min(_PLAN_LEVELS, column.distinct - 1) for other in named):
         return None
-    return f"names the combinations of {listing(other.name for other in named)}" if _determines(named, column) else None
+    if not _determines(named, column):
+        return None
+    return f"names the combinations of {listing(other.name for other in named)}"
 
 
 def _point_type(column: Profile, others: list[Profile]) -> str | None:
     """Find a label, such as centre or axial, that depends only on how many factors are at their middle or ends."""
-    graded = [other for other in others if other.is_number and other.distinct >= 3 and other.filled == len(other.codes)]
-    if column.distinct > _PLAN_LEVELS or column.unit or not graded or column.filled < len(column.codes):
+    rows = len(column.codes)
+    with_middle = [other for other in others if other.is_number and other.distinct >= 3 and other.filled == rows]
+    if column.distinct > _PLAN_LEVELS or column.unit or not with_middle or column.filled < rows:
         return None
-    if len(graded) == 1 and (column.distinct, graded[0].distinct) != (2, 3):
+    # Beside a single such factor, the only point types are its centre and its ends.
+    if len(with_middle) == 1 and not (column.distinct == 2 and with_middle[0].distinct == 3):
         return None
-    at_middle = sum(other.values == other.levels[other.distinct // 2] for other in graded)
-    at_end = sum(np.isin(other.values, other.levels[[0, -1]]) for other in graded)
-    settings = settings_of(others).max() + 1
-    for counts in (np.asarray(at_middle), np.asarray(at_end)):
-        kinds = len(np.unique(counts))
-        if _is_function(column.codes, counts) and settings >= kinds + _SPARE_SETTINGS and not column.is_evenly_used:
+    at_middle = np.sum([other.values == other.levels[other.distinct // 2] for other in with_middle], axis=0)
+    at_end = np.sum([np.isin(other.values, other.levels[[0, -1]]) for other in with_middle], axis=0)
+    settings = count_settings(others)
+    for counts in (at_middle, at_end):
+        is_no_coincidence = settings >= len(np.unique(counts)) + _SPARE_SETTINGS
+        if _is_function(column.codes, counts) and is_no_coincidence and not column.is_evenly_used:
             return "says where in the design a run lies"
     return None
 
@@ -170,42 +183,82 @@ def _computed(column: Profile, others: list[Profile]) -> str | None:
     numbers = [other for other in others if other.is_number and _variety(other) <= _variety(column)]
     if not column.is_number or column.distinct < 5 or not 2 <= len(numbers) <= _MOST_COLUMNS:
         return None
-    filled = [other for other in numbers if other.filled >= column.filled]
-    positive = [other for other in filled if other.levels[0] > 0] if column.levels[0] > 0 else []
-    for candidates, is_product in ((filled, False), (positive, True)):
-        values = np.column_stack([profile.values[:_MOST_ROWS] for profile in (column, *candidates)])
-        values = np.unique(values[~np.isnan(values).any(axis=1)], axis=0)
-        if is_product and candidates:
-            values = np.log(values)
-        parents, slopes = _parents(values[:, 0], values[:, 1:])
-        is_simple = np.allclose(2 * slopes, np.rint(2 * slopes), atol=0.06)
-        is_rest_of_mixture = not is_product and np.allclose(slopes, -1, atol=0.05)
-        if len(parents) > 1 and is_simple and not is_rest_of_mixture:
-            return f"computed from {listing(candidates[j].name for j in parents)}"
+    candidates = [other for other in numbers if other.filled >= column.filled]
+    parents = _terms_of_sum(column, candidates) or _terms_of_product(column, candidates)
+    if not parents:
+        return None
+    return f"computed from {listing(parent.name for parent in parents)}"
+
+
+def _terms_of_sum(column: Profile, candidates: list[Profile]) -> list[Profile]:
+    plane = _smallest_plane(_distinct_rows([column, *candidates]))
+    if plane is None or not plane.is_simple:
+        return []
+    is_rest_of_mixture = np.allclose(plane.slopes, -1, atol=0.05)
+    return [] if is_rest_of_mixture else [candidates[index] for index in plane.columns]
+
+
+def _terms_of_product(column: Profile, candidates: list[Profile]) -> list[Profile]:
+    """Find a product as a sum of logarithms."""
+    positive = [other for other in candidates if other.levels[0] > 0]
+    if column.levels[0] <= 0 or not positive:
+        return []
+    plane = _smallest_plane(np.log(_distinct_rows([column, *positive])))
+    if plane is None or not plane.is_simple:
+        return []
+    return [positive[index] for index in plane.columns]
+
+
+def _distinct_rows(columns: list[Profile]) -> Matrix:
+    values = np.column_stack([column.values[:_MOST_ROWS] for column in columns])
+    is_complete = ~np.isnan(values).any(axis=1)
+    return np.unique(values[is_complete], axis=0)
+
+
+class _Plane(NamedTuple):
+    """The columns of which another is a linear function, and its slope in each."""
+
+    columns: tuple[int, ...]
+    slopes: Vector
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether it could be a formula that someone typed: of several columns, with slopes such as 1, −1, 2 or ½."""
+        return len(self.columns) > 1 and np.allclose(2 * self.slopes, np.rint(2 * self.slopes), atol=0.06)
+
+
+def _smallest_plane(values: Matrix) -> _Plane | None:
+    """Return the fewest of the later columns, counted from 0, of which the first is a linear function."""
+    y = values[:, 0]
+    x = values[:, 1:]
+    width = x.shape[1]
+    if width < 2:
+        return None
+    # If all the columns together do not fit, no subset does.
+    can_try_all = len(y) > width + _SPARE_SETTINGS
+    if can_try_all and _coefficients(y, x) is None:
+        return None
+    largest_subset = 4 if width <= 12 else 2
+    for size in range(1, largest_subset + 1):
+        for chosen in combinations(range(width), size):
+            slopes = _coefficients(y, x[:, chosen])
+            if slopes is not None:
+                return _Plane(chosen, slopes)
     return None
-
-
-def _parents(y: Vector, x: Matrix) -> tuple[tuple[int, ...], Vector]:
-    """Return the fewest columns of which y is a linear function, with its slopes; no columns if there are none."""
-    can_try_all = len(y) > x.shape[1] + _SPARE_SETTINGS
-    if x.shape[1] > 1 and not (can_try_all and _coefficients(y, x) is None):
-        for size in (1, 2, 3, 4) if x.shape[1] <= 12 else (1, 2):
-            for chosen in combinations(range(x.shape[1]), size):
-                if (slopes := _coefficients(y, x[:, chosen])) is not None:
-                    return chosen, slopes
-    return (), np.empty(0)
 
 
 def _coefficients(y: Vector, x: Matrix) -> Vector | None:
     """Return the slopes of a plane that fits y within rounding, if there is one and it is no coincidence."""
     if len(y) <= x.shape[1] + _SPARE_SETTINGS:
         return None
-    centred, target = x - x.mean(axis=0), y - y.mean()
-    slopes = np.linalg.lstsq(centred, target)[0]
+    centred = x - x.mean(axis=0)
+    target = y - y.mean()
+    slopes, *_ = np.linalg.lstsq(centred, target)
     return slopes if (target - centred @ slopes).std() < _ROUNDED * target.std() else None
 
 
 def _determines(columns: list[Profile], other: Profile) -> bool:
+    """Return whether rows that agree in these columns always agree in the other."""
     return _is_function(other.codes, settings_of(columns))
 
 

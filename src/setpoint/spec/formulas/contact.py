@@ -14,7 +14,7 @@ def hertz_stress(
     modulus_2: Vector,
     poisson_2: Vector,
 ) -> Vector:
-    """The peak pressure (6 F E² / π³ R²)^⅓, where 1/R = 1/R₁ + 1/R₂ and 1/E = (1 − ν₁²)/E₁ + (1 − ν₂²)/E₂.
+    """Return the peak pressure (6 F E² / π³ R²)^⅓, where 1/R = 1/R₁ + 1/R₂ and 1/E = (1 − ν₁²)/E₁ + (1 − ν₂²)/E₂.
 
     A hollow surface has a negative radius. A pull, or surfaces that do not meet at a point, give NaN.
     """
@@ -25,7 +25,7 @@ def hertz_stress(
 
 
 def ultrasonic_force(static: Vector, mass: Vector, amplitude: Vector, frequency: Vector) -> Vector:
-    """The mean over a cycle of max(0, F − m A ω² sin ωt), in N from N, kg, m and Hz.
+    """Return the mean over a cycle of max(0, F − m A ω² sin ωt), in N from N, kg, m and Hz.
 
     That is the static force F unless the ball lifts off, since the sine averages to zero and a ball cannot pull.
     """

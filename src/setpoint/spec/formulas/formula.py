@@ -17,12 +17,17 @@ from setpoint._numerics.arrays import Vector
 from setpoint._support.names import hint, match, quote
 from setpoint.errors import FormulaError
 from setpoint.spec.formulas.functions import CONSTANTS, FUNCTIONS
-from setpoint.spec.formulas.syntax import read
+from setpoint.spec.formulas.syntax import read_syntax
 
 Columns = Mapping[str, Vector]
-Step = Callable[[Columns], Any]
+"""The values that a formula may name, each with an entry for each row."""
 
-_ROUNDING = 1e-12  # relative: 0.1 + 0.2 <= 0.3 holds
+Step = Callable[[Columns], Any]
+"""A compiled part of a formula. It gives an array, or one number if it names no column."""
+
+_ROUNDING = 1e-12
+"""The relative difference that counts as none, so that `0.1 + 0.2 <= 0.3` holds."""
+
 _ARITHMETIC: dict[type, Callable[[Vector, Vector], Vector]] = {
     ast.Add: lambda a, b: _difference(a, np.negative(b)),
     ast.Sub: lambda a, b: _difference(a, b),
@@ -30,6 +35,8 @@ _ARITHMETIC: dict[type, Callable[[Vector, Vector], Vector]] = {
     ast.Div: np.divide,
     ast.Pow: np.power,
 }
+"""What each operator computes."""
+
 _COMPARISONS: dict[type, Callable[[Vector], Vector]] = {
     ast.LtE: lambda gap: np.maximum(gap, 0),
     ast.GtE: lambda gap: np.maximum(np.negative(gap), 0),
@@ -38,53 +45,87 @@ _COMPARISONS: dict[type, Callable[[Vector], Vector]] = {
     ast.Eq: np.abs,
     ast.NotEq: lambda gap: 1 - np.abs(np.sign(gap)),
 }
+"""For each comparison, its shortfall from the gap by which the left side exceeds the right."""
 
 
 @dataclass(frozen=True)
 class Formula:
+    """A compiled formula or condition, which is called with the columns.
+
+    Attributes:
+        text: What the user typed.
+        names: The columns that it uses.
+        step: Computes its value, or a condition's shortfall.
+        gap: Computes the left side less the right, if it has exactly one comparison and that is of numbers.
+    """
+
     text: str
     names: frozenset[str]
     step: Step = field(repr=False, compare=False)
-    gap: Step | None = field(default=None, repr=False, compare=False)  # between the sides of a plain comparison
+    gap: Step | None = field(default=None, repr=False, compare=False)
 
     def __call__(self, columns: Columns) -> Vector:
-        """The value, or a condition's shortfall, in each row. NaN where it is undefined."""
+        """Return the value, or a condition's shortfall, in each row. It is NaN where it is undefined."""
+        rows = len(next(iter(columns.values())))
         with np.errstate(all="ignore"):
-            values = np.broadcast_to(self.step(columns), len(next(iter(columns.values()))))
+            values = np.broadcast_to(self.step(columns), rows)
         return np.where(np.isfinite(values), values, np.nan)
 
 
 def parse(
     text: str, known: Iterable[str], levels: Mapping[str, Sequence[str]] | None = None, *, condition: bool = False
 ) -> Formula:
-    """Compile a formula over the `known` columns; `levels` lists those that are categories."""
+    """Compile a formula, or raise a `FormulaError` that quotes it.
+
+    Args:
+        text: What the user typed.
+        known: The columns that it may name.
+        levels: The levels of those that are categories.
+        condition: Whether it must be a condition, rather than a number.
+    """
     try:
-        syntax = read(text)
+        syntax = read_syntax(text)
         compiler = _Compiler(syntax.names, list(known), levels or {})
         step = compiler.condition(syntax.tree) if condition else compiler.number(syntax.tree)
     except FormulaError as error:
-        raise FormulaError(f"Formula {quote(text)}: {error}") from None
-    return Formula(text, frozenset(compiler.used), step, compiler.gaps[0] if len(compiler.gaps) == 1 else None)
+        raise FormulaError(f"Formula {quote(text)}: ", error.message) from None
+    gap = compiler.gaps[0] if len(compiler.gaps) == 1 else None
+    return Formula(text, frozenset(compiler.used), step, gap)
 
 
 def _difference(left: Vector, right: Vector) -> Vector:
-    """Exactly zero where only binary rounding is left."""
+    """Subtract, and give exactly zero where only binary rounding is left."""
     gap = np.subtract(left, right)
     return np.where(np.abs(gap) < _ROUNDING * np.abs(left), 0, gap)
 
 
 def _relative_gap(left: Vector, right: Vector) -> Vector:
-    """As a share of the smaller side, usually the limit, so that constraints in different units can be added."""
+    """Return the difference as a share of the smaller side, usually the limit, so that any units can be added."""
     size = np.minimum(np.abs(left), np.abs(right))
     return _difference(left, right) / np.where(size > 0, size, 1)
 
 
 def _apply(function: Callable[..., Any], steps: Sequence[Step]) -> Step:
+    """Return the step that calls the function on the results of these steps."""
     return lambda columns: function(*(step(columns) for step in steps))
+
+
+def _choose(shortfall: Vector, if_true: Vector, if_false: Vector) -> Vector:
+    return np.where(shortfall == 0, if_true, np.where(shortfall > 0, if_false, np.nan))
 
 
 @dataclass
 class _Compiler:
+    """Turns the nodes of one syntax tree into steps.
+
+    Attributes:
+        typed: What the user typed for each placeholder in the tree.
+        known: The columns that may be named.
+        levels: The levels of those that are categories.
+        used: The columns that have been named so far.
+        gaps: For each comparison so far, the difference of its sides; None where it compares a category.
+    """
+
     typed: dict[str, str]
     known: list[str]
     levels: Mapping[str, Sequence[str]]
@@ -105,7 +146,7 @@ class _Compiler:
                 return self.call(self.typed[placeholder], arguments)
             case ast.IfExp(test=test, body=body, orelse=orelse):
                 steps = [self.condition(test), self.number(body), self.number(orelse)]
-                return _apply(lambda short, a, b: np.where(short == 0, a, np.where(short > 0, b, np.nan)), steps)
+                return _apply(_choose, steps)
             case ast.Compare() | ast.BoolOp():
                 raise FormulaError("a comparison is not a number. Write `1 if a > b else 0`.")
         raise FormulaError("only numbers, names, + - * / ^ and functions such as sqrt(x) can be computed.")
@@ -114,13 +155,14 @@ class _Compiler:
         match node:
             case ast.Compare(left=first, ops=ops, comparators=rest):
                 parts = [self.compare(op, *sides) for op, sides in zip(ops, pairwise([first, *rest]), strict=True)]
-                return _apply(lambda *shorts: sum(shorts), parts)
+                return _apply(lambda *shortfalls: sum(shortfalls), parts)
             case ast.BoolOp(op=op, values=values):
                 combine = np.add if isinstance(op, ast.And) else np.fmin
-                return _apply(lambda *shorts: reduce(combine, shorts), [self.condition(value) for value in values])
+                parts = [self.condition(value) for value in values]
+                return _apply(lambda *shortfalls: reduce(combine, shortfalls), parts)
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return _apply(lambda short: 1 - np.sign(short), [self.condition(operand)])
-        self.number(node)
+                return _apply(lambda shortfall: 1 - np.sign(shortfall), [self.condition(operand)])
+        self.number(node)  # a fault within it is the more useful thing to report
         raise FormulaError("it needs a comparison, as in `speed * feed >= 10`.")
 
     def compare(self, op: ast.cmpop, left: ast.expr, right: ast.expr) -> Step:
@@ -138,11 +180,11 @@ class _Compiler:
         return _apply(_COMPARISONS[type(op)], [_apply(_relative_gap, sides)])
 
     def column(self, name: str) -> str:
-        found = match(name, self.known, FormulaError)
-        if found is None:
+        column = match(name, self.known, FormulaError)
+        if column is None:
             raise FormulaError(f"{quote(name)} is not a factor or an earlier formula. {hint(name, self.known)}")
-        self.used.add(found)
-        return found
+        self.used.add(column)
+        return column
 
     def name(self, name: str) -> Step:
         if name.lower() in CONSTANTS and match(name, self.known, FormulaError) is None:
@@ -154,13 +196,14 @@ class _Compiler:
         return lambda columns: columns[column]
 
     def level(self, name: str, level: str) -> list[Step]:
+        """Return the two sides of a comparison of a category with one of its levels."""
         column = self.column(name)
         if column not in self.levels:
             raise FormulaError(f"{quote(name)} is a number, so compare it without quotes.")
-        found = match(level, self.levels[column], FormulaError)
-        if found is None:
+        label = match(level, self.levels[column], FormulaError)
+        if label is None:
             raise FormulaError(f"{quote(level)} is not a level of {quote(name)}. {hint(level, self.levels[column])}")
-        code = float(self.levels[column].index(found))
+        code = float(self.levels[column].index(label))
         return [lambda columns: columns[column], lambda _: code]
 
     def call(self, name: str, arguments: list[ast.expr]) -> Step:

@@ -12,17 +12,20 @@ from setpoint.spec.formulas.heat import heat_transfer_coefficient
 
 
 class Function(NamedTuple):
+    """A function of arrays, with the fewest and the most arguments that a formula may give it."""
+
     apply: Callable[..., Vector]
     fewest: int = 1
     most: int = 1
 
 
 def _whole_if_near(x: Vector) -> Vector:
-    """0.3 / 0.1 is 3, not 2.9999999999999996."""
+    """Round away binary noise, so that 0.3 / 0.1 is 3 and not 2.9999999999999996."""
     return np.where(np.abs(x - np.rint(x)) < 5e-10, np.rint(x), x)
 
 
 CONSTANTS = {"pi": np.pi}
+"""The named numbers. A column of the same name comes first."""
 
 FUNCTIONS = {
     "abs": Function(np.abs),
@@ -41,9 +44,10 @@ FUNCTIONS = {
     "floor": Function(lambda x: np.floor(_whole_if_near(x))),
     "ceil": Function(lambda x: np.ceil(_whole_if_near(x))),
     "log": Function(np.log),
-    "min": Function(lambda *values: reduce(np.minimum, values), 2, 100),
-    "max": Function(lambda *values: reduce(np.maximum, values), 2, 100),
-    "hertz_stress": Function(hertz_stress, 7, 7),
-    "ultrasonic_force": Function(ultrasonic_force, 4, 4),
-    "heat_transfer_coefficient": Function(heat_transfer_coefficient, 7, 7),
+    "min": Function(lambda *values: reduce(np.minimum, values), fewest=2, most=100),
+    "max": Function(lambda *values: reduce(np.maximum, values), fewest=2, most=100),
+    "hertz_stress": Function(hertz_stress, fewest=7, most=7),
+    "ultrasonic_force": Function(ultrasonic_force, fewest=4, most=4),
+    "heat_transfer_coefficient": Function(heat_transfer_coefficient, fewest=7, most=7),
 }
+"""The functions, by their names in lower case."""

@@ -14,6 +14,9 @@ def heat_transfer_coefficient(
     specific_heat: Vector,
     depth: Vector,
 ) -> Vector:
-    """−ρ c (V/A) / t · ln((T − T∞) / (Tᵢ − T∞)), of a body at one temperature throughout, with V/A as its `depth`."""
+    """Return h = −ρ c (V/A) / t · ln((T − T∞) / (Tᵢ − T∞)), for a body that is at one temperature throughout.
+
+    T is its `temperature` after the `time` t, Tᵢ the `initial` one and T∞ the `coolant`'s. V/A is its `depth`.
+    """
     remaining = np.subtract(temperature, coolant) / np.subtract(initial, coolant)
     return -np.multiply(density, specific_heat) * depth / time * np.log(remaining)

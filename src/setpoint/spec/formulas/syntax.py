@@ -9,7 +9,10 @@ from setpoint._support.names import quote
 from setpoint.errors import FormulaError
 
 LONGEST = 2000
+"""The most characters of a formula."""
+
 DEEPEST = 100
+"""The most operations that may be nested in one."""
 
 _TOKEN = re.compile(
     r"""(?P<space>\s+)
@@ -20,28 +23,40 @@ _TOKEN = re.compile(
       | (?P<sign>\*\*|<=|>=|==|!=|<>|[-+*/^(),<>=×·−≤≥≠])""",
     re.VERBOSE,
 )
+"""The pieces that a formula may be made of. Nothing else reaches Python's parser."""
+
 _KEYWORDS = ("and", "or", "not", "if", "else")
+"""The words that are not names."""
+
 _SIGNS = {"^": "**", "=": "==", "<>": "!=", "≠": "!=", "×": "*", "·": "*", "−": "-", "≤": "<=", "≥": ">="}
+"""Python's spelling of the signs that spreadsheets and papers use."""
 
 
 @dataclass(frozen=True)
 class Syntax:
-    """A parsed formula. Its names are placeholders, so that `yield` or `Ra [µm]` can be one."""
+    """A parsed formula. Its names are placeholders, so that `yield` or `Ra [µm]` can be one.
+
+    Attributes:
+        tree: The formula as a Python expression, which is never run.
+        names: What the user typed for each placeholder.
+    """
 
     tree: ast.expr
     names: dict[str, str]
 
 
-def read(text: str) -> Syntax:
+def read_syntax(text: str) -> Syntax:
+    """Parse a formula, or raise a `FormulaError` that says where it cannot be read."""
     if len(text) > LONGEST:
         raise FormulaError(f"it has {len(text):,} characters, and the limit is {LONGEST:,}. Split it under [derived].")
     names: dict[str, str] = {}
-    source, starts = "", []
+    source = ""
+    starts: list[int] = []  # for each character of the source, where its token starts in the text
     position = 0
     while position < len(text):
         token = _TOKEN.match(text, position)
         if token is None:
-            raise _stuck(text, position)
+            raise _unreadable(text, position)
         piece = _translate(token, names)
         source += piece
         starts += [position] * len(piece)
@@ -51,7 +66,8 @@ def read(text: str) -> Syntax:
             tree = ast.parse(source, mode="eval").body
     except SyntaxError as error:
         offset = error.offset or 0
-        raise _stuck(text, starts[offset - 1] if 0 < offset < len(starts) else len(text)) from None
+        position = starts[offset - 1] if 0 < offset < len(starts) else len(text)
+        raise _unreadable(text, position) from None
     except (RecursionError, MemoryError):
         raise _too_deep() from None
     _check_depth(tree, 0)
@@ -59,7 +75,10 @@ def read(text: str) -> Syntax:
 
 
 def _translate(token: re.Match[str], names: dict[str, str]) -> str:
-    kind, value = token.lastgroup, token[token.lastgroup or 0]
+    """Return the token in Python. A name becomes a placeholder, and is added to `names`."""
+    kind = token.lastgroup
+    assert kind is not None
+    value = token[kind]
     if kind == "space":
         return ""
     if kind == "number":
@@ -72,7 +91,8 @@ def _translate(token: re.Match[str], names: dict[str, str]) -> str:
         return f"{_SIGNS.get(value, value)} "
     if kind == "word" and value.lower() in _KEYWORDS:
         return f"{value.lower()} "
-    names[placeholder := f"n{len(names)}"] = value
+    placeholder = f"n{len(names)}"
+    names[placeholder] = value
     return f"{placeholder} "
 
 
@@ -87,7 +107,7 @@ def _too_deep() -> FormulaError:
     return FormulaError(f"it nests more than {DEEPEST} operations. Split it under [derived].")
 
 
-def _stuck(text: str, position: int) -> FormulaError:
+def _unreadable(text: str, position: int) -> FormulaError:
     place = f"at {quote(text[position : position + 20])}" if text[position:].strip() else "at its end"
     return FormulaError(
         f"it cannot be read {place}. Use numbers, names, + - * / ^, brackets and comparisons, "
