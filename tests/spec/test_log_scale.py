@@ -10,7 +10,7 @@ from setpoint import Study, load_model
 from setpoint._support.names import plain
 from setpoint.errors import SetpointError
 from setpoint.spec import Factor
-from setpoint.spec.defaults import complete_axis
+from setpoint.spec.defaults import complete_axis, opened
 from setpoint.web.profiler.profile import Profiler
 
 DOSE = {"low": 0.001, "high": 10, "scale": "log"}
@@ -136,3 +136,8 @@ def test_values_without_a_logarithm_are_refused(runs, result):
         Study(runs.assign(dose=[0, *runs["dose"][1:]]), FACTORS, GOAL).roles()
     with pytest.raises(SetpointError, match="cannot be -1"):
         result.model.predict_one({"dose": -1, "temperature": 60})
+
+
+def test_listed_levels_on_a_log_scale_are_not_opened_for_a_path_of_ascent():
+    axis = complete_axis("dose", "", Factor(levels=(0.1, 1, 10), scale="log"), np.array([0.1, 1, 10]))
+    assert opened(axis, 2) == axis

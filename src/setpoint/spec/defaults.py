@@ -306,7 +306,7 @@ def share_step(parts: Sequence[Axis], total: float) -> list[Axis]:
 
 def opened(axis: Axis, reach: int) -> Axis:
     """Return the axis with bounds that were only assumed moved out by `reach` ranges, though not past zero."""
-    if axis.labels or axis.size < 2 or "levels" in axis.assumed:
+    if axis.levels or axis.size < 2:
         return axis
     if axis.is_log:
         return _opened_by_ratio(axis, reach)
