@@ -1,9 +1,11 @@
 """The best setting measured so far."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from setpoint._numerics.arrays import Indices, Mask, Vector
 from setpoint._numerics.validation.scores import filled_means_by
 from setpoint.fitting.fit import Fit
 from setpoint.objectives.candidates import Candidate, describe
@@ -14,45 +16,73 @@ from setpoint.objectives.objective import Objective
 
 @dataclass(frozen=True)
 class BestRun:
-    rows: tuple[int, ...]  # as the file numbers them; several for a repeated setting
-    measured: dict[str, float]  # the mean of those rows
+    """The setting of the table whose measured results serve the goals best.
+
+    Attributes:
+        rows: Its rows, as the file numbers them. A repeated setting has several.
+        index: The same rows by their labels in your DataFrame's index, for `frame.loc[best_run.index]`. For a file,
+            they are the row numbers again.
+        measured: The mean of those rows, for each response that they have.
+        meets_limits: Whether those means meet every limit.
+        allowed: Whether today's bounds and constraints allow the setting.
+        all_allowed: Whether they allow every run.
+        set_aside: The goals whose models take its result for an outlier.
+        candidate: The setting, and what the models predict for it.
+        again: The same, but with the given factors as they are now.
+    """
+
+    rows: tuple[int, ...]
+    index: list[Any]
+    measured: dict[str, float]
     meets_limits: bool
-    allowed: bool  # by today's bounds and constraints
-    all_allowed: bool  # as every run is
-    set_aside: tuple[str, ...]  # the goals whose models take its result for an outlier
+    allowed: bool
+    all_allowed: bool
+    set_aside: tuple[str, ...]
     candidate: Candidate
-    again: Candidate  # the same dials, with the given factors as they are now
+    again: Candidate
 
 
-def best_run(fit: Fit, judge: Objective, goals: list[Goal]) -> BestRun:
-    """Repeats are averaged. Being allowed comes first, then having every goal measured, limits, and desirability."""
+def find_best_run(fit: Fit, objective: Objective, goals: list[Goal]) -> BestRun:
+    """Return the setting whose results, averaged over its repeats, are best by these goals."""
     data = fit.data
     results = {name: standing_values(fit, name) for name in data.y} | fit.model.computed(data.x)
     means = {name: filled_means_by(data.settings, values) for name, values in results.items()}
-    size = data.settings.max() + 1
-    gaps, broken, progress, desirability = np.zeros(size), np.zeros(size), np.zeros(size), np.ones(size)
-    for goal in goals:
-        made = goal.progress(means[goal.response])
-        gaps += np.isnan(made)
-        progress += goal.weight * np.nan_to_num(made)
-        desirability *= np.where(np.isnan(made), 1, goal.desirability(means[goal.response]))
+    is_forbidden = filled_means_by(data.settings, 1.0 - data.space.within_rules(data.x)) > 0
+    limits_missed = np.zeros(len(is_forbidden))
     for name, response in data.responses.items():
-        broken += ~within(response, means[name])
-    forbidden = filled_means_by(data.settings, 1.0 - data.space.within_rules(data.x)) > 0
-    best = np.lexsort((-progress, -desirability, broken, gaps, forbidden))[0]
+        limits_missed += ~within(response, means[name])
+
+    best = _best_setting(goals, means, limits_missed, is_forbidden)
     rows = np.flatnonzero(data.settings == best)
     (again,) = data.space.as_given(data.x[rows[:1]])
+    measured_goals = [goal.response for goal in goals if goal.response in data.y]
     return BestRun(
         rows=tuple(data.table.row_numbers(rows)),
+        index=data.table.index_labels(rows),
         measured={name: float(means[name][best]) for name in data.responses if not np.isnan(means[name][best])},
-        meets_limits=not broken[best],
-        allowed=not forbidden[best],
-        all_allowed=not forbidden.any(),
-        set_aside=tuple(
-            name
-            for name in (goal.response for goal in goals if goal.response in data.y)
-            if not np.isnan(results[name][np.intersect1d(rows, fit.outliers(name))]).all()
-        ),
-        candidate=describe(judge, data.x[rows[0]]),
-        again=describe(judge, again),
+        meets_limits=not limits_missed[best],
+        allowed=not is_forbidden[best],
+        all_allowed=not is_forbidden.any(),
+        set_aside=tuple(name for name in measured_goals if _has_standing_outlier(fit, name, rows, results[name])),
+        candidate=describe(objective, data.x[rows[0]]),
+        again=describe(objective, again),
     )
+
+
+def _best_setting(goals: list[Goal], means: dict[str, Vector], limits_missed: Vector, is_forbidden: Mask) -> int:
+    """Rank by being allowed, then having every goal measured, meeting the limits, desirability, and progress."""
+    goals_unmeasured = np.zeros(len(is_forbidden))
+    desirability = np.ones(len(is_forbidden))
+    total_progress = np.zeros(len(is_forbidden))
+    for goal in goals:
+        progress = goal.progress(means[goal.response])
+        goals_unmeasured += np.isnan(progress)
+        desirability *= np.where(np.isnan(progress), 1, goal.desirability(means[goal.response]))
+        total_progress += goal.weight * np.nan_to_num(progress)
+    return int(np.lexsort((-total_progress, -desirability, limits_missed, goals_unmeasured, is_forbidden))[0])
+
+
+def _has_standing_outlier(fit: Fit, name: str, rows: Indices, results: Vector) -> bool:
+    """Return whether the response's model set aside one of these rows, although its result still counts."""
+    outliers = np.intersect1d(rows, fit.outliers(name))
+    return not np.isnan(results[outliers]).all()

@@ -1,11 +1,12 @@
 """Figures of validation, importance and trade-offs."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from setpoint._numerics.arrays import Vector
+from setpoint._numerics.arrays import Indices, Vector
 from setpoint._support.names import plain, split_unit
 from setpoint.fitting.fit import Fit
-from setpoint.recommendation.recommend import Advice
 from setpoint.reporting.plotting import (
     BLUE,
     GREY,
@@ -25,70 +26,107 @@ from setpoint.reporting.plotting import (
 )
 from setpoint.reporting.wording import label
 
-_MOST_BARS = 15
-_MOST_ERROR_BARS = 60
+if TYPE_CHECKING:
+    from setpoint.recommendation.result import Result
+
+_MOST_BARS = 15  # factors whose importance is drawn
+_MOST_ERROR_BARS = 60  # more runs are drawn without them
+_MANY_RUNS = 200  # are drawn smaller
 
 
-def predicted_against_measured(fit: Fit, name: str) -> Figure:
-    held, unit = fit.held_out[name], fit.model.units[name]
-    shown = thinned(len(held.rows))
-    rows, predicted = held.rows[shown], held.predicted[shown]
-    measured = fit.data.y[name][rows]
-    ends = numbers([min(measured.min(), predicted.min()), max(measured.max(), predicted.max())])
-    outside = (measured < held.low[shown]) | (measured > held.high[shown])
-    marker = {"color": np.where(outside, ORANGE, BLUE).tolist(), "size": 7 if len(rows) < 200 else 4, "opacity": 0.8}
+def predicted_against_measured(fit: Fit, response: str) -> Figure:
+    """Return each run's held-out prediction against its result. Runs outside their interval are orange."""
+    held_out = fit.held_out[response]
+    shown = thinned(len(held_out.rows))
+    rows = held_out.rows[shown]
+    measured = fit.data.y[response][rows]
+    predicted = held_out.predicted[shown]
+    low = held_out.low[shown]
+    high = held_out.high[shown]
+
+    colours = np.where((measured < low) | (measured > high), ORANGE, BLUE).tolist()
+    marker = {"color": colours, "size": 7 if len(rows) < _MANY_RUNS else 4, "opacity": 0.8}
     hover = [f"row {number}" for number in fit.data.table.row_numbers(rows)]
     runs = points(numbers(measured), numbers(predicted), "", marker, text=hover, hoverinfo="x+y+text")
     if len(rows) <= _MOST_ERROR_BARS:
-        bars = {"array": numbers(held.high - predicted), "arrayminus": numbers(predicted - held.low)}
+        bars = {"array": numbers(high - predicted), "arrayminus": numbers(predicted - low)}
         runs["error_y"] = {**bars, "color": "rgba(31,111,178,0.25)", "width": 0, "thickness": 1.5}
+
+    ends = numbers([min(measured.min(), predicted.min()), max(measured.max(), predicted.max())])
+    unit = fit.model.units[response]
     scale = {"type": "log", "dtick": 1} if spans_decades(measured) else {}
-    x, y = axis(label("measured", unit), **scale), axis(label("predicted", unit), **scale)
-    return figure([guide(ends, ends), runs], x, y, 270)
+    x_axis = axis(label("measured", unit), **scale)
+    y_axis = axis(label("predicted", unit), **scale)
+    return figure([guide(ends, ends), runs], x_axis, y_axis, 270)
 
 
-def importance_bars(fit: Fit, name: str, sizes: Vector) -> Figure:
-    order = np.argsort(sizes, kind="stable")[-_MOST_BARS:]
-    axes = [fit.model.space.axes[j] for j in order]
+def importance_bars(fit: Fit, response: str, importances: Vector) -> Figure:
+    """Return a bar for each of the factors that matter most. Those that cannot be set are grey."""
+    order = np.argsort(importances, kind="stable")[-_MOST_BARS:]
+    factors = [fit.model.space.axes[column] for column in order]
     bars = {
         "type": "bar",
         "orientation": "h",
-        "x": numbers(sizes[order]),
-        "marker": {"color": [BLUE if a.role == "set" else GREY for a in axes]},
+        "x": numbers(importances[order]),
+        "marker": {"color": [BLUE if factor.role == "set" else GREY for factor in factors]},
         "hoverinfo": "x",
     }
-    ticks = {"tickvals": list(range(len(axes))), "ticktext": [text(split_unit(a.name)[0], 22) + " " for a in axes]}
-    x = axis(label("typical effect", fit.model.units[name]), rangemode="tozero")
-    return figure([bars], x, axis("", showgrid=False, **ticks), 70 + 24 * len(axes))
+    names = [text(split_unit(factor.name)[0], 22) + " " for factor in factors]
+    x_axis = axis(label("typical effect", fit.model.units[response]), rangemode="tozero")
+    y_axis = axis("", showgrid=False, tickvals=list(range(len(factors))), ticktext=names)
+    return figure([bars], x_axis, y_axis, 70 + 24 * len(factors))
 
 
-def trade_off(fit: Fit, advice: Advice, across: str, up: str) -> Figure:
-    model, front = fit.model, advice.pareto.iloc[thinned(len(advice.pareto))]
-    dials = [model.space.names[j] for j in model.space.where("set")]
+def pareto_plot(result: "Result", across: str, up: str) -> Figure:
+    """Return the Pareto set in two of its goals, with the best run, today's setting and the recommendation.
+
+    The `customdata` of each point is its position in the Pareto set.
+    """
+    front = result.pareto_set.points
+    shown = np.arange(len(front))[thinned(len(front))]
+    is_outside = front.extrapolates[shown]
     traces = []
-    for name, outside, marker in (
-        ("extrapolated", True, {"color": GREY, "symbol": "circle-open", "size": 7}),
-        ("tested region", False, {"color": BLUE, "size": 7, "opacity": 0.8}),
+    for name, positions, marker in (
+        ("extrapolated", shown[is_outside], {"color": GREY, "symbol": "circle-open", "size": 7}),
+        ("tested region", shown[~is_outside], {"color": BLUE, "size": 7, "opacity": 0.8}),
     ):
-        part = front[front["extrapolates"] == outside]
-        settings = part[dials].to_numpy(dtype=object)
-        hover = ["<br>".join(text(f"{d}: {plain(v)}", 60) for d, v in zip(dials, s, strict=True)) for s in settings]
-        x, y = (numbers(part[f"{goal}_predicted"]) for goal in (across, up))
-        traces.append(points(x, y, name, marker, text=hover, hoverinfo="x+y+text", customdata=part.index.tolist()))
-    best, today, chosen = advice.best_run, advice.today, advice.recommendation
-    if best and across in best.measured and up in best.measured:
-        marker = {"symbol": "diamond", "size": 10, "color": INK}
-        traces.append(points([best.measured[across]], [best.measured[up]], "best run, measured", marker))
-    if today:
-        x, y = (numbers([today.predictions[goal].mean]) for goal in (across, up))
+        x = numbers(front.mean[across][positions])
+        y = numbers(front.mean[up][positions])
+        hover = _settings_on_hover(result, positions)
+        traces.append(points(x, y, name, marker, text=hover, hoverinfo="x+y+text", customdata=positions.tolist()))
+
+    measured = result.best_run.measured if result.best_run else {}
+    if across in measured and up in measured:
+        diamond = {"symbol": "diamond", "size": 10, "color": INK}
+        traces.append(points([measured[across]], [measured[up]], "best run, measured", diamond))
+    if today := result.today:
+        x = numbers([today.predictions[across].mean])
+        y = numbers([today.predictions[up].mean])
         traces.append(points(x, y, "today", {"symbol": "square", "size": 10, "color": "#2f8f5b"}))
-    if chosen:
+    if chosen := result.recommendation:
         traces.append(star(chosen.predictions[across].mean, chosen.predictions[up].mean, "recommended"))
-    x, y = (axis(label(goal, model.units[goal])) for goal in (across, up))
-    return figure(traces, x, y, 390, **LEGEND)
+    units = result.model.units
+    return figure(traces, axis(label(across, units[across])), axis(label(up, units[up])), 390, **LEGEND)
+
+
+def trade_off(fit: Fit, result: "Result", across: str, up: str) -> Figure:
+    """Return `pareto_plot`, for callers that still pass the fit."""
+    return pareto_plot(result, across, up)
+
+
+def _settings_on_hover(result: "Result", positions: Indices) -> list[str]:
+    space = result.model.space
+    settings = result.pareto_set.points.settings
+    lines: list[list[str]] = [[] for _ in positions]
+    for column in space.where("set"):
+        factor = space.axes[column]
+        values = factor.column(settings[:, column])[positions]
+        for lines_of_point, value in zip(lines, values.tolist(), strict=True):
+            lines_of_point.append(text(f"{factor.name}: {plain(value)}", 60))
+    return ["<br>".join(lines_of_point) for lines_of_point in lines]
 
 
 def picked(x: float, y: float) -> Figure:
-    """A ring around a point of `trade_off`."""
+    """Return a ring around a point of `pareto_plot`."""
     ring = {"symbol": "circle-open", "size": 17, "color": ORANGE, "line": {"width": 2}}
     return points(numbers([x]), numbers([y]), "picked", ring, hoverinfo="skip")

@@ -1,52 +1,77 @@
 """What the study's own optimiser found: a sentence, the table of recurring settings, and convergence plots."""
 
+from typing import TYPE_CHECKING
+
 from setpoint._support.names import count, percent, plain, rounded
-from setpoint.fitting.fit import Fit
-from setpoint.recommendation.recommend import Advice
-from setpoint.reporting.document import Grid
-from setpoint.reporting.plotting import PALETTE, Figure, axis, figure, line, numbers, thinned
+from setpoint.fitting.model import Model
+from setpoint.recommendation.optimiser import Convergence, Optimised
+from setpoint.reporting.document import Block, Grid, Group, InBrief, OnPage, Paragraph, Plot, Section, Table
+from setpoint.reporting.plotting import PALETTE, axis, figure, line, numbers, thinned
 from setpoint.reporting.wording import label
 
-_MOST_SHOWN = 8
-_MANY_ITERATIONS = 200
+if TYPE_CHECKING:
+    from setpoint.recommendation.result import Result
+
+_MOST_SHOWN = 8  # settings, side by side
+_MANY_ITERATIONS = 200  # more are drawn on a log scale
 
 
-def optimiser_text(advice: Advice) -> str:
-    if (found := advice.optimised) is None:
-        return ""
-    declared = found.repeats.declared
-    ran = (
-        f"{declared.method} ran {count(declared.repeats, 'time')}, with a population of {declared.population} for "
-        f"{count(declared.iterations, 'iteration')}, and ended on {count(len(found.recurrence), 'setting')}."
-    )
-    whose = "exact Pareto set" if advice.exhaustive else "Pareto set found"
-    met = f" It came upon {found.pareto_tried:,} of the {len(advice.pareto):,} settings in the {whose}."
-    return ran + met * bool(advice.goals)
-
-
-def recurrence_grid(fit: Fit, advice: Advice) -> Grid:
-    if advice.optimised is None:
+def optimiser_in_brief(result: "Result") -> list[Block]:
+    """Return the sentence and the table, if the study names an optimiser."""
+    optimised = result.optimised
+    if optimised is None:
         return []
-    model, table = fit.model, advice.optimised.recurrence[:_MOST_SHOWN]
-    axes = [model.space.axes[j] for j in model.space.where("set")]
-    shares, outside, on_front = (table[name] for name in ("share_of_fronts", "extrapolates", "in_pareto_set"))
-    grid = [["Share of last fronts", *(f"{100 * share:.1f}%" for share in shares)]]
-    grid += [[label(a.name, a.unit), *map(plain, table[a.name].tolist())] for a in axes]
-    for name in (name for name, r in model.responses.items() if name in advice.goals or r.limited):
-        grid.append([f"expect {label(name, model.units[name])}", *map(rounded, table[f"{name}_predicted"])])
-    grid += [["meets the limits", *map(percent, table["limit_chance"])]] if "limit_chance" in table else []
-    grid.append(["tested region", *("outside" if far else "inside" for far in outside)])
-    return grid + [["Pareto set", *("in" if on else "not in" for on in on_front)]] * bool(advice.goals)
+    return [Group([Paragraph(_summary(result, optimised)), Table(_recurrence_grid(result, optimised))])]
 
 
-def convergence_plots(fit: Fit, advice: Advice) -> list[Figure]:
-    plots = []
-    for name, (when, curves) in advice.optimised.repeats.curves.items() if advice.optimised else ():
-        shown, unit = thinned(len(when)), fit.model.units.get(name)
-        traces = [
-            line(when[shown].tolist(), numbers(curve[shown]), f"repeat {k + 1}", colour)
-            for k, (curve, colour) in enumerate(zip(curves, PALETTE, strict=False))
-        ]
-        x = axis("iteration", **({"type": "log", "dtick": 1} if when[-1] > _MANY_ITERATIONS else {}))
-        plots.append(figure(traces, x, axis(name if unit is None else label(f"best {name}", unit)), 270))
-    return plots
+def optimiser_section(result: "Result") -> list[Block]:
+    """Return the same as a section of the page, with the plots."""
+    optimised = result.optimised
+    if optimised is None:
+        return []
+    legend = f"{_summary(result, optimised)} Each line is one repeat. The table has the settings that recur most."
+    plots = [_convergence_plot(result.model, curves) for curves in optimised.repeats.convergence]
+    blocks: list[Block] = [Paragraph(legend, "aside"), Group(plots, "cards"), Table(_recurrence_grid(result, optimised))]
+    return [Section("optimiser", "The optimiser", blocks)]
+
+
+def _summary(result: "Result", optimised: Optimised) -> str:
+    declared = optimised.repeats.declared
+    text = (
+        f"{declared.method} ran {count(declared.repeats, 'time')}, with a population of {declared.population} for "
+        f"{count(declared.iterations, 'iteration')}, and ended on {count(len(optimised.ends), 'setting')}."
+    )
+    if result.goals:
+        pareto_set = "exact Pareto set" if result.exhaustive else "Pareto set found"
+        text += f" It came upon {optimised.pareto_tried:,} of the {len(result.pareto_set):,} settings in the {pareto_set}."
+    return text
+
+
+def _recurrence_grid(result: "Result", optimised: Optimised) -> Grid:
+    model = result.model
+    ends = optimised.ends
+    shown = slice(_MOST_SHOWN)
+    grid = [["Share of last fronts", *(f"{100 * share:.1f}%" for share in optimised.repeats.shares[shown])]]
+    for column in model.space.where("set"):
+        factor = model.space.axes[column]
+        values = factor.column(ends.settings[:, column])[shown]
+        grid.append([label(factor.name, factor.unit), *map(plain, values.tolist())])
+    for name, response in model.responses.items():
+        if name in result.goals or response.limited:
+            grid.append([f"expect {label(name, model.units[name])}", *map(rounded, ends.mean[name][shown].tolist())])
+    if ends.limit_chance is not None:
+        grid.append(["meets the limits", *map(percent, ends.limit_chance[shown].tolist())])
+    grid.append(["tested region", *("outside" if is_outside else "inside" for is_outside in ends.extrapolates[shown])])
+    if result.goals:
+        grid.append(["Pareto set", *("in" if is_in else "not in" for is_in in optimised.in_pareto_set[shown])])
+    return grid
+
+
+def _convergence_plot(model: Model, curves: Convergence) -> Plot:
+    shown = thinned(len(curves.iterations))
+    traces = []
+    for number, (values, colour) in enumerate(zip(curves.values, PALETTE, strict=False), start=1):
+        traces.append(line(curves.iterations[shown].tolist(), numbers(values[shown]), f"repeat {number}", colour))
+    scale = {"type": "log", "dtick": 1} if curves.iterations[-1] > _MANY_ITERATIONS else {}
+    title = label(f"best {curves.name}", model.units[curves.name]) if curves.is_response else curves.name
+    return Plot(f"convergence of {curves.name}", figure(traces, axis("iteration", **scale), axis(title), 270))

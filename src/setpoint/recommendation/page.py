@@ -1,144 +1,175 @@
-"""`report.html`: one file that needs no network."""
+"""The Document of a run: what is printed, and the sections of `report.html`."""
 
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from setpoint._numerics.arrays import Vector
-from setpoint._support.names import count, join, rounded, split_unit
+from setpoint._support.jobs.threads import single_threaded
+from setpoint._support.names import count, join, rounded
 from setpoint.fitting.fit import Fit
-from setpoint.objectives.candidates import Candidate
-from setpoint.recommendation import figures
-from setpoint.recommendation import optimiser_section as optimiser
-from setpoint.recommendation.recommend import Advice
-from setpoint.recommendation.tables import alternatives_grid, expectations_grid, outcomes_grid, settings_grid
-from setpoint.recommendation.wording import explanations, headline
-from setpoint.reporting import sweeps
-from setpoint.reporting.effects import importances, sweep
-from setpoint.reporting.rendering import plotly_script, render
+from setpoint.messages import Message, Phrase
+from setpoint.recommendation.effects_section import effects_section, importance_section
+from setpoint.recommendation.figures import pareto_plot, predicted_against_measured
+from setpoint.recommendation.optimiser_section import optimiser_in_brief, optimiser_section
+from setpoint.recommendation.tables import alternatives_grid, confirmation_grid, factors_grid, outcomes_grid
+from setpoint.recommendation.wording import answer_sentence, explanations, search_sentences
+from setpoint.reporting.document import (
+    Block,
+    Bullets,
+    Cautions,
+    CheckFirst,
+    Document,
+    Group,
+    Heading,
+    Headline,
+    InBrief,
+    Links,
+    OnPage,
+    Paragraph,
+    Plot,
+    Section,
+    Table,
+)
 from setpoint.reporting.tables import roles_grid, trust_grid
 from setpoint.reporting.wording import MEANINGS, amount, label, outcome_text, pipeline_lines, size_text
-from setpoint.suggestion import wording as next_runs
-from setpoint.suggestion.next_runs import NextRuns
-from setpoint.window.analysis import Toleranced
-from setpoint.window.wording import conflicts, window_parts
+from setpoint.suggestion import wording as next_runs_wording
+from setpoint.window.page import window_section
 
-_MOST_CURVES = 30
-_MOST_TRADE_OFFS = 10
-_CONTOUR_FACTORS = 3
+if TYPE_CHECKING:
+    from setpoint.recommendation.result import Result
+
+_MOST_TRADE_OFFS = 10  # pairs of goals that are drawn
 
 
-def report_html(
-    fit: Fit, advice: Advice, suggested: NextRuns | None, window: Toleranced | None, rng: np.random.Generator
-) -> str:
-    model = fit.model
-    trusted = [name for name in model.responses if model.trusted(name)]
-    sizes = importances(fit, rng) if trusted else {}
-    through = advice.recommendation or (advice.best_run.candidate if advice.best_run else advice.today)
-    pairs = list(combinations(advice.goals, 2))[:_MOST_TRADE_OFFS]
-    return render(
-        "report.html",
-        **_answer(fit, advice),
-        name=fit.data.table.name,
-        size=size_text(fit.data),
-        verdicts=[_verdict(fit, name) for name in model.fitted],
-        importance={_title(fit, name): figures.importance_bars(fit, name, sizes[name]) for name in trusted},
-        effects=_effects(fit, through, {name: sizes[name] for name in trusted}) if through else {},
-        through="the recommended setting" if advice.recommendation else "the best run so far",
-        trade_offs=[figures.trade_off(fit, advice, *pair) for pair in pairs],
-        search=_search(advice),
-        pipelines=pipeline_lines(model),
-        optimiser=optimiser.optimiser_text(advice),
-        recurrence=optimiser.recurrence_grid(fit, advice),
-        convergence=optimiser.convergence_plots(fit, advice),
-        expectations=expectations_grid(model, advice.recommendation) if advice.recommendation else [],
-        suggested=suggested and _suggested(fit, suggested),
-        window=window and window_parts(window) | {"cautions": conflicts(window)},
-        roles=roles_grid(fit.data),
-        plotly=plotly_script(),
+def result_document(result: "Result") -> Document:
+    """Return the answer, followed in text by a summary of the evidence, and on a page by all of it."""
+    data = result.fit.data
+    blocks: list[Block] = [_answer_section(result), InBrief(_summary(result)), OnPage(lambda: _later_sections(result))]
+    return Document(data.table.name, blocks, source=f"{data.table.name}, {size_text(data)}")
+
+
+def _answer_section(result: "Result") -> Section:
+    chosen = result.recommendation
+    expectation = f"Expect {outcome_text(result.model, chosen, result.goals)}." if chosen else ""
+    opening: list[Block] = [
+        Headline(answer_sentence(result)),
+        OnPage(lambda: [Paragraph(expectation, "lead")]),
+        Cautions(result.cautions),
+    ]
+    style = "figures chosen" if chosen else "figures"
+    blocks: list[Block] = [
+        CheckFirst(result.fit.warnings),
+        Group(opening),
+        Group([Table(factors_grid(result), style), Table(outcomes_grid(result), style)], "pair"),
+        Bullets(explanations(result)),
+    ]
+    if notes := result.fit.notes:
+        blocks.append(Links([("data", f"{count(len(notes), 'note')} on the data", " below.")]))
+    return Section("answer", "", blocks)
+
+
+def _summary(result: "Result") -> list[Block]:
+    return [
+        Table(alternatives_grid(result)),
+        *optimiser_in_brief(result),
+        _trust_in_brief(result.fit),
+        Bullets(pipeline_lines(result.model)),
+        Bullets(result.fit.notes, title="Notes:"),
+    ]
+
+
+def _trust_in_brief(fit: Fit) -> Group:
+    """Return the table of verdicts. Its last column, the evidence, is too long for a table and goes below it."""
+    methods = dict.fromkeys(fitted.assessment.method for fitted in fit.model.fitted.values())
+    grid = trust_grid(fit)
+    evidence = [Message(title, ": ", evidence, ".") for title, *_, evidence in grid[1:]]
+    return Group([Paragraph(f"Checked by {join(methods)}:"), Table([row[:-1] for row in grid]), Bullets(evidence)])
+
+
+def _later_sections(result: "Result") -> list[Block]:
+    """Return the sections after the answer. Each is left out if the result has nothing for it."""
+    with single_threaded():
+        sections = [
+            _trust_section(result.fit),
+            *importance_section(result),
+            *effects_section(result),
+            _trade_offs_section(result),
+        ]
+        if result.process_window:
+            sections.append(window_section(result.process_window))
+        sections += _confirmation_section(result)
+        sections += _next_runs_section(result)
+        sections += optimiser_section(result)
+        sections.append(_data_section(result.fit))
+    return sections
+
+
+def _trust_section(fit: Fit) -> Block:
+    legend = (
+        "Each point is a run, predicted by a model that never saw it. The nearer the dotted line, the better. Orange "
+        "runs fell outside their 95% interval."
     )
+    cards = Group([_verdict_card(fit, response) for response in fit.model.fitted], "cards")
+    blocks: list[Block] = [Paragraph(legend, "aside"), cards, Bullets(pipeline_lines(fit.model))]
+    return Section("trust", "How far to trust it", blocks)
 
 
-def fragment_html(fit: Fit, advice: Advice) -> str:
-    """The answer without plots, for a notebook."""
-    return render("fragment.html", **_answer(fit, advice), trust=trust_grid(fit))
-
-
-def _answer(fit: Fit, advice: Advice) -> dict[str, Any]:
-    chosen = advice.recommendation
-    return {
-        "headline": headline(fit, advice),
-        "expect": f"Expect {outcome_text(fit.model, chosen, advice.goals)}." if chosen else "",
-        "cautions": advice.cautions,
-        "settings": settings_grid(fit, advice),
-        "outcomes": outcomes_grid(fit, advice),
-        "explanations": explanations(fit, advice),
-        "alternatives": alternatives_grid(fit, advice),
-        "notes": fit.notes,
-        "warnings": fit.warnings,
-    }
-
-
-def _suggested(fit: Fit, found: NextRuns) -> dict[str, Any]:
-    numbers = list(range(1, len(found.settings) + 1))
-    lines = [*next_runs.reason_lines(found, numbers), *next_runs.notes(found, fit.data)]
-    return {"headline": next_runs.headline(found), "grid": next_runs.runs_grid(found, numbers), "lines": lines}
-
-
-def _title(fit: Fit, name: str) -> str:
-    return label(name, fit.model.units[name])
-
-
-def _verdict(fit: Fit, name: str) -> dict[str, Any]:
-    a = fit.model.fitted[name].assessment
-    error = amount(rounded(a.rmse, a.rmse), fit.model.units[name])
-    return {
-        "title": _title(fit, name),
-        "verdict": a.verdict,
-        "meaning": MEANINGS[a.verdict],
-        "evidence": f"Checked on {count(a.checked, 'run')} by {a.method}: {a.evidence}. The typical error (RMSE) is "
-        f"{error}, and {a.inside:,} of {a.checked:,} runs fall inside their 95% interval.",
-        "figure": figures.predicted_against_measured(fit, name),
-    }
-
-
-def _effects(fit: Fit, through: Candidate, sizes: dict[str, Vector]) -> dict[str, dict[str, Any]]:
-    """For each response, a curve for each factor and contours of the factors that matter most."""
-    if not sizes:
-        return {}
-    space, x = fit.model.space, fit.data.x
-    moving = [j for j, axis in enumerate(space.axes) if axis.size > 1 or np.nanmax(x[:, j]) > np.nanmin(x[:, j])]
-    overall = np.max([size / size.max(initial=1e-300) for size in sizes.values()], axis=0)
-    shown = sorted(sorted(moving, key=lambda j: -overall[j])[:_MOST_CURVES])
-    curves = [sweep(fit, through.coded, (j,)) for j in shown]
-    dials = [j for j in moving if space.axes[j].role == "set" and not space.axes[j].labels]
-    pairs = {
-        name: list(combinations(sorted(sorted(dials, key=lambda j: -size[j])[:_CONTOUR_FACTORS]), 2))
-        for name, size in sizes.items()
-    }
-    maps = {pair: sweep(fit, through.coded, pair) for pair in {pair for some in pairs.values() for pair in some}}
-    return {
-        _title(fit, name): {
-            "curves": sweeps.effect_curves(fit, curves, name, through) if curves else [],
-            "contours": [sweeps.contour(fit, maps[pair], name, through) for pair in pairs[name]],
-            "left_out": len(moving) - len(shown),
-        }
-        for name in sizes
-    }
-
-
-def _search(advice: Advice) -> str:
-    if not advice.goals:
-        return ""
-    how = "All {:,} allowed settings were" if advice.exhaustive else "The settings are too many to list; {:,} were"
-    searched = f"{how.format(advice.searched)} predicted."
-    goals = join(split_unit(goal)[0] for goal in advice.goals)
-    if len(advice.goals) == 1:
-        return (
-            f"{searched} Only {goals} steers the choice, so there is no trade-off. pareto.csv has its best prediction."
-        )
-    return (
-        f"{searched} At {len(advice.pareto):,} of them, the Pareto set, none of {goals} can improve unless another "
-        "gets worse. They are listed in pareto.csv, without those that differ by far less than the noise."
+def _verdict_card(fit: Fit, response: str) -> Group:
+    assessment = fit.model.fitted[response].assessment
+    unit = fit.model.units[response]
+    error = amount(rounded(assessment.rmse, assessment.rmse), unit)
+    caption = Message(
+        f"Checked on {count(assessment.checked, 'run')} by {assessment.method}: ",
+        assessment.evidence,
+        f". The typical error (RMSE) is {error}, and {assessment.inside:,} of {assessment.checked:,} runs fall inside "
+        "their 95% interval.",
     )
+    blocks: list[Block] = [
+        Heading(label(response, unit), assessment.verdict),
+        Paragraph(MEANINGS[assessment.verdict]),
+        Plot(f"predicted against measured {response}", predicted_against_measured(fit, response), caption),
+    ]
+    return Group(blocks, "card")
+
+
+def _trade_offs_section(result: "Result") -> Block:
+    pairs = list(combinations(result.goals, 2))[:_MOST_TRADE_OFFS]
+    plots = [Plot(f"trade-off of {across} and {up}", pareto_plot(result, across, up)) for across, up in pairs]
+    blocks: list[Block] = [
+        Paragraph(search_sentences(result), "aside"),
+        Group([*plots, Table(alternatives_grid(result))], "pair"),
+    ]
+    return Section("trade-offs", "Trade-offs and alternatives", blocks)
+
+
+def _confirmation_section(result: "Result") -> list[Block]:
+    grid = confirmation_grid(result)
+    if not grid:
+        return []
+    how = Phrase(python=": result.confirm(rows)", command=": setpoint confirm model.setpoint TABLE", app=", see Confirm.")
+    legend = Message("Runs at the recommended setting should fall in these 95% ranges. To check them", how)
+    return [Section("confirm", "Confirming it", [Paragraph(legend, "aside"), Group([Table(grid)], "pair")])]
+
+
+def _next_runs_section(result: "Result") -> list[Block]:
+    suggestion = result.next_runs
+    if suggestion is None:
+        return []
+    legend = Message(
+        "These are for learning whether a better setting exists, so they may be risky ones. ",
+        Phrase(python="result.next_runs.save", command="setpoint suggest", app="Next runs"),
+        " writes them as a run sheet.",
+    )
+    run_numbers = range(1, len(suggestion.settings) + 1)
+    remarks = [*next_runs_wording.reason_lines(suggestion, run_numbers), *next_runs_wording.choice_notes(suggestion)]
+    blocks: list[Block] = [
+        Paragraph(next_runs_wording.headline(suggestion)),
+        Paragraph(legend, "aside"),
+        Table(next_runs_wording.runs_grid(suggestion, run_numbers)),
+        Bullets(remarks),
+    ]
+    return [Section("next", "What to run next", blocks)]
+
+
+def _data_section(fit: Fit) -> Block:
+    notes = Bullets(fit.notes) if fit.notes else Paragraph("Nothing unusual was found.")
+    return Section("data", "Notes on the data", [notes, Table(roles_grid(fit.data), style="")])

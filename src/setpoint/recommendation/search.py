@@ -16,114 +16,147 @@ from setpoint.search.climbing import climb
 from setpoint.search.front import nondominated
 from setpoint.search.optimising import optimise
 
-_STRETCH = 8192
+_CHUNK = 8192  # settings of a grid that are predicted at once
 _SHORTLIST = 200_000  # settings kept from a grid, besides its front
-_POPULATION = 100
-_GENERATIONS = 60
+_POPULATION = 100  # of an evolution
+_GENERATIONS = 60  # of each of the two evolutions
+
+_Losses = Callable[[Appraisal], Matrix]
+"""What a stage of the search minimises: a row for each setting, and a column for each aim."""
 
 
 @dataclass(frozen=True)
 class Explored:
-    found: Appraisal  # distinct feasible settings, among them the front and the best by every measure
+    """The outcome of a search.
+
+    Attributes:
+        appraisal: Distinct feasible settings, among them the front and the best by every measure.
+        searched: How many feasible settings were predicted.
+        exhaustive: Whether those were all that there are.
+    """
+
+    appraisal: Appraisal
     searched: int
     exhaustive: bool
 
 
-def explore(judge: Objective, seeds: Matrix, rng: np.random.Generator, jobs: int) -> Explored:
-    """`seeds` are feasible settings."""
-    if enumerable(judge.model.space, len(judge.model.weights) * len(judge.drift.offsets)):
-        return _enumerate(judge, jobs)
-    return _Evolution(judge, rng).run(seeds)
+def explore(objective: Objective, starts: Matrix, rng: np.random.Generator, jobs: int) -> Explored:
+    """Appraise every feasible setting or, if they are too many, search from these feasible `starts`."""
+    predictions_per_setting = len(objective.model.weights) * len(objective.drift.offsets)
+    if enumerable(objective.model.space, predictions_per_setting):
+        return _enumerate(objective, jobs)
+    return _Evolution(objective, rng).run(starts)
 
 
-def _defined(found: Appraisal) -> Appraisal:
-    """Without the settings at which a computed response has no value."""
-    defined = ~np.isnan(found.means.sum(axis=1))
-    return found if defined.all() else found.take(defined)
+def _where_defined(appraisal: Appraisal) -> Appraisal:
+    """Drop the settings at which a computed response has no value."""
+    is_defined = ~np.isnan(appraisal.means.sum(axis=1))
+    return appraisal if is_defined.all() else appraisal.take(is_defined)
 
 
-def _enumerate(judge: Objective, jobs: int) -> Explored:
-    space = judge.model.space
-    keep = _STRETCH * _SHORTLIST // space.grid_size
+def _enumerate(objective: Objective, jobs: int) -> Explored:
+    space = objective.model.space
+    kept_per_chunk = _CHUNK * _SHORTLIST // space.grid_size
 
-    def stretch(start: int) -> tuple[int, Appraisal]:
-        settings = space.grid(start, start + _STRETCH)
-        found = _defined(judge(settings[space.feasible(settings)]))
-        return len(found.merit), _shortlist(judge, found, keep)
+    def explore_chunk(start: int) -> Explored:
+        settings = space.grid(start, start + _CHUNK)
+        appraisal = _where_defined(objective(settings[space.feasible(settings)]))
+        return Explored(_shortlist(objective, appraisal, kept_per_chunk), len(appraisal.merit), exhaustive=True)
 
-    counts, parts = zip(*each(stretch, range(0, space.grid_size, _STRETCH), jobs, "Searching settings"), strict=True)
-    return Explored(Appraisal.join(parts), sum(counts), exhaustive=True)
+    chunks = list(each(explore_chunk, range(0, space.grid_size, _CHUNK), jobs, "Searching settings"))
+    appraisal = Appraisal.join([chunk.appraisal for chunk in chunks])
+    return Explored(appraisal, sum(chunk.searched for chunk in chunks), exhaustive=True)
 
 
-def _shortlist(judge: Objective, found: Appraisal, size: int) -> Appraisal:
-    if len(found.merit) <= size:
-        return found
-    keep = nondominated(found.losses) if judge.goals else np.zeros(len(found.merit), dtype=bool)
-    keep[found.ranking()[:size]] = True
-    keep[[found.merit.argmax(), *found.means.argmin(axis=0), *found.means.argmax(axis=0)]] = True
-    return found.take(keep)
+def _shortlist(objective: Objective, appraisal: Appraisal, size: int) -> Appraisal:
+    """Keep the front, the first `size` by rank, the highest merit, and the extremes of each response."""
+    if len(appraisal.merit) <= size:
+        return appraisal
+    is_kept = nondominated(appraisal.losses) if objective.goals else np.zeros(len(appraisal.merit), dtype=bool)
+    is_kept[appraisal.ranking()[:size]] = True
+    is_kept[appraisal.merit.argmax()] = True
+    is_kept[appraisal.means.argmin(axis=0)] = True
+    is_kept[appraisal.means.argmax(axis=0)] = True
+    return appraisal.take(is_kept)
 
 
 @dataclass
 class _Evolution:
-    """Everything feasible that any stage tries is kept, so the front is that of all of them."""
+    """A search that evolves toward the best-ranked setting, then toward the front, and last climbs each aim alone.
 
-    judge: Objective
+    Everything feasible that any stage tries is archived, so the front is that of all of them.
+    """
+
+    objective: Objective
     rng: np.random.Generator
     archive: list[Appraisal] = field(default_factory=list)
 
-    def run(self, seeds: Matrix) -> Explored:
-        goals = range(len(self.judge.goals))
-        measures = [_inside_first, lambda found: -found.merit, *(_loss_of(k) for k in goals)]
-        with single_threaded(), progress("Searching settings", 2 * _GENERATIONS + len(measures)) as advance:
-            self.archive.append(_defined(self.judge(seeds)))
-            if not len(self.archive[0].merit):
-                return Explored(self.archive[0], 0, exhaustive=False)
-            self.evolve(lambda found: _inside_first(found)[:, None], advance)
-            self.evolve(lambda found: found.losses if goals else -found.merit[:, None], advance)
-            for measure in measures:
-                self.climb(measure)
+    def run(self, starts: Matrix) -> Explored:
+        goal_count = len(self.objective.goals)
+        single_aims = [_rank_loss, _merit_loss, *map(_loss_of_goal, range(goal_count))]
+        with single_threaded(), progress("Searching settings", 2 * _GENERATIONS + len(single_aims)) as advance:
+            first = _where_defined(self.objective(starts))
+            if not len(first.merit):
+                return Explored(first, 0, exhaustive=False)
+            self.archive.append(first)
+            self._evolve(_rank_loss, advance)
+            self._evolve(_goal_losses if goal_count else _merit_loss, advance)
+            for aim in single_aims:
+                self._climb(aim)
                 advance()
-        found = Appraisal.join(self.archive)
-        found = found.take(np.unique(identify(found.settings), return_index=True)[1])
-        return Explored(found, len(found.merit), exhaustive=False)
+        tried = Appraisal.join(self.archive)
+        _, distinct_rows = np.unique(identify(tried.settings), return_index=True)
+        return Explored(tried.take(distinct_rows), len(distinct_rows), exhaustive=False)
 
-    def evolve(self, measure: Callable[[Appraisal], Matrix], advance: Callable[[], None]) -> None:
-        """Start from the best so far in each column of the measure, and as many others."""
-        found = Appraisal.join(self.archive)
-        losses = measure(found)
+    def _evolve(self, losses_of: _Losses, advance: Callable[[], None]) -> None:
+        """Run NSGA-II from the best so far in each column of the losses, and as many others."""
+        tried = Appraisal.join(self.archive)
+        losses = losses_of(tried)
         leaders = np.argsort(losses, axis=0, kind="stable").ravel()[: _POPULATION // 2]
-        rows = np.append(leaders, self.rng.integers(len(losses), size=_POPULATION - len(leaders)))
+        others = self.rng.integers(len(losses), size=_POPULATION - len(leaders))
+        population = self.objective.model.space.positions(tried.settings[np.append(leaders, others)])
         optimise(
-            lambda positions: self.appraise(positions, measure),
-            Box.of_positions(self.sizes),
+            lambda positions: self._try(positions, losses_of),
+            Box.of_positions(self._sizes),
             "nsga2",
-            population=self.judge.model.space.positions(found.settings[rows]).astype(float),
+            population=population.astype(float),
             iterations=_GENERATIONS,
             rng=self.rng,
             after_iteration=advance,
         )
 
-    def climb(self, measure: Callable[[Appraisal], Vector]) -> None:
-        found = Appraisal.join(self.archive)
-        start = self.judge.model.space.positions(found.settings[[measure(found).argmin()]])[0]
-        climb(lambda p: self.appraise(p, lambda found: measure(found)[:, None]), self.sizes, start, self.rng)
+    def _climb(self, losses_of: _Losses) -> None:
+        """Take local steps from the best so far by a single aim."""
+        tried = Appraisal.join(self.archive)
+        best = tried.settings[losses_of(tried)[:, 0].argmin()]
+        start = self.objective.model.space.positions(best[None])[0]
+        climb(lambda positions: self._try(positions, losses_of), self._sizes, start, self.rng)
 
-    def appraise(self, positions: Matrix, measure: Callable[[Appraisal], Matrix]) -> tuple[Matrix, Vector]:
-        space = self.judge.model.space
-        found = self.judge(space.at(positions))
-        self.archive.append(_defined(found.take(space.feasible(found.settings))))
-        return np.nan_to_num(measure(found)), space.shortfall(found.settings) + np.isnan(found.means).any(axis=1)
+    def _try(self, positions: Matrix, losses_of: _Losses) -> tuple[Matrix, Vector]:
+        """Archive the feasible settings among these, and return each one's losses and shortfall from feasibility."""
+        space = self.objective.model.space
+        appraisal = self.objective(space.at(positions))
+        self.archive.append(_where_defined(appraisal.take(space.feasible(appraisal.settings))))
+        is_undefined = np.isnan(appraisal.means).any(axis=1)
+        return np.nan_to_num(losses_of(appraisal)), space.shortfall(appraisal.settings) + is_undefined
 
     @property
-    def sizes(self) -> list[int]:
-        return [axis.size for axis in self.judge.model.space.axes]
+    def _sizes(self) -> list[int]:
+        return [axis.size for axis in self.objective.model.space.axes]
 
 
-def _inside_first(found: Appraisal) -> Vector:
-    """`Appraisal.ranking` as one number, smaller being better."""
-    return 100.0 * found.distance - np.arcsinh(found.merit).clip(-90)
+def _rank_loss(appraisal: Appraisal) -> Matrix:
+    """Return `Appraisal.ranking` as one number, in which nearness to the tested region outweighs any merit."""
+    return (100.0 * appraisal.distance - np.arcsinh(appraisal.merit).clip(-90))[:, None]
 
 
-def _loss_of(goal: int) -> Callable[[Appraisal], Vector]:
-    return lambda found: found.losses[:, goal]
+def _merit_loss(appraisal: Appraisal) -> Matrix:
+    return -appraisal.merit[:, None]
+
+
+def _goal_losses(appraisal: Appraisal) -> Matrix:
+    return appraisal.losses
+
+
+def _loss_of_goal(goal: int) -> _Losses:
+    return lambda appraisal: appraisal.losses[:, goal, None]

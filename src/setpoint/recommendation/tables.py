@@ -1,74 +1,108 @@
-"""The answer's tables as rows of text, header first, shared by the terminal and the page."""
+"""The answer's tables as rows of text, header first. One with nothing to show is empty."""
+
+from typing import TYPE_CHECKING
 
 from setpoint._support.names import plain, rounded
-from setpoint.confirmation.checking import expected_means
 from setpoint.fitting.fit import Fit
-from setpoint.fitting.model import Model
 from setpoint.objectives.candidates import Candidate
 from setpoint.recommendation.best_run import BestRun
-from setpoint.recommendation.recommend import Advice
 from setpoint.reporting.document import Grid
 from setpoint.reporting.wording import expected, interval, label, spread
 
-_REPEATS = 3  # confirmation runs
+if TYPE_CHECKING:
+    from setpoint.recommendation.result import Result
+
+CONFIRMATION_RUNS = 3  # for whose mean a range is stated
 
 
-def _best_header(best: BestRun) -> str:
-    where = f"row {best.rows[0]}" if len(best.rows) == 1 else f"{len(best.rows)} repeats"
-    kind = "Best run" if best.all_allowed else "Best allowed run" if best.allowed else "Best run, not allowed"
-    return f"{kind} ({where})"
-
-
-def settings_grid(fit: Fit, advice: Advice) -> Grid:
-    best = advice.best_run
-    candidates = {"Use": advice.recommendation, "Today": advice.today}
-    candidates |= {_best_header(best): best.candidate} if best else {}
-    columns = {title: candidate.settings for title, candidate in candidates.items() if candidate}
-    grid = [["Factor", *columns]]
-    for axis in fit.model.space.axes:
-        if axis.role != "noise":
-            values = ["empty" if c[axis.name] is None else plain(c[axis.name]) for c in columns.values()]
-            grid.append([label(axis.name, axis.unit) + " (given)" * (axis.role == "given"), *values])
-    return grid if columns else []
-
-
-def outcomes_grid(fit: Fit, advice: Advice) -> Grid:
-    model, chosen, today, best = fit.model, advice.recommendation, advice.today, advice.best_run
-    grid = [["Response"]]
-    grid[0] += ["Expect", "95% of runs"] * bool(chosen) + ["Today"] * bool(today) + ["Best run measured"] * bool(best)
-    for name in model.responses:
-        row = [label(name, model.units[name])]
-        if chosen:
-            row += [expected(chosen.predictions[name]), interval(chosen.predictions[name])]
-        if today:
-            row.append(expected(today.predictions[name]))
-        if best:
-            digits = spread(best.candidate.predictions[name])
-            row.append(rounded(best.measured[name], digits) if name in best.measured else "empty")
-        grid.append([*row, model.verdict(name)])
-    grid[0].append("Trust")
-    return grid if chosen or today or best else []
-
-
-def alternatives_grid(fit: Fit, advice: Advice) -> Grid:
-    """A column for each setting, so that many factors still fit."""
-    model, others = fit.model, advice.alternatives
-    if not others:
+def factors_grid(result: "Result") -> Grid:
+    """Return the factors' values at the recommendation, today and at the best run."""
+    columns: dict[str, Candidate] = {}
+    if result.recommendation:
+        columns["Use"] = result.recommendation
+    if result.today:
+        columns["Today"] = result.today
+    if result.best_run:
+        columns[_best_run_title(result.best_run)] = result.best_run.candidate
+    if not columns:
         return []
-    grid = [["Alternative", *(str(number) for number in range(1, len(others) + 1))]]
-    for j in model.space.where("set"):
-        axis = model.space.axes[j]
-        grid.append([label(axis.name, axis.unit), *(plain(other.settings[axis.name]) for other in others)])
-    for name in filter(model.trusted, model.responses):
-        grid.append([f"expect {label(name, model.units[name])}", *(expected(o.predictions[name]) for o in others)])
+
+    grid = [["Factor", *columns]]
+    for axis in result.model.space.axes:
+        if axis.role == "noise":
+            continue
+        title = label(axis.name, axis.unit)
+        if axis.role == "given":
+            title += " (given)"
+        values = [candidate.settings[axis.name] for candidate in columns.values()]
+        grid.append([title, *("empty" if value is None else plain(value) for value in values)])
     return grid
 
 
-def expectations_grid(model: Model, chosen: Candidate) -> Grid:
-    """What confirmation runs at the recommended setting should show."""
-    grid = [["Response", "Expect", "One run", f"Mean of {_REPEATS} runs"]]
-    for name, mean in expected_means(model, chosen.coded, _REPEATS).items():
-        if model.trusted(name):
-            single = chosen.predictions[name]
-            grid.append([label(name, model.units[name]), expected(single), interval(single), interval(mean)])
-    return grid if len(grid) > 1 else []
+def settings_grid(fit: Fit, result: "Result") -> Grid:
+    """Return `factors_grid`, for callers that still pass the fit."""
+    return factors_grid(result)
+
+
+def _best_run_title(best_run: BestRun) -> str:
+    rows = best_run.rows
+    where = f"row {rows[0]}" if len(rows) == 1 else f"{len(rows)} repeats"
+    if best_run.all_allowed:
+        return f"Best run ({where})"
+    if best_run.allowed:
+        return f"Best allowed run ({where})"
+    return f"Best run, not allowed ({where})"
+
+
+def outcomes_grid(result: "Result") -> Grid:
+    """Return each response at the recommendation, today and at the best run, and how far it can be trusted."""
+    model = result.model
+    names = list(model.responses)
+    columns: dict[str, list[str]] = {}
+    if chosen := result.recommendation:
+        columns["Expect"] = [expected(chosen.predictions[name]) for name in names]
+        columns["95% of runs"] = [interval(chosen.predictions[name]) for name in names]
+    if today := result.today:
+        columns["Today"] = [expected(today.predictions[name]) for name in names]
+    if best_run := result.best_run:
+        columns["Best run measured"] = [_measured_text(best_run, name) for name in names]
+    if not columns:
+        return []
+
+    grid = [["Response", *columns, "Trust"]]
+    for row, name in enumerate(names):
+        grid.append([label(name, model.units[name]), *(cells[row] for cells in columns.values()), model.verdict(name)])
+    return grid
+
+
+def _measured_text(best_run: BestRun, response: str) -> str:
+    if response not in best_run.measured:
+        return "empty"
+    return rounded(best_run.measured[response], spread(best_run.candidate.predictions[response]))
+
+
+def alternatives_grid(result: "Result") -> Grid:
+    """Return the alternatives, with a column for each so that many factors still fit."""
+    model = result.model
+    alternatives = result.alternatives
+    if not alternatives:
+        return []
+    grid = [["Alternative", *map(str, range(1, len(alternatives) + 1))]]
+    for column in model.space.where("set"):
+        axis = model.space.axes[column]
+        grid.append([label(axis.name, axis.unit), *(plain(other.settings[axis.name]) for other in alternatives)])
+    for name in filter(model.trusted, model.responses):
+        title = f"expect {label(name, model.units[name])}"
+        grid.append([title, *(expected(other.predictions[name]) for other in alternatives)])
+    return grid
+
+
+def confirmation_grid(result: "Result") -> Grid:
+    """Return what confirmation runs at the recommended setting should show."""
+    if result.recommendation is None or not result.confirmation_ranges:
+        return []
+    grid = [["Response", "Expect", "One run", f"Mean of {CONFIRMATION_RUNS} runs"]]
+    for name, of_mean in result.confirmation_ranges.items():
+        of_one = result.recommendation.predictions[name]
+        grid.append([label(name, result.model.units[name]), expected(of_one), interval(of_one), interval(of_mean)])
+    return grid

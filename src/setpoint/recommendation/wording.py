@@ -1,92 +1,119 @@
-"""The answer in sentences, shared by the terminal and the page."""
+"""The answer in sentences."""
+
+from typing import TYPE_CHECKING
 
 from setpoint._support.names import count, join, rounded, split_unit
 from setpoint.fitting.fit import Fit
 from setpoint.fitting.model import Model
+from setpoint.messages import Message, Phrase
 from setpoint.objectives.candidates import Candidate, Estimate
-from setpoint.recommendation.recommend import Advice
 from setpoint.reporting.wording import amount, chance_text, limits_on, outcome_text, setting_text, spread
 
+if TYPE_CHECKING:
+    from setpoint.recommendation.result import Result
 
-def headline(fit: Fit, advice: Advice) -> str:
-    if not fit.model.space.where("set"):
+_FEWEST_FURTHER_RUNS = 8  # to advise, if no goal can be predicted
+
+
+def answer_sentence(result: "Result") -> str:
+    """Return the setting to use, or why none is recommended."""
+    if not result.model.space.where("set"):
         return "Every factor is given or noise, so there is nothing to set."
-    if advice.recommendation:
-        return f"Use {setting_text(fit.model, advice.recommendation)}."
-    if advice.best_run is None:
+    if result.recommendation:
+        return f"Use {setting_text(result.model, result.recommendation)}."
+    if result.best_run is None:
         return "No setting is recommended, since no response has a goal."
     return "No setting is recommended, since no goal can be predicted from these runs."
 
 
-def explanations(fit: Fit, advice: Advice) -> list[str]:
-    """How the recommendation compares, what it ignores, and what to do next."""
-    model, chosen = fit.model, advice.recommendation
-    if not model.space.where("set"):
+def headline(fit: Fit, result: "Result") -> str:
+    """Return `answer_sentence`, for callers that still pass the fit."""
+    return answer_sentence(result)
+
+
+def explanations(result: "Result") -> list[str]:
+    """Return how the recommendation compares, what it ignores, and what to do next."""
+    if not result.model.space.where("set"):
         return []
-    if chosen is None:
-        return [*_best_guess(model, advice), next_step(fit, advice)]
     lines = []
-    if chosen.limit_chance is not None and any(name in model.fitted for name in chosen.limit_chances):
+    if result.recommendation:
+        lines += _about_recommendation(result, result.recommendation)
+    elif result.best_guess:
+        lines.append(
+            f"Best guess, unproven: {setting_text(result.model, result.best_guess)}. The runs lean that way, but no "
+            "more than luck could make them."
+        )
+    return [*lines, next_step(result)]
+
+
+def _about_recommendation(result: "Result", chosen: Candidate) -> list[str]:
+    model = result.model
+    lines = []
+    has_measured_limit = any(name in model.fitted for name in chosen.limit_chances)
+    if chosen.limit_chance is not None and has_measured_limit:
         chance = chance_text(chosen.limit_chance)
         lines.append(f"A part made at this setting has {chance} of meeting {limits_on(chosen.limit_chances)}.")
-    if drifting := [split_unit(axis.name)[0] for axis in model.space.axes if axis.tolerance]:
+    drifting = [split_unit(axis.name)[0] for axis in model.space.axes if axis.tolerance]
+    if drifting:
         lines.append(f"The choice allows for the drift of {join(drifting)}. The predictions are for the exact setting.")
-    if advice.best_run and not advice.best_run.set_aside:
-        lines.append(_comparison(model, advice, advice.best_run.again, "your best run"))
-    if advice.today and advice.goals:
-        lines.append(_comparison(model, advice, advice.today, "today's setting"))
-    if ignored := [name for name, response in model.responses.items() if response.goal and name not in advice.goals]:
+    if result.best_run and not result.best_run.set_aside:
+        lines.append(_comparison(result, chosen, result.best_run.again, "your best run"))
+    if result.today and result.goals:
+        lines.append(_comparison(result, chosen, result.today, "today's setting"))
+    ignored = [name for name, response in model.responses.items() if response.goal and name not in result.goals]
+    if ignored:
         they = "they" if len(ignored) > 1 else "it"
         lines.append(f"The choice ignores the goal for {join(ignored)}: {they} cannot be predicted from these runs.")
-    if advice.trial:
+    if result.trial:
         lines.append(
-            f"Worth a trial, outside the tested region: {setting_text(model, advice.trial)}, where the models "
-            f"extrapolate to {outcome_text(model, advice.trial, advice.goals)}."
+            f"Worth a trial, outside the tested region: {setting_text(model, result.trial)}, where the models "
+            f"extrapolate to {outcome_text(model, result.trial, result.goals)}."
         )
-    return [*lines, next_step(fit, advice)]
+    return lines
 
 
-def _best_guess(model: Model, advice: Advice) -> list[str]:
-    if advice.best_guess is None:
-        return []
-    return [
-        f"Best guess, unproven: {setting_text(model, advice.best_guess)}. The runs lean that way, but no more than "
-        "luck could make them."
-    ]
-
-
-def next_step(fit: Fit, advice: Advice) -> str:
-    if (best := advice.best_run) and best.set_aside and best.allowed:
-        return f"Next: repeat your best run, at {setting_text(fit.model, best.again)}, and run the study again."
-    if advice.recommendation:
+def next_step(result: "Result") -> str:
+    """Return the one thing to do next."""
+    best_run = result.best_run
+    if best_run and best_run.set_aside and best_run.allowed:
+        return f"Next: repeat your best run, at {setting_text(result.model, best_run.again)}, and run the study again."
+    if result.recommendation:
         return "Next: confirm the setting with a run or two, add them to the table, and run the study again."
-    if advice.best_run is None:
-        return "Next: give a response a goal, or use the saved model with `setpoint predict`."
-    more = max(8, 2 * len(fit.model.space.where("set")))
-    first = "keep to the best run so far. Repeat it" if advice.best_run.allowed else "repeat an allowed setting"
+    if best_run is None:
+        use_the_model = Phrase(
+            python="use the model with `result.model.predict`",
+            command="use the saved model with `setpoint predict`",
+            app="try settings under Explore",
+        )
+        return Message("Next: give a response a goal, or ", use_the_model, ".")
+    further_runs = max(_FEWEST_FURTHER_RUNS, 2 * len(result.model.space.where("set")))
+    first = "keep to the best run so far. Repeat it" if best_run.allowed else "repeat an allowed setting"
     return (
-        f"Next: {first} to see how much is noise, then add about {count(more, 'run')} "
+        f"Next: {first} to see how much is noise, then add about {count(further_runs, 'run')} "
         "over wider ranges, and record anything else that varies between runs."
     )
 
 
-def _comparison(model: Model, advice: Advice, other: Candidate, name: str) -> str:
-    """Prediction against prediction, since a run that measured best was partly lucky."""
-    chosen = advice.recommendation
-    assert chosen
+def _comparison(result: "Result", chosen: Candidate, other: Candidate, other_name: str) -> str:
+    """Compare prediction with prediction, since a run that measured best was partly lucky."""
+    model = result.model
     if chosen.settings == other.settings:
-        return f"That is {name}{', apart from what is given' if model.space.where('given') else ''}."
-    changes = [_change(model, goal, chosen.predictions[goal], other.predictions[goal]) for goal in advice.goals]
-    if not any(changes):
-        return f"Expect much the same as at {name}."
-    return f"Expect {join(filter(None, changes))} than at {name}."
+        if model.space.where("given"):
+            return f"That is {other_name}, apart from what is given."
+        return f"That is {other_name}."
+    changes = [_change(model, goal, chosen.predictions[goal], other.predictions[goal]) for goal in result.goals]
+    changes = [change for change in changes if change]
+    if not changes:
+        return f"Expect much the same as at {other_name}."
+    return f"Expect {join(changes)} than at {other_name}."
 
 
 def _change(model: Model, goal: str, new: Estimate, old: Estimate) -> str:
     """Return `12 HV more hardness (better)`, or nothing if there is no change to speak of."""
-    response, name, change = model.responses[goal], split_unit(goal)[0], new.mean - old.mean
+    response = model.responses[goal]
+    change = new.mean - old.mean
     size = rounded(abs(change), spread(new))
-    if size == "undefined" or not float(size):
+    if size == "undefined" or float(size) == 0:
         return ""
     if response.target is None:
         is_better = (change > 0) == (response.goal == "maximize")
@@ -95,4 +122,25 @@ def _change(model: Model, goal: str, new: Estimate, old: Estimate) -> str:
     judgement = "better" if is_better else "worse"
     if goal in model.fitted and abs(change) < spread(new):
         judgement += ", within the scatter of one run"
-    return f"{amount(size, model.units[goal])} {'more' if change > 0 else 'less'} {name} ({judgement})"
+    direction = "more" if change > 0 else "less"
+    name, _ = split_unit(goal)
+    return f"{amount(size, model.units[goal])} {direction} {name} ({judgement})"
+
+
+def search_sentences(result: "Result") -> str:
+    """Return how many settings were searched, and what `pareto.csv` holds."""
+    if not result.goals:
+        return ""
+    if result.exhaustive:
+        searched = f"All {result.searched:,} allowed settings were predicted."
+    else:
+        searched = f"The settings are too many to list; {result.searched:,} were predicted."
+    goals = join(split_unit(goal)[0] for goal in result.goals)
+    if len(result.goals) == 1:
+        return (
+            f"{searched} Only {goals} steers the choice, so there is no trade-off. pareto.csv has its best prediction."
+        )
+    return (
+        f"{searched} At {len(result.pareto_set):,} of them, the Pareto set, none of {goals} can improve unless another "
+        "gets worse. They are listed in pareto.csv, without those that differ by far less than the noise."
+    )

@@ -1,4 +1,10 @@
-"""What one more run at a setting is expected to gain over those made and planned, given all that is uncertain."""
+"""What one more run at a setting is expected to gain over those made and planned, given all that is uncertain.
+
+    score(x) = mean over draws of [ chance that x is in spec × mean over directions of max(worth(x) − best, 0) ]
+
+`best` (directions, draws) is the largest worth among the runs that are likely to be in spec in that draw. The draws
+come from `posterior.py`, and the worth from `hypervolume.py`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,24 +17,52 @@ from setpoint.objectives.goals import goals_of
 from setpoint.suggestion.hypervolume import Scalarisation
 from setpoint.suggestion.posterior import PosteriorSampler
 
-MOST_FOR_VOLUME = 4  # goals
-
-_DRAWS, _DRAWS_FOR_VOLUME, _DIRECTIONS = 256, 128, 8
-_MOST_RUNS, _MOST_INCUMBENTS, _TYPICAL = 1000, 40, 256
-_CELLS = 200_000  # settings × draws × directions worked on at once
-_NOTHING = -1.0  # the worth of having no run within the limits
+_MOST_GOALS_FOR_VOLUME = 4  # more are weighed by a Chebyshev scalarisation
+_DRAWS = 256  # of the posterior
+_DRAWS_FOR_VOLUME = 128  # fewer, since each has several directions
+_DIRECTIONS = 8  # for each draw of a hypervolume
+_MOST_RUNS = 1000  # among which the best so far is looked for
+_MOST_INCUMBENTS = 40  # runs that are kept as possibly the best
+_TYPICAL = 256  # settings that show what is usual
+_CELLS_AT_ONCE = 200_000  # settings × draws × directions
+_NO_RUN_IN_SPEC = -1.0  # the worth of having no run within the limits
+_LIKELY = 0.5  # the chance of meeting the limits from which a run counts
+_LEAST_REACH = 0.05  # of a goal's utility
+_CONCENTRATION = 4  # for each goal, of the random weights around the study's own
 
 
 @dataclass(frozen=True)
 class Outlook:
-    gain: float  # expected, in the unit of `Prospects.lead`
-    chance: float  # of any gain
-    predicted_gain: bool  # it would gain if every response were just as predicted
-    favours: str | None  # of several goals, the one that it serves best
+    """What one run promises.
+
+    Attributes:
+        gain: The expected gain, in the unit of `AcquisitionFunction.lead`.
+        chance: The chance of any gain.
+        predicted_gain: Whether it would gain if every response were just as predicted.
+        favours: Of several goals, the one that it serves best.
+    """
+
+    gain: float
+    chance: float
+    predicted_gain: bool
+    favours: str | None
 
 
 class AcquisitionFunction:
-    """Runs that are `planned` count as made, with results still unknown, so a batch does not repeat itself."""
+    """The expected gain of a further run, for a batch that grows one run at a time.
+
+    Args:
+        fit: The models from `fit_quickly`.
+        sample: Some feasible settings.
+        planned: Runs that count as made, with results still unknown, so that a batch does not repeat them.
+        room: How many runs may be added.
+        rng: The source of the draws.
+        went_wrong: Marks the runs that are no result to beat, however well the models think of their settings.
+
+    Attributes:
+        incumbents: The runs that are most often the best, in that order.
+        lead: What the runs so far have gained over a middling setting, which is the yardstick for further gains.
+    """
 
     def __init__(
         self,
@@ -39,91 +73,116 @@ class AcquisitionFunction:
         rng: np.random.Generator,
         went_wrong: Callable[[Matrix], Mask] | None = None,
     ) -> None:
-        """`sample` holds some feasible settings, and `room` is how many runs may be added.
-
-        A run that `went_wrong` is no result to beat, however well the models think of its setting.
-        """
-        runs, goals, self.rng = _as_today(fit), sum(bool(r.goal) for r in fit.model.responses.values()), rng
+        self._rng = rng
+        runs = _runs_as_today(fit)
         if went_wrong:
             runs = runs[~went_wrong(runs)]
-        size, anchors = _DRAWS_FOR_VOLUME if 1 < goals <= MOST_FOR_VOLUME else _DRAWS, min(len(runs), _MOST_INCUMBENTS)
-        self.draws = PosteriorSampler(fit, size, anchors + len(planned) + room, sample[:_TYPICAL], rng)
-        self.typical = self.draws(np.vstack([runs[:_TYPICAL], sample[:_TYPICAL]]))[0].mean(axis=2)
-        if goals <= MOST_FOR_VOLUME:
-            self.scalarise = Scalarisation.hypervolume(self.typical.max(axis=1).clip(0.05), size, _DIRECTIONS, rng)
+        sample = sample[:_TYPICAL]
+        goal_count = sum(1 for response in fit.model.responses.values() if response.goal)
+        draw_count = _DRAWS_FOR_VOLUME if 1 < goal_count <= _MOST_GOALS_FOR_VOLUME else _DRAWS
+        most_anchors = min(len(runs), _MOST_INCUMBENTS) + len(planned) + room
+        self._sampler = PosteriorSampler(fit, draw_count, most_anchors, sample, rng)
+
+        self._typical_utilities = self._sampler(np.vstack([runs[:_TYPICAL], sample])).utilities.mean(axis=2)
+        if goal_count <= _MOST_GOALS_FOR_VOLUME:
+            reach = self._typical_utilities.max(axis=1).clip(_LEAST_REACH)
+            self._scalarise = Scalarisation.hypervolume(reach, draw_count, _DIRECTIONS, rng)
         else:
-            self.scalarise = Scalarisation.chebyshev(self._weights, size)
-        self.incumbents = self._leaders(runs)
-        self._settle(np.vstack([self.incumbents, planned]))
-        middling = np.median(self.scalarise(self.draws(sample[:_TYPICAL])[0]), axis=0)
-        self.lead = self.scalarise.constant * float(np.maximum(self.best - middling, 0).mean())
-        """What the runs so far have gained over a middling setting: the yardstick for further gains."""
-        self.unit = self.scalarise.constant
+            self._scalarise = Scalarisation.chebyshev(self._weights, draw_count)
+
+        self.incumbents = self._leading(runs)
+        self._count_as_made(np.vstack([self.incumbents, planned]))
+        middling = np.median(self._scalarise(self._sampler(sample).utilities), axis=0)
+        lead = self._scalarise.constant * float(np.maximum(self._best - middling, 0).mean())
+        self.lead = max(lead, 1e-3 * self._scalarise.constant)
 
     def add(self, setting: Vector) -> None:
-        """Of many goals, the next run weighs them afresh, at random around the study's weights."""
-        if len(self.draws.goals) > MOST_FOR_VOLUME:
-            weights = self.rng.dirichlet(4 * len(self._weights) * self._weights) + 1e-6
-            self.scalarise = Scalarisation.chebyshev(weights, self.draws.size)
-        self._settle(np.vstack([self.made, setting]))
+        """Count a run as made. Of many goals, the next run weighs them afresh, at random around the study's weights."""
+        if len(self._sampler.goals) > _MOST_GOALS_FOR_VOLUME:
+            weights = self._rng.dirichlet(_CONCENTRATION * len(self._weights) * self._weights) + 1e-6
+            self._scalarise = Scalarisation.chebyshev(weights, self._sampler.draw_count)
+        self._count_as_made(np.vstack([self._made, setting]))
 
     def score(self, settings: Matrix) -> Vector:
-        """The expected gain. Where that is nothing, nearness to a gain and to the limits breaks the tie."""
-        size, scores = _CELLS // (self.best.size * len(self.draws.conditions)) + 1, []
-        for start in range(0, len(settings), size):
-            utilities, inside = self.draws(settings[start : start + size])
-            gains, nearness = self.scalarise.improvement(utilities, self.best)
-            tie = np.arctan(nearness) + np.log(inside.mean(axis=1) + 1e-300)
-            scores.append((gains * inside).mean(axis=1) + 1e-14 * tie)
+        """Return the expected gain. Where that is nothing, nearness to a gain and to the limits breaks the tie."""
+        chunk = _CELLS_AT_ONCE // (self._best.size * len(self._sampler.conditions)) + 1
+        scores = []
+        for start in range(0, len(settings), chunk):
+            utilities, in_spec = self._sampler(settings[start : start + chunk])
+            gains, nearness = self._scalarise.improvement(utilities, self._best)
+            tie_break = np.arctan(nearness) + np.log(in_spec.mean(axis=1) + 1e-300)
+            scores.append((gains * in_spec).mean(axis=1) + 1e-14 * tie_break)
         return np.concatenate(scores)
 
     def outlook(self, setting: Vector) -> Outlook:
-        utilities, inside = self.draws(np.vstack([self.made, setting]))
-        gains = self.scalarise.improvement(utilities[:, -1:], self.best)[0][0]
+        """Return what a run at this setting promises, beside the runs that count as made."""
+        utilities, in_spec = self._sampler(np.vstack([self._made, setting]))  # the new run is the last
+        gains = self._scalarise.improvement(utilities[:, -1:], self._best).gains[0]
+
         means = utilities.mean(axis=2, keepdims=True)
-        worths = self.scalarise(np.broadcast_to(means, utilities.shape))
-        rivals = worths[:-1][inside[:-1].mean(axis=1) >= 0.5].max(axis=0, initial=_NOTHING)
-        standing = (self.typical < means[:, -1]).mean(axis=1) + 1e-3 * means[:, -1, 0]
+        predicted_worths = self._scalarise(np.broadcast_to(means, utilities.shape))
+        is_rival = in_spec[:-1].mean(axis=1) >= _LIKELY
+        best_rival = predicted_worths[:-1][is_rival].max(axis=0, initial=_NO_RUN_IN_SPEC)
+        beats_rivals = (predicted_worths[-1] > best_rival).any()
         return Outlook(
-            gain=float((gains * inside[-1]).mean()),
-            chance=float(((gains > 0) * inside[-1]).mean()),
-            predicted_gain=bool((worths[-1] > rivals).any() and inside[-1].mean() >= 0.5),
-            favours=self.draws.goals[standing.argmax()].response if len(self.draws.goals) > 1 else None,
+            gain=float((gains * in_spec[-1]).mean()),
+            chance=float(((gains > 0) * in_spec[-1]).mean()),
+            predicted_gain=bool(beats_rivals and in_spec[-1].mean() >= _LIKELY),
+            favours=self._favoured_goal(means[:, -1, 0]),
         )
+
+    def _favoured_goal(self, utilities: Vector) -> str | None:
+        """Return the goal in which these mean utilities beat the largest share of typical settings."""
+        goals = self._sampler.goals
+        if len(goals) <= 1:
+            return None
+        share_beaten = (self._typical_utilities < utilities[:, None]).mean(axis=1)
+        return goals[(share_beaten + 1e-3 * utilities).argmax()].response
 
     @property
     def _weights(self) -> Vector:
-        return np.array([goal.weight for goal in self.draws.goals])
+        return np.array([goal.weight for goal in self._sampler.goals])
 
     def _worths(self, settings: Matrix) -> Floats:
-        """A run counts in the draws where it is likely to meet the limits."""
-        utilities, inside = self.draws(settings)
-        return np.where(inside[:, None] >= 0.5, self.scalarise(utilities), _NOTHING)
+        """Return the worth of runs, each of which counts only in the draws where it is likely to meet the limits."""
+        utilities, in_spec = self._sampler(settings)
+        return np.where(in_spec[:, None] >= _LIKELY, self._scalarise(utilities), _NO_RUN_IN_SPEC)
 
-    def _leaders(self, runs: Matrix) -> Matrix:
-        """The runs that are most often the best in some direction, in that order."""
+    def _leading(self, runs: Matrix) -> Matrix:
+        """Return the runs that are most often the best in some direction, in that order."""
         if not len(runs):
             return runs
-        worths = np.concatenate([self._worths(part) for part in np.array_split(runs, len(runs) // _TYPICAL + 1)])
+        chunks = np.array_split(runs, len(runs) // _TYPICAL + 1)
+        worths = np.concatenate([self._worths(chunk) for chunk in chunks])
         wins = np.bincount(worths.argmax(axis=0).ravel(), minlength=len(runs))
-        return runs[np.lexsort((-np.quantile(worths.max(axis=1), 0.9, axis=1), -wins))[:_MOST_INCUMBENTS]]
+        hopeful_worth = np.quantile(worths.max(axis=1), 0.9, axis=1)
+        return runs[np.lexsort((-hopeful_worth, -wins))[:_MOST_INCUMBENTS]]
 
-    def _settle(self, made: Matrix) -> None:
-        """The best so far in each direction and draw."""
-        self.made, self.best = made, np.full(self.scalarise.gains.shape[1:], _NOTHING, dtype=np.float32)
-        if len(made):
-            self.draws.anchor(made)
-            self.best = self._worths(made).max(axis=0).astype(np.float32)
+    def _count_as_made(self, runs: Matrix) -> None:
+        """Find the best of these runs in each direction and draw."""
+        self._made = runs
+        self._best = np.full(self._scalarise.scales.shape[1:], _NO_RUN_IN_SPEC, dtype=np.float32)
+        if len(runs):
+            self._sampler.anchor(runs)
+            self._best = self._worths(runs).max(axis=0).astype(np.float32)
 
 
-def _as_today(fit: Fit) -> Matrix:
-    """The distinct dial settings of the runs that today's rules allow, with the given factors as they are now."""
-    space, runs = fit.model.space, fit.model.space.as_given(fit.data.x)
-    runs[:, space.where("noise")] = 0
-    runs = np.unique(runs[space.within_rules(runs) & ~np.isnan(runs).any(axis=1)], axis=0)
+def _runs_as_today(fit: Fit) -> Matrix:
+    """Return the distinct settings of the runs that today's rules allow, with the given factors as they are now.
+
+    Of very many, only those that are predicted to serve the goals best are returned.
+    """
+    model = fit.model
+    runs = model.space.as_given(fit.data.x)
+    runs[:, model.space.where("noise")] = 0
+    is_usable = model.space.within_rules(runs) & ~np.isnan(runs).any(axis=1)
+    runs = np.unique(runs[is_usable], axis=0)
     if len(runs) <= _MOST_RUNS:
         return runs
-    goals = goals_of(fit, [name for name, response in fit.model.responses.items() if response.goal])
-    forecasts = fit.model.forecasts(runs, only=[goal.response for goal in goals])
-    progress = sum((g.weight * g.progress(forecasts[g.response].mean) for g in goals), np.zeros(len(runs)))
+
+    goals = goals_of(fit, [name for name, response in model.responses.items() if response.goal])
+    forecasts = model.forecasts(runs, only=[goal.response for goal in goals])
+    progress = np.zeros(len(runs))
+    for goal in goals:
+        progress += goal.weight * goal.progress(forecasts[goal.response].mean)
     return runs[np.argsort(-progress, kind="stable")[:_MOST_RUNS]]

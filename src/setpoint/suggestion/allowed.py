@@ -14,11 +14,25 @@ from setpoint.objectives.goals import within
 from setpoint.spec.declared import Response
 from setpoint.spec.space import Space
 
-_LISTED = 8192  # settings of a grid that is listed whole
+_SMALL_GRID = 8192  # settings of a grid that is listed whole
 
 
-class Allowed:
-    """Feasible, not yet in the table or the batch, away from failures, and within computed limits."""
+class AllowedSettings:
+    """The settings that are feasible, not yet in the table or the batch, away from failures and in computed limits.
+
+    Args:
+        space: The factors and their constraints.
+        responses: The responses, for the limits on those that are computed.
+        finished: The settings of the runs that have a result.
+        pending: Those of the runs that wait for one.
+        failed: Those of the runs marked failed.
+        rng: The source of the samples.
+        surprises: The neighbourhood of runs that came out unaccountably badly.
+
+    Attributes:
+        taken: The settings that are in the table or the batch.
+        hard_to_change: The columns of the factors that are hard to change, until they are held.
+    """
 
     def __init__(
         self,
@@ -30,50 +44,69 @@ class Allowed:
         rng: np.random.Generator,
         surprises: Failures | None = None,
     ) -> None:
-        if not any(space.axes[j].size > 1 for j in space.where("set")):
+        if not any(space.axes[column].size > 1 for column in space.where("set")):
             raise SpecError("No factor can be moved, so there is nothing to suggest. Give one a range or levels.")
-        self.space, self.rng, self.taken = space, rng, np.vstack([finished, pending, failed])
+        self.space = space
+        self.rng = rng
+        self.taken = np.vstack([finished, pending, failed])
+        self.hard_to_change = [column for column, axis in enumerate(space.axes) if axis.hard_to_change]
         failures = Failures.of(space, finished if len(finished) else pending, failed)
-        self.avoided = [neighbourhood for neighbourhood in (failures, surprises) if neighbourhood]
-        self.responses, self.formulas = responses, compile_responses(space, responses)[0]
-        self.hard = [j for j, axis in enumerate(space.axes) if axis.hard_to_change]
+        self._avoided = [neighbourhood for neighbourhood in (failures, surprises) if neighbourhood]
+        self._responses = responses
+        self._formulas, _ = compile_responses(space, responses)
 
-    def __call__(self, settings: Matrix) -> Mask:
-        allowed = self.space.feasible(settings) & self._new(settings)
-        for name, values in computed_values(self.space, self.formulas, settings).items():
-            if self.responses[name].goal or self.responses[name].limited:
-                allowed &= within(self.responses[name], values) & ~np.isnan(values)
-        for neighbourhood in self.avoided:
-            allowed &= ~neighbourhood.near(settings)
-        return allowed
-
-    def _new(self, settings: Matrix) -> Mask:
-        columns = self.space.where("set", "given")
-        taken = self.taken[np.isin(self.taken[:, columns[0]], settings[:, columns[0]])]
-        numbers = identify(np.vstack([settings, taken])[:, columns])
-        return ~np.isin(numbers[: len(settings)], numbers[len(settings) :])
+    def allows(self, settings: Matrix) -> Mask:
+        """Return whether a new run may have each of these settings."""
+        is_allowed = self.space.feasible(settings) & self._is_new(settings)
+        for name, values in computed_values(self.space, self._formulas, settings).items():
+            response = self._responses[name]
+            if response.goal or response.limited:
+                is_allowed &= within(response, values) & ~np.isnan(values)
+        for neighbourhood in self._avoided:
+            is_allowed &= ~neighbourhood.near(settings)
+        return is_allowed
 
     def sample(self, wanted: int) -> Matrix:
-        """Distinct and shuffled: all of a small grid. Failures and computed limits give way only if they must."""
-        space = self.space
-        found = feasible_sample(space, self.taken, self.rng, even=True) if space.grid_size > _LISTED else self._listed()
-        if self(found).sum() < wanted and enumerable(space):
-            found = self._listed()
-        found = found[np.unique(identify(found), return_index=True)[1]]
-        if self(found).sum() < wanted:
-            self.avoided = []
-        if not self(found).any():
-            self.formulas = {}
-        return self.rng.permutation(found[self(found)])
+        """Return distinct allowed settings in random order, and all of them if the grid is small.
 
-    def _listed(self) -> Matrix:
-        parts = (self.space.grid(start, start + _LISTED) for start in range(0, self.space.grid_size, _LISTED))
-        found = np.vstack([part[self.space.feasible(part)] for part in parts])
-        return found if len(found) else feasible_sample(self.space, self.taken, self.rng)  # which says what is amiss
+        If fewer than `wanted` are left, failures are no longer avoided. If none is, computed limits give way too.
+        """
+        if self.space.grid_size > _SMALL_GRID:
+            settings = feasible_sample(self.space, self.taken, self.rng, even=True)
+        else:
+            settings = self._feasible_grid()
+        if self.allows(settings).sum() < wanted and enumerable(self.space):
+            settings = self._feasible_grid()
+        _, first_rows = np.unique(identify(settings), return_index=True)
+        settings = settings[first_rows]
+
+        if self.allows(settings).sum() < wanted:
+            self._avoided = []
+        if not self.allows(settings).any():
+            self._formulas = {}
+        return self.rng.permutation(settings[self.allows(settings)])
 
     def take(self, setting: Vector) -> None:
+        """Add a setting to the batch, so that it is no longer allowed."""
         self.taken = np.vstack([self.taken, setting])
 
     def hold(self, setting: Vector) -> None:
-        """From now on the factors that are hard to change stay as in the setting."""
-        self.space, self.hard = self.space.holding(self.hard, setting), []
+        """Keep the factors that are hard to change as they are in this setting, from now on."""
+        self.space = self.space.holding(self.hard_to_change, setting)
+        self.hard_to_change = []
+
+    def _is_new(self, settings: Matrix) -> Mask:
+        columns = self.space.where("set", "given")
+        could_match = np.isin(self.taken[:, columns[0]], settings[:, columns[0]])
+        identities = identify(np.vstack([settings, self.taken[could_match]])[:, columns])
+        return ~np.isin(identities[: len(settings)], identities[len(settings) :])
+
+    def _feasible_grid(self) -> Matrix:
+        chunks = []
+        for start in range(0, self.space.grid_size, _SMALL_GRID):
+            chunk = self.space.grid(start, start + _SMALL_GRID)
+            chunks.append(chunk[self.space.feasible(chunk)])
+        settings = np.vstack(chunks)
+        if not len(settings):
+            return feasible_sample(self.space, self.taken, self.rng)  # which says what is amiss
+        return settings

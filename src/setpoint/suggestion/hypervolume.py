@@ -5,62 +5,89 @@ constant. So each draw gets a few directions of its own, and along each the impr
 one goal this is noisy expected improvement, and with more the noisy expected hypervolume improvement.
 
     utilities   (goals, points, draws), larger being better and 0 the reference
+    worth       (points, directions, draws), minᵢ (pᵢ / wᵢ)ᵍ
+    best        (directions, draws), the largest worth of the points so far
 """
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from setpoint._numerics.arrays import Floats, Matrix, Vector
 
-_BELOW = 1e-3  # the worth of nearing the reference from below, which leads a search there
-_AUGMENTED = 0.05
+_BELOW_REFERENCE = 1e-3  # the worth of nearing the reference from below, which leads a search there
+_AUGMENTATION = 0.05  # the weight of the sum of the utilities in a Chebyshev scalarisation
+
+
+class Improvement(NamedTuple):
+    """What each point would add to the best so far."""
+
+    gains: Matrix  # (points, draws)
+    nearness: Vector  # for each point its largest excess over the best, which is negative if it never adds anything
 
 
 @dataclass(frozen=True)
 class Scalarisation:
-    gains: Floats  # (goals, directions, draws): 1 / w
+    """A way to turn several utilities into one worth along each of some directions.
+
+    Attributes:
+        scales: 1 / w, as (goals, directions, draws).
+        power: The exponent g.
+        constant: What turns an average worth into a volume.
+        augmentation: How much of the sum of the utilities is added to the worth.
+    """
+
+    scales: Floats
     power: int
     constant: float
-    augmented: float = 0.0
+    augmentation: float = 0.0
 
     @classmethod
-    def hypervolume(cls, reach: Vector, draws: int, directions: int, rng: np.random.Generator) -> "Scalarisation":
-        """`reach` is how far each goal's utility may go. It only spreads the directions well."""
+    def hypervolume(cls, reach: Vector, draws: int, directions: int, rng: np.random.Generator) -> Self:
+        """Return the scalarisation whose average is the dominated volume.
+
+        `reach` is how far each goal's utility may go. It only spreads the directions well.
+        """
         from scipy.special import ndtri
 
         goals = len(reach)
         if goals == 1:
-            return cls(np.ones((1, 1, draws), dtype=np.float32), 1, 1.0)
-        slices = np.arange(directions)[:, None] + rng.random((goals, directions, draws))
-        shares = rng.permuted(slices / directions, axis=1).clip(1e-6, 1 - 1e-6)
-        w = (
-            np.array([np.cos(np.pi / 2 * shares[0]), np.sin(np.pi / 2 * shares[0])])
-            if goals == 2
-            else ndtri(0.5 + shares / 2)
-        )
-        ball = math.pi ** (goals / 2) / math.gamma(goals / 2 + 1) / 2**goals
-        gains = np.linalg.norm(w, axis=0) / w / reach[:, None, None]
-        return cls(gains.astype(np.float32), goals, ball * float(reach.prod()))
+            return cls(np.ones((1, 1, draws), dtype=np.float32), power=1, constant=1.0)
+
+        # A Latin hypercube for each draw, mapped onto the positive part of a sphere.
+        strata = np.arange(directions)[:, None] + rng.random((goals, directions, draws))
+        shares = rng.permuted(strata / directions, axis=1).clip(1e-6, 1 - 1e-6)
+        if goals == 2:
+            angles = np.pi / 2 * shares[0]
+            w = np.array([np.cos(angles), np.sin(angles)])
+        else:
+            w = ndtri(0.5 + shares / 2)
+        scales = np.linalg.norm(w, axis=0) / w / reach[:, None, None]
+        positive_part_of_ball = math.pi ** (goals / 2) / math.gamma(goals / 2 + 1) / 2**goals
+        return cls(scales.astype(np.float32), power=goals, constant=positive_part_of_ball * float(reach.prod()))
 
     @classmethod
-    def chebyshev(cls, weights: Vector, draws: int) -> "Scalarisation":
-        """The least weighted utility, and a little of their sum: one direction for every draw."""
-        gains = np.broadcast_to((weights.min() / weights)[:, None, None], (len(weights), 1, draws))
-        return cls(gains.astype(np.float32), 1, 1.0, _AUGMENTED)
+    def chebyshev(cls, weights: Vector, draws: int) -> Self:
+        """Return the least weighted utility plus a little of their sum, with one direction for every draw."""
+        scales = np.broadcast_to((weights.min() / weights)[:, None, None], (len(weights), 1, draws))
+        return cls(scales.astype(np.float32), power=1, constant=1.0, augmentation=_AUGMENTATION)
 
     def __call__(self, utilities: Floats) -> Floats:
-        """The worth of each point (points, directions, draws)."""
+        """Return the worth of each point, as (points, directions, draws)."""
         utilities = utilities.astype(np.float32)[:, :, None]
-        worth = utilities[0] * self.gains[0]
-        for utility, gain in zip(utilities[1:], self.gains[1:], strict=True):
-            np.minimum(worth, utility * gain, out=worth)
+        worth = utilities[0] * self.scales[0]
+        for utility, scale in zip(utilities[1:], self.scales[1:], strict=True):
+            np.minimum(worth, utility * scale, out=worth)
         if self.power > 1:
-            return np.maximum(worth, 0) ** self.power + np.float32(_BELOW) * np.minimum(worth, 0).clip(-1e3)
-        return worth + np.float32(self.augmented) * utilities.sum(axis=0) if self.augmented else worth
+            below = np.float32(_BELOW_REFERENCE) * np.minimum(worth, 0).clip(-1e3)
+            return np.maximum(worth, 0) ** self.power + below
+        if self.augmentation:
+            return worth + np.float32(self.augmentation) * utilities.sum(axis=0)
+        return worth
 
-    def improvement(self, utilities: Floats, best: Matrix) -> tuple[Matrix, Vector]:
-        """For each point, what it adds to `best` in each draw, and how near it comes to adding anything."""
+    def improvement(self, utilities: Floats, best: Matrix) -> Improvement:
+        """Return what each point adds to `best` in each draw, and how near it comes to adding anything."""
         excess = self(utilities) - best
-        return self.constant * np.maximum(excess, 0).mean(axis=1), excess.max(axis=(1, 2))
+        return Improvement(gains=self.constant * np.maximum(excess, 0).mean(axis=1), nearness=excess.max(axis=(1, 2)))

@@ -1,8 +1,20 @@
-"""Draws of how well settings may truly serve the study's goals and limits."""
+"""Draws of how well settings may truly serve the study's goals and limits.
+
+Each draw is one function that the runs leave possible. A goal's utility is its progress from worst (0) to best (1).
+With limits but no goal, the one utility is the least margin to a limit, as a share of that response's range. The chance
+that one run meets a limit is logistic(margin / scale), with the scale of the noise. Both are averaged over the noise
+factors' conditions.
+
+    values      (settings, conditions, draws), for each response
+    utilities   (goals, settings, draws)
+    in_spec     (settings, draws)
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Floats, Matrix
+from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint.fitting.fit import Fit
 from setpoint.fitting.pipelines.fitted import Assembled
 from setpoint.fitting.quick import blend_of
@@ -10,72 +22,108 @@ from setpoint.models.paths import Paths, even_normals
 from setpoint.objectives.goals import Goal, goals_of, measured, overshoot
 
 _MOST_ANCHORS = 400  # settings × conditions, beyond which fewer conditions are taken
-_LOGISTIC_SD = np.pi / np.sqrt(3)
+_LOGISTIC_SD = np.pi / np.sqrt(3)  # of the standard logistic distribution
+_LEAST_NOISE = 1e-3  # as a share of a response's range
+_LARGEST_UTILITY = 1e3  # in either direction; an undefined utility counts as the worst
+
+
+class Draws(NamedTuple):
+    """How some settings fare in each draw."""
+
+    utilities: Floats  # (goals, settings, draws)
+    in_spec: Matrix  # (settings, draws): the chance that one run meets the limits
 
 
 class PosteriorSampler:
-    """They are joint with those at the anchors. With limits but no goal, the one utility is the least margin."""
+    """Draws at any settings, each joint with the draws at the anchors, which are the runs made or planned.
 
-    def __init__(self, fit: Fit, size: int, anchors: int, typical: Matrix, rng: np.random.Generator) -> None:
-        """`anchors` is the most that there will be. The noise of a run is taken at the `typical` settings."""
-        self.model, self.size, responses = fit.model, size, fit.model.responses
+    Args:
+        fit: The models from `fit_quickly`.
+        draw_count: How many functions to draw.
+        most_anchors: The most anchors that there will be.
+        typical: Some settings, at which the noise of a run is taken.
+        rng: The source of the draws.
+    """
+
+    def __init__(self, fit: Fit, draw_count: int, most_anchors: int, typical: Matrix, rng: np.random.Generator) -> None:
+        responses = fit.model.responses
+        self.model = fit.model
+        self.draw_count = draw_count
         self.goals = goals_of(fit, [name for name, response in responses.items() if response.goal])
-        self.limits = [name for name, response in responses.items() if response.limited]
-        self.names = list(dict.fromkeys([*(goal.response for goal in self.goals), *self.limits]))
-        self.spans = {
-            name: float(np.ptp(np.nan_to_num(y, nan=np.nanmedian([*y, 0])))) for name, y in measured(fit).items()
-        }
-        self.conditions = self._conditions(max(_MOST_ANCHORS // anchors, 1))
-        drawn = [name for name in self.names if name in self.model.fitted]
-        self.normals = {name: even_normals((anchors + 1) * len(self.conditions), size, rng) for name in drawn}
-        self.shares = {name: (rng.permutation(size) + 0.5) / size for name in drawn}
-        scatters = self.model.scatters(typical, only=[name for name in self.limits if name in drawn])
-        self.noise = {name: float(np.sqrt(np.median(scatter.noise))) for name, scatter in scatters.items()}
+        self.conditions = self._noise_conditions(max(_MOST_ANCHORS // most_anchors, 1))
+        self._limits = [name for name, response in responses.items() if response.limited]
+        self._names = list(dict.fromkeys([goal.response for goal in self.goals] + self._limits))
+        self._spans = {name: _span(values) for name, values in measured(fit).items()}
+
+        drawn = [name for name in self._names if name in self.model.fitted]
+        normals_per_draw = (most_anchors + 1) * len(self.conditions)
+        self._normals = {name: even_normals(normals_per_draw, draw_count, rng) for name in drawn}
+        self._shares = {name: (rng.permutation(draw_count) + 0.5) / draw_count for name in drawn}
+
+        scatters = self.model.scatters(typical, only=[name for name in self._limits if name in drawn])
+        self._noise_sds = {name: float(np.sqrt(np.median(scatter.noise))) for name, scatter in scatters.items()}
+        self._paths: dict[str, Paths] = {}
         self.anchor(typical[:1])
 
     def anchor(self, settings: Matrix) -> None:
-        inputs, self.paths = self.model.space.inputs(self._under_conditions(settings), materials=True), {}
-        for name, normals in self.normals.items():
+        """Make later draws joint with those at these settings."""
+        inputs = self.model.space.inputs(self._under_conditions(settings), materials=True)
+        for name, normals in self._normals.items():
             blend = blend_of(self.model.fitted[name].predictor)
             assert blend
-            self.paths[name] = Paths(blend, self._features(name, inputs), normals, self.shares[name])
+            self._paths[name] = Paths(blend, self._features(name, inputs), normals, self._shares[name])
 
-    def __call__(self, settings: Matrix) -> tuple[Floats, Matrix]:
-        """Each goal's progress (goals, settings, draws), and the chance that one run meets the limits in each draw."""
-        rows, shape = self._under_conditions(settings), (len(settings), len(self.conditions), -1)
-        inputs, computed = self.model.space.inputs(rows, materials=True), self.model.computed(rows)
-        values = {name: computed[name].reshape(shape) for name in self.names if name in computed}
-        values |= {name: paths(self._features(name, inputs)).reshape(shape) for name, paths in self.paths.items()}
-        inside = np.ones((len(settings), 1, self.size))
-        for name in self.limits:
-            inside = inside * self._chance(name, values[name])
+    def __call__(self, settings: Matrix) -> Draws:
+        """Return the utilities of these settings, and their chance of meeting the limits, in each draw."""
+        values = self._values(settings)
+        in_spec = np.ones((len(settings), 1, self.draw_count))
+        for name in self._limits:
+            in_spec = in_spec * self._chance(name, values[name])
+
+        shape = (len(settings), self.draw_count)
+        utilities = np.array([np.broadcast_to(utility.mean(axis=1), shape) for utility in self._utilities(values)])
+        is_defined = ~np.isnan(utilities).any(axis=0)
+        utilities = np.nan_to_num(utilities, nan=-_LARGEST_UTILITY).clip(-_LARGEST_UTILITY, _LARGEST_UTILITY)
+        return Draws(utilities, in_spec.mean(axis=1) * is_defined)
+
+    def _values(self, settings: Matrix) -> dict[str, Floats]:
+        """Return each response as (settings, conditions, draws). A computed one has a single draw."""
+        rows = self._under_conditions(settings)
+        shape = (len(settings), len(self.conditions), -1)
+        inputs = self.model.space.inputs(rows, materials=True)
+        computed = self.model.computed(rows)
+        values = {name: computed[name].reshape(shape) for name in self._names if name in computed}
+        for name, paths in self._paths.items():
+            values[name] = paths(self._features(name, inputs)).reshape(shape)
+        return values
+
+    def _utilities(self, values: dict[str, Floats]) -> list[Floats]:
         if self.goals:
-            utilities = [self._progress(goal, values[goal.response]) for goal in self.goals]
-        else:
-            margins = [self._margin(name, values[name]) / (self.spans[name] or 1) for name in self.limits]
-            utilities = [np.min(np.broadcast_arrays(*margins), axis=0)]
-        stacked = np.array([np.broadcast_to(u.mean(axis=1), (len(settings), self.size)) for u in utilities])
-        return np.nan_to_num(stacked, nan=-1e3).clip(-1e3, 1e3), inside.mean(axis=1) * ~np.isnan(stacked).any(axis=0)
+            return [_progress(goal, values[goal.response]) for goal in self.goals]
+        margins = [self._margin(name, values[name]) / (self._spans[name] or 1) for name in self._limits]
+        return [np.min(np.broadcast_arrays(*margins), axis=0)]
 
-    def _margin(self, name: str, y: Floats) -> Floats:
-        low, high = self.model.responses[name].at_least, self.model.responses[name].at_most
-        return np.minimum(np.inf if low is None else y - low, np.inf if high is None else high - y)
+    def _margin(self, name: str, values: Floats) -> Floats:
+        """Return how far the values lie inside the nearer of the response's limits."""
+        response = self.model.responses[name]
+        above_lower = np.inf if response.at_least is None else values - response.at_least
+        below_upper = np.inf if response.at_most is None else response.at_most - values
+        return np.minimum(above_lower, below_upper)
 
-    def _chance(self, name: str, y: Floats) -> Floats:
-        if name not in self.noise:
-            return 1.0 * (overshoot(self.model.responses[name], y.ravel()) == 0).reshape(y.shape)
-        scale = max(self.noise[name] / _LOGISTIC_SD, 1e-3 * self.spans[name])
-        return np.exp(-np.logaddexp(0, -self._margin(name, y) / scale))
+    def _chance(self, name: str, values: Floats) -> Floats:
+        """Return the chance that one run meets the response's limits, if these are its true values."""
+        if name not in self._noise_sds:
+            is_within = overshoot(self.model.responses[name], values.ravel()) == 0
+            return is_within.reshape(values.shape).astype(float)
+        scale = max(self._noise_sds[name] / _LOGISTIC_SD, _LEAST_NOISE * self._spans[name])
+        return np.exp(-np.logaddexp(0, -self._margin(name, values) / scale))
 
-    def _progress(self, goal: Goal, y: Floats) -> Floats:
-        """Only a `best` that the study states is an end, beyond which nothing is gained."""
-        return np.minimum(goal.progress(y), 1) if goal.has_ceiling else goal.progress(y)
-
-    def _conditions(self, most: int) -> Matrix:
-        """The noise factors' values to average over: all if they are few and count alike, or else an even sample."""
-        conditions, weights = self.model.conditions, self.model.weights
-        size = min(most, len(weights) * (1 if np.ptp(weights) < 1e-9 else 2))
-        return conditions[np.searchsorted(weights.cumsum(), (np.arange(size) + 0.5) / size)]
+    def _noise_conditions(self, most: int) -> Matrix:
+        """Return the noise factors' values to average over: all if they are few and count alike, or an even sample."""
+        weights = self.model.weights
+        count_alike = np.ptp(weights) < 1e-9
+        size = min(most, len(weights) if count_alike else 2 * len(weights))
+        return self.model.conditions[np.searchsorted(weights.cumsum(), (np.arange(size) + 0.5) / size)]
 
     def _under_conditions(self, settings: Matrix) -> Matrix:
         return self.model.space.under(settings, self.model.space.where("noise"), self.conditions)
@@ -83,3 +131,15 @@ class PosteriorSampler:
     def _features(self, name: str, inputs: Matrix) -> Matrix:
         predictor = self.model.fitted[name].predictor
         return predictor.preparation(inputs) if isinstance(predictor, Assembled) else inputs
+
+
+def _span(values: Vector) -> float:
+    """Return the range of the values that are known, or 0 if none is."""
+    filled = np.nan_to_num(values, nan=np.nanmedian([*values, 0]))
+    return float(np.ptp(filled))
+
+
+def _progress(goal: Goal, values: Floats) -> Floats:
+    """Return the goal's progress. Only a `best` that the study states is an end, beyond which nothing is gained."""
+    progress = goal.progress(values)
+    return np.minimum(progress, 1) if goal.has_ceiling else progress

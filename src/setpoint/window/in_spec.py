@@ -1,4 +1,10 @@
-"""How surely settings stay in spec, as the margin that a search for ranges needs."""
+"""How surely settings stay in spec, as the margin that a search for ranges needs.
+
+    margin = logit(chance that a part meets the limits) − logit(wanted probability)
+
+So a setting is sure enough where its margin is 0 or more. The margin is negative too where a constraint is broken, near
+a run that failed or fell far out of spec, and outside the cloud of factors that moved together.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,59 +17,78 @@ from setpoint.objectives.failures import Failures
 from setpoint.objectives.goals import log_chance
 from setpoint.objectives.objective import Objective
 
-_DRIFTS, _ROUGH_DRIFTS = 256, 4
-_BEYOND = 40.0  # the most that a margin can be, in log-odds
+_DRIFT_OFFSETS = 256  # over which a margin is averaged
+_ROUGH_DRIFT_OFFSETS = 4  # and a rough margin
+_HOPELESS_MARGIN = 40.0  # below minus this, a margin falls only with the logarithm
+_BARRED_MARGIN = -3  # the most that a setting has if it breaks a rule
 
 
 @dataclass(frozen=True)
 class InSpec:
-    """A margin is the log-odds of meeting the limits less those of the wanted `probability`.
+    """The margins of settings against a study's limits.
 
-    It is negative too where a constraint is broken, near a run that failed or fell far out of spec, and outside the
-    cloud of factors that moved together.
+    Attributes:
+        objective: The study's models and limits.
+        probability: The chance of meeting the limits at which the margin is 0.
     """
 
-    judge: Objective
+    objective: Objective
     probability: float
 
     @property
     def avoided(self) -> list[Failures]:
-        return list(filter(None, [self.judge.failures, *self.judge.surprises.cliffs.values()]))
-
-    @cached_property
-    def _drift(self) -> Drift:
-        return Drift.of(self.judge.model.space, _DRIFTS)
-
-    @cached_property
-    def _rough_drift(self) -> Drift:
-        return Drift.of(self.judge.model.space, _ROUGH_DRIFTS)
+        """The neighbourhoods of runs that failed, or fell far out of spec."""
+        neighbourhoods = [self.objective.failures, *self.objective.surprises.cliffs.values()]
+        return [neighbourhood for neighbourhood in neighbourhoods if neighbourhood]
 
     def log_chance(self, settings: Matrix, limits: list[str] | None = None) -> Vector:
-        return self.judge.log_chance(settings, self._drift, limits)
+        """Return the logarithm of the chance of meeting these limits, by default all, as the factors drift."""
+        return self.objective.log_chance(settings, self._drift, limits)
 
     def margin(self, settings: Matrix) -> Vector:
+        """Return the margin of each setting."""
         return self._margin(settings, self.log_chance(settings))
 
     def rough_margin(self, settings: Matrix) -> Vector:
-        """From the mean and variance over a few offsets of the drift."""
-        model, drift = self.judge.model, self._rough_drift
+        """Return a quick likeness of the margin, from the mean and variance over a few offsets of the drift."""
+        drift = self._rough_drift
         if not drift:
             return self.margin(settings)
+        model = self.objective.model
+        limits = self.objective.limits
         weights = np.full(len(drift.offsets), 1 / len(drift.offsets))
-        total = self.judge.surprises.log_chance_clear(settings, self.judge.limits)
-        for name, forecast in model.forecasts(drift(settings), only=self.judge.limits).items():
-            total += log_chance(model.responses[name], forecast.pooled(weights, bounded=False))
-        return self._margin(settings, total)
+        log_chances = self.objective.surprises.log_chance_clear(settings, limits)
+        for name, forecast in model.forecasts(drift(settings), only=limits).items():
+            log_chances += log_chance(model.responses[name], forecast.pooled(weights, bounded=False))
+        return self._margin(settings, log_chances)
 
-    def _margin(self, settings: Matrix, chance: Vector) -> Vector:
-        chance, space = np.nan_to_num(chance, nan=-1e9).clip(max=-1e-17), self.judge.model.space
-        margin = chance - np.log(-np.expm1(chance)) - np.log(self.probability / (1 - self.probability))
-        margin = np.where(margin < -_BEYOND, -_BEYOND - np.log(np.abs(margin).clip(_BEYOND) / _BEYOND), margin)
-        broken = space.shortfall(settings)
+    @cached_property
+    def _drift(self) -> Drift:
+        return Drift.of(self.objective.model.space, _DRIFT_OFFSETS)
+
+    @cached_property
+    def _rough_drift(self) -> Drift:
+        return Drift.of(self.objective.model.space, _ROUGH_DRIFT_OFFSETS)
+
+    def _margin(self, settings: Matrix, log_chances: Vector) -> Vector:
+        log_chances = np.nan_to_num(log_chances, nan=-1e9).clip(max=-1e-17)
+        log_odds = log_chances - np.log(-np.expm1(log_chances))
+        margin = log_odds - np.log(self.probability / (1 - self.probability))
+        flattened = -_HOPELESS_MARGIN - np.log(np.abs(margin).clip(_HOPELESS_MARGIN) / _HOPELESS_MARGIN)
+        margin = np.where(margin < -_HOPELESS_MARGIN, flattened, margin)
+        violation = self._violation(settings)
+        return np.where(violation > 0, np.minimum(margin, _BARRED_MARGIN) - violation, margin)
+
+    def _violation(self, settings: Matrix) -> Vector:
+        """Return how far each setting is from those that a window may hold, whatever their chance."""
+        space = self.objective.model.space
+        violation = space.shortfall(settings)
         for failures in self.avoided:
-            broken = broken + failures.near(settings)
-        for region in self.judge.dial_regions:
-            broken = broken + np.log1p(region.beyond_cloud(settings))
-        for j in space.parts[-1:]:
-            broken += np.abs(settings[:, j] - settings[:, j].clip(*space.axes[j].ends)).round(9)
-        return np.where(broken > 0, np.minimum(margin, -3) - broken, margin)
+            violation = violation + failures.near(settings)
+        for region in self.objective.dial_regions:
+            violation = violation + np.log1p(region.beyond_cloud(settings))
+        if space.parts:
+            last_part = space.parts[-1]  # which takes up the rest, and so may leave its own range
+            rest = settings[:, last_part]
+            violation += np.abs(rest - rest.clip(*space.axes[last_part].ends)).round(9)
+        return violation

@@ -1,7 +1,6 @@
-"""The process window of a fitted study."""
+"""The process window of a fitted study, and the steps that find it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,110 +11,214 @@ import pandas as pd
 from setpoint._numerics.arrays import Vector
 from setpoint._support.jobs.bars import progress
 from setpoint._support.jobs.threads import single_threaded
-from setpoint._support.names import hint, listing, match, quote
-from setpoint.data.queries import setting_from
-from setpoint.errors import SpecError
+from setpoint._support.names import distinct_name
 from setpoint.fitting.fit import Fit
-from setpoint.recommendation.recommend import Advice
-from setpoint.reporting.records import json_bytes
+from setpoint.messages import Note, as_note
+from setpoint.objectives.candidates import Candidate
+from setpoint.objectives.cautions import surprise_cautions, unassured_limits
+from setpoint.objectives.feasible import feasible_sample
+from setpoint.objectives.objective import objective_of
+from setpoint.reporting.document import Document
+from setpoint.reporting.records import json_bytes, json_ready
+from setpoint.reporting.result import BaseResult
 from setpoint.reporting.saving import write_folder
-from setpoint.spec.declared import Response
-from setpoint.spec.space import Space
-from setpoint.window.analysis import CHOSEN, RECOMMENDED, Toleranced, tolerance
-from setpoint.window.wording import window_html, window_record, window_text
+from setpoint.window.check_runs import best_within, unchecked_corners
+from setpoint.window.in_spec import InSpec
+from setpoint.window.page import window_document
+from setpoint.window.ranges import Ranges, widest_ranges
+from setpoint.window.risk import BEST_WITHIN, CENTRE, LIKELIEST, OWN_SETTING, RECOMMENDED, TODAY, Risk, risk_at
+from setpoint.window.wording import conflicts
+
+_SAMPLE = 2048  # feasible settings, among which the search starts
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Window:
-    """Prints as the command's answer, and displays as tables in a notebook."""
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Window(BaseResult):
+    """The widest ranges of the factors within which parts stay in spec, and the share of bad parts to expect.
 
-    found: Toleranced
-    inputs: tuple[Path, ...]
+    Attributes:
+        fit: The validated models.
+        probability: The chance that one part meets every limit, which holds anywhere in the window.
+        box: The ranges as coded settings, or None if there is no window. `ranges` has them as a table.
+        risks: The risk at each place that was assessed, by its name. The first is the window's centre, or else the
+            likeliest setting. There are none if no limit can be predicted.
+        check_settings: The coded settings of `check_runs`.
+        unassured: A caution for each limit that cannot be predicted.
+        surprises: A caution for each run that the window keeps away from.
+        inputs: The files that the study came from, which `save` does not overwrite.
+    """
+
+    fit: Fit
+    probability: float
+    box: Ranges | None = None
+    risks: dict[str, Risk] = field(default_factory=dict)
+    check_settings: tuple[Vector, ...] = ()
+    unassured: tuple[str, ...] = ()
+    surprises: tuple[str, ...] = ()
+    inputs: tuple[Path, ...] = ()
 
     @property
     def ranges(self) -> pd.DataFrame | None:
-        """`low` and `high` of each factor that is set, or None if there is no window."""
-        window = self.to_dict()["window"]
-        return pd.DataFrame.from_dict(window["ranges"], "index", columns=["low", "high"]) if window else None
+        """The `low` and `high` of each factor that is set, or None if there is no window."""
+        if self.box is None:
+            return None
+        return pd.DataFrame.from_dict(self._ends_by_factor(self.box), "index", columns=["low", "high"])
 
     @property
     def check_runs(self) -> pd.DataFrame:
         """The runs that would check the window's corners, the least assured first."""
-        return pd.DataFrame(self.to_dict()["check_runs"])
+        return pd.DataFrame(self._check_runs())
 
     @property
     def bad_parts(self) -> pd.DataFrame:
-        """For each setting that was assessed: its factors, its `bad_share`, and the `dominant` source."""
-        rows = {
-            k: at["settings"] | {key: at[key] for key in ("bad_share", "dominant")}
-            for k, at in self.to_dict()["at"].items()
-        }
+        """For each place that was assessed: its factors, its `bad_share`, and the `dominant` source of variation.
+
+        If a factor has one of those two names, it keeps it, and the other column is named as in `dominant (2)`.
+        """
+        rows = {}
+        for place, risk in self.risks.items():
+            settings = risk.candidate.settings
+            rows[place] = settings | {
+                distinct_name("bad_share", settings): risk.bad_share,
+                distinct_name("dominant", settings): risk.dominant,
+            }
         return pd.DataFrame.from_dict(rows, "index")
 
-    def to_dict(self) -> dict[str, Any]:
-        """The content of `window.json`."""
-        return window_record(self.found)
+    @property
+    def cautions(self) -> list[str]:
+        """What to know before relying on the window."""
+        return [*self.unassured, *self.surprises, *conflicts(self)]
 
-    def report(self) -> str:
-        """The content of `window.html`."""
-        with single_threaded():
-            return window_html(self.found)
+    @property
+    def warnings(self) -> list[Note]:
+        """Everything to know about the data and the window. Each is a sentence with a `code` and a `severity`."""
+        return [as_note(text) for text in (*self.fit.warnings, *self.cautions, *self.fit.notes)]
+
+    @property
+    def found(self) -> "Window":
+        """The window itself, for callers that have yet to drop `.found`."""
+        return self
+
+    def holds(self, place: str) -> bool:
+        """Return whether the window contains a place that was assessed.
+
+        Args:
+            place: Its name in `bad_parts`, such as `recommendation`.
+        """
+        if self.box is None:
+            return False
+        return self.box.holds(self.risks[place].candidate.coded, self.fit.model.space.where("set"))
+
+    def document(self) -> Document:
+        """Return what the window says, from which its text, its page and its figures are made."""
+        return window_document(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the content of `window.json`."""
+        box = None
+        if self.box:
+            box = {
+                "ranges": self._ends_by_factor(self.box),
+                "least_chance": self.box.least_chance,
+                "extrapolates": self.box.extrapolates,
+            }
+        record = {
+            "probability": self.probability,
+            "window": box,
+            "at": {place: _risk_record(risk) for place, risk in self.risks.items()},
+            "check_runs": self._check_runs(),
+            "warnings": self.warnings,
+        }
+        return json_ready(record)
 
     def files(self) -> dict[str, bytes]:
-        """The content of both files, by name."""
+        """Return the content of `window.html` and `window.json`, by name."""
         with progress("Writing the report"):
             return {"window.html": self.report().encode(), "window.json": json_bytes(self.to_dict())}
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
+        """Write `window.html` and `window.json`. A file that you have changed is not replaced.
+
+        Args:
+            folder: Where to write them. It is made if need be.
+
+        Returns:
+            Their paths.
+        """
         return write_folder(self.files(), folder, self.inputs)
 
-    def __repr__(self) -> str:
-        return window_text(self.found)
+    def _ends_by_factor(self, box: Ranges) -> dict[str, list[Any]]:
+        space = self.fit.model.space
+        low = space.show(box.low, "set")
+        high = space.show(box.high, "set")
+        return {name: [low[name], high[name]] for name in low}
 
-    def _repr_html_(self) -> str:
-        return window_html(self.found, plots=False)
-
-
-def check_limits(responses: Mapping[str, Response]) -> None:
-    if not any(response.limited for response in responses.values()):
-        raise SpecError(
-            "A window needs a limit. Give a response at_least or at_most in the study file, or use --at-least C=V or "
-            "--at-most C=V with a table."
-        )
+    def _check_runs(self) -> list[dict[str, Any]]:
+        return [self.fit.model.space.show(setting, "set", "given") for setting in self.check_settings]
 
 
-def chosen_setting(space: Space, at: Mapping[str, object]) -> Vector:
-    """A factor that is left out stays at today's setting, or at its given value."""
-    names, values = [axis.name for axis in space.axes if axis.role != "noise"], {}
-    for name, value in at.items():
-        if (found := match(name, names)) is None:
-            raise SpecError(
-                f"The setting names {quote(name)}, which is not a factor that is set or given. {hint(name, names)}"
-            )
-        values[found] = value
-    known = {
-        a.name: a.show(a.ends[0] if a.current is None else a.current)
-        for a in space.axes
-        if a.name in names and a.name not in space.without_current
+def _risk_record(risk: Risk) -> dict[str, Any]:
+    return {
+        "settings": risk.candidate.settings,
+        "bad_share": risk.bad_share,
+        "bad_shares": risk.bad_shares,
+        "sources": risk.sources,
+        "dominant": risk.dominant,
+        "extrapolates": risk.candidate.extrapolates,
     }
-    if missing := [name for name in space.without_current if name not in values]:
-        raise SpecError(
-            f"The setting needs a value for {quote(missing[0])}. State it, or give the factor a current setting."
-        )
-    setting = setting_from(known | values, space)[0][0]
-    for axis, value in zip(space.axes, setting, strict=True):
-        if np.isnan(value) or (axis.labels and value < 0):
-            advice = hint(str(values[axis.name]), axis.labels) if axis.labels else "Write a number."
-            raise SpecError(f"{quote(values[axis.name])} is not a value of {quote(axis.name)}. {advice}")
-    if broken := space.broken(setting):
-        raise SpecError(f"The setting breaks {listing(broken)}. Correct it.")
-    return setting
 
 
-def window_of(
-    fit: Fit, advice: Advice, probability: float, at: Vector | None, seed: int, inputs: tuple[Path, ...]
+def find_window(
+    fit: Fit,
+    probability: float,
+    rng: np.random.Generator,
+    *,
+    own_setting: Vector | None = None,
+    recommendation: Candidate | None = None,
+    today: Candidate | None = None,
+    inputs: tuple[Path, ...] = (),
 ) -> Window:
-    candidates = {RECOMMENDED: advice.recommendation, "today's setting": advice.today}
-    settings = ({} if at is None else {CHOSEN: at}) | {name: found.coded for name, found in candidates.items() if found}
-    with single_threaded():
-        return Window(tolerance(fit, probability, settings, np.random.default_rng(seed)), inputs)
+    """Find the window, and assess the risk at its centre and at each of the settings that are passed.
+
+    Args:
+        fit: The validated models.
+        probability: The chance that one part meets every limit, at the worst place in the window.
+        rng: The source of the search's random numbers.
+        own_setting: The user's own setting. The window holds it, if it is in spec.
+        recommendation: The recommended setting. Failing the user's own, the window holds this, if it is in spec.
+        today: Today's setting.
+        inputs: The files that the study came from.
+    """
+    places = {} if own_setting is None else {OWN_SETTING: own_setting}
+    if recommendation:
+        places[RECOMMENDED] = recommendation.coded
+    wanted = list(places.values())
+    if today:
+        places[TODAY] = today.coded
+
+    with single_threaded(), progress("Finding the window"):
+        objective = objective_of(fit)
+        window = Window(fit=fit, probability=probability, unassured=tuple(unassured_limits(fit)), inputs=inputs)
+        if not objective.limits:
+            return window
+
+        space = fit.model.space
+        sample = feasible_sample(space, fit.data.x, rng, even=True)[:_SAMPLE]
+        box, likeliest = widest_ranges(InSpec(objective, probability), fit.data.x, sample, wanted, rng)
+        check_settings: tuple[Vector, ...] = ()
+        if box is None:
+            places = {LIKELIEST: likeliest} | places
+        else:
+            places = {CENTRE: box.centre} | places
+            check_settings = tuple(unchecked_corners(objective, fit.data.x, box, rng))
+            if recommendation and objective.goals and not box.holds(recommendation.coded, space.where("set")):
+                places[BEST_WITHIN] = best_within(objective, box, rng)
+
+        out_of_spec = [surprise for surprise in objective.surprises.found if surprise.is_out_of_spec]
+        return replace(
+            window,
+            box=box,
+            risks={place: risk_at(objective, setting) for place, setting in places.items()},
+            check_settings=check_settings,
+            surprises=tuple(surprise_cautions(fit, out_of_spec)),
+        )

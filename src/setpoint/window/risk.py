@@ -9,31 +9,66 @@ from setpoint.objectives.candidates import Candidate, describe
 from setpoint.objectives.goals import within
 from setpoint.objectives.objective import Objective
 
-SOURCES = ("model", "noise", "conditions", "drift")
+# The places whose risk a window states. These words are also keys of `window.json`.
+CENTRE = "window's centre"
+LIKELIEST = "likeliest setting"  # if there is no window
+OWN_SETTING = "your setting"
+RECOMMENDED = "recommendation"
+TODAY = "today's setting"
+BEST_WITHIN = "best in the window"  # if the recommendation lies outside it
+
+_SOURCES = ("model", "noise", "conditions", "drift")  # of the variance of one part
 
 
 @dataclass(frozen=True)
 class Risk:
+    """How often parts made at one setting will be bad, and why.
+
+    Attributes:
+        candidate: The setting and its predictions.
+        bad_share: The share of parts that miss any limit that can be predicted.
+        bad_shares: The share that miss the limits of each response.
+        sources: For each response, the shares of its variance due to `model`, `noise`, `conditions` and `drift`.
+        worst: The response that misses most often.
+        dominant: The source of most of that response's variance, or `setting` if even its mean is out of spec. It is
+            None if the response does not vary.
+    """
+
     candidate: Candidate
-    bad_share: float  # of runs that miss any limit that can be predicted
+    bad_share: float
     bad_shares: dict[str, float]
-    sources: dict[str, dict[str, float]]  # for each response, its variance's shares
-    worst: str  # the response that misses most
-    dominant: str | None  # the source of most of its variance; "setting" if even its mean is out of spec
+    sources: dict[str, dict[str, float]]
+    worst: str
+    dominant: str | None
 
 
-def risk_at(judge: Objective, setting: Vector) -> Risk:
-    model, limits, drift = judge.model, judge.limits, judge.stated_drift
-    felt, candidate, sources = model.forecasts(drift(setting[None]), only=limits), describe(judge, setting), {}
-    for name, scatter in model.scatters(setting[None], only=limits).items():
-        variances = np.array([*(part[0] for part in scatter), np.nan_to_num(np.var(felt[name].mean))])
-        sources[name] = dict(zip(SOURCES, (variances / variances.sum().clip(1e-300)).tolist(), strict=True))
+def risk_at(objective: Objective, setting: Vector) -> Risk:
+    """Assess a setting against the limits that can be predicted."""
+    candidate = describe(objective, setting)
+    bad_shares = {name: _bad_share(objective, setting, [name]) for name in objective.limits}
+    sources = _variance_shares(objective, setting)
+    worst = max(bad_shares, key=lambda name: bad_shares[name])
 
-    def bad(names: list[str]) -> float:
-        return float(0 - np.expm1(judge.stated_log_chance(setting[None], names)[0].clip(max=0)))
+    dominant = None
+    worst_mean = np.array([candidate.predictions[worst].mean])
+    if not within(objective.model.responses[worst], worst_mean)[0]:
+        dominant = "setting"
+    elif any(sources[worst].values()):
+        dominant = max(_SOURCES, key=lambda source: sources[worst][source])
+    return Risk(candidate, _bad_share(objective, setting, objective.limits), bad_shares, sources, worst, dominant)
 
-    shares = {name: bad([name]) for name in limits}
-    worst = max(limits, key=shares.__getitem__)
-    dominant = max(SOURCES, key=sources[worst].__getitem__) if any(sources[worst].values()) else None
-    off = not within(model.responses[worst], np.array([candidate.predictions[worst].mean]))[0]
-    return Risk(candidate, bad(limits), shares, sources, worst, "setting" if off else dominant)
+
+def _bad_share(objective: Objective, setting: Vector, limits: list[str]) -> float:
+    log_chance = objective.stated_log_chance(setting[None], limits)[0].clip(max=0)
+    return float(0 - np.expm1(log_chance))  # a plain minus would give −0.0
+
+
+def _variance_shares(objective: Objective, setting: Vector) -> dict[str, dict[str, float]]:
+    model = objective.model
+    drifted = model.forecasts(objective.stated_drift(setting[None]), only=objective.limits)
+    shares = {}
+    for name, scatter in model.scatters(setting[None], only=objective.limits).items():
+        drift_variance = np.nan_to_num(np.var(drifted[name].mean))
+        variances = np.array([scatter.model[0], scatter.noise[0], scatter.conditions[0], drift_variance])
+        shares[name] = dict(zip(_SOURCES, (variances / variances.sum().clip(1e-300)).tolist(), strict=True))
+    return shares

@@ -1,241 +1,163 @@
-"""The process window as text, as JSON and as part of a page."""
+"""The process window in sentences."""
 
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
-from setpoint._support.names import join, percent, plain, rounded, split_unit
-from setpoint.reporting.document import Grid
-from setpoint.reporting.records import json_ready
-from setpoint.reporting.rendering import plotly_script, render
-from setpoint.reporting.tables import roles_grid, trust_grid
-from setpoint.reporting.text import aligned, blocks, note_lines, warning_lines, wrapped
-from setpoint.reporting.wording import amount, chance_text, expected, label, limits_on, setting_text, size_text
-from setpoint.window.analysis import BEST_WITHIN, CHOSEN, RECOMMENDED, Toleranced, slices
-from setpoint.window.figures import overlay
-from setpoint.window.risk import Risk
+from setpoint._support.names import join, percent, plain, split_unit
+from setpoint.messages import Message, Note, Phrase
+from setpoint.reporting.wording import amount, chance_text, limits_on, setting_text
+from setpoint.spec.space import Space
+from setpoint.window.ranges import Ranges
+from setpoint.window.risk import BEST_WITHIN, OWN_SETTING, RECOMMENDED, TODAY
 
-_SOURCES = {
-    "model": ("model uncertainty", "More runs near that setting would lower it."),
-    "noise": ("noise between runs", "More runs will not lower it; a steadier process or gauge will."),
-    "conditions": ("noise factors and blocks", "Controlling those would lower it."),
-    "drift": ("the factors' drift", "Tighter tolerances, or a flatter setting, would lower it."),
+if TYPE_CHECKING:
+    from setpoint.window.result import Window
+
+
+class Source(NamedTuple):
+    """A source of variation, in the user's words."""
+
+    title: str
+    remedy: str
+
+
+SOURCES = {
+    "model": Source("model uncertainty", "More runs near that setting would lower it."),
+    "noise": Source("noise between runs", "More runs will not lower it; a steadier process or gauge will."),
+    "conditions": Source("noise factors and blocks", "Controlling those would lower it."),
+    "drift": Source("the factors' drift", "Tighter tolerances, or a flatter setting, would lower it."),
 }
+"""The words for each key of a risk's `sources`."""
+
+_WITH_SUGGEST = Phrase(python="with `study.suggest`", command="with `setpoint suggest`", app="under Next runs")
+_WITH_ANOVA = Phrase(python="with `study.anova`", command="with `setpoint anova`", app="under ANOVA")
 
 
 def share_text(share: float) -> str:
-    """Far tails are not known to many digits."""
-    return "0" if share == 0 else "under 0.01%" if share < 1e-4 else f"{float(f'{100 * share:.2g}'):g}%"
+    """Return a share of bad parts as a percentage with two digits, since far tails are not known to more."""
+    if share == 0:
+        return "0"
+    if share < 1e-4:
+        return "under 0.01%"
+    percentage = float(f"{100 * share:.2g}")
+    return f"{percentage:g}%"
 
 
-def headline(found: Toleranced) -> str:
-    wanted, space, ranges = f"{100 * found.probability:g}%", found.fit.model.space, found.ranges
-    if not found.risks:
+def first_place(window: "Window") -> str:
+    """Return the name of the window's centre or, if there is no window, of the likeliest setting."""
+    return next(iter(window.risks))
+
+
+def explained_place(window: "Window") -> str:
+    """Return the name of the place whose risk is explained, which is the user's own setting if there is one."""
+    return OWN_SETTING if OWN_SETTING in window.risks else first_place(window)
+
+
+def with_article(place: str) -> str:
+    """Return the name of a place as it stands in a sentence."""
+    return place if place in (OWN_SETTING, TODAY) else f"the {place}"
+
+
+def headline(window: "Window") -> str:
+    """Return the ranges in one sentence, or why there are none."""
+    if not window.risks:
         return "There is no window, since no response with a limit can be predicted from these runs."
-    if ranges is None:
-        chance = percent(max(1 - next(iter(found.risks.values())).bad_share, 1e-9))
+    wanted = f"{100 * window.probability:g}%"
+    if window.box is None:
+        chance = max(1 - window.risks[first_place(window)].bad_share, 1e-9)
         return (
             f"There is no window: no setting in the tested ranges gives a part a chance of {wanted} of meeting "
-            f"{_limits(found)}. "
-            f"The likeliest reaches {chance}."
+            f"{_limits(window)}. The likeliest reaches {percent(chance)}."
         )
-    kept = [f"{split_unit(space.axes[j].name)[0]} {_range_text(found, j, unit=True)}" for j in space.where("set")]
-    where = f"anywhere within {join(kept)}" if kept else "at the given setting"
-    return f"A part has a chance of at least {wanted} of meeting {_limits(found)} {where}."
+    space = window.fit.model.space
+    ranges = []
+    for column in space.where("set"):
+        name, _ = split_unit(space.axes[column].name)
+        ranges.append(f"{name} {range_text(space, window.box, column, with_unit=True)}")
+    where = f"anywhere within {join(ranges)}" if ranges else "at the given setting"
+    return f"A part has a chance of at least {wanted} of meeting {_limits(window)} {where}."
 
 
-def _limits(found: Toleranced) -> str:
-    """By name, where some cannot be predicted."""
-    names = list(next(iter(found.risks.values())).bad_shares)
-    return limits_on(names) if found.unassured else "the limits"
+def range_text(space: Space, box: Ranges, column: int, *, with_unit: bool = False) -> str:
+    """Return a factor's range, such as `600 to 900`, or its one value."""
+    axis = space.axes[column]
+    low = plain(axis.show(box.low[column]))
+    high = plain(axis.show(box.high[column]))
+    text = low if low == high else f"{low} to {high}"
+    if with_unit:
+        text = amount(text, axis.unit)
+    takes_the_rest = column in space.parts[-1:] and column not in space.sliding
+    if takes_the_rest and low != high:
+        text += " (the rest)"
+    return text
 
 
-def _range_text(found: Toleranced, j: int, *, unit: bool = False) -> str:
-    assert found.ranges
-    space, axis = found.fit.model.space, found.fit.model.space.axes[j]
-    text = " to ".join(dict.fromkeys(plain(axis.show(end[j])) for end in (found.ranges.low, found.ranges.high)))
-    text = amount(text, axis.unit) if unit else text
-    return text + " (the rest)" * (j in space.parts[-1:] and j not in space.sliding and " to " in text)
+def _limits(window: "Window") -> str:
+    """Return `the limits`, or name those that count if some cannot be predicted."""
+    if not window.unassured:
+        return "the limits"
+    return limits_on(window.risks[first_place(window)].bad_shares)
 
 
-def ranges_grid(found: Toleranced) -> Grid:
-    if (ranges := found.ranges) is None:
-        return []
-    space = found.fit.model.space
-    grid = [["Factor", "Set within", "Lower end", "Upper end"]]
-    for j in space.where("set"):
-        stops = [
-            "end of range" if stop is None else stop or "constraint, failed run or untested"
-            for stop in ranges.stops.get(j, ())
-        ]
-        grid.append([label(space.axes[j].name, space.axes[j].unit), _range_text(found, j), *(stops or ["", ""])])
-    return grid
-
-
-def risks_grid(found: Toleranced) -> Grid:
-    if not found.risks:
-        return []
-    model, risks = found.fit.model, list(found.risks.values())
-    grid = [["At", *found.risks]]
-    for axis in (model.space.axes[j] for j in model.space.where("set", "given")):
-        drift = f" ± {plain(axis.tolerance)}" * bool(axis.tolerance)
-        grid.append(
-            [label(axis.name, axis.unit) + drift, *(plain(risk.candidate.settings[axis.name]) for risk in risks)]
-        )
-    for name in risks[0].bad_shares:
-        grid.append(
-            [f"expect {label(name, model.units[name])}", *(expected(r.candidate.predictions[name]) for r in risks)]
-        )
-    for name in risks[0].bad_shares if len(risks[0].bad_shares) > 1 else ():
-        grid.append([f"bad in {split_unit(name)[0]}", *(share_text(risk.bad_shares[name]) for risk in risks)])
-    return [
-        *grid,
-        ["bad parts by these" if found.unassured else "bad parts", *(share_text(risk.bad_share) for risk in risks)],
-    ]
-
-
-def checks_grid(found: Toleranced) -> Grid:
-    if not len(found.checks):
-        return []
-    space = found.fit.model.space
-    grid = [["Check run", *(str(number + 1) for number in range(len(found.checks)))]]
-    for j in space.where("set"):
-        axis = space.axes[j]
-        grid.append([label(axis.name, axis.unit), *(plain(axis.show(value)) for value in found.checks[:, j])])
-    return grid
-
-
-def _grids(found: Toleranced) -> list[Grid]:
-    return [ranges_grid(found), risks_grid(found), sources_grid(found), checks_grid(found)]
-
-
-def conflicts(found: Toleranced) -> list[str]:
+def conflicts(window: "Window") -> list[Note]:
     """Return why the window does not contain the recommended setting, if it does not."""
-    if found.ranges is None or RECOMMENDED not in found.risks or found.holds(RECOMMENDED):
+    if window.box is None or RECOMMENDED not in window.risks or window.holds(RECOMMENDED):
         return []
-    model, risk = found.fit.model, found.risks[RECOMMENDED]
+    model = window.fit.model
+    risk = window.risks[RECOMMENDED]
     text = f"The recommended setting, {setting_text(model, risk.candidate)}, lies outside this window"
-    if CHOSEN in found.risks and found.holds(CHOSEN):
+    if OWN_SETTING in window.risks and window.holds(OWN_SETTING):
         text += ", which is built around your own setting."
-    elif 1 - risk.bad_share < found.probability:
-        text += f", since a part made there has only {chance_text(1 - risk.bad_share)} of meeting {_limits(found)}."
+    elif 1 - risk.bad_share < window.probability:
+        text += f", since a part made there has only {chance_text(1 - risk.bad_share)} of meeting {_limits(window)}."
     else:
         text += ", since it has no margin to spare."
-    if BEST_WITHIN in found.risks:
-        text += f" To stay inside it, use {setting_text(model, found.risks[BEST_WITHIN].candidate)}."
-    return [text]
+    if BEST_WITHIN in window.risks:
+        text += f" To stay inside it, use {setting_text(model, window.risks[BEST_WITHIN].candidate)}."
+    return [Note(text, code="recommendation-outside-window", severity="caution", bad_share=risk.bad_share)]
 
 
-def _focus(found: Toleranced) -> tuple[str, Risk]:
-    return (CHOSEN, found.risks[CHOSEN]) if CHOSEN in found.risks else next(iter(found.risks.items()))
+def explanations(window: "Window") -> list[str]:
+    """Return how many bad parts to expect and why, and what the chances rest on."""
+    if not window.risks:
+        return [Message("Add runs ", _WITH_SUGGEST, ", or over wider ranges.")]
+    model = window.fit.model
+    place = explained_place(window)
+    risk = window.risks[place]
+    lines = [_bad_parts_and_cause(window, place)]
 
-
-def sources_grid(found: Toleranced) -> Grid:
-    if not found.risks:
-        return []
-    place, risk = _focus(found)
-    varying = {name: shares for name, shares in risk.sources.items() if any(shares.values())}
-    used = [source for source in _SOURCES if any(shares[source] > 1e-9 for shares in varying.values())]
-    grid = [[f"Variance at {_named(place)}", *varying]]
-    grid += [[_SOURCES[source][0], *(f"{shares[source]:.0%}" for shares in varying.values())] for source in used]
-    return grid if used else []
-
-
-def _named(place: str) -> str:
-    return place if place == CHOSEN or place.startswith("today") else f"the {place}"
-
-
-def explanations(found: Toleranced) -> list[str]:
-    if not found.risks:
-        return ["Add runs with `setpoint suggest`, or over wider ranges."]
-    (place, risk), model, lines = _focus(found), found.fit.model, []
-    lead = f"At {_named(place)} expect {share_text(risk.bad_share).replace('0', 'no', risk.bad_share == 0)} bad parts"
-    lead += f", counting only {_limits(found)}." if found.unassured else "."
-    if risk.dominant == "setting":
-        lines.append(f"{lead} The setting itself is at fault: {risk.worst} is expected to be out of spec there.")
-    elif risk.dominant:
-        source, remedy = _SOURCES[risk.dominant]
-        lines.append(f"{lead} The largest source of variation in {risk.worst} is {source}. {remedy}")
-    else:
-        lines.append(lead)
-    if unsplit := [name for name, shares in risk.sources.items() if name in model.fitted and not shares["noise"]]:
+    unsplit = [name for name, shares in risk.sources.items() if name in model.fitted and not shares["noise"]]
+    if unsplit:
         lines.append(
             f"The model of {join(unsplit)} cannot tell noise from its own error, so both count as the model's."
         )
-    if found.ranges and place == CHOSEN and not found.holds(CHOSEN):
+    if window.box and place == OWN_SETTING and not window.holds(OWN_SETTING):
         lines.append("Your setting is outside the window.")
     if risk.candidate.extrapolates:
-        lines.append(f"The models extrapolate at {_named(place)}.")
+        lines.append(f"The models extrapolate at {with_article(place)}.")
     if risk.dominant == "noise" and model.responses[risk.worst].model == "quadratic":
-        lines.append("That noise includes the quadratic model's lack of fit. Check it with `setpoint anova`.")
-    if found.ranges and found.ranges.extrapolates:
+        lines.append(Message("That noise includes the quadratic model's lack of fit. Check it ", _WITH_ANOVA, "."))
+    if window.box and window.box.extrapolates:
         lines.append("Part of the window lies outside the tested region.")
-    if len(found.checks):
+    if window.check_settings:
         lines.append(
             "The chances hold if the process is smooth between the runs. No run lies near some of the window's "
             "corners, where a sudden failure would show first. Make the check runs before you rely on the whole window."
         )
     if not any(axis.tolerance for axis in model.space.axes):
         lines.append("No factor has a tolerance, so each is taken to stay exactly where it is set.")
-    elif found.ranges:
+    elif window.box:
         lines.append("The ranges are for the values that you set; the drift around them is already counted.")
     return lines
 
 
-def window_text(found: Toleranced) -> str:
-    return blocks(
-        warning_lines(found.fit.warnings),
-        [wrapped(headline(found)), *(wrapped(caution, "! ") for caution in (*found.cautions, *conflicts(found)))],
-        *([aligned(grid)] for grid in _grids(found)),
-        [wrapped(line, "- ") for line in explanations(found)],
-        note_lines(found.fit.notes),
-    )
-
-
-def window_record(found: Toleranced) -> dict[str, Any]:
-    space, ranges = found.fit.model.space, found.ranges
-    record = {
-        "probability": found.probability,
-        "window": ranges
-        and {
-            "ranges": {
-                a.name: [a.show(ranges.low[j]), a.show(ranges.high[j])]
-                for j, a in enumerate(space.axes)
-                if a.role == "set"
-            },
-            "least_chance": ranges.least_chance,
-            "extrapolates": ranges.extrapolates,
-        },
-        "at": {
-            place: {
-                "settings": risk.candidate.settings,
-                "bad_share": risk.bad_share,
-                "bad_shares": risk.bad_shares,
-                "sources": risk.sources,
-                "dominant": risk.dominant,
-                "extrapolates": risk.candidate.extrapolates,
-            }
-            for place, risk in found.risks.items()
-        },
-        "check_runs": [space.show(setting, "set", "given") for setting in found.checks],
-        "warnings": [*found.fit.warnings, *found.cautions, *conflicts(found), *found.fit.notes],
-    }
-    return json_ready(record)
-
-
-def window_parts(found: Toleranced, *, plots: bool = True) -> dict[str, Any]:
-    return {
-        "headline": headline(found),
-        "cautions": [*found.cautions, *conflicts(found)],
-        "grids": _grids(found),
-        "explanations": explanations(found),
-        "overlays": [overlay(found, *drawn) for drawn in slices(found)] if plots else [],
-        "probability": rounded(100 * found.probability),
-    }
-
-
-def window_html(found: Toleranced, *, plots: bool = True) -> str:
-    data, parts = found.fit.data, window_parts(found, plots=plots)
-    if not plots:
-        return render("tables_fragment.html", warnings=found.fit.warnings, **parts)
-    page = {"name": data.table.name, "size": size_text(data), "notes": found.fit.notes, "roles": roles_grid(data)}
-    page["warnings"] = found.fit.warnings
-    return render("window.html", window=parts, trust=trust_grid(found.fit), plotly=plotly_script(), **page)
+def _bad_parts_and_cause(window: "Window", place: str) -> str:
+    risk = window.risks[place]
+    share = "no" if risk.bad_share == 0 else share_text(risk.bad_share)
+    text = f"At {with_article(place)} expect {share} bad parts"
+    text += f", counting only {_limits(window)}." if window.unassured else "."
+    if risk.dominant == "setting":
+        return f"{text} The setting itself is at fault: {risk.worst} is expected to be out of spec there."
+    if risk.dominant:
+        source = SOURCES[risk.dominant]
+        return f"{text} The largest source of variation in {risk.worst} is {source.title}. {source.remedy}"
+    return text

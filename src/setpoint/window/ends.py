@@ -1,0 +1,70 @@
+"""The values at which a factor's range in a window may end."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._support.names import round_step
+from setpoint.spec.axis import Axis
+from setpoint.spec.space import Space
+
+_MOST_VALUES = 200  # of a factor, among which its ends are chosen
+
+
+@dataclass(frozen=True)
+class PossibleEnds:
+    """For each factor that can move by itself, the values at which its range may end.
+
+    Attributes:
+        columns: Those factors.
+        values: For each of them, its values in order. A position counts along these.
+    """
+
+    columns: list[int]
+    values: list[Vector]
+
+    @classmethod
+    def of(cls, space: Space, runs: Matrix, including: Vector | None) -> Self:
+        """Return the values within the range of the runs, and those of a setting that the window must hold."""
+        values = []
+        for column in space.sliding:
+            tested = _tested_values(space.axes[column], runs[:, column])
+            values.append(np.union1d(tested, [] if including is None else [including[column]]))
+        return cls(space.sliding, values)
+
+    @property
+    def sizes(self) -> list[int]:
+        """How many values each factor has."""
+        return [len(values) for values in self.values]
+
+    def nearest(self, settings: Matrix) -> Indices:
+        """Return the positions nearest to whole settings, as (settings, columns)."""
+        positions = np.empty((len(settings), len(self.columns)), dtype=np.intp)
+        for place, (column, values) in enumerate(zip(self.columns, self.values, strict=True)):
+            midpoints = (values[1:] + values[:-1]) / 2
+            positions[:, place] = np.searchsorted(midpoints, settings[:, column])
+        return positions
+
+    def at(self, positions: Indices | Matrix) -> Matrix:
+        """Return the values at these positions, in the same shape."""
+        points = np.empty(positions.shape)
+        for place, values in enumerate(self.values):
+            points[:, place] = values[positions[:, place].astype(int)]
+        return points
+
+
+def _tested_values(axis: Axis, tested: Vector) -> Vector:
+    """Return the values on the steps within the tested range, or else the declared one. Of many, the rounder ones."""
+    first, last = axis.positions(np.array([np.nanmin(tested), np.nanmax(tested)])).tolist()
+    stride = int(round_step(max(last - first, _MOST_VALUES), _MOST_VALUES))
+    first_round = first + -first % stride
+    values = axis.values(np.unique([first, *range(first_round, last, stride), last]))
+    if axis.is_log_range and stride > 1:
+        values = axis.round_ratios(values[0], values[-1], _MOST_VALUES)
+
+    scaled = axis.to_scale(values)
+    scaled_runs = axis.to_scale(tested)
+    is_tested = (scaled >= np.nanmin(scaled_runs) - 1e-9) & (scaled <= np.nanmax(scaled_runs) + 1e-9)
+    return values[is_tested] if is_tested.any() else values
