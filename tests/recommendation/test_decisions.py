@@ -34,14 +34,14 @@ def test_a_corner_that_was_far_out_of_spec_is_avoided_by_every_kind_of_advice(st
     result = failed.run()
     assert min(result.recommendation.settings.values()) <= 100
     assert all(min(other.settings.values()) <= 100 for other in result.alternatives)
-    assert result.advice.trial is None
+    assert result.trial is None
     assert re.search(r'"porosity" was 9 in row 17.* Repeat that run', words(result))
     assert result.window().ranges["high"].min() < 100
     assert (failed.suggest().sheet[["temp", "speed", "pressure", "feed"]].min(axis=1) <= 100).all()
 
 
 def test_the_chance_falls_toward_a_run_that_was_far_out_of_spec(study):
-    result = study("failed-corner.csv", FAST_AND_SOUND).run()
+    result = study("failed-corner.csv", FAST_AND_SOUND).run(follow_up=False)
     at_corner = result.window(at=dict.fromkeys(["temp", "speed", "pressure", "feed"], 120))
     assert at_corner.bad_parts.loc["your setting", "bad_share"] > 0.99
     assert result.recommendation.limit_chance < 0.95
@@ -50,7 +50,7 @@ def test_the_chance_falls_toward_a_run_that_was_far_out_of_spec(study):
 def test_a_good_repeat_clears_a_failed_corner(cases):
     runs = pd.read_csv(cases / "decisions" / "failed-corner.csv")
     runs = pd.concat([runs, runs.tail(1).assign(porosity=1.15)], ignore_index=True)
-    settings = Study(runs, responses=FAST_AND_SOUND).run().recommendation.settings
+    settings = Study(runs, responses=FAST_AND_SOUND).run(follow_up=False).recommendation.settings
     assert set(settings.values()) == {120}
 
 
@@ -59,7 +59,7 @@ def test_a_miss_is_avoided_even_where_its_response_cannot_be_predicted():
     runs["rate"] = runs @ [4, 3, 2, 1] + rng.normal(0, 0.5, 16)
     runs["porosity"] = rng.normal(1, 0.1, 16)
     runs.loc[[0, 5, 6, 15], "porosity"] = [7, 9, 8, 6]
-    result = Study(runs, responses=FAST_AND_SOUND).run()
+    result = Study(runs, responses=FAST_AND_SOUND).run(follow_up=False)
     assert result.responses.loc["porosity", "verdict"] == "none"
     assert min(result.recommendation.settings.values()) <= 15
 
@@ -68,27 +68,27 @@ def test_a_run_that_was_very_poor_for_the_goal_is_not_recommended():
     runs = factorial([10, 15, 20], "abc")
     runs["strength"] = 100 + runs @ [3, 2, 1] + np.random.default_rng(0).normal(0, 0.5, 27)
     runs.loc[26, "strength"] = 20
-    result = Study(runs, responses={"strength": "maximize"}).run()
+    result = Study(runs, responses={"strength": "maximize"}).run(follow_up=False)
     assert min(result.recommendation.settings.values()) <= 17.5
     assert "a poor result" in words(result)
 
 
 def test_a_peak_that_looks_like_an_outlier_is_the_best_run_and_is_offered(study):
-    result = study("peak.csv", {"amplitude": "maximize"}).run()
+    result = study("peak.csv", {"amplitude": "maximize"}).run(follow_up=False)
     assert result.best_run.measured["amplitude"] == 101.74
     assert result.recommendation.settings == {"frequency": 20.5}
     assert "Next: repeat your best run, at frequency 20.5" in words(result)
 
 
 def test_the_top_of_a_dome_is_found(study):
-    settings = study("dome.csv", {"s": "maximize"}).run().recommendation.settings
+    settings = study("dome.csv", {"s": "maximize"}).run(follow_up=False).recommendation.settings
     assert settings == pytest.approx({"temp": 92, "speed": 94, "pressure": 96}, abs=2)
 
 
 def test_a_stated_best_is_a_ceiling(trials):
     def chosen(strength):
         responses = {"strength": {"goal": "maximize", "weight": 20, **strength}, "cost": "minimize"}
-        return Study(trials, ["a", "b"], responses).run().recommendation.predictions["strength"].mean
+        return Study(trials, ["a", "b"], responses).run(follow_up=False).recommendation.predictions["strength"].mean
 
     assert chosen({"best": 65}) == pytest.approx(65, abs=3)
     assert chosen({}) > 74
@@ -98,7 +98,7 @@ def test_the_corner_of_a_box_behnken_design_can_be_recommended():
     runs = factorial([10, 15, 20], "abc")
     runs = runs[(runs != 15).sum(axis=1).isin([0, 2])]
     runs = runs.assign(y=runs @ [3, 2, -1] + np.random.default_rng(0).normal(0, 0.3, 13))
-    chosen = Study(runs, responses={"y": "maximize"}).run().recommendation
+    chosen = Study(runs, responses={"y": "maximize"}).run(follow_up=False).recommendation
     assert chosen.settings == {"a": 20, "b": 20, "c": 10}
     assert not chosen.extrapolates
 
@@ -119,21 +119,21 @@ def test_the_profilers_curves_have_no_kink_at_the_best_run(ultrasonic):
 
 
 def test_a_target_beyond_the_runs_gets_a_trial_that_aims_at_it(cases):
-    result = Study.from_file(cases / "decisions" / "target.toml").run()
-    trial = result.advice.trial.settings
+    result = Study.from_file(cases / "decisions" / "target.toml").run(follow_up=False)
+    trial = result.trial.settings
     assert 50 + 0.3 * (trial["temp"] - 100) + 0.2 * (trial["speed"] - 100) == pytest.approx(75, abs=0.5)
     assert "unreachable" not in words(result)
 
 
 def test_a_target_between_two_levels_is_met_with_a_word_on_curvature(study):
-    result = study("two-level-target.csv", {"s": {"goal": "target", "target": 44}}).run()
+    result = study("two-level-target.csv", {"s": {"goal": "target", "target": 44}}).run(follow_up=False)
     assert result.recommendation.predictions["s"].mean == pytest.approx(44, abs=1)
     assert "Curvature is untested" in words(result)
     assert "unreachable" not in words(result)
 
 
 def test_where_nothing_is_proven_there_is_a_best_guess_and_no_recommendation(trials):
-    result = Study(trials, ["a", "b"], {"luck": "maximize"}).run()
+    result = Study(trials, ["a", "b"], {"luck": "maximize"}).run(follow_up=False)
     assert result.recommendation is None
     assert set(result.to_dict()["best_guess"]["settings"]) == {"a", "b"}
     assert "Best guess, unproven" in words(result)
@@ -187,7 +187,7 @@ def grid():
 @pytest.mark.parametrize("porosities", [[9, 3], [9, 8.5], [9, 1.4, 5], [1.4, 9]])
 def test_a_corner_stays_failed_unless_its_later_repeats_pass(grid, porosities):
     runs = pd.concat([grid[:8], *(grid[8:].assign(porosity=value) for value in porosities)], ignore_index=True)
-    chosen = Study(runs, responses=FAST_AND_SOUND).run().recommendation
+    chosen = Study(runs, responses=FAST_AND_SOUND).run(follow_up=False).recommendation
     assert min(chosen.settings.values()) <= 17.5
     assert chosen.predictions["porosity"].high < 100
 
@@ -196,7 +196,7 @@ def test_a_pass_under_other_noise_conditions_is_no_repeat(grid):
     runs = pd.concat([grid.assign(humidity=70), grid.assign(humidity=30, porosity=grid["porosity"] - 0.03)])
     runs = runs.reset_index(drop=True)
     runs.loc[8, "porosity"] = 9
-    result = Study(runs, {"a": {}, "b": {}, "humidity": {"noise": True}}, FAST_AND_SOUND).run()
+    result = Study(runs, {"a": {}, "b": {}, "humidity": {"noise": True}}, FAST_AND_SOUND).run(follow_up=False)
     assert min(result.recommendation.settings.values()) <= 17.5
 
 
@@ -223,6 +223,6 @@ def test_the_window_stays_among_factors_that_moved_together():
 def test_a_limit_of_no_defects_is_reachable_where_runs_had_none():
     runs = factorial([10, 15, 20, 25, 30], "ab")
     runs["defects"] = np.random.default_rng(0).poisson(np.exp((runs["a"] + runs["b"] - 46) / 7))
-    result = Study(runs, responses={"defects": {"at_most": 0}}).run()
+    result = Study(runs, responses={"defects": {"at_most": 0}}).run(follow_up=False)
     assert result.recommendation.limit_chance > 0.7
     assert "unreachable" not in words(result)

@@ -10,19 +10,25 @@ GOALS = {"strength": "maximize", "cost": "minimize"}
 @pytest.mark.parametrize("method", OPTIMISERS)
 def test_every_optimiser_ends_on_the_exact_optimum_within_steps_and_constraints(trials, method):
     optimiser = {"method": method, "population": 40, "iterations": 25, "repeats": 3}
-    result = Study(trials, FACTORS, {"strength": "maximize"}, constraints=["a + b <= 12.2"], optimiser=optimiser).run()
+    result = Study(trials, FACTORS, {"strength": "maximize"}, constraints=["a + b <= 12.2"], optimiser=optimiser).run(
+        follow_up=False
+    )
     table = result.recurrence
     assert table["in_pareto_set"][0] and table["share_of_fronts"].sum() == pytest.approx(1)
     assert (table["a"] + table["b"] <= 12).all() and not (table[["a", "b"]] % 0.5).any(axis=None)
-    curves = result.advice.optimised.repeats.curves["strength"][1]
+    (convergence,) = result.optimised.repeats.convergence
+    assert convergence.name == "strength"
+    curves = convergence.values
     assert curves.shape == (3, 25) and curves.max() == pytest.approx(result.pareto["strength_predicted"].item())
     assert "best strength" in result.report() and f"{method} ran 3 times" in str(result)
 
 
 def test_nsga2_comes_upon_the_exact_front_and_leaves_the_recommendation_exact(trials):
     optimiser = {"method": "NSGA2", "population": 30, "iterations": 40, "repeats": 2}
-    result, plain = (Study(trials, FACTORS, GOALS, optimiser=choice).run() for choice in (optimiser, None))
-    assert result.advice.optimised.pareto_tried == len(result.pareto) > 15
+    result, plain = (
+        Study(trials, FACTORS, GOALS, optimiser=choice).run(follow_up=False) for choice in (optimiser, None)
+    )
+    assert result.optimised.pareto_tried == len(result.pareto) > 15
     assert result.recommendation == plain.recommendation and plain.recurrence is None
     assert (
         result.to_dict()["optimiser"]["recurrence"][0]["share_of_fronts"] == result.recurrence["share_of_fronts"].max()
@@ -31,11 +37,13 @@ def test_nsga2_comes_upon_the_exact_front_and_leaves_the_recommendation_exact(tr
 
 
 def test_a_swarm_weighs_several_goals_by_desirability(trials):
-    result = Study(trials, FACTORS, GOALS, optimiser="particle swarm").run()
-    curves = result.advice.optimised.repeats.curves["expected desirability"][1]
+    result = Study(trials, FACTORS, GOALS, optimiser="particle swarm").run(follow_up=False)
+    (convergence,) = result.optimised.repeats.convergence
+    assert convergence.name == "expected desirability"
+    curves = convergence.values
     assert curves[:, -1].min() >= result.recommendation.desirability - 1e-9
 
 
 def test_an_unknown_optimiser_is_refused(trials):
     with pytest.raises(SetpointError, match='Did you mean "whale"'):
-        Study(trials, FACTORS, GOALS, optimiser="wale").run()
+        Study(trials, FACTORS, GOALS, optimiser="wale").run(follow_up=False)

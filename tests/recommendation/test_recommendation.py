@@ -15,7 +15,7 @@ CONTINUOUS = {name: {"low": 0, "high": 10} for name in "ab"}
 
 
 def run(frame, responses, factors=STEPPED, **options):
-    return Study(frame, factors, responses, **options).run()
+    return Study(frame, factors, responses, **options).run(follow_up=False)
 
 
 def test_expected_desirability_matches_simulation():
@@ -126,8 +126,8 @@ def test_bounds_wholly_outside_the_runs_are_flagged(trials):
 def test_a_better_setting_outside_the_runs_is_offered_as_a_trial(trials):
     result = run(trials, {"strength": "maximize"}, {"a": {"low": 0, "high": 14, "step": 1}, "b": {}})
     assert (result.recommendation.settings["a"], result.recommendation.extrapolates) == (10, False)
-    assert result.advice.trial.settings["a"] > 10
-    assert result.advice.trial.extrapolates
+    assert result.trial.settings["a"] > 10
+    assert result.trial.extrapolates
 
 
 def test_factors_that_moved_together_stay_together(trials):
@@ -179,7 +179,7 @@ def test_a_computed_response_stays_within_its_values_under_noise(trials):
 
 def test_todays_setting_is_compared(trials):
     result = run(trials, {"strength": "maximize"}, {"a": {"current": 2}, "b": {"current": 6}})
-    assert result.advice.today.predictions["strength"].mean == pytest.approx(56, abs=1.5)
+    assert result.today.predictions["strength"].mean == pytest.approx(56, abs=1.5)
     assert re.search(r"Expect 2\d\.\d+ more strength \(better\) than at today's setting", " ".join(str(result).split()))
 
 

@@ -23,7 +23,7 @@ def grid(ultrasonic):
 
 def losses(result, table):
     signs = {"residual_stress": 1, "hardness": -1, "roughness": 1}
-    return np.column_stack([signs[goal] * table[f"{goal}_predicted"] for goal in result.advice.goals])
+    return np.column_stack([signs[goal] * table[f"{goal}_predicted"] for goal in result.goals])
 
 
 def test_stress_is_good_and_roughness_is_not(ultrasonic):
@@ -39,9 +39,9 @@ def test_the_recommendation_is_on_the_steps_and_inside_the_tested_region(ultraso
 
 
 def test_the_pareto_set_is_the_brute_force_front_to_a_tenth_of_the_error(ultrasonic, grid):
-    assert len(grid) == ultrasonic.advice.searched == 59_334
+    assert len(grid) == ultrasonic.searched == 59_334
     everything, shown = losses(ultrasonic, grid), losses(ultrasonic, ultrasonic.pareto)
-    slack = ultrasonic.responses["rmse"][list(ultrasonic.advice.goals)].to_numpy() / 10
+    slack = ultrasonic.responses["rmse"][list(ultrasonic.goals)].to_numpy() / 10
     is_covered = np.zeros(len(everything), dtype=bool)
     for point in shown:
         assert not (everything < point - 1e-9).all(axis=1).any()
@@ -77,7 +77,7 @@ def test_a_given_roughness_beyond_the_runs_is_flagged(example, tmp_path):
         .replace("runs.csv", (example / "runs.csv").as_posix())
     )
     (tmp_path / "study.toml").write_text(text)
-    result = Study.from_file(tmp_path / "study.toml").run()
+    result = Study.from_file(tmp_path / "study.toml").run(follow_up=False)
     assert result.recommendation.extrapolates
     assert result.recommendation.settings["initial_roughness"] == 0.54
     assert 400 <= result.recommendation.settings["pressure"] <= 900
@@ -89,9 +89,9 @@ def test_evolution_comes_close_to_the_exact_answer(ultrasonic, example, monkeypa
     import moocore
 
     monkeypatch.setattr(feasible, "LARGEST_GRID", 0)
-    result = Study.from_file(example / "study.toml").run()
+    result = Study.from_file(example / "study.toml").run(follow_up=False)
     exact, found = losses(ultrasonic, ultrasonic.pareto), losses(result, result.pareto)
     corner = exact.max(axis=0) + 0.1 * np.ptp(exact, axis=0)
-    assert not result.advice.exhaustive
+    assert not result.exhaustive
     assert moocore.hypervolume(found, ref=corner) > 0.98 * moocore.hypervolume(exact, ref=corner)
     assert result.recommendation.desirability > 0.998 * ultrasonic.recommendation.desirability

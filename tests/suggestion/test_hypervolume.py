@@ -19,7 +19,7 @@ def test_the_improvement_equals_the_exact_hypervolumes(goals):
     scalarise = Scalarisation.hypervolume(front.max(axis=0), draws, 32, rng)
     best = scalarise(np.repeat(front.T[:, :, None], draws, axis=2)).max(axis=0)
     expected = np.mean(volumes) - moocore.hypervolume(front, ref=np.zeros(goals), maximise=True)
-    assert scalarise.improvement(new.T[:, None], best)[0].mean() == pytest.approx(expected, rel=0.06)
+    assert scalarise.improvement(new.T[:, None], best).gains.mean() == pytest.approx(expected, rel=0.06)
 
 
 def test_with_one_goal_it_is_expected_improvement():

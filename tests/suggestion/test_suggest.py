@@ -212,3 +212,30 @@ def test_a_workbook_with_a_sheet_of_the_users_is_kept(tmp_path):
     with pytest.raises(SetpointError, match="left as it is"):
         found.save(path)
     assert found.sheet["tool"].isna().all()
+
+
+@pytest.mark.parametrize("name", ["why", "y_high", "extrapolates"])
+def test_a_factor_named_like_a_remark_keeps_its_column_and_the_sheet_reads_back(name):
+    factors = {name: STEPS["a"], "b": STEPS["b"]}
+    plain = suggest(start(), 2).runs
+    named = Study(start().rename(columns={"a": name}), factors, {"y": "maximize"}).suggest(2, augment=True)
+    pd.testing.assert_frame_equal(named.runs, plain.rename(columns={name: f"{name} (2)", "a": name}))
+    filled = named.sheet.assign(y=named.sheet["y"].fillna(49.0))
+    assert suggest(filled, 1, factors).runs["run"].tolist() == [13]
+
+
+def test_a_table_that_does_not_exist_yet_is_named_and_the_runs_fill_the_space(tmp_path):
+    suggestion = suggest(tmp_path / "runs.csv", 3)
+    assert [warning.code for warning in suggestion.warnings] == ["no-table-yet"]
+    suggestion.save(tmp_path / "runs.csv")
+    assert len(pd.read_csv(tmp_path / "runs.csv")) == 3
+    with pytest.raises(SetpointError, match="does not exist"):
+        suggest(tmp_path / "misspelt.csv", 3, ["a", "b"])
+
+
+def test_the_record_and_the_page_have_the_runs_of_the_sheet():
+    suggestion = suggest(start(), 2)
+    first = suggestion.runs.iloc[0]
+    expected = {"run": 11, "settings": {"a": first["a"], "b": first["b"]}, "why": first["why"]}
+    assert suggestion.to_dict()["runs"][0] == expected
+    assert first["why"] in suggestion.report()

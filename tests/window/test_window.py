@@ -84,7 +84,9 @@ def test_it_says_which_source_dominates():
 def test_with_a_tolerance_run_prefers_the_plateau_to_the_sharp_peak():
     a = np.linspace(0, 10, 101)
     runs = pd.DataFrame({"a": a, "y": 10 * np.exp(-((a - 2) ** 2) / 0.18) + 8 * np.exp(-((a - 7) ** 4) / 30)})
-    exact, drifting = (Study(runs, {"a": RANGE | {"tolerance": t}}, {"y": "maximize"}).run() for t in (0, 1.5))
+    exact, drifting = (
+        Study(runs, {"a": RANGE | {"tolerance": t}}, {"y": "maximize"}).run(follow_up=False) for t in (0, 1.5)
+    )
     assert exact.recommendation.settings["a"] == pytest.approx(2, abs=0.15)
     assert drifting.recommendation.settings["a"] == pytest.approx(7, abs=0.6) and "allows for the drift" in str(
         drifting
@@ -146,9 +148,26 @@ def test_a_category_takes_no_tolerance(trials):
 
 def test_what_is_undefined_unassured_or_not_allowed_is_not_passed_off_as_good(trials):
     responses = {"cost": {"at_most": 28}, "luck": {"at_most": 4}, "root": {"formula": "sqrt(a - 5)", "at_most": 3}}
-    fitted = Study(trials, ["a", "b"], responses, constraints=["a + b <= 16"]).run()
+    fitted = Study(trials, ["a", "b"], responses, constraints=["a + b <= 16"]).run(follow_up=False)
     window = fitted.window(at={"a": 2, "b": 2})
     assert window.bad_parts.loc["your setting", "bad_share"] == 1 and window.ranges.loc["a", "low"] == 5
     assert "the limits on cost and root" in str(window) and "outside the window" in str(window)
     with pytest.raises(SetpointError, match="breaks"):
         fitted.window(at={"a": 8, "b": 9})
+
+
+def test_a_factor_named_like_a_column_of_bad_parts_keeps_its_values():
+    runs = runs_of(plane, 30, 0.3).rename(columns={"a": "bad_share", "b": "dominant"})
+    window = Study(runs, ["bad_share", "dominant"], {"y": {"at_most": 20}}).window(at={"bad_share": 3, "dominant": 4})
+    yours = window.bad_parts.loc["your setting"]
+    assert yours[["bad_share", "dominant"]].tolist() == [3, 4]
+    assert yours["bad_share (2)"] < 0.01
+    assert yours["dominant (2)"] == "noise"
+    assert list(window.figures()) == ["window of bad_share and dominant"]
+
+
+def test_a_caller_in_python_is_not_told_to_use_a_flag(trials):
+    with pytest.raises(SetpointError, match="needs a limit") as refused:
+        Study(trials, ["a", "b"], ["cost"]).window()
+    assert "--" not in str(refused.value)
+    assert "--at-least C=V" in refused.value.spelled("command")

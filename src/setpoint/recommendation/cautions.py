@@ -46,7 +46,11 @@ def _unexplained_best_run(fit: Fit, best_run: BestRun) -> Note:
         f"predictions leave it out. Try it again, at {setting}. If the result holds, use that setting."
     )
     return Note(
-        text, code="unexplained-best-run", severity="caution", columns=list(best_run.set_aside), rows=list(best_run.rows)
+        text,
+        code="unexplained-best-run",
+        severity="caution",
+        columns=list(best_run.set_aside),
+        rows=list(best_run.rows),
     )
 
 

@@ -60,7 +60,9 @@ def effects_section(result: "Result") -> list[Block]:
         titles = [f"effect of {names[column]} on {response}" for column in drawn]
         blocks.append(Group(list(map(Plot, titles, curves)), "curves"))
         if len(drawn) < len(varying):
-            blocks.append(Paragraph(f"The {len(varying) - len(drawn)} factors that matter least are not drawn.", "aside"))
+            blocks.append(
+                Paragraph(f"The {len(varying) - len(drawn)} factors that matter least are not drawn.", "aside")
+            )
 
         maps = []
         mapped = _most_important(_settable_numbers(fit, varying), importances, _CONTOUR_FACTORS)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from setpoint._support.names import count, percent, plain, rounded
 from setpoint.fitting.model import Model
 from setpoint.recommendation.optimiser import Convergence, Optimised
-from setpoint.reporting.document import Block, Grid, Group, InBrief, OnPage, Paragraph, Plot, Section, Table
+from setpoint.reporting.document import Block, Grid, Group, Paragraph, Plot, Section, Table
 from setpoint.reporting.plotting import PALETTE, axis, figure, line, numbers, thinned
 from setpoint.reporting.wording import label
 
@@ -31,7 +31,11 @@ def optimiser_section(result: "Result") -> list[Block]:
         return []
     legend = f"{_summary(result, optimised)} Each line is one repeat. The table has the settings that recur most."
     plots = [_convergence_plot(result.model, curves) for curves in optimised.repeats.convergence]
-    blocks: list[Block] = [Paragraph(legend, "aside"), Group(plots, "cards"), Table(_recurrence_grid(result, optimised))]
+    blocks: list[Block] = [
+        Paragraph(legend, "aside"),
+        Group(plots, "cards"),
+        Table(_recurrence_grid(result, optimised)),
+    ]
     return [Section("optimiser", "The optimiser", blocks)]
 
 
@@ -43,7 +47,9 @@ def _summary(result: "Result", optimised: Optimised) -> str:
     )
     if result.goals:
         pareto_set = "exact Pareto set" if result.exhaustive else "Pareto set found"
-        text += f" It came upon {optimised.pareto_tried:,} of the {len(result.pareto_set):,} settings in the {pareto_set}."
+        text += (
+            f" It came upon {optimised.pareto_tried:,} of the {len(result.pareto_set):,} settings in the {pareto_set}."
+        )
     return text
 
 

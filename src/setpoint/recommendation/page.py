@@ -145,7 +145,9 @@ def _confirmation_section(result: "Result") -> list[Block]:
     grid = confirmation_grid(result)
     if not grid:
         return []
-    how = Phrase(python=": result.confirm(rows)", command=": setpoint confirm model.setpoint TABLE", app=", see Confirm.")
+    how = Phrase(
+        python=": result.confirm(rows)", command=": setpoint confirm model.setpoint TABLE", app=", see Confirm."
+    )
     legend = Message("Runs at the recommended setting should fall in these 95% ranges. To check them", how)
     return [Section("confirm", "Confirming it", [Paragraph(legend, "aside"), Group([Table(grid)], "pair")])]
 

@@ -191,7 +191,9 @@ def suggest_runs(source: StudySource, count: int, *, augment: bool, seed: int, j
             no_runs = start.existing[:0]
             allowed = AllowedSettings(start.space, source.spec.responses, no_runs, start.existing, start.failed, rng)
             settings = fill_space(allowed, count)
-            suggestion = Suggestion(source=source, table=table, data=None, space=start.space, settings=settings, wanted=count)
+            suggestion = Suggestion(
+                source=source, table=table, data=None, space=start.space, settings=settings, wanted=count
+            )
         suggestion = replace(suggestion, augment=augment, start=start)
         _ = suggestion.sheet  # a table that cannot take new runs is refused here, and not on first use
     return suggestion
@@ -220,7 +222,9 @@ def suggest_from_models(
     allowed = AllowedSettings(
         data.space, fit.model.responses, data.x, pending, data.failed, rng, surprises.neighbourhood
     )
-    empty = Suggestion(source=source, table=source.table, data=source.dataset, space=data.space, settings=data.x[:0], wanted=count)
+    empty = Suggestion(
+        source=source, table=source.table, data=source.dataset, space=data.space, settings=data.x[:0], wanted=count
+    )
 
     steering = steering_responses(fit)
     if not steering:

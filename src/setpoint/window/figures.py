@@ -10,7 +10,6 @@ from setpoint._support.names import plain, split_unit
 from setpoint.fitting.fit import Fit
 from setpoint.objectives.drift import Drift
 from setpoint.objectives.goals import within
-from setpoint.objectives.objective import objective_of
 from setpoint.reporting.document import Plot
 from setpoint.reporting.effects import Sweep, sweep
 from setpoint.reporting.factor_axes import factor_axis
@@ -54,13 +53,12 @@ def slice_plots(window: "Window") -> list[Plot]:
         return []
     columns = sorted(_narrowest_first(window)[:_MOST_FACTORS])
     through = window.risks[first_place(window)].candidate.coded
-    objective = objective_of(fit)
     drift = Drift.of(space, _DRIFT_OFFSETS)
 
     plots = []
     for factors in combinations(columns, min(len(columns), 2)):
         swept = sweep(fit, through, factors, topped_up=True)
-        chance = np.exp(objective.log_chance(swept.settings, drift)).reshape(swept.allowed.shape)
+        chance = np.exp(window.objective.log_chance(swept.settings, drift)).reshape(swept.allowed.shape)
         chance = np.where(swept.allowed, chance, 0)
         draw = _chance_curve if len(factors) == 1 else _overlaid_contours
         names = " and ".join(space.names[column] for column in factors)

@@ -17,7 +17,7 @@ from setpoint.messages import Note, as_note
 from setpoint.objectives.candidates import Candidate
 from setpoint.objectives.cautions import surprise_cautions, unassured_limits
 from setpoint.objectives.feasible import feasible_sample
-from setpoint.objectives.objective import objective_of
+from setpoint.objectives.objective import Objective, objective_of
 from setpoint.reporting.document import Document
 from setpoint.reporting.records import json_bytes, json_ready
 from setpoint.reporting.result import BaseResult
@@ -38,6 +38,7 @@ class Window(BaseResult):
 
     Attributes:
         fit: The validated models.
+        objective: Their limits, from which every chance comes.
         probability: The chance that one part meets every limit, which holds anywhere in the window.
         box: The ranges as coded settings, or None if there is no window. `ranges` has them as a table.
         risks: The risk at each place that was assessed, by its name. The first is the window's centre, or else the
@@ -49,6 +50,7 @@ class Window(BaseResult):
     """
 
     fit: Fit
+    objective: Objective
     probability: float
     box: Ranges | None = None
     risks: dict[str, Risk] = field(default_factory=dict)
@@ -198,7 +200,8 @@ def find_window(
 
     with single_threaded(), progress("Finding the window"):
         objective = objective_of(fit)
-        window = Window(fit=fit, probability=probability, unassured=tuple(unassured_limits(fit)), inputs=inputs)
+        unassured = tuple(unassured_limits(fit))
+        window = Window(fit=fit, objective=objective, probability=probability, unassured=unassured, inputs=inputs)
         if not objective.limits:
             return window
 
