@@ -1,7 +1,6 @@
 """What a result holds, and that its tables never lose one of the user's columns. All runs are generated."""
 
-import pickle
-
+import cloudpickle
 import numpy as np
 import pandas as pd
 import pytest
@@ -61,7 +60,7 @@ def test_rendering_draws_no_random_numbers(study, monkeypatch):
 def test_a_result_comes_back_whole_from_a_worker(trials):
     responses = RESPONSES | {"load": {"formula": "a * b", "at_most": 60}}
     result = Study(trials, {"a": STEPS | {"tolerance": 0.3}, "b": STEPS}, responses).run()
-    assert pickle.loads(pickle.dumps(result)).report() == result.report()
+    assert cloudpickle.loads(cloudpickle.dumps(result)).report() == result.report()
 
 
 def test_every_figure_has_a_name_of_its_own(study):
