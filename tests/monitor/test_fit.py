@@ -64,7 +64,7 @@ def test_cuts_out_of_order_or_from_mid_life_are_refused(cuts):
     monitor = fit_monitor(cuts := cuts.assign(cut=numbers), "wear", "tool").monitor
     with pytest.raises(SetpointError, match="add its earlier cuts"):
         monitor.predict(cuts[6:10])
-    with pytest.raises(SetpointError, match="--group"):
+    with pytest.raises(SetpointError, match="say so with group"):
         monitor.predict(renamed := cuts.rename(columns={"tool": "tool_id"}))
     assert monitor.predict(renamed, group="tool_id")["wear_predicted"].equals(monitor.predict(cuts)["wear_predicted"])
 

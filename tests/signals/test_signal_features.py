@@ -6,7 +6,7 @@ from scipy import fft, signal, stats
 from setpoint.signals import signal_features
 from setpoint.signals.chatter import check_chatter, natural_frequencies
 from setpoint.signals.health import channel_fault
-from setpoint.signals.statistics import feature_names
+from setpoint.data.signal_columns import feature_names
 from setpoint.signals.trimming import steady_part
 from setpoint.signals.wavelets import PAPER_WAVELETS, bands, lowest_band
 
@@ -95,14 +95,14 @@ def milling(extra_frequency, amplitude, spindle=23.87):
 
 def test_chatter_is_a_peak_near_the_natural_frequency_that_is_no_harmonic():
     found = check_chatter(milling(2017, 40), RATE, 23.87, [2000])
-    assert found.found and found.frequency == pytest.approx(2017, abs=0.5) and found.share > 0.08
+    assert found.is_chatter and found.frequency == pytest.approx(2017, abs=0.5) and found.share > 0.08
     for frequency, amplitude in ((2017, 0), (84 * 23.87, 80), (1110, 80)):
-        assert not check_chatter(milling(frequency, amplitude), RATE, 23.87, [2000]).found
+        assert not check_chatter(milling(frequency, amplitude), RATE, 23.87, [2000]).is_chatter
 
 
 def test_a_spindle_that_slips_does_not_pass_for_chatter():
     found = check_chatter(milling(84 * 23.75, 80, 23.75), RATE, 23.87, [2000])
-    assert not found.found and found.spindle == pytest.approx(23.75, abs=0.005)
+    assert not found.is_chatter and found.spindle == pytest.approx(23.75, abs=0.005)
 
 
 def test_a_hammer_test_gives_the_natural_frequencies():

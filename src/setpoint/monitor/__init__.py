@@ -1,1 +1,6 @@
-"""Estimating tool wear and other responses in process, from the features of each cut's signals."""
+"""`monitor`: estimating tool wear and other responses in process, from the features of each cut's signals.
+
+Fitting (`result`) reads the `cuts`, gives their columns `roles`, and scores the `estimators` on tools that they never
+saw (`validation`). The `model` is what it saves. That is used on tables and folders (`in_service`) or one cut at a time
+(`live_tool`), and `tracking` turns its estimates into advice. The `search_` files try the settings of the network.
+"""

@@ -1,9 +1,10 @@
-"""Figures of a monitor."""
+"""Figures of a fitted monitor."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from setpoint.monitor.cuts import Cuts
-from setpoint.monitor.validating import Validated
 from setpoint.reporting.plotting import (
     BAND,
     BLUE,
@@ -21,65 +22,77 @@ from setpoint.reporting.plotting import (
 )
 from setpoint.reporting.wording import label
 
+if TYPE_CHECKING:
+    from setpoint.monitor.result import MonitorResult
 
-def _title(cuts: Cuts, k: int) -> str:
-    return label(cuts.responses[k], cuts.unit(cuts.responses[k]))
+
+def response_title(cuts: Cuts, response: str) -> str:
+    """Return a response's name with its unit."""
+    return label(response, cuts.unit(response))
 
 
-def wear_curve(found: Validated, k: int, tool: int) -> Figure:
-    """All tools share one vertical scale."""
-    cuts, rows = found.cuts, np.flatnonzero(found.cuts.service.tool == tool)
-    rows = rows[thinned(10 * len(rows))]
-    x, y, low, high = numbers(cuts.service.age[rows]), cuts.y[rows, k], found.low[rows, k], found.high[rows, k]
-    edge = {"x": x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
+def tool_figure(result: "MonitorResult", column: int, tool: int) -> Figure:
+    """Draw one response along one tool's life: its held-out estimates, their intervals, its labels and any limit."""
+    cuts = result.cuts
+    name = cuts.responses[column]
+    rows = np.flatnonzero(cuts.history.tool == tool)
+    rows = rows[thinned(10 * len(rows))]  # a page has many of these, so each gets a tenth of the usual points
+    ages = numbers(cuts.history.age[rows])
+    y = cuts.y[rows, column]
+    low = result.low[rows, column]
+    high = result.high[rows, column]
+
+    edge = {"x": ages, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
     marker = {"color": np.where((y < low) | (y > high), ORANGE, INK).tolist(), "size": 5}
     traces = [
         {**edge, "y": numbers(low)},
         {**edge, "y": numbers(high), "fill": "tonexty", "fillcolor": BAND},
-        line(x, numbers(found.scores[found.chosen].held_out[rows, k]), "", BLUE, hoverinfo="x+y"),
-        points(x, numbers(y), "", marker, hoverinfo="x+y"),
+        line(ages, numbers(result.estimates[rows, column]), "", BLUE, hoverinfo="x+y"),
+        points(ages, numbers(y), "", marker, hoverinfo="x+y"),
     ]
-    least, most = (pick(np.array([cuts.y, found.low, found.high])[:, :, k]) for pick in (np.nanmin, np.nanmax))
-    limit = found.monitor.responses[cuts.responses[k]].limit
-    shapes = [
-        {
-            "type": "line",
-            "xref": "paper",
-            "x0": 0,
-            "x1": 1,
-            "y0": limit,
-            "y1": limit,
-            "line": {"color": ORANGE, "dash": "dot", "width": 1},
-        }
-    ]
-    up = axis(_title(cuts, k), range=numbers(np.array([least, most]) + 0.04 * (most - least) * np.array([-1, 1])))
-    return figure(traces, axis(cuts.columns.time or "cut"), up, 200, shapes=shapes * (limit is not None))
+    limit = result.monitor.fitted.responses[name].limit
+    shapes = [] if limit is None else [_limit_line(limit)]
+    y_axis = axis(response_title(cuts, name), range=_range_for_all_tools(result, column))
+    return figure(traces, axis(cuts.columns.time or "cut"), y_axis, 200, shapes=shapes)
 
 
-def error_by_tool(found: Validated, k: int, errors: dict[str, dict[str, float]]) -> Figure:
+def error_by_tool_figure(result: "MonitorResult", response: str) -> Figure:
+    """Draw a row of dots for each model, the best at the top, with a dot for each tool's error."""
+    worst_first = list(reversed(result.scores[response].values()))
     traces = []
-    for place, (model, by_tool) in enumerate(reversed(errors.items())):
-        marker = {"color": ORANGE if model == found.chosen else BLUE, "size": 8, "opacity": 0.6}
-        names = [text(name) for name in by_tool]
-        traces.append(
-            points(numbers(list(by_tool.values())), [place] * len(names), "", marker, text=names, hoverinfo="x+text")
-        )
-    up = axis(
+    for height, score in enumerate(worst_first):
+        is_kept = score.model == result.monitor.fitted.model
+        marker = {"color": ORANGE if is_kept else BLUE, "size": 8, "opacity": 0.6}
+        tools = [text(name) for name in score.mae_by_tool]
+        errors = numbers(list(score.mae_by_tool.values()))
+        traces.append(points(errors, [height] * len(tools), "", marker, text=tools, hoverinfo="x+text"))
+    x_axis = axis(label("MAE of each tool", result.cuts.unit(response)), rangemode="tozero")
+    y_axis = axis(
         "",
-        tickvals=list(range(len(errors))),
-        ticktext=[f"{name} " for name in reversed(errors)],
-        range=[-0.6, len(errors) - 0.4],
+        tickvals=list(range(len(worst_first))),
+        ticktext=[f"{score.model} " for score in worst_first],
+        range=[-0.6, len(worst_first) - 0.4],
     )
-    across = axis(label("MAE of each tool", found.cuts.unit(found.cuts.responses[k])), rangemode="tozero")
-    return figure(traces, across, up, 70 + 30 * len(errors))
+    return figure(traces, x_axis, y_axis, 70 + 30 * len(worst_first))
 
 
-def task_pair(cuts: Cuts, a: int, b: int) -> Figure:
+def response_pair_figure(cuts: Cuts, first: str, second: str) -> Figure:
+    """Draw one measured response against another, with a colour for each tool."""
     shown = thinned(len(cuts.y))
-    marker = {
-        "color": [PALETTE[tool % len(PALETTE)] for tool in cuts.service.tool[shown].tolist()],
-        "size": 6,
-        "opacity": 0.8,
-    }
-    dots = points(numbers(cuts.y[shown, a]), numbers(cuts.y[shown, b]), "", marker, hoverinfo="x+y")
-    return figure([dots], axis(_title(cuts, a)), axis(_title(cuts, b)), 280)
+    colours = [PALETTE[tool % len(PALETTE)] for tool in cuts.history.tool[shown].tolist()]
+    x = numbers(cuts.y[shown, cuts.responses.index(first)])
+    y = numbers(cuts.y[shown, cuts.responses.index(second)])
+    dots = points(x, y, "", {"color": colours, "size": 6, "opacity": 0.8}, hoverinfo="x+y")
+    return figure([dots], axis(response_title(cuts, first)), axis(response_title(cuts, second)), 280)
+
+
+def _range_for_all_tools(result: "MonitorResult", column: int) -> list[float]:
+    values = np.concatenate([result.cuts.y[:, column], result.low[:, column], result.high[:, column]])
+    least, most = np.nanmin(values), np.nanmax(values)
+    margin = 0.04 * (most - least)
+    return numbers([least - margin, most + margin])
+
+
+def _limit_line(limit: float) -> Figure:
+    style = {"color": ORANGE, "dash": "dot", "width": 1}
+    return {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": limit, "y1": limit, "line": style}

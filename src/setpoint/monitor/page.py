@@ -1,195 +1,169 @@
-"""A validated monitor as text, as JSON and as a page."""
+"""What `monitor fit` says: the roles, the verdicts and the leaderboards, and on a page each tool's curves."""
 
-from dataclasses import asdict
-from typing import Any
+import math
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from setpoint._support.names import count, join, rounded, split_unit
-from setpoint.monitor import figures as monitor_figures
 from setpoint.monitor.cuts import Cuts
-from setpoint.monitor.roles import is_wear
-from setpoint.monitor.service import only_grows
-from setpoint.monitor.tables import mae_by_tool, monitor_leaderboard, task_correlations
-from setpoint.monitor.validating import Validated
-from setpoint.reporting.document import Grid
-from setpoint.reporting.records import json_ready
-from setpoint.reporting.rendering import plotly_script, render
+from setpoint.monitor.figures import error_by_tool_figure, response_pair_figure, response_title, tool_figure
+from setpoint.reporting.document import (
+    Block,
+    Bullets,
+    Document,
+    Grid,
+    Group,
+    Heading,
+    Headline,
+    InBrief,
+    OnPage,
+    Paragraph,
+    Plot,
+    Section,
+    Table,
+)
 from setpoint.reporting.tables import assessments_grid
-from setpoint.reporting.text import aligned, blocks, trust_lines, wrapped
-from setpoint.reporting.wording import MEANINGS, amount, label
+from setpoint.reporting.wording import MEANINGS, amount
 
-RANDOM_CAUTION = (
+if TYPE_CHECKING:
+    from setpoint.monitor.result import MonitorResult
+
+_RANDOM_SPLIT_CAUTION = (
     "The random split is only a caution: it lets a model learn from other cuts of the tool that it is tested on, "
     "which is never so in service."
 )
+_MOST_NOTES = 12  # that are printed; a page has them all
+_MOST_TOOLS_DRAWN = 24  # for each response
+_MOST_PAIRS_DRAWN = 10  # of responses
 
-_MOST_TOOLS_DRAWN, _MOST_NOTES, _FEW_FEATURES = 24, 12, 15
 
-
-def cuts_roles(cuts: Cuts) -> Grid:
-    columns, grid = cuts.columns, [["Column", "Role", ""]]
-    grid += [
-        [column, "response", f"measured in {count(int((~np.isnan(y)).sum()), 'cut')}"]
-        for column, y in zip(columns.responses.values(), cuts.y.T, strict=True)
+def monitor_document(result: "MonitorResult") -> Document:
+    """Return the document of a fitted monitor."""
+    cuts = result.cuts
+    size = f"{count(len(cuts.y), 'cut')} of {count(len(cuts.tools), 'tool')}"
+    trust = _trust_grid(result)
+    answer: list[Block] = [
+        InBrief([Group([Paragraph(f"{cuts.table.name}: {size}"), Table(_roles_grid(cuts)[1:])])]),
+        Headline(_headline(result)),
+        InBrief([_brief_trust(result.method, trust)]),
+        OnPage(lambda: [Paragraph(f"Checked by {result.method}.", "aside"), Table(trust, "")]),
+        InBrief([Table(_leaderboard_grid(result, name)) for name in cuts.responses]),
+        Bullets([_RANDOM_SPLIT_CAUTION, *result.findings]),
     ]
-    grid += [
-        [column, role, ""]
-        for column, role in ((columns.group, "tool"), (columns.time, "cutting time so far"))
-        if column
+    blocks: list[Block] = [
+        Section("answer", "", answer),
+        OnPage(lambda: [_response_section(result, column) for column in range(len(cuts.responses))]),
+        OnPage(lambda: _correlations_section(result)),
+        InBrief([_brief_notes(cuts)]),
+        OnPage(lambda: [Section("data", "Notes on the data", [Bullets(cuts.notes), Table(_roles_grid(cuts), "")])]),
     ]
+    return Document(cuts.table.name, blocks, source=f"{cuts.table.name}, {size}")
+
+
+def _headline(result: "MonitorResult") -> str:
+    clauses = []
+    for name, response in result.monitor.fitted.responses.items():
+        subject = split_unit(name)[0]
+        mae = response.assessment.mae
+        if response.assessment.verdict == "none":
+            clauses.append(f"{subject} cannot be estimated")
+        else:
+            clauses.append(f"{subject} is off by {amount(rounded(mae, mae), response.unit)} on average")
+    where = "a new tool" if len(result.cuts.tools) > 1 else "later cuts of this tool"
+    return f"On {where}, {join(clauses)}."
+
+
+def _roles_grid(cuts: Cuts) -> Grid:
+    columns = cuts.columns
+    grid = [["Column", "Role", ""]]
+    for column, y in zip(columns.responses.values(), cuts.y.T, strict=True):
+        measured = int((~np.isnan(y)).sum())
+        grid.append([column, "response", f"measured in {count(measured, 'cut')}"])
+    if columns.group:
+        grid.append([columns.group, "tool", ""])
+    if columns.time:
+        grid.append([columns.time, "cutting time so far", ""])
     grid += [[column, "cutting parameter", ""] for column in columns.parameters]
-    source = f"from {join(cuts.recipe.channels)}" if cuts.recipe else join(columns.features)
-    grid.append([count(len(columns.features), "feature"), "signals", source])
-    return grid + [[column, "not used", reason] for column, reason in columns.unused.items()]
-
-
-def _size(cuts: Cuts) -> str:
-    return f"{count(len(cuts.y), 'cut')} of {count(len(cuts.tools), 'tool')}"
-
-
-def _headline(found: Validated) -> str:
-    parts = []
-    for name, response in found.monitor.responses.items():
-        error = amount(rounded(response.assessment.mae, response.assessment.mae), response.unit)
-        parts.append(
-            f"{split_unit(name)[0]} "
-            + ("cannot be estimated" if response.assessment.verdict == "none" else f"is off by {error} on average")
-        )
-    return f"On {'a new tool' if len(found.cuts.tools) > 1 else 'later cuts of this tool'}, {join(parts)}."
-
-
-def _remarks(found: Validated, board: pd.DataFrame) -> list[str]:
-    lines = ["There is one tool, so nothing is known of the error on a new one. Name each cut's tool with --group."] * (
-        len(found.cuts.tools) == 1
-    )
-    for name, rows in board.groupby("response", sort=False):
-        by_model = rows.set_index("model")
-        if better := list(by_model.index[by_model["against_kept"] == "better"]):
-            lines.append(
-                f"For {name}, {better[0]} does better than {found.chosen} beyond noise. To keep it: --model {better[0]}"
-            )
-        elif found.chosen == "default" and by_model.loc["without-signals", "against_kept"] != "worse":
-            lines.append(f"For {name}, the signals add nothing sure to the tool's age and the cutting parameters.")
-    if growing := [name for name, response in found.monitor.responses.items() if response.grows]:
-        lines.append(f"The measured {join(growing)} only grows along a tool, so the estimates never fall.")
-    names = found.cuts.responses
-    lines += [
-        f"The measured {name} often falls along a tool. Check that each tool's rows are in cutting order."
-        for name, y in zip(names, found.cuts.y.T, strict=True)
-        if is_wear(name) and not only_grows(found.cuts.service, y)
-    ]
-    if not found.cuts.recipe and len(features := found.cuts.columns.features) <= _FEW_FEATURES:
-        lines.append(
-            f"{join(features)} must be known during a cut. Leave out any that is measured later with --ignore."
-        )
-    lines += [
-        f"The correlation of {names[a]} with {names[b]} is {r:.2f}."
-        for (a, b), r in list(task_correlations(found.cuts).items())[:6]
-    ]
-    return lines
-
-
-def _board_grid(found: Validated, board: pd.DataFrame, name: str) -> Grid:
-    def figure(value: float) -> str:
-        return "" if np.isnan(value) else rounded(value, value / 10)
-
-    grid = [
-        [label(name, found.cuts.unit(name)), "MAE", "RMSE", "MAE by tool", f"Against {found.chosen}", "Random split"]
-    ]
-    for row in board[board["response"] == name].to_dict("records"):
-        spread = f"{figure(row['best_tool_mae'])} to {figure(row['worst_tool_mae'])}"
-        standing = row["against_kept"] if isinstance(row["against_kept"], str) else "kept"
-        grid.append(
-            [row["model"], figure(row["mae"]), figure(row["rmse"]), spread, standing, figure(row["random_split_mae"])]
-        )
+    origin = f"from {join(cuts.recipe.channels)}" if cuts.recipe else join(columns.features)
+    grid.append([count(len(columns.features), "feature"), "signals", origin])
+    grid += [[column, "not used", reason] for column, reason in columns.unused.items()]
     return grid
 
 
-def _trust(found: Validated) -> Grid:
-    return assessments_grid({label(name, r.unit): r.assessment for name, r in found.monitor.responses.items()}, "Cuts")
+def _trust_grid(result: "MonitorResult") -> Grid:
+    responses = result.monitor.fitted.responses
+    return assessments_grid({response_title(result.cuts, name): responses[name].assessment for name in responses}, "Cuts")
 
 
-def monitor_text(found: Validated) -> str:
-    board, cuts = monitor_leaderboard(found), found.cuts
-    more = len(cuts.notes) - _MOST_NOTES
-    notes = [*cuts.notes[:_MOST_NOTES], *[f"And {more:,} more, in the report."] * (more > 0)]
-    return blocks(
-        [f"{cuts.table.name}: {_size(cuts)}", aligned(cuts_roles(cuts)[1:])],
-        [wrapped(_headline(found))],
-        [f"Checked by {found.method}:", *trust_lines(_trust(found))],
-        *([aligned(_board_grid(found, board, name))] for name in cuts.responses),
-        [wrapped(line, "- ") for line in [RANDOM_CAUTION, *_remarks(found, board)]],
-        ["Notes:"] * bool(notes) + [wrapped(note, "- ") for note in notes],
+def _brief_trust(method: str, trust: Grid) -> Group:
+    """Return the verdicts. Their last column, the evidence, is too long for a table in text, and goes below it."""
+    evidence = [f"{title}: {reasons}." for title, *_, reasons in trust[1:]]
+    return Group([Paragraph(f"Checked by {method}:"), Table([row[:-1] for row in trust]), Bullets(evidence)])
+
+
+def _leaderboard_grid(result: "MonitorResult", response: str) -> Grid:
+    title = response_title(result.cuts, response)
+    grid = [[title, "MAE", "RMSE", "MAE by tool", f"Against {result.monitor.fitted.model}", "Random split"]]
+    for score in result.scores[response].values():
+        row = [
+            score.model,
+            _error_text(score.mae),
+            _error_text(score.rmse),
+            f"{_error_text(score.best_tool_mae)} to {_error_text(score.worst_tool_mae)}",
+            score.against_kept or "kept",
+            _error_text(score.random_split_mae),
+        ]
+        grid.append(row)
+    return grid
+
+
+def _error_text(error: float) -> str:
+    return "" if math.isnan(error) else rounded(error, error / 10)
+
+
+def _brief_notes(cuts: Cuts) -> Bullets:
+    notes: list[str] = list(cuts.notes[:_MOST_NOTES])
+    if len(cuts.notes) > _MOST_NOTES:
+        notes.append(f"And {len(cuts.notes) - _MOST_NOTES:,} more, in the report.")
+    return Bullets(notes, "Notes:")
+
+
+def _response_section(result: "MonitorResult", column: int) -> Section:
+    cuts = result.cuts
+    name = cuts.responses[column]
+    verdict = result.monitor.fitted.responses[name].assessment.verdict
+    key = (
+        "The line is the estimate, cut by cut, of a model that never saw those labels, and the band its 95% interval. "
+        "Dots are measured, and orange outside it."
     )
-
-
-def monitor_record(found: Validated, seed: int) -> dict[str, Any]:
-    board, cuts, responses = monitor_leaderboard(found), found.cuts, {}
-    for k, (name, response) in enumerate(found.monitor.responses.items()):
-        scores = {key: value for key, value in asdict(response.assessment).items() if key != "settings"}
-        kept = board[(board["response"] == name) & (board["model"] == found.chosen)]
-        spread = {
-            "mae_by_tool": mae_by_tool(found, found.errors(found.chosen, k)),
-            "random_split_mae": kept["random_split_mae"].item(),
-        }
-        responses[name] = scores | {"coverage": response.assessment.coverage, **spread, "grows": response.grows}
-    pairs = [
-        {"responses": [cuts.responses[a], cuts.responses[b]], "pearson": r}
-        for (a, b), r in task_correlations(cuts).items()
+    if len(cuts.tools) > _MOST_TOOLS_DRAWN:
+        key += f" {len(cuts.tools) - _MOST_TOOLS_DRAWN} further tools are not drawn."
+    curves = [
+        Plot(f"{name} along tool {tool_name}".strip(), tool_figure(result, column, tool), caption=tool_name)
+        for tool, tool_name in enumerate(cuts.tools[:_MOST_TOOLS_DRAWN])
     ]
-    record = {
-        "responses": responses,
-        "model": found.chosen,
-        "leaderboard": board.to_dict("records"),
-        "correlations": pairs,
-    }
-    return json_ready(
-        record | {"columns": asdict(cuts.columns), "warnings": [*_remarks(found, board), *cuts.notes], "seed": seed}
-    )
+    leaderboard = Table(_leaderboard_grid(result, name), "figures compact")
+    blocks: list[Block] = [
+        Paragraph(MEANINGS[verdict].replace("runs", "cuts")),
+        Group([leaderboard, Plot(f"error of {name} by tool", error_by_tool_figure(result, name))], "beside"),
+        Heading("Tool by tool"),
+        Paragraph(key, "aside"),
+        Group(curves, "curves wide"),
+    ]
+    return Section(f"response-{column + 1}", response_title(cuts, name), blocks, verdict)
 
 
-def monitor_html(found: Validated, *, plots: bool = True) -> str:
-    board, cuts = monitor_leaderboard(found), found.cuts
-    boards, remarks = (
-        [_board_grid(found, board, name) for name in cuts.responses],
-        [RANDOM_CAUTION, *_remarks(found, board)],
-    )
-    if not plots:
-        return render(
-            "tables_fragment.html",
-            headline=_headline(found),
-            cautions=(),
-            grids=[_trust(found), *boards],
-            explanations=remarks,
+def _correlations_section(result: "MonitorResult") -> list[Block]:
+    plots = [
+        Plot(
+            f"{pair.second} against {pair.first}",
+            response_pair_figure(result.cuts, pair.first, pair.second),
+            caption=f"Pearson's coefficient is {pair.pearson:.2f}.",
         )
-    tools = range(min(len(cuts.tools), _MOST_TOOLS_DRAWN))
-    responses = [
-        {
-            "title": label(name, response.unit),
-            "verdict": response.assessment.verdict,
-            "meaning": MEANINGS[response.assessment.verdict].replace("runs", "cuts"),
-            "board": boards[k],
-            "spread": monitor_figures.error_by_tool(
-                found, k, {m: mae_by_tool(found, found.errors(m, k)) for m in board[board["response"] == name]["model"]}
-            ),
-            "curves": [(cuts.tools[tool], monitor_figures.wear_curve(found, k, tool)) for tool in tools],
-        }
-        for k, (name, response) in enumerate(found.monitor.responses.items())
+        for pair in result.correlations[:_MOST_PAIRS_DRAWN]
     ]
-    return render(
-        "monitor.html",
-        name=cuts.table.name,
-        size=_size(cuts),
-        headline=_headline(found),
-        method=found.method,
-        trust=_trust(found),
-        remarks=remarks,
-        responses=responses,
-        left_out=len(cuts.tools) - len(tools),
-        pairs=[(r, monitor_figures.task_pair(cuts, *pair)) for pair, r in list(task_correlations(cuts).items())[:10]],
-        notes=cuts.notes,
-        roles=cuts_roles(cuts),
-        plotly=plotly_script(),
-    )
+    if not plots:
+        return []
+    key = Paragraph("Measured values, with a colour for each tool.", "aside")
+    return [Section("tasks", "How the responses go together", [key, Group(plots, "cards")])]

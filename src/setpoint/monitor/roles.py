@@ -1,4 +1,9 @@
-"""Which columns of a table of cuts may be inputs. What is not known while a tool is in service must not be one."""
+"""Which columns of a table of cuts may be inputs. What is not known while a tool is in service must not be one.
+
+`data/roles` is asked about identifiers, dates and free text. The rest is judged here, since the question is another
+than in a study. There a measured force is an outcome, and here it is the input. And only here do rows follow a tool's
+life, so that a column can give away how old the tool is, or how old it will get.
+"""
 
 import re
 from dataclasses import dataclass
@@ -12,21 +17,35 @@ from setpoint.data.signal_columns import ABOUT_SIGNALS, signal_columns
 from setpoint.data.tables.cells import words_of
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError
-from setpoint.monitor.service import tool_rows
+from setpoint.messages import Option
+from setpoint.monitor.history import cut_counts, steps_within_tools, tool_rows, values_by_tool
 from setpoint.signals.recipe import Recipe
-from setpoint.signals.recordings.files import file_column
+from setpoint.signals.recordings.files import find_file_column
 
-_TIME = re.compile(r"(cut|cutting|machining|elapsed|total|tool)?(time|minutes|elapsed|age)(sofar)?(s|sec|min|h)?")
-_OUTCOME = re.compile(
+IGNORED = "ignored"
+"""The reason that is given for a column which the user left out."""
+
+PARAMETERS_OPTION = Option("parameters", flag="factor")
+"""The option that names the cutting parameters."""
+
+# The two roles that a column can be recognised in. Any other answer is the reason why it has neither.
+_PARAMETER = "parameter"
+_FEATURE = "feature"
+
+_TIME_NAME = re.compile(r"(cut|cutting|machining|elapsed|total|tool)?(time|minutes|elapsed|age)(sofar)?(s|sec|min|h)?")
+_OUTCOME_WORD = re.compile(  # what is measured on the tool or the part, or is known only at the end of the tool's life
     r"\w*(wear|rough|verschlei)\w*|vb(max|b)?|k[bt]|r[azq]|s[az]|worn|\w*life\w*|standzeit|rul|remaining|left|fail\w*"
 )
-_SETTINGS = frozenset({"speed", "feed", "feedrate", "depth", "width", "rpm", "vc", "fz", "ap", "ae", "doc"})
+_PARAMETER_WORDS = frozenset({"speed", "feed", "feedrate", "depth", "width", "rpm", "vc", "fz", "ap", "ae", "doc"})
 _MOST_LEVELS = 8  # of a cutting parameter that changes from cut to cut
+_SHARED_GAPS = 0.7  # a column is measured along with a response if they have over this share of their gaps in common
+_ON_A_LINE = 0.9995  # a correlation that no two measurements reach
+_STEPS_OF_ONE = 0.8  # the share of a counter's steps that are 1, since a cut may be missing here and there
 
 
 @dataclass(frozen=True)
-class Roles:
-    """As the user names them. Parameters and features that are not named are recognised."""
+class StatedRoles:
+    """The roles that the user names, as `fit_monitor` describes them. Other parameters and features are recognised."""
 
     responses: tuple[str, ...]
     group: str | None = None
@@ -39,122 +58,191 @@ class Roles:
 
 @dataclass(frozen=True)
 class Columns:
+    """The role of each column of a table of cuts. The names of the fields are keys of `result.json`.
+
+    Attributes:
+        responses: The column of each response, by the name that the user gave.
+        group: The column that names each cut's tool, if any.
+        time: The column of the tool's cutting time so far, if any.
+        parameters: The cutting parameters.
+        features: The features of the signals.
+        unused: The other columns, each with the reason.
+    """
+
     responses: dict[str, str]
     group: str | None
     time: str | None
     parameters: tuple[str, ...]
     features: tuple[str, ...]
-    unused: dict[str, str]  # column to reason
+    unused: dict[str, str]
 
 
 def is_wear(name: str) -> bool:
+    """Return whether a response is named like tool wear."""
     return any("wear" in word or word in ("vb", "vbmax") for word in words_of(name))
 
 
-def sort_columns(table: Table, roles: Roles, tool: Indices, recipe: Recipe | None) -> Columns:
-    if not roles.responses:
+def assign_roles(table: Table, stated: StatedRoles, tool: Indices, recipe: Recipe | None) -> Columns:
+    """Give each column its role. With a `recipe`, the features are those of the recordings."""
+    if not stated.responses:
         raise SpecError(
-            f"No response is named. Say which column to estimate with --response. They are {listing(table.columns)}."
+            "No response is named. Say which column to estimate with ",
+            Option("responses", flag="response"),
+            f". They are {listing(table.columns)}.",
         )
-    if recipe and roles.features:
-        raise SpecError("The features come from the recordings. Name a further input with --factor instead.")
-    responses = {name: table.find(name) for name in roles.responses}
-    parameters, features, ignored = (
-        [table.find(name) for name in names] for names in (roles.parameters, roles.features, roles.ignore)
-    )
-    group, time = (table.find(name) if name else None for name in (roles.group, roles.time))
-    named = [*responses.values(), *parameters, *features, *ignored, *filter(None, [group, time])]
-    if twice := sorted({column for column in named if named.count(column) > 1}):
-        raise SpecError(f"{table.name}: column {listing(twice)} is given two roles. Keep one.")
-    unused, skipped = (
-        dict.fromkeys(ignored, "ignored"),
-        {
-            *named,
-            *ABOUT_SIGNALS,
-            *(recipe.names if recipe else ()),
-            *signal_columns(table),
-            file_column(table, roles.file_column),
-        },
-    )
-    rest = [column for column in table.columns if column not in skipped]
-    time = time or next((column for column in rest if _is_time(table, column, tool)), None)
-    for column in (column for column in rest if column != time):
-        role = _role(table, column, tool, list(responses.values()), time)
-        if role == "parameter" and not roles.parameters:
-            parameters.append(column)
-        elif role == "feature" and not roles.features and not recipe:
-            features.append(column)
-        else:
-            unused[column] = "not named" if role in ("parameter", "feature") else role
-    if not (features := recipe.names if recipe else features):
+    if recipe and stated.features:
         raise SpecError(
-            f'{table.name} has neither recordings nor features. Add a column "file", or name features with --feature.'
+            "The features come from the recordings. Name a further input with ", PARAMETERS_OPTION, " instead."
+        )
+    responses = {name: table.find(name) for name in stated.responses}
+    parameters = [table.find(name) for name in stated.parameters]
+    features = [table.find(name) for name in stated.features]
+    ignored = [table.find(name) for name in stated.ignore]
+    group = table.find(stated.group) if stated.group else None
+    time = table.find(stated.time) if stated.time else None
+    named = [*responses.values(), *parameters, *features, *ignored, *filter(None, [group, time])]
+    named_twice = sorted({column for column in named if named.count(column) > 1})
+    if named_twice:
+        raise SpecError(f"{table.name}: column {listing(named_twice)} is given two roles. Keep one.")
+
+    taken = {*named, *ABOUT_SIGNALS, *signal_columns(table), find_file_column(table, stated.file_column)}
+    if recipe:
+        features = recipe.names
+        taken.update(features)
+    free = [column for column in table.columns if column not in taken]
+    if time is None:
+        time = next((column for column in free if _is_cutting_time(table, column, tool)), None)
+    unused = dict.fromkeys(ignored, IGNORED)
+    for column in free:
+        if column == time:
+            continue
+        role = _recognise(table, column, tool, list(responses.values()), time)
+        if role == _PARAMETER and not stated.parameters:
+            parameters.append(column)
+        elif role == _FEATURE and not stated.features and not recipe:
+            features.append(column)
+        elif role in (_PARAMETER, _FEATURE):
+            unused[column] = "not named"
+        else:
+            unused[column] = role
+    if not features:
+        raise SpecError(
+            f'{table.name} has neither recordings nor features. Add a column "file", or name features with ',
+            Option("features", flag="feature"),
+            ".",
         )
     return Columns(responses, group, time, tuple(parameters), tuple(features), unused)
 
 
-def _by_tool(values: Vector, tool: Indices) -> list[Vector]:
-    return [values[rows][~np.isnan(values[rows])] for rows in tool_rows(tool)]
-
-
-def _is_time(table: Table, column: str, tool: Indices) -> bool:
-    if table.kind(column) != "number" or not _TIME.fullmatch(name_key(split_unit(column)[0])):
+def _is_cutting_time(table: Table, column: str, tool: Indices) -> bool:
+    """Return whether a column is named like a time, and is not one that is set, with a few values in any order."""
+    if table.kind(column) != "number" or not _TIME_NAME.fullmatch(name_key(split_unit(column)[0])):
         return False
-    by_tool = _by_tool(table.readable_numbers(column), tool)
-    return max(len(np.unique(some)) for some in by_tool) > (1 if _one_way(by_tool) else _MOST_LEVELS)
+    values = table.readable_numbers(column)
+    levels = max(_levels_by_tool(values, tool))
+    if _moves_one_way(values, tool):
+        return levels > 1
+    return levels > _MOST_LEVELS
 
 
-def _role(table: Table, column: str, tool: Indices, responses: list[str], time: str | None) -> str:
-    """`parameter`, `feature`, or why it is neither."""
-    words, kind = words_of(split_unit(column)[0]), table.kind(column)
-    others = [some for some in map(words_of, responses) if not any(map(_OUTCOME.fullmatch, some))]
-    if any(map(_OUTCOME.fullmatch, words)) or any(words[: len(some)] == some for some in others):
+def _recognise(table: Table, column: str, tool: Indices, responses: list[str], time: str | None) -> str:
+    """Return `parameter`, `feature`, or the reason why the column is neither."""
+    words = words_of(split_unit(column)[0])
+    if _is_named_like_an_outcome(words, responses):
         return "named like an outcome"
-    if kind == "number":
-        values = table.readable_numbers(column)
-    elif reason := reason_to_leave_out(table, column):
-        return reason
-    else:
-        codes = {label: float(k) for k, label in enumerate(dict.fromkeys(table.labels(column))) if label}
-        values = np.array([codes.get(label, np.nan) for label in table.labels(column)])
-    gaps, by_tool = np.isnan(values), _by_tool(values, tool)
-    if (levels := len(np.unique(values[~gaps]))) < 2:
+    is_number = table.kind(column) == "number"
+    if not is_number:
+        reason = reason_to_leave_out(table, column)
+        if reason:
+            return reason
+    values = table.readable_numbers(column) if is_number else _label_codes(table, column)
+    levels = len(np.unique(values[~np.isnan(values)]))
+    if levels < 2:
         return "constant"
-    for unmeasured in (np.isnan(table.readable_numbers(response)) for response in responses):
-        if (gaps & unmeasured).sum() > 0.7 * (gaps | unmeasured).sum():
-            return "measured only along with a response"
-    ages = [np.arange(len(tool), dtype=float), *([table.readable_numbers(time)] if time else [])]
-    for rows in tool_rows(tool):
-        ages[0][rows] = np.arange(len(rows))
-    few = levels <= min(_MOST_LEVELS, len(table) / 3)
-    if all(len(np.unique(some)) <= 1 for some in by_tool):
-        lives = [np.array([np.fmax.reduce(age[rows]) for rows in tool_rows(tool)])[tool] for age in ages]
-        if kind == "number" and ("total" in words or (levels > 2 and any(_slope(values, life) > 0 for life in lives))):
+    if any(_share_their_gaps(values, table.readable_numbers(response)) for response in responses):
+        return "measured only along with a response"
+
+    ages = [cut_counts(tool)]
+    if time:
+        ages.append(table.readable_numbers(time))
+    has_few_levels = levels <= min(_MOST_LEVELS, len(table) / 3)
+    varies_by_tool = [count > 1 for count in _levels_by_tool(values, tool)]
+    if not any(varies_by_tool):
+        if is_number and ("total" in words or (levels > 2 and _follows_whole_life(values, tool, ages))):
             return "follows the tool's whole life"
-        return reason_to_leave_out(table, column) or ("parameter" if few or kind == "number" else "text")
-    if few and _SETTINGS & set(words):
-        return "parameter"
-    long = [rows for rows in tool_rows(tool) if len(rows) > 2]
-    if _counts(by_tool) or (long and any(all(_slope(values[r], age[r]) for r in long) for age in ages)):
+        return reason_to_leave_out(table, column) or (_PARAMETER if has_few_levels or is_number else "text")
+
+    if has_few_levels and _PARAMETER_WORDS & set(words):
+        return _PARAMETER
+    if _counts_by_ones(values, tool) or any(_follows_age(values, tool, age) for age in ages):
         return "follows the tool's age"
-    if few and len(by_tool) > 1 and _one_way(by_tool) and np.mean([len(set(some)) > 1 for some in by_tool]) >= 0.5:
+    if not has_few_levels:
+        return _FEATURE if is_number else "text"
+    if len(varies_by_tool) > 1 and np.mean(varies_by_tool) >= 0.5 and _moves_one_way(values, tool):
         return "changes one way as the tool ages"
-    return "parameter" if few else "feature" if kind == "number" else "text"
+    return _PARAMETER
 
 
-def _slope(values: Vector, other: Vector) -> int:
-    """1 or −1 if they lie on a line, as no two measurements do; otherwise 0."""
-    a, b = (part[~np.isnan(values + other)] for part in (values, other))
-    correlation = np.corrcoef(a, b)[0, 1] if len(a) > 2 and np.ptp(a) and np.ptp(b) else 0
-    return int(np.sign(correlation)) * (abs(correlation) > 0.9995)
+def _is_named_like_an_outcome(words: list[str], responses: list[str]) -> bool:
+    """Return whether a name has a word for an outcome, or starts with the name of a response that has none."""
+    if any(_OUTCOME_WORD.fullmatch(word) for word in words):
+        return True
+    for response in responses:
+        response_words = words_of(response)
+        has_outcome_word = any(_OUTCOME_WORD.fullmatch(word) for word in response_words)
+        if not has_outcome_word and words[: len(response_words)] == response_words:
+            return True
+    return False
 
 
-def _one_way(by_tool: list[Vector]) -> bool:
-    steps = np.concatenate([np.diff(some) for some in by_tool])
+def _label_codes(table: Table, column: str) -> Vector:
+    """Return a column of text as numbers, in the order in which its labels first appear. An empty cell is NaN."""
+    labels = table.labels(column)
+    codes = {label: float(code) for code, label in enumerate(dict.fromkeys(labels)) if label}
+    return np.array([codes.get(label, np.nan) for label in labels])
+
+
+def _levels_by_tool(values: Vector, tool: Indices) -> list[int]:
+    return [len(np.unique(of_tool)) for of_tool in values_by_tool(values, tool)]
+
+
+def _share_their_gaps(first: Vector, second: Vector) -> bool:
+    in_both = np.isnan(first) & np.isnan(second)
+    in_either = np.isnan(first) | np.isnan(second)
+    return bool(in_both.sum() > _SHARED_GAPS * in_either.sum())
+
+
+def _follows_whole_life(values: Vector, tool: Indices, ages: list[Vector]) -> bool:
+    """Return whether the values rise in line with the age that each tool reaches at its last cut."""
+    for age in ages:
+        lives = np.array([np.fmax.reduce(age[rows]) for rows in tool_rows(tool)])
+        if _correlation(values, lives[tool]) > _ON_A_LINE:
+            return True
+    return False
+
+
+def _follows_age(values: Vector, tool: Indices, age: Vector) -> bool:
+    """Return whether the values rise or fall in line with the age, on every tool that has three cuts or more."""
+    long_lived = [rows for rows in tool_rows(tool) if len(rows) > 2]
+    if not long_lived:
+        return False
+    return all(abs(_correlation(values[rows], age[rows])) > _ON_A_LINE for rows in long_lived)
+
+
+def _correlation(first: Vector, second: Vector) -> float:
+    """Return Pearson's coefficient of the rows that both have, or 0 if they are too few or constant."""
+    in_both = ~np.isnan(first + second)
+    first, second = first[in_both], second[in_both]
+    if len(first) < 3 or not np.ptp(first) or not np.ptp(second):
+        return 0.0
+    return float(np.corrcoef(first, second)[0, 1])
+
+
+def _moves_one_way(values: Vector, tool: Indices) -> bool:
+    steps = steps_within_tools(values, tool)
     return bool((steps >= 0).all() or (steps <= 0).all())
 
 
-def _counts(by_tool: list[Vector]) -> bool:
-    """Up or down, by ones, with a cut missing here and there."""
-    steps = np.concatenate([np.diff(some) for some in by_tool])
-    return bool(max(np.mean(steps == 1), np.mean(steps == -1)) > 0.8)
+def _counts_by_ones(values: Vector, tool: Indices) -> bool:
+    steps = steps_within_tools(values, tool)
+    return bool(max(np.mean(steps == 1), np.mean(steps == -1)) > _STEPS_OF_ONE)

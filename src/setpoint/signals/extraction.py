@@ -4,40 +4,49 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Matrix
+from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._support.names import name_key, plain
+from setpoint.data.signal_columns import feature_names
 from setpoint.errors import SpecError
 from setpoint.signals.health import channel_fault
 from setpoint.signals.recipe import Recipe
-from setpoint.signals.recordings.rates import agree
+from setpoint.signals.recordings.rates import RATE_OPTION, agree
 from setpoint.signals.recordings.recording import Channel, Recording, RecordingError
 from setpoint.signals.recordings.sampling import sampled, without_rates
-from setpoint.signals.statistics import feature_names, signal_features
+from setpoint.signals.statistics import signal_features
 from setpoint.signals.trimming import steady_part
-from setpoint.signals.wavelets import shortest
+from setpoint.signals.wavelets import fewest_samples
 
 _FEWEST = 4
 """The samples that any feature needs."""
 
 
 @dataclass(frozen=True)
-class Extracted:
-    """The features of one recording."""
+class RecordingFeatures:
+    """The features of one recording.
 
-    features: Matrix  # a row for each window; NaN for a channel that is flat or corrupt
+    Attributes:
+        features: A row for each window. They are NaN for a channel that is flat or corrupt.
+        faults: What is wrong with the recording.
+        rate: The main channel's samples a second.
+        starts: The sample of the main channel at which each window starts.
+        rates: The rate of each channel, with 0 for an unknown one.
+    """
+
+    features: Matrix
     faults: tuple[str, ...]
-    rate: float | None  # of the main channel
-    starts: list[int]  # of the windows, in its samples
-    rates: tuple[float, ...]  # of each channel, with 0 for an unknown one
+    rate: float | None
+    starts: list[int]
+    rates: tuple[float, ...]
 
 
-def prepared(recording: Recording, recipe: Recipe) -> tuple[Recording, list[slice]]:
+def split_into_windows(recording: Recording, recipe: Recipe) -> tuple[Recording, list[slice]]:
     """Return the recipe's channels with their rates, and the main channel's windows after trimming."""
     recording = sampled(recording, recipe)
-    kept = _kept(recording, recipe)
+    kept = _trimmed(recording, recipe)
     length = kept.stop - kept.start
-    size = round(recipe.window * _rate(recording)) if recipe.window else length
-    fewest = max(shortest(recipe.wavelet, recipe.level), size, _FEWEST)
+    size = round(recipe.window * _known_rate(recording)) if recipe.window else length
+    fewest = max(fewest_samples(recipe.wavelet, recipe.level), size, _FEWEST)
     if min(size, length) < fewest:
         after = " after trimming" if recipe.trim else ""
         raise RecordingError(f"is too short: it has {min(size, length):,} samples{after}, and needs {fewest:,}")
@@ -56,63 +65,70 @@ def window_in(channel: Channel, main: Channel, window: slice) -> slice:
 
 
 def cut_means(features: Matrix, starts: Indices) -> Matrix:
-    """Average the features over each cut's windows, leaving out gaps."""
+    """Average the features over each cut's windows, leaving out gaps. `starts` are the cuts' first rows."""
     counts = np.add.reduceat(~np.isnan(features), starts, dtype=float)
     return np.add.reduceat(np.nan_to_num(features), starts) / np.where(counts > 0, counts, np.nan)
 
 
-def extract(recording: Recording, recipe: Recipe, *, same_rate: bool = False) -> Extracted:
+def extract(recording: Recording, recipe: Recipe, *, same_rate: bool = False) -> RecordingFeatures:
     """Compute a recording's features, one channel at a time. Without a rate, frequencies are in cycles a sample.
 
     With `same_rate`, a recipe without a rate is followed in that too, so that the features compare.
     """
     if same_rate and not recipe.rate:
         recording = without_rates(recording)
-    recording, windows = prepared(recording, recipe)
+    recording, windows = split_into_windows(recording, recipe)
     main = recording.main
     faults = list(recording.remarks)
-    fewest = max(shortest(recipe.wavelet, recipe.level), _FEWEST)
-    size = len(feature_names(recipe.level, recipe.band_energies))
-    features = np.full((len(windows), len(recording.contents), size), np.nan)
-    for j, channel in enumerate(recording.contents):
-        difference = _difference(channel, j, recipe)
-        if difference:
-            faults.append(difference)
+    feature_count = len(feature_names(recipe.level, recipe.band_energies))
+    features = np.full((len(windows), len(recording.contents), feature_count), np.nan)
+    for position, channel in enumerate(recording.contents):
+        mismatch = _mismatch(channel, position, recipe)
+        if mismatch:
+            faults.append(mismatch)
             continue
         if (recipe.trim or recipe.window) and _outlasts(channel, main):
             faults.append(f"{channel.name} goes on after {main.name} has ended, and that part is left out")
-        for k, window in enumerate(windows):
-            x = np.ascontiguousarray(channel.samples[window_in(channel, main, window)], dtype=float)
-            if len(x) < fewest:
-                faults.append(f"{channel.name} is too short, with fewer than {fewest:,} samples")
-                continue
-            fault = channel_fault(x)
-            if fault == "corrupt":
-                faults.append(f"{channel.name} has gaps or absurd values")
-            elif fault:
-                faults.append(f"{channel.name} is {fault}")
-            if fault in (None, "clipped"):
-                features[k, j] = signal_features(
-                    x, channel.rate.hertz or 1, recipe.wavelet, recipe.level, band_energies=recipe.band_energies
-                )
-    return Extracted(
-        features.reshape(len(windows), -1),
-        tuple(dict.fromkeys(faults)),
-        recording.rate,
-        [window.start for window in windows],
-        recording.rates,
+        for row, window in enumerate(windows):
+            values, fault = _window_features(channel, window_in(channel, main, window), recipe)
+            if values is not None:
+                features[row, position] = values
+            if fault:
+                faults.append(f"{channel.name} {fault}")
+    return RecordingFeatures(
+        features=features.reshape(len(windows), -1),
+        faults=tuple(dict.fromkeys(faults)),
+        rate=recording.rate,
+        starts=[window.start for window in windows],
+        rates=recording.rates,
     )
 
 
-def _rate(recording: Recording) -> float:
+def _window_features(channel: Channel, window: slice, recipe: Recipe) -> tuple[Vector | None, str | None]:
+    """Return the features of a channel's window, and its fault. Of faulty ones, only a clipped one has features."""
+    x = np.ascontiguousarray(channel.samples[window], dtype=float)
+    fewest = max(fewest_samples(recipe.wavelet, recipe.level), _FEWEST)
+    if len(x) < fewest:
+        return None, f"is too short, with fewer than {fewest:,} samples"
+    fault = channel_fault(x)
+    if fault == "corrupt":
+        return None, "has gaps or absurd values"
+    if fault == "flat":
+        return None, "is flat"
+    rate = channel.rate.hertz or 1
+    features = signal_features(x, rate, recipe.wavelet, recipe.level, band_energies=recipe.band_energies)
+    return features, "is clipped" if fault == "clipped" else None
+
+
+def _known_rate(recording: Recording) -> float:
     if recording.rate is None:
         raise SpecError(
-            "The recordings do not state their sampling rate, which seconds and Hz need. Give it with --rate."
+            "The recordings do not state their sampling rate, which seconds and Hz need. Give it with ", RATE_OPTION, "."
         )
     return recording.rate
 
 
-def _kept(recording: Recording, recipe: Recipe) -> slice:
+def _trimmed(recording: Recording, recipe: Recipe) -> slice:
     """Return the main channel's samples that trimming leaves."""
     length = len(recording.main.samples)
     if recipe.trim is None:
@@ -121,13 +137,16 @@ def _kept(recording: Recording, recipe: Recipe) -> slice:
         samples = recording.samples
         is_sound = np.isfinite(samples.sum(axis=1, dtype=float))
         return steady_part(samples if is_sound.all() else samples[is_sound])
-    start, end = (
-        round(size * (length / 100 if unit == "%" else _rate(recording))) for size, unit in recipe.trimmed_ends
-    )
-    return slice(start, max(length - end, start))
+    at_start, at_end = (_in_samples(size, unit, recording) for size, unit in recipe.trimmed_ends)
+    return slice(at_start, max(length - at_end, at_start))
 
 
-def _difference(channel: Channel, position: int, recipe: Recipe) -> str | None:
+def _in_samples(size: float, unit: str, recording: Recording) -> int:
+    samples_per_unit = len(recording.main.samples) / 100 if unit == "%" else _known_rate(recording)
+    return round(size * samples_per_unit)
+
+
+def _mismatch(channel: Channel, position: int, recipe: Recipe) -> str | None:
     """Say why a channel's features would not compare with those of the other recordings, if so."""
     unit = recipe.units[position] if position < len(recipe.units) else ""
     if channel.unit and unit and name_key(channel.unit) != name_key(unit):

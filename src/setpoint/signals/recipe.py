@@ -5,30 +5,41 @@ import re
 from dataclasses import asdict, dataclass, field
 
 from setpoint._support.names import plain, quote
+from setpoint.data.signal_columns import DEFAULT_LEVEL, MOST_LEVELS_FOR_BANDS, feature_columns, parse_recipe
 from setpoint.errors import SpecError
 from setpoint.signals.recordings.rates import LARGEST
-from setpoint.signals.statistics import feature_names
 from setpoint.signals.wavelets import check_wavelet
-from setpoint.spec.building import build_record
 
-_TRIM = re.compile(r"(\d{1,15}(?:\.\d*)?|\.\d+)\s*(s|%)")
-_MOST_FOR_BANDS = 8
+_TRIMMED_END = re.compile(r"(\d{1,15}(?:\.\d*)?|\.\d+)\s*(s|%)")  # such as 0.5s or 10%
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that a cut's features depend on, besides its samples."""
+    """All that a cut's features depend on, besides its samples.
 
-    channels: tuple[str, ...] = ()  # by default, those of the first readable recording
-    rate: float | None = None  # of the main channel; unless it is given, one that a recording states must agree
+    Attributes:
+        channels: The channels to use. By default, those of the first readable recordings.
+        rate: The main channel's samples a second. Unless it is given, a rate that a recording states must agree.
+        trim: `auto`, or what to cut off each end, as in `10%` or `0.5s:2s`.
+        window: The length in seconds of the windows into which each recording is split.
+        wavelet: The wavelet, as PyWavelets names it.
+        level: The depth of the wavelet packets.
+        band_energies: Whether the energy of every band above the lowest is a feature too.
+        units: The unit of each channel, as the recordings state it.
+        rates: The rate of each channel, with 0 for an unknown one.
+        rate_is_given: Whether the user gave the rate, so that it overrules the recordings.
+    """
+
+    channels: tuple[str, ...] = ()
+    rate: float | None = None
     trim: str | None = None
-    window: float | None = None  # seconds
+    window: float | None = None
     wavelet: str = "db3"
-    level: int = 4
+    level: int = DEFAULT_LEVEL
     band_energies: bool = False
-    units: tuple[str, ...] = ()  # of the channels, as the recordings state them
-    rates: tuple[float, ...] = ()  # of the channels, with 0 for an unknown one
-    rate_is_given: bool = field(default=False, compare=False)  # by the user, so that it overrules the recordings
+    units: tuple[str, ...] = ()
+    rates: tuple[float, ...] = ()
+    rate_is_given: bool = field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "wavelet", check_wavelet(self.wavelet, self.level))
@@ -39,19 +50,26 @@ class Recipe:
                 )
         if not all(0 <= rate < LARGEST for rate in self.rates):
             raise SpecError(f"The rates of the channels must lie from 0 to {LARGEST:g}. Make the features again.")
-        if self.trim not in (None, "auto") and not (len(self._ends) == 2 and all(map(_TRIM.fullmatch, self._ends))):
+        if self.trim not in (None, "auto"):
+            ends = self._end_texts()
+            if len(ends) != 2 or not all(_TRIMMED_END.fullmatch(end) for end in ends):
+                raise SpecError(
+                    f"trim is {quote(self.trim)}. Write auto, or what to cut off each end, as in 10% or 0.5s:2s."
+                )
+        if self.band_energies and self.level > MOST_LEVELS_FOR_BANDS:
             raise SpecError(
-                f"trim is {quote(self.trim)}. Write auto, or what to cut off each end, as in 10% or 0.5s:2s."
-            )
-        if self.band_energies and self.level > _MOST_FOR_BANDS:
-            raise SpecError(
-                f"Level {self.level} has {2**self.level:,} bands. For their energies use at most {_MOST_FOR_BANDS}."
+                f"Level {self.level} has {2**self.level:,} bands. "
+                f"For their energies use at most {MOST_LEVELS_FOR_BANDS}."
             )
 
-    @property
-    def _ends(self) -> list[str]:
-        ends = [end.strip() for end in (self.trim or "").split(":")]
-        return ends * 2 if len(ends) == 1 else ends
+    @classmethod
+    def from_text(cls, text: str, place: str) -> "Recipe":
+        """Read what `text` wrote. `place` says in a message where the text stands."""
+        return parse_recipe(cls, text, place)
+
+    def text(self) -> str:
+        """Return the recipe as one line of JSON, without the options that are not set."""
+        return json.dumps({key: value for key, value in asdict(self).items() if value}, ensure_ascii=False)
 
     @property
     def is_from_0_2(self) -> bool:
@@ -60,21 +78,18 @@ class Recipe:
 
     @property
     def names(self) -> list[str]:
-        return [f"{c}_{name}" for c in self.channels for name in feature_names(self.level, self.band_energies)]
-
-    def text(self) -> str:
-        return json.dumps({key: value for key, value in asdict(self).items() if value}, ensure_ascii=False)
-
-    @classmethod
-    def from_text(cls, text: str, place: str) -> "Recipe":
-        try:
-            values = json.loads(text)
-        except (ValueError, RecursionError):
-            raise SpecError(f"{place} is not as `setpoint signals` wrote it. Make the features again.") from None
-        return build_record(cls, values, place)
+        """The columns of the features, channel by channel."""
+        return feature_columns(self.channels, self.level, self.band_energies)
 
     @property
     def trimmed_ends(self) -> list[tuple[float, str]]:
         """How much to cut off the start and the end, each with its unit, `s` or `%`."""
-        amounts = [_TRIM.findall(end)[0] for end in self._ends]
+        amounts = [_TRIMMED_END.findall(end)[0] for end in self._end_texts()]
         return [(float(size), unit) for size, unit in amounts]
+
+    def _end_texts(self) -> list[str]:
+        """Split `trim` at its colon. One amount holds for both ends."""
+        ends = [end.strip() for end in (self.trim or "").split(":")]
+        if len(ends) == 1:
+            return [ends[0], ends[0]]
+        return ends

@@ -1,8 +1,16 @@
-"""Wavelet packet bands, with symmetric extension, as PyWavelets reconstructs them."""
+"""Wavelet packet bands, with symmetric extension, as PyWavelets reconstructs them.
 
+Each level splits every packet into a low and a high half, each with half the samples. So at level L there are 2^L
+packets, and packet k, in the order of frequency, holds about k to k + 1 times rate / 2^(L + 1). A band is the signal
+rebuilt from one packet alone. It has the shape of the signal, (samples,).
+"""
+
+import math
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint._support.names import one_of
@@ -14,12 +22,23 @@ PAPER_WAVELETS = (
     *(f"coif{order}" for order in (1, 2, 3, 4, 5)),
     *(f"sym{order}" for order in (2, 3, 4, 6, 8)),
 )
+"""The twenty wavelets that the milling paper compares."""
 
-_MOST_LEVELS, _MOST_BLOCKED = 16, 7
-_LONG = 30  # ends of this many, for a signal to be worth taking in blocks
+_MOST_LEVELS = 16  # the deepest level that may be asked for
+_MOST_LEVELS_IN_BLOCKS = 7  # the deepest level at which a signal is taken in blocks
+_FEWEST_EDGES = 30  # a signal must be this many times as long as its edge, to be worth taking in blocks
+
+
+class _BlockFilters(NamedTuple):
+    """The low-pass filters of all levels in one, cut into a row for each block of 2^level samples."""
+
+    down: Matrix  # from samples to approximation coefficients
+    up: Matrix  # and back
+    lag: int  # the blocks by which the result lags the signal
 
 
 def check_wavelet(name: str, level: int) -> str:
+    """Return the wavelet's name as PyWavelets spells it. Refuse an unknown one, or an impossible level."""
     import pywt
 
     if not 1 <= level <= _MOST_LEVELS:
@@ -27,36 +46,75 @@ def check_wavelet(name: str, level: int) -> str:
     return one_of(name, pywt.wavelist(kind="discrete"), "wavelet")
 
 
-def shortest(wavelet: str, level: int) -> int:
-    """The fewest samples for which some of the lowest band is free of the ends."""
+def fewest_samples(wavelet: str, level: int) -> int:
+    """Return the fewest samples for which some of the lowest band is free of the ends."""
     import pywt
 
     return (pywt.Wavelet(wavelet).dec_len - 1) * 2**level
 
 
 def lowest_band(x: Vector, wavelet: str, level: int) -> Vector:
-    """The signal rebuilt from its approximation alone.
+    """Return the signal rebuilt from its approximation alone.
 
     Away from the ends, going down and up all the levels maps blocks of 2^level samples in one fixed way. So a long
     signal takes two matrix products, and only its ends go through the library level by level.
     """
-    block, edge = 2**level, 2 * shortest(wavelet, level)
-    if len(x) < _LONG * edge or level > _MOST_BLOCKED:
-        return _by_levels(x, wavelet, level)
-    (down, up, lag), count = _cascade(wavelet, level), len(x) // block
-    parts, taps = down @ x[: count * block].reshape(count, block).T, len(down)
-    coefficients = sum(part[k : count - taps + 1 + k] for k, part in enumerate(parts))
-    low, spans = np.empty(len(x)), np.lib.stride_tricks.sliding_window_view(coefficients, len(up))
-    np.matmul(np.ascontiguousarray(spans), up, out=low[lag * block :][: len(spans) * block].reshape(-1, block))
-    low[:edge] = _by_levels(x[: 2 * edge], wavelet, level)[:edge]
-    low[-edge:] = _by_levels(x[count * block - 2 * edge :], wavelet, level)[-edge:]
-    return low
+    edge = 2 * fewest_samples(wavelet, level)
+    if len(x) < _FEWEST_EDGES * edge or level > _MOST_LEVELS_IN_BLOCKS:
+        return _lowest_band_by_levels(x, wavelet, level)
+
+    filters = _block_filters(wavelet, level)
+    block_size = 2**level
+    block_count = len(x) // block_size
+    whole_blocks_end = block_count * block_size
+    blocks = x[:whole_blocks_end].reshape(block_count, block_size)
+
+    # Each coefficient sums neighbouring blocks, each through its own row of the filter.
+    contributions = filters.down @ blocks.T
+    coefficient_count = block_count - len(filters.down) + 1
+    coefficients = sum(row[shift : shift + coefficient_count] for shift, row in enumerate(contributions))
+
+    spans = np.ascontiguousarray(sliding_window_view(coefficients, len(filters.up)))
+    band = np.empty(len(x))
+    start = filters.lag * block_size
+    middle = band[start : start + len(spans) * block_size]
+    np.matmul(spans, filters.up, out=middle.reshape(-1, block_size))
+
+    band[:edge] = _lowest_band_by_levels(x[: 2 * edge], wavelet, level)[:edge]
+    band[-edge:] = _lowest_band_by_levels(x[whole_blocks_end - 2 * edge :], wavelet, level)[-edge:]
+    return band
 
 
-def _by_levels(x: Vector, wavelet: str, level: int) -> Vector:
+def bands(x: Vector, wavelet: str, level: int, most: int | None = None) -> Matrix:
+    """Return the signal rebuilt from each packet, a row for each, the lowest first. All add up to the signal."""
     import pywt
 
-    x, sizes = np.array(x), []  # PyWavelets takes no read-only array
+    packets = [np.array(x, dtype=float)]
+    sizes = []
+    for _ in range(level):
+        sizes.append(len(packets[0]))
+        halves = []
+        for packet in packets:
+            halves += pywt.dwt(packet, wavelet)
+        packets = halves
+
+    rebuilt = []
+    for band in range(min(most or len(packets), len(packets))):
+        path = band ^ (band >> 1)  # a high-pass half is mirrored, so frequency follows the Gray code
+        part = packets[path]
+        for depth, size in enumerate(reversed(sizes)):
+            is_high_half = (path >> depth) & 1
+            whole = pywt.idwt(None, part, wavelet) if is_high_half else pywt.idwt(part, None, wavelet)
+            part = whole[:size]
+        rebuilt.append(part)
+    return np.array(rebuilt)
+
+
+def _lowest_band_by_levels(x: Vector, wavelet: str, level: int) -> Vector:
+    import pywt
+
+    x = np.array(x)  # PyWavelets takes no read-only array
+    sizes = []
     for _ in range(level):
         sizes.append(len(x))
         x = pywt.downcoef("a", x, wavelet)
@@ -66,39 +124,28 @@ def _by_levels(x: Vector, wavelet: str, level: int) -> Vector:
 
 
 @cache
-def _cascade(wavelet: str, level: int) -> tuple[Matrix, Matrix, int]:
-    """The filters down and up all the levels, a row for each block, and the blocks by which the result lags."""
+def _block_filters(wavelet: str, level: int) -> _BlockFilters:
     import pywt
 
-    filters, block = pywt.Wavelet(wavelet), 2**level
-    down, up = np.ones(1), np.ones(1)
-    for k in range(level):
-        down, up = (
-            np.convolve(f, np.kron(taps, np.eye(1, 2**k)[0])[: (len(taps) - 1) * 2**k + 1])
-            for f, taps in ((down, filters.dec_lo), (up, filters.rec_lo))
-        )
-    taps = -(-len(down) // block)
-    padding = taps * block - len(down), 0
-    return (
-        np.pad(down[::-1], padding).reshape(taps, block),
-        np.pad(up, padding).reshape(taps, block)[::-1].copy(),
-        taps - 1,
+    filter_bank = pywt.Wavelet(wavelet)
+    down = _cascade(filter_bank.dec_lo, level)
+    up = _cascade(filter_bank.rec_lo, level)
+    block_size = 2**level
+    rows = math.ceil(len(down) / block_size)
+    padding = (rows * block_size - len(down), 0)
+    return _BlockFilters(
+        down=np.pad(down[::-1], padding).reshape(rows, block_size),
+        up=np.pad(up, padding).reshape(rows, block_size)[::-1].copy(),
+        lag=rows - 1,
     )
 
 
-def bands(x: Vector, wavelet: str, level: int, most: int | None = None) -> Matrix:
-    """The signal rebuilt from each packet, the lowest frequencies first. All of them add up to the signal."""
-    import pywt
-
-    packets, sizes = [np.array(x, dtype=float)], []
-    for _ in range(level):
-        sizes.append(len(packets[0]))
-        packets = [half for packet in packets for half in pywt.dwt(packet, wavelet)]
-    found = []
-    for band in range(min(most or len(packets), len(packets))):
-        path = band ^ (band >> 1)  # a high-pass half is mirrored, so frequency follows the Gray code
-        part = packets[path]
-        for depth, size in enumerate(reversed(sizes)):
-            part = pywt.idwt(*((None, part) if path >> depth & 1 else (part, None)), wavelet)[:size]
-        found.append(part)
-    return np.array(found)
+def _cascade(taps: list[float], level: int) -> Vector:
+    """Return the one filter that does what this one does at every level. Each level spaces its taps twice as wide."""
+    combined = np.ones(1)
+    for depth in range(level):
+        spacing = 2**depth
+        spaced = np.zeros((len(taps) - 1) * spacing + 1)
+        spaced[::spacing] = taps
+        combined = np.convolve(combined, spaced)
+    return combined

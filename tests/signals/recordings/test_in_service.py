@@ -10,7 +10,7 @@ import pytest
 from scipy import io
 
 from setpoint import fit_monitor, load_monitor
-from setpoint.monitor import following
+from setpoint.monitor import folder_watch
 
 SAVED = Path(__file__).parents[2] / "store" / "saved"
 CUTS = pd.read_csv(SAVED / "cuts" / "cuts.csv")
@@ -77,7 +77,7 @@ def test_following_waits_for_a_held_file_and_keeps_the_order(monitor, tool, held
 
 
 def test_a_file_that_stays_held_is_named_and_does_not_stop_later_ones(monitor, tool, held, monkeypatch):
-    monkeypatch.setattr(following, "PATIENCE", 0)
+    monkeypatch.setattr(folder_watch, "PATIENCE", 0)
     held["2.h5"] = 1000
     arriving = monitor.follow(tool, settle=0)
     rows = pd.DataFrame([next(arriving) for _ in range(3)])

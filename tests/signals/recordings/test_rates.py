@@ -41,11 +41,12 @@ def test_a_pause_leaves_the_rate_as_it_is(command, cases):
 
 @pytest.mark.parametrize("case", ["two-rates-named", "pause", "segments", "slower-channel"])
 def test_a_given_rate_wins(cases, case):
-    own = extract_signals(cases / "recordings" / case).found
+    own = extract_signals(cases / "recordings" / case)
     given = extract_signals(cases / "recordings" / case, rate=3 * own.recipe.rate)
     for channel in own.recipe.channels:
         assert frequency(given.table, channel) == pytest.approx(3 * frequency(own.features, channel))
-    assert "--rate overrules" in str(given)
+    assert "--rate overrules" in given.text("command")
+    assert "--rate" not in str(given)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_named_values_give_the_rate(tmp_path, variables, rate):
 @pytest.mark.parametrize("variables", [{"fs": 25, "sr": 8000}, {"fs": 25, "rate": 8000}])
 def test_rates_that_are_equally_likely_stop_until_the_user_says(tmp_path, variables):
     np.savez(tmp_path / "cut.npz", x=tone(100, 8000), **variables)
-    with pytest.raises(SetpointError, match=r"25 or 8000 Hz\. Say which with --rate"):
+    with pytest.raises(SetpointError, match=r"25 or 8000 Hz\. Say which with rate"):
         extract_signals(tmp_path)
     assert frequency(extract_signals(tmp_path, rate=8000).table, "x") == pytest.approx(100)
 

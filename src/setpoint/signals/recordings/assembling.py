@@ -12,11 +12,11 @@ from setpoint.signals.recordings.rates import Rate
 from setpoint.signals.recordings.recording import FEW, Channel, Recording, RecordingError
 
 MOST_CHANNELS = 256
+"""The channels that one recording may have."""
 
 NEARLY_ALL = 0.99
 """Arrays whose lengths are this close were recorded together, and the recorder stopped between them."""
 
-NOT_SAMPLES = "is not one cut's samples, as a table of numbers with a column for each channel"
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,14 @@ def recording_of(array: Matrix, names: Sequence[str] | None = None, rate: float 
     """Make a recording of one array, in which time runs along the longer side."""
     rows = rows_of(np.asarray(array), len(names or ()))
     headers = names if names and len(names) == len(rows) else [""] * len(rows)
-    return assemble(*table_channels([Column(h, row, Rate(rate)) for h, row in zip(headers, rows, strict=True)]))
+    columns = [Column(header, row, Rate(rate)) for header, row in zip(headers, rows, strict=True)]
+    return assemble(*table_channels(columns))
 
 
 def rows_of(array: Matrix, named: int = 0) -> Matrix:
     """Turn an array so that it has a row for each channel. `named` is how many the file names, if it does."""
     if array.dtype.kind not in "iufmM" or array.ndim > 2:
-        raise RecordingError(NOT_SAMPLES)
+        raise RecordingError("is not one cut's samples, as a table of numbers with a column for each channel")
     array = np.atleast_2d(array)
     if array.shape[0] > array.shape[1] and named != len(array):
         array = array.T
@@ -61,24 +62,28 @@ def rows_of(array: Matrix, named: int = 0) -> Matrix:
 def table_channels(columns: Sequence[Column]) -> tuple[list[Channel], list[Channel]]:
     """Sort the columns of one table into channels and clocks. Times hold for the columns to their right."""
     are_clocks = [len(columns) > 1 and is_clock(column.header, column.values) for column in columns]
-    clocks = {j: read_clock(column.header, column.values) for j, column in enumerate(columns) if are_clocks[j]}
-    running = [j for j, clock in clocks.items() if clock]
+    clocks = {
+        position: read_clock(column.header, column.values)
+        for position, column in enumerate(columns)
+        if are_clocks[position]
+    }
+    running = [position for position, clock in clocks.items() if clock]
     channels = []
-    for j, column in enumerate(columns):
-        if are_clocks[j]:
+    for position, column in enumerate(columns):
+        if are_clocks[position]:
             continue
         if not running:
-            channels.append(timed(column, None))
+            channels.append(channel_of(column, None))
             continue
-        nearest = max((k for k in running if k < j), default=running[0])
+        nearest = max((earlier for earlier in running if earlier < position), default=running[0])
         end = _filled_length(columns[nearest].values)
         if _filled_length(column.values) <= end:  # it ends with its own times, before the table does
             column = replace(column, values=column.values[:end])
-        channels.append(timed(column, clocks[nearest]))
-    return channels, [timed(columns[j], None) for j in clocks]
+        channels.append(channel_of(column, clocks[nearest]))
+    return channels, [channel_of(columns[position], None) for position in clocks]
 
 
-def timed(column: Column, clock: Clock | None) -> Channel:
+def channel_of(column: Column, clock: Clock | None) -> Channel:
     """Make a channel of a column, at the rate that its times or the file's words give."""
     name, unit = _name_and_unit(column.header)
     if column.has_own_rate:
@@ -96,14 +101,14 @@ def assemble(channels: Sequence[Channel], clocks: Sequence[Channel] = ()) -> Rec
     """Make a recording of all that a file holds. A shorter array is a channel if it has a rate of its own."""
     if not channels:
         raise RecordingError("has nothing but times" if clocks else "is empty")
-    main = max(channels, key=lambda channel: len(channel.samples))
-    longest = len(main.samples)
+    longest = max(len(channel.samples) for channel in channels)
     if longest < 2:
         raise RecordingError("is empty")
     long = [channel for channel in channels if len(channel.samples) >= NEARLY_ALL * longest]
     rate = next((channel.rate for channel in long if channel.rate.is_stated), Rate())
     common = min(len(channel.samples) for channel in long)
-    used, spare = [], []
+    used = []
+    spare = []
     for channel in channels:
         size = len(channel.samples)
         if size >= NEARLY_ALL * longest:
@@ -116,7 +121,7 @@ def assemble(channels: Sequence[Channel], clocks: Sequence[Channel] = ()) -> Rec
             guess = f"{channel.name} states no rate of its own, and is taken to last as long as the longest channel"
             spare.append(replace(channel, rate=replace(rate.times(size / longest), remark=guess)))
     _check_count(len(used))
-    used = [replace(channel, name=channel.name or f"ch{k + 1}") for k, channel in enumerate(used)]
+    used = [replace(channel, name=channel.name or f"ch{number}") for number, channel in enumerate(used, start=1)]
     if len({name_key(channel.name) for channel in used}) < len(used):
         raise RecordingError("has two channels of one name")
     named_clocks = [clock for clock in clocks if clock.name and clock.samples.dtype.kind in "iuf"]
@@ -128,7 +133,7 @@ def assemble(channels: Sequence[Channel], clocks: Sequence[Channel] = ()) -> Rec
 
 
 def _name_and_unit(header: str) -> tuple[str, str]:
-    """A column without a name may still have a unit."""
+    """Split a header. A column without a name may still have a unit."""
     if header.startswith(" ["):
         return "", header.strip(" []")
     return split_unit(header)
@@ -148,6 +153,7 @@ def _cut_to(length: int, channel: Channel) -> Channel:
 
 
 def _filled_length(values: Vector) -> int:
+    """Return the length without the empty cells at the end."""
     return len(values) - int(np.isfinite(values)[::-1].argmax())
 
 

@@ -11,14 +11,16 @@ from numpy.typing import NDArray
 from setpoint._numerics.arrays import Mask, Vector
 from setpoint._support.names import count, name_key, plain, quote, split_unit
 from setpoint.data.tables.units import is_unit
-from setpoint.signals.recordings.rates import SECONDS, SLOW, Rate, agree, is_possible, tidy, words_in
+from setpoint.signals.recordings.rates import SECONDS, SLOW, Rate, agree, is_possible, overrulable, tidy, words_in
 
+# The names of a column of times, and of one that only counts the samples.
 _TIME_NAME = re.compile(
     r"t|(elapsed|rel|relative|abs|absolute)?(times?|timestamp)|zeit|temps|tiempo|seconds|xvalue|时间"
 )
 _COUNTER_NAMES = ("index", "sample", "samples", "n", "no", "no.", "nr", "#", "unnamed:0")
-_TIME_OF_DAY = r"(\d\d?):(\d\d):(\d\d(?:\.\d+)?)"
-_DAY = 86_400
+
+_TIME_OF_DAY = r"(\d\d?):(\d\d):(\d\d(?:\.\d+)?)"  # hours, minutes and seconds
+_DAY = 86_400  # in seconds
 
 _HEAD = 1000
 """The number of samples in which a column without a telling name must rise evenly."""
@@ -60,7 +62,7 @@ class Clock:
         if stated.hertz and not agree(hertz, stated.hertz):
             remark = f"the times give {plain(hertz)} Hz, which is used, though the file states {plain(stated.hertz)}"
         elif not has_unit and (self.unit or hertz < SLOW):
-            remark = f"{self.name} is taken to be in seconds, which gives {plain(hertz)} Hz (--rate overrules it)"
+            remark = overrulable(f"{self.name} is taken to be in seconds, which gives {plain(hertz)} Hz")
         return Rate(hertz, (*overall, *stated.readings), remark)
 
 
@@ -87,16 +89,11 @@ def read_clock(header: str, values: Vector) -> Clock | None:
     if name in _COUNTER_NAMES or len(rows) < 2:
         return None
     is_stamped = values.dtype.kind in "mM"
-    known = values[rows]
+    times = _elapsed(values[rows])
     if is_stamped:
-        times = (known - known[0]) / np.timedelta64(1, "s")
         unit = "s"
-    elif known.dtype.kind in "iu":  # nanoseconds since 1970 have more digits than a float
-        times = (known.astype(np.int64) - known[:1].astype(np.int64)).astype(float)
-    else:
-        times = known.astype(float) - float(known[0])
-    if not unit:
-        unit = _unit_since_1970(float(known[0]))
+    elif not unit:
+        unit = _unit_since_1970(float(values[rows[0]]))
     spans = np.diff(rows)
     steps = np.diff(times) / spans
     if not (steps > 0).any():
@@ -135,6 +132,15 @@ def stamps_in(cells: "pd.Series[str]") -> NDArray[Any] | None:
     return pd.to_timedelta(seconds + _DAY * midnights, unit="s").to_numpy()
 
 
+def _elapsed(times: Vector) -> Vector:
+    """Return the time since the first, in seconds for stamps and otherwise in the column's own unit."""
+    if times.dtype.kind in "mM":
+        return (times - times[0]) / np.timedelta64(1, "s")
+    if times.dtype.kind in "iu":  # nanoseconds since 1970 have more digits than a float
+        return (times.astype(np.int64) - times[:1].astype(np.int64)).astype(float)
+    return times.astype(float) - float(times[0])
+
+
 def _name_and_unit(header: str) -> tuple[str, str]:
     name, unit = split_unit(header)
     stem, _, last = re.sub(r"[_/,]| in ", " ", name).rpartition(" ")
@@ -144,12 +150,12 @@ def _name_and_unit(header: str) -> tuple[str, str]:
 
 
 def _unit_since_1970(first: float) -> str:
-    """The size of a time since 1970 gives away its unit."""
+    """Return the unit in which a number would be a time since 1970 of our own age, or an empty text."""
     return next((unit for unit in ("s", "ms", "us", "ns") if 1e9 < first * SECONDS[unit] < 4e9), "")
 
 
 def _rises_evenly(values: Vector) -> bool:
-    """Its start lies on a rising line but for rounding, or nearly all of its steps there are the same."""
+    """Return whether the start lies on a rising line but for rounding, or nearly all its steps are the same."""
     head = values[:_HEAD].astype(float)
     rows = np.flatnonzero(np.isfinite(head))
     if len(rows) < 2:
@@ -180,12 +186,16 @@ def _breaks(steps: Vector) -> Mask:
 
 
 def _is_rounding(steps: Vector, usual: float) -> bool:
-    """Times that are rounded to about one step now and then advance by two, yet stay within one of a straight line."""
+    """Return whether double steps come only from rounding.
+
+    Times that are rounded to about one step now and then advance by two, yet stay within one of a straight line.
+    """
     ordinary = steps[(steps >= 0) & (steps < 2.5 * usual)]
     is_round = np.isclose(usual, 10 ** np.round(np.log10(usual)), rtol=1e-3, atol=0)
     if not is_round or np.count_nonzero(ordinary > 1.5 * usual) < 3:
         return False
-    times, rows = np.cumsum(ordinary), np.arange(len(ordinary))
+    times = np.cumsum(ordinary)
+    rows = np.arange(len(ordinary))
     slope = np.polyfit(rows, times, 1)[0]
     return bool(np.ptp(times - slope * rows) < 1.2 * usual)
 

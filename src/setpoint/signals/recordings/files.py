@@ -12,18 +12,25 @@ from setpoint._support.names import join, name_key
 from setpoint.data.tables.frames import table_from_frame
 from setpoint.data.tables.table import Table
 from setpoint.errors import TableError
+from setpoint.messages import Note
 from setpoint.signals.recordings.reading import HDF5_SUFFIXES, PARQUET_SUFFIXES, SUFFIXES, WORKBOOK_SUFFIXES
 from setpoint.signals.recordings.workbooks import lists_cuts
 
-_FILES = ("file", "filename", "files", "path", "recording", "signal", "signalfile", "datei")
+_FILE_COLUMN_NAMES = ("file", "filename", "files", "path", "recording", "signal", "signalfile", "datei")
+"""The usual names of a column of file names."""
+
 _LITTER = re.compile(r"^[.~]|^(thumbs\.db|desktop\.ini)$|^(readme|features)", re.IGNORECASE)
 """What systems and Excel leave in a folder, and what describes the recordings or was made from them."""
 
 _NO_CUT = re.compile(r"^(notes|hammer)| - copy| copy( \d+)?$", re.IGNORECASE)
+"""Files that may be recordings, but are not of a cut of their own."""
+
 _CONVERTED = (*HDF5_SUFFIXES, *PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES)
+"""The formats into which recordings are often converted."""
 
 
 def natural_order(name: str) -> list[str]:
+    """Return a key that sorts `cut2` before `cut10`."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
 
 
@@ -49,30 +56,39 @@ def folder_table(folder: Path) -> Table:
         raise TableError(f"{folder} holds no recordings. They end in {', '.join(SUFFIXES)}.")
     taken = set(paths)
     others = [path.name for path in _files(folder) if path not in taken]
-    notes = (f"Not taken as cuts: {join(others)}. To read one, list the cuts in a table.",) if others else ()
+    notes = []
+    if others:
+        text = f"Not taken as cuts: {join(others)}. To read one, list the cuts in a table."
+        notes.append(Note(text, code="files-passed-over", files=others))
     table = table_from_frame(pd.DataFrame({"file": [path.name for path in paths]}))
-    return replace(table, name=str(folder), _layout_warnings=notes)
+    return replace(table, name=str(folder), _layout_warnings=tuple(notes))
 
 
 def _files(folder: Path) -> list[Path]:
-    """The folder's listing tells which entries are files, even of those that are locked."""
+    # The folder's listing tells which entries are files, even of those that are locked.
     with os.scandir(folder) as entries:
         names = [entry.name for entry in entries if not _LITTER.search(entry.name) and entry.is_file()]
     return [folder / name for name in sorted(names, key=natural_order)]
 
 
-def file_column(table: Table, stated: str | None) -> str | None:
-    """The column of file names: by its name, or else by their extensions."""
+def find_file_column(table: Table, stated: str | None = None) -> str | None:
+    """Return the column of file names: the stated one, or else one that its cells or its name give away."""
     if stated:
         return table.find(stated)
     texts = [column for column in table.columns if table.kind(column) == "text"]
-    named = [column for column in texts if name_key(column) in _FILES]
-    listed = [
-        c for c in texts if np.mean([str(text).lower().endswith(SUFFIXES) for text in table.spellings(c)[:50]]) > 0.5
-    ]
-    return next(iter([column for column in named if column in listed] or listed or named), None)
+    by_name = [column for column in texts if name_key(column) in _FILE_COLUMN_NAMES]
+    by_cells = [column for column in texts if _mostly_names_recordings(table, column)]
+    by_both = [column for column in by_name if column in by_cells]
+    candidates = [*by_both, *by_cells, *by_name]
+    return candidates[0] if candidates else None
 
 
 def path_of(folder: Path, name: str) -> Path:
-    """A table typed on Windows works elsewhere too."""
-    return folder / name if os.path.lexists(folder / name) else folder / PureWindowsPath(name).as_posix()
+    """Return the path of a file that a table names. A name with backslashes, typed on Windows, works elsewhere too."""
+    if os.path.lexists(folder / name):
+        return folder / name
+    return folder / PureWindowsPath(name).as_posix()
+
+
+def _mostly_names_recordings(table: Table, column: str) -> bool:
+    return bool(np.mean([str(cell).lower().endswith(SUFFIXES) for cell in table.spellings(column)[:50]]) > 0.5)

@@ -11,7 +11,7 @@ from setpoint.signals.recordings.assembling import Column, assemble, table_chann
 from setpoint.signals.recordings.clocks import stamps_in
 from setpoint.signals.recordings.recording import Recording, RecordingError
 
-_HEAD = 1000
+_HEAD = 1000  # the cells by which a column is judged
 
 
 def frame_recording(frame: pd.DataFrame) -> Recording:

@@ -14,9 +14,9 @@ from setpoint.signals.recordings.variables import Place, flattened, variables_re
 MOST_BYTES = 4_000_000_000
 """A small file can declare arrays of any size, so their sum is checked before they are read."""
 
-_MATLAB_STORES = ("#refs#", "#subsystem#")
-_DEEPEST_CELL = 8
-_LOCKED = ("unable to lock file", "already open for write")
+_MATLAB_STORES = ("#refs#", "#subsystem#")  # the groups in which MATLAB keeps what cells and objects hold
+_DEEPEST_CELL = 8  # of cells within cells, that is read
+_LOCKED = ("unable to lock file", "already open for write")  # how HDF5 says that a file is locked
 
 
 def open_hdf5(path: Path) -> Any:
@@ -70,7 +70,7 @@ class _Contents:
             self._share_out_units(node.dtype.names or (), place)
 
     def _share_out_units(self, fields: tuple[str, ...], place: Place) -> None:
-        """A compound dataset may list a unit for each of its fields."""
+        """Give each field of a compound dataset its unit, if the dataset lists one for each."""
         units = np.ravel(self.attributes.get((*place, "units"), ()))
         if len(units) == len(fields):
             self.attributes |= {(*place, field, "unit"): unit for field, unit in zip(fields, units, strict=True)}
@@ -110,7 +110,7 @@ class _Contents:
         return values
 
     def _cell(self, reference: Any, place: Place, depth: int) -> Any:
-        """MATLAB keeps what a cell holds elsewhere in the file."""
+        """Return what a cell holds, which MATLAB keeps elsewhere in the file."""
         if not reference or depth > _DEEPEST_CELL:
             return ""
         node = self._file[reference]

@@ -3,128 +3,205 @@
 import csv
 import re
 from collections import Counter
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import NamedTuple
 
 from setpoint._support.names import quote, split_unit
 from setpoint.signals.recordings.recording import RecordingError
 
-NUMBER, CLOCK, WORDS, EMPTY, GARBLED = "ncwe?"
-"""The kinds of cell. A line's shape is the kinds of its cells."""
+# The kinds of cell. A line's shape is the kinds of its cells, so `10:00:01;0.5;0.7` has the shape "cnn".
+NUMBER = "n"
+CLOCK = "c"
+WORDS = "w"
+EMPTY = "e"
+GARBLED = "?"
 
-_ROWS, _LOOKED_AT = 8, 15  # lines: the fewest samples, and the last few, which show the samples' shape
+_FEWEST_LINES = 8  # that a recording may have
+_LINES_FOR_SHAPE = 15  # the last lines, which show the shape of the samples
+_RUN = 4  # the lines of that shape, one after the other, with which the samples start
+
+# What a cell of each kind looks like. A number depends on the decimal mark, and a date counts as words.
 _NUMBERS = {
     mark: re.compile(rf"[-+]?(?:(?:\d+(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE | re.ASCII)
     for mark in ".,"
 }
 _CLOCK = re.compile(r"(\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d([.,]\d+)?Z?")
-_WORDS = re.compile(r"[^\W\d][^\t;,]*|\d{1,4}([-/.])\d\d?\1\d{2,4}( \d\d?:[\d:.,]+)?")  # or a date
+_WORDS = re.compile(r"[^\W\d][^\t;,]*|\d{1,4}([-/.])\d\d?\1\d{2,4}( \d\d?:[\d:.,]+)?")
+
 _LABELLED = re.compile(r'"?(?!nan|inf)[^\W\d]|[*#%]', re.IGNORECASE)
+"""The start of a line that has a label or is a comment."""
+
 _UNIT = re.compile(r"\[.*\]|\(.*\)|[mµμuk]?(s|sec|N.?c?m|N|V|Volts?|A|W|g|G|Pa|m|m/s.*|Hz)|rpm|bar|pC|lbf|-|%|°C|")
+"""A cell in a line of units. It may be empty."""
+
 _REMARK = re.compile(r"[:=]$|sampl\w{0,9}[ _]?(rate|freq|interval)|scan[ _]?rate|^(fs|dt|delta.?[xt])$", re.IGNORECASE)
+"""The first cell of a line that states something, and so holds neither names nor samples."""
 
 
-class Layout(NamedTuple):
-    separator: str | None  # None for spaces
+@dataclass(frozen=True)
+class Layout:
+    """One way to read a text as a table.
+
+    Attributes:
+        separator: What stands between cells, or None for spaces.
+        decimal: The decimal mark.
+        shape: The kinds of the cells in a line of samples.
+        start: The index of the first such line.
+        names: The headers of the columns, if the text has any.
+    """
+
+    separator: str | None
     decimal: str
     shape: str = ""
-    start: int = 0  # the first line of samples
+    start: int = 0
     names: list[str] | None = None
 
     @property
     def width(self) -> int:
+        """The number of columns, without empty ones at the end."""
         return len(self.shape.rstrip(EMPTY))
 
     def cells(self, line: str) -> list[str]:
+        """Split a line into cells."""
         line = line.strip(" ") if self.separator else " ".join(line.split())
         return [cell.strip() for cell in next(csv.reader([line], delimiter=self.separator or " "), [])]
 
     def shape_of(self, line: str) -> str:
-        known = (_NUMBERS[self.decimal], NUMBER), (_CLOCK, CLOCK), (_WORDS, WORDS)
-        return "".join(
-            next((kind for pattern, kind in known if pattern.fullmatch(cell)), GARBLED if cell else EMPTY)
-            for cell in self.cells(line)
-        )
+        """Return the kinds of a line's cells."""
+        return "".join(self._kind_of(cell) for cell in self.cells(line))
+
+    def _kind_of(self, cell: str) -> str:
+        if _NUMBERS[self.decimal].fullmatch(cell):
+            return NUMBER
+        if _CLOCK.fullmatch(cell):
+            return CLOCK
+        if _WORDS.fullmatch(cell):
+            return WORDS
+        return GARBLED if cell else EMPTY
 
 
 def layout_of(lines: list[str]) -> Layout:
-    """Of the ways to split lines, that which garbles least and has names. So `1,5` is read as its header says."""
-    filled = {i: line for i, line in enumerate(lines) if line.strip(" \t;,")}
-    if len(filled) < _ROWS:
+    """Choose a way to split the lines that garbles no cell, and best has names. So `1,5` is read as its header says."""
+    filled = {index: line for index, line in enumerate(lines) if line.strip(" \t;,")}
+    if len(filled) < _FEWEST_LINES:
         raise RecordingError("is empty" if len(filled) < 2 else f"has only {len(filled)} lines")
+    texts = list(filled.values())
     # The last lines may fall in a header that is repeated between the samples.
-    unlabelled = [line for line in filled.values() if not _LABELLED.match(line)]
-    likely = unlabelled if len(unlabelled) > len(filled) / 2 else list(filled.values())
-    last = likely[-_LOOKED_AT:]
-    ways = []
+    unlabelled = [line for line in texts if not _LABELLED.match(line)]
+    likely_samples = unlabelled if len(unlabelled) > len(texts) / 2 else texts
+    layouts = [_with_start_and_names(layout, filled) for layout in _sound_layouts(likely_samples[-_LINES_FOR_SHAPE:])]
+
+    # No second column starts with a zero as in `1,05`, so there the comma is the decimal mark.
+    has_decimal_commas = any(re.fullmatch(r"-?\d+,0\d+", line.strip()) for line in texts[-200:])
+
+    def demerits(layout: Layout) -> tuple[bool, bool]:
+        return layout.names is None, has_decimal_commas and layout.separator == ","
+
+    return min(layouts, key=demerits)
+
+
+def _sound_layouts(samples: list[str]) -> list[Layout]:
+    """Return the ways to split these lines that yield numbers and no garbled cell. There is at least one."""
+    typical = samples[len(samples) // 2]
+    layouts = []
     for separator, decimal in product(("\t", ";", ",", None), ".,"):
-        line = last[len(last) // 2]
-        if (separator != decimal or '","' in line) and (separator is None or separator in line):
-            way = Layout(separator, decimal)
-            ways.append(way._replace(shape=Counter(map(way.shape_of, last)).most_common(1)[0][0]))
-    if not (ways := [way for way in ways if NUMBER in way.shape]):
-        raise RecordingError(f"has no rows of plain numbers, but lines such as {quote(last[len(last) // 2][:40])}")
-    if not (sound := [way for way in ways if GARBLED not in way.shape]):
-        way = max(ways, key=lambda way: way.shape.count(NUMBER) / len(way.shape))
-        line = next(line for line in last if way.shape_of(line) == way.shape)
-        raise RecordingError(f"has cells such as {quote(way.cells(line)[way.shape.index(GARBLED)])}, not plain numbers")
-    fractions = any(re.fullmatch(r"-?\d+,0\d+", line.strip()) for line in list(filled.values())[-200:])
-    placed = [_placed(way, filled) for way in sound]
-    return min(placed, key=lambda way: (way.names is None, fractions and way.separator == ","))
+        if separator == decimal and '","' not in typical:  # a comma can be both only if cells are quoted
+            continue
+        if separator is not None and separator not in typical:
+            continue
+        shapes = Counter(Layout(separator, decimal).shape_of(line) for line in samples)
+        commonest = max(shapes, key=shapes.__getitem__)
+        if NUMBER in commonest:
+            layouts.append(Layout(separator, decimal, commonest))
+    if not layouts:
+        raise RecordingError(f"has no rows of plain numbers, but lines such as {quote(typical[:40])}")
+    sound = [layout for layout in layouts if GARBLED not in layout.shape]
+    if not sound:
+        best = max(layouts, key=lambda layout: layout.shape.count(NUMBER) / len(layout.shape))
+        line = next(line for line in samples if best.shape_of(line) == best.shape)
+        cell = best.cells(line)[best.shape.index(GARBLED)]
+        raise RecordingError(f"has cells such as {quote(cell)}, not plain numbers")
+    return sound
 
 
-def _placed(way: Layout, filled: dict[int, str]) -> Layout:
-    """The samples start with several lines of their shape, or with blemished ones just before those."""
-    lines, run, first = list(filled.values()), 0, len(filled) - _ROWS
-    for i, line in enumerate(lines):
-        if (run := run + 1 if way.shape_of(line) == way.shape else 0) == _ROWS // 2:
-            first = i + 1 - run
-            break
-    while first and _holds_samples(way, lines[first - 1]):
+def _with_start_and_names(layout: Layout, filled: dict[int, str]) -> Layout:
+    """Find the first samples and their header. They are several lines of their shape, or blemished ones just before."""
+    lines = list(filled.values())
+    first = _first_regular_line(layout, lines)
+    while first > 0 and _holds_samples(layout, lines[first - 1]):
         first -= 1
-    placed = way._replace(start=list(filled)[first], names=_names(way, lines[:first][-2:]))
+    placed = replace(layout, start=list(filled)[first], names=_names(layout, lines[:first]))
     if placed.names is None:
-        return _from_earlier_header(way, filled, first) or placed
+        return _from_earlier_header(layout, filled, first) or placed
     return placed
 
 
-def _from_earlier_header(way: Layout, filled: dict[int, str], first: int) -> Layout | None:
+def _first_regular_line(layout: Layout, lines: list[str]) -> int:
+    run = 0
+    for index, line in enumerate(lines):
+        run = run + 1 if layout.shape_of(line) == layout.shape else 0
+        if run == _RUN:
+            return index + 1 - run
+    return len(lines) - _FEWEST_LINES
+
+
+def _from_earlier_header(layout: Layout, filled: dict[int, str], first: int) -> Layout | None:
     """Look for the header above irregular first rows, and believe it only if it names the longest of them.
 
     Rows differ in length where a slower channel has no sample, and a remark may interrupt them.
     """
     lines = list(filled.values())
-    shapes = [way.shape_of(line) for line in lines]
+    shapes = [layout.shape_of(line) for line in lines]
     are_numbers = [NUMBER in shape and set(shape) <= {NUMBER, CLOCK, EMPTY} for shape in shapes]
-    while first and (are_numbers[first - 1] or (first > 1 and shapes[first - 2] == way.shape)):
+    while first > 0:
+        is_interruption = first > 1 and shapes[first - 2] == layout.shape
+        if not are_numbers[first - 1] and not is_interruption:
+            break
         first -= 1
-    width = max((len(shapes[i]) for i in range(first, len(lines)) if are_numbers[i]), default=0)
-    wider = way._replace(shape=way.shape.ljust(width, EMPTY))
-    names = _names(wider, lines[:first][-2:])
+    width = max((len(shapes[index]) for index in range(first, len(lines)) if are_numbers[index]), default=0)
+    wider = replace(layout, shape=layout.shape.ljust(width, EMPTY))
+    names = _names(wider, lines[:first])
     if names is None or len(names) < width:
         return None
-    return wider._replace(start=list(filled)[first], names=names)
+    return replace(wider, start=list(filled)[first], names=names)
 
 
-def _holds_samples(way: Layout, line: str) -> bool:
-    """Names may be whole numbers, such as `time,1,2`, but no others."""
-    cells, shape = way.cells(line), way.shape_of(line)
+def _holds_samples(layout: Layout, line: str) -> bool:
+    """Tell a line of samples from one of names. Names may be small whole numbers, as in `time,1,2`, but no others."""
+    shape = layout.shape_of(line)
+    if shape == layout.shape:
+        return True
+    cells = layout.cells(line)
     numbers = [cell for cell, kind in zip(cells, shape, strict=True) if kind == NUMBER]
-    measured = any(not cell.isdecimal() or len(cell) > 2 for cell in numbers)
-    return shape == way.shape or (len(shape) >= way.width and measured and not _REMARK.search(cells[0]))
+    has_measurement = any(not cell.isdecimal() or len(cell) > 2 for cell in numbers)
+    return len(shape) >= layout.width and has_measurement and not _REMARK.search(cells[0])
 
 
-def _names(way: Layout, above: list[str]) -> list[str] | None:
-    """The last line before the samples if it has as many cells, or the one above a line of units."""
-    rows, width = [way.cells(line.lstrip("#% ")) for line in above], way.width
-    rows = [[" ".join(row)] if width == 1 and way.separator is None else row for row in rows]
+def _names(layout: Layout, preamble: list[str]) -> list[str] | None:
+    """Return the headers: the preamble's last line if it has as many cells, or the one above a line of units."""
+    rows = [layout.cells(line.lstrip("#% ")) for line in preamble[-2:]]
+    if layout.width == 1 and layout.separator is None:  # the name of a lone column may have spaces
+        rows = [[" ".join(row)] for row in rows]
+    if len(rows) == 2 and _can_be_names(layout, rows[0]) and _are_units(rows[1]):
+        return _with_units(rows[0], rows[1])
+    if rows and _can_be_names(layout, rows[-1]):
+        return rows[-1]
+    return None
 
-    def fits(row: list[str]) -> bool:
-        """LabVIEW names a column of comments that is not there."""
-        spare = {cell.lower() for cell in row[len(way.shape) :]}
-        return len(row) >= max(width, 1) and spare <= {"", "comment"} and not _REMARK.search(row[0])
 
-    if len(rows) == 2 and fits(rows[0]) and 2 * sum(bool(_UNIT.fullmatch(c)) for c in rows[1]) >= len(rows[1]):
-        units = [unit.strip("[]()") for unit in rows[1]] + [""] * len(rows[0])
-        return [f"{split_unit(name)[0]} [{unit}]" if unit else name for name, unit in zip(rows[0], units, strict=False)]
-    return rows[-1] if rows and fits(rows[-1]) else None
+def _can_be_names(layout: Layout, row: list[str]) -> bool:
+    surplus = {cell.lower() for cell in row[len(layout.shape) :]}
+    fits = len(row) >= max(layout.width, 1) and surplus <= {"", "comment"}  # LabVIEW names a column that is not there
+    return fits and not _REMARK.search(row[0])
+
+
+def _are_units(row: list[str]) -> bool:
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in row) >= len(row) / 2
+
+
+def _with_units(names: list[str], units: list[str]) -> list[str]:
+    headers = []
+    for position, name in enumerate(names):
+        unit = units[position].strip("[]()") if position < len(units) else ""
+        headers.append(f"{split_unit(name)[0]} [{unit}]" if unit else name)
+    return headers

@@ -24,12 +24,12 @@ def read_parquet(path: Path) -> Recording:
     arrow = need("pyarrow")
     with path.open("rb") as file:
         table = import_module("pyarrow.parquet").ParquetFile(file).read(use_threads=False).flatten()
-    facts = _facts(table.schema.metadata)
+    facts = _metadata_values(table.schema.metadata)
     for field in table.schema:
-        facts |= {(field.name, *place): value for place, value in _facts(field.metadata).items()}
+        facts |= {(field.name, *place): value for place, value in _metadata_values(field.metadata).items()}
     lists = [field.name for field in table.schema if arrow.types.is_nested(field.type)]
     if lists:
-        arrays: dict[Place, Any] = {(name,): _joined(table[name], is_list=name in lists) for name in table.column_names}
+        arrays: dict[Place, Any] = {(name,): _column_values(table[name], is_list=name in lists) for name in table.column_names}
         return variables_recording(arrays, facts)
     # pandas stores its index last and without a name, and its times hold for all the columns.
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
@@ -52,12 +52,12 @@ def read_parquet(path: Path) -> Recording:
     return assemble(*table_channels(described))
 
 
-def _joined(column: Any, *, is_list: bool) -> Any:
+def _column_values(column: Any, *, is_list: bool) -> Any:
     cells = column.combine_chunks()
     return (cells.flatten() if is_list else cells).to_numpy(zero_copy_only=False)
 
 
-def _facts(metadata: Mapping[bytes, bytes] | None) -> dict[Place, Any]:
+def _metadata_values(metadata: Mapping[bytes, bytes] | None) -> dict[Place, Any]:
     """Return the metadata by place. A value may be JSON, as are the `attrs` that pandas stores."""
     values: dict[str, Any] = {}
     for key, text in (metadata or {}).items():
@@ -84,7 +84,7 @@ def _statements(facts: Mapping[Place, Any], column: str | None, columns: list[st
 
 
 def _constant_rate(column: Column) -> Statement | None:
-    """A table has no place for single values, so a rate may fill a column."""
+    """Read a column that is filled with the rate, since a table has no place for single values."""
     values = column.values
     if values.dtype.kind not in "iuf" or not len(values) or (values != values[0]).any():
         return None

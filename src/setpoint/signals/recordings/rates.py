@@ -7,6 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from setpoint._support.names import name_key, plain, quote, split_unit
+from setpoint.messages import Message, Option
+
+RATE_OPTION = Option("rate")
+"""The option with which the user gives the sampling rate."""
 
 LARGEST = 1e15
 """No rate in Hz, and no window in seconds, is larger than this or smaller than its inverse."""
@@ -22,14 +26,16 @@ SECONDS = {
     **dict.fromkeys(("us", "μs", "usec", "μsec", "micros", "microseconds"), 1e-6),
     **dict.fromkeys(("ns", "nanoseconds"), 1e-9),
 }
-"""The length of each unit of time, as `fold` spells it."""
+"""The length of each unit of time, as `name_key` spells it."""
 
 _HERTZ = {
     "hz": 1.0,
     **dict.fromkeys(("k", "khz", "ks/s", "ksa/s", "ksps"), 1e3),
     **dict.fromkeys(("mhz", "ms/s"), 1e6),
 }
+"""The size of each unit of rate."""
 
+# The names of a rate and of the interval between samples, as words in a line or as the whole name of a value.
 _RATE_WORDS = r"sampl\w{0,9}[ _]?(?:rate|freq\w{0,9})|scan[ _]?rate|abtast(?:rate|freq\w{0,9})"
 _INTERVAL_WORDS = r"delta[_ ]?[xt]|(?:sampl\w{0,9}[ _]?|abtast)(?:interval|period)"
 _CLEAR_NAME = re.compile(rf"{_RATE_WORDS}|fs|sr|srate|sfreq|fsamp\w*")
@@ -96,6 +102,11 @@ def agree(first: float, second: float, tolerance: float = 0.01) -> bool:
     return abs(first / second - 1) <= tolerance
 
 
+def overrulable(guess: str) -> Message:
+    """Return a remark on a guessed rate, with the way to settle it."""
+    return Message(f"{guess} (", RATE_OPTION, " overrules it)")
+
+
 def settle(statements: Sequence[Statement]) -> Rate:
     """Choose among the numbers that may give a channel's sampling rate.
 
@@ -105,14 +116,14 @@ def settle(statements: Sequence[Statement]) -> Rate:
     if not statements:
         return Rate()
     best = max(statements, key=lambda statement: statement.is_clear)
-    rivals = [other for other in statements if not agree(other.hertz, best.hertz, 0.01 if other.is_clear else 0.06)]
+    rivals = [other for other in statements if not _bears_out(other, best)]
     others = tuple(dict.fromkeys(rival.hertz for rival in rivals))
     taken = f"{quote(best.name)} is taken to give the sampling rate, {plain(best.hertz)} Hz"
     if not rivals:
         is_doubtful = not best.is_clear and best.hertz < SLOW
-        return Rate(best.hertz, remark=f"{taken} (--rate overrules it)" if is_doubtful else "")
+        return Rate(best.hertz, remark=overrulable(taken) if is_doubtful else "")
     if best.is_clear and all(not rival.is_clear and rival.hertz < best.hertz for rival in rivals):
-        return Rate(best.hertz, others, f"{taken}, and not {quote(rivals[0].name)} (--rate overrules it)")
+        return Rate(best.hertz, others, overrulable(f"{taken}, and not {quote(rivals[0].name)}"))
     return Rate(None, (best.hertz, *others))
 
 
@@ -132,7 +143,8 @@ def statement_of(name: str, value: float | str, unit: str = "") -> Statement | N
         unit = words.pop()
     if isinstance(value, str):
         quantity = _QUANTITY.fullmatch(value.strip())
-        if quantity is None or re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value.strip()):
+        may_be_thousands = re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value.strip())
+        if quantity is None or may_be_thousands:
             return None
         value = float(quantity[1])
         unit = quantity[2] or unit
@@ -150,23 +162,30 @@ def statements_in(preamble: str, separator: str | None) -> list[Statement]:
     for pattern in (_RATE_LINE, _INTERVAL_LINE):
         is_interval = pattern is _INTERVAL_LINE
         for name, before, number, after in pattern.findall(preamble):
-            words = [name_key(word) for word in re.findall(r"[\w/]+", f"{before} {re.split(r'[0-9]', after)[0]}")]
+            up_to_next_number = re.split(r"[0-9]", after)[0]
+            words = [name_key(word) for word in re.findall(r"[\w/]+", f"{before} {up_to_next_number}")]
             unit = next((word for word in words if word in _HERTZ | SECONDS), "")
             is_scaled = (_HERTZ | SECONDS).get(unit, 1) != 1
-            if re.fullmatch(r"[1-9]\d{0,2}[., ]\d{3}", number) and not is_scaled:
+            may_be_thousands = re.fullmatch(r"[1-9]\d{0,2}[., ]\d{3}", number)
+            if may_be_thousands and not is_scaled:
                 if is_interval or " " not in number:
                     continue
                 number = number.replace(" ", "")
             number = re.split("[ ,]" if separator == "," else " ", number)[0]
             value = float(number.replace(",", "."))
-            statements.append(
-                _statement(name.strip("#% \t"), value, unit, is_interval=is_interval, is_clear=not is_interval)
-            )
-    return [statement for statement in statements if statement]
+            statement = _statement(name.strip("#% \t"), value, unit, is_interval=is_interval, is_clear=not is_interval)
+            if statement:
+                statements.append(statement)
+    return statements
+
+
+def _bears_out(other: Statement, best: Statement) -> bool:
+    """Return whether a second statement gives the same rate. A vague one may be rounded more coarsely."""
+    return agree(other.hertz, best.hertz, 0.01 if other.is_clear else 0.06)
 
 
 def _statement(name: str, value: float, unit: str, *, is_interval: bool, is_clear: bool) -> Statement | None:
-    """The unit outranks the name: loggers write "Sampling rate: 10 ms"."""
+    """Turn a rate or an interval into Hz. The unit outranks the name: loggers write "Sampling rate: 10 ms"."""
     if not is_possible(value):
         return None
     if unit in SECONDS or (is_interval and unit not in _HERTZ):

@@ -19,12 +19,12 @@ from setpoint.signals.recordings.text import read_text
 from setpoint.signals.recordings.variables import Place, flattened, variables_recording
 from setpoint.signals.recordings.workbooks import read_workbook
 
+# The extensions of the formats that have several.
 HDF5_SUFFIXES = (".h5", ".hdf5", ".hdf")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
-LOCKED = "is held open by another program, or you may not read it. Close it there, and try again"
-
+_LOCKED = "is held open by another program, or you may not read it. Close it there, and try again"
 _CUT_SHORT = "the file is cut short"
 
 
@@ -41,7 +41,7 @@ def read_recording(path: Path) -> Recording:
     except FileNotFoundError:
         raise RecordingError("does not exist") from None
     except PermissionError:
-        raise RecordingError(LOCKED) from None
+        raise RecordingError(_LOCKED) from None
     except MemoryError:
         raise RecordingError("does not fit in memory") from None
     except BaseException as error:  # each library has its own kinds for a damaged file, and Rust's are no Exception
@@ -53,7 +53,7 @@ def is_locked(path: Path) -> bool:
     """Return whether another program keeps the file from being read just now."""
     with suppress(OSError):  # any other fault is named when the file is read
         try:
-            _touch(path)
+            _first_byte(path)
             if path.suffix.lower() in HDF5_SUFFIXES:
                 open_hdf5(path).close()
         except PermissionError:
@@ -61,7 +61,7 @@ def is_locked(path: Path) -> bool:
     return False
 
 
-def _touch(path: Path) -> bytes:
+def _first_byte(path: Path) -> bytes:
     """Read the first byte, since some libraries report a locked file as they do a damaged one."""
     with path.open("rb") as file:
         return file.read(1)
@@ -70,24 +70,24 @@ def _touch(path: Path) -> bytes:
 def _read(path: Path) -> Recording:
     if path.is_dir():
         raise RecordingError("is a folder")
-    if not _touch(path):
+    if not _first_byte(path):
         raise RecordingError("is empty")
     return _READERS.get(path.suffix.lower(), read_text)(path)
 
 
-def _npy(path: Path) -> Recording:
+def _read_npy(path: Path) -> Recording:
     array = np.load(path, allow_pickle=False)
     if array.dtype.names:
         return variables_recording(dict(flattened(array)))
     return recording_of(array)
 
 
-def _npz(path: Path) -> Recording:
+def _read_npz(path: Path) -> Recording:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
         return variables_recording(dict(flattened(dict(archive))))
 
 
-def _mat(path: Path) -> Recording:
+def _read_mat(path: Path) -> Recording:
     from scipy.io import loadmat
 
     try:
@@ -98,34 +98,39 @@ def _mat(path: Path) -> Recording:
     return variables_recording(dict(flattened(variables)))
 
 
-def _wav(path: Path) -> Recording:
-    """Whole numbers are scaled so that full scale is 1."""
+def _read_wav(path: Path) -> Recording:
+    """Read a sound file. Whole numbers are scaled so that full scale is 1."""
     from scipy.io import wavfile
 
     with warnings.catch_warnings(action="ignore", category=wavfile.WavFileWarning):
         rate, samples = wavfile.read(path)
     if samples.dtype.kind != "f":
-        half = 2 ** (8 * samples.dtype.itemsize - 1)
-        samples = samples.astype(np.float32) / half - (samples.dtype.kind == "u")
+        full_scale = 2 ** (8 * samples.dtype.itemsize - 1)
+        silence = 1 if samples.dtype.kind == "u" else 0  # unsigned samples rest half way up
+        samples = samples.astype(np.float32) / full_scale - silence
+    recording = recording_of(samples, None, float(rate) or None)
+    return recording.remarking(_CUT_SHORT) if _is_wav_cut_short(path) else recording
+
+
+def _is_wav_cut_short(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(28)
     size = head[20:] if head.startswith(b"RF64") else head[4:8]
     promised = int.from_bytes(size, "big" if head.startswith(b"RIFX") else "little")
-    recording = recording_of(samples, None, float(rate) or None)
-    if path.stat().st_size < promised != 2**32 - 1:  # which stands for an unknown size
-        return recording.remarking(_CUT_SHORT)
-    return recording
+    is_unknown = promised == 2**32 - 1
+    return not is_unknown and path.stat().st_size < promised
 
 
-def _tdms(path: Path) -> Recording:
+def _read_tdms(path: Path) -> Recording:
     arrays: dict[Place, Any] = {}
     with need("nptdms").TdmsFile.open(path) as file:
         properties: dict[Place, Any] = {(name,): value for name, value in file.properties.items()}
-        channels = [channel for group in file.groups() for channel in group.channels()]
+        channels = []
+        for group in file.groups():
+            channels += group.channels()
+            properties |= {(group.name, name): value for name, value in group.properties.items()}
         names = [channel.name for channel in channels if channel.dtype.kind in "iuf"]
         are_alike = len(set(names)) < len(names)
-        for group in file.groups():
-            properties |= {(group.name, name): value for name, value in group.properties.items()}
         for channel in channels:
             place = (channel.group_name, f"{channel.group_name} {channel.name}" if are_alike else channel.name)
             arrays[place] = channel[:]
@@ -139,13 +144,16 @@ def _tdms(path: Path) -> Recording:
 
 
 _READERS: dict[str, Callable[[Path], Recording]] = {
-    ".npy": _npy,
-    ".npz": _npz,
-    ".mat": _mat,
-    ".wav": _wav,
-    ".tdms": _tdms,
+    ".npy": _read_npy,
+    ".npz": _read_npz,
+    ".mat": _read_mat,
+    ".wav": _read_wav,
+    ".tdms": _read_tdms,
     **dict.fromkeys(HDF5_SUFFIXES, read_hdf5),
     **dict.fromkeys(PARQUET_SUFFIXES, read_parquet),
     **dict.fromkeys(WORKBOOK_SUFFIXES, read_workbook),
 }
+"""The reader of each format that is not text."""
+
 SUFFIXES = (*_READERS, ".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm")
+"""The extensions of the files that are taken for recordings."""

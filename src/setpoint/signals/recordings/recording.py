@@ -99,11 +99,11 @@ class Recording:
         available = {channel.name: channel for channel in (*self.clocks, *self.spare, *self.contents)}
         chosen = []
         for name in wanted:
-            found = match(name, self.channels, RecordingError) or match(name, available, RecordingError)
-            if found is None:
+            own_name = match(name, self.channels, RecordingError) or match(name, available, RecordingError)
+            if own_name is None:
                 suggestion = hint(name, [*self.channels, *self.left_out])
                 raise RecordingError(f"has no channel {quote(name)}. {suggestion}".rstrip("."))
-            chosen.append(replace(available[found], name=name))
+            chosen.append(replace(available[own_name], name=name))
         return Recording(tuple(chosen), file_remarks=self.file_remarks)
 
     def remarking(self, *remarks: str) -> "Recording":

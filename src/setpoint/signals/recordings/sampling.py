@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from setpoint._support.names import join, plain
+from setpoint.messages import Message
 from setpoint.signals.recipe import Recipe
-from setpoint.signals.recordings.rates import Rate, agree, is_possible, tidy
+from setpoint.signals.recordings.rates import RATE_OPTION, Rate, agree, is_possible, tidy
 from setpoint.signals.recordings.recording import Channel, Recording, RecordingError
 
 
@@ -46,7 +47,7 @@ def without_rates(recording: Recording) -> Recording:
 
 
 def _with_number_as_sample(channel: Channel) -> Channel:
-    """Release 0.2.0 took a header such as `0,1,2` for the first samples."""
+    """Put back a header such as `0,1,2`, which release 0.2.0 took for the first samples."""
     if channel.number is None:
         return channel
     return replace(channel, samples=np.insert(channel.samples, 0, channel.number))
@@ -55,12 +56,13 @@ def _with_number_as_sample(channel: Channel) -> Channel:
 def _main_rate(stated: Rate, recipe: Recipe) -> Rate:
     if recipe.rate and recipe.rate_is_given:
         if stated.hertz and not agree(stated.hertz, recipe.rate):
-            return Rate(recipe.rate, remark=f"--rate overrules the {plain(stated.hertz)} Hz that the file gives")
+            remark: str = Message(RATE_OPTION, f" overrules the {plain(stated.hertz)} Hz that the file gives")
+            return Rate(recipe.rate, remark=remark)
         return Rate(recipe.rate)
     if not recipe.rate:
         if stated.hertz is None and stated.others:
             rates = join(map(plain, stated.others), "or")
-            raise RecordingError(f"may be sampled at {rates} Hz. Say which with --rate")
+            raise RecordingError(f"may be sampled at {rates} Hz. Say which with ", RATE_OPTION)
         return stated
     if not stated.is_stated:
         return Rate(recipe.rate)
@@ -77,7 +79,7 @@ def _main_rate(stated: Rate, recipe: Recipe) -> Rate:
 
 
 def _rate_beside(channel: Channel, main: Channel, rate: Rate) -> Rate:
-    """A channel that states no rate is taken to last as long as the main one."""
+    """Return another channel's rate, given the main one's. One that states none is taken to last as long."""
     if channel.rate.hertz is None:
         guess = f"{channel.name} has no clear rate of its own, and is taken to last as long as {main.name}"
         return replace(rate.times(len(channel.samples) / len(main.samples)), remark=guess)

@@ -1,6 +1,7 @@
 """Lines between the samples of a text export, such as a header that the recorder repeats for each segment."""
 
 import re
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from setpoint.signals.recordings.recording import RecordingError
 UNITS_LINE = re.compile(r"(y[ _]?)?units?([ _]?label)?:?", re.IGNORECASE)
 """The label of a line in the preamble that gives each channel's unit."""
 
-_NOT_A_NUMBER = {"nan", "na", "n/a", "#n/a", "null", "none"}
+_NOT_A_NUMBER = {"nan", "na", "n/a", "#n/a", "null", "none"}  # how a missing sample is written
 _SPLIT = "Save each part as a file of its own"
 
 
@@ -30,37 +31,25 @@ def lines_between_samples(cells: pd.DataFrame, preamble: list[str], layout: Layo
         RecordingError: If a later header gives other columns, units or another rate than the first.
     """
     is_between = np.zeros(len(cells), dtype=bool)
-    numeric = [j for j, kind in enumerate(layout.shape) if kind == NUMBER]
-    is_word = np.zeros(len(cells), dtype=bool)
-    for j in {0, *numeric}:
-        if cells[j].dtype.kind in "iuf":
-            continue
-        if layout.shape[j] == CLOCK:
-            is_word |= ~cells[j].astype(str).str.contains(r"^[\d-]*[ T]?\d+:", na=True).to_numpy()
-        elif j in numeric:
-            is_word |= cells[j].notna().to_numpy() & np.isnan(as_numbers(cells[j], layout.decimal))
-        elif cells[j].notna().mean() < 0.5:
-            is_word |= cells[j].notna().to_numpy()
-    suspects = cells[is_word]
+    numeric = [position for position, kind in enumerate(layout.shape) if kind == NUMBER]
+    has_word = _has_stray_word(cells, numeric, layout)
+    suspects = cells[has_word]
     if suspects.empty:
         return is_between, []
-    has_number = np.any([~np.isnan(as_numbers(suspects[j], layout.decimal)) for j in numeric], axis=0)
-    rows = [
-        [cell.strip() for cell in row] for row in suspects.astype(object).fillna("").astype(str).to_numpy().tolist()
-    ]
+    has_number = np.any([~np.isnan(as_numbers(suspects[position], layout.decimal)) for position in numeric], axis=0)
+    texts = suspects.astype(object).fillna("").astype(str).to_numpy().tolist()
+    rows = [list(map(str.strip, row)) for row in texts]
     headers = [layout.cells(line) for line in preamble]
     labels = {_label(header[0]) for header in headers if header} - {""}
-    starts_with_times = layout.shape[0] == CLOCK or (
-        layout.shape[0] == NUMBER and is_clock((layout.names or [""])[0], as_numbers(cells[0], layout.decimal))
-    )
-    are_between = []
+    starts_with_times = _starts_with_times(cells, layout)
+    verdicts = []
     for row, holds_number in zip(rows, has_number, strict=True):
-        words = {row[j].lower() for j in numeric}
+        words = {row[position].lower() for position in numeric}
         is_unmeasured = len(words) == 1 and not words <= {"", *_NOT_A_NUMBER}
         is_labelled = _label(row[0]) in labels or (starts_with_times and row[0][:1].isalpha())
-        are_between.append(is_labelled or not (holds_number or is_unmeasured))
-    is_between[is_word] = are_between
-    between = [row for row, is_so in zip(rows, are_between, strict=True) if is_so]
+        verdicts.append(is_labelled or not (holds_number or is_unmeasured))
+    is_between[has_word] = verdicts
+    between = list(compress(rows, verdicts))
     if not between:
         return is_between, []
     _check_same_header(between, preamble, layout)
@@ -68,8 +57,31 @@ def lines_between_samples(cells: pd.DataFrame, preamble: list[str], layout: Layo
     return is_between, [f"it has {count(len(between), 'line')} without samples, left out; the first is {first}"]
 
 
+def _has_stray_word(cells: pd.DataFrame, numeric: list[int], layout: Layout) -> Mask:
+    """Mark the rows with a word in a column of numbers, or in a first column that has times or is mostly empty."""
+    has_word = np.zeros(len(cells), dtype=bool)
+    for position in {0, *numeric}:
+        column = cells[position]
+        if column.dtype.kind in "iuf":
+            continue
+        if layout.shape[position] == CLOCK:
+            has_word |= ~column.astype(str).str.contains(r"^[\d-]*[ T]?\d+:", na=True).to_numpy()
+        elif position in numeric:
+            has_word |= column.notna().to_numpy() & np.isnan(as_numbers(column, layout.decimal))
+        elif column.notna().mean() < 0.5:
+            has_word |= column.notna().to_numpy()
+    return has_word
+
+
+def _starts_with_times(cells: pd.DataFrame, layout: Layout) -> bool:
+    if layout.shape[0] != NUMBER:
+        return layout.shape[0] == CLOCK
+    name = layout.names[0] if layout.names else ""
+    return is_clock(name, as_numbers(cells[0], layout.decimal))
+
+
 def _label(cell: str) -> str:
-    """`Segment 2` starts the same kind of line as `Segment 1`."""
+    """Return a line's first cell without its numbers, so that `Segment 2` is like `Segment 1`."""
     return name_key(re.sub(r"[\d.,:+-]+", "", cell))
 
 

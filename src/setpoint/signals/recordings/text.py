@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ _FOOT = 7
 """The lines at the end that may be a footer, or where the recorder stopped."""
 
 _THOUSANDS = re.compile(r"[^,]*, ?\d{1,3},\d{3}\D*")  # as in "Sample rate,25,600 Hz"
-_NO_CHANNELS = ("", "comment", "comments", "marker", "event", "note", "notes")
+_NO_CHANNELS = ("", "comment", "comments", "marker", "event", "note", "notes")  # the names of columns of remarks
 
 
 def read_text(path: Path) -> Recording:
@@ -70,14 +70,11 @@ def text_columns(file: TextIO, head: list[str], layout: Layout) -> tuple[list[Co
     names = [*(layout.names or ()), *[""] * len(layout.shape)]
     values: dict[int, Vector] = {}
     for j, kind in enumerate(layout.shape):
-        is_named = names[j].lower() not in _NO_CHANNELS
-        is_unused_axis = names[j].lower() == "x_value" and cells[j].isna().all()
-        if kind == NUMBER or (is_named and not is_unused_axis and holds_numbers(cells[j], layout.decimal)):
-            values[j] = as_numbers(cells[j], layout.decimal)
-        elif kind != EMPTY and (stamps := stamps_in(cells[j])) is not None:
-            values[j] = stamps
-        else:
+        column_values = _numbers_or_times(names[j], kind, cells[j], layout.decimal)
+        if column_values is None:
             check_not_interleaved(names[j], cells[j])
+        else:
+            values[j] = column_values
     dense = [values[j] for j in values if layout.shape[j] == NUMBER and np.isnan(values[j]).mean() < 0.01]
     length = len(cells) - _footer_length(dense)
     if length < len(cells):
@@ -91,6 +88,17 @@ def text_columns(file: TextIO, head: list[str], layout: Layout) -> tuple[list[Co
     if layout.names is None and _are_numbered(columns):
         columns = [replace(column, values=column.values[1:], number=int(column.values[0])) for column in columns]
     return columns, remarks
+
+
+def _numbers_or_times(name: str, kind: str, cells: "pd.Series[Any]", decimal: str) -> Vector | None:
+    """Return a column's values, or None if it holds words. `kind` is that of its cells in the first lines."""
+    is_named = name.lower() not in _NO_CHANNELS
+    is_unused_axis = name.lower() == "x_value" and cells.isna().all()
+    if kind == NUMBER or (is_named and not is_unused_axis and holds_numbers(cells, decimal)):
+        return as_numbers(cells, decimal)
+    if kind == EMPTY:
+        return None
+    return stamps_in(cells)
 
 
 def _are_numbered(columns: list[Column]) -> bool:
@@ -125,7 +133,8 @@ def _footer_length(dense: list[Vector]) -> int:
     """Count the last rows that lack a number in a column which otherwise has them."""
     if not dense:
         return 0
-    is_whole = np.array([~np.isnan(row).any() for row in np.transpose([column[-_FOOT:] for column in dense])])
+    last_rows = np.column_stack([column[-_FOOT:] for column in dense])
+    is_whole = ~np.isnan(last_rows).any(axis=1)
     return int(is_whole[::-1].argmax())
 
 
@@ -146,9 +155,9 @@ def _stated_by_column(preamble: list[str], layout: Layout) -> tuple[dict[int, st
             units = stated
         if not all(cell[0].isdigit() for cell in stated.values()) or _THOUSANDS.fullmatch(line):
             continue
-        found = {j: settle(statements_in(f"{label}\t{cell}", "\t")) for j, cell in stated.items()}
-        hertz = {j: rate.hertz for j, rate in found.items() if rate.hertz}
+        stated_rates = {j: settle(statements_in(f"{label}\t{cell}", "\t")) for j, cell in stated.items()}
+        hertz = {j: rate.hertz for j, rate in stated_rates.items() if rate.hertz}
         if len(hertz) > 1:
             first = next(iter(hertz.values()))
-            rates = {j: found[j] for j in hertz if not agree(hertz[j], first)}
+            rates = {j: stated_rates[j] for j in hertz if not agree(hertz[j], first)}
     return units, rates

@@ -7,19 +7,21 @@ channel's rate, unit and times in all of these formats: the nearest value that c
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from setpoint._support.names import listed, name_key
-from setpoint.signals.recordings.assembling import NEARLY_ALL, Column, assemble, rows_of, timed, with_unit
-from setpoint.signals.recordings.clocks import is_clock, read_clock
+from setpoint.signals.recordings.assembling import NEARLY_ALL, Column, assemble, rows_of, channel_of, with_unit
+from setpoint.signals.recordings.clocks import Clock, is_clock, read_clock
 from setpoint.signals.recordings.rates import SECONDS, Rate, Statement, settle, statement_of, words_in
 from setpoint.signals.recordings.recording import FEW, Recording, RecordingError
 
 Place = tuple[str, ...]
 """The names of the groups that hold a value, and then its own."""
 
+# The names of the values that list the channels' names, and their units.
 _NAME_LISTS = ("channels", "channelnames", "names", "columns", "columnnames", "labels")
 _UNIT_NAMES = ("unit", "units", "unitstring", "yunit", "yunits", "engineeringunits", "niunitdescription")
 
@@ -83,17 +85,15 @@ def variables_recording(arrays: Mapping[Place, Any], attributes: Mapping[Place, 
         elif max(array.shape) > FEW:
             remarks.append(f"{names[place]} has the shape {array.shape}, and is left out")
     are_clocks = [len(series) > 1 and is_clock(one.column.header, one.column.values) for one in series]
-    clocks = [one for one, is_so in zip(series, are_clocks, strict=True) if is_so]
-    signals = [one for one, is_so in zip(series, are_clocks, strict=True) if not is_so]
-    readings = [(one, read_clock(one.column.header, one.column.values)) for one in clocks]
+    times = list(compress(series, are_clocks))
+    signals = [one for one, is_time in zip(series, are_clocks, strict=True) if not is_time]
+    clocks = [(one, read_clock(one.column.header, one.column.values)) for one in times]
     statements = {fact: _statement(fact[-1], fact, facts) for fact in facts}
     channels = []
     for signal in signals:
-        fitting = [(one, clock) for one, clock in readings if clock and _are_as_long(one, signal)]
-        nearest = max(reversed(fitting), key=lambda pair: _kinship(pair[0], signal), default=(None, None))
         rate = _stated_rate(signal, signals, facts, statements)
-        channels.append(timed(replace(signal.column, rate=rate), nearest[1]))
-    return assemble(channels, [timed(one.column, None) for one in clocks]).remarking(*remarks)
+        channels.append(channel_of(replace(signal.column, rate=rate), _clock_of(signal, clocks)))
+    return assemble(channels, [channel_of(one.column, None) for one in times]).remarking(*remarks)
 
 
 def _text(value: object) -> str:
@@ -101,7 +101,7 @@ def _text(value: object) -> str:
 
 
 def _names(places: list[Place]) -> dict[Place, str]:
-    """An array keeps its own name, unless two would be alike. Then their groups' names go in front."""
+    """Name each array. It keeps its own name, unless two would be alike; then their groups' names go in front."""
     names = {place: place[-1] for place in places}
     for depth in range(max(map(len, places)) - 2, -1, -1):
         uses = Counter((place[:depth], name) for place, name in names.items())
@@ -118,19 +118,26 @@ def _shared_depth(first: Place, second: Place) -> int:
     return depth
 
 
+def _clock_of(signal: _Series, clocks: list[tuple[_Series, Clock | None]]) -> Clock | None:
+    """Return the clock that is as long as the signal and most akin to it. Of equals, the last in the file wins."""
+    by_kinship = {_kinship(times, signal): clock for times, clock in clocks if clock and _are_as_long(times, signal)}
+    return by_kinship[max(by_kinship)] if by_kinship else None
+
+
 def _are_as_long(first: _Series, second: _Series) -> bool:
     return min(len(first), len(second)) >= NEARLY_ALL * max(len(first), len(second))
 
 
 def _kinship(clock: _Series, signal: _Series) -> tuple[int, int]:
-    """Times belong to the arrays of their own group, and `t_force` belongs to `force`."""
+    """Rank a clock for a signal: times belong to the arrays of their own group, and `t_force` to `force`."""
     shared_words = set(words_in(clock.place[-1])) & set(words_in(signal.place[-1]))
     return _shared_depth(clock.place, signal.place), len(shared_words)
 
 
 def _without_name(fact: Place, place: Place) -> str | None:
     """Return `fs` for a value `fs_force` or `force_fs` beside the array `force`, and None for any other value."""
-    own, words = words_in(place[-1]), words_in(fact[-1])
+    own = words_in(place[-1])
+    words = words_in(fact[-1])
     if fact[:-1] != place[:-1] or not own or len(words) <= len(own):
         return None
     if words[: len(own)] == own:
@@ -142,7 +149,7 @@ def _without_name(fact: Place, place: Place) -> str | None:
 
 def _texts(keys: tuple[str, ...], place: Place, size: int, facts: Mapping[Place, Any]) -> list[str]:
     """Return the nearest list under one of these keys that has `size` texts, one for each of an array's columns."""
-    found: list[tuple[int, list[str]]] = []
+    by_nearness: dict[int, list[str]] = {}
     for fact, value in facts.items():
         if value.dtype.kind not in "SUO":
             continue
@@ -154,8 +161,9 @@ def _texts(keys: tuple[str, ...], place: Place, size: int, facts: Mapping[Place,
         if len(texts) == 1 and size > 1:
             texts = listed(texts)
         if len(texts) == size:
-            found.append((len(place) + 1 if is_paired else _shared_depth(fact, place), texts))
-    return max(found, key=lambda pair: pair[0], default=(0, []))[1]
+            nearness = len(place) + 1 if is_paired else _shared_depth(fact, place)
+            by_nearness.setdefault(nearness, texts)
+    return by_nearness[max(by_nearness)] if by_nearness else []
 
 
 def _columns(place: Place, name: str, array: Any, facts: Mapping[Place, Any], *, is_long: bool) -> list[_Series]:
@@ -163,10 +171,12 @@ def _columns(place: Place, name: str, array: Any, facts: Mapping[Place, Any], *,
     names = [name]
     units: list[str] = []
     if array.ndim > 1:
-        numbered = [""] * len(rows) if is_long else [f"{name} {k + 1}" for k in range(len(rows))]
+        numbered = [""] * len(rows) if is_long else [f"{name} {row + 1}" for row in range(len(rows))]
         names = _texts(_NAME_LISTS, place, len(rows), facts) or numbered
         units = _texts(_UNIT_NAMES, place, len(rows), facts)
-    units = units or (_texts(_UNIT_NAMES, place, 1, facts) or [""]) * len(rows)
+    if not units:
+        (shared_unit,) = _texts(_UNIT_NAMES, place, 1, facts) or [""]
+        units = [shared_unit for _ in rows]
     series = []
     for header, unit, row in zip(names, units, rows, strict=True):
         # A unit that is stated for a whole group is that of its signals, and not of their times.

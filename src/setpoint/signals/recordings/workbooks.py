@@ -21,7 +21,7 @@ from setpoint.signals.recordings.rates import settle, statements_in
 from setpoint.signals.recordings.recording import FEW, Channel, Recording, RecordingError
 from setpoint.signals.recordings.text import HEAD, text_columns
 
-_FILE_NAME = re.compile(r"\w\.[a-z]\w{1,6}(\t|$)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\w\.[a-z]\w{1,6}(\t|$)", re.IGNORECASE)  # a cell that ends in an extension
 
 
 def read_workbook(path: Path) -> Recording:
@@ -36,7 +36,7 @@ def read_workbook(path: Path) -> Recording:
     failures: dict[str, RecordingError] = {}
     for name, text in long.items():
         try:
-            columns, said = _columns(text)
+            columns, sheet_remarks = _columns(text)
         except RecordingError as error:
             failures[name] = error
             continue
@@ -44,18 +44,11 @@ def read_workbook(path: Path) -> Recording:
         signals, times = table_channels(columns)
         channels += [(name, signal) for signal in signals]
         clocks += times
-        remarks += said
+        remarks += sheet_remarks
     if failures and not channels:
         raise next(iter(failures.values()))
-    remarks += [f"the sheet {quote(name)} is left out, as it {error}" for name, error in failures.items()]
-    uses = Counter(name_key(channel.name) for _, channel in channels)
-    named = [
-        replace(channel, name=f"{sheet} {channel.name}")
-        if channel.name and uses[name_key(channel.name)] > 1
-        else channel
-        for sheet, channel in channels
-    ]
-    return assemble(named, clocks).remarking(*remarks)
+    remarks += [f"the sheet {quote(name)} is left out, as it " + error.message for name, error in failures.items()]
+    return assemble(_named_apart(channels), clocks).remarking(*remarks)
 
 
 def lists_cuts(path: Path) -> bool:
@@ -67,9 +60,21 @@ def lists_cuts(path: Path) -> bool:
         return False
 
 
+def _named_apart(channels: list[tuple[str, Channel]]) -> list[Channel]:
+    """Put its sheet's name before that of each channel that has a namesake."""
+    uses = Counter(name_key(channel.name) for _, channel in channels)
+    named = []
+    for sheet, channel in channels:
+        if channel.name and uses[name_key(channel.name)] > 1:
+            named.append(replace(channel, name=f"{sheet} {channel.name}"))
+        else:
+            named.append(channel)
+    return named
+
+
 @lru_cache(1024)
 def _lists_cuts(path: Path, size: int, modified: int) -> bool:
-    """The size and the time only key the cache, since a followed folder is listed again and again."""
+    # The size and the time only key the cache, since a followed folder is listed again and again.
     rows = max((text.splitlines() for _, text in _sheet_texts(path)), key=len, default=[])
     return len(rows) <= FEW or bool(_FILE_NAME.search(rows[len(rows) // 2]))
 
@@ -91,7 +96,7 @@ def _sheet_texts(path: Path) -> Iterator[tuple[str, str]]:
         text = io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
         rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
-        writer.writerows(map(_spelled, row) for row in rows)
+        writer.writerows(map(_cell_text, row) for row in rows)
         if text.tell():
             yield sheet.name, text.getvalue()
 
@@ -101,7 +106,7 @@ def _columns(text: str) -> tuple[list[Column], list[str]]:
     return text_columns(io.StringIO(text), head, layout_of(head))
 
 
-def _spelled(cell: object) -> str:
+def _cell_text(cell: object) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     if isinstance(cell, timedelta):

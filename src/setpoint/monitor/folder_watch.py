@@ -30,7 +30,8 @@ def arrivals(folder: Path, settle: float, idle: float | None) -> Iterator[Path]:
             by then is yielded, so that reading it names the fault.
     """
     done: set[Path] = set()
-    changes: dict[Path, tuple[tuple[int, int] | None, float]] = {}
+    states: dict[Path, tuple[int, int] | None] = {}
+    changed_at: dict[Path, float] = {}
     announced: set[Path] = set()
     idle = math.inf if idle is None else idle
     last_seen = time.monotonic()
@@ -40,11 +41,12 @@ def arrivals(folder: Path, settle: float, idle: float | None) -> Iterator[Path]:
             return
         for path in waiting:
             state = _state(path)
-            if path not in changes or changes[path][0] != state:
-                changes[path] = state, time.monotonic()
+            if path not in states or states[path] != state:
+                states[path] = state
+                changed_at[path] = time.monotonic()
         for path in waiting:
-            state, changed = changes[path]
-            quiet = time.monotonic() - changed - settle
+            state = states[path]
+            quiet = time.monotonic() - changed_at[path] - settle
             if quiet < 0 or _state(path) != state:
                 break
             if state is None and not os.path.lexists(path) and not is_locked(path):  # it was renamed meanwhile

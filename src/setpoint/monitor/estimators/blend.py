@@ -1,0 +1,255 @@
+"""The default estimator: a blend of a Gaussian process and extra trees, on what has changed since the first cut.
+
+Each cut has three kinds of input:
+
+    c  (features,)    the standardised change of each feature since the tool's first cut
+    r  a number       √(age / usual age + 0.03)
+    p  (parameters,)  the standardised cutting parameters
+
+    estimate = 0.4 × (process(c, r, p)² + floor) + 0.6 × trees(c, r, p)
+
+The process works on √(y − floor), since scatter grows with wear. Its kernel is a sum of these, each with a fitted
+amplitude, where near(x) = exp(−|x − x'|² / (2 length²)):
+
+    shared by all tools    p·p'   near(p)   c·c'   near(c)   near(r)   r r'   r r' p·p'   r r' near(p)
+    within one tool        1      r r'      min(r, r')²
+    noise
+
+Tools differ from each other for reasons that no column holds. The process therefore gives each training tool an offset,
+a slope and a random walk of its own, so that cutting parameters are judged by the number of tools, not of cuts. A new
+tool has none of those, and gets only the part that all share.
+
+The names of these records' fields are part of the file format.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from setpoint._numerics.arrays import Floats, Indices, Mask, Matrix, Vector
+from setpoint._numerics.gp.amplitudes import fit_amplitudes
+from setpoint._numerics.scaling import mean_and_gain, mean_and_sd
+from setpoint._numerics.trees.nodes import Trees
+from setpoint.features.encoding import Encoding
+from setpoint.models import exports
+from setpoint.monitor.history import CutHistory, only_grows
+
+_PROCESS_SHARE = 0.4  # of the estimate; the trees have the rest
+_FARTHEST = 4.0  # the standard deviations at which an input is clipped
+_CONSTANT = 1e-12  # an input is constant if its range is at most this share of its size
+_AGE_OFFSET = 0.03  # of the usual age, which keeps the root of a new tool's age above 0
+_FLOOR_DEPTH = 0.3  # the standard deviations by which the floor lies below the lowest label
+_MOST_POINTS = 400  # the cuts that the process learns from
+_TREE_COUNT = 64  # in the forest
+_MOST_TREE_FEATURES = 20  # the most telling changes, which the trees see
+
+# The lengths of the process's curves in the parameters, the changes and the root of the age.
+_PARAMETER_LENGTH = 1.2
+_CHANGE_LENGTH = 1.5
+_AGE_LENGTH = 0.55
+
+# The logarithms of the kernels' prior variances, in the order in which the kernels are listed above.
+_SHARED_PRIOR = (-2.0, -2.5, -1.5, -1.5, -2.0, -1.0, -3.0, -3.0)
+_WITHIN_TOOL_PRIOR = (-3.0, -2.0, -2.5)
+_NOISE_PRIOR = -3.5
+
+
+@dataclass(frozen=True)
+class ClippedScores:
+    """The stored statistics that standardise some columns. One wild reading is clipped, so it cannot rule the rest."""
+
+    centre: Vector
+    gain: Vector
+
+    @classmethod
+    def learn(cls, x: Matrix) -> "ClippedScores":
+        """Learn each column's mean and gain. A constant one stays at 0."""
+        return cls(*mean_and_gain(x, _CONSTANT))
+
+    def __call__(self, x: Matrix) -> Matrix:
+        """Return the standardised columns, within ±4."""
+        return ((x - self.centre) * self.gain).clip(-_FARTHEST, _FARTHEST)
+
+
+class _Inputs(NamedTuple):
+    """The inputs c, r and p, with a row for each cut."""
+
+    changes: Matrix
+    root_age: Vector
+    parameters: Matrix
+
+
+@dataclass(frozen=True)
+class BlendInputs:
+    """How a cut's history becomes the inputs of the process and the trees, as learned from the labelled cuts.
+
+    Attributes:
+        positive: The features that were always positive. Their change is the logarithm of a ratio.
+        changes: What standardises the changes.
+        weights: The weight of each change, in proportion to its squared correlation with the response.
+        encoding: What turns categories among the cutting parameters into columns.
+        parameters: What standardises those columns.
+        usual_age: The mean age of the labelled cuts.
+    """
+
+    positive: Mask
+    changes: ClippedScores
+    weights: Vector
+    encoding: Encoding
+    parameters: ClippedScores
+    usual_age: float
+
+    @classmethod
+    def learn(cls, history: CutHistory, y: Vector, categorical: Mask, *, use_signals: bool) -> "BlendInputs":
+        """Learn the scales and weights. Without `use_signals`, every change has the weight 0."""
+        positive = ~(np.vstack([history.features, history.first]) <= 0).any(axis=0)
+        changes = _changes(history, positive)
+        change_scores = ClippedScores.learn(changes)
+        weights: Vector = np.zeros(changes.shape[1])
+        if use_signals:
+            weights = (change_scores(changes).T @ (y - y.mean())) ** 2
+        encoding = Encoding.learn(history.parameters, range(len(categorical)), categorical)
+        return cls(
+            positive=positive,
+            changes=change_scores,
+            weights=weights / (np.linalg.norm(weights) or 1),
+            encoding=encoding,
+            parameters=ClippedScores.learn(encoding(history.parameters)),
+            usual_age=float(history.age.mean()) or 1.0,
+        )
+
+    def for_process(self, history: CutHistory) -> Matrix:
+        """Return the weighted changes, the root of the age, and the parameters, side by side."""
+        changes, root_age, parameters = self._inputs(history)
+        # So scaled, the distance between two settings does not grow with the number of parameters.
+        parameters = parameters / np.sqrt(max(parameters.shape[1], 1))
+        return np.column_stack([changes * self.weights, root_age, parameters])
+
+    def for_trees(self, history: CutHistory) -> Matrix:
+        """Return the most telling changes, the age on several scales, and the parameters alone and times the age."""
+        changes, root_age, parameters = self._inputs(history)
+        kept = min(_MOST_TREE_FEATURES, np.count_nonzero(self.weights))
+        leading = np.argsort(-self.weights, kind="stable")[:kept]
+        # Extra trees cut at random, so the scale of a column matters.
+        ages = [np.log(history.count), root_age, np.log(root_age), root_age**2]
+        x = np.column_stack([changes[:, leading], *ages, parameters, parameters * root_age[:, None]])
+        return x.astype(np.float32).astype(float)  # as scikit-learn's trees round them
+
+    def _inputs(self, history: CutHistory) -> _Inputs:
+        return _Inputs(
+            changes=self.changes(_changes(history, self.positive)),
+            root_age=np.sqrt(history.age.clip(0) / self.usual_age + _AGE_OFFSET),
+            parameters=self.parameters(self.encoding(history.parameters)),
+        )
+
+
+@dataclass(frozen=True)
+class Blend:
+    """The fitted estimator of one response.
+
+    Attributes:
+        view: What makes its inputs.
+        points: The process's inputs at its training cuts.
+        amplitudes: The variance of each kernel that all tools share.
+        alpha: The weight of each training cut in the process's mean.
+        floor: A value below every label, above which the root is taken.
+        mean: The mean of those roots.
+        sd: Their standard deviation.
+        trees: The extra trees.
+    """
+
+    view: BlendInputs
+    points: Matrix
+    amplitudes: Vector
+    alpha: Vector
+    floor: float
+    mean: float
+    sd: float
+    trees: Trees
+
+    @classmethod
+    def fit(cls, history: CutHistory, y: Vector, categorical: Mask, seed: int, *, use_signals: bool = True) -> "Blend":
+        """Fit the process and the trees. `history` holds the labelled cuts only."""
+        view = BlendInputs.learn(history, y, categorical, use_signals=use_signals)
+        change_count = len(view.weights)
+        rows = np.unique(np.linspace(0, len(y) - 1, _MOST_POINTS).round().astype(int))
+        points = view.for_process(history)[rows]
+
+        shared = _shared_kernels(points, points, change_count)
+        if only_grows(history, y):
+            shared[:2] = 0  # parameters set the rate of wear, but not a new tool's wear
+        within_tool = _within_tool_kernels(history.tool[rows], root_age=points[:, change_count])
+        noise = np.eye(len(rows))[None]
+        kernels = np.concatenate([shared, within_tool, noise])
+        prior = np.array([*_SHARED_PRIOR, *_WITHIN_TOOL_PRIOR, _NOISE_PRIOR])
+
+        floor = float(y.min() - _FLOOR_DEPTH * (y.std() or 1))
+        roots = np.sqrt(y[rows] - floor)
+        mean, sd = mean_and_sd(roots)
+        amplitudes, alpha = fit_amplitudes(kernels, (roots - mean) / sd, prior)
+        trees = _fit_trees(view.for_trees(history), y, seed)
+        return cls(view, points, amplitudes[: len(shared)], alpha, floor, mean, sd, trees)
+
+    def predict(self, history: CutHistory) -> Vector:
+        """Estimate the response at each cut of a new tool."""
+        kernels = _shared_kernels(self.view.for_process(history), self.points, len(self.view.weights))
+        covariance = 1 + np.tensordot(self.amplitudes, kernels, 1)  # the 1 is the kernel of a constant level
+        roots = self.mean + self.sd * (covariance @ self.alpha)
+        by_process = roots.clip(0) ** 2 + self.floor
+        by_trees = self.trees.predict(self.view.for_trees(history))
+        return _PROCESS_SHARE * by_process + (1 - _PROCESS_SHARE) * by_trees
+
+
+def _changes(history: CutHistory, positive: Mask) -> Matrix:
+    """Return how far each smoothed feature is from its first reading. A feature without a reading has not changed."""
+    with np.errstate(all="ignore"):
+        log_ratios = np.log(history.smoothed / history.first)
+    differences = history.smoothed - history.first
+    return np.nan_to_num(np.where(positive, log_ratios, differences), posinf=0, neginf=0)
+
+
+def _shared_kernels(a: Matrix, b: Matrix, change_count: int) -> Floats:
+    """Return the kernels that all tools share, of shape (8, rows of a, rows of b)."""
+
+    def dot(columns: slice) -> Matrix:
+        return a[:, columns] @ b[:, columns].T
+
+    def near(columns: slice, length: float) -> Matrix:
+        squares = (a[:, columns] ** 2).sum(axis=1)[:, None] + (b[:, columns] ** 2).sum(axis=1) - 2 * dot(columns)
+        return np.exp(-squares.clip(0) / (2 * length**2))
+
+    changes = slice(change_count)
+    age = slice(change_count, change_count + 1)
+    parameters = slice(change_count + 1, None)
+    line_in_parameters = dot(parameters)
+    curve_in_parameters = near(parameters, _PARAMETER_LENGTH)
+    wear_rate = dot(age)
+    kernels = [
+        line_in_parameters,
+        curve_in_parameters,
+        dot(changes),
+        near(changes, _CHANGE_LENGTH),
+        near(age, _AGE_LENGTH),
+        wear_rate,
+        wear_rate * line_in_parameters,
+        wear_rate * curve_in_parameters,
+    ]
+    return np.array(kernels)
+
+
+def _within_tool_kernels(tool: Indices, root_age: Vector) -> Floats:
+    """Return the kernels of each tool's own offset, slope and random walk, of shape (3, cuts, cuts)."""
+    if np.ptp(tool) == 0:  # one tool alone cannot be told from what all share
+        return np.zeros((3, len(tool), len(tool)))
+    offset = (tool[:, None] == tool).astype(float)
+    slope = offset * np.outer(root_age, root_age)
+    random_walk = offset * np.minimum.outer(root_age, root_age) ** 2
+    return np.array([offset, slope, random_walk])
+
+
+def _fit_trees(x: Matrix, y: Vector, seed: int) -> Trees:
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    forest = ExtraTreesRegressor(_TREE_COUNT, max_features=0.5, min_samples_leaf=1 + len(y) // 1000, random_state=seed)
+    return exports.forest(forest.fit(x, y), x, y)
