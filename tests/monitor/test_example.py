@@ -68,6 +68,14 @@ def test_a_dead_channel_does_not_clear_the_tool(monitor, folder):
     assert (found["advice"], found["extrapolates"], found["signal_fault"]) == ("check the sensors", True, "Fy is flat")
 
 
+def test_a_refused_parameter_does_not_stay_with_the_tool(monitor, folder):
+    tool = monitor.new_tool(GIVEN)
+    recording = folder / "new-tool" / "cut-01.csv"
+    with pytest.raises(setpoint.SetpointError, match="not a cutting parameter"):
+        tool.cut(recording, {"fed": 0.1})
+    assert tool.cut(recording, {"feed": 0.08})["advice"] == "keep cutting"
+
+
 def test_the_windows_of_a_cut_count_as_one_cut(folder):
     cuts = pd.read_csv(folder / "generated-cuts.csv")[:36]
     windows = setpoint.extract_signals(cuts, folder=folder, window=0.5).table

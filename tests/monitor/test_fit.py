@@ -103,6 +103,63 @@ def test_untested_parameters_are_flagged(result, cuts):
     assert result.monitor.predict(cuts.drop(columns="feed"), {"feed": 0.5})["extrapolates"].all()
 
 
+def test_estimates_leave_the_users_columns_alone(result, cuts):
+    own = cuts.assign(advice="ask Kim", wear_low=1.0)
+    estimates = result.monitor.predict(own)
+    expected = result.monitor.predict(cuts)
+    assert set(estimates["advice"]) == {"ask Kim"}
+    assert set(estimates["wear_low"]) == {1.0}
+    assert estimates["advice (2)"].tolist() == expected["advice"].tolist()
+    assert estimates["wear_low (2)"].tolist() == expected["wear_low"].tolist()
+
+
+def test_new_estimates_replace_earlier_ones(result, cuts):
+    earlier = result.monitor.predict(cuts).assign(force=cuts["force"], hum=cuts["hum"])
+    again = result.monitor.predict(earlier, limits={"wear": 900})
+    pd.testing.assert_frame_equal(again, result.monitor.predict(cuts, limits={"wear": 900}))
+
+
+def test_held_out_cuts_have_the_callers_index_and_every_response(cuts):
+    cuts = cuts.rename(columns={"roughness": "wear_low"}).set_axis(range(100, 150))
+    held_out = fit_monitor(cuts, ["wear", "wear_low"], "tool").held_out
+    assert held_out.index.tolist() == list(range(1, 51))
+    assert held_out["index"].tolist() == cuts.index.tolist()
+    assert held_out["wear_low"].tolist() == cuts["wear_low"].tolist()
+    assert (held_out["wear_low (2)"] < held_out["wear_predicted"]).all()
+
+
+def test_options_are_spelled_for_each_front_end(result, cuts):
+    assert "own-features" in [note.code for note in result.warnings]
+    assert "--ignore" not in result.text()
+    assert "--ignore" in result.text("command")
+    assert any("--ignore" in warning for warning in result.to_dict()["warnings"])
+    with pytest.raises(SetpointError, match=r"parameters=\{'feed': 0.1\}") as raised:
+        result.monitor.predict(cuts.drop(columns="feed"))
+    assert '--given "feed=0.1"' in raised.value.spelled("command")
+
+
+def test_a_misspelt_keyword_is_answered_with_the_right_one(result, cuts):
+    with pytest.raises(SetpointError, match='"limits"'):
+        fit_monitor(cuts, "wear", "tool", limit={"wear": 100})
+    with pytest.raises(SetpointError, match='"repeats"'):
+        search_monitor(cuts, "wear", "tool", repeat=1)
+    with pytest.raises(SetpointError, match='"cut_time"'):
+        result.monitor.predict(cuts, cuttime=1)
+
+
+def test_each_figure_has_a_name(result):
+    figures = result.figures()
+    assert len(figures) == 2 * (1 + 5) + 1
+    assert {"error of wear by tool", "wear along tool A", "roughness against wear"} <= set(figures)
+
+
+def test_warnings_about_the_table_are_passed_on(cuts, tmp_path):
+    with pd.ExcelWriter(tmp_path / "cuts.xlsx", engine="xlsxwriter") as book:
+        cuts.to_excel(book, index=False, sheet_name="Cuts")
+        book.sheets["Cuts"].set_row(3, options={"hidden": True})
+    assert any("hidden" in note for note in fit_monitor(tmp_path / "cuts.xlsx", "wear", "tool").warnings)
+
+
 def test_saved_files(result, cuts, tmp_path, ultrasonic):
     result.save(tmp_path)
     assert json.loads((tmp_path / "result.json").read_text())["responses"]["wear"]["verdict"] == "good"
@@ -141,6 +198,8 @@ def test_a_search_of_the_grid(cuts, tmp_path):
     assert found.trials[["optimiser", "batch_size"]].to_numpy().tolist() == [["adam", 8], ["sgd", 8]]
     assert found.trials["wear_mae"].is_unique and (found.trials["wear_mae_sd"] > 0).all()
     assert [path.name for path in found.save(tmp_path)] == ["search.html", "search.csv"]
+    assert list(found.figures()) == ["error of wear by optimiser", "error of wear by batch_size"]
+    assert found.to_dict()["trials"] == found.trials.to_dict("records")
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ import pytest
 import pywt
 from scipy import fft, signal, stats
 
+from setpoint.data.signal_columns import feature_names
 from setpoint.signals import signal_features
 from setpoint.signals.chatter import check_chatter, natural_frequencies
 from setpoint.signals.health import channel_fault
-from setpoint.data.signal_columns import feature_names
 from setpoint.signals.trimming import steady_part
 from setpoint.signals.wavelets import PAPER_WAVELETS, bands, lowest_band
 

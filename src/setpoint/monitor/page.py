@@ -93,7 +93,9 @@ def _roles_grid(cuts: Cuts) -> Grid:
 
 def _trust_grid(result: "MonitorResult") -> Grid:
     responses = result.monitor.fitted.responses
-    return assessments_grid({response_title(result.cuts, name): responses[name].assessment for name in responses}, "Cuts")
+    return assessments_grid(
+        {response_title(result.cuts, name): responses[name].assessment for name in responses}, "Cuts"
+    )
 
 
 def _brief_trust(method: str, trust: Grid) -> Group:

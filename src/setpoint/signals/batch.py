@@ -87,7 +87,13 @@ def with_commonest_rate(recipe: Recipe, extracted: list[RecordingFeatures]) -> R
 
 
 def read_all(
-    paths: list[Path | None], spindles: Vector, recipe: Recipe, natural: tuple[float, ...], jobs: int, *, same_rate: bool
+    paths: list[Path | None],
+    spindles: Vector,
+    recipe: Recipe,
+    natural: tuple[float, ...],
+    jobs: int,
+    *,
+    same_rate: bool,
 ) -> list[CutSignals]:
     """Extract the features of every recording, and check it for chatter if there are natural frequencies.
 

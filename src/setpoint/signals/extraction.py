@@ -123,7 +123,9 @@ def _window_features(channel: Channel, window: slice, recipe: Recipe) -> tuple[V
 def _known_rate(recording: Recording) -> float:
     if recording.rate is None:
         raise SpecError(
-            "The recordings do not state their sampling rate, which seconds and Hz need. Give it with ", RATE_OPTION, "."
+            "The recordings do not state their sampling rate, which seconds and Hz need. Give it with ",
+            RATE_OPTION,
+            ".",
         )
     return recording.rate
 

@@ -1,3 +1,4 @@
+import json
 import tracemalloc
 from pathlib import Path
 
@@ -107,6 +108,37 @@ def test_further_options_keep_a_tables_recipe(folder):
     table = extract_signals(folder, trim="10%").table
     again = extract_signals(table, folder=folder, wavelet="db4").table
     assert again["x_mean"].equals(table["x_mean"]) and not again["x_low_max"].equals(table["x_low_max"])
+
+
+def test_the_users_own_chatter_column_is_kept(folder):
+    cuts = pd.DataFrame({"file": ["cut1.npz", "cut2.npz"], "chatter": ["heard", "quiet"]})
+    checked = extract_signals(cuts, folder=folder, natural_frequency=500, spindle=2400).table
+    assert checked["chatter"].tolist() == ["heard", "quiet"]
+    assert checked["chatter (2)"].tolist() == ["no", "no"]
+    for earlier in (checked, extract_signals(cuts, folder=folder).table):
+        again = extract_signals(earlier, folder=folder, wavelet="db4").table
+        assert again["chatter"].tolist() == ["heard", "quiet"]
+        assert "chatter (2)" not in again
+
+
+def test_faults_are_notes_with_codes_and_files(folder):
+    (folder / "empty.csv").touch()
+    save(folder / "flat.npz", cut(3) * [1, 0])
+    signals = extract_signals(folder)
+    assert [(note.code, note.data["files"]) for note in signals.warnings] == [
+        ("unusable-recording", ["empty.csv"]),
+        ("signal-fault", ["flat.npz"]),
+    ]
+    record = json.loads(json.dumps(signals.to_dict(), allow_nan=False))
+    assert record["table"][3]["signal_fault"] == "is empty"
+
+
+def test_figures_and_the_page_of_a_chosen_recording(folder, tmp_path):
+    signals = extract_signals(folder)
+    assert {"signal of x in cut1.npz", "band 4 of y in cut10.npz"} <= set(signals.figures())
+    page = signals.save_report(tmp_path, "cut2").read_text(encoding="utf-8")
+    assert "<h2>cut2.npz</h2>" in page
+    assert "<h2>cut1.npz</h2>" not in page
 
 
 def test_a_channel_in_another_unit_is_a_fault(tmp_path):

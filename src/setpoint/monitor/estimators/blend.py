@@ -103,7 +103,7 @@ class BlendInputs:
     @classmethod
     def learn(cls, history: CutHistory, y: Vector, categorical: Mask, *, use_signals: bool) -> "BlendInputs":
         """Learn the scales and weights. Without `use_signals`, every change has the weight 0."""
-        positive = ~(np.vstack([history.features, history.first]) <= 0).any(axis=0)
+        positive = np.count_nonzero(np.vstack([history.features, history.first]) <= 0, axis=0) == 0
         changes = _changes(history, positive)
         change_scores = ClippedScores.learn(changes)
         weights: Vector = np.zeros(changes.shape[1])

@@ -18,7 +18,6 @@ NEARLY_ALL = 0.99
 """Arrays whose lengths are this close were recorded together, and the recorder stopped between them."""
 
 
-
 @dataclass(frozen=True)
 class Column:
     """A run of numbers or times as a file holds it."""

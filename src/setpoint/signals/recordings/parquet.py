@@ -29,7 +29,9 @@ def read_parquet(path: Path) -> Recording:
         facts |= {(field.name, *place): value for place, value in _metadata_values(field.metadata).items()}
     lists = [field.name for field in table.schema if arrow.types.is_nested(field.type)]
     if lists:
-        arrays: dict[Place, Any] = {(name,): _column_values(table[name], is_list=name in lists) for name in table.column_names}
+        arrays: dict[Place, Any] = {
+            (name,): _column_values(table[name], is_list=name in lists) for name in table.column_names
+        }
         return variables_recording(arrays, facts)
     # pandas stores its index last and without a name, and its times hold for all the columns.
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]

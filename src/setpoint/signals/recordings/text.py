@@ -134,7 +134,7 @@ def _footer_length(dense: list[Vector]) -> int:
     if not dense:
         return 0
     last_rows = np.column_stack([column[-_FOOT:] for column in dense])
-    is_whole = ~np.isnan(last_rows).any(axis=1)
+    is_whole = np.isnan(last_rows).sum(axis=1) == 0
     return int(is_whole[::-1].argmax())
 
 

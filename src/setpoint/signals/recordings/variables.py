@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from setpoint._support.names import listed, name_key
-from setpoint.signals.recordings.assembling import NEARLY_ALL, Column, assemble, rows_of, channel_of, with_unit
+from setpoint.signals.recordings.assembling import NEARLY_ALL, Column, assemble, channel_of, rows_of, with_unit
 from setpoint.signals.recordings.clocks import Clock, is_clock, read_clock
 from setpoint.signals.recordings.rates import SECONDS, Rate, Statement, settle, statement_of, words_in
 from setpoint.signals.recordings.recording import FEW, Recording, RecordingError
