@@ -164,7 +164,7 @@ def test_saved_files(result, cuts, tmp_path, ultrasonic):
     result.save(tmp_path)
     assert json.loads((tmp_path / "result.json").read_text())["responses"]["wear"]["verdict"] == "good"
     pd.testing.assert_frame_equal(load_monitor(tmp_path / "model.setpoint").predict(cuts), result.monitor.predict(cuts))
-    with pytest.raises(SetpointError, match="monitor predict"):
+    with pytest.raises(SetpointError, match="load_monitor"):
         load_model(tmp_path / "model.setpoint")
     with pytest.raises(SetpointError, match="holds a monitor"):
         ultrasonic.save(tmp_path)
