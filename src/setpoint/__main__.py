@@ -1,2 +1,5 @@
 """`python -m setpoint` is the same as the `setpoint` command."""
 
+from setpoint.cli import main
+
+main()
