@@ -14,13 +14,17 @@ def test_every_optimiser_ends_on_the_exact_optimum_within_steps_and_constraints(
         follow_up=False
     )
     table = result.recurrence
-    assert table["in_pareto_set"][0] and table["share_of_fronts"].sum() == pytest.approx(1)
-    assert (table["a"] + table["b"] <= 12).all() and not (table[["a", "b"]] % 0.5).any(axis=None)
+    assert table["in_pareto_set"][0]
+    assert table["share_of_fronts"].sum() == pytest.approx(1)
+    assert (table["a"] + table["b"] <= 12).all()
+    assert not (table[["a", "b"]] % 0.5).any(axis=None)
     (convergence,) = result.optimised.repeats.convergence
     assert convergence.name == "strength"
     curves = convergence.values
-    assert curves.shape == (3, 25) and curves.max() == pytest.approx(result.pareto["strength_predicted"].item())
-    assert "best strength" in result.report() and f"{method} ran 3 times" in str(result)
+    assert curves.shape == (3, 25)
+    assert curves.max() == pytest.approx(result.pareto["strength_predicted"].item())
+    assert "best strength" in result.report()
+    assert f"{method} ran 3 times" in str(result)
 
 
 def test_nsga2_comes_upon_the_exact_front_and_leaves_the_recommendation_exact(trials):
@@ -29,7 +33,8 @@ def test_nsga2_comes_upon_the_exact_front_and_leaves_the_recommendation_exact(tr
         Study(trials, FACTORS, GOALS, optimiser=choice).run(follow_up=False) for choice in (optimiser, None)
     )
     assert result.optimised.pareto_tried == len(result.pareto) > 15
-    assert result.recommendation == plain.recommendation and plain.recurrence is None
+    assert result.recommendation == plain.recommendation
+    assert plain.recurrence is None
     assert (
         result.to_dict()["optimiser"]["recurrence"][0]["share_of_fronts"] == result.recurrence["share_of_fronts"].max()
     )

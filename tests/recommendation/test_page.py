@@ -84,4 +84,5 @@ def test_signals_and_a_monitor_with_markup_in_a_tools_name(show, tmp_path):
     assert "Chatter at 2002 Hz" in show(signals).inner_text("main")
     page = show(fit_monitor(signals.table, ["wear", "roughness"], "tool"), 375)
     assert page.locator("figcaption").first.inner_text() == "<b>T1</b>"
-    assert page.locator(".curves .plot").count() == 6 and page.locator("#tasks .plot").count() == 1
+    assert page.locator(".curves .plot").count() == 6
+    assert page.locator("#tasks .plot").count() == 1

@@ -37,6 +37,8 @@ def test_draws_have_the_blends_mean_and_are_joint_with_the_anchors():
     at = np.array([[0.3, 0.3], [0.8, 0.6], [0.301, 0.3], [0.5, 0.9]])
     draws = Paths(blend, at[:2], normals, shares)(at)
     np.testing.assert_allclose(draws.mean(axis=1), blend.forecast(at).mean, atol=0.03)
-    assert (draws.var(axis=1) < blend.forecast(at).variance).all() and (draws.std(axis=1) > 0.04).all()
-    assert np.corrcoef(draws)[0, 2] > 0.99 and abs(np.corrcoef(draws)[0, 1]) < 0.5
+    assert (draws.var(axis=1) < blend.forecast(at).variance).all()
+    assert (draws.std(axis=1) > 0.04).all()
+    assert np.corrcoef(draws)[0, 2] > 0.99
+    assert abs(np.corrcoef(draws)[0, 1]) < 0.5
     np.testing.assert_allclose(Paths(blend, at[[0, 1, 3]], normals, shares)(at[3:]), draws[3:], atol=0.02)

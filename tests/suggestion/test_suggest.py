@@ -40,15 +40,21 @@ def test_the_loop_reaches_the_top_and_then_says_to_stop():
         said.append(found.worthwhile)
         new = found.runs[["a", "b"]]
         runs = pd.concat([runs, new.assign(y=dome(new) + rng.normal(0, 0.3, 3))], ignore_index=True)
-    assert dome(runs[:12]).max() >= 49.5 and not runs.duplicated(["a", "b"])[6:].any()
-    assert said[0] and not said[-1] and "unlikely to pay" in str(found)
+    assert dome(runs[:12]).max() >= 49.5
+    assert not runs.duplicated(["a", "b"])[6:].any()
+    assert said[0]
+    assert not said[-1]
+    assert "unlikely to pay" in str(found)
 
 
 def test_the_sheet_has_empty_results_predictions_and_reasons():
     sheet = suggest(start().assign(run=range(11, 21))).sheet
     assert " ".join(sheet) == "run block a b y status y_predicted y_low y_high extrapolates why"
-    assert sheet["run"].tolist() == [21, 22, 23, 24] and sheet["y"].isna().all() and set(sheet["status"]) == {"pending"}
-    assert (sheet["y_low"] < sheet["y_predicted"]).all() and "Predicted to beat the best" in sheet["why"][0]
+    assert sheet["run"].tolist() == [21, 22, 23, 24]
+    assert sheet["y"].isna().all()
+    assert set(sheet["status"]) == {"pending"}
+    assert (sheet["y_low"] < sheet["y_predicted"]).all()
+    assert "Predicted to beat the best" in sheet["why"][0]
 
 
 @pytest.mark.parametrize("order", ["ab", "ba"])
@@ -56,7 +62,9 @@ def test_the_sheet_has_empty_results_predictions_and_reasons():
 def test_runs_are_distinct_on_the_steps_and_within_constraints(order, step):
     factors = {name: {"low": 0, "high": 10, "step": step} for name in order}
     new = suggest(start(), 8, factors, constraints=["a * b <= 12.05", "a - b <= 3.33"]).runs
-    assert len(set(settings(new))) == 8 and (new["a"] * new["b"] <= 12.05).all() and (new["a"] - new["b"] <= 3.33).all()
+    assert len(set(settings(new))) == 8
+    assert (new["a"] * new["b"] <= 12.05).all()
+    assert (new["a"] - new["b"] <= 3.33).all()
     assert all(len(repr(value).partition(".")[2]) <= (1 if step else 2) for value in [*new["a"], *new["b"]])
 
 
@@ -73,16 +81,20 @@ def test_a_failed_run_is_not_scored_as_zero_and_its_neighbourhood_is_avoided():
     new = suggest(pd.concat([runs, failed]), 5).runs
     points = new[["a", "b"]].to_numpy()
     to_finished = np.linalg.norm(points[:, None] - runs[["a", "b"]].to_numpy(), axis=2).min(axis=1)
-    assert (np.linalg.norm(points - [7, 3], axis=1) > 0.85 * to_finished).all() and new["y_predicted"].max() > 40
+    assert (np.linalg.norm(points - [7, 3], axis=1) > 0.85 * to_finished).all()
+    assert new["y_predicted"].max() > 40
 
 
 def test_an_exhausted_grid_is_stated():
     factors = {"a": {"levels": [2, 5, 8]}, "b": {"low": 0.1, "high": 0.3, "step": 0.1}}
     grid = pd.DataFrame(itertools.product([2, 5, 8], [0.1, 0.2, 0.3]), columns=["a", "b"]).assign(y=dome)
     found = suggest(grid[:7], 4, factors)
-    assert set(settings(found.runs)) == {(8, 0.2), (8, 0.3)} and "Only 2 of the 4" in str(found)
+    assert set(settings(found.runs)) == {(8, 0.2), (8, 0.3)}
+    assert "Only 2 of the 4" in str(found)
     nothing = suggest(grid, 1, factors)
-    assert nothing.runs.empty and not nothing.worthwhile and "No run is left" in str(nothing)
+    assert nothing.runs.empty
+    assert not nothing.worthwhile
+    assert "No run is left" in str(nothing)
 
 
 @pytest.mark.parametrize("finished", [0, 14])
@@ -90,26 +102,31 @@ def test_a_given_factor_stays_and_a_hard_one_holds_one_value(finished):
     runs = start(14).assign(c=np.resize([1.0, 2.0, 3.0], 14), y=lambda r: r["y"].where(r.index < finished))
     factors = {"a": STEPS["a"] | {"hard_to_change": True}, "b": STEPS["b"], "c": {"given": 2.5}}
     new = suggest(runs, 5, factors).runs
-    assert new["a"].nunique() == 1 and new["b"].nunique() == 5 and set(new["c"]) == {2.5}
+    assert new["a"].nunique() == 1
+    assert new["b"].nunique() == 5
+    assert set(new["c"]) == {2.5}
 
 
 @pytest.mark.parametrize("runs", [None, start(3), start(9).assign(y=1.0), start(5).assign(y=np.nan)])
 def test_without_a_usable_model_it_fills_the_space(runs):
     found = suggest(runs, 8)
-    assert "no usable model" in str(found) and len(set(settings(found.runs))) == 8
+    assert "no usable model" in str(found)
+    assert len(set(settings(found.runs))) == 8
     everything = pd.concat([runs, found.runs])
     assert len(set(zip(everything["a"] > 5, everything["b"] > 5, strict=True))) == 4
 
 
 def test_on_pure_noise_it_still_explores(trials):
     found = Study(trials, ["a", "b"], {"luck": "maximize"}).suggest(6)
-    assert np.ptp(found.runs[["a", "b"]], axis=0).min() >= 5 and "cannot be told from noise" in str(found)
+    assert np.ptp(found.runs[["a", "b"]], axis=0).min() >= 5
+    assert "cannot be told from noise" in str(found)
 
 
 def test_a_limit_enters_as_a_probability():
     runs = start(16).assign(cost=lambda r: r["a"] + np.resize([0.1, -0.1], 16))
     new = suggest(runs, 3, responses={"y": "maximize", "cost": {"at_most": 4}}).runs
-    assert new["a"].between(2.5, 4).all() and "chance of meeting the limit on cost" in new["why"][0]
+    assert new["a"].between(2.5, 4).all()
+    assert "chance of meeting the limit on cost" in new["why"][0]
 
 
 def test_with_no_run_in_spec_it_goes_where_the_limit_can_be_met():
@@ -121,7 +138,8 @@ def test_with_no_run_in_spec_it_goes_where_the_limit_can_be_met():
 def test_a_target_and_a_computed_limit_mix():
     responses = {"y": {"goal": "target", "target": 35}, "sum": {"formula": "a + b", "at_most": 6}}
     new = suggest(start(20), 3, responses=responses).runs
-    assert (new["a"] + new["b"] <= 6).all() and abs(dome(new) - 35).min() < 1.5
+    assert (new["a"] + new["b"] <= 6).all()
+    assert abs(dome(new) - 35).min() < 1.5
 
 
 def test_two_goals_extend_the_front_more_than_random_runs():
@@ -138,7 +156,8 @@ def test_eight_responses_and_twelve_factors_work():
     x = pd.DataFrame(rng.integers(0, 20, (45, 12))).add_prefix("x")
     y = pd.DataFrame({f"y{k}": x["x0"] + 0.5 * x[f"x{k + 1}"] + rng.normal(0, 0.3, 45) for k in range(8)})
     new = Study(x.join(y), list(x), dict.fromkeys(y, "maximize")).suggest(3).runs
-    assert (new["x0"] >= 17).all() and len(set(settings(new, x))) == 3
+    assert (new["x0"] >= 17).all()
+    assert len(set(settings(new, x))) == 3
 
 
 def test_mixtures_categories_and_noise_factors():
@@ -148,7 +167,9 @@ def test_mixtures_categories_and_noise_factors():
     runs["y"] = runs["a"] / 10 + 6 * (runs["gas"] == "argon") + runs["damp"] + rng.normal(0, 0.2, 30)
     factors = {"a": {}, "b": {}, "c": {}, "gas": {}, "damp": {"noise": True}}
     new = suggest(runs, 3, factors).runs
-    assert (new[list("abc")].sum(axis=1) == 100).all() and new["gas"][0] == "argon" and new["damp"].isna().all()
+    assert (new[list("abc")].sum(axis=1) == 100).all()
+    assert new["gas"][0] == "argon"
+    assert new["damp"].isna().all()
 
 
 def test_the_ultrasonic_study_needs_no_validation_or_heavy_library_and_agrees_with_its_report(example, ultrasonic):
@@ -159,20 +180,24 @@ def test_the_ultrasonic_study_needs_no_validation_or_heavy_library_and_agrees_wi
     assert subprocess.check_output([sys.executable, "-c", script, example / "study.toml"], text=True).strip() == str(
         found.runs.iloc[:, 2:7].to_numpy().tolist()
     )
-    assert "ignores the goal for roughness" in str(found) and found.runs["why"][0] in ultrasonic.report()
+    assert "ignores the goal for roughness" in str(found)
+    assert found.runs["why"][0] in ultrasonic.report()
 
 
 def test_the_command_never_overwrites_results_and_its_sheet_reads_back(command):
     start().to_csv("runs.csv", index=False)
     words = ["suggest", "runs.csv", "--maximize", "y", "--augment", "--out", "next.csv"]
     assert command(*words[:4], "--out", "new.xlsx").status == command(*words[:4], "--out", "new.xlsx").status == 0
-    assert command(*words).status == 0 and "is an input" in command(*words[:-1], "runs.csv").text
+    assert command(*words).status == 0
+    assert "is an input" in command(*words[:-1], "runs.csv").text
     sheet = pd.read_csv("next.csv")
     sheet.assign(y=sheet["y"].fillna(dome(sheet))).to_csv("next.csv", index=False)
     before = Path("next.csv").read_bytes()
-    assert "has results filled in" in command(*words).text and Path("next.csv").read_bytes() == before
+    assert "has results filled in" in command(*words).text
+    assert Path("next.csv").read_bytes() == before
     done = command("run", "next.csv", "--maximize", "y")
-    assert "14 runs" in done.out and done.out.count(" factor ") == 2
+    assert "14 runs" in done.out
+    assert done.out.count(" factor ") == 2
 
 
 @pytest.mark.parametrize(
@@ -192,7 +217,8 @@ def test_a_computed_limit_holds_with_or_without_a_model(size):
 
 def test_an_unreachable_limit_is_reported_with_the_nearest_value():
     found = str(suggest(start(20), 2, responses={"y": {"goal": "maximize", "at_least": 90}}))
-    assert "is unreachable: the nearest value" in found and "Predicted to beat" not in found
+    assert "is unreachable: the nearest value" in found
+    assert "Predicted to beat" not in found
 
 
 def test_a_hard_factor_takes_its_best_level_though_few_settings_are_left_there():
@@ -201,7 +227,8 @@ def test_a_hard_factor_takes_its_best_level_though_few_settings_are_left_there()
     found = suggest(
         runs, 4, {"a": {"levels": [0, 5, 10], "hard_to_change": True}, "b": {"low": 0, "high": 8, "step": 1}}
     )
-    assert set(settings(found.runs)) == {(5, 2), (5, 3)} and "Only 2 of the 4" in str(found)
+    assert set(settings(found.runs)) == {(5, 2), (5, 3)}
+    assert "Only 2 of the 4" in str(found)
 
 
 def test_a_workbook_with_a_sheet_of_the_users_is_kept(tmp_path):

@@ -37,7 +37,8 @@ def test_for_a_plane_it_equals_the_closed_form(tolerance):
     sd, at = np.hypot(0.5, 2 * tolerance / 3), {"a": 4, "b": 5}
     fitted = study(runs_of(plane, 400, 0.5), {"at_most": 14}, tolerance, model="quadratic")
     ranges, slack = fitted.window(0.95).ranges, 14 - stats.norm.ppf(0.95) * sd
-    assert not ranges["low"].any() and ranges["high"] @ [2, 1] == pytest.approx(slack, abs=0.2)
+    assert not ranges["low"].any()
+    assert ranges["high"] @ [2, 1] == pytest.approx(slack, abs=0.2)
     assert ranges["high"].prod() == pytest.approx(slack**2 / 8, rel=0.04)
     yours = fitted.window(at=at).to_dict()["at"]["your setting"]
     assert yours["bad_share"] == pytest.approx(stats.norm.sf(1 / sd), rel=0.2)
@@ -59,14 +60,17 @@ def test_simulated_parts_meet_the_limits_everywhere_in_the_window_and_it_is_not_
         parts = hill(a[..., None] + rng.normal(0, 0.4, 20_000), b[..., None]) + rng.normal(0, 0.4, 20_000)
         worst.append((parts >= 19).mean(axis=2).min())
         centres.append(window.to_dict()["window"]["least_chance"])
-    assert min(worst) > 0.8 and 0.88 < np.mean(worst) < 0.98 and 0.9 <= min(centres) <= max(centres) < 0.94
+    assert min(worst) > 0.8
+    assert 0.88 < np.mean(worst) < 0.98
+    assert 0.9 <= min(centres) <= max(centres) < 0.94
 
 
 def test_the_share_of_bad_parts_agrees_with_simulation():
     rng = np.random.default_rng(0)
     true = np.mean(hill(6.5 + rng.normal(0, 0.7, 10**5), 4) + rng.normal(0, 0.4, 10**5) < 18)
     found = study(runs_of(hill, 150, 0.4), {"at_least": 18}, 2.1).window(at={"a": 6.5, "b": 4})
-    assert found.bad_parts.loc["your setting", "bad_share"] == pytest.approx(true, abs=0.04) and true > 0.1
+    assert found.bad_parts.loc["your setting", "bad_share"] == pytest.approx(true, abs=0.04)
+    assert true > 0.1
 
 
 def test_it_says_which_source_dominates():
@@ -88,9 +92,8 @@ def test_with_a_tolerance_run_prefers_the_plateau_to_the_sharp_peak():
         Study(runs, {"a": RANGE | {"tolerance": t}}, {"y": "maximize"}).run(follow_up=False) for t in (0, 1.5)
     )
     assert exact.recommendation.settings["a"] == pytest.approx(2, abs=0.15)
-    assert drifting.recommendation.settings["a"] == pytest.approx(7, abs=0.6) and "allows for the drift" in str(
-        drifting
-    )
+    assert drifting.recommendation.settings["a"] == pytest.approx(7, abs=0.6)
+    assert "allows for the drift" in str(drifting)
 
 
 def test_the_window_keeps_to_steps_constraints_computed_limits_and_the_users_setting():
@@ -98,8 +101,13 @@ def test_the_window_keeps_to_steps_constraints_computed_limits_and_the_users_set
     responses = {"y": {"at_least": 17}, "cost": {"formula": "a * b", "at_most": 45}}
     window = Study(runs_of(hill, 50, 0.2), factors, responses, constraints=["b - a <= 5.5"]).window(at={"a": 2})
     (a_low, a_high), (b_low, b_high) = window.ranges.to_numpy()
-    assert a_low <= 2 <= a_high and b_low <= 7 <= b_high and not a_low % 0.5 and round(b_high, 1) == b_high
-    assert b_high - a_low <= 5.5 and a_high * b_high <= 45 and (a_high - a_low) * (b_high - b_low) > 10
+    assert a_low <= 2 <= a_high
+    assert b_low <= 7 <= b_high
+    assert not a_low % 0.5
+    assert round(b_high, 1) == b_high
+    assert b_high - a_low <= 5.5
+    assert a_high * b_high <= 45
+    assert (a_high - a_low) * (b_high - b_low) > 10
 
 
 def test_a_mixtures_last_part_takes_the_rest_and_a_category_stays_at_its_best_level():
@@ -109,17 +117,22 @@ def test_a_mixtures_last_part_takes_the_rest_and_a_category_stays_at_its_best_le
     runs["y"] = runs["a"] / 10 + 3 * (runs["gas"] == "argon") + rng.normal(0, 0.2, 60)
     window = Study(runs, [*"abc", "gas"], {"y": {"at_least": 6}}).window()
     ranges = window.ranges
-    assert (
-        ranges.loc["gas"].tolist() == ["argon"] * 2 and 31 < ranges.loc["a", "low"] < 42 and "(the rest)" in str(window)
-    )
-    assert ranges.loc[list("abc"), "low"].min() >= 0 and "sure enough" in window.report()
+    assert ranges.loc["gas"].tolist() == ["argon"] * 2
+    assert 31 < ranges.loc["a", "low"] < 42
+    assert "(the rest)" in str(window)
+    assert ranges.loc[list("abc"), "low"].min() >= 0
+    assert "sure enough" in window.report()
 
 
 def test_no_window_and_a_limit_that_cannot_be_predicted_are_said(trials):
     none = study(runs_of(hill, 40, 0.4), {"at_least": 23}).window()
-    assert none.ranges is None and "There is no window" in str(none) and "likeliest setting" in none.bad_parts.index
+    assert none.ranges is None
+    assert "There is no window" in str(none)
+    assert "likeliest setting" in none.bad_parts.index
     unsure = Study(trials, ["a", "b"], {"luck": {"at_least": 4}}).window()
-    assert "not assured" in str(unsure) and unsure.bad_parts.empty and "no window" in unsure.report()
+    assert "not assured" in str(unsure)
+    assert unsure.bad_parts.empty
+    assert "no window" in unsure.report()
 
 
 def test_the_command_and_the_report_of_run(command):
@@ -138,7 +151,8 @@ def test_the_command_and_the_report_of_run(command):
         ([*flags, "--at", "a=5", "--at", "b=high"], '"high"'),
     ]:
         refused = command("window", *words)
-        assert refused.status == 2 and message in refused.text
+        assert refused.status == 2
+        assert message in refused.text
 
 
 def test_a_category_takes_no_tolerance(trials):
@@ -150,8 +164,10 @@ def test_what_is_undefined_unassured_or_not_allowed_is_not_passed_off_as_good(tr
     responses = {"cost": {"at_most": 28}, "luck": {"at_most": 4}, "root": {"formula": "sqrt(a - 5)", "at_most": 3}}
     fitted = Study(trials, ["a", "b"], responses, constraints=["a + b <= 16"]).run(follow_up=False)
     window = fitted.window(at={"a": 2, "b": 2})
-    assert window.bad_parts.loc["your setting", "bad_share"] == 1 and window.ranges.loc["a", "low"] == 5
-    assert "the limits on cost and root" in str(window) and "outside the window" in str(window)
+    assert window.bad_parts.loc["your setting", "bad_share"] == 1
+    assert window.ranges.loc["a", "low"] == 5
+    assert "the limits on cost and root" in str(window)
+    assert "outside the window" in str(window)
     with pytest.raises(SetpointError, match="breaks"):
         fitted.window(at={"a": 8, "b": 9})
 

@@ -81,7 +81,7 @@ def _trust_in_brief(fit: Fit) -> Group:
     """Return the table of verdicts. Its last column, the evidence, is too long for a table and goes below it."""
     methods = dict.fromkeys(fitted.assessment.method for fitted in fit.model.fitted.values())
     grid = trust_grid(fit)
-    evidence = [Message(title, ": ", evidence, ".") for title, *_, evidence in grid[1:]]
+    evidence = [Message(title, ": ", finding, ".") for title, *_, finding in grid[1:]]
     return Group([Paragraph(f"Checked by {join(methods)}:"), Table([row[:-1] for row in grid]), Bullets(evidence)])
 
 

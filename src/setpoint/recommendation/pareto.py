@@ -12,6 +12,7 @@ from setpoint._numerics.arrays import Mask, Matrix, Vector
 from setpoint._numerics.validation.calibration import LEVEL
 from setpoint._support.names import distinct_name
 from setpoint.fitting.fit import Fit
+from setpoint.fitting.prediction_columns import EXTRAPOLATES, columns_of_response
 from setpoint.objectives.goals import held_out_error
 from setpoint.objectives.objective import Appraisal, Objective
 from setpoint.search.front import nondominated, thinned
@@ -49,15 +50,19 @@ class PredictedSettings:
     @classmethod
     def at(cls, objective: Objective, settings: Matrix) -> Self:
         """Predict these settings."""
-        responses = objective.model.responses
         columns = objective.model.columns(settings, LEVEL)
+        mean: dict[str, Vector] = {}
+        low: dict[str, Vector] = {}
+        high: dict[str, Vector] = {}
+        for name in objective.model.responses:
+            mean[name], low[name], high[name] = (columns[column] for column in columns_of_response(name))
         has_failures = objective.failures or objective.surprises.found
         return cls(
             settings=settings,
-            mean={name: columns[f"{name}_predicted"] for name in responses},
-            low={name: columns[f"{name}_low"] for name in responses},
-            high={name: columns[f"{name}_high"] for name in responses},
-            extrapolates=columns["extrapolates"],
+            mean=mean,
+            low=low,
+            high=high,
+            extrapolates=columns[EXTRAPOLATES],
             limit_chance=np.exp(objective.stated_log_chance(settings)) if objective.limits else None,
             near_failure=objective.near_failure(settings) if has_failures else None,
         )
@@ -72,10 +77,10 @@ class PredictedSettings:
         """
         added: dict[str, NDArray[Any]] = {}
         for name in self.mean:
-            added[f"{name}_predicted"] = self.mean[name]
-            added[f"{name}_low"] = self.low[name]
-            added[f"{name}_high"] = self.high[name]
-        added["extrapolates"] = self.extrapolates
+            added.update(
+                zip(columns_of_response(name), (self.mean[name], self.low[name], self.high[name]), strict=True)
+            )
+        added[EXTRAPOLATES] = self.extrapolates
         if self.limit_chance is not None:
             added["limit_chance"] = self.limit_chance
         if self.near_failure is not None:

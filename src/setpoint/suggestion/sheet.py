@@ -8,6 +8,7 @@ from setpoint._numerics.validation.calibration import LEVEL
 from setpoint._support.names import distinct_name
 from setpoint.data.sheets.run_sheet import RunSheet, joined, new_runs
 from setpoint.data.sheets.start import design_start
+from setpoint.fitting.prediction_columns import EXTRAPOLATES, columns_of_response
 from setpoint.suggestion.wording import reasons
 
 if TYPE_CHECKING:
@@ -66,5 +67,5 @@ def _possible_remarks(suggestion: "Suggestion") -> list[str]:
     names = []
     if suggestion.data:
         for response in suggestion.data.responses:
-            names += [f"{response}_predicted", f"{response}_low", f"{response}_high"]
-    return [*names, "extrapolates", "why"]
+            names += columns_of_response(response)
+    return [*names, EXTRAPOLATES, "why"]
