@@ -12,10 +12,10 @@ import pytest
 
 from setpoint import SetpointError
 from setpoint._support.jobs.bars import progress
+from setpoint._support.numerals import read_number
 from setpoint.spec.file import parse_spec, read_spec
 from setpoint.starting.files import example_files
 from setpoint.web import work
-from setpoint.web.entry import number
 from setpoint.web.folder import bare_name
 from setpoint.web.form import Form
 from setpoint.web.shelf import Shelf
@@ -60,10 +60,10 @@ def test_every_shipped_study_file_passes_through_the_form_unchanged(example):
 
 
 def test_typed_numbers():
-    assert [number(text, "low") for text in ("0,35", " 1.500 ", "−2e3", "0,125")] == [0.35, 1.5, -2000, 0.125]
+    assert [read_number(text, "low") for text in ("0,35", " 1.500 ", "−2e3", "0,125")] == [0.35, 1.5, -2000, 0.125]
     for text in ("1,500", "5 mm", "nan", "1,2,3", "1.000,5", ""):
         with pytest.raises(SetpointError, match="low"):
-            number(text, "low")
+            read_number(text, "low")
 
 
 def test_a_wrong_field_stops_a_run_and_leaves_the_saved_study(project):

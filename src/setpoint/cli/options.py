@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from setpoint._support.names import quote
+from setpoint._support.numerals import read_number
 from setpoint.errors import SpecError
 
 
@@ -64,10 +65,7 @@ def named_numbers(flag: str, texts: Many) -> list[tuple[str, float]]:
     pairs = []
     for text in texts or ():
         name, value = _split(flag, text)
-        try:
-            pairs.append((name, float(value.removesuffix("%"))))
-        except ValueError:
-            raise SpecError(f"--{flag} {quote(text)}: {quote(value)} is not a number. Write one, as in 0.3.") from None
+        pairs.append((name, read_number(value, f"--{flag} {quote(text)}", percent=True)))
     return pairs
 
 

@@ -4,7 +4,7 @@ They did unless one of three things is beyond chance: the mean at some setting, 
 intervals, or the distance of any one run.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -129,7 +129,7 @@ def forecast_of_mean(
     scatter = model.scatters(settings, averaged, [name])[name]
     total = scatter.model + scatter.noise + scatter.conditions
     share_averaged_out = scatter.noise / total.clip(1e-300) * (1 - 1 / repeats)
-    return replace(forecast, variance=forecast.variance * (1 - share_averaged_out))
+    return forecast.with_variance_share(1 - share_averaged_out)
 
 
 def expected_means(model: Model, setting: Vector, repeats: int) -> dict[str, Estimate]:

@@ -48,6 +48,9 @@ class Forecast(Protocol):
     def draws(self, count: int, rng: np.random.Generator) -> Matrix:
         """Return `count` rows of possible results, with a column for each setting."""
 
+    def with_variance_share(self, share: Vector) -> "Forecast":
+        """Return the forecast with this share of its variance at each setting, as for the mean of repeated runs."""
+
     def pooled(self, weights: Vector, *, bounded: bool = True) -> "Forecast":
         """Return one distribution for each run of `len(weights)` rows, which are one setting under several conditions.
 

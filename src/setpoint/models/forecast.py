@@ -125,6 +125,10 @@ class Forecast:
         """Return the same forecast with its standard deviation multiplied by the factor."""
         return replace(self, widening=self.widening * factor)
 
+    def with_variance_share(self, share: Vector) -> "Forecast":
+        """Return the forecast with this share of its variance at each setting, as for the mean of repeated runs."""
+        return replace(self, variance=self.variance * share)
+
     def pooled(self, weights: Vector, *, bounded: bool = True) -> "Forecast":
         """Return one distribution for each setting, from its rows under each of `len(weights)` conditions.
 

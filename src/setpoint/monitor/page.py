@@ -44,7 +44,7 @@ def monitor_document(result: "MonitorResult") -> Document:
     size = f"{count(len(cuts.y), 'cut')} of {count(len(cuts.tools), 'tool')}"
     trust = _trust_grid(result)
     answer: list[Block] = [
-        InBrief([Group([Paragraph(f"{cuts.table.name}: {size}"), Table(_roles_grid(cuts)[1:])])]),
+        InBrief([Group([Paragraph(f"{cuts.table.name}: {size}"), Table(_roles_grid(cuts)[1:], "", has_header=False)])]),
         Headline(_headline(result)),
         InBrief([_brief_trust(result.method, trust)]),
         OnPage(lambda: [Paragraph(f"Checked by {result.method}.", "aside"), Table(trust, "")]),

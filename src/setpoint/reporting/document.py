@@ -75,12 +75,14 @@ class Table:
         grid: The rows, header first.
         style: The CSS classes for a page, such as `figures compact`.
         right: Whether, in text, the columns after the first are aligned to the right.
+        has_header: Whether the first row is a header.
     """
 
     grid: Grid
     style: str = "figures"
     _: KW_ONLY
     right: bool = False
+    has_header: bool = True
 
 
 @dataclass(frozen=True)
@@ -207,10 +209,12 @@ def _shown(blocks: Iterable[Block], page: bool) -> Iterator[Block]:
                 if page:
                     yield block
             case Group(inner, layout):
-                if kept := list(_shown(inner, page)):
+                kept = list(_shown(inner, page))
+                if kept:
                     yield Group(kept, layout)
             case Section(anchor, title, inner, verdict):
-                if kept := list(_shown(inner, page)):
+                kept = list(_shown(inner, page))
+                if kept:
                     yield Section(anchor, title, kept, verdict)
             case Paragraph(content) | CheckFirst(content) | Cautions(content) | Bullets(content) | Table(content):
                 if content:

@@ -2,11 +2,11 @@
 
 import math
 import re
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from setpoint._support.names import match, plain, quote, split_unit
+from setpoint._support.numerals import read_number
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError
 from setpoint.spec.declared import Factor, Response
@@ -31,25 +31,6 @@ _KEPT = {"response": ("worst", "best", "model", "terms"), "computed": ("worst", 
 # The fields that a role cannot do without, and what a message calls each.
 _NEEDED = {"levels": {"levels": "values"}, "given": {"given": "value"}, "computed": {"formula": "formula"}}
 _MOST_LEVELS = 30  # tested values that are listed to start from
-
-
-def number(text: str, place: str, *, percent: bool = False) -> float:
-    """Read a number with a decimal point or comma, and refuse a comma that could separate thousands.
-
-    Args:
-        text: What was typed.
-        place: The field, as a message names it.
-        percent: Whether `4.5%` may stand for 4.5.
-    """
-    text = text.strip().replace("−", "-")
-    digits = text.removesuffix("%").rstrip() if percent else text
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", digits):
-        raise SpecError(f"{place}: write {quote(text)} as {text.replace(',', '')} or as {text.replace(',', '.')}.")
-    with suppress(ValueError):
-        value = float(digits.replace(",", ".", 1))
-        if math.isfinite(value):
-            return value
-    raise SpecError(f"{place}: {quote(text)} is not a number. Write one, without its unit.")
 
 
 def shown(value: object) -> str:
@@ -192,7 +173,7 @@ class Entry:
         unit = split_unit(self.header or self.name)[1]
         may_be_percent = "%" in unit if unit else key not in ("step", "tolerance")
         place = f"{quote(self.name)}, {key.replace('_', ' ')}"
-        return number(text, place, percent=key in _AMOUNTS and may_be_percent)
+        return read_number(text, place, percent=key in _AMOUNTS and may_be_percent)
 
 
 def header_of(table: Table, column: str) -> str:

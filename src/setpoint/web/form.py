@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from setpoint._support.names import match, quote, split_unit
+from setpoint._support.numerals import read_number
 from setpoint.data.tables.table import Table
 from setpoint.errors import SetpointError, SpecError
 from setpoint.spec.building import build_spec
 from setpoint.spec.declared import Factor, Mixture, Response, Spec
-from setpoint.web.entry import RESPONSES, Entry, number, shown
+from setpoint.web.entry import RESPONSES, Entry, shown
 
 READING = ("sheet", "encoding", "decimal")  # the options that say how to read the table
 MARKS = ("group", "unit", "time", "block")  # the options that name a column
@@ -111,7 +112,7 @@ class Form:
         keys["constraints"] = [rule.strip() for rule in options["constraints"].splitlines() if rule.strip()]
         keys["mixture"] = None
         if options["parts"]:
-            total = number(options["total"], "The mixture's total", percent=True)
+            total = read_number(options["total"], "The mixture's total", percent=True)
             keys["mixture"] = {"factors": options["parts"], "total": total}
         for key in (*MARKS, "mixture"):
             if keys[key] is None and getattr(self.base, key) is False:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from setpoint._support.store.container import FORMAT
 
 from setpoint import Study
+from setpoint._support.store.container import FORMAT
 from setpoint.models import MODELS
 
 folder = Path(__file__).parent / f"format-{FORMAT}"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from setpoint._support.store.container import FORMAT
 
 from setpoint import fit_monitor
+from setpoint._support.store.container import FORMAT
 
 here, rng = Path(__file__).parent, np.random.default_rng(0)
 cuts = pd.DataFrame({"file": [f"{k}.npy" for k in range(18)], "tool": np.repeat([1, 2, 3], 6)})

@@ -66,11 +66,6 @@ def _style_of(text: str, column_unit: str) -> NumberStyle:
     return NumberStyle(suffix=text.removeprefix(number))
 
 
-def decimal_mark(table: Table) -> str:
-    """Return the decimal mark that the table's author uses."""
-    return "," if table._column(table.columns[0]).neighbours.has_decimal_commas else "."
-
-
 def copy_cells(table: Table, labelled: Collection[str] = ()) -> pd.DataFrame:
     """Return every cell of the table. Bare numbers are numbers, and `2 mm`, `3.4%` or `n/a` stay as they are.
 
@@ -82,7 +77,7 @@ def copy_cells(table: Table, labelled: Collection[str] = ()) -> pd.DataFrame:
 
 
 def _as_typed(table: Table, column: str) -> Labels:
-    cells = table._column(column).cells[table._rows]
+    cells = table.cells(column)
     return np.array([text_of(cell) or None for cell in cells.tolist()], dtype=object)
 
 

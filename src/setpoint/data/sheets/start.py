@@ -12,7 +12,7 @@ from setpoint.data.checks.review import review
 from setpoint.data.checks.slips import without_slips
 from setpoint.data.factors import build_space, coded_rows, declared_space
 from setpoint.data.roles.bookkeeping import statuses
-from setpoint.data.sheets.copying import NumberStyle, decimal_mark, number_style
+from setpoint.data.sheets.copying import NumberStyle, number_style
 from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import same_unit
 from setpoint.errors import TableError
@@ -70,7 +70,7 @@ def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Star
         headers=headers,
         block=binding.block,
         failed=x[is_complete & is_failed],
-        decimal=spec.decimal or decimal_mark(table),
+        decimal=spec.decimal or table.decimal_mark,
         worksheet=spec.sheet,
         styles={name: number_style(table, headers[name]) for name in space.names},
         warnings=(*reviewed.warnings, *slip_warnings, *magnitude_warnings(spec, runs, unblocked, {})),
@@ -108,7 +108,7 @@ def spelt_like(start: Start, spec: Spec, table: Table) -> Start:
             if not unit or same_unit(unit, table.unit(column)):
                 headers[name] = column
                 styles[name] = number_style(table, column)
-    return replace(start, headers=headers, styles=styles, decimal=spec.decimal or decimal_mark(table))
+    return replace(start, headers=headers, styles=styles, decimal=spec.decimal or table.decimal_mark)
 
 
 def _with_unit(spec: Spec, name: str) -> str:

@@ -56,12 +56,11 @@ def folder_table(folder: Path) -> Table:
         raise TableError(f"{folder} holds no recordings. They end in {', '.join(SUFFIXES)}.")
     taken = set(paths)
     others = [path.name for path in _files(folder) if path not in taken]
-    notes = []
+    table = replace(table_from_frame(pd.DataFrame({"file": [path.name for path in paths]})), name=str(folder))
     if others:
         text = f"Not taken as cuts: {join(others)}. To read one, list the cuts in a table."
-        notes.append(Note(text, code="files-passed-over", files=others))
-    table = table_from_frame(pd.DataFrame({"file": [path.name for path in paths]}))
-    return replace(table, name=str(folder), _layout_warnings=tuple(notes))
+        table = table.with_remark(Note(text, code="files-passed-over", severity="check", files=others))
+    return table
 
 
 def _files(folder: Path) -> list[Path]:

@@ -9,10 +9,10 @@ import numpy as np
 from nicegui import ui
 
 from setpoint._numerics.terms.polynomial import MODELS
+from setpoint._support.numerals import read_number
 from setpoint.data.tables.frames import table_from_frame
 from setpoint.errors import SpecError
 from setpoint.web.cells import cells_html
-from setpoint.web.entry import number
 from setpoint.web.folder import STUDY
 from setpoint.web.project import Project
 from setpoint.web.views.parts import (
@@ -105,7 +105,7 @@ def whole_number(choices: dict[str, Any], key: str) -> int | None:
     if not choices[key].strip():
         return None
     label = key.replace("_", " ").capitalize()
-    value = number(choices[key], label)
+    value = read_number(choices[key], label)
     if not value.is_integer():
         raise SpecError(f"{label} must be a whole number.")
     return int(value)

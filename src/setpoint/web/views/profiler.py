@@ -9,10 +9,10 @@ from nicegui import events, run, ui
 
 from setpoint._numerics.arrays import Vector
 from setpoint._support.names import plain
+from setpoint._support.numerals import read_number
 from setpoint.fitting.model import Model
 from setpoint.reporting.wording import label
 from setpoint.spec.axis import Axis
-from setpoint.web.entry import number
 from setpoint.web.profiler.plots import profile_cautions, profile_html, widened
 from setpoint.web.profiler.profile import Profile, Profiler
 from setpoint.web.views.parts import aside, box, button, choice, markup, refusing
@@ -113,7 +113,7 @@ class ProfilerView:
         entry = self.controls[j].entry
         with refusing():
             if entry.value != self._written[j]:
-                await self._move(j, number(entry.value, self.axes[j].name, percent="%" in self.axes[j].unit))
+                await self._move(j, read_number(entry.value, self.axes[j].name, percent="%" in self.axes[j].unit))
             return
         entry.value = self._written[j]
 

@@ -1,8 +1,9 @@
 """The tab “Process window”."""
 
+from setpoint._support.numerals import read_number
 from setpoint.errors import SpecError
 from setpoint.web import work
-from setpoint.web.entry import RESPONSES, number
+from setpoint.web.entry import RESPONSES
 from setpoint.web.project import Project
 from setpoint.web.views.outcomes import job_choices, outcome, start_button
 from setpoint.web.views.parts import (
@@ -20,7 +21,7 @@ def window(project: Project) -> None:
         responses = [entry for entry in project.form.entries if entry.role in RESPONSES]
         if not any(entry.typed["at_least"] or entry.typed["at_most"] for entry in responses):
             raise SpecError("A window needs a limit. Under Roles and goals, give a response “At least” or “At most”.")
-        percent = number(choices["percent"], "In spec", percent=True)
+        percent = read_number(choices["percent"], "In spec", percent=True)
         if not 0 < percent < 100:
             raise SpecError("The share in spec must lie between 0 and 100%.")
         project.revise()
