@@ -40,7 +40,7 @@ def trial(size: int, function: object, rng: np.random.Generator) -> dict[str, fl
         good = (function(x + rng.normal(0, drift, (4000, size))) + rng.normal(0, sd, 4000) >= limit).mean(axis=1)
         outcome |= {"in spec, worst place": good.min(), "in spec, on average": good.mean()}
 
-    model = window.found.fit.model
+    model = window.fit.model
     for name, shift in (("confirmed, true", 0), ("confirmed, 4 sd off", 4 * sd)):
         tables = (measured(np.tile(x, (3, 1))).eval(f"y = y + {shift}") for x in rng.uniform(0.1, 0.9, (10, size)))
         outcome[name] = np.mean([confirm(model, table).verdict == "confirmed" for table in tables])

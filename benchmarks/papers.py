@@ -25,7 +25,7 @@ def ultrasonic() -> None:
     study = Study.from_file(EXAMPLES / "ultrasonic-rolling" / "paper.toml")
     show(study.compare(models=list(study.spec.pipelines), features="all", test_rows=[7, 21, 25]))
     result = study.run()
-    print(result.recommendation.settings, result.recurrence.head(3).to_string(), result.advice.optimised.pareto_tried)
+    print(result.recommendation.settings, result.recurrence.head(3).to_string(), result.optimised.pareto_tried)
     print(result.model.predict_one({"pressure": 900, "speed": 75, "feed": 0.19, "passes": 1}), len(result.pareto))
     stress = {"residual_stress": study.spec.responses["residual_stress"]}
     alone = Study.from_spec(replace(study.spec, responses=stress), study.inputs[0])

@@ -21,7 +21,7 @@ from setpoint.data.source import StudySource
 from setpoint.data.tables.frames import table_from_frame
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError
-from setpoint.reporting.text import roles_text
+from setpoint.reporting.tables import roles_text
 from setpoint.spec.building import build_spec
 from setpoint.spec.declared import Factor, Mixture, Response, Spec
 from setpoint.spec.file import read_spec

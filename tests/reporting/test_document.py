@@ -15,7 +15,7 @@ from setpoint.reporting.document import (
 )
 from setpoint.reporting.html import as_fragment, as_page
 from setpoint.reporting.plotting import axis, figure, points
-from setpoint.reporting.terminal import as_text
+from setpoint.reporting.text import as_text
 
 PLOT = Plot("dots", figure([points([1], [2], "", {})], axis("x"), axis("y"), 200))
 

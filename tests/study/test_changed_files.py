@@ -55,7 +55,8 @@ def test_a_csv_sheet_of_unknown_history_is_kept_as_a_copy(tmp_path):
     plan(0).sheet.to_csv(tmp_path / "runs.csv", index=False)
     edit_a_factor(tmp_path / "runs.csv")
     edited = (tmp_path / "runs.csv").read_bytes()
-    assert plan(1).save(tmp_path / "runs.csv").read_bytes() == edited
+    _, copy = plan(1).save(tmp_path / "runs.csv")
+    assert copy.read_bytes() == edited
 
 
 @pytest.mark.parametrize("name", ["next.csv", "next.xlsx"])

@@ -27,7 +27,7 @@ _POWER_NAMES = {0: "the logarithm", 0.5: "the square root", -1: "the reciprocal"
 """The powers that have a name of their own."""
 
 
-def check_first(data: Dataset, findings: list[Finding]) -> list[str]:
+def check_first(data: Dataset, findings: list[Finding]) -> list[Note]:
     """Return the warnings that could change the answer, each of them once."""
     warnings = list(data.warnings)
     for finding in findings:

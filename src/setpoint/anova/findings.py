@@ -48,7 +48,7 @@ class Finding:
     possible: tuple[float, float]
     path: SteepestPath
     notes: tuple[Note, ...]
-    warnings: tuple[str, ...]
+    warnings: tuple[Note, ...]
 
     @property
     def stationary_inside(self) -> bool:

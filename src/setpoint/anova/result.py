@@ -18,7 +18,7 @@ from setpoint.anova.shape import shape_remarks
 from setpoint.data.dataset import Dataset
 from setpoint.data.source import StudySource
 from setpoint.errors import SpecError
-from setpoint.messages import Note, as_note
+from setpoint.messages import Note
 from setpoint.reporting.document import Document
 from setpoint.reporting.records import json_ready
 from setpoint.reporting.result import BaseResult
@@ -107,7 +107,7 @@ class Anova(BaseResult):
         for finding in self.findings:
             warnings += checks(self.data, finding)
             warnings += [remark for remark in shape_remarks(finding) if isinstance(remark, Note)]
-        return [as_note(warning) for warning in [*warnings, *self.data.notes]]
+        return [*warnings, *self.data.notes]
 
     def document(self) -> Document:
         """Return each response's table, equation, checks and path. Its page adds their figures."""

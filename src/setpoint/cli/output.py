@@ -44,10 +44,11 @@ def wrote(files: list[Path], folder: Path) -> str:
     return f"Wrote {join(path.name for path in files)} in {folder}"
 
 
-def wrote_sheet(sheet: Path, earlier_sheet: Path | None) -> str:
-    """Return the sentence that names a run sheet, and the copy of one that it replaced."""
-    if earlier_sheet:
-        return f"Wrote {sheet}, and kept the sheet that was there as {earlier_sheet}."
+def wrote_sheet(files: list[Path]) -> str:
+    """Return the sentence that names a run sheet, and the copy of any that it replaced."""
+    sheet, *copies = files
+    if copies:
+        return f"Wrote {sheet}, and kept the sheet that was there as {copies[0]}."
     return f"Wrote {sheet}."
 
 

@@ -3,7 +3,7 @@
 from setpoint._support.names import plain
 from setpoint.cooling.setup import INPUTS, Setup
 from setpoint.reporting.document import Document, Table
-from setpoint.reporting.terminal import as_text
+from setpoint.reporting.text import as_text
 
 
 def inputs_table(setup: Setup) -> Table:

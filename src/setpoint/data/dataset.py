@@ -24,7 +24,6 @@ from setpoint.errors import NoRunsError, TableError
 from setpoint.messages import Note
 from setpoint.spec.declared import Response, Spec
 from setpoint.spec.grades import Grades
-from setpoint.spec.methods import Pipeline
 from setpoint.spec.space import Space
 
 
@@ -59,8 +58,8 @@ class Dataset:
     failed: Matrix
     pending: Matrix
     structure: Structure
-    notes: tuple[str, ...]
-    warnings: tuple[str, ...]
+    notes: tuple[Note, ...]
+    warnings: tuple[Note, ...]
     folds: int | None
     seen: Seen
 
@@ -68,21 +67,6 @@ class Dataset:
     def settings(self) -> Indices:
         """Short for `structure.settings`: the number of each run's setting."""
         return self.structure.settings
-
-    @property
-    def groups(self) -> Indices | None:
-        """Short for `structure.groups`."""
-        return self.structure.groups
-
-    @property
-    def times(self) -> Vector | None:
-        """Short for `structure.times`."""
-        return self.structure.times
-
-    @property
-    def order(self) -> Vector:
-        """Short for `structure.order`."""
-        return self.structure.order
 
     @cached_property
     def inputs(self) -> Matrix:
@@ -93,11 +77,6 @@ class Dataset:
     def fused_inputs(self) -> Matrix:
         """What other models see: the `inputs`, then the parts and properties that material grades bring."""
         return self.space.inputs(self.x, materials=True) if self.space.materials else self.inputs
-
-    def pipeline(self, response: str) -> Pipeline:
-        """Return the response's pipeline as it was typed. `pipeline_of` in `fitting` also checks its names."""
-        model = self.responses[response].model or "auto"
-        return self.spec.pipelines.get(model) or Pipeline(model)
 
     def rows(self, response: str) -> Indices:
         """Return the runs that have a result for this response."""

@@ -2,9 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from os import PathLike
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,9 +21,8 @@ from setpoint.design.planning import KINDS, checked_kind, schedule_runs
 from setpoint.design.problem import DesignProblem
 from setpoint.design.request import Request
 from setpoint.errors import DesignError, TableError
-from setpoint.messages import Note, as_note
+from setpoint.messages import Note
 from setpoint.reporting.document import Document
-from setpoint.reporting.html import as_fragment
 from setpoint.reporting.records import json_ready
 from setpoint.reporting.result import BaseResult
 
@@ -65,8 +62,7 @@ class Design(RunSheet, BaseResult):
     @property
     def warnings(self) -> list[Note]:
         """Doubts about the earlier runs, what the design cannot estimate, and the notes."""
-        about_the_table = [as_note(warning) for warning in self.start.warnings]
-        return [*about_the_table, *estimation_warnings(self.evaluation), *self.notes]
+        return [*self.start.warnings, *estimation_warnings(self.evaluation), *self.notes]
 
     def document(self) -> Document:
         """Return what the design can estimate. Its page also lists and draws the new runs."""
@@ -89,26 +85,6 @@ class Design(RunSheet, BaseResult):
             "warnings": self.warnings,
         }
         return json_ready(record)
-
-    def save(self, path: str | PathLike[str]) -> Path | None:  # type: ignore[override]
-        """Write the run sheet. A file that you have changed is never replaced.
-
-        Args:
-            path: The `.xlsx` or `.csv` file.
-
-        Returns:
-            Where a copy of an earlier CSV sheet was kept, if nothing showed whether it had been changed.
-        """
-        return super().save(path)
-
-    @property
-    def plan(self) -> Self:
-        """The design itself, for the app."""
-        return self
-
-    def summary(self) -> str:
-        """Return what the design prints as HTML, for the app."""
-        return as_fragment(self.document(), "app")
 
     def _repr_html_(self) -> str:
         return BaseResult._repr_html_(self) + RunSheet._repr_html_(self)

@@ -50,8 +50,8 @@ class Fit:
     data: Dataset
     model: Model
     held_out: dict[str, HeldOut]
-    notes: tuple[str, ...]
-    warnings: tuple[str, ...]
+    notes: tuple[Note, ...]
+    warnings: tuple[Note, ...]
 
     def outliers(self, response: str) -> Indices:
         """Return the rows of the dataset that the response's model set aside."""

@@ -195,7 +195,7 @@ class Model(Stored):
         """
         return table.with_percent_as_fraction() if self.percent_as_fraction else table
 
-    def warnings_on(self, table: Table) -> list[str]:
+    def warnings_on(self, table: Table) -> list[Note]:
         """List what could change the predictions for a table, each with the way to settle it.
 
         Args:

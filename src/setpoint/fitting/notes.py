@@ -19,7 +19,7 @@ _MIXTURE_SLACK = 0.02
 """The share of its total by which a run's mixture may be off without a note."""
 
 
-def data_notes(data: Dataset) -> Iterator[str]:
+def data_notes(data: Dataset) -> Iterator[Note]:
     """Yield the notes on the runs themselves, which need no fitted model."""
     yield from data.notes
     yield from _unused_grade_columns(data)

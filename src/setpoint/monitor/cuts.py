@@ -13,7 +13,7 @@ from setpoint.data.factors import code
 from setpoint.data.signal_columns import RECIPE, WINDOW, signal_columns, stored_recipe
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError, TableError
-from setpoint.messages import Note, as_note
+from setpoint.messages import Note
 from setpoint.monitor.cut_order import check_order, counter_columns, cutting_times, latest_starts
 from setpoint.monitor.history import CutHistory
 from setpoint.monitor.roles import Columns, StatedRoles, assign_roles
@@ -114,7 +114,7 @@ def read_cuts(source: CutTable, roles: StatedRoles, recipe: Recipe, jobs: int) -
     used_recipe = stored_recipe(Recipe, table)
     needs_recordings = recipe != used_recipe if used_recipe else _lists_recordings(source, roles)
     features = None
-    notes = tuple(as_note(note) for note in (*table.warnings, *table.notes))
+    notes = (*table.warnings, *table.notes)
     if needs_recordings:
         signals = read_signals(source, recipe, BatchOptions(roles.file_column), jobs, must_compare=True)
         used_recipe = signals.recipe

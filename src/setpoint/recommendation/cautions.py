@@ -16,7 +16,7 @@ from setpoint.recommendation.best_run import BestRun
 _MUCH_WIDER = 2.5  # times the interval at the best run
 
 
-def cautions_on_runs(fit: Fit, objective: Objective, best_run: BestRun | None) -> Iterator[str]:
+def cautions_on_runs(fit: Fit, objective: Objective, best_run: BestRun | None) -> Iterator[Note]:
     """Yield the cautions that hold whichever setting is recommended, and even if none is."""
     yield from unassured_limits(fit)
     yield from surprise_cautions(fit, objective.surprises.found)
@@ -26,7 +26,7 @@ def cautions_on_runs(fit: Fit, objective: Objective, best_run: BestRun | None) -
 
 def cautions_on_setting(
     fit: Fit, objective: Objective, ranked: Appraisal, chosen: Candidate, best_run: BestRun | None
-) -> Iterator[str]:
+) -> Iterator[Note]:
     """Yield the cautions about the chosen setting, which is the first of those `ranked`."""
     yield from _limits_not_assured(ranked, chosen)
     yield from unreachable(objective, ranked)

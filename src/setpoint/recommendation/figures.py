@@ -109,11 +109,6 @@ def pareto_plot(result: "Result", across: str, up: str) -> Figure:
     return figure(traces, axis(label(across, units[across])), axis(label(up, units[up])), 390, **LEGEND)
 
 
-def trade_off(fit: Fit, result: "Result", across: str, up: str) -> Figure:
-    """Return `pareto_plot`, for callers that still pass the fit."""
-    return pareto_plot(result, across, up)
-
-
 def _settings_on_hover(result: "Result", positions: Indices) -> list[str]:
     space = result.model.space
     settings = result.pareto_set.points.settings

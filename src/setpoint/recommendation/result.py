@@ -25,7 +25,7 @@ from setpoint.data.tables.writing import csv_text
 from setpoint.errors import InfeasibleError, OutputError
 from setpoint.fitting.fit import Fit, fit_study
 from setpoint.fitting.model import Model
-from setpoint.messages import Note, as_note
+from setpoint.messages import Note
 from setpoint.objectives.candidates import Candidate, Estimate
 from setpoint.objectives.feasible import feasible_sample
 from setpoint.objectives.objective import objective_of
@@ -88,7 +88,7 @@ class Result(BaseResult):
     best_guess: Candidate | None = None
     best_run: BestRun | None
     today: Candidate | None
-    cautions: tuple[str, ...]
+    cautions: tuple[Note, ...]
     pareto_set: ParetoSet
     searched: int = 0
     exhaustive: bool = False
@@ -134,7 +134,7 @@ class Result(BaseResult):
     @property
     def warnings(self) -> list[Note]:
         """Everything to know about the data and the answer. Each is a sentence with a `code` and a `severity`."""
-        return [as_note(text) for text in (*self.fit.warnings, *self.cautions, *self.fit.notes)]
+        return [*self.fit.warnings, *self.cautions, *self.fit.notes]
 
     @property
     def advice(self) -> "Result":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from setpoint.messages import FrontEnd, Note
 from setpoint.reporting.document import Document
 from setpoint.reporting.html import as_fragment, as_page
-from setpoint.reporting.terminal import as_text
+from setpoint.reporting.text import as_text
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -4,10 +4,18 @@ from setpoint._support.names import join, plain, rounded, split_unit
 from setpoint.data.dataset import Dataset
 from setpoint.fitting.fit import Fit
 from setpoint.fitting.verdicts import Assessment
-from setpoint.reporting.document import Grid
-from setpoint.reporting.wording import aim, label
+from setpoint.reporting.document import Document, Grid, Group, Paragraph, Table
+from setpoint.reporting.text import as_text
+from setpoint.reporting.wording import aim, label, size_text
 
 _MOST_UNUSED = 4  # columns with one reason that get a row each
+
+
+def roles_text(data: Dataset) -> str:
+    """Return the table's size and each column's role, as a command prints them before its answer."""
+    _, *rows = roles_grid(data)
+    size = Paragraph(f"{data.table.name}: {size_text(data)}")
+    return as_text(Document(data.table.name, [Group([size, Table(rows, has_header=False)])]))
 
 
 def roles_grid(data: Dataset) -> Grid:

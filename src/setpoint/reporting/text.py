@@ -1,56 +1,93 @@
-"""Plain text for a terminal."""
+"""A Document as plain text."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 
 from setpoint._support.names import printable
-from setpoint.data.dataset import Dataset
-from setpoint.messages import spelled
-from setpoint.reporting.document import Grid
-from setpoint.reporting.tables import roles_grid
-from setpoint.reporting.wording import size_text
+from setpoint.messages import FrontEnd, spelled
+from setpoint.reporting.document import (
+    Block,
+    Bullets,
+    Cautions,
+    CheckFirst,
+    Code,
+    Document,
+    Equation,
+    Group,
+    Heading,
+    Headline,
+    Paragraph,
+    Section,
+    Table,
+)
 
-_WIDTH = 100
-
-
-def roles_text(data: Dataset) -> str:
-    return blocks([f"{data.table.name}: {size_text(data)}", aligned(roles_grid(data)[1:])])
-
-
-def trust_lines(grid: Grid) -> list[str]:
-    """Return the table of verdicts. Its last column, the evidence, is too long for a table and goes below it."""
-    evidence = [wrapped(f"{row[0]}: {row[-1]}.", "- ") for row in grid[1:]]
-    return [aligned([row[:-1] for row in grid]), *evidence]
-
-
-def warning_lines(warnings: Sequence[str]) -> list[str]:
-    """Return the block that comes before an answer, or nothing."""
-    return ["Check first:", *(wrapped(warning, "! ") for warning in warnings)] if warnings else []
+_WIDTH = 100  # characters to a line
+_EM_SPACE = "\u2003"  # indents a cell on a page
 
 
-def note_lines(notes: Sequence[str]) -> list[str]:
-    return ["Notes:", *(wrapped(note, "- ") for note in notes)] if notes else []
+def as_text(document: Document, front_end: FrontEnd = "python") -> str:
+    """Return the brief form of the document, with a blank line between its blocks."""
+    return printable("\n\n".join(_paragraphs(document.shown(page=False), front_end)))
 
 
-def blocks(*parts: list[str]) -> str:
-    return printable("\n\n".join("\n".join(block) for block in parts if any(block)))
+def _paragraphs(blocks: Iterable[Block], front_end: FrontEnd) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Group(inner, "stack" | "card"):
+                yield "\n".join(_paragraphs(inner, front_end))
+            case Group(inner) | Section(blocks=inner):
+                yield from _paragraphs(inner, front_end)
+            case _:
+                yield "\n".join(_lines(block, front_end))
 
 
-def wrapped(text: str, mark: str = "") -> str:
-    text = spelled(text, "command")
-    indents = {"initial_indent": mark, "subsequent_indent": " " * len(mark)}
-    return textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
+def _lines(block: Block, front_end: FrontEnd) -> list[str]:
+    def marked(mark: str, sentences: Iterable[str]) -> list[str]:
+        return [_wrapped(spelled(sentence, front_end), mark) for sentence in sentences]
+
+    match block:
+        case Headline(text) | Heading(text) | Paragraph(text):
+            return marked("", [text])
+        case CheckFirst(warnings):
+            return ["Check first:", *marked("! ", warnings)]
+        case Cautions(cautions):
+            return marked("! ", cautions)
+        case Bullets(lines, title):
+            return [title, *marked("- ", lines)] if title else marked("- ", lines)
+        case Equation(text):
+            return marked("  ", [text])
+        case Code(text):
+            return [spelled(text, front_end)]
+        case Table():
+            return _aligned(block, front_end)
+    raise TypeError(f"{type(block).__name__} has no form in text.")
 
 
-def aligned(grid: Grid, *, right: bool = False) -> str:
-    """With `right`, every column but the first is of figures."""
-    grid = [[printable(cell.replace("\n", " ").replace("\u2003", "  ")) for cell in row] for row in grid]
-    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+def _wrapped(text: str, mark: str) -> str:
+    return textwrap.fill(
+        text,
+        _WIDTH,
+        initial_indent=mark,
+        subsequent_indent=" " * len(mark),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
-    def padded(j: int, cell: str) -> str:
-        gap = " " * (widths[j] - cell_len(cell))
-        return gap + cell if right and j else cell + gap
 
-    return "\n".join(("  " + "  ".join(padded(j, cell) for j, cell in enumerate(row))).rstrip() for row in grid)
+def _aligned(table: Table, front_end: FrontEnd) -> list[str]:
+    rows = [[_one_line(spelled(cell, front_end)) for cell in row] for row in table.grid]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = []
+        for position, cell in enumerate(row):
+            padding = " " * (widths[position] - cell_len(cell))
+            cells.append(padding + cell if table.right and position > 0 else cell + padding)
+        lines.append(("  " + "  ".join(cells)).rstrip())
+    return lines
+
+
+def _one_line(cell: str) -> str:
+    return printable(cell.replace("\n", " ").replace(_EM_SPACE, "  "))

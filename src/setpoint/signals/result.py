@@ -19,7 +19,7 @@ from setpoint.data.sheets.formats import sheet_bytes
 from setpoint.data.signal_columns import FAULT, RECIPE, WINDOW, signal_columns
 from setpoint.data.tables.table import Table
 from setpoint.errors import TableError
-from setpoint.messages import Message, Note, Option, as_note
+from setpoint.messages import Message, Note, Option
 from setpoint.reporting.document import Document
 from setpoint.reporting.html import as_page
 from setpoint.reporting.records import json_ready
@@ -261,7 +261,7 @@ def read_signals(
         faults = Message.joined("; ", cuts[0].faults)
         raise TableError(f"{table.name}: no recording can be used. The first, {names[0]}{separator} ", faults, ".")
 
-    notes = [as_note(note) for note in (*table.warnings, *table.notes)]
+    notes = [*table.warnings, *table.notes]
     notes += rate_notes(extracted)
     if not has_chosen_channels:
         notes += unused_channel_notes(names, cuts)

@@ -10,7 +10,7 @@ from setpoint.recommendation.result import Result
 from setpoint.recommendation.tables import settings_grid
 from setpoint.recommendation.wording import headline
 from setpoint.reporting.document import Block, Cautions, Document, Grid, Group, Paragraph, Table
-from setpoint.reporting.terminal import as_text
+from setpoint.reporting.text import as_text
 
 _STEPS_IN_INTERVAL = 20
 """Figures are shown with the digits that tell apart so many steps of their interval."""

@@ -21,11 +21,10 @@ from setpoint.errors import NoRunsError, SpecError
 from setpoint.fitting.fit import Fit
 from setpoint.fitting.model import Model
 from setpoint.fitting.quick import fit_quickly
-from setpoint.messages import Note, Option, as_note
+from setpoint.messages import Note, Option
 from setpoint.objectives.cautions import surprise_cautions, unreachable
 from setpoint.objectives.objective import Objective, objective_of
 from setpoint.reporting.document import Block, Bullets, Cautions, CheckFirst, Document, Group, Headline, Table
-from setpoint.reporting.html import as_fragment
 from setpoint.reporting.records import json_ready
 from setpoint.reporting.result import BaseResult
 from setpoint.spec.space import Space
@@ -78,7 +77,7 @@ class Suggestion(BaseResult):
     ignored_goals: tuple[str, ...] = ()
     limits: tuple[str, ...] = ()
     limit_chances: Vector | None = None
-    cautions: tuple[str, ...] = ()
+    cautions: tuple[Note, ...] = ()
 
     @property
     def runs(self) -> pd.DataFrame:
@@ -103,7 +102,7 @@ class Suggestion(BaseResult):
     @property
     def warnings(self) -> list[Note]:
         """Everything to know about the data and the runs. Each is a sentence with a `code` and a `severity`."""
-        return [as_note(text) for text in (*self._check_first, *self.cautions, *self._notes)]
+        return [*self._check_first, *self.cautions, *self._notes]
 
     def document(self) -> Document:
         """Return what the suggestion says, from which its text and its page are made."""
@@ -132,20 +131,17 @@ class Suggestion(BaseResult):
         """
         return self._laid_out.run_sheet.content(path)
 
-    def save(self, path: str | PathLike[str]) -> Path | None:  # type: ignore[override]
+    def save(self, path: str | PathLike[str]) -> list[Path]:
         """Write the run sheet. A file that you have changed is never replaced.
 
         Args:
             path: An `.xlsx` or `.csv` file.
 
         Returns:
-            Where a copy of an earlier CSV sheet was kept, if nothing showed whether it had been changed.
+            The sheet's path. If it replaced a CSV sheet that showed no sign of whether it had been changed, the path of
+            that one's copy follows.
         """
         return self._laid_out.run_sheet.save(path)
-
-    def summary(self) -> str:
-        """Return what it prints, as HTML for the app."""
-        return as_fragment(self.document(), "app")
 
     @cached_property
     def _laid_out(self) -> LaidOut:
@@ -153,7 +149,7 @@ class Suggestion(BaseResult):
         return lay_out(self)
 
     @property
-    def _check_first(self) -> list[str]:
+    def _check_first(self) -> list[Note]:
         if self.data:
             return list(self.data.warnings)
         file = self.source.runs
@@ -163,7 +159,7 @@ class Suggestion(BaseResult):
         return []
 
     @property
-    def _notes(self) -> list[str]:
+    def _notes(self) -> list[Note]:
         data_notes = self.data.notes if self.data else ()
         return [*choice_notes(self), *data_notes]
 
@@ -246,7 +242,7 @@ def suggest_from_models(
     )
 
 
-def _unreachable(objective: Objective, settings: Matrix) -> list[str]:
+def _unreachable(objective: Objective, settings: Matrix) -> list[Note]:
     """Return a caution for each limit or target that none of these settings is predicted to reach."""
     appraisal = objective(settings)
     is_defined = ~np.isnan(appraisal.means.sum(axis=1))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from setpoint._numerics.validation.calibration import LEVEL
 from setpoint._support.names import count, join, listing, percent, plain, split_unit
 from setpoint.data.dataset import Dataset
+from setpoint.fitting.pipelines.recipes import pipeline_of
 from setpoint.messages import Note
 from setpoint.objectives.candidates import Estimate
 from setpoint.reporting.document import Grid
@@ -141,7 +142,7 @@ def _response_notes(suggestion: "Suggestion", data: Dataset) -> list[Note]:
     if not aimed_at:
         text = "No measured response has a goal or a limit, so there is nothing for runs to improve."
         notes.append(Note(text, code="nothing-to-improve"))
-    if suggestion.outlooks and any(data.pipeline(name) != Pipeline() for name in aimed_at):
+    if suggestion.outlooks and any(pipeline_of(data, name) != Pipeline() for name in aimed_at):
         text = "The runs are chosen with the default model, since that knows where it is unsure."
         notes.append(Note(text, code="chosen-with-default-model"))
     return notes

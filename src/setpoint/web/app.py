@@ -20,7 +20,7 @@ from setpoint.web.project import Project
 from setpoint.web.shelf import Shelf
 from setpoint.web.views import home, parts, study
 
-_STYLES = (Path(__file__).parents[1] / "reporting" / "templates" / "parts.css", Path(__file__).with_name("app.css"))
+_STYLES = (Path(__file__).parents[1] / "reporting" / "templates" / "blocks.css", Path(__file__).with_name("app.css"))
 _SCRIPT = Path(__file__).with_name("app.js")
 _PAGE_TIMEOUT = 120  # seconds, to open a study with a large table
 

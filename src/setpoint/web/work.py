@@ -10,45 +10,61 @@ from setpoint.confirmation.result import confirm
 from setpoint.design.result import Design
 from setpoint.fitting.model import Model
 from setpoint.recommendation.result import Result
+from setpoint.reporting.html import as_fragment
 from setpoint.study import Study
 from setpoint.suggestion.result import Suggestion
 
 
 @dataclass(frozen=True, eq=False)
 class Made:
-    files: dict[str, bytes] = field(default_factory=dict)  # a page among them is shown
-    summary: str = ""  # HTML
+    """What a job sends back to the app.
+
+    Attributes:
+        files: The content of each file to offer, by name. A page among them is shown.
+        summary: HTML to show, for a job that makes no page.
+        result: The answer of `run`, which other tabs go on from.
+        sheet: The new runs of a design.
+    """
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    summary: str = ""
     result: Result | None = None
-    sheet: pd.DataFrame | None = None  # the new runs
+    sheet: pd.DataFrame | None = None
 
 
 def run(study: Study) -> Made:
+    """Recommend a setting."""
     result = study.run()
     return Made(result.files(), result=result)
 
 
 def design(study: Study, **options: Any) -> Made:
+    """Plan an experiment. The options are those of `Study.design`."""
     planned = study.design(**options)
-    return Made(_sheets("runs", planned), planned.summary(), sheet=planned.sheet.tail(len(planned.plan.settings)))
+    return Made(_run_sheets(planned), as_fragment(planned.document(), "app"), sheet=planned.runs)
 
 
 def suggest(study: Study, count: int) -> Made:
-    """The sheet has the earlier runs too, so that it can take the table's place once it is filled in."""
-    found = study.suggest(count, augment=True)
-    return Made(_sheets("runs", found) if len(found.runs) else {}, found.summary())
+    """Choose next runs. Their sheet has the earlier runs too, so that it can replace the table once it is filled in."""
+    suggestion = study.suggest(count, augment=True)
+    files = _run_sheets(suggestion) if len(suggestion.runs) else {}
+    return Made(files, as_fragment(suggestion.document(), "app"))
 
 
 def window(source: Study | Result, probability: float) -> Made:
+    """Find the process window, from the latest answer if there is one."""
     return Made(source.window(probability).files())
 
 
 def anova(study: Study, terms: str | None, reduce: bool) -> Made:
+    """Analyse the variance of each response."""
     return Made({"anova.html": study.anova(terms, reduce=reduce).report().encode()})
 
 
 def confirmation(model: Model, table: Path, decimal: str | None) -> Made:
+    """Check a table of confirmation runs against the model."""
     return Made({"confirm.html": confirm(model, table, decimal=decimal).report().encode()})
 
 
-def _sheets(stem: str, found: Design | Suggestion) -> dict[str, bytes]:
-    return {name: found.content(Path(name)) for name in (f"{stem}.xlsx", f"{stem}.csv")}
+def _run_sheets(result: Design | Suggestion) -> dict[str, bytes]:
+    return {name: result.content(Path(name)) for name in ("runs.xlsx", "runs.csv")}

@@ -13,7 +13,7 @@ from setpoint._support.jobs.bars import progress
 from setpoint._support.jobs.threads import single_threaded
 from setpoint._support.names import distinct_name
 from setpoint.fitting.fit import Fit
-from setpoint.messages import Note, as_note
+from setpoint.messages import Note
 from setpoint.objectives.candidates import Candidate
 from setpoint.objectives.cautions import surprise_cautions, unassured_limits
 from setpoint.objectives.feasible import feasible_sample
@@ -55,8 +55,8 @@ class Window(BaseResult):
     box: Ranges | None = None
     risks: dict[str, Risk] = field(default_factory=dict)
     check_settings: tuple[Vector, ...] = ()
-    unassured: tuple[str, ...] = ()
-    surprises: tuple[str, ...] = ()
+    unassured: tuple[Note, ...] = ()
+    surprises: tuple[Note, ...] = ()
     inputs: tuple[Path, ...] = ()
 
     @property
@@ -87,19 +87,14 @@ class Window(BaseResult):
         return pd.DataFrame.from_dict(rows, "index")
 
     @property
-    def cautions(self) -> list[str]:
+    def cautions(self) -> list[Note]:
         """What to know before relying on the window."""
         return [*self.unassured, *self.surprises, *conflicts(self)]
 
     @property
     def warnings(self) -> list[Note]:
         """Everything to know about the data and the window. Each is a sentence with a `code` and a `severity`."""
-        return [as_note(text) for text in (*self.fit.warnings, *self.cautions, *self.fit.notes)]
-
-    @property
-    def found(self) -> "Window":
-        """The window itself, for callers that have yet to drop `.found`."""
-        return self
+        return [*self.fit.warnings, *self.cautions, *self.fit.notes]
 
     def holds(self, place: str) -> bool:
         """Return whether the window contains a place that was assessed.

@@ -84,7 +84,7 @@ def test_a_sheet_with_decimal_commas_takes_the_place_of_its_table(tmp_path, name
     assert after.space.labels == {"Düse": ("0,5 bar", "1,25 bar")}
     assert after.x.tolist() == before.dataset.x.tolist()
     assert after.y["Härte"].tolist() == before.dataset.y["Härte"].tolist()
-    assert after.pending.tolist() == design.plan.settings.tolist()
+    assert after.pending.tolist() == design.settings.tolist()
     if name == "next.csv":
         assert (tmp_path / name).read_text(encoding="utf-8-sig").splitlines()[:13] == [header, *GERMAN_ROWS]
     else:

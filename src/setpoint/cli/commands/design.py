@@ -53,6 +53,6 @@ def design(
         criterion=criterion,
         seed=seed,
     )
-    earlier_sheet = planned.save(out)
+    written = planned.save(out)
     next_step = "Make the runs in its order, fill in the results, and name it as the study's data."
-    say_result(planned, f"{wrote_sheet(out, earlier_sheet)} {next_step}")
+    say_result(planned, f"{wrote_sheet(written)} {next_step}")

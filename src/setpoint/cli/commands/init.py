@@ -19,7 +19,7 @@ def init(
 ) -> None:
     """Write a commented study file for a table. It takes the role flags of `run`."""
     from setpoint.reporting.document import CheckFirst, Document
-    from setpoint.reporting.terminal import as_text
+    from setpoint.reporting.text import as_text
     from setpoint.starting.files import write_starter
 
     spec, warnings = write_starter(flags.spec(), table, out)

@@ -25,6 +25,6 @@ def suggest(
     if suggestion.runs.empty:
         say_result(suggestion, "No sheet was written.")
         return
-    earlier_sheet = suggestion.save(out)
+    written = suggestion.save(out)
     last_step = "name it as the study's data" if augment else "add them to your table"
-    say_result(suggestion, f"{wrote_sheet(out, earlier_sheet)} Make the runs, fill in the results, and {last_step}.")
+    say_result(suggestion, f"{wrote_sheet(written)} Make the runs, fill in the results, and {last_step}.")

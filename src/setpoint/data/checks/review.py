@@ -47,7 +47,7 @@ class Reviewed:
 
     table: Table
     binding: Binding
-    warnings: tuple[str, ...]
+    warnings: tuple[Note, ...]
 
 
 def review(spec: Spec, table: Table) -> Reviewed:

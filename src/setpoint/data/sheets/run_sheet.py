@@ -68,17 +68,19 @@ class RunSheet:
         """
         return sheet_bytes(self.sheet, path, self.start.decimal, _labelled(self.start), self.start.worksheet)
 
-    def save(self, path: str | PathLike[str]) -> Path | None:
+    def save(self, path: str | PathLike[str]) -> list[Path]:
         """Write the run sheet as xlsx or CSV. A file that the user has changed is never replaced.
 
         Args:
             path: Where to write. It ends in .xlsx or .csv.
 
         Returns:
-            Where a copy of an earlier CSV sheet was kept, if nothing showed whether it had been changed.
+            The sheet's path. If it replaced a CSV sheet that showed no sign of whether it had been changed, the path of
+            that one's copy follows.
         """
         path = Path(path)
-        return write_sheet(self.content(path), self.sheet, self.planned, path, self.inputs, self.start.decimal)
+        copy = write_sheet(self.content(path), self.sheet, self.planned, path, self.inputs, self.start.decimal)
+        return [path, copy] if copy else [path]
 
     def _repr_html_(self) -> str:
         return self.sheet.to_html(index=False, na_rep="")

@@ -16,6 +16,7 @@ from setpoint.data.sheets.copying import NumberStyle, number_style
 from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import same_unit
 from setpoint.errors import TableError
+from setpoint.messages import Note
 from setpoint.spec.declared import Spec
 from setpoint.spec.grades import Grades
 from setpoint.spec.space import Space
@@ -45,7 +46,7 @@ class Start:
     decimal: str
     worksheet: str | None
     styles: dict[str, NumberStyle] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Note, ...] = ()
 
 
 def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Start:
