@@ -7,8 +7,8 @@ from typing import Any
 from setpoint._support.names import rounded
 from setpoint.objectives.candidates import Candidate
 from setpoint.recommendation.result import Result
-from setpoint.recommendation.tables import settings_grid
-from setpoint.recommendation.wording import headline
+from setpoint.recommendation.tables import factors_grid
+from setpoint.recommendation.wording import answer_sentence
 from setpoint.reporting.document import Block, Cautions, Document, Grid, Group, Paragraph, Table
 from setpoint.reporting.text import as_text
 
@@ -30,14 +30,12 @@ class Check:
 
     def blocks(self) -> list[Block]:
         """Return the recommendation beside what was simulated, as part of a Document."""
-        fit = self.result.fit
-        advice = self.result.advice
-        opening = Group([Paragraph(headline(fit, advice), "lead"), Cautions(advice.cautions)])
+        opening = Group([Paragraph(answer_sentence(self.result), "lead"), Cautions(self.result.cautions)])
         recommendation = self.result.recommendation
         if recommendation is None:
             return [opening]
         comparison = Table(self._grid(recommendation)) if self.simulated else Paragraph("That run failed.")
-        return [opening, Table(settings_grid(fit, advice)), comparison]
+        return [opening, Table(factors_grid(self.result)), comparison]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the recommendation as `result.json` has it, and what was simulated."""

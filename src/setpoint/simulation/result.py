@@ -17,7 +17,7 @@ from setpoint.data.sheets.formats import sheet_bytes
 from setpoint.data.tables.frames import table_from_frame
 from setpoint.data.tables.reading import read_table
 from setpoint.errors import SpecError
-from setpoint.messages import Note, Option, Phrase, as_note
+from setpoint.messages import Note, Option, Phrase
 from setpoint.reporting.document import Block, Bullets, Cautions, Document, Headline, OnPage, Section, Table
 from setpoint.reporting.records import json_ready
 from setpoint.reporting.result import BaseResult
@@ -69,7 +69,7 @@ class Simulation(BaseResult):
         """The notes on the runs and, with a budget, the warnings about the recommendation."""
         if self.check is None:
             return list(self.notes)
-        return [*self.notes, *map(as_note, self.check.result.warnings)]
+        return [*self.notes, *self.check.result.warnings]
 
     def document(self) -> Document:
         """Return the count of the runs, the notes and the check. A page adds the sheet."""
