@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.optimize import minimize_scalar
 
 import setpoint
-from setpoint.cooling.coupled import simulate
-from setpoint.cooling.outputs import coefficient, figures
+from setpoint.cooling.coupled import simulate_cooling
+from setpoint.cooling.outputs import coefficient_of_eq_13, output_values
 from setpoint.cooling.setup import Setup
 
 EXAMPLE = Path(setpoint.__file__).parent / "examples" / "roll-cooling"
@@ -21,7 +21,7 @@ FIFTH = {(2, 7, 96): 341.5}
 
 
 def simulated(setting: tuple[float, ...], **inputs: float) -> dict[str, float]:
-    return figures(simulate(Setup(*setting, **inputs)))
+    return output_values(simulate_cooling(Setup(*setting, **inputs)))
 
 
 def calibration() -> None:
@@ -39,8 +39,8 @@ def calibration() -> None:
 def validation() -> None:
     constant = float(np.mean(list(MEASURED.values())))
     for setting, measured in (MEASURED | FIFTH).items():
-        ours, truth = simulated(setting)["mean_temperature"], coefficient(Setup(), measured)
-        errors = [coefficient(Setup(), value) / truth - 1 for value in (ours, constant)]
+        ours, truth = simulated(setting)["mean_temperature"], coefficient_of_eq_13(Setup(), measured)
+        errors = [coefficient_of_eq_13(Setup(), value) / truth - 1 for value in (ours, constant)]
         print(
             f"{setting}: {measured} K and {truth:.0f}; ours {ours:.1f}, {errors[0]:+.1%}; "
             f"constant {constant:.1f}, {errors[1]:+.1%}"

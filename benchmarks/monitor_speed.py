@@ -18,16 +18,16 @@ from speed import SETPOINT, process, show
 
 import setpoint
 from setpoint._support.jobs.threads import single_threaded
-from setpoint.signals.extraction import extract
+from setpoint.signals.extraction import extract_features
 from setpoint.signals.recipe import Recipe
-from setpoint.signals.recordings.assembling import recording_of
+from setpoint.signals.recordings.channels import recording_of
 
 HERE = Path(__file__).parent
 TEN_FITS = """
 import sys, numpy as np
-from setpoint.models import Architecture, Lesson, train_networks
+from setpoint.models.multitask import Architecture, TrainingSet, train_networks
 sets = np.load(sys.argv[1])
-train_networks(Architecture(heads=((20, 10), (10, 5))), [Lesson(*some) for some in zip(*sets.values(), range(10))], 3)
+train_networks(Architecture(heads=((20, 10), (10, 5))), [TrainingSet(*some) for some in zip(*sets.values(), range(10))], 3)
 """
 
 
@@ -37,7 +37,9 @@ def features(folder: Path) -> None:
         np.save(folder / "x.npy", channels := np.random.default_rng(0).normal(5, 1, (30, length)))
         with single_threaded():
             recording = recording_of(channels)
-            ours = min(timeit.repeat(lambda r=recording: extract(r, Recipe()), timer=time.process_time, number=1))
+            ours = min(
+                timeit.repeat(lambda r=recording: extract_features(r, Recipe()), timer=time.process_time, number=1)
+            )
         print(f"30 channels of {length:,}: {ours:.3f} s", end="")
         for peer in ("plain", "tsfresh"):
             words = os.environ.get("TSFRESH_PYTHON", sys.executable), HERE / "peer_features.py", peer, folder / "x.npy"

@@ -18,7 +18,7 @@ from sklearn.model_selection import LeaveOneOut
 from sklearn.preprocessing import scale
 
 import setpoint
-from setpoint._numerics.validation.inner import Scorer
+from setpoint._numerics.validation.fold_scorer import FoldScorer
 from setpoint._support.jobs.threads import single_threaded
 from setpoint.features import Expansion
 from setpoint.features.prefixes import best_prefix
@@ -43,7 +43,7 @@ def literal(response: int, name: str, path: Path) -> None:
 
 
 def compare(name: str, sweep: dict[str, np.ndarray]) -> dict[str, float]:
-    scorer = Scorer.of(sweep["x"], sweep["y"], LeaveOneOut(), None, "mae", np.random.default_rng(0))
+    scorer = FoldScorer.of(sweep["x"], sweep["y"], LeaveOneOut(), None, "mae", np.random.default_rng(0))
     errors, estimator, fits = np.abs(sweep["p"] - sweep["y"]).mean(axis=1), MODELS[name].estimator(), []
 
     def loss(size: int, fold: int) -> float:

@@ -17,7 +17,7 @@ from tasks import frame_of
 from setpoint import Study
 from setpoint._support.jobs.threads import single_threaded
 from setpoint.fitting.quick import fit_quickly
-from setpoint.suggestion.next_runs import choose_among
+from setpoint.suggestion.batch import choose_among
 
 
 def pick(seed: int, x: np.ndarray, y: np.ndarray, candidates: np.ndarray) -> int:

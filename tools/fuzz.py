@@ -32,14 +32,14 @@ with atheris.instrument_imports(include=["setpoint"]):
     from setpoint.errors import SetpointError
     from setpoint.fitting.model import load_model
     from setpoint.monitor.model import read_monitor
-    from setpoint.signals.extraction import extract
+    from setpoint.signals.extraction import extract_features
     from setpoint.signals.recipe import Recipe
-    from setpoint.signals.recordings.assembling import recording_of
+    from setpoint.signals.recordings.channels import recording_of
     from setpoint.signals.recordings.reading import read_recording
-    from setpoint.simulation.placeholders import filled, names_in
+    from setpoint.simulation.placeholders import fill_placeholders, names_in
     from setpoint.spec.defaults import complete_axis
     from setpoint.spec.file import parse_spec, spec_text
-    from setpoint.spec.formulas.formula import parse
+    from setpoint.spec.formulas.formula import compile_formula
     from setpoint.spec.formulas.functions import FUNCTIONS
     from setpoint.spec.space import Space
 
@@ -115,7 +115,7 @@ def formulas(data):
     columns = {name: np.array([0.0, 1.0, -2.5, np.nan]) for name in VALUES}
     for condition in (False, True):
         with contextlib.suppress(SetpointError):
-            parse(text_of(data), columns, {"gas": ["argon", "helium"]}, condition=condition)(columns)
+            compile_formula(text_of(data), columns, {"gas": ["argon", "helium"]}, condition=condition)(columns)
 
 
 def terms(data):
@@ -181,12 +181,12 @@ def recording(data):
 def recipe(data):
     found = Recipe.from_text(text_of(data), "recipe")
     assert Recipe.from_text(found.text(), "written").names == found.names
-    extract(recording_of(np.sin(np.arange(200.0)), ["Fx [N]"]), found)
+    extract_features(recording_of(np.sin(np.arange(200.0)), ["Fx [N]"]), found)
 
 
 def placeholders(data):
     names_in(text_of(data), "input", list(VALUES))
-    filled(text_of(data), VALUES)
+    fill_placeholders(text_of(data), VALUES)
 
 
 def table_seeds():

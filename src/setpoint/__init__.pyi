@@ -9,6 +9,8 @@ from .confirmation.result import Confirmation as Confirmation
 from .confirmation.result import confirm as confirm
 from .cooling.result import Cooling as Cooling
 from .cooling.result import spray_cooling as spray_cooling
+from .cooling.setup import Setup as Setup
+from .design.evaluation import Evaluation as Evaluation
 from .design.result import Design as Design
 from .errors import DesignError as DesignError
 from .errors import FitError as FitError
@@ -29,11 +31,11 @@ from .messages import Note as Note
 from .messages import Option as Option
 from .monitor.in_service import Monitor as Monitor
 from .monitor.in_service import load_monitor as load_monitor
-from .monitor.live_tool import Tool as Tool
 from .monitor.result import MonitorResult as MonitorResult
 from .monitor.result import fit_monitor as fit_monitor
-from .monitor.search_result import NetworkSearch as NetworkSearch
-from .monitor.search_result import search_monitor as search_monitor
+from .monitor.search import NetworkSearch as NetworkSearch
+from .monitor.search import search_monitor as search_monitor
+from .monitor.tool import Tool as Tool
 from .objectives.candidates import Candidate as Candidate
 from .objectives.candidates import Estimate as Estimate
 from .recommendation.best_run import BestRun as BestRun

@@ -152,11 +152,6 @@ class Note(Message):
         return self.parts, {"code": self.code}
 
 
-def as_note(text: str) -> Note:
-    """Return the sentence as a note."""
-    return text if isinstance(text, Note) else Note(text, code="other")
-
-
 def spelled(text: str, front_end: FrontEnd) -> str:
     """Return any text as plain text, with the options of a `Message` spelled for that front end."""
     return _joined(text.parts, front_end) if isinstance(text, Message) else text

@@ -285,11 +285,11 @@ class Study:
         Returns:
             The run sheet, and what the design can estimate.
         """
-        from setpoint.design.request import Request
+        from setpoint.design.request import DesignRequest
         from setpoint.design.result import design_study
 
         worker_count(seed, 1)
-        request = Request(
+        request = DesignRequest(
             kind=kind,
             runs=runs,
             centre_points=centre_points,

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError, Study, spray_cooling
-from setpoint.cooling.outputs import coefficient
+from setpoint.cooling.outputs import coefficient_of_eq_13
 from setpoint.cooling.setup import INPUTS, Setup
 from setpoint.starting.files import EXAMPLES
 
@@ -40,7 +40,7 @@ def test_a_roll_that_the_spray_misses_stays_hot():
 
 
 def test_eq_13_gives_the_papers_table_6():
-    assert [coefficient(Setup(), t) for t in (387.3, 341.5)] == pytest.approx([3254.7, 4710.5], rel=2e-4)
+    assert [coefficient_of_eq_13(Setup(), t) for t in (387.3, 341.5)] == pytest.approx([3254.7, 4710.5], rel=2e-4)
 
 
 def test_eq_13_turns_measured_temperatures_into_a_response():

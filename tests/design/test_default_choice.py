@@ -8,7 +8,7 @@ from setpoint.data.sheets.start import design_start
 from setpoint.design.choice import choose_kind
 from setpoint.design.classical import definitive_screening
 from setpoint.design.problem import DesignProblem
-from setpoint.design.request import Request
+from setpoint.design.request import DesignRequest
 from setpoint.spec import Factor
 from setpoint.spec.declared import MOST_FACTORS, Spec
 
@@ -18,7 +18,7 @@ RANGE = {"low": 0, "high": 10}
 def problem_of(factors):
     spec = Spec(factors={f"x{i}": Factor(**factor) for i, factor in enumerate(factors)})
     start = design_start(spec, None, None)
-    return DesignProblem(start.space, Request(), start.existing, np.random.default_rng(0))
+    return DesignProblem(start.space, DesignRequest(), start.existing, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("last", [RANGE, {"levels": ("dry", "wet")}])
@@ -41,7 +41,8 @@ def test_every_factor_is_tried_at_both_ends(size):
 def test_a_budget_just_below_the_screening_design_gets_another_kind():
     problem = problem_of([RANGE] * 33)
     assert (
-        choose_kind(DesignProblem(problem.space, Request(runs=72), problem.existing, problem.rng))[0].kind == "optimal"
+        choose_kind(DesignProblem(problem.space, DesignRequest(runs=72), problem.existing, problem.rng))[0].kind
+        == "optimal"
     )
 
 

@@ -80,7 +80,7 @@ def test_a_response_is_named_as_anywhere_else(with_luck):
     assert not with_luck.trusted("Luck")
     assert with_luck.verdict("Cost") == "good"
     assert list(with_luck.forecasts(setting, only=["cost"])) == ["cost [EUR]"]
-    assert list(with_luck.scatters(setting, only=["cost"])) == ["cost [EUR]"]
+    assert list(with_luck.variance_sources(setting, only=["cost"])) == ["cost [EUR]"]
 
 
 def test_an_unknown_response_is_refused(with_luck):

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy.stats import fisk, kstest, logistic, lognorm
 
-from setpoint.models.forecast import Forecast, Shape
-from setpoint.models.possible import BoundedForecast
+from setpoint.models.forecast import LogisticForecast, Shape
+from setpoint.models.possible import BoundedLogisticForecast
 from setpoint.models.warping import plain_moments, warped_moments
 
 
 def test_on_the_plain_scale_it_is_the_logistic_distribution():
-    forecast, peer = Forecast(np.array([3.0]), np.array([4.0])), logistic(3, 2 * np.sqrt(3) / np.pi)
+    forecast, peer = LogisticForecast(np.array([3.0]), np.array([4.0])), logistic(3, 2 * np.sqrt(3) / np.pi)
     np.testing.assert_allclose(np.ravel(forecast.interval(0.9)), peer.interval(0.9))
     assert np.exp(forecast.log_chance(2, 7)) == pytest.approx(peer.cdf(7) - peer.cdf(2))
     assert forecast.log_chance(500, None) == pytest.approx(peer.logsf(500))
@@ -22,13 +22,13 @@ def test_moments_are_the_log_normals_and_invert():
 
 
 def test_chances_agree_with_quantiles_on_a_bent_scale():
-    forecast = Forecast(np.array([30.0]), np.array([400.0]), Shape(10, 0.1)).widened(1.3)
+    forecast = LogisticForecast(np.array([30.0]), np.array([400.0]), Shape(10, 0.1)).widened(1.3)
     low, high = forecast.interval(0.8)
     assert np.exp(forecast.log_chance(low[0], high[0])) == pytest.approx(0.8)
 
 
 def test_pooling_adds_the_variance_between_conditions():
-    pooled = Forecast(np.array([0.0, 4.0]), np.array([1.0, 1.0])).pooled(np.array([0.75, 0.25]))
+    pooled = LogisticForecast(np.array([0.0, 4.0]), np.array([1.0, 1.0])).pooled(np.array([0.75, 0.25]))
     assert (pooled.mean[0], pooled.variance[0]) == (1, 4)
 
 
@@ -38,7 +38,7 @@ def logistic_with(mean, sd):
 
 def test_chances_are_scipys():
     means = np.array([3.0, -1.0])
-    forecast = Forecast(means, np.array([4.0, 9.0])).widened(1.5)
+    forecast = LogisticForecast(means, np.array([4.0, 9.0])).widened(1.5)
     peer = logistic_with(means, np.array([3.0, 4.5]))
     np.testing.assert_allclose(forecast.chance(2, 7), peer.cdf(7) - peer.cdf(2))
     np.testing.assert_allclose(forecast.chance(None, 7), peer.cdf(7))
@@ -47,7 +47,7 @@ def test_chances_are_scipys():
 
 
 def test_draws_follow_each_settings_distribution_independently():
-    draws = Forecast(np.array([3.0, -1.0]), np.array([4.0, 9.0])).draws(5000, np.random.default_rng(0))
+    draws = LogisticForecast(np.array([3.0, -1.0]), np.array([4.0, 9.0])).draws(5000, np.random.default_rng(0))
     assert draws.shape == (5000, 2)
     assert kstest(draws[:, 0], logistic_with(3, 2).cdf).pvalue > 0.01
     assert kstest(draws[:, 1], logistic_with(-1, 3).cdf).pvalue > 0.01
@@ -56,20 +56,22 @@ def test_draws_follow_each_settings_distribution_independently():
 
 def test_on_the_logarithmic_scale_it_is_the_log_logistic_distribution():
     mean, variance = lognorm(0.5, scale=30).stats()
-    forecast = Forecast(np.array([mean]), np.array([variance]), Shape(10, 0.1))
+    forecast = LogisticForecast(np.array([mean]), np.array([variance]), Shape(10, 0.1))
     peer = fisk(np.pi / np.sqrt(3) / 0.5, scale=30)
     assert forecast.chance(20, 50) == pytest.approx(peer.cdf(50) - peer.cdf(20))
     assert kstest(forecast.draws(5000, np.random.default_rng(0))[:, 0], peer.cdf).pvalue > 0.01
 
 
 def test_a_computed_response_is_certain_even_on_the_limit():
-    forecast = Forecast(np.array([1.0, 2.0, 3.0]), np.zeros(3))
+    forecast = LogisticForecast(np.array([1.0, 2.0, 3.0]), np.zeros(3))
     assert forecast.chance(None, 2).tolist() == [1, 1, 0]
     assert forecast.draws(2, np.random.default_rng(0)).tolist() == [[1, 2, 3], [1, 2, 3]]
 
 
 def test_a_bounded_forecast_draws_possible_values_as_often_as_its_chances_say():
-    forecast = BoundedForecast.of(Forecast(np.array([101.0]), np.array([4.0])), Shape(floor=0.0, ceiling=100.0))
+    forecast = BoundedLogisticForecast.of(
+        LogisticForecast(np.array([101.0]), np.array([4.0])), Shape(floor=0.0, ceiling=100.0)
+    )
     draws = forecast.draws(20_000, np.random.default_rng(0))
     assert draws.max() == 100
     assert forecast.chance(98, 100) == pytest.approx(logistic_with(101, 2).sf(98))

@@ -3,8 +3,8 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from setpoint._numerics.validation.calibration import covered, covered_for_repeats, widening, widening_for_repeats
-from setpoint._numerics.validation.folds import identify, plan_folds
-from setpoint._numerics.validation.scores import drift, q2
+from setpoint._numerics.validation.folds import number_distinct_rows, plan_folds
+from setpoint._numerics.validation.scores import drift_direction, q2
 
 
 def plan(settings, groups=None, times=None):
@@ -12,7 +12,7 @@ def plan(settings, groups=None, times=None):
 
 
 def test_rows_are_identified_with_their_empty_cells():
-    assert identify(np.array([[2, np.nan], [1, 5], [2, np.nan], [2, 0]])).tolist() == [2, 0, 2, 1]
+    assert number_distinct_rows(np.array([[2, np.nan], [1, 5], [2, np.nan], [2, 0]])).tolist() == [2, 0, 2, 1]
 
 
 @pytest.mark.parametrize(("size", "folds"), [(12, 12), (60, 60), (61, 10), (900, 5)])
@@ -75,6 +75,6 @@ def test_repeats_of_the_worst_setting_widen_nothing():
 def test_drift_is_found_but_not_mistaken_for_a_factor_in_standard_order():
     rng = np.random.default_rng(0)
     order, noise = np.arange(30.0), rng.normal(0, 1, 30)
-    assert drift(order, noise - order / 6, rng.random((30, 2)), np.arange(30)) == -1
-    assert drift(order, noise, rng.random((30, 2)), np.arange(30)) == 0
-    assert drift(order, noise + order // 10 * 3, (order // 10)[:, None], np.arange(30)) == 0
+    assert drift_direction(order, noise - order / 6, rng.random((30, 2)), np.arange(30)) == -1
+    assert drift_direction(order, noise, rng.random((30, 2)), np.arange(30)) == 0
+    assert drift_direction(order, noise + order // 10 * 3, (order // 10)[:, None], np.arange(30)) == 0

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from setpoint._numerics.terms.design_significance import design_test
 from setpoint._numerics.terms.parsing import parse_terms
 from setpoint._numerics.terms.region import Region, locked_pairs
-from setpoint._numerics.terms.significance import design_test
 from setpoint._numerics.terms.variables import Variables
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint.errors import SpecError
 
 
@@ -64,26 +64,26 @@ def test_where_a_design_allows_one_test_its_p_is_students(slope):
     x = np.repeat([[-1.0], [1]], 6, axis=0)
     y = slope * x[:, 0] + np.random.default_rng(0).normal(size=12)
     expected = stats.ttest_ind(y[:6], y[6:]).pvalue
-    assert design_test(x, y, numbers(1), identify(x)).p == pytest.approx(expected, abs=0.02)
+    assert design_test(x, y, numbers(1), number_distinct_rows(x)).p == pytest.approx(expected, abs=0.02)
 
 
 def test_the_design_test_allows_for_its_several_tests_and_copies_change_nothing():
     x = np.array(list(itertools.product([-1.0, 0, 1], repeat=2)) + [(0, 0)] * 2)
     y = x[:, 0] ** 2 - x[:, 1] ** 2 + 1.5 * x.prod(axis=1) + x.sum(axis=1) + np.random.default_rng(0).normal(0, 0.8, 11)
-    test = design_test(x, y, numbers(2), identify(x))
+    test = design_test(x, y, numbers(2), number_distinct_rows(x))
     terms = np.column_stack([np.ones(11), x, x**2, x.prod(axis=1)])
     residual = np.linalg.lstsq(terms, y)[1][0]
     alone = stats.f.sf((11 * y.var() - residual) / residual, 5, 5)
     assert test.method == "F test of the quadratic model"
     assert alone < test.p < 6 * alone  # Bonferroni's bound
     rows = np.tile(x, (3, 1))
-    assert design_test(rows, np.tile(y, 3), numbers(2), identify(rows)) == test
+    assert design_test(rows, np.tile(y, 3), numbers(2), number_distinct_rows(rows)) == test
 
 
 def test_the_design_test_passes_one_table_of_noise_in_twenty():
     x = np.array(list(itertools.product([-1.0, 1], repeat=3)))
     tables = np.random.default_rng(1).normal(size=(400, 8))
-    passed = [design_test(x, y, numbers(3), identify(x)).p < 0.05 for y in tables]
+    passed = [design_test(x, y, numbers(3), number_distinct_rows(x)).p < 0.05 for y in tables]
     assert np.mean(passed) == pytest.approx(0.05, abs=0.025)
 
 

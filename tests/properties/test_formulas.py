@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from setpoint._numerics.terms.parsing import parse_terms
 from setpoint.errors import FormulaError, SpecError
-from setpoint.spec.formulas.formula import parse
+from setpoint.spec.formulas.formula import compile_formula
 from setpoint.spec.formulas.functions import FUNCTIONS
 
 SMOOTH = ["sqrt", "exp", "log", "log10", "sin", "cos", "atan", "radians", "degrees"]
@@ -44,7 +44,7 @@ CONDITIONS = st.recursive(
 
 
 def value(text, row, **options):
-    return parse(text, row, **options)({name: np.array([number]) for name, number in row.items()})[0]
+    return compile_formula(text, row, **options)({name: np.array([number]) for name, number in row.items()})[0]
 
 
 @settings(max_examples=300)
@@ -99,7 +99,7 @@ SOUP = st.text() | st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 def test_any_text_is_a_formula_or_refused(text, condition):
     columns = dict.fromkeys(["a", "b", "gas"], np.array([0.0, 1.0]))
     with suppress(FormulaError):
-        assert parse(text, columns, {"gas": ["argon", "helium"]}, condition=condition)(columns).shape == (2,)
+        assert compile_formula(text, columns, {"gas": ["argon", "helium"]}, condition=condition)(columns).shape == (2,)
 
 
 @given(SOUP)

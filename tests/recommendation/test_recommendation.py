@@ -7,7 +7,7 @@ import pytest
 
 from setpoint import Study
 from setpoint.errors import InfeasibleError
-from setpoint.models.forecast import Forecast
+from setpoint.models.forecast import LogisticForecast
 from setpoint.objectives.goals import Goal, expected_desirability
 
 STEPPED = {name: {"low": 0, "high": 10, "step": 0.1} for name in "ab"}
@@ -21,7 +21,10 @@ def run(frame, responses, factors=STEPPED, **options):
 def test_expected_desirability_matches_simulation():
     rng, scale = np.random.default_rng(0), np.sqrt(3) / np.pi
     goals = [Goal("y", 0, 10, False, 0.25), Goal("z", 2, 5, True, 0.75)]
-    forecasts = {"y": Forecast(np.array([8.0]), np.array([9.0])), "z": Forecast(np.array([4.0]), np.array([1.0]))}
+    forecasts = {
+        "y": LogisticForecast(np.array([8.0]), np.array([9.0])),
+        "z": LogisticForecast(np.array([4.0]), np.array([1.0])),
+    }
     y, z = rng.logistic(8, 3 * scale, 10**6), rng.logistic(4, scale, 10**6)
     simulated = np.mean((y / 10).clip(0, 1) ** 0.25 * (1 - abs(z - 5) / 3).clip(0, 1) ** 0.75)
     outcomes = {goal.response: goal.outcomes(forecasts[goal.response]) for goal in goals}

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from setpoint.search.boxes import Boxes
+from setpoint.search.widest_box import WidestBoxSearch
 
 VALUES = np.linspace(0, 1, 101)
 
 
 def widest(margin, anchor, rough=None, holding=False):
-    boxes = Boxes(margin, rough or margin, [VALUES] * len(anchor), np.random.default_rng(0))
+    boxes = WidestBoxSearch(margin, rough or margin, [VALUES] * len(anchor), np.random.default_rng(0))
     box = boxes.widest(np.array(anchor), holding=holding)
     assert margin(boxes.points(box, np.random.default_rng(1).uniform(-1, 2, (5000, len(anchor))).clip(0, 1))).min() >= 0
     return np.vstack(boxes.ends(box))

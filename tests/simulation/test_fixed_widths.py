@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError, simulate
-from setpoint.simulation.placeholders import filled
+from setpoint.simulation.placeholders import fill_placeholders
 from setpoint.starting.files import copy_example
 
 
@@ -17,7 +17,7 @@ def test_any_number_fits_and_keeps_its_value(placeholder, width, error):
     rng = np.random.default_rng(0)
     for number in (rng.normal(size=2000) * 10.0 ** rng.integers(-120, 120, 2000) ** rng.integers(0, 2, 2000)).tolist():
         for value in (number, number * 1e-5):
-            text = filled(placeholder, {"x": value})
+            text = fill_placeholders(placeholder, {"x": value})
             assert len(text) <= width
             assert float(text) == pytest.approx(value, rel=error, abs=0)
 
@@ -37,12 +37,12 @@ def test_any_number_fits_and_keeps_its_value(placeholder, width, error):
     ],
 )
 def test_how_a_number_is_written(placeholder, value, written):
-    assert filled(placeholder, {"x": value}) == written
+    assert fill_placeholders(placeholder, {"x": value}) == written
 
 
 def test_a_whole_number_that_overflows_its_field_is_refused():
     with pytest.raises(SetpointError, match=r"\{\{n:8d\}\} cannot be written"):
-        filled("{{n:8d}}", {"n": 123456789})
+        fill_placeholders("{{n:8d}}", {"n": 123456789})
 
 
 @pytest.mark.skipif(not shutil.which("ccx"), reason="CalculiX's ccx is not on the PATH")

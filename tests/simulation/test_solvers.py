@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from setpoint import SetpointError, simulate
-from setpoint.simulation.placeholders import filled
+from setpoint.simulation.placeholders import fill_placeholders
 from setpoint.starting.files import copy_example
 
 ECHO = "import json, sys; json.dump({'length': len(sys.argv[1]), 'words': len(sys.argv)}, open('results.json', 'w'))"
@@ -110,5 +110,5 @@ def test_an_integer_too_large_for_a_float_is_refused():
         simulate(pd.DataFrame({"a": [1]}), lambda a, b: a, inputs={"b": 10**400})
     for text in ("{{b:e}}", "{{2 * b}}"):
         with pytest.raises(SetpointError):
-            filled(text, {"b": 10**400})
-    assert filled("{{2 * a}}", {"a": 1, "b": 10**400}) == "2"
+            fill_placeholders(text, {"b": 10**400})
+    assert fill_placeholders("{{2 * a}}", {"a": 1, "b": 10**400}) == "2"

@@ -10,7 +10,7 @@ from setpoint import Study, load_model
 from setpoint._support.names import plain
 from setpoint.errors import SetpointError
 from setpoint.spec import Factor
-from setpoint.spec.defaults import complete_axis, opened
+from setpoint.spec.defaults import complete_axis, widen_assumed_bounds
 from setpoint.web.profiler.profile import Profiler
 
 DOSE = {"low": 0.001, "high": 10, "scale": "log"}
@@ -140,4 +140,4 @@ def test_values_without_a_logarithm_are_refused(runs, result):
 
 def test_listed_levels_on_a_log_scale_are_not_opened_for_a_path_of_ascent():
     axis = complete_axis("dose", "", Factor(levels=(0.1, 1, 10), scale="log"), np.array([0.1, 1, 10]))
-    assert opened(axis, 2) == axis
+    assert widen_assumed_bounds(axis, 2) == axis

@@ -6,7 +6,7 @@ import pytest
 from setpoint._support.names import plain
 from setpoint.errors import SpecError
 from setpoint.spec import Factor, Mixture
-from setpoint.spec.defaults import complete_axis, find_mixture, share_step
+from setpoint.spec.defaults import complete_axis, find_mixture, with_shared_step
 from setpoint.spec.space import Space
 
 
@@ -97,7 +97,7 @@ def test_nearly_constant_factors_are_no_mixture():
 
 
 def test_parts_share_an_assumed_step_that_divides_the_total():
-    parts = share_step([axis([0, 50, 100]), axis([0, 12, 44], name="b")], 100)
+    parts = with_shared_step([axis([0, 50, 100]), axis([0, 12, 44], name="b")], 100)
     assert [part.step for part in parts] == [1, 1]
 
 

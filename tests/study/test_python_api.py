@@ -22,7 +22,9 @@ def public_calls():
         if inspect.isfunction(exported):
             yield exported
         elif exported in (Study, setpoint.Model, setpoint.Monitor, setpoint.Tool, *BaseResult.__subclasses__()):
-            methods = inspect.getmembers(exported, inspect.isroutine)
+            methods = inspect.getmembers(
+                exported, lambda member: inspect.isfunction(member) or inspect.ismethod(member)
+            )
             yield from (method for method_name, method in methods if not method_name.startswith("_"))
 
 

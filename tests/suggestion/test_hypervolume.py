@@ -2,7 +2,7 @@ import moocore
 import numpy as np
 import pytest
 
-from setpoint.models.paths import Paths, even_normals
+from setpoint.models.paths import SamplePaths, even_normals
 from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
 from setpoint.search.improvement import expected_improvement
@@ -35,10 +35,10 @@ def test_draws_have_the_blends_mean_and_are_joint_with_the_anchors():
     (blend,) = fit_blends([Runs(x, np.sin(4 * x[:, 0]) + x[:, 1] + rng.normal(0, 0.1, 15), np.zeros(2, bool))], 0)
     normals, shares = even_normals(5, 3000, rng), rng.random(3000)
     at = np.array([[0.3, 0.3], [0.8, 0.6], [0.301, 0.3], [0.5, 0.9]])
-    draws = Paths(blend, at[:2], normals, shares)(at)
+    draws = SamplePaths(blend, at[:2], normals, shares)(at)
     np.testing.assert_allclose(draws.mean(axis=1), blend.forecast(at).mean, atol=0.03)
     assert (draws.var(axis=1) < blend.forecast(at).variance).all()
     assert (draws.std(axis=1) > 0.04).all()
     assert np.corrcoef(draws)[0, 2] > 0.99
     assert abs(np.corrcoef(draws)[0, 1]) < 0.5
-    np.testing.assert_allclose(Paths(blend, at[[0, 1, 3]], normals, shares)(at[3:]), draws[3:], atol=0.02)
+    np.testing.assert_allclose(SamplePaths(blend, at[[0, 1, 3]], normals, shares)(at[3:]), draws[3:], atol=0.02)

@@ -12,7 +12,7 @@ import pytest
 
 from setpoint._support.jobs.processes import as_ready
 from setpoint._support.jobs.stopping import apart, end_tree
-from setpoint._support.jobs.threads import each
+from setpoint._support.jobs.threads import map_in_threads
 
 WORK = """
 import pathlib, subprocess, sys, time
@@ -89,7 +89,7 @@ def test_on_windows_a_worker_is_out_of_the_consoles_reach(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "outcomes", [lambda work: each(work, [0, 1], 2, ""), lambda work: as_ready(work, [0, 1], 2, "", print)]
+    "outcomes", [lambda work: map_in_threads(work, [0, 1], 2, ""), lambda work: as_ready(work, [0, 1], 2, "", print)]
 )
 def test_ctrl_c_is_noticed_while_the_work_goes_on(outcomes):
     """`interrupt_main` only sets a flag, and wakes no wait: just as Ctrl-C does on Windows."""

@@ -6,8 +6,8 @@ import time
 import pytest
 
 from setpoint._support.jobs import bars
-from setpoint._support.jobs.processes import as_finished
-from setpoint._support.jobs.threads import each
+from setpoint._support.jobs.processes import as_processes_end
+from setpoint._support.jobs.threads import map_in_threads
 
 
 class Terminal(io.StringIO):
@@ -20,12 +20,12 @@ def test_outcomes_keep_their_order():
         time.sleep(0.02 * (item == 0))
         return item**2
 
-    assert list(each(slow_first, range(20), 3, "")) == [item**2 for item in range(20)]
+    assert list(map_in_threads(slow_first, range(20), 3, "")) == [item**2 for item in range(20)]
 
 
 def test_a_workers_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
-        list(each(lambda item: 1 / item, [2, 1, 0], 2, ""))
+        list(map_in_threads(lambda item: 1 / item, [2, 1, 0], 2, ""))
 
 
 @pytest.mark.parametrize(("stream", "shown"), [(Terminal, True), (io.StringIO, False)])
@@ -33,7 +33,7 @@ def test_a_bar_shows_only_on_a_terminal(monkeypatch, stream, shown):
     monkeypatch.setattr(sys, "stderr", stream())
     monkeypatch.setattr(bars, "_PATIENCE", -1)
     monkeypatch.setenv("TERM", "xterm")
-    list(each(abs, [1, 2], 1, "Fitting [red]"))
+    list(map_in_threads(abs, [1, 2], 1, "Fitting [red]"))
     assert ("Fitting [red]" in sys.stderr.getvalue()) == shown
     assert bool(sys.stderr.getvalue()) == shown
 
@@ -42,5 +42,5 @@ def test_a_crashed_process_costs_only_its_own_item():
     def work(item):
         return os._exit(1) if item == 3 else item**2
 
-    outcomes = dict(as_finished(work, range(9), 2, "", lambda item: None))
+    outcomes = dict(as_processes_end(work, range(9), 2, "", lambda item: None))
     assert outcomes == {item: None if item == 3 else item**2 for item in range(9)}

@@ -1,6 +1,6 @@
 import pytest
 
-from setpoint._support.names import distinct_name, hint, match, percent, plain, printable, rounded
+from setpoint._support.names import did_you_mean, distinct_name, match, percent, plain, printable, rounded
 from setpoint.errors import SpecError
 
 COLUMNS = ["Roughness [µm]", "Welding Time (ms)", "THT", "THt", "Conductivity (measured) (S/cm)", "speed [rpm]"]
@@ -29,7 +29,7 @@ def test_an_ambiguous_name_lists_its_meanings():
 
 
 def test_hint_offers_the_nearest_name():
-    assert hint("rughness", COLUMNS) == 'Did you mean "Roughness [µm]"?'
+    assert did_you_mean("rughness", COLUMNS) == 'Did you mean "Roughness [µm]"?'
 
 
 def test_numbers_are_spelt_as_people_would():

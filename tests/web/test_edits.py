@@ -8,12 +8,12 @@ from setpoint.spec import Factor
 from setpoint.spec.axis import Axis
 from setpoint.spec.file import read_spec
 from setpoint.web.edits import Field
-from setpoint.web.shelf import Shelf
+from setpoint.web.library import StudyLibrary
 from setpoint.web.views.profiler import slider_values
 
 
 def opened(tmp_path, frame):
-    project = Shelf(tmp_path, None).new()
+    project = StudyLibrary(tmp_path, None).new()
     project.receive({"trials.csv": frame.to_csv(index=False).encode()})
     return project
 
@@ -42,7 +42,7 @@ def saved(project):
 
 
 def restarted(project):
-    return Shelf(project.folder.path.parent, None).find(project.key)
+    return StudyLibrary(project.folder.path.parent, None).find(project.key)
 
 
 @pytest.mark.parametrize("text", ["1,200", "12 mm", "1.2.3", "1e", "-", "3"])

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 
 from setpoint import Study
 from setpoint.starting.files import example_files
+from setpoint.web.library import StudyLibrary
 from setpoint.web.opening import opened_in_browser
-from setpoint.web.shelf import Shelf
 
 LONG = "Trials of the new die, with all the corrections from the laboratory " * 4
 
@@ -34,7 +34,7 @@ def folder_of_an_earlier_release(shelf, name, trials):
 
 
 def test_new_studies_are_for_their_owner_alone(tmp_path, trials):
-    shelf = Shelf(tmp_path / "studies", None)
+    shelf = StudyLibrary(tmp_path / "studies", None)
     project = shelf.new()
     for rows in (30, 20):
         project.receive({"trials.csv": trials.head(rows).to_csv(index=False).encode()})
@@ -46,7 +46,7 @@ def test_new_studies_are_for_their_owner_alone(tmp_path, trials):
 def test_older_studies_are_closed_and_open_whole(tmp_path, trials):
     name = "x" * (196 if os.name == "posix" else 60) + ".csv"
     folder = folder_of_an_earlier_release(tmp_path / "studies", name, trials)
-    shelf = Shelf(folder.parent, None)
+    shelf = StudyLibrary(folder.parent, None)
     shelf.make_private()
     project = shelf.find(folder.name)
     assert open_to_others(shelf.path) == []
@@ -60,7 +60,7 @@ def test_a_folder_with_other_things_in_it_keeps_its_mode(tmp_path, trials):
     notes = folder.parent / "notes.txt"
     notes.write_text("")
     modes = [path.stat().st_mode for path in (folder.parent, notes)]
-    Shelf(folder.parent, None).make_private()
+    StudyLibrary(folder.parent, None).make_private()
     assert [path.stat().st_mode for path in (folder.parent, notes)] == modes
     assert open_to_others(folder) == []
 
@@ -84,7 +84,7 @@ def test_paths_stay_short_enough_for_windows(tmp_path, trials, monkeypatch, stem
     drafts = []
     move = os.replace
     monkeypatch.setattr(os, "replace", lambda draft, target: (drafts.append(draft), move(draft, target)))
-    shelf = Shelf(tmp_path / ("d" * max(150 - len(str(tmp_path)), 1)), None)
+    shelf = StudyLibrary(tmp_path / ("d" * max(150 - len(str(tmp_path)), 1)), None)
     project = shelf.new()
     for ending, rows in (("1.csv", 30), ("1.csv", 20), ("2.csv", 10)):
         project.receive({stem + ending: trials.head(rows).to_csv(index=False).encode()})
@@ -92,13 +92,13 @@ def test_paths_stay_short_enough_for_windows(tmp_path, trials, monkeypatch, stem
     assert len(drafts) >= 5
     assert max(len(str(path).encode("utf-16-le")) // 2 for path in [*drafts, *shelf.path.rglob("*")]) < 260
     assert len(list(project.folder.path.glob("*.csv"))) == 2
-    assert len(Shelf(shelf.path, None).find(project.key).reading.table) == 10
+    assert len(StudyLibrary(shelf.path, None).find(project.key).reading.table) == 10
 
 
 def test_a_study_file_finds_tables_whose_names_were_cut(tmp_path):
     files = example_files("spot-welding")
     text = files["study.toml"].replace(b"generated-", LONG.encode())
-    project = Shelf(tmp_path, None).new()
+    project = StudyLibrary(tmp_path, None).new()
     project.receive({"study.toml": text, f"{LONG}welds.csv": files["generated-welds.csv"]})
     project.receive({f"{LONG}grades.csv": files["generated-grades.csv"]})
     assert project.problem == ""

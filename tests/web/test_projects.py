@@ -18,7 +18,7 @@ from setpoint.starting.files import example_files
 from setpoint.web import work
 from setpoint.web.folder import bare_name
 from setpoint.web.form import Form
-from setpoint.web.shelf import Shelf
+from setpoint.web.library import StudyLibrary
 from setpoint.web.tasks import Workers
 
 
@@ -30,7 +30,7 @@ def workers():
 
 @pytest.fixture
 def shelf(tmp_path, workers):
-    return Shelf(tmp_path / "studies", workers)
+    return StudyLibrary(tmp_path / "studies", workers)
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def test_a_newer_table_keeps_the_roles_and_the_older_table(project, trials, shel
     )
     assert not project.check.problem and [e.name for e in project.form.entries if e.role == "unused"][-1] == "extra"
     assert pd.read_csv(next((project.folder.path / "earlier").iterdir())).equals(trials)
-    restarted = Shelf(shelf.path, None)
+    restarted = StudyLibrary(shelf.path, None)
     assert restarted.find(project.key).text == project.text and 'strength = { goal = "maximize" }' in project.text
     assert [listed.title for listed in restarted.listed()] == ["more.csv"]
 
@@ -121,7 +121,7 @@ def test_roles_of_a_wrong_table_can_be_guessed_again(project):
 
 
 def test_a_study_file_that_was_edited_outside_is_set_aside(project, shelf):
-    Shelf(shelf.path, None).find(project.key)
+    StudyLibrary(shelf.path, None).find(project.key)
     assert not (project.folder.path / "earlier").exists()
     project.folder.study.write_text(edited := f"folds = 3\n{project.text}")
     project.revise()
@@ -183,7 +183,7 @@ def test_a_job_shows_progress_can_be_cancelled_and_may_crash(project):
     entry(project, "a").typed["high"] = "9"
     project.revise()
     assert project.result and not project.is_current("run")
-    project.start("confirm", lambda model: work.Made(), project.result.model)
+    project.start("confirm", lambda model: work.JobOutput(), project.result.model)
     wait(lambda: not project.busy)
     assert "confirm" in project.outcomes and not project.is_current("confirm")
 

@@ -10,8 +10,8 @@ from setpoint import SetpointError
 from setpoint.data.tables.frames import table_from_frame
 from setpoint.spec.file import read_spec
 from setpoint.web import work
+from setpoint.web.library import StudyLibrary
 from setpoint.web.losses import losses
-from setpoint.web.shelf import Shelf
 
 STUDY = b'[factors]\na = {}\nb = {}\n[responses]\nstrength = { goal = "maximize" }\ncost = {}\n'
 
@@ -21,13 +21,13 @@ def drop(project, frame, name="trials.csv"):
 
 
 def opened(tmp_path, frame, study=STUDY):
-    project = Shelf(tmp_path, None).new()
+    project = StudyLibrary(tmp_path, None).new()
     project.receive({"study.toml": study, "trials.csv": frame.to_csv(index=False).encode()})
     return project
 
 
 def restarted(project):
-    return Shelf(project.folder.path.parent, None).find(project.key)
+    return StudyLibrary(project.folder.path.parent, None).find(project.key)
 
 
 def said(project):

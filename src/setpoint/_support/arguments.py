@@ -1,16 +1,16 @@
 """Checks on the arguments of the public calls."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, fields, is_dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, is_dataclass
 from functools import wraps
 from numbers import Integral
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from setpoint._support.jobs.threads import cores
-from setpoint._support.names import hint, quote
+from setpoint._support.jobs.threads import core_count
+from setpoint._support.names import did_you_mean, quote
 from setpoint.errors import SpecError, UnknownKeywordError
 
 Parameters = ParamSpec("Parameters")
@@ -28,16 +28,10 @@ def suggests_keywords(function: Callable[Parameters, Returned]) -> Callable[Para
     def checked(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
         for name in keywords:
             if name not in known:
-                raise UnknownKeywordError(f"{call_name} has no option {quote(name)}. {hint(name, known)}")
+                raise UnknownKeywordError(f"{call_name} has no option {quote(name)}. {did_you_mean(name, known)}")
         return function(*arguments, **keywords)
 
     return checked
-
-
-def check_options(noun: str, records: Sequence[type], options: Mapping[str, Any], *further: str) -> None:
-    known = [*(field.name for record in records for field in fields(record)), *further]
-    if unknown := [name for name in options if name not in known]:
-        raise SpecError(f"{noun} has no option {quote(unknown[0])}. {hint(unknown[0], known)}")
 
 
 def worker_count(seed: int, jobs: int | None) -> int:
@@ -45,7 +39,7 @@ def worker_count(seed: int, jobs: int | None) -> int:
     if not isinstance(seed, Integral) or seed < 0:
         raise SpecError(f"The seed is {seed}, but must be a whole number, 0 or more.")
     if jobs is None or jobs == -1:
-        return cores()
+        return core_count()
     if jobs < 1:
         raise SpecError(f"jobs is {jobs}, but must be 1 or more. Leave it out to use every core.")
     return min(jobs, _MOST_WORKERS)

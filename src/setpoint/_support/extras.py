@@ -24,7 +24,7 @@ EXTRAS = {
 """For each optional library, by the name that it is imported as, the extra of setpoint that brings it."""
 
 
-def installed(library: str | None) -> bool:
+def is_installed(library: str | None) -> bool:
     """Return whether the library can be imported, without importing it. None stands for needing no library."""
     return library is None or find_spec(library) is not None
 
@@ -36,11 +36,11 @@ def install_command(library: str) -> str:
 
 def check_installed(library: str | None) -> None:
     """Raise `MissingExtraError`, which names the install command, if the library is missing."""
-    if library and not installed(library):
+    if library and not is_installed(library):
         raise MissingExtraError(f"{library} is not installed. Add it with: {install_command(library)}")
 
 
-def need(library: str) -> Any:
+def import_optional(library: str) -> Any:
     """Import an optional library and return it, or raise `MissingExtraError`."""
     check_installed(library)
     return import_module(library)

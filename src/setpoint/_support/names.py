@@ -114,7 +114,7 @@ def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | Non
     return by_key[closest[0]] if closest else None
 
 
-def hint(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the nearest valid name, or all of them when none is near."""
     known = list(known)
     if near := nearest(name, known):
@@ -142,11 +142,11 @@ def one_of(name: str, known: Iterable[str], noun: str, *, by_column: bool = Fals
         by_key = {name_key(other): other for other in known}
         meant = by_key.get(name_key(name))
     if meant is None:
-        raise SpecError(f"There is no {noun} {quote(name)}. {hint(name, known)}")
+        raise SpecError(f"There is no {noun} {quote(name)}. {did_you_mean(name, known)}")
     return meant
 
 
-def listed(value: object) -> list[str]:
+def names_in(value: object) -> list[str]:
     """Return the names in a list, in one text with commas, or in a list of such texts. None holds no names."""
     if value is None:
         return []

@@ -7,12 +7,12 @@ import numpy as np
 from setpoint._numerics.arrays import Indices
 from setpoint._numerics.regression.analysis import Analysis, analyse
 from setpoint._numerics.terms.region import Region
-from setpoint._support.names import count, hint, match, plain, quote
+from setpoint._support.names import count, did_you_mean, match, plain, quote
 from setpoint.anova.path import SteepestPath, steepest_path
 from setpoint.data.dataset import Dataset
 from setpoint.data.structure import Structure
 from setpoint.errors import FitError, SpecError
-from setpoint.fitting.unused import UnusedColumns
+from setpoint.fitting.unused_columns import UnusedColumns
 from setpoint.messages import Note, Option
 from setpoint.models.possible import possible_range
 
@@ -113,7 +113,7 @@ def _rows_by_title(data: Dataset, response: str, split: str | None) -> dict[str,
     factor = match(split, data.space.names)
     if factor is None:
         raise SpecError(
-            f"{quote(split)} is not a factor, so the runs cannot be split by it. {hint(split, data.space.names)}"
+            f"{quote(split)} is not a factor, so the runs cannot be split by it. {did_you_mean(split, data.space.names)}"
         )
     column = data.space.names.index(factor)
     values = data.x[rows, column]

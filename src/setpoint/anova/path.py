@@ -7,7 +7,7 @@ import numpy as np
 from setpoint._numerics.arrays import Mask, Matrix, Vector
 from setpoint._numerics.regression.analysis import Analysis
 from setpoint._numerics.regression.canonical import Quadric
-from setpoint.spec.defaults import opened
+from setpoint.spec.defaults import widen_assumed_bounds
 from setpoint.spec.space import Space
 
 _DISTANCES_ON_A_PLANE = (0.5, 1, 1.5, 2, 3)
@@ -93,7 +93,10 @@ def _settings_at(space: Space, analysis: Analysis, quadric: Quadric, distances: 
 
 
 def _widened(space: Space) -> Space:
-    axes = [axis if column in space.parts else opened(axis, _WIDENING) for column, axis in enumerate(space.axes)]
+    axes = [
+        axis if column in space.parts else widen_assumed_bounds(axis, _WIDENING)
+        for column, axis in enumerate(space.axes)
+    ]
     return replace(space, axes=tuple(axes))
 
 

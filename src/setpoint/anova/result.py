@@ -9,7 +9,7 @@ import pandas as pd
 
 from setpoint._support.jobs.bars import progress
 from setpoint._support.jobs.threads import single_threaded
-from setpoint._support.names import hint, match, quote
+from setpoint._support.names import did_you_mean, match, quote
 from setpoint.anova.checks import check_first, checks
 from setpoint.anova.document import anova_document
 from setpoint.anova.findings import Finding, analyse_responses
@@ -48,7 +48,7 @@ class Anova(BaseResult):
         by_title = {finding.title: finding for finding in self.findings}
         title = match(response, by_title)
         if title is None:
-            raise SpecError(f"{quote(response)} was not analysed. {hint(response, by_title)}")
+            raise SpecError(f"{quote(response)} was not analysed. {did_you_mean(response, by_title)}")
         return by_title[title]
 
     def table(self, response: str) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from setpoint.anova.findings import Finding
 from setpoint.anova.wording import scale_name
 from setpoint.data.dataset import Dataset
 from setpoint.reporting.document import Plot
-from setpoint.reporting.effects import moved
+from setpoint.reporting.effects import with_factors_at
 from setpoint.reporting.factor_axes import factor_axis, scale_options
 from setpoint.reporting.plotting import BLUE, GREY, ORANGE, Figure, axis, figure, numbers, text
 from setpoint.reporting.sweeps import contour_map
@@ -108,7 +108,7 @@ class SurfaceSlices:
         shape = mesh[0].shape
         grid = np.column_stack([coordinates.ravel() for coordinates in mesh])
         centre = space.from_scale(self._analysis.origin)[: len(space.axes)]
-        settings = moved(space, np.tile(centre, (len(grid), 1)), list(values), grid)
+        settings = with_factors_at(space, np.tile(centre, (len(grid), 1)), list(values), grid)
         inputs = space.inputs(settings)
         predicted = self._analysis.predict(np.nan_to_num(inputs))
         if space.mixture:

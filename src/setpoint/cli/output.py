@@ -6,7 +6,7 @@ import stat
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from setpoint._support.names import join, printable
 from setpoint.cli.streams import OutputLostError
@@ -15,6 +15,8 @@ from setpoint.messages import spelled
 if TYPE_CHECKING:
     import pandas as pd
 
+    from setpoint.reporting.result import BaseResult
+
 
 def say(*lines: str) -> None:
     """Print for the user. If that fails the command still writes its files, and reports the failure as it ends."""
@@ -22,14 +24,14 @@ def say(*lines: str) -> None:
         print(printable("\n".join(lines)), flush=True)
 
 
-def say_result(result: Any, last_line: str) -> None:
+def say_result(result: "BaseResult", last_line: str) -> None:
     """Print a result, and below it a line such as what was written."""
-    say(result.text("command") if hasattr(result, "text") else str(result))
+    say(result.text("command"))
     if last_line:
         say("", last_line)
 
 
-def say_json(result: Any) -> None:
+def say_json(result: "BaseResult") -> None:
     """Print a result as JSON."""
     say(json.dumps(result.to_dict(), indent=2))
 

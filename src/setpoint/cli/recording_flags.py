@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from setpoint._support.names import listed
+from setpoint._support.names import names_in
 from setpoint.cli.options import DecimalMark, Encoding, Many, Sheet, option
 
 
@@ -24,7 +24,7 @@ class ReadingFlags:
         """Return the flags that were given, as keywords of the Python call."""
         keywords = {name: value for name, value in asdict(self).items() if value is not None and value is not False}
         if "channels" in keywords:
-            keywords["channels"] = listed(keywords["channels"])
+            keywords["channels"] = names_in(keywords["channels"])
         return keywords
 
 

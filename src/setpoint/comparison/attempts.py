@@ -12,16 +12,16 @@ import numpy as np
 
 from setpoint._numerics.arrays import Matrix
 from setpoint._numerics.validation.folds import Fold
-from setpoint._numerics.validation.metrics import metrics
+from setpoint._numerics.validation.metrics import error_metrics
 from setpoint._support.jobs.ledger import Ledger
-from setpoint._support.jobs.processes import CRASH, as_finished
+from setpoint._support.jobs.processes import CRASH_MESSAGE, as_processes_end
 from setpoint.comparison.entries import Entry
 from setpoint.data.dataset import Dataset
 from setpoint.errors import SetpointError
-from setpoint.fitting.learners import Learner, learner, runs_of
-from setpoint.fitting.pipelines.fitted import Assembled
+from setpoint.fitting.learners import Learner, make_learner, runs_of
+from setpoint.fitting.pipelines.fitted import FittedPipeline
 from setpoint.fitting.pipelines.layout import layout_of
-from setpoint.fitting.pipelines.recipes import libraries
+from setpoint.fitting.pipelines.recipes import required_libraries
 from setpoint.spec.methods import Pipeline
 
 _LARGEST = 1e150  # a prediction beyond this counts as infinite, since its squared error would overflow
@@ -76,7 +76,7 @@ def attempt_all(
             if response not in entry.responses:
                 continue
             try:
-                learn = learner(data, response, entry.pipeline, entry.responses, seed)
+                learn = make_learner(data, response, entry.pipeline, entry.responses, seed)
             except SetpointError as error:
                 refused[response, entry.name] = [Attempt(error.message)]
                 continue
@@ -92,7 +92,7 @@ def attempt_all(
                 tasks.append(_Task(still_to_fit, runs.x, runs.y, fold))
 
     attempts = {key: Attempt(**ledger.done[key]) for key in chain(*keys.values()) if key in ledger.done}
-    for _, finished in as_finished(_attempt_each, tasks, jobs, "Comparing models", _crashed):
+    for _, finished in as_processes_end(_attempt_each, tasks, jobs, "Comparing models", _crashed):
         attempts |= finished
         for key, attempt in finished.items():
             if not attempt.failure:
@@ -109,7 +109,7 @@ def _shared_ranking(pipeline: Pipeline) -> tuple[object, ...] | None:
 
 def _stamp(data: Dataset, response: str, entry: Entry, seed: int) -> tuple[object, ...]:
     """Return all that an attempt depends on, but its fold."""
-    versions = [_version(name) for name in ("setpoint", "scikit-learn", *libraries(entry.pipeline))]
+    versions = [_version(name) for name in ("setpoint", "scikit-learn", *required_libraries(entry.pipeline))]
     structure = data.structure
     results = [data.y[name] for name in entry.responses]
     arrays = [data.fused_inputs, structure.settings, structure.groups, structure.times, *results]
@@ -137,7 +137,7 @@ def _digest(*parts: object) -> str:
 
 
 def _crashed(task: _Task) -> dict[str, Attempt]:
-    return dict.fromkeys(task.learners, Attempt(CRASH))
+    return dict.fromkeys(task.learners, Attempt(CRASH_MESSAGE))
 
 
 def _attempt_each(task: _Task) -> dict[str, Attempt]:
@@ -162,10 +162,10 @@ def _attempt(learn: Learner, task: _Task) -> Attempt:
     if not (np.abs(predicted) < _LARGEST).all():
         return Attempt("Its predictions are not finite.")
     attempt = Attempt(outliers=train[model.outliers].tolist())
-    if isinstance(model, Assembled):
+    if isinstance(model, FittedPipeline):
         attempt = replace(attempt, features=list(model.preparation.names), offered=model.offered, tuned=model.tuned)
         if model.selection:
             attempt = replace(attempt, sizes=model.selection.sizes.tolist(), errors=model.selection.errors.tolist())
     if len(test):
         return replace(attempt, predicted=predicted.tolist())
-    return replace(attempt, training=metrics(task.y[train], predicted))
+    return replace(attempt, training=error_metrics(task.y[train], predicted))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from setpoint._numerics.arrays import Matrix
-from setpoint._support.extras import installed
+from setpoint._support.extras import is_installed
 from setpoint.comparison.leaderboard import Leaderboard
 from setpoint.data.dataset import Dataset
 from setpoint.features.rankings import sample_rows, shap_values
@@ -43,7 +43,7 @@ def explanations(data: Dataset, board: Leaderboard, rng: np.random.Generator) ->
     """Explain a forest on the inputs and, if they were compared, on the expanded ones. It needs the shap library."""
     runs = runs_of(data, board.response)
     runs = runs.take(sample_rows(len(runs.y), _MOST_ROWS, rng))
-    if not installed("shap") or not np.ptp(runs.y):
+    if not is_installed("shap") or not np.ptp(runs.y):
         return []
     strategies: list[Strategy] = ["physics"]
     if any("expanded" in score.entry.pipeline.features for score in board.ranked):

@@ -7,18 +7,18 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator
 
-from setpoint._support.extras import install_command, installed
-from setpoint._support.names import count, join, listed, name_key, one_of, plain
+from setpoint._support.extras import install_command, is_installed
+from setpoint._support.names import count, join, name_key, names_in, one_of, plain
 from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
 from setpoint.features.selection import SELECTORS
 from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.fitting.pipelines.recipes import (
-    checked,
+    checked_pipeline,
     declared_pipelines,
-    libraries,
-    resolve,
-    summary,
+    describe_pipeline,
+    required_libraries,
+    resolve_pipeline,
 )
 from setpoint.messages import Note, Option
 from setpoint.models.catalogue import MODELS
@@ -33,7 +33,7 @@ _FEW_RUNS = 100  # up to which every selector is tried on the expanded features
 _MANY_RUNS = 300  # above which nearest neighbours stand in for the SVR
 _MOST_RUNS = 3000  # above which no strategy or selector is tried
 
-Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
+Names = Annotated[tuple[str, ...], BeforeValidator(names_in)]
 """Names, which may also be typed as one text with commas."""
 
 
@@ -51,7 +51,7 @@ class Choices:
     folds: Count | None = None
     by: Literal["rmse", "mae"] = "rmse"
     split: float | None = None
-    test_rows: Annotated[tuple[int, ...], BeforeValidator(listed)] = ()
+    test_rows: Annotated[tuple[int, ...], BeforeValidator(names_in)] = ()
 
     def __post_init__(self) -> None:
         if self.folds == 1:
@@ -99,9 +99,9 @@ def entries_of(data: Dataset, choices: Choices) -> tuple[list[Entry], list[Note]
         if not entries:
             name = DEFAULT
         elif base in declared:
-            name = f"{base} ({summary(pipeline)})"
+            name = f"{base} ({describe_pipeline(pipeline)})"
         else:
-            name = summary(pipeline)
+            name = describe_pipeline(pipeline)
         # A declared pipeline is scored on the responses that use it or, if none does, on all.
         its_own = [response for response in data.y if base in declared and data.responses[response].model == base]
         entries.append(Entry(name, pipeline, base, tuple(its_own or data.y)))
@@ -150,7 +150,7 @@ def _references(data: Dataset) -> tuple[str, str]:
 
 
 def _usual_selector() -> str:
-    return "shap" if installed("shap") else "rfe"
+    return "shap" if is_installed("shap") else "rfe"
 
 
 def _left_out(*parts: str | Option) -> Note:
@@ -162,7 +162,7 @@ def _standard(data: Dataset, notes: list[Note]) -> Iterator[tuple[str, Pipeline]
     declared = declared_pipelines(data)
     yield from declared.items()
     for response in data.y:
-        yield resolve(data.responses[response].model or "auto", declared)
+        yield resolve_pipeline(data.responses[response].model or "auto", declared)
 
     slow = [name for name, kind in MODELS.items() if kind.most_runs and len(data.x) > kind.most_runs]
     if slow:
@@ -173,7 +173,7 @@ def _standard(data: Dataset, notes: list[Note]) -> Iterator[tuple[str, Pipeline]
 
     absent: set[str] = set()
     for pipeline in pipelines:
-        lacking = {library for library in libraries(pipeline) if not installed(library)}
+        lacking = {library for library in required_libraries(pipeline) if not is_installed(library)}
         absent |= lacking
         if not lacking:
             yield pipeline.model, pipeline
@@ -222,12 +222,12 @@ def _crossed(data: Dataset, choices: Choices) -> Iterator[tuple[str, Pipeline]]:
     fusions = _chosen(choices.materials, get_args(Fusion), "use of materials")
     selectors = _chosen(choices.selectors, ["none", *SELECTORS], "selector")
     for name in names:
-        base, stated = resolve(name, declared)
+        base, stated = resolve_pipeline(name, declared)
         if base == "quadratic":  # it has terms, and none of these
             yield base, stated
             continue
         for strategy, fusion, selector in product(strategies or [""], fusions or [""], selectors or [""]):
-            yield base, checked(_varied(stated, strategy, fusion, selector, choices.tuner))
+            yield base, checked_pipeline(_varied(stated, strategy, fusion, selector, choices.tuner))
 
 
 def _varied(stated: Pipeline, strategy: str, fusion: str, selector: str, tuner: str | None) -> Pipeline:

@@ -7,13 +7,13 @@ from itertools import chain
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Vector
-from setpoint._numerics.validation.differences import SIGNIFICANCE, Standing, chances, standings
-from setpoint._numerics.validation.folds import Fold, Plan
-from setpoint._numerics.validation.metrics import metrics
+from setpoint._numerics.validation.differences import SIGNIFICANCE, Standing, sign_flip_test, standings
+from setpoint._numerics.validation.folds import Fold, FoldPlan
+from setpoint._numerics.validation.metrics import error_metrics
 from setpoint.comparison.attempts import Attempt
 from setpoint.comparison.entries import DEFAULT, Entry
 from setpoint.data.dataset import Dataset
-from setpoint.fitting.verdicts import Verdict, judge
+from setpoint.fitting.verdicts import Verdict, give_verdict
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Leaderboard:
     """
 
     response: str
-    plan: Plan
+    plan: FoldPlan
     rows: Indices
     ranked: list[Score]
     failures: dict[str, str]
@@ -83,7 +83,7 @@ class Leaderboard:
 def leaderboard_of(
     data: Dataset,
     response: str,
-    plan: Plan,
+    plan: FoldPlan,
     split: Fold | None,
     attempts: list[tuple[Entry, list[Attempt]]],
     by: str,
@@ -111,18 +111,18 @@ def leaderboard_of(
         whole = its_attempts[0]
         on_folds = its_attempts[1 : 1 + len(plan.folds)]
         predicted = np.concatenate([attempt.predicted for attempt in on_folds])[to_table_order]
-        q2, verdict, _ = judge(data, response, entry.pipeline, rows, predicted, measured_runs[whole.outliers])
+        q2, verdict, _ = give_verdict(data, response, entry.pipeline, rows, predicted, measured_runs[whole.outliers])
         times_kept = Counter(chain.from_iterable(attempt.features for attempt in on_folds))
         score = Score(
             entry=entry,
             predicted=predicted,
             losses=np.bincount(cluster_of_row, np.abs(predicted - y[rows]) ** exponent).astype(float),
-            scores=metrics(y[rows], predicted),
+            scores=error_metrics(y[rows], predicted),
             q2=q2,
             verdict=verdict,
             whole=whole,
             kept_in={feature: times_kept[feature] for feature in whole.features},
-            split=metrics(y[split.test], np.array(its_attempts[-1].predicted)) if split else {},
+            split=error_metrics(y[split.test], np.array(its_attempts[-1].predicted)) if split else {},
         )
         scores.append(score)
     ranked = _with_standings(sorted(scores, key=lambda score: score.scores[by]), rng)
@@ -135,7 +135,7 @@ def _with_standings(ranked: list[Score], rng: np.random.Generator) -> list[Score
     The leader was picked for its luck too, so the test of trailing it allows for the number of pipelines.
     """
     losses = np.array([score.losses for score in ranked])
-    _, chances_among_so_many = chances(losses - losses[0], rng)
+    _, chances_among_so_many = sign_flip_test(losses - losses[0], rng)
     leader, *followers = ranked
     ranked = [leader]
     for score, chance in zip(followers, chances_among_so_many[1:], strict=True):
@@ -153,6 +153,6 @@ def mean_attempts(y: Vector, folds: list[Fold]) -> list[Attempt]:
     attempts = []
     for train, test in folds:
         average = y[train].mean()
-        training = metrics(y[train], np.full(len(train), average))
+        training = error_metrics(y[train], np.full(len(train), average))
         attempts.append(Attempt(predicted=[float(average)] * len(test), training=training))
     return attempts

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from setpoint._support.extras import install_command, installed
+from setpoint._support.extras import install_command, is_installed
 from setpoint._support.names import count
 from setpoint.comparison import description_figures, figures, wording
 from setpoint.comparison.entries import DEFAULT, MEAN
@@ -178,7 +178,7 @@ def _errors(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
 
 def _shap_values(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
     explanations = comparison.explanations[board.response]
-    if not installed("shap"):
+    if not is_installed("shap"):
         remark = f"They need the shap library: {install_command('shap')}"
     elif not explanations:
         remark = "Nothing varies, so there is nothing to explain."

@@ -11,7 +11,7 @@ from setpoint.comparison.entries import MEAN, Choices, Entry
 from setpoint.comparison.leaderboard import Leaderboard, leaderboard_of, mean_attempts
 from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
-from setpoint.fitting.fit import plan_for
+from setpoint.fitting.fit import plan_validation
 from setpoint.spec.methods import Pipeline
 
 _FEWEST_TO_TRAIN = 3  # runs that a single split must leave
@@ -21,7 +21,7 @@ def score_entries(
     data: Dataset, entries: list[Entry], choices: Choices, seed: int, jobs: int, ledger: Ledger
 ) -> list[Leaderboard]:
     """Fit every entry to every fold, and return each measured response's leaderboard."""
-    plans = {name: plan_for(data, name, seed, few=True) for name in data.y}
+    plans = {name: plan_validation(data, name, seed, few=True) for name in data.y}
     is_in_test_set = _single_test_set(data, choices, seed)
     splits = {}
     folds = {}

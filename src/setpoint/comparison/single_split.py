@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from setpoint._numerics.arrays import Indices
 from setpoint._numerics.validation.folds import Fold
-from setpoint._numerics.validation.metrics import description
+from setpoint._numerics.validation.metrics import summary_statistics
 from setpoint.data.dataset import Dataset
 
 
@@ -31,6 +31,6 @@ def describe_split(data: Dataset, response: str, split: Fold) -> SplitDescriptio
 
     y = data.y[response]
     sets = {"training": split.train, "test": split.test, "all": data.rows(response)}
-    statistics = {name: description(y[rows]) for name, rows in sets.items()}
+    statistics = {name: summary_statistics(y[rows]) for name, rows in sets.items()}
     test = ks_2samp(y[split.train], y[split.test])
     return SplitDescription(split.test, statistics, float(test.statistic), float(test.pvalue))

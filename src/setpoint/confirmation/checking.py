@@ -10,13 +10,13 @@ from typing import Literal
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint._numerics.validation.scores import means_by
 from setpoint.confirmation.new_runs import NewRuns
 from setpoint.fitting.model import Model
 from setpoint.fitting.protocols import Forecast
 from setpoint.objectives.candidates import Estimate
-from setpoint.objectives.goals import within
+from setpoint.objectives.goals import meets_limits
 
 Outcome = Literal["confirmed", "not confirmed", "inconclusive"]
 
@@ -96,7 +96,9 @@ def check_response(model: Model, name: str, new: NewRuns, level: float) -> Respo
     # Each of these two levels is widened so that it holds for all the runs, or all the settings, together.
     level_for_any_run = (1 - _GROSS * (1 - level)) ** (1 / len(y))
     gross = ~Band.of(y, forecast, level_for_any_run).inside
-    _, first_runs, setting, repeats = np.unique(identify(x), return_index=True, return_inverse=True, return_counts=True)
+    _, first_runs, setting, repeats = np.unique(
+        number_distinct_rows(x), return_index=True, return_inverse=True, return_counts=True
+    )
     of_means = forecast_of_mean(model, x[first_runs], repeats, name, new.averaged)
     means = Band.of(means_by(setting, y), of_means, level)
     level_for_any_mean = level ** (1 / len(first_runs))
@@ -114,7 +116,7 @@ def check_response(model: Model, name: str, new: NewRuns, level: float) -> Respo
     else:
         outcome = "inconclusive"
     response = model.responses[name]
-    in_spec = within(response, y) if response.limited else None
+    in_spec = meets_limits(response, y) if response.has_limits else None
     return ResponseCheck(outcome, rows, runs, setting, means, biased, scattered, gross, model.extrapolates(x), in_spec)
 
 
@@ -126,7 +128,7 @@ def forecast_of_mean(
     Their noise averages out, but the model's error does not, and neither does a condition that they share.
     """
     forecast = model.forecasts(settings, averaged, [name])[name]
-    scatter = model.scatters(settings, averaged, [name])[name]
+    scatter = model.variance_sources(settings, averaged, [name])[name]
     total = scatter.model + scatter.noise + scatter.conditions
     share_averaged_out = scatter.noise / total.clip(1e-300) * (1 - 1 / repeats)
     return forecast.with_variance_share(1 - share_averaged_out)

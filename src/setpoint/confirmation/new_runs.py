@@ -6,7 +6,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 from setpoint._support.names import count, listing, quote
-from setpoint.data.queries import columns_like, measured_column, settings_from, spare_columns
+from setpoint.data.prediction_inputs import columns_like, encode_settings, measured_column, spare_columns
 from setpoint.data.roles.bookkeeping import order_column, statuses
 from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import same_unit
@@ -48,14 +48,14 @@ def read_new_runs(model: Model, table: Table) -> NewRuns:
     passed_over = _check_passed_over(model, table, columns)
     if not columns:
         raise TableError(f"{table.name} has no column for {listing(model.fitted, 'or')}. Add what the runs measured.")
-    settings, averaged = settings_from(table, model.space)
+    settings, averaged = encode_settings(table, model.space)
     has_failed = statuses(table) == "failed"
     made = np.flatnonzero(~has_failed)
     results = {name: np.full(len(table), np.nan) for name in model.fitted}
     for name, column in columns.items():
         results[name][made] = table.take(made).numbers(column)
 
-    is_known = model.seen.rows(model.space, settings, results, has_failed)
+    is_known = model.seen.recognise(model.space, settings, results, has_failed)
     has_result = ~np.isnan(list(results.values())).all(axis=0)
     is_new = has_result & ~is_known
     failed = np.flatnonzero(has_failed & ~is_known)

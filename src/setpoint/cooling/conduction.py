@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from setpoint._numerics.arrays import Complex, Floats, Matrix, Vector
-from setpoint._support.extras import need
+from setpoint._support.extras import import_optional
 from setpoint.cooling.roll import Roll
 
 
@@ -141,7 +141,7 @@ class Conduction:
 
 
 def _assemble_wedge(nodes: CrossSection, angle_step: float) -> _Wedge:
-    skfem = need("skfem")
+    skfem = import_optional("skfem")
     from skfem.models import laplace, unit_load
 
     # A box whose coordinates are the nodes' indices is bent into the wedge between two planes.

@@ -76,7 +76,7 @@ class Fields:
         return self.temperatures[..., 0]
 
 
-def simulate(setup: Setup) -> Fields:
+def simulate_cooling(setup: Setup) -> Fields:
     """Spray the roll for the setup's duration, and return its state at the end."""
     roll = Roll.of(setup)
     ring = ring_flow(setup)

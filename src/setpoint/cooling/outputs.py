@@ -41,7 +41,7 @@ class Histogram(NamedTuple):
     edges: Vector
 
 
-def coefficient(setup: Setup, temperature: float) -> float:
+def coefficient_of_eq_13(setup: Setup, temperature: float) -> float:
     """Return the heat transfer coefficient of Eq. 13, for a study area that has cooled to this mean temperature."""
     arguments = (
         temperature,
@@ -55,7 +55,7 @@ def coefficient(setup: Setup, temperature: float) -> float:
     return float(heat_transfer_coefficient(*np.array(arguments)))
 
 
-def figures(fields: Fields) -> dict[str, float]:
+def output_values(fields: Fields) -> dict[str, float]:
     """Return each of `OUTPUTS`, to six digits.
 
     Uniformity is 1 less the standard deviation of the fall in temperature over its mean. It is 0 if nothing falls.
@@ -66,7 +66,7 @@ def figures(fields: Fields) -> dict[str, float]:
     fall = fields.setup.initial_temperature - mean
     outputs = {
         "mean_temperature": mean,
-        "heat_transfer_coefficient": coefficient(fields.setup, mean),
+        "heat_transfer_coefficient": coefficient_of_eq_13(fields.setup, mean),
         "heat_flux": np.average(fields.flux, weights=fields.patch) / 1e6,
         "uniformity": max(1 - sd / fall, 0) if fall > _LEAST_FALL else 0,
         "temperature_sd": sd,

@@ -10,9 +10,9 @@ from typing import Any, ParamSpec
 from setpoint._support.jobs.bars import progress
 from setpoint._support.jobs.threads import single_threaded
 from setpoint._support.names import percent, plain, rounded
-from setpoint.cooling.coupled import Fields, simulate
-from setpoint.cooling.outputs import OUTPUTS, balances, figures, histogram, zone_shares
-from setpoint.cooling.page import inputs_table
+from setpoint.cooling.coupled import Fields, simulate_cooling
+from setpoint.cooling.inputs_table import inputs_table
+from setpoint.cooling.outputs import OUTPUTS, balances, histogram, output_values, zone_shares
 from setpoint.cooling.plots import cooling_plots
 from setpoint.cooling.setup import MM, Setup
 from setpoint.cooling.vtk import vtk_bytes
@@ -154,5 +154,5 @@ def spray_cooling(**inputs: float) -> Cooling:
         SpecError: If an input is unknown, in another unit, or out of its range.
     """
     with single_threaded(), progress("Simulating"):
-        fields = simulate(Setup.of(inputs))
-    return Cooling(figures(fields), zone_shares(fields), balances(fields), fields)
+        fields = simulate_cooling(Setup.of(inputs))
+    return Cooling(output_values(fields), zone_shares(fields), balances(fields), fields)

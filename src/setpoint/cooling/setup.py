@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
-from setpoint._support.names import hint, match, name_key, plain, quote, split_unit
+from setpoint._support.names import did_you_mean, match, name_key, plain, quote, split_unit
 from setpoint.errors import SpecError
 
 GRAVITY = 9.80665
@@ -190,7 +190,7 @@ def input_named(header: str) -> str:
     bare_name, _ = split_unit(header)
     name = match(bare_name, INPUTS)
     if name is None:
-        raise SpecError(f"The spray-cooling simulator has no input {quote(header)}. {hint(header, INPUTS)}")
+        raise SpecError(f"The spray-cooling simulator has no input {quote(header)}. {did_you_mean(header, INPUTS)}")
     check_unit(header, INPUTS[name].unit)
     return name
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from setpoint._numerics.arrays import Indices
-from setpoint._support.extras import need
+from setpoint._support.extras import import_optional
 from setpoint.cooling.coupled import Fields
 from setpoint.cooling.outputs import zones
 
@@ -30,7 +30,7 @@ def vtk_bytes(fields: Fields) -> bytes:
     for name, values in on_surface.items():
         at_nodes[name] = values[..., None] * only_first_layer
     points = fields.roll.points(fields.nodes.radii, fields.nodes.heights)
-    mesh = need("meshio").Mesh(
+    mesh = import_optional("meshio").Mesh(
         points.reshape(-1, 3).astype(np.float32),
         [("hexahedron", _hexahedra(fields.temperatures.shape))],
         {name: values.ravel().astype(np.float32) for name, values in at_nodes.items()},

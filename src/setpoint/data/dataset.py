@@ -14,8 +14,8 @@ from setpoint.data.checks.magnitudes import magnitude_warnings
 from setpoint.data.checks.review import review
 from setpoint.data.checks.slips import without_slips
 from setpoint.data.computed import compile_responses
-from setpoint.data.factors import build_space, coded_rows
-from setpoint.data.fingerprints import Seen
+from setpoint.data.factors import build_space, encode_rows
+from setpoint.data.fingerprints import Fingerprints
 from setpoint.data.roles.binding import Binding
 from setpoint.data.roles.bookkeeping import statuses
 from setpoint.data.structure import Structure, find_structure, number_labels
@@ -61,7 +61,7 @@ class Dataset:
     notes: tuple[Note, ...]
     warnings: tuple[Note, ...]
     folds: int | None
-    seen: Seen
+    seen: Fingerprints
 
     @property
     def settings(self) -> Indices:
@@ -121,7 +121,7 @@ class _Runs(NamedTuple):
         )
 
 
-def prepare(spec: Spec, table: Table, grades: Grades | None = None) -> Dataset:
+def build_dataset(spec: Spec, table: Table, grades: Grades | None = None) -> Dataset:
     """Check a table against a study's spec, and turn its finished runs into a dataset."""
     reviewed = review(spec, table)
     binding = reviewed.binding
@@ -130,9 +130,9 @@ def prepare(spec: Spec, table: Table, grades: Grades | None = None) -> Dataset:
     finished, slip_warnings = without_slips(by_status.finished, binding)
 
     space = build_space(spec, finished, binding, grades)
-    x = coded_rows(finished, binding, space)
-    failed = coded_rows(by_status.failed, binding, space)
-    pending = coded_rows(by_status.pending, binding, space)
+    x = encode_rows(finished, binding, space)
+    failed = encode_rows(by_status.failed, binding, space)
+    pending = encode_rows(by_status.pending, binding, space)
     y = {name: finished.numbers(column) for name, column in measured.items()}
     y = _with_computed(space, spec.responses, x, y)
 
@@ -166,7 +166,7 @@ def prepare(spec: Spec, table: Table, grades: Grades | None = None) -> Dataset:
         notes=(*by_status.finished.notes, *_status_notes(by_status)),
         warnings=warnings,
         folds=spec.folds,
-        seen=Seen.of(space, x, y, failed),
+        seen=Fingerprints.of(space, x, y, failed),
     )
 
 

@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 
 from setpoint._numerics.arrays import Labels, Matrix, Vector
-from setpoint._support.names import hint, match, name_key, plain, quote, split_unit
+from setpoint._support.names import did_you_mean, match, name_key, plain, quote, split_unit
+from setpoint.data.grade_tables import check_grades
 from setpoint.data.roles.binding import Binding, with_grades
 from setpoint.data.tables.frames import table_from_frame
-from setpoint.data.tables.grades import check_grades
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError, TableError
 from setpoint.spec.axis import Axis
 from setpoint.spec.checks import without_percent
 from setpoint.spec.declared import Factor, Mixture, Spec
-from setpoint.spec.defaults import complete_axis, find_mixture, share_step
-from setpoint.spec.grades import Fused, Grades
+from setpoint.spec.defaults import complete_axis, find_mixture, with_shared_step
+from setpoint.spec.grades import GradedFactors, Grades
 from setpoint.spec.levels import LevelIndex
 from setpoint.spec.space import Space
 
@@ -31,7 +31,7 @@ def is_category(table: Table, column: str, factor: Factor) -> bool:
     return table.kind(column) in ("text", "date")
 
 
-def code(table: Table, column: str, axis: Axis) -> Vector:
+def encode_column(table: Table, column: str, axis: Axis) -> Vector:
     """Return a factor's column as numbers: for a category, the position of each cell's level.
 
     A word that usually means an empty cell, such as `None`, is a level if the axis has it.
@@ -59,9 +59,9 @@ def _positive_numbers(table: Table, column: str) -> Vector:
     return values
 
 
-def coded_rows(table: Table, binding: Binding, space: Space) -> Matrix:
+def encode_rows(table: Table, binding: Binding, space: Space) -> Matrix:
     """Return the table's settings as numbers, with a column for each axis of the space."""
-    return np.column_stack([code(table, binding.columns[axis.name], axis) for axis in space.axes])
+    return np.column_stack([encode_column(table, binding.columns[axis.name], axis) for axis in space.axes])
 
 
 def build_space(spec: Spec, table: Table, binding: Binding, grades: Grades | None = None) -> Space:
@@ -100,21 +100,21 @@ def _declared_axis(name: str, factor: Factor) -> Axis:
     return complete_axis(name, unit, factor, np.empty(0, dtype=object if is_text else float))
 
 
-def _materials(grades: Grades | None, graded: tuple[str, ...], axes: dict[str, Axis]) -> Fused | None:
+def _materials(grades: Grades | None, graded: tuple[str, ...], axes: dict[str, Axis]) -> GradedFactors | None:
     """Return the table of grades, tied to the factors that name one and knowing all of their levels."""
     if not grades:
         return None
     labels: list[str] = []
     for name in graded:
         labels += axes[name].labels
-    return Fused(grades.with_levels(labels), graded)
+    return GradedFactors(grades.with_levels(labels), graded)
 
 
 def _assemble_space(
-    spec: Spec, axes: dict[str, Axis], mixture: Mixture | None, block: str | None, materials: Fused | None
+    spec: Spec, axes: dict[str, Axis], mixture: Mixture | None, block: str | None, materials: GradedFactors | None
 ) -> Space:
     if mixture:
-        parts = share_step([axes[name] for name in mixture.factors], mixture.total)
+        parts = with_shared_step([axes[name] for name in mixture.factors], mixture.total)
         axes = axes | {axis.name: axis for axis in parts}
     return Space(tuple(axes.values()), spec.derived, spec.constraints, mixture, block, materials)
 
@@ -183,6 +183,6 @@ def _declared_mixture(spec: Spec, factors: list[str]) -> Mixture | None:
     for name in spec.mixture.factors:
         factor = match(name, factors)
         if factor is None:
-            raise SpecError(f"The mixture names {quote(name)}, which is not a factor. {hint(name, factors)}")
+            raise SpecError(f"The mixture names {quote(name)}, which is not a factor. {did_you_mean(name, factors)}")
         parts.append(factor)
     return replace(spec.mixture, factors=tuple(parts))

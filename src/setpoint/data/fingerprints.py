@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint.spec.space import Space
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -18,7 +18,7 @@ def _no_hashes() -> Indices:
 
 
 @dataclass(frozen=True)
-class Seen:
+class Fingerprints:
     """Fingerprints of the runs that a model learned from.
 
     Attributes:
@@ -30,12 +30,12 @@ class Seen:
     failures: Indices = field(default_factory=_no_hashes)
 
     @classmethod
-    def of(cls, space: Space, x: Matrix, y: Mapping[str, Vector], failed: Matrix) -> "Seen":
+    def of(cls, space: Space, x: Matrix, y: Mapping[str, Vector], failed: Matrix) -> "Fingerprints":
         """Take the fingerprints of the runs at `x` with the results `y`, and of the settings that `failed`."""
         results = {name: _hashes(space, x, values)[~np.isnan(values)] for name, values in y.items()}
         return cls(results, _hashes(space, failed, np.zeros(len(failed))))
 
-    def rows(self, space: Space, x: Matrix, y: Mapping[str, Vector], failed: Mask) -> Mask:
+    def recognise(self, space: Space, x: Matrix, y: Mapping[str, Vector], failed: Mask) -> Mask:
         """Return which of these runs the model has seen.
 
         A match at only one setting is taken for a new repeat that happened to read the same.
@@ -43,7 +43,7 @@ class Seen:
         is_seen = np.sum([~np.isnan(values) for values in y.values()], axis=0) > 0
         for name, values in y.items():
             is_seen &= np.isnan(values) | _matched(_hashes(space, x, values), self.results.get(name, _no_hashes()))
-        seen_settings = identify(x[is_seen][:, space.where("set")])
+        seen_settings = number_distinct_rows(x[is_seen][:, space.where("set")])
         if len(np.unique(seen_settings)) < 2:
             return np.zeros(len(x), dtype=bool)
         is_seen[failed] = _matched(_hashes(space, x[failed], np.zeros(failed.sum())), self.failures)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from setpoint._support.jobs.bars import progress
 from setpoint._support.jobs.threads import single_threaded
-from setpoint.data.dataset import Dataset, prepare
-from setpoint.data.tables.grades import grades_of
+from setpoint.data.dataset import Dataset, build_dataset
+from setpoint.data.grade_tables import grades_of
 from setpoint.data.tables.reading import read_table
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError
@@ -84,4 +84,4 @@ class StudySource:
         table = self.table
         grades = self.grades
         with single_threaded(), progress("Checking the runs"):
-            return prepare(self.spec, table, grades)
+            return build_dataset(self.spec, table, grades)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Labels, Mask, Matrix, Vector
-from setpoint._numerics.validation.folds import Plan, apart_from, identify, plan_folds, single_split
+from setpoint._numerics.validation.folds import FoldPlan, apart_from, number_distinct_rows, plan_folds, single_split
 from setpoint.data.roles.binding import Binding
 from setpoint.data.roles.bookkeeping import date_column, order_column
 from setpoint.data.tables.table import Table
@@ -77,7 +77,7 @@ class Structure:
         """Whether runs at different settings are unrelated, as the tests of a designed experiment assume."""
         return self.groups is None and self.times is None
 
-    def plan_folds(self, points: int, rng: np.random.Generator, folds: int | None = None) -> Plan:
+    def plan_folds(self, points: int, rng: np.random.Generator, folds: int | None = None) -> FoldPlan:
         """Split the runs into folds, so that no held-out run depends on a training run.
 
         Unless the number of `folds` is stated, it follows from `points`: the distinct rows that one fit works on.
@@ -99,10 +99,10 @@ def find_structure(
     """Work out the structure of the runs. `table`, `x` and `readings` have one row for each run."""
     times = _log_times(spec, table, binding, x[:, space.where("set")])
     return Structure(
-        settings=identify(x[:, space.where("set", "given")]),
+        settings=number_distinct_rows(x[:, space.where("set", "given")]),
         order=_run_order(table, times),
         readings=readings,
-        blocks=identify(x[:, [space.names.index(space.block)]]) if space.block else None,
+        blocks=number_distinct_rows(x[:, [space.names.index(space.block)]]) if space.block else None,
         groups=_groups(table, binding, space),
         times=times,
     )

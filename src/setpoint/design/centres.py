@@ -3,7 +3,7 @@
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint.design.levels import decode, repeated_for_each_level
 from setpoint.design.problem import DesignProblem
 
@@ -26,7 +26,7 @@ def centres_of_screening_design(problem: DesignProblem) -> Matrix:
 
 def centres_of_feasible_region(problem: DesignProblem) -> Matrix:
     """Return, for each feasible combination of the categories, the setting nearest the middle of its region."""
-    combinations = identify(problem.sample[:, problem.without_middle])
+    combinations = number_distinct_rows(problem.sample[:, problem.without_middle])
     chosen = problem.rng.permutation(combinations.max() + 1)[:_MOST_CENTRES]
     return np.array([_nearest_middle(problem, problem.sample[combinations == number]) for number in chosen])
 

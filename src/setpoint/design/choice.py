@@ -9,7 +9,7 @@ from math import inf, prod
 from setpoint.design.classical import smallest_screening_design
 from setpoint.design.optimal import SPARE_RUNS, estimable_model, fewest_runs
 from setpoint.design.problem import DesignProblem
-from setpoint.design.request import MOST_SEARCHED, Request
+from setpoint.design.request import MOST_SEARCHED, DesignRequest
 from setpoint.errors import SpecError
 from setpoint.messages import Message, Option
 
@@ -41,7 +41,7 @@ _SCREENING_SPARE_RUNS = 4
 """The runs beyond what the factors need, which give a screening design an estimate of the error."""
 
 
-def choose_kind(problem: DesignProblem) -> tuple[Request, str]:
+def choose_kind(problem: DesignProblem) -> tuple[DesignRequest, str]:
     """Return the request with its kind settled, and the reason for that kind."""
     request = problem.request
     for option, kind in _KIND_BY_OPTION.items():
@@ -63,7 +63,7 @@ def choose_kind(problem: DesignProblem) -> tuple[Request, str]:
     return _choose_without_curvature(problem)
 
 
-def _choose_without_curvature(problem: DesignProblem) -> tuple[Request, str]:
+def _choose_without_curvature(problem: DesignProblem) -> tuple[DesignRequest, str]:
     level_counts = [problem.space.axes[column].size for column in problem.movable]
     if prod(level_counts) <= (problem.budget or _LARGEST_FACTORIAL):
         return replace(problem.request, kind="factorial"), "every combination of the levels can be run"
@@ -72,7 +72,7 @@ def _choose_without_curvature(problem: DesignProblem) -> tuple[Request, str]:
     return _optimal_request(problem), "the categories have too many combinations to run them all"
 
 
-def _choose_with_curvature(problem: DesignProblem) -> tuple[Request, str]:
+def _choose_with_curvature(problem: DesignProblem) -> tuple[DesignRequest, str]:
     request = problem.request
     budget = problem.budget
     if budget is None:
@@ -112,7 +112,7 @@ def _screening_suits(problem: DesignProblem) -> bool:
     return problem.budget is None or problem.budget >= smallest_screening_design(problem)
 
 
-def _screening_request(problem: DesignProblem) -> Request:
+def _screening_request(problem: DesignProblem) -> DesignRequest:
     """Ask for a definitive screening design. Without a budget, it gets some spare runs."""
     even_factors = len(problem.movable) + len(problem.movable) % 2
     centre_points = 2 if problem.without_middle else 1
@@ -121,7 +121,7 @@ def _screening_request(problem: DesignProblem) -> Request:
     return replace(problem.request, kind="definitive-screening", runs=runs)
 
 
-def _optimal_request(problem: DesignProblem) -> Request:
+def _optimal_request(problem: DesignProblem) -> DesignRequest:
     """Ask for an optimal design, for the fullest model that the budget covers."""
     models = ["quadratic", "squares", "linear"]
     if problem.budget is None and len(problem.movable) > _MOST_FACTORS_CROSSED:

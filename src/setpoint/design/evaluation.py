@@ -20,7 +20,7 @@ from setpoint._numerics.terms.aliasing import inflation_factors
 from setpoint._numerics.terms.least_squares import LeastSquares
 from setpoint._numerics.terms.polynomial import AVERAGE_LEVEL, Polynomial, Term, term_name
 from setpoint._numerics.terms.variables import Variables
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint.design.discrepancy import discrepancy
 from setpoint.design.problem import DesignProblem
 from setpoint.design.two_level import resolution
@@ -135,7 +135,7 @@ def evaluate(problem: DesignProblem, new_settings: Matrix, new_blocks: Indices, 
         lost=estimable.lost_names(names),
         chains=_alias_chains(omitted, x, names),
         residual_df=fit.degrees,
-        pure_error_df=len(x) - int(identify(x).max()) - 1,
+        pure_error_df=len(x) - int(number_distinct_rows(x).max()) - 1,
         d_efficiency=None if variables.parts else _d_efficiency(model, fit, is_effect, variables),
         g_efficiency=float(100 * is_effect.sum() / (len(x) * variances.max())),
         mean_variance=float(variances[: len(problem.sample)].mean()),
@@ -239,7 +239,7 @@ def _alias_chains(omitted: Polynomial, x: Matrix, names: list[str]) -> tuple[tup
     """Return the sets of omitted interactions whose columns are equal but for their sign."""
     matrix = omitted.matrix(x).round(9)
     largest_entries = matrix[np.abs(matrix).argmax(axis=0), np.arange(matrix.shape[1])]
-    labels = identify((matrix * np.sign(largest_entries)).T)
+    labels = number_distinct_rows((matrix * np.sign(largest_entries)).T)
     chains: dict[int, list[str]] = {}
     for label, owner in zip(labels.tolist(), omitted.owners, strict=True):
         chains.setdefault(label, []).append(term_name(omitted.terms[owner], names))

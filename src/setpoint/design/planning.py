@@ -7,13 +7,14 @@ from math import gcd
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix
-from setpoint._support.names import count, hint, listing, match, quote
-from setpoint.design import classical, filling
+from setpoint._support.names import count, did_you_mean, listing, match, quote
+from setpoint.design import classical
+from setpoint.design import space_filling as filling
 from setpoint.design.blocking import blocks_by_swapping
 from setpoint.design.centres import centres_of_box, centres_of_feasible_region, centres_of_screening_design
 from setpoint.design.optimal import optimal
 from setpoint.design.problem import BaseDesign, DesignProblem
-from setpoint.design.request import MOST_RUNS, Request, use_kind
+from setpoint.design.request import MOST_RUNS, DesignRequest, use_kind
 from setpoint.design.two_level import fractional
 from setpoint.errors import DesignError
 from setpoint.messages import Message, Option
@@ -63,12 +64,12 @@ class Schedule:
     centre_points: int
 
 
-def checked_kind(problem: DesignProblem, request: Request) -> str:
+def checked_kind(problem: DesignProblem, request: DesignRequest) -> str:
     """Return the name in `KINDS` that the request means, if that kind suits its options and the factors."""
     asked = request.kind or ""
     kind = match(asked, KINDS)
     if kind is None:
-        raise DesignError(f"There is no kind of design {quote(request.kind)}. {hint(asked, KINDS)}")
+        raise DesignError(f"There is no kind of design {quote(request.kind)}. {did_you_mean(asked, KINDS)}")
     for option, kinds in _KINDS_BY_OPTION.items():
         if getattr(request, option) is not None and kind not in kinds:
             raise DesignError(
@@ -112,7 +113,7 @@ def _centres(problem: DesignProblem, kind: str) -> Matrix:
     return centres_of_box(problem)
 
 
-def _replicates_and_centre_points(request: Request, kind: str, base: BaseDesign, centres: int) -> tuple[int, int]:
+def _replicates_and_centre_points(request: DesignRequest, kind: str, base: BaseDesign, centres: int) -> tuple[int, int]:
     """Return how many there are of each. What a budget leaves over goes to whichever of them is not stated."""
     if request.centre_points and not centres:
         raise DesignError(

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix
-from setpoint.design.request import Request
+from setpoint.design.request import DesignRequest
 from setpoint.objectives.feasible import feasible_sample
 from setpoint.spec.space import Space
 
@@ -27,7 +27,7 @@ class DesignProblem:
     """
 
     space: Space
-    request: Request
+    request: DesignRequest
     existing: Matrix
     rng: np.random.Generator
 

@@ -17,7 +17,7 @@ _LEAST_VALUES = {"runs": 1, "centre_points": 0, "replicates": 1, "blocks": 1, "l
 
 
 @dataclass(frozen=True)
-class Request:
+class DesignRequest:
     """The options of `Study.design`, which describes them. None leaves the choice to the design.
 
     `runs` counts every new run, centre points and replicates included.

@@ -10,8 +10,8 @@ import pandas as pd
 from setpoint._numerics.arrays import Indices, Matrix
 from setpoint._support.jobs.threads import single_threaded
 from setpoint._support.names import listing
-from setpoint.data.sheets.run_sheet import RunSheet, joined, new_runs
-from setpoint.data.sheets.start import Start, design_start, spelt_like
+from setpoint.data.sheets.run_sheet import RunSheet, after_earlier_runs, new_runs
+from setpoint.data.sheets.start import DesignStart, design_start, spelt_like
 from setpoint.data.source import StudySource
 from setpoint.data.tables.table import Table
 from setpoint.design.choice import choose_kind
@@ -19,7 +19,7 @@ from setpoint.design.document import design_document, estimation_warnings
 from setpoint.design.evaluation import EFFECTS, Evaluation, evaluate
 from setpoint.design.planning import KINDS, checked_kind, schedule_runs
 from setpoint.design.problem import DesignProblem
-from setpoint.design.request import Request
+from setpoint.design.request import DesignRequest
 from setpoint.errors import DesignError, TableError
 from setpoint.messages import Note
 from setpoint.reporting.document import Document
@@ -101,7 +101,7 @@ class Design(RunSheet, BaseResult):
         return records
 
 
-def design_study(source: StudySource, request: Request, *, augment: bool, seed: int) -> Design:
+def design_study(source: StudySource, request: DesignRequest, *, augment: bool, seed: int) -> Design:
     """Plan the runs that `Study.design` asks for."""
     needs_table = augment or (source.has_table and not source.spec.states_ranges)
     table = source.table if needs_table else None
@@ -124,7 +124,7 @@ def design_study(source: StudySource, request: Request, *, augment: bool, seed: 
     earlier = table if augment else None
     earlier_rows, new_rows, planned = new_runs(start.space, schedule.settings, schedule.blocks, start, earlier)
     return Design(
-        sheet=joined(earlier_rows, new_rows, earlier) if earlier else new_rows,
+        sheet=after_earlier_runs(earlier_rows, new_rows, earlier) if earlier else new_rows,
         planned=planned,
         # A table that the plan does not depend on may be an earlier sheet, which this one is to replace.
         inputs=tuple(path.resolve() for path in source.inputs if table or path != source.runs),
@@ -141,7 +141,7 @@ def design_study(source: StudySource, request: Request, *, augment: bool, seed: 
     )
 
 
-def _start(source: StudySource, table: Table | None) -> Start:
+def _start(source: StudySource, table: Table | None) -> DesignStart:
     """Return the factors to plan for. A table that they do not depend on still lends its headers and its spelling."""
     start = design_start(source.spec, table, source.grades)
     if table is None and source.has_table:

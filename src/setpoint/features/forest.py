@@ -7,7 +7,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint._numerics.scaling import z_scores
-from setpoint._support.extras import need
+from setpoint._support.extras import import_optional
 
 _DEPTH = 10
 """The greatest depth of a tree."""
@@ -58,6 +58,6 @@ class RankingForest:
             }
             for tree in self.trees
         ]
-        explainer = need("shap").TreeExplainer({"trees": trees}, feature_perturbation="tree_path_dependent")
+        explainer = import_optional("shap").TreeExplainer({"trees": trees}, feature_perturbation="tree_path_dependent")
         as_the_trees_saw = x.astype(np.float32).astype(float)
         return explainer.shap_values(as_the_trees_saw, check_additivity=False).reshape(x.shape)

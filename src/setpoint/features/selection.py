@@ -8,7 +8,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Vector
 from setpoint._numerics.memory import keep_freed_memory
-from setpoint._numerics.validation.inner import Scorer
+from setpoint._numerics.validation.fold_scorer import FoldScorer
 from setpoint._support.names import one_of
 from setpoint.features.genetic import best_subset
 from setpoint.features.prefixes import best_prefix
@@ -34,7 +34,7 @@ class Selection:
 
 
 def select(
-    method: str, estimator: Any, scorer: Scorer, free: int, most: int | None, seed: int, *, exhaustive: bool = False
+    method: str, estimator: Any, scorer: FoldScorer, free: int, most: int | None, seed: int, *, exhaustive: bool = False
 ) -> Selection:
     """Choose among the features of `scorer`.
 

@@ -12,9 +12,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from setpoint._numerics.arrays import Labels, Mask, Matrix
-from setpoint._numerics.validation.inner import Scorer, cold_copy
+from setpoint._numerics.validation.fold_scorer import FoldScorer, cold_copy
+from setpoint.data.grade_tables import check_grades, grades_of
 from setpoint.data.tables.frames import table_from_frame
-from setpoint.data.tables.grades import check_grades, grades_of
 from setpoint.features.components import Components
 from setpoint.features.encoding import Encoding
 from setpoint.features.expansion import Products
@@ -233,7 +233,7 @@ class Selector(MetaEstimatorMixin, SelectorMixin, BaseEstimator):  # type: ignor
             raise ValueError(f"max_features is {self.max_features}, but must be 1 or more.")
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         rng = np.random.default_rng(self.random_state)
-        scorer = Scorer.of(x, y.astype(float), self.cv, groups, self.scoring, rng)
+        scorer = FoldScorer.of(x, y.astype(float), self.cv, groups, self.scoring, rng)
         selection = select(
             self.method,
             cold_copy(self.estimator),

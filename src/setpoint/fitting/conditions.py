@@ -3,7 +3,7 @@
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint.data.dataset import Dataset
 
 _MOST_CONDITIONS = 16
@@ -18,7 +18,7 @@ def noise_conditions(data: Dataset) -> tuple[Matrix, Vector]:
     noise = data.x[:, data.space.where("noise")]
     blocks = data.structure.blocks
     run_weights = np.ones(len(noise)) if blocks is None else 1 / np.bincount(blocks)[blocks]
-    combinations = identify(noise)
+    combinations = number_distinct_rows(noise)
     _, first_rows = np.unique(combinations, return_index=True)
     conditions = noise[first_rows]
     shares = np.bincount(combinations, run_weights) / run_weights.sum()

@@ -7,9 +7,9 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix
 from setpoint._numerics.terms.region import Region
-from setpoint._numerics.validation.folds import Fold, Plan, few_folds, identify
-from setpoint._support.jobs.processes import each_apart
-from setpoint._support.jobs.threads import each
+from setpoint._numerics.validation.folds import Fold, FoldPlan, few_folds, number_distinct_rows
+from setpoint._support.jobs.processes import map_in_processes
+from setpoint._support.jobs.threads import map_in_threads
 from setpoint._support.names import count, quote
 from setpoint.data.dataset import Dataset
 from setpoint.errors import FitError
@@ -20,7 +20,7 @@ from setpoint.fitting.model import Model
 from setpoint.fitting.notes import data_notes, response_warnings
 from setpoint.fitting.pipelines.recipes import has_inner_folds, pipeline_of, with_checked_methods
 from setpoint.fitting.protocols import CrossValidation, Forecast, HeldOut, Predictor, ResponseModel
-from setpoint.fitting.unused import UnusedColumns
+from setpoint.fitting.unused_columns import UnusedColumns
 from setpoint.messages import Note
 from setpoint.models.catalogue import MODELS
 from setpoint.spec.methods import Pipeline
@@ -78,7 +78,7 @@ class _FoldOutcome(NamedTuple):
 def fit_study(data: Dataset, seed: int, jobs: int) -> Fit:
     """Fit and validate the model of each response, with up to `jobs` workers."""
     data = with_checked_methods(data)
-    plans = {name: plan_for(data, name, seed, few=has_inner_folds(pipeline_of(data, name))) for name in data.y}
+    plans = {name: plan_validation(data, name, seed, few=has_inner_folds(pipeline_of(data, name))) for name in data.y}
     outcomes = _fit_folds(data, plans, seed, jobs)
 
     fitted: dict[str, ResponseModel] = {}
@@ -108,7 +108,7 @@ def model_of(data: Dataset, fitted: dict[str, ResponseModel]) -> Model:
         responses=data.responses,
         units={name: data.unit(name) for name in data.responses},
         fitted=fitted,
-        regions=regions(data, "set", "given"),
+        regions=tested_regions(data, "set", "given"),
         conditions=conditions,
         weights=weights,
         seen=data.seen,
@@ -116,7 +116,7 @@ def model_of(data: Dataset, fitted: dict[str, ResponseModel]) -> Model:
     )
 
 
-def regions(data: Dataset, *roles: str) -> tuple[Region, ...]:
+def tested_regions(data: Dataset, *roles: str) -> tuple[Region, ...]:
     """Return the tested region of the factors with these roles, once for each set of runs that a response has."""
     space = data.space
     columns = space.where(*roles)
@@ -124,7 +124,7 @@ def regions(data: Dataset, *roles: str) -> tuple[Region, ...]:
     return tuple(Region.of(data.x[rows], columns, space.categorical, space.parts) for rows in row_sets.values())
 
 
-def plan_for(data: Dataset, response: str, seed: int, *, few: bool) -> Plan:
+def plan_validation(data: Dataset, response: str, seed: int, *, few: bool) -> FoldPlan:
     """Split the response's runs into folds. Fits that search on inner folds are costly, so they ask for `few`."""
     _check_enough_runs(data, response)
     rows = data.rows(response)
@@ -157,7 +157,7 @@ def _check_enough_runs(data: Dataset, response: str) -> None:
 
 
 def _distinct_rows(x: Matrix) -> int:
-    return int(identify(x).max()) + 1
+    return int(number_distinct_rows(x).max()) + 1
 
 
 def _uses_libraries(pipeline: Pipeline) -> bool:
@@ -165,21 +165,21 @@ def _uses_libraries(pipeline: Pipeline) -> bool:
     return pipeline.model in MODELS or has_inner_folds(pipeline)
 
 
-def _fit_folds(data: Dataset, plans: dict[str, Plan], seed: int, jobs: int) -> dict[str, list[_FoldOutcome]]:
+def _fit_folds(data: Dataset, plans: dict[str, FoldPlan], seed: int, jobs: int) -> dict[str, list[_FoldOutcome]]:
     """Return for each response the outcome of the fit to all its runs, and then that of each fold in its plan."""
     batches = []
     for name, plan in plans.items():
         batches += _batches(data, name, plan, seed)
     jobs = min(jobs, max(_CELLS_AT_ONCE // data.inputs.size, 1))
     needs_processes = any(_uses_libraries(pipeline_of(data, name)) for name in plans)
-    run_each = each_apart if needs_processes else each
+    run_each = map_in_processes if needs_processes else map_in_threads
     outcomes: dict[str, list[_FoldOutcome]] = {name: [] for name in plans}
     for batch, batch_outcomes in zip(batches, run_each(_fit_batch, batches, jobs, "Validating models"), strict=True):
         outcomes[batch.response] += batch_outcomes
     return outcomes
 
 
-def _batches(data: Dataset, response: str, plan: Plan, seed: int) -> list[_Batch]:
+def _batches(data: Dataset, response: str, plan: FoldPlan, seed: int) -> list[_Batch]:
     inputs = data.fused_inputs[data.rows(response)]
     all_runs = Fold(train=np.arange(len(inputs)), test=np.arange(0))
     folds = [all_runs, *plan.folds]
@@ -202,7 +202,7 @@ def _fit_batch(batch: _Batch) -> list[_FoldOutcome]:
 
 
 def _cross_validation(
-    data: Dataset, response: str, plan: Plan, outcomes: list[_FoldOutcome]
+    data: Dataset, response: str, plan: FoldPlan, outcomes: list[_FoldOutcome]
 ) -> CrossValidation[Predictor, Forecast]:
     """Gather a response's outcomes. A fold without which the model cannot be estimated is never scored."""
     on_all_runs, *on_folds = outcomes
@@ -221,7 +221,7 @@ def _cross_validation(
     return CrossValidation(on_all_runs.predictor, tested, forecasts, plan.method)
 
 
-def _unchecked_notes(response: str, plan: Plan, tested: list[Indices]) -> list[Note]:
+def _unchecked_notes(response: str, plan: FoldPlan, tested: list[Indices]) -> list[Note]:
     runs = sum(len(fold.test) for fold in plan.folds) - sum(len(rows) for rows in tested)
     if not runs:
         return []

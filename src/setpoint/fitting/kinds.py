@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from setpoint.data.dataset import Dataset
-from setpoint.fitting.learners import Learner, learner
+from setpoint.fitting.learners import Learner, make_learner
 from setpoint.fitting.numeric import NumericModel, score_numbers
 from setpoint.fitting.protocols import CrossValidation, ResponseModel, Scored
 from setpoint.spec.methods import Pipeline
@@ -35,7 +35,7 @@ class ResponseKind:
 
 KINDS = {
     "number": ResponseKind(
-        applies_to=lambda data, response: True, learner=learner, scorer=score_numbers, model_type=NumericModel
+        applies_to=lambda data, response: True, learner=make_learner, scorer=score_numbers, model_type=NumericModel
     ),
 }
 """Each kind by the name that model files hold. The first that applies is taken, so plain numbers stay last."""

@@ -12,15 +12,15 @@ from setpoint._support.extras import check_installed
 from setpoint._support.names import count, listing, quote
 from setpoint.data.dataset import Dataset
 from setpoint.errors import FitError, SetpointError
-from setpoint.fitting.pipelines.fitted import Assembled
+from setpoint.fitting.pipelines.fitted import FittedPipeline
 from setpoint.fitting.pipelines.fitting import TrainingSet, fit_pipeline
 from setpoint.fitting.pipelines.layout import layout_of
-from setpoint.fitting.pipelines.recipes import libraries, summary
+from setpoint.fitting.pipelines.recipes import describe_pipeline, required_libraries
 from setpoint.fitting.protocols import Predictor
 from setpoint.messages import Message, Phrase
 from setpoint.models.blend import Blend
-from setpoint.models.catalogue import SEVERAL_OUTPUTS
-from setpoint.models.quadratic import Surface, fit_surfaces
+from setpoint.models.catalogue import MULTI_OUTPUT_MODELS
+from setpoint.models.quadratic import QuadraticSurface, fit_quadratics
 from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
 from setpoint.spec.methods import Pipeline
@@ -28,7 +28,7 @@ from setpoint.spec.methods import Pipeline
 Learner = Callable[[Sequence[Indices]], Sequence[Predictor | None]]
 """Fits each set of rows; None for a set from which the model cannot be estimated. It can be sent to a process."""
 
-Regressor = Blend | Surface | Assembled
+Regressor = Blend | QuadraticSurface | FittedPipeline
 """The predictors of a plain number: the default model, the quadratic one, and a fitted pipeline."""
 
 ADD_RUNS_OR_SIMPLIFY = Message(
@@ -50,7 +50,7 @@ def runs_of(data: Dataset, response: str) -> Runs:
     return runs.take(data.rows(response))
 
 
-def learner(data: Dataset, response: str, pipeline: Pipeline, sharing: Sequence[str], seed: int) -> Learner:
+def make_learner(data: Dataset, response: str, pipeline: Pipeline, sharing: Sequence[str], seed: int) -> Learner:
     """Return the function that fits the pipeline to sets of the response's runs, given by position among those.
 
     A model of several outputs learns all the responses in `sharing` together.
@@ -59,7 +59,7 @@ def learner(data: Dataset, response: str, pipeline: Pipeline, sharing: Sequence[
     rows = data.rows(response)
     if pipeline.model == "quadratic":
         return partial(
-            fit_surfaces,
+            fit_quadratics,
             _polynomial(data, response),
             replace(runs, x=data.inputs[rows]),
             name=response,
@@ -68,9 +68,9 @@ def learner(data: Dataset, response: str, pipeline: Pipeline, sharing: Sequence[
         )
     if pipeline == Pipeline() and not data.space.materials:
         return partial(_fit_default_models, runs, seed)
-    for library in libraries(pipeline):
+    for library in required_libraries(pipeline):
         check_installed(library)
-    outputs = list(sharing) if pipeline.model in SEVERAL_OUTPUTS else [response]
+    outputs = list(sharing) if pipeline.model in MULTI_OUTPUT_MODELS else [response]
     training = TrainingSet(
         layout=layout_of(data),
         runs=runs,
@@ -87,8 +87,8 @@ def _fit_default_models(runs: Runs, seed: int, row_sets: Sequence[Indices]) -> l
 
 def _fit_pipelines(
     response: str, pipeline: Pipeline, training: TrainingSet, seed: int, row_sets: Sequence[Indices]
-) -> list[Assembled]:
-    failure = f"{summary(pipeline)} cannot be fitted to {quote(response)}. "
+) -> list[FittedPipeline]:
+    failure = f"{describe_pipeline(pipeline)} cannot be fitted to {quote(response)}. "
     try:
         return [fit_pipeline(pipeline, training.take(rows), seed) for rows in row_sets]
     except SetpointError as error:

@@ -15,13 +15,20 @@ from setpoint._numerics.arrays import Mask, Matrix, Vector
 from setpoint._numerics.terms.region import Region
 from setpoint._numerics.validation.calibration import LEVEL, check_level
 from setpoint._support.arguments import suggests_keywords
-from setpoint._support.jobs.threads import cores, each, single_threaded
+from setpoint._support.jobs.threads import core_count, map_in_threads, single_threaded
 from setpoint._support.names import listing, one_of, quote
 from setpoint._support.store.records import from_state
-from setpoint._support.store.stored import Stored, opened
+from setpoint._support.store.stored import Stored, opened_model_file
 from setpoint.data.computed import compile_responses, computed_values
-from setpoint.data.fingerprints import Seen
-from setpoint.data.queries import Rows, setting_from, setting_warnings, settings_from, table_of, with_new_grades
+from setpoint.data.fingerprints import Fingerprints
+from setpoint.data.prediction_inputs import (
+    Rows,
+    encode_setting,
+    encode_settings,
+    setting_warnings,
+    table_of,
+    with_new_grades,
+)
 from setpoint.data.tables.table import Table
 from setpoint.errors import ModelFileError, TableError
 from setpoint.fitting.kinds import KINDS, UNTAGGED_KIND
@@ -40,7 +47,7 @@ _ROWS_AT_ONCE = 16_384
 """A large table is predicted in chunks of this many rows, which bounds memory and shares the work among cores."""
 
 
-class Scatter(NamedTuple):
+class VarianceSources(NamedTuple):
     """The variance of one new run at each setting, in three parts.
 
     Attributes:
@@ -82,7 +89,7 @@ class Model(Stored):
     regions: tuple[Region, ...]
     conditions: Matrix
     weights: Vector
-    seen: Seen = field(default_factory=Seen)
+    seen: Fingerprints = field(default_factory=Fingerprints)
     noise_ranges: dict[str, Vector] = field(default_factory=dict)
     percent_as_fraction: bool = False
 
@@ -130,7 +137,7 @@ class Model(Stored):
             TableError: If a factor is missing, unreadable or in another unit than the model's.
         """
         model = self._with_new_grades(setting)
-        coded, absent = setting_from(setting, model.space, self.as_learned)
+        coded, absent = encode_setting(setting, model.space, self.as_learned)
         with single_threaded():
             columns = model._columns_of_chunk(coded, level, absent)
         return {name: column.item() for name, column in columns.items()}
@@ -214,7 +221,7 @@ class Model(Stored):
         """
         table = self.as_learned(table)
         model = self._with_new_grades(table)
-        settings, absent = settings_from(table, model.space)
+        settings, absent = encode_settings(table, model.space)
         if not gaps and np.isnan(settings).any():
             row, column = np.argwhere(np.isnan(settings))[0]
             raise TableError(f"{table.where(row)}: {quote(self.space.names[column])} is empty. Give it a value.")
@@ -232,7 +239,7 @@ class Model(Stored):
         starts = range(0, max(len(settings), 1), _ROWS_AT_ONCE)
         chunks = [settings[start : start + _ROWS_AT_ONCE] for start in starts]
         predict_chunk = partial(self._columns_of_chunk, level=level, averaged=averaged)
-        predicted = list(each(predict_chunk, chunks, cores(), "Predicting"))
+        predicted = list(map_in_threads(predict_chunk, chunks, core_count(), "Predicting"))
         return {name: np.concatenate([columns[name] for columns in predicted]) for name in predicted[0]}
 
     def forecasts(
@@ -256,9 +263,9 @@ class Model(Stored):
             forecasts[name] = forecast.pooled(self.weights) if averaged else forecast
         return forecasts
 
-    def scatters(
+    def variance_sources(
         self, settings: Matrix, averaged: Sequence[int] | None = None, only: Sequence[str] | None = None
-    ) -> dict[str, Scatter]:
+    ) -> dict[str, VarianceSources]:
         """Return where the variance of each of those `forecasts` comes from.
 
         Args:
@@ -320,7 +327,7 @@ class Model(Stored):
     def _under_conditions(self, settings: Matrix, averaged: Sequence[int]) -> Matrix:
         """Return each setting once for each of the conditions, in the noise factors that are averaged over."""
         noise = self.space.where("noise")
-        return self.space.under(settings, averaged, self.conditions[:, [noise.index(j) for j in averaged]])
+        return self.space.under_conditions(settings, averaged, self.conditions[:, [noise.index(j) for j in averaged]])
 
     @cached_property
     def _formulas(self) -> dict[str, Formula]:
@@ -330,11 +337,11 @@ class Model(Stored):
         return f"<setpoint model of {listing(self.responses)} from {listing(self.space.names)}>"
 
 
-def _over_conditions(parts: VarianceParts, weights: Vector) -> Scatter:
+def _over_conditions(parts: VarianceParts, weights: Vector) -> VarianceSources:
     """Average the parts over each setting's conditions, and add the variance of its mean among them."""
     means = parts.mean.reshape(-1, len(weights))
     deviations = means - (means @ weights)[:, None]
-    return Scatter(
+    return VarianceSources(
         model=parts.model.reshape(means.shape) @ weights,
         noise=parts.noise.reshape(means.shape) @ weights,
         conditions=deviations**2 @ weights,
@@ -354,7 +361,7 @@ def load_model(path: str | PathLike[str]) -> Model:
     Raises:
         ModelFileError: If the file is missing, damaged, a monitor, or from a newer release.
     """
-    with opened(path) as state, single_threaded():
+    with opened_model_file(path) as state, single_threaded():
         if "recipe" in state:
             remedy = Phrase(python="Open it with `load_monitor`.", command="Use it with `setpoint monitor predict`.")
             raise ModelFileError(f"{path} is a monitor. ", remedy)

@@ -6,8 +6,8 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Vector
 from setpoint._numerics.terms.region import locked_pairs
-from setpoint._numerics.terms.rough import adds_to_factors
-from setpoint._numerics.validation.scores import drift
+from setpoint._numerics.terms.rough_fit import adds_to_factors
+from setpoint._numerics.validation.scores import drift_direction
 from setpoint._support.names import count, join, listing, plain, quote, rounded
 from setpoint.data.dataset import Dataset
 from setpoint.messages import Note
@@ -181,7 +181,7 @@ def _outlier_warnings(
 
 def _drift_warnings(data: Dataset, response: str, rows: Indices, residuals: Vector) -> Iterator[Note]:
     structure = data.structure.take(rows)
-    direction = drift(structure.order, residuals, data.x[rows], structure.settings)
+    direction = drift_direction(structure.order, residuals, data.x[rows], structure.settings)
     if not direction:
         return
     _, ranks = np.unique(structure.order, return_inverse=True)

@@ -6,15 +6,15 @@ from typing import Literal
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint._numerics.validation.calibration import LEVEL, scatter, widening_for_repeats
+from setpoint._numerics.validation.calibration import LEVEL, variance_from_errors, widening_for_repeats
 from setpoint.data.dataset import Dataset
 from setpoint.fitting.learners import Regressor
-from setpoint.fitting.pipelines.fitted import Assembled, Estimated
+from setpoint.fitting.pipelines.fitted import FittedPipeline, LibraryRegressor
 from setpoint.fitting.protocols import CrossValidation, HeldOut, Scored, VarianceParts
 from setpoint.fitting.verdicts import Assessment, assess
-from setpoint.models.forecast import Forecast
+from setpoint.models.forecast import LogisticForecast
 
-_Validation = CrossValidation[Regressor, Forecast]
+_Validation = CrossValidation[Regressor, LogisticForecast]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class NumericModel:
     assessment: Assessment
     kind: Literal["number"] = "number"
 
-    def forecast(self, inputs: Matrix) -> Forecast:
+    def forecast(self, inputs: Matrix) -> LogisticForecast:
         """Return the predictor's distribution for a new run at each row, widened."""
         return self.predictor.forecast(inputs).widened(self.widening)
 
@@ -45,9 +45,9 @@ class NumericModel:
         return VarianceParts(forecast.mean, model=total * (1 - noise_share), noise=total * noise_share)
 
 
-def exact_forecast(values: Vector) -> Forecast:
+def exact_forecast(values: Vector) -> LogisticForecast:
     """Return the forecast of numbers that a formula gives, which have no error."""
-    return Forecast(values, np.zeros(len(values)))
+    return LogisticForecast(values, np.zeros(len(values)))
 
 
 def score_numbers(data: Dataset, response: str, validation: _Validation) -> Scored:
@@ -75,11 +75,11 @@ def _with_scatter(data: Dataset, response: str, validation: _Validation) -> _Val
     Each held-out run takes the variance from the other settings only, so that its own error does not excuse it.
     """
     predictor = validation.predictor
-    if not (isinstance(predictor, Assembled) and isinstance(predictor.regressor, Estimated)):
+    if not (isinstance(predictor, FittedPipeline) and isinstance(predictor.regressor, LibraryRegressor)):
         return validation
     rows = np.concatenate(validation.tested)
     errors = np.concatenate([forecast.mean for forecast in validation.forecasts]) - data.y[response][rows]
-    variance, from_other_settings = scatter(errors, data.structure.settings[rows])
+    variance, from_other_settings = variance_from_errors(errors, data.structure.settings[rows])
     fold_ends = np.cumsum([len(test) for test in validation.tested])
     added_variances = np.split(from_other_settings, fold_ends[:-1])
     forecasts = [

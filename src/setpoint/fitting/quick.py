@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from setpoint._numerics.validation.scores import q2
-from setpoint._support.jobs.threads import each
+from setpoint._support.jobs.threads import map_in_threads
 from setpoint.data.dataset import Dataset
 from setpoint.fitting.fit import FEWEST_SETTINGS, Fit, model_of
-from setpoint.fitting.learners import learner
+from setpoint.fitting.learners import make_learner
 from setpoint.fitting.model import Model
 from setpoint.fitting.numeric import NumericModel
-from setpoint.fitting.pipelines.fitted import Assembled
+from setpoint.fitting.pipelines.fitted import FittedPipeline
 from setpoint.fitting.pipelines.recipes import pipeline_of, with_checked_methods
 from setpoint.fitting.protocols import Predictor, ResponseModel
 from setpoint.fitting.verdicts import Assessment
@@ -22,7 +22,7 @@ from setpoint.spec.methods import Pipeline
 
 def blend_of(predictor: Predictor) -> Blend | None:
     """Return the default model that the predictor is, or that ends its pipeline. Any other predictor has none."""
-    regressor = predictor.regressor if isinstance(predictor, Assembled) else predictor
+    regressor = predictor.regressor if isinstance(predictor, FittedPipeline) else predictor
     return regressor if isinstance(regressor, Blend) else None
 
 
@@ -33,7 +33,7 @@ def fit_quickly(data: Dataset, seed: int, jobs: int, known: Model | None = None)
     """
     data = with_checked_methods(data)
     names = [name for name in data.y if _can_be_learned(data, name)]
-    models = each(partial(_fit_response, data, seed, known), names, jobs, "Fitting")
+    models = map_in_threads(partial(_fit_response, data, seed, known), names, jobs, "Fitting")
     fitted = {name: model for name, model in zip(names, models, strict=True) if model is not None}
     responses = {name: response for name, response in data.responses.items() if name in fitted or name not in data.y}
     data = replace(data, y={name: data.y[name] for name in fitted}, responses=responses)
@@ -51,9 +51,9 @@ def _fit_response(data: Dataset, seed: int, known: Model | None, response: str) 
     if known is not None and pipeline_of(data, response) == Pipeline():
         predictor = known.fitted[response].predictor
     else:
-        learn = learner(data, response, Pipeline(), [response], seed)
+        learn = make_learner(data, response, Pipeline(), [response], seed)
         (predictor,) = learn([np.arange(runs)])
-    if not isinstance(predictor, Blend | Assembled):
+    if not isinstance(predictor, Blend | FittedPipeline):
         return None
     blend = blend_of(predictor)
     if blend is None:

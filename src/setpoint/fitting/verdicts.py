@@ -7,10 +7,10 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Vector
 from setpoint._numerics.regression.analysis import Analysis, analyse
-from setpoint._numerics.terms.significance import DesignTest, design_test
+from setpoint._numerics.terms.design_significance import DesignTest, design_test
 from setpoint._numerics.validation.calibration import covered_for_repeats
 from setpoint._numerics.validation.differences import SIGNIFICANCE
-from setpoint._numerics.validation.metrics import metrics
+from setpoint._numerics.validation.metrics import error_metrics
 from setpoint._numerics.validation.scores import means_by, noise_q2, q2
 from setpoint._support.names import count, join
 from setpoint.data.dataset import Dataset
@@ -80,10 +80,10 @@ def assess(
     data: Dataset, name: str, rows: Indices, predicted: Vector, misses: Vector, outliers: Indices, method: str
 ) -> Assessment:
     """Score a response's model and give its verdict. `predicted` and `misses` belong to the held-out `rows`."""
-    score, verdict, evidence = judge(data, name, pipeline_of(data, name), rows, predicted, outliers)
+    score, verdict, evidence = give_verdict(data, name, pipeline_of(data, name), rows, predicted, outliers)
     if disagreement := _disagreement_with_anova(data, name, verdict, outliers):
         evidence = f"{evidence}; {disagreement}"
-    errors = metrics(data.y[name][rows], predicted)
+    errors = error_metrics(data.y[name][rows], predicted)
     return Assessment(
         verdict=verdict,
         evidence=evidence,
@@ -98,7 +98,7 @@ def assess(
     )
 
 
-def judge(
+def give_verdict(
     data: Dataset, name: str, pipeline: Pipeline, rows: Indices, predicted: Vector, outliers: Indices
 ) -> Judgement:
     """Return Q², the verdict and its evidence, from the predictions of the held-out `rows` and the design's tests."""
@@ -108,7 +108,7 @@ def judge(
         return Judgement(score, "none", "it is the same in every run")
     independent = data.structure.take(rows).independent_count
     baseline = "its average" if data.structure.blocks is None else "its block's average"
-    verdict, evidence = by_q2(score, independent, "the settings", baseline)
+    verdict, evidence = verdict_by_q2(score, independent, "the settings", baseline)
     if verdict != "none":
         return Judgement(score, verdict, evidence)
     other_evidence = _held_out_evidence(data, name, rows, predicted, outliers, score, noise_q2(independent))
@@ -119,7 +119,7 @@ def judge(
     return Judgement(score, "none", evidence)
 
 
-def by_q2(
+def verdict_by_q2(
     score: float, independent: int, inputs: str = "the inputs", baseline: str = "its average"
 ) -> tuple[Verdict, str]:
     """Return the verdict that Q² alone gives from this many settings, groups or tools, and its evidence."""

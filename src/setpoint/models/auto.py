@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from setpoint._numerics.arrays import Vector
 from setpoint._numerics.validation.calibration import check_level
 from setpoint._support.jobs.threads import single_threaded
-from setpoint.models.forecast import Forecast
+from setpoint.models.forecast import LogisticForecast
 from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
 
@@ -82,7 +82,7 @@ class AutoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         check_level(level)
         return self._forecast(X).interval(level)
 
-    def _forecast(self, X: Any) -> Forecast:
+    def _forecast(self, X: Any) -> LogisticForecast:
         check_is_fitted(self, "blend_")
         x = validate_data(self, self._with_level_codes(X), reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
         with single_threaded():

@@ -17,7 +17,7 @@ from setpoint._numerics.trees.boosting import boost
 from setpoint._numerics.trees.forest import Forest
 from setpoint._numerics.validation.calibration import LEVEL
 from setpoint.models.ensemble import Ensemble
-from setpoint.models.forecast import Forecast, Shape
+from setpoint.models.forecast import LogisticForecast, Shape
 from setpoint.models.members import Problem
 from setpoint.models.surface_fitting import fit_surfaces
 from setpoint.models.surfaces import Surfaces
@@ -178,14 +178,14 @@ class Blend:
         widening = float(np.quantile(misses, LEVEL, method="weibull").clip(0.1, 10))
         return replace(blend, inflation=self.inflation * widening**2)
 
-    def forecast(self, x: Matrix) -> Forecast:
+    def forecast(self, x: Matrix) -> LogisticForecast:
         """Return the distribution of one new run at each setting."""
         mean = np.empty(len(x))
         variance = np.empty(len(x))
         for start in range(0, len(x), _CHUNK):
             rows = slice(start, start + _CHUNK)
             mean[rows], variance[rows] = self._predict(x[rows])
-        return Forecast(mean, variance, self.shape)
+        return LogisticForecast(mean, variance, self.shape)
 
     def noise_share(self, x: Matrix) -> Vector:
         """Return the share of the forecast's variance that repeats of a run average out."""
@@ -235,9 +235,9 @@ class Blend:
         forecast = self._flexible_forecast(mean, variance)
         return Moments(forecast.mean, forecast.variance)
 
-    def _flexible_forecast(self, mean: Vector, variance: Vector) -> Forecast:
+    def _flexible_forecast(self, mean: Vector, variance: Vector) -> LogisticForecast:
         most_variance = (_WIDEST * (self.high - self.low)) ** 2
-        return Forecast(self._levelled(mean), np.minimum(variance * self.inflation, most_variance), self.shape)
+        return LogisticForecast(self._levelled(mean), np.minimum(variance * self.inflation, most_variance), self.shape)
 
     def _mixed_with_trees(self, by_processes: Vector, by_trees: Vector) -> Vector:
         smooth = self._levelled(by_processes)

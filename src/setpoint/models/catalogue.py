@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint._support.extras import EXTRAS, need
+from setpoint._support.extras import EXTRAS, import_optional
 from setpoint._support.names import listing, quote
 from setpoint.models import exports
 from setpoint.models.states import State
@@ -64,7 +64,7 @@ class Kind:
         if self.seeded:
             settings["random_state"] = seed
         module_name, _, class_name = self.home.rpartition(".")
-        module = need(module_name) if self.extra else import_module(module_name)
+        module = import_optional(module_name) if self.extra else import_module(module_name)
         return getattr(module, class_name)(**self.translate(settings))
 
 
@@ -234,5 +234,5 @@ MODELS = {
 }
 """Every model that a pipeline can name, other than `auto` and `quadratic`."""
 
-SEVERAL_OUTPUTS = ("whale-network",)
+MULTI_OUTPUT_MODELS = ("whale-network",)
 """The models that learn all of a study's responses in one fit."""

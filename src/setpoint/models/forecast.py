@@ -48,7 +48,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Forecast:
+class LogisticForecast:
     """What one new run would measure at each of some settings.
 
     Attributes:
@@ -121,15 +121,15 @@ class Forecast:
         """Return the size of each error as a share of the interval's half-width. Above 1, y lies outside it."""
         return np.abs(self.standardised(y)) / np.log((1 + level) / (1 - level))
 
-    def widened(self, factor: float) -> "Forecast":
+    def widened(self, factor: float) -> "LogisticForecast":
         """Return the same forecast with its standard deviation multiplied by the factor."""
         return replace(self, widening=self.widening * factor)
 
-    def with_variance_share(self, share: Vector) -> "Forecast":
+    def with_variance_share(self, share: Vector) -> "LogisticForecast":
         """Return the forecast with this share of its variance at each setting, as for the mean of repeated runs."""
         return replace(self, variance=self.variance * share)
 
-    def pooled(self, weights: Vector, *, bounded: bool = True) -> "Forecast":
+    def pooled(self, weights: Vector, *, bounded: bool = True) -> "LogisticForecast":
         """Return one distribution for each setting, from its rows under each of `len(weights)` conditions.
 
         A computed response is `bounded` by its values under them, unless they are only a sample.

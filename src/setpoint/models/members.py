@@ -12,7 +12,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Floats, Indices, Matrix, Vector
 from setpoint._numerics.gp.training import Normal, Observations, Prior
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint.models.coding import Coding
 from setpoint.models.runs import Runs
 from setpoint.models.warping import stretch, warp
@@ -106,7 +106,7 @@ class Problem:
         self.log_inputs = np.array([member.log_inputs for member in members], dtype=int)
 
         # Sort the runs, so that the repeats of each point stand together.
-        self.point_of_run = identify(runs.x)
+        self.point_of_run = number_distinct_rows(runs.x)
         order = np.lexsort((runs.y, self.point_of_run))
         starts = np.flatnonzero(np.diff(self.point_of_run[order], prepend=-1))
         y = runs.y[order]

@@ -15,7 +15,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint._numerics.scaling import Scaler
-from setpoint._support.extras import need
+from setpoint._support.extras import import_optional
 from setpoint._support.names import one_of
 from setpoint.errors import SpecError
 from setpoint.models.states import Activation, Network, activate
@@ -146,8 +146,8 @@ class Trained(NamedTuple):
 
 def train_networks(design: Architecture, sets: Sequence[TrainingSet], parameters: int = 0) -> list[Trained]:
     """Train a network on each set, all in one compiled loop. The last `parameters` columns are cutting parameters."""
-    need("jax")
-    need("optax")
+    import_optional("jax")
+    import_optional("optax")
     from setpoint.models.multitask_training import train
 
     features = sets[0].x.shape[1] - parameters

@@ -16,7 +16,7 @@ def even_normals(rows: int, draws: int, rng: np.random.Generator) -> Matrix:
     return rng.permuted(np.tile(quantiles, (rows, 1)), axis=1)
 
 
-class Paths:
+class SamplePaths:
     """Sample paths of a blend's posterior. Each draw is from one of its members, in proportion to the member's weight.
 
     A draw at any setting is joint with those at the anchors. A setting that becomes the next anchor keeps its draws.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint.models.forecast import Forecast, Shape
+from setpoint.models.forecast import LogisticForecast, Shape
 
 _FULL_PERCENT = 102
 """A reading of 100% may come out this high. A percentage that goes above it has no ceiling."""
@@ -38,7 +38,7 @@ def possible_shape(values: Vector, name: str, unit: str) -> Shape:
 
 
 @dataclass(frozen=True)
-class BoundedForecast(Forecast):
+class BoundedLogisticForecast(LogisticForecast):
     """The forecast of a surface that can pass the bounds of its response.
 
     The mean, the interval and draws, which users see, stop at the bounds. Quantiles and chances still follow the
@@ -51,7 +51,7 @@ class BoundedForecast(Forecast):
     surface: Vector = field(kw_only=True)
 
     @classmethod
-    def of(cls, free: Forecast, shape: Shape) -> "BoundedForecast":
+    def of(cls, free: LogisticForecast, shape: Shape) -> "BoundedLogisticForecast":
         """Return the forecast `free`, held between the floor and the ceiling of `shape`."""
         return cls(shape.clip(free.mean), free.variance, shape, free.widening, free.bounds, surface=free.mean)
 
@@ -68,12 +68,12 @@ class BoundedForecast(Forecast):
         """Return a row of the surface's quantiles for each share. They can pass the bounds."""
         return self._free().quantiles(shares)
 
-    def pooled(self, weights: Vector, *, bounded: bool = True) -> Forecast:
+    def pooled(self, weights: Vector, *, bounded: bool = True) -> LogisticForecast:
         """Pool the surface over the conditions, and only then apply the bounds."""
         return self.of(self._free().pooled(weights, bounded=bounded), self.shape)
 
-    def _free(self) -> Forecast:
-        return Forecast(self.surface, self.variance, widening=self.widening, bounds=self.bounds)
+    def _free(self) -> LogisticForecast:
+        return LogisticForecast(self.surface, self.variance, widening=self.widening, bounds=self.bounds)
 
     def _location_and_scale(self) -> tuple[Vector, Vector]:
         return self._free()._location_and_scale()

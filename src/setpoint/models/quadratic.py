@@ -9,8 +9,8 @@ from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._numerics.terms.least_squares import LeastSquares
 from setpoint._numerics.terms.polynomial import Polynomial
 from setpoint._numerics.validation.calibration import LEVEL
-from setpoint.models.forecast import Forecast, Shape
-from setpoint.models.possible import BoundedForecast, possible_shape
+from setpoint.models.forecast import LogisticForecast, Shape
+from setpoint.models.possible import BoundedLogisticForecast, possible_shape
 from setpoint.models.runs import Runs
 
 _DEPENDENT = 1e-8
@@ -24,7 +24,7 @@ _TIMES_USUAL = 10
 
 
 @dataclass(frozen=True)
-class Surface:
+class QuadraticSurface:
     """A polynomial fitted by least squares.
 
     Attributes:
@@ -46,7 +46,7 @@ class Surface:
     shape: Shape = field(default_factory=Shape)
 
     @classmethod
-    def fit(cls, polynomial: Polynomial, runs: Runs, name: str, unit: str) -> "Surface | None":
+    def fit(cls, polynomial: Polynomial, runs: Runs, name: str, unit: str) -> "QuadraticSurface | None":
         """Fit the surface. Return None if the runs cannot estimate every term, with something left for the error."""
         matrix = polynomial.matrix(runs.x)
         singular_values = np.linalg.svd(matrix / np.linalg.norm(matrix, axis=0).clip(1e-300), compute_uv=False)
@@ -66,7 +66,7 @@ class Surface:
         usual = len(self.coefficients) / self.degrees
         return bool(np.all(leverages <= max(_MOST_LEVERAGE, _TIMES_USUAL * usual)))
 
-    def forecast(self, x: Matrix) -> Forecast:
+    def forecast(self, x: Matrix) -> LogisticForecast:
         """Return the distribution of one new run at each setting. An empty cell is taken to be at the centre.
 
         Its 95% interval is the usual one from Student's t, cut at the bounds.
@@ -77,18 +77,20 @@ class Surface:
         matrix = self.polynomial.matrix(np.where(np.isnan(x), self.polynomial.centre, x))
         spread = matrix @ self.root
         variance = self.variance * (1 + np.einsum("ij,ij->i", spread, spread))
-        _, (logistic_half_width,) = Forecast(np.zeros(1), np.ones(1)).interval(LEVEL)
+        _, (logistic_half_width,) = LogisticForecast(np.zeros(1), np.ones(1)).interval(LEVEL)
         widening = float(stdtrit(self.degrees, (1 + LEVEL) / 2) / logistic_half_width)
-        return BoundedForecast.of(Forecast(matrix @ self.coefficients, variance).widened(widening), self.shape)
+        return BoundedLogisticForecast.of(
+            LogisticForecast(matrix @ self.coefficients, variance).widened(widening), self.shape
+        )
 
     def noise_share(self, x: Matrix) -> Vector:
         """Return the share of the forecast's variance that repeats of a run average out."""
         return self.variance / self.forecast(x).variance.clip(1e-300)
 
 
-def fit_surfaces(
+def fit_quadratics(
     polynomial: Polynomial, runs: Runs, sets: Sequence[Indices], *, name: str, unit: str, extrapolating: bool
-) -> list[Surface | None]:
+) -> list[QuadraticSurface | None]:
     """Fit the surface to each set of rows.
 
     Args:
@@ -106,7 +108,7 @@ def fit_surfaces(
     complete = np.flatnonzero(~np.isnan(runs.x.sum(axis=1)))
     surfaces = []
     for rows in sets:
-        surface = Surface.fit(polynomial, runs.take(rows[np.isin(rows, complete)]), name, unit)
+        surface = QuadraticSurface.fit(polynomial, runs.take(rows[np.isin(rows, complete)]), name, unit)
         if surface and not extrapolating and not surface.can_estimate(runs.x[np.setdiff1d(complete, rows)]):
             surface = None
         surfaces.append(surface)

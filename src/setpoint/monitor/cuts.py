@@ -9,7 +9,7 @@ import numpy as np
 from setpoint._numerics.arrays import Indices, Mask, Matrix
 from setpoint._support.arguments import as_dictionaries
 from setpoint._support.names import quote, split_unit
-from setpoint.data.factors import code
+from setpoint.data.factors import encode_column
 from setpoint.data.signal_columns import RECIPE, WINDOW, signal_columns, stored_recipe
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError, TableError
@@ -131,7 +131,7 @@ def read_cuts(source: CutTable, roles: StatedRoles, recipe: Recipe, jobs: int) -
     columns = assign_roles(by_cut, roles, tool, used_recipe)
 
     axes = tuple(_parameter_axis(by_cut, column) for column in columns.parameters)
-    parameters = np.array([code(by_cut, axis.name, axis) for axis in axes]).reshape(len(axes), len(by_cut)).T
+    parameters = np.array([encode_column(by_cut, axis.name, axis) for axis in axes]).reshape(len(axes), len(by_cut)).T
     times = cutting_times(by_cut, columns.time, tool) if columns.time else None
     if features is None:
         features = features_in(table, columns.features, first_rows)

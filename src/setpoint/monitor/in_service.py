@@ -21,7 +21,6 @@ from setpoint.monitor.cut_order import check_order, check_starts
 from setpoint.monitor.cuts import read_tools
 from setpoint.monitor.folder_watch import arrivals
 from setpoint.monitor.history import tool_rows
-from setpoint.monitor.live_tool import Tool
 from setpoint.monitor.model import FittedMonitor, read_monitor
 from setpoint.monitor.new_cuts import (
     check_cut_time,
@@ -31,6 +30,7 @@ from setpoint.monitor.new_cuts import (
     times_so_far,
     tool_column,
 )
+from setpoint.monitor.tool import Tool
 from setpoint.monitor.tracking import ToolTracker, interval_columns
 from setpoint.signals.cut_table import CutsSource, open_cuts
 

@@ -9,12 +9,12 @@ import numpy as np
 from setpoint._numerics.arrays import Mask, Matrix, Vector, is_finite
 from setpoint._support.names import listing, one_of, quote
 from setpoint._support.store.records import from_state
-from setpoint._support.store.stored import Stored, opened
+from setpoint._support.store.stored import Stored, opened_model_file
 from setpoint.data.tables.table import Table
 from setpoint.errors import ModelFileError, SpecError
 from setpoint.fitting.verdicts import Assessment
 from setpoint.messages import Phrase
-from setpoint.models.forecast import Forecast, Shape
+from setpoint.models.forecast import LogisticForecast, Shape
 from setpoint.monitor.cuts import Cuts
 from setpoint.monitor.estimators.catalogue import Estimator
 from setpoint.monitor.history import CutHistory
@@ -44,11 +44,11 @@ class ErrorModel:
     variance: float
     widening: float
 
-    def forecast(self, estimates: Vector) -> Forecast:
+    def forecast(self, estimates: Vector) -> LogisticForecast:
         """Return the distribution of the true values about these estimates."""
         variance = self.variance * ((estimates - self.least).clip(0) / self.sd + 1)
         shape = Shape(floor=0.0) if self.least >= 0 else Shape()
-        return Forecast(estimates, variance, shape, self.widening)
+        return LogisticForecast(estimates, variance, shape, self.widening)
 
 
 @dataclass(frozen=True)
@@ -177,7 +177,7 @@ def checked_limits(limits: Mapping[str, float], responses: Collection[str]) -> d
 
 def read_monitor(path: str | PathLike[str]) -> FittedMonitor:
     """Open a monitor's file, and try it on one cut, so that a damaged file fails now."""
-    with opened(path) as state:
+    with opened_model_file(path) as state:
         if "space" in state:
             raise ModelFileError(
                 f"{path} is a model from ",

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
-from setpoint._support.names import hint, join, match, name_key, plain, quote
-from setpoint.data.factors import code
+from setpoint._support.names import did_you_mean, join, match, name_key, plain, quote
+from setpoint.data.factors import encode_column
 from setpoint.data.signal_columns import stored_recipe
 from setpoint.data.tables.frames import table_from_frame
 from setpoint.data.tables.table import Table
@@ -125,7 +125,7 @@ def coded_parameters(fitted: FittedMonitor, stated: Mapping[str, object], table:
     for name, value in stated.items():
         known = match(name, names)
         if known is None:
-            raise SpecError(f"{quote(name)} is not a cutting parameter of the monitor. {hint(name, names)}")
+            raise SpecError(f"{quote(name)} is not a cutting parameter of the monitor. {did_you_mean(name, names)}")
         given[known] = value
 
     coded = np.empty((len(table) if table else 1, len(names)))
@@ -134,10 +134,10 @@ def coded_parameters(fitted: FittedMonitor, stated: Mapping[str, object], table:
         if table and column:
             if axis.name in given:
                 raise SpecError(f"{quote(axis.name)} is both stated and a column of {table.name}. Keep one.")
-            coded[:, position] = code(table, column, axis)
+            coded[:, position] = encode_column(table, column, axis)
         elif axis.name in given:
             cell = table_from_frame(pd.DataFrame({axis.name: [given[axis.name]]}))
-            coded[:, position] = code(fitted.as_learned(cell), axis.name, axis)
+            coded[:, position] = encode_column(fitted.as_learned(cell), axis.name, axis)
         else:
             raise _missing_parameter(axis)
     return coded

@@ -14,7 +14,7 @@ from setpoint._numerics.validation.calibration import LEVEL
 from setpoint._support.arguments import suggests_keywords, worker_count
 from setpoint._support.jobs.bars import progress
 from setpoint._support.jobs.threads import single_threaded
-from setpoint._support.names import distinct_name, listed, name_key, one_of
+from setpoint._support.names import distinct_name, name_key, names_in, one_of
 from setpoint.errors import SpecError
 from setpoint.messages import Note, Phrase
 from setpoint.monitor.cuts import Cuts, read_cuts, stated_roles
@@ -273,7 +273,7 @@ def check_not_a_run(folder: Path) -> None:
 def _models_to_score(kept: str, compare: str | Sequence[str]) -> list[str]:
     """Return the model to keep, those to compare it with, and the baselines, each once."""
     models = [one_of(kept, MODELS, "model")]
-    for name in listed(compare):
+    for name in names_in(compare):
         if name_key(name) == "paper":
             models += PAPER_MODELS
         else:

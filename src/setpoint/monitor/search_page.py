@@ -26,7 +26,7 @@ from setpoint.reporting.document import (
 from setpoint.reporting.plotting import BLUE, GREY, INK, LEGEND, Figure, axis, figure, numbers, text
 
 if TYPE_CHECKING:
-    from setpoint.monitor.search_result import NetworkSearch
+    from setpoint.monitor.search import NetworkSearch
 
 _CAUTION = Message(
     "The least of these errors is partly luck, since the same tools choose it and score it. A difference within the "

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.validation.folds import Plan
+from setpoint._numerics.validation.folds import FoldPlan
 from setpoint._support.jobs.bars import progress
-from setpoint._support.names import listed
+from setpoint._support.names import names_in
 from setpoint.errors import SpecError
 from setpoint.monitor.cuts import Cuts
 from setpoint.monitor.estimators.network_settings import PAPER_GRID, setting_name, setting_value
@@ -44,7 +44,7 @@ class Trial(NamedTuple):
 
 def values_to_try(vary: Mapping[str, Sequence[object]] | Sequence[str]) -> dict[str, list[Any]]:
     """Return the values of each setting to vary. One that is named without values gets those that the paper tried."""
-    stated = vary if isinstance(vary, Mapping) else dict.fromkeys(listed(vary), ())
+    stated = vary if isinstance(vary, Mapping) else dict.fromkeys(names_in(vary), ())
     if not stated:
         stated = dict.fromkeys(_VARIED_BY_DEFAULT, ())
     values: dict[str, list[Any]] = {}
@@ -72,7 +72,7 @@ def planned_changes(values: Mapping[str, list[Any]], *, grid: bool, repeats: int
 
 def run_trials(
     cuts_for: Callable[[str], Cuts],
-    plan: Plan,
+    plan: FoldPlan,
     base: dict[str, Any],
     changes: list[dict[str, Any]],
     *,
@@ -94,7 +94,7 @@ def run_trials(
     return trials
 
 
-def _score(cuts: Cuts, plan: Plan, settings: Mapping[str, Any], repeats: int, seed: int) -> dict[str, TrialErrors]:
+def _score(cuts: Cuts, plan: FoldPlan, settings: Mapping[str, Any], repeats: int, seed: int) -> dict[str, TrialErrors]:
     # Each fold in the list gets its own seed, so listing the folds again repeats them with other seeds.
     fitted = fit_folds(cuts, "network", plan.folds * repeats, settings, seed, jobs=1)
     fold_count = len(plan.folds)

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
-from setpoint._numerics.validation.calibration import LEVEL, covered, scatter, widening
-from setpoint._numerics.validation.folds import Fold, Plan, plan_folds
-from setpoint._numerics.validation.metrics import metrics
+from setpoint._numerics.validation.calibration import LEVEL, covered, variance_from_errors, widening
+from setpoint._numerics.validation.folds import Fold, FoldPlan, plan_folds
+from setpoint._numerics.validation.metrics import error_metrics
 from setpoint._numerics.validation.scores import q2
 from setpoint._support.names import count, quote
 from setpoint.errors import FitError
-from setpoint.fitting.verdicts import Assessment, by_q2
+from setpoint.fitting.verdicts import Assessment, verdict_by_q2
 from setpoint.monitor.cuts import Cuts
 from setpoint.monitor.estimators.catalogue import MODELS, MODELS_WITH_HISTORY, Estimator, FitRequest, TrainingCuts
 from setpoint.monitor.history import only_grows
@@ -39,7 +39,7 @@ class ModelEstimates(NamedTuple):
     random_split: Matrix
 
 
-def plan_tool_folds(cuts: Cuts, rng: np.random.Generator, most_folds: int = _MOST_TOOLS_SINGLY) -> Plan:
+def plan_tool_folds(cuts: Cuts, rng: np.random.Generator, most_folds: int = _MOST_TOOLS_SINGLY) -> FoldPlan:
     """Plan folds of whole tools. With only one tool, each stretch of its cuts is estimated from those before."""
     _check_enough_labels(cuts)
     tool_count = len(cuts.tools)
@@ -57,7 +57,7 @@ def plan_tool_folds(cuts: Cuts, rng: np.random.Generator, most_folds: int = _MOS
             f"{cuts.table.name}: no fold leaves {_FEWEST_IN_FOLD} labels of every response to learn from. "
             "Measure more cuts."
         )
-    return Plan(folds, method)
+    return FoldPlan(folds, method)
 
 
 def fit_folds(
@@ -90,7 +90,7 @@ def estimate_test_cuts(cuts: Cuts, model: str, folds: Sequence[Fold], fitted: Se
 
 def cross_validate(
     cuts: Cuts,
-    plan: Plan,
+    plan: FoldPlan,
     models: Sequence[str],
     network_settings: Mapping[str, Any],
     *,
@@ -140,14 +140,14 @@ def assess(cuts: Cuts, response: int, held_out: Vector, method: str) -> tuple[Er
 
     unscaled = ErrorModel(least=float(np.nanmin(labels)), sd=float(y.std()) or 1.0, variance=1.0, widening=1.0)
     relative = unscaled.forecast(estimates)
-    variance, variance_of_others = scatter((estimates - y) / np.sqrt(relative.variance), units)
+    variance, variance_of_others = variance_from_errors((estimates - y) / np.sqrt(relative.variance), units)
     misses = replace(relative, variance=relative.variance * variance_of_others).misses(y, LEVEL)
     error_model = replace(unscaled, variance=variance, widening=widening(misses))
 
-    errors = metrics(y, estimates)
+    errors = error_metrics(y, estimates)
     score = q2(y, estimates)
     unit_count = len(np.unique(units))
-    verdict, evidence = by_q2(score, unit_count)
+    verdict, evidence = verdict_by_q2(score, unit_count)
     assessment = Assessment(
         verdict=verdict,
         evidence=evidence,

@@ -54,7 +54,7 @@ class Candidate:
     coded: Vector = field(repr=False, compare=False)
 
 
-def describe(objective: Objective, setting: Vector) -> Candidate:
+def describe_setting(objective: Objective, setting: Vector) -> Candidate:
     """Return a coded setting with its predictions, its desirability and its chances."""
     model = objective.model
     batch = setting[None]

@@ -7,7 +7,7 @@ import numpy as np
 from setpoint._support.names import join, percent, plain, quote, rounded
 from setpoint.fitting.fit import Fit
 from setpoint.messages import Note
-from setpoint.objectives.goals import within
+from setpoint.objectives.goals import meets_limits
 from setpoint.objectives.objective import Appraisal, Objective
 from setpoint.objectives.surprises import Surprise
 
@@ -18,8 +18,8 @@ _MOST_NAMED = 3  # surprises that get a caution each
 def unassured_limits(fit: Fit) -> Iterator[Note]:
     """Yield a caution for each limit on a response that cannot be predicted."""
     for name, response in fit.model.responses.items():
-        if response.limited and not fit.model.trusted(name):
-            met = within(response, fit.data.y[name][fit.data.rows(name)])
+        if response.has_limits and not fit.model.trusted(name):
+            met = meets_limits(response, fit.data.y[name][fit.data.rows(name)])
             yield Note(
                 f"The limit on {quote(name)} ({response.limits_text}) is not assured: these runs cannot predict it. "
                 f"{met.sum():,} of {len(met):,} runs ({percent(float(met.mean()))}) met it.",
@@ -65,7 +65,7 @@ def unreachable(objective: Objective, searched: Appraisal) -> Iterator[Note]:
     ramp_lengths = {goal.response: abs(goal.best - goal.worst) for goal in objective.goals}
     for name, means in zip(objective.names, searched.means.T, strict=True):
         response = objective.model.responses[name]
-        if not within(response, means).any():
+        if not meets_limits(response, means).any():
             limit = f"The limit on {quote(name)} ({objective.declared[name].limits_text})"
             if response.at_least is not None and means.max() < response.at_least:
                 yield _out_of_reach("limit-unreachable", limit, name, float(means.max()))

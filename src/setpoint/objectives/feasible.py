@@ -33,13 +33,13 @@ def feasible_sample(space: Space, runs: Matrix, rng: np.random.Generator, *, eve
     runs = runs[rng.permutation(len(runs))[:_SAMPLE]]
     typical = np.nanmedian(np.vstack([runs, space.grid(0, 1)]), axis=0)
     runs = np.where(np.isnan(runs), typical, runs)
-    at_random = space.at(space.evened(_random_positions(space, rng)))
+    at_random = space.at(space.evenly_on_scale(_random_positions(space, rng)))
     tried = np.vstack([space.snap(runs), at_random])
     if not space.feasible(tried).any():
         tried = _scan(space) if enumerable(space) else np.vstack([tried, _evolve(space, tried, rng)])
     feasible = space.feasible(tried)
     if not feasible.any():
-        raise space.infeasible(tried)
+        raise space.infeasible_error(tried)
     return _spread_evenly(space, tried[feasible], rng) if even else tried[feasible]
 
 
@@ -56,7 +56,7 @@ def _spread_evenly(space: Space, feasible: Matrix, rng: np.random.Generator) -> 
         return _even_in_logarithm(space, grid, rng) if has_log_range else rng.permutation(grid)[:_SAMPLE]
     sizes = np.array([axis.size for axis in space.axes])
     if not space.constraints and not space.mixture:
-        return space.at(space.evened(rng.integers(sizes, size=(_SAMPLE, len(sizes)))))
+        return space.at(space.evenly_on_scale(rng.integers(sizes, size=(_SAMPLE, len(sizes)))))
     walkers = feasible[rng.integers(len(feasible), size=_SAMPLE)]
     share_moving = max(0.3, min(2 / len(sizes), 0.7))  # of the factors, in each step
     for _ in range(_WALK):
@@ -111,10 +111,10 @@ def _evolve(space: Space, tried: Matrix, rng: np.random.Generator) -> Matrix:
     """Return the last population of a search that lowers the shortfall from the rules."""
 
     def objective(positions: Matrix) -> tuple[Matrix, Vector]:
-        shortfall = space.shortfall(space.at(positions))
+        shortfall = space.total_shortfall(space.at(positions))
         return shortfall[:, None], shortfall
 
-    nearest_first = np.argsort(space.shortfall(tried), kind="stable")
+    nearest_first = np.argsort(space.total_shortfall(tried), kind="stable")
     start = space.positions(tried[nearest_first[:_POPULATION]]).astype(float)
     box = Box.of_positions([axis.size for axis in space.axes])
     with progress("Looking for a feasible setting", _GENERATIONS) as advance:

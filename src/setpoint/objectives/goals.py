@@ -79,7 +79,7 @@ def goals_of(fit: Fit, names: list[str]) -> list[Goal]:
 
     A ramp spans the observed range, widened by one RMSE at each end, unless the study states its ends.
     """
-    observed = measured(fit)
+    observed = measured_values(fit)
     total_weight = sum(fit.model.responses[name].weight for name in names)
     goals = []
     for name in names:
@@ -109,7 +109,7 @@ def _caution(fit: Fit, name: str) -> float:
     return float(np.interp(smoothness, [0, 1], [_CAUTION_IF_ROUGH, _CAUTION_IF_SMOOTH]))
 
 
-def measured(fit: Fit) -> dict[str, Vector]:
+def measured_values(fit: Fit) -> dict[str, Vector]:
     """Return every response in every run, with outliers emptied and computed responses worked out."""
     values = {name: y.copy() for name, y in fit.data.y.items()}
     for name in fit.model.fitted:
@@ -166,7 +166,7 @@ def overshoot(response: Response, values: Vector) -> Vector:
     return total
 
 
-def within(response: Response, values: Vector) -> Mask:
+def meets_limits(response: Response, values: Vector) -> Mask:
     """Return which values meet the response's limits."""
     return overshoot(response, values) == 0
 
@@ -181,7 +181,7 @@ def log_chance(response: Response, forecast: Forecast) -> Vector:
         if_uncertain = forecast.log_chance(response.at_least, response.at_most)
     if forecast.bounds is not None:
         lowest, highest = forecast.bounds
-        cannot_fail = within(response, lowest) & within(response, highest)
+        cannot_fail = meets_limits(response, lowest) & meets_limits(response, highest)
         if_uncertain[cannot_fail] = 0
     past = np.nan_to_num(overshoot(response, forecast.mean), nan=1.0)
     if_exact = np.where(past == 0, 0, _IMPOSSIBLE * (1 + past))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint._numerics.validation.scores import filled_means_by
 from setpoint.fitting.fit import Fit
 from setpoint.fitting.quick import blend_of
-from setpoint.objectives.goals import within
+from setpoint.objectives.goals import meets_limits
 
 _SAME = 1e-9  # of a factor's range, within which two settings are the same
 _SEVERAL = 3  # earlier repeats that outvote an outlier
@@ -27,11 +27,11 @@ def standing_values(fit: Fit, name: str) -> Vector:
     outliers = fit.outliers(name)
     ordinary = np.setdiff1d(data.rows(name), outliers)
     all_but_block = [j for j, factor in enumerate(data.space.names) if factor != data.space.block]
-    conditions = identify(data.x[:, all_but_block])
+    conditions = number_distinct_rows(data.x[:, all_but_block])
     for row in outliers:
         repeats = ordinary[conditions[ordinary] == conditions[row]]
         are_enough = (data.structure.order[repeats] > data.structure.order[row]).any() or len(repeats) >= _SEVERAL
-        if are_enough and within(data.responses[name], values[repeats]).all():
+        if are_enough and meets_limits(data.responses[name], values[repeats]).all():
             values[row] = np.nan
     return values
 

@@ -19,7 +19,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 from setpoint._numerics.terms.region import Region
-from setpoint.fitting.fit import Fit, regions
+from setpoint.fitting.fit import Fit, tested_regions
 from setpoint.fitting.model import Model
 from setpoint.fitting.protocols import Forecast
 from setpoint.objectives.drift import Drift
@@ -207,8 +207,8 @@ def objective_of(fit: Fit, *, unproven_goals: bool = False) -> Objective:
         model=replace(model, responses={name: _for_chances(fit, name) for name in model.responses}),
         declared=model.responses,
         goals=goals_of(fit, aims),
-        limits=[name for name, response in model.responses.items() if response.limited and model.trusted(name)],
-        dial_regions=regions(data, "set"),
+        limits=[name for name, response in model.responses.items() if response.has_limits and model.trusted(name)],
+        dial_regions=tested_regions(data, "set"),
         scatter={name: float(np.nanstd(y)) for name, y in data.y.items()},
         failures=Failures.of(model.space, data.x, data.failed),
         surprises=Surprises.of(fit),

@@ -93,7 +93,7 @@ class Surprises:
 def _surprises_in(fit: Fit, name: str) -> list[Surprise]:
     data = fit.data
     response = fit.model.responses[name]
-    if not (response.goal or response.limited):
+    if not (response.goal or response.has_limits):
         return []
     values = standing_values(fit, name)
     measured = filled_means_by(data.settings, values)
@@ -164,7 +164,7 @@ def _is_unexplained_miss(fit: Fit, name: str, measured: Vector, expected: Vector
 
 def _past_limits(response: Response, values: Vector) -> Vector:
     """Return how far each value lies outside the limits, in its own unit."""
-    if not response.limited:
+    if not response.has_limits:
         return np.zeros(len(values))
     return np.abs(values - np.clip(values, response.at_least, response.at_most))
 

@@ -8,8 +8,8 @@ import numpy as np
 from setpoint._numerics.arrays import Indices, Mask, Vector
 from setpoint._numerics.validation.scores import filled_means_by
 from setpoint.fitting.fit import Fit
-from setpoint.objectives.candidates import Candidate, describe
-from setpoint.objectives.goals import Goal, within
+from setpoint.objectives.candidates import Candidate, describe_setting
+from setpoint.objectives.goals import Goal, meets_limits
 from setpoint.objectives.measurements import standing_values
 from setpoint.objectives.objective import Objective
 
@@ -50,7 +50,7 @@ def find_best_run(fit: Fit, objective: Objective, goals: list[Goal]) -> BestRun:
     is_forbidden = filled_means_by(data.settings, 1.0 - data.space.within_rules(data.x)) > 0
     limits_missed = np.zeros(len(is_forbidden))
     for name, response in data.responses.items():
-        limits_missed += ~within(response, means[name])
+        limits_missed += ~meets_limits(response, means[name])
 
     best = _best_setting(goals, means, limits_missed, is_forbidden)
     rows = np.flatnonzero(data.settings == best)
@@ -64,8 +64,8 @@ def find_best_run(fit: Fit, objective: Objective, goals: list[Goal]) -> BestRun:
         allowed=not is_forbidden[best],
         all_allowed=not is_forbidden.any(),
         set_aside=tuple(name for name in measured_goals if _has_standing_outlier(fit, name, rows, results[name])),
-        candidate=describe(objective, data.x[rows[0]]),
-        again=describe(objective, again),
+        candidate=describe_setting(objective, data.x[rows[0]]),
+        again=describe_setting(objective, again),
     )
 
 

@@ -95,7 +95,7 @@ def _far_from_good_runs(objective: Objective, ranked: Appraisal, chosen: Candida
 def _untested_curvature(fit: Fit, chosen: Candidate) -> Iterator[Note]:
     space = fit.model.space
     between_two_levels = []
-    for column in space.sliding:
+    for column in space.movable:
         values = fit.data.x[:, column]
         tested = np.unique(values[~np.isnan(values)])
         if len(tested) == 2 and tested[0] < chosen.coded[column] < tested[1]:

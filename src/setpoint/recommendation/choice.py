@@ -3,7 +3,7 @@
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix
-from setpoint.objectives.candidates import Candidate, describe
+from setpoint.objectives.candidates import Candidate, describe_setting
 from setpoint.objectives.objective import NEAR_FAILURE, Appraisal, Objective
 from setpoint.recommendation.search import explore
 from setpoint.search.front import spread_out
@@ -24,7 +24,7 @@ def best_and_alternatives(objective: Objective, ranked: Appraisal) -> list[Candi
     least_merit = best_merit * _NEARLY_AS_GOOD if best_merit > 0 else best_merit + np.log(_NEARLY_AS_GOOD)
     nearly_as_good = ranked.settings[(ranked.distance == ranked.distance[0]) & (ranked.merit >= least_merit)]
     rows = spread_out(space.in_ranges(nearly_as_good), space.categorical, 1 + _ALTERNATIVES, _DISTINCT)
-    return [describe(objective, setting) for setting in nearly_as_good[rows]]
+    return [describe_setting(objective, setting) for setting in nearly_as_good[rows]]
 
 
 def trial_beyond(objective: Objective, ranked: Appraisal) -> Candidate | None:
@@ -44,7 +44,7 @@ def trial_beyond(objective: Objective, ranked: Appraisal) -> Candidate | None:
         return None
     most = promise[is_worthwhile].max()
     is_leading = is_worthwhile & (promise >= min(most, most * _AS_PROMISING))
-    return describe(objective, ranked.settings[is_leading.argmax()].copy())
+    return describe_setting(objective, ranked.settings[is_leading.argmax()].copy())
 
 
 def best_guess(unproven: Objective, starts: Matrix, rng: np.random.Generator, jobs: int) -> Candidate | None:
@@ -54,7 +54,7 @@ def best_guess(unproven: Objective, starts: Matrix, rng: np.random.Generator, jo
     appraisal = explore(unproven, starts, rng, jobs).appraisal
     if not len(appraisal.merit) or not np.ptp(appraisal.losses, axis=0).any():
         return None
-    return describe(unproven, appraisal.settings[appraisal.ranking()[0]].copy())
+    return describe_setting(unproven, appraisal.settings[appraisal.ranking()[0]].copy())
 
 
 def todays_setting(objective: Objective) -> Candidate | None:
@@ -63,4 +63,4 @@ def todays_setting(objective: Objective) -> Candidate | None:
     if space.without_current or all(axis.current is None for axis in space.axes):
         return None
     values = [axis.ends[0] if axis.current is None else axis.current for axis in space.axes]
-    return describe(objective, np.array(values))
+    return describe_setting(objective, np.array(values))

@@ -23,7 +23,7 @@ _NEXT_RUNS = 4  # as many as `suggest` gives by default
 def next_runs(source: StudySource, fit: Fit, seed: int) -> Suggestion | None:
     """Return the runs to make next, unless there is nothing to move or to improve."""
     model = fit.model
-    has_aim = any(response.goal or response.limited for response in model.responses.values())
+    has_aim = any(response.goal or response.has_limits for response in model.responses.values())
     if not has_aim or model.space.grid_size <= 1:
         return None
     quick_fit = fit_quickly(fit.data, seed, 1, model)

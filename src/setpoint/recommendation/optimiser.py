@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint._support.jobs.bars import progress
 from setpoint._support.names import one_of
 from setpoint.errors import SpecError
@@ -14,7 +14,7 @@ from setpoint.objectives.objective import Appraisal, Objective
 from setpoint.recommendation.pareto import ParetoSet, PredictedSettings
 from setpoint.search.box import Box
 from setpoint.search.front import nondominated
-from setpoint.search.optimising import OPTIMISERS, SEVERAL_GOALS, Search, optimise, recurrence
+from setpoint.search.optimising import MULTI_GOAL_OPTIMISERS, OPTIMISERS, Search, optimise, recurrence
 from setpoint.spec.methods import Optimiser
 from setpoint.spec.space import Space
 
@@ -88,13 +88,13 @@ def repeat_optimiser(objective: Objective, declared: Optimiser, starts: Matrix, 
     """
     space = objective.model.space
     method = declared.method
-    seeks_front = method in SEVERAL_GOALS and bool(objective.goals)
+    seeks_front = method in MULTI_GOAL_OPTIMISERS and bool(objective.goals)
 
     def losses_and_shortfalls(positions: Matrix) -> tuple[Matrix, Vector]:
         appraisal = objective(space.at(positions))
         losses = appraisal.losses if seeks_front else -appraisal.merit[:, None]
         # A setting on the very edge of a strict inequality has no shortfall, and yet is not feasible.
-        shortfall = space.shortfall(appraisal.settings) + np.where(space.feasible(appraisal.settings), 0, 1e-9)
+        shortfall = space.total_shortfall(appraisal.settings) + np.where(space.feasible(appraisal.settings), 0, 1e-9)
         is_undefined = np.isnan(appraisal.means).any(axis=1)
         return losses, shortfall + is_undefined
 
@@ -133,7 +133,7 @@ def beside_pareto_set(objective: Objective, repeats: Repeats, explored: Appraisa
 
 
 def _are_among(settings: Matrix, others: Matrix) -> Mask:
-    identities = identify(np.vstack([settings, others]))
+    identities = number_distinct_rows(np.vstack([settings, others]))
     return np.isin(identities[: len(settings)], identities[len(settings) :])
 
 

@@ -63,7 +63,7 @@ def _recurrence_grid(result: "Result", optimised: Optimised) -> Grid:
         values = factor.column(ends.settings[:, column])[shown]
         grid.append([label(factor.name, factor.unit), *map(plain, values.tolist())])
     for name, response in model.responses.items():
-        if name in result.goals or response.limited:
+        if name in result.goals or response.has_limits:
             grid.append([f"expect {label(name, model.units[name])}", *map(rounded, ends.mean[name][shown].tolist())])
     if ends.limit_chance is not None:
         grid.append(["meets the limits", *map(percent, ends.limit_chance[shown].tolist())])

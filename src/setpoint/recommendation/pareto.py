@@ -15,7 +15,7 @@ from setpoint.fitting.fit import Fit
 from setpoint.fitting.prediction_columns import EXTRAPOLATES, columns_of_response
 from setpoint.objectives.goals import held_out_error
 from setpoint.objectives.objective import Appraisal, Objective
-from setpoint.search.front import nondominated, thinned
+from setpoint.search.front import nondominated, thin_front
 from setpoint.spec.space import Space
 
 _OF_ERROR = 0.1
@@ -133,7 +133,7 @@ def find_pareto_set(fit: Fit, objective: Objective, appraisal: Appraisal, recomm
     # Of points that are alike, the first is kept: the nearest, then the best for each goal, then by merit.
     order = pd.unique(np.concatenate([[nearest], front.losses.argmin(axis=0), front.ranking()]))
     resolution = np.maximum(_OF_ERROR * errors, _OF_RAMP * ramps)
-    kept = order[thinned(front.losses[order], resolution)]
+    kept = order[thin_front(front.losses[order], resolution)]
 
     sort_keys = np.column_stack([front.losses[kept], front.settings[kept]])
     kept = kept[np.lexsort(sort_keys.T[::-1])]  # which sorts by its last key first

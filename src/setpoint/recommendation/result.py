@@ -19,7 +19,7 @@ from setpoint._support.jobs.bars import progress
 from setpoint._support.jobs.threads import single_threaded
 from setpoint._support.names import one_of
 from setpoint.confirmation.result import Confirmation, confirm
-from setpoint.data.queries import Rows
+from setpoint.data.prediction_inputs import Rows
 from setpoint.data.source import StudySource
 from setpoint.data.tables.writing import csv_text
 from setpoint.errors import InfeasibleError, OutputError
@@ -135,11 +135,6 @@ class Result(BaseResult):
     def warnings(self) -> list[Note]:
         """Everything to know about the data and the answer. Each is a sentence with a `code` and a `severity`."""
         return [*self.fit.warnings, *self.cautions, *self.fit.notes]
-
-    @property
-    def advice(self) -> "Result":
-        """The result itself, for callers that have yet to drop `.advice`."""
-        return self
 
     @suggests_keywords
     def held_out(self, response: str) -> pd.DataFrame:
@@ -297,7 +292,7 @@ def _recommend(
 
 def _followed_up(result: Result, source: StudySource) -> Result:
     """Add what the report shows after the answer."""
-    has_limits = any(response.limited for response in result.model.responses.values())
+    has_limits = any(response.has_limits for response in result.model.responses.values())
     return replace(
         result,
         process_window=_window_of(result, PROBABILITY, None) if has_limits else None,

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint._support.jobs.bars import progress
-from setpoint._support.jobs.threads import each, single_threaded
+from setpoint._support.jobs.threads import map_in_threads, single_threaded
 from setpoint.objectives.feasible import enumerable
 from setpoint.objectives.objective import Appraisal, Objective
 from setpoint.search.box import Box
@@ -63,7 +63,7 @@ def _enumerate(objective: Objective, jobs: int) -> Explored:
         appraisal = _where_defined(objective(settings[space.feasible(settings)]))
         return Explored(_shortlist(objective, appraisal, kept_per_chunk), len(appraisal.merit), exhaustive=True)
 
-    chunks = list(each(explore_chunk, range(0, space.grid_size, _CHUNK), jobs, "Searching settings"))
+    chunks = list(map_in_threads(explore_chunk, range(0, space.grid_size, _CHUNK), jobs, "Searching settings"))
     appraisal = Appraisal.join([chunk.appraisal for chunk in chunks])
     return Explored(appraisal, sum(chunk.searched for chunk in chunks), exhaustive=True)
 
@@ -105,7 +105,7 @@ class _Evolution:
                 self._climb(aim)
                 advance()
         tried = Appraisal.join(self.archive)
-        _, distinct_rows = np.unique(identify(tried.settings), return_index=True)
+        _, distinct_rows = np.unique(number_distinct_rows(tried.settings), return_index=True)
         return Explored(tried.take(distinct_rows), len(distinct_rows), exhaustive=False)
 
     def _evolve(self, losses_of: _Losses, advance: Callable[[], None]) -> None:
@@ -138,7 +138,7 @@ class _Evolution:
         appraisal = self.objective(space.at(positions))
         self.archive.append(_where_defined(appraisal.take(space.feasible(appraisal.settings))))
         is_undefined = np.isnan(appraisal.means).any(axis=1)
-        return np.nan_to_num(losses_of(appraisal)), space.shortfall(appraisal.settings) + is_undefined
+        return np.nan_to_num(losses_of(appraisal)), space.total_shortfall(appraisal.settings) + is_undefined
 
     @property
     def _sizes(self) -> list[int]:

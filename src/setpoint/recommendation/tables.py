@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from setpoint._support.names import plain, rounded
-from setpoint.fitting.fit import Fit
 from setpoint.objectives.candidates import Candidate
 from setpoint.recommendation.best_run import BestRun
 from setpoint.reporting.document import Grid
@@ -37,11 +36,6 @@ def factors_grid(result: "Result") -> Grid:
         values = [candidate.settings[axis.name] for candidate in columns.values()]
         grid.append([title, *("empty" if value is None else plain(value) for value in values)])
     return grid
-
-
-def settings_grid(fit: Fit, result: "Result") -> Grid:
-    """Return `factors_grid`, for callers that still pass the fit."""
-    return factors_grid(result)
 
 
 def _best_run_title(best_run: BestRun) -> str:

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from setpoint._support.names import count, join, rounded, split_unit
-from setpoint.fitting.fit import Fit
 from setpoint.fitting.model import Model
 from setpoint.messages import Message, Phrase
 from setpoint.objectives.candidates import Candidate, Estimate
@@ -24,11 +23,6 @@ def answer_sentence(result: "Result") -> str:
     if result.best_run is None:
         return "No setting is recommended, since no response has a goal."
     return "No setting is recommended, since no goal can be predicted from these runs."
-
-
-def headline(fit: Fit, result: "Result") -> str:
-    """Return `answer_sentence`, for callers that still pass the fit."""
-    return answer_sentence(result)
 
 
 def explanations(result: "Result") -> list[str]:

@@ -53,7 +53,7 @@ def importances(fit: Fit, rng: np.random.Generator) -> dict[str, Vector]:
 
     base = some_runs()
     donors = rng.permutation(some_runs())
-    with_one_swapped = [moved(space, base, [j], donors[:, [j]]) for j in range(len(space.axes))]
+    with_one_swapped = [with_factors_at(space, base, [j], donors[:, [j]]) for j in range(len(space.axes))]
     batches = [base, *with_one_swapped]
     deviations = {}
     for name, forecast in fit.model.forecasts(np.vstack(batches), averaged=[]).items():
@@ -82,7 +82,7 @@ def sweep(fit: Fit, through: Vector, factors: tuple[int, ...], *, topped_up: boo
     if topped_up:
         settings = space.with_values(through, list(factors), moves)
     else:
-        settings = moved(space, np.tile(through, (len(moves), 1)), list(factors), moves)
+        settings = with_factors_at(space, np.tile(through, (len(moves), 1)), list(factors), moves)
 
     averaged = [j for j in space.where("noise") if j not in factors]
     mean = {}
@@ -92,7 +92,7 @@ def sweep(fit: Fit, through: Vector, factors: tuple[int, ...], *, topped_up: boo
         mean[name] = forecast.mean.reshape(shape)
         low[name], high[name] = (end.reshape(shape) for end in forecast.interval(LEVEL))
     outside = model.extrapolates(settings)
-    allowed = (space.shortfall(settings) < 1e-9) & (settings[:, space.parts] >= 0).all(axis=1)
+    allowed = (space.total_shortfall(settings) < 1e-9) & (settings[:, space.parts] >= 0).all(axis=1)
     return Sweep(factors, values, mean, low, high, settings, outside.reshape(shape), allowed.reshape(shape))
 
 
@@ -109,7 +109,7 @@ def _range(fit: Fit, j: int, through: float, points: int) -> Vector:
     return np.unique(axis.between(np.nanmin(ends), np.nanmax(ends), points))
 
 
-def moved(space: Space, settings: Matrix, factors: list[int], values: Matrix) -> Matrix:
+def with_factors_at(space: Space, settings: Matrix, factors: list[int], values: Matrix) -> Matrix:
     """Return the settings with these factors at these values. In a mixture the other parts keep their proportions."""
     settings = settings.copy()
     settings[:, factors] = values

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from setpoint._support.names import count, join, percent, plain, rounded, split_unit
 from setpoint.data.dataset import Dataset
 from setpoint.fitting.model import Model
-from setpoint.fitting.pipelines.fitted import Assembled
+from setpoint.fitting.pipelines.fitted import FittedPipeline
 from setpoint.objectives.candidates import Candidate, Estimate
 from setpoint.spec.declared import Response
 
@@ -87,9 +87,11 @@ def outcome_text(model: Model, candidate: Candidate, names: tuple[str, ...]) -> 
     )
 
 
-def pipelines(model: Model) -> dict[str, Assembled]:
+def pipelines(model: Model) -> dict[str, FittedPipeline]:
     """Return the fitted pipeline of each response that has one in place of a built-in model."""
-    return {name: fitted.predictor for name, fitted in model.fitted.items() if isinstance(fitted.predictor, Assembled)}
+    return {
+        name: fitted.predictor for name, fitted in model.fitted.items() if isinstance(fitted.predictor, FittedPipeline)
+    }
 
 
 def pipeline_lines(model: Model) -> list[str]:

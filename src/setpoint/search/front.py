@@ -31,7 +31,7 @@ def _sieved(losses: Matrix) -> Mask:
     return keep
 
 
-def thinned(losses: Matrix, slack: Vector) -> list[int]:
+def thin_front(losses: Matrix, slack: Vector) -> list[int]:
     """Return the first row, then each earliest one that beats all those taken by more than `slack` in some column."""
     remaining = np.arange(len(losses))
     taken = []

@@ -24,7 +24,7 @@ OPTIMISERS: dict[str, Optimiser] = {
 }
 """Each optimiser, by the name that a study file or `optimise` gives it."""
 
-SEVERAL_GOALS = ("nsga2",)
+MULTI_GOAL_OPTIMISERS = ("nsga2",)
 """The optimisers that can take more than one goal."""
 
 _CHECKPOINTS = 60
@@ -149,7 +149,7 @@ def optimise(
         values = box.from_cube(points)
         losses, shortfalls = objective(values)
         losses = np.asarray(losses, dtype=float).reshape(len(points), -1)
-        if losses.shape[1] > 1 and method not in SEVERAL_GOALS:
+        if losses.shape[1] > 1 and method not in MULTI_GOAL_OPTIMISERS:
             raise ValueError(f"{method} takes one goal, and the objective gives {losses.shape[1]}. Use nsga2.")
         shortfalls = shortfalls + np.where(np.isnan(losses).any(axis=1), 1.0, 0.0)
         feasible_batches.append(Population(values, losses, shortfalls).feasible())

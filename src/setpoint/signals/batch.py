@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from setpoint._numerics.arrays import Vector
-from setpoint._support.jobs.processes import each_anywhere
+from setpoint._support.jobs.processes import map_in_threads_or_cluster
 from setpoint._support.names import match
 from setpoint.messages import Message, spelled
 from setpoint.signals.chatter import ChatterCheck
 from setpoint.signals.chatter_check import NotCheckedError, check_recording
-from setpoint.signals.extraction import RecordingFeatures, extract
+from setpoint.signals.extraction import RecordingFeatures, extract_features
 from setpoint.signals.recipe import Recipe
 from setpoint.signals.recordings.reading import read_recording
 from setpoint.signals.recordings.recording import RecordingError
@@ -107,7 +107,7 @@ def read_all(
     """
     absolute_paths = [path.absolute() if path else None for path in paths]  # a worker may have another folder
     tasks = list(zip(absolute_paths, spindles, strict=True))
-    return each_anywhere(partial(_read_one, recipe, natural, same_rate), tasks, jobs, "Reading signals")
+    return map_in_threads_or_cluster(partial(_read_one, recipe, natural, same_rate), tasks, jobs, "Reading signals")
 
 
 def _usual_form(paths: list[Path | None], recipe: Recipe) -> _Form | None:
@@ -132,7 +132,7 @@ def _read_one(
         return CutSignals(None, ("names no file",))
     try:
         recording = read_recording(path)
-        extracted = extract(recording, recipe, same_rate=same_rate)
+        extracted = extract_features(recording, recipe, same_rate=same_rate)
     except RecordingError as error:
         return CutSignals(None, (error.message,))
     unused = tuple(name for name in (*recording.channels, *recording.left_out) if not _is_among(name, recipe.channels))

@@ -70,7 +70,7 @@ def cut_means(features: Matrix, starts: Indices) -> Matrix:
     return np.add.reduceat(np.nan_to_num(features), starts) / np.where(counts > 0, counts, np.nan)
 
 
-def extract(recording: Recording, recipe: Recipe, *, same_rate: bool = False) -> RecordingFeatures:
+def extract_features(recording: Recording, recipe: Recipe, *, same_rate: bool = False) -> RecordingFeatures:
     """Compute a recording's features, one channel at a time. Without a rate, frequencies are in cycles a sample.
 
     With `same_rate`, a recipe without a rate is followed in that too, so that the features compare.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from setpoint._support.jobs.threads import single_threaded
-from setpoint._support.names import count, hint, join, plain, quote
+from setpoint._support.names import count, did_you_mean, join, plain, quote
 from setpoint.errors import SpecError
 from setpoint.messages import Message
 from setpoint.reporting.document import (
@@ -111,7 +111,7 @@ def _rows_to_plot(signals: "Signals", names: Sequence[str]) -> list[int]:
     known = by_stem | by_name
     for name in names:
         if name not in known:
-            raise SpecError(f"{quote(name)} is not among the recordings that were read. {hint(name, by_name)}")
+            raise SpecError(f"{quote(name)} is not among the recordings that were read. {did_you_mean(name, by_name)}")
     return list(dict.fromkeys(known[name] for name in names))
 
 

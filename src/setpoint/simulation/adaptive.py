@@ -9,7 +9,7 @@ import pandas as pd
 
 from setpoint._support.jobs.ledger import Ledger
 from setpoint._support.names import match
-from setpoint.data.sheets.run_sheet import joined, new_runs
+from setpoint.data.sheets.run_sheet import after_earlier_runs, new_runs
 from setpoint.data.sheets.start import design_start
 from setpoint.data.tables.frames import table_from_frame
 from setpoint.data.tables.table import Table
@@ -20,7 +20,7 @@ from setpoint.simulation.campaign import Campaign
 from setpoint.simulation.check import Check
 from setpoint.simulation.identity import lasting_repr
 from setpoint.study import Study
-from setpoint.suggestion.next_runs import MOST_RUNS
+from setpoint.suggestion.batch import MOST_RUNS
 
 _PREDICTION_SUFFIXES = ("_predicted", "_low", "_high")
 """The endings of the columns in which a suggestion gives its predictions."""
@@ -97,7 +97,7 @@ def _count_rows(study: Study) -> int:
 
 
 def _check_can_search(study: Study, budget: int) -> None:
-    if not any(response.goal or response.limited for response in study.spec.responses.values()):
+    if not any(response.goal or response.has_limits for response in study.spec.responses.values()):
         raise SpecError("The study has no goal or limit, so there is nothing to search for. Give a response one.")
     least_budget = FEWEST_SETTINGS + 1 - _count_rows(study)
     if budget < least_budget:
@@ -156,7 +156,7 @@ def _check_recommendation(
     if len(same_rows):
         row = int(same_rows[0])
     else:
-        sheet = joined(earlier, new.assign(why="the recommended setting"), table)
+        sheet = after_earlier_runs(earlier, new.assign(why="the recommended setting"), table)
         if planned_sheets:
             planned_sheets.keep(sheet)
         table = _fill(campaign, table_from_frame(sheet))

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from setpoint._support.jobs.ledger import Ledger
-from setpoint._support.jobs.processes import CRASH, as_ready
+from setpoint._support.jobs.processes import CRASH_MESSAGE, as_ready
 from setpoint._support.names import count
 from setpoint._support.store.locks import retry_while_locked
 from setpoint._support.store.writing import check_targets, write_files
@@ -236,7 +236,7 @@ class Campaign:
 
 
 def _crashed(_run: Run) -> EndedRun:
-    return EndedRun(Outcome.failed(CRASH))
+    return EndedRun(Outcome.failed(CRASH_MESSAGE))
 
 
 def _record_here(run: Run, ended: EndedRun) -> None:

@@ -20,7 +20,7 @@ from setpoint._support.store.locks import retry_while_locked
 from setpoint.errors import SpecError
 from setpoint.messages import Option, Phrase
 from setpoint.simulation.outcomes import LOG, RunError, Value
-from setpoint.simulation.placeholders import PLACEHOLDER, filled, names_in, shortened_numbers
+from setpoint.simulation.placeholders import PLACEHOLDER, fill_placeholders, names_in, shortened_numbers
 from setpoint.simulation.readings import Reading, announced_results, solver_text
 from setpoint.simulation.simulators import digest
 from setpoint.simulation.templates import Template, read_templates
@@ -115,7 +115,7 @@ class Command:
         for _, text in self._texts:
             placeholders += [placeholder[0] for placeholder in PLACEHOLDER.finditer(text)]
         for placeholder in dict.fromkeys(placeholders):
-            filled(placeholder, values)
+            fill_placeholders(placeholder, values)
 
     def had_long_number(self, folder: Path, values: Mapping[str, Value]) -> bool:
         """Return whether a finished run's input files hold a number of over 20 characters, as 0.2.0 wrote some."""
@@ -137,7 +137,7 @@ class Command:
         before = {file: _time_written(file) for file in files}
         printed = ""
         for step in self.steps:
-            printed += _run_step([filled(word, values) for word in step])
+            printed += _run_step([fill_placeholders(word, values) for word in step])
         for file in files:
             if _time_written(file) in (None, before[file]):
                 raise RunError(f"It did not write {file}.")

@@ -10,7 +10,7 @@ from setpoint._support.names import match, plain, quote
 from setpoint.errors import FormulaError, SpecError
 from setpoint.messages import Option
 from setpoint.simulation.outcomes import Value
-from setpoint.spec.formulas.formula import parse
+from setpoint.spec.formulas.formula import compile_formula
 
 PLACEHOLDER = re.compile(r"\{\{(?P<expression>[^{}\n]+?)(?::(?P<format>[-+ <>0#]*\d{0,2}(?:\.\d\d?)?[defgsEG]?))?\}\}")
 """A name or a formula in double braces, perhaps with a Python format after a colon."""
@@ -39,7 +39,7 @@ def names_in(text: str, place: str, known: Sequence[str]) -> set[str]:
         expression = placeholder["expression"].strip()
         try:
             name = match(expression, known)
-            used |= {name} if name else parse(expression, known).names
+            used |= {name} if name else compile_formula(expression, known).names
         except FormulaError as error:
             raise SpecError(
                 f"{place}: ", error.message, " Add that column, or state it with ", Option("inputs", flag="set"), "."
@@ -47,7 +47,7 @@ def names_in(text: str, place: str, known: Sequence[str]) -> set[str]:
     return used
 
 
-def filled(text: str, values: Mapping[str, Value]) -> str:
+def fill_placeholders(text: str, values: Mapping[str, Value]) -> str:
     """Fill in the placeholders, in one pass, so that a value is never itself filled in."""
 
     def replacement(placeholder: re.Match[str]) -> str:
@@ -119,7 +119,7 @@ def _computed(formula: str, values: Mapping[str, Value]) -> float:
     for name, value in values.items():
         if not isinstance(value, str):
             columns[name] = np.array([float(value) if is_finite(value) else np.nan])
-    evaluate = parse(formula, columns)
+    evaluate = compile_formula(formula, columns)
     # Without any column, a formula could not tell how many rows there are.
     computed = float(evaluate(columns or {"": np.zeros(1)})[0])
     if np.isnan(computed):

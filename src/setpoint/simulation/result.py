@@ -11,7 +11,7 @@ import pandas as pd
 
 from setpoint._support.arguments import suggests_keywords, worker_count
 from setpoint._support.jobs.cluster import on_cluster
-from setpoint._support.names import listed, plain, quote
+from setpoint._support.names import names_in, plain, quote
 from setpoint._support.store.writing import write_files
 from setpoint.data.sheets.formats import sheet_bytes
 from setpoint.data.tables.frames import table_from_frame
@@ -197,7 +197,7 @@ def simulate(
         campaign = Campaign(
             simulator=_choose_simulator(simulator, steps, template_paths, read or {}, target),
             fixed_inputs=inputs or {},
-            ignore=listed(ignore),
+            ignore=names_in(ignore),
             out=target,
             timeout=timeout,
             retry=retry,

@@ -14,7 +14,7 @@ from types import ModuleType
 from typing import Any, Protocol
 
 from setpoint._support.extras import check_installed
-from setpoint._support.names import hint, match, name_key, quote, split_unit
+from setpoint._support.names import did_you_mean, match, name_key, quote, split_unit
 from setpoint.errors import SpecError
 from setpoint.messages import Option
 from setpoint.simulation.outcomes import Value
@@ -100,12 +100,12 @@ class SprayCooling:
     def __call__(self, values: Mapping[str, Value]) -> Any:
         """Simulate one setting, and return its outputs."""
         from setpoint._support.jobs.threads import single_threaded
-        from setpoint.cooling.coupled import simulate
-        from setpoint.cooling.outputs import figures
+        from setpoint.cooling.coupled import simulate_cooling
+        from setpoint.cooling.outputs import output_values
         from setpoint.cooling.setup import Setup
 
         with single_threaded():
-            return figures(simulate(Setup.of(values)))
+            return output_values(simulate_cooling(Setup.of(values)))
 
 
 _BUILT_IN: dict[str, Simulator] = {"spray-cooling": SprayCooling()}
@@ -165,7 +165,7 @@ class Function:
                 raise SpecError(
                     f"The simulator needs {quote(parameter)}. Add that column, or state it with ",
                     Option("inputs", flag="set"),
-                    f". {hint(parameter, names)}",
+                    f". {did_you_mean(parameter, names)}",
                 )
         taken = names if self.takes_all else [name for name in names if name in parameter_for]
         return {name: parameter_for.get(name, split_unit(name)[0]) for name in taken}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from setpoint._support.store.locks import retry_while_locked
 from setpoint.errors import SpecError
 from setpoint.simulation.outcomes import LOCK, LOG, OUTCOME, Value
-from setpoint.simulation.placeholders import filled
+from setpoint.simulation.placeholders import fill_placeholders
 from setpoint.simulation.readings import RESULT_FILES
 
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -51,7 +51,7 @@ class Template(NamedTuple):
         content = self.content
         text = self.text
         if text is not None and "{{" in text:
-            content = filled(text, values).encode(self._encoding, errors="surrogateescape")
+            content = fill_placeholders(text, values).encode(self._encoding, errors="surrogateescape")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
         path.chmod(self.mode | 0o600)

@@ -11,8 +11,8 @@ import numpy as np
 from setpoint._numerics.arrays import Indices, Labels, Vector
 from setpoint._support.names import join, plain, quote
 from setpoint.errors import SpecError
-from setpoint.spec.digits import rank_of, value_at
 from setpoint.spec.levels import LevelIndex
+from setpoint.spec.significant_digits import rank_of, value_at
 
 Role = Literal["set", "given", "noise"]
 """Whether a factor is moved by a search, is held at a stated value, or is averaged over."""

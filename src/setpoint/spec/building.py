@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from setpoint._support.names import hint, quote
+from setpoint._support.names import did_you_mean, quote
 from setpoint.errors import SetpointError, SpecError
 from setpoint.spec.declared import Factor, Mixture, Response, Spec
 from setpoint.spec.methods import Materials, Optimiser, Pipeline, Range
@@ -116,7 +116,7 @@ def _explained(error: ErrorDetails, kind: type, source: str) -> SpecError:
             kind = Range
         elif path:
             kind = _RECORDS.get(path[0], kind)
-        return SpecError(f"{_place(source, path)}: unknown key {quote(unknown)}. {hint(unknown, _keys(kind))}")
+        return SpecError(f"{_place(source, path)}: unknown key {quote(unknown)}. {did_you_mean(unknown, _keys(kind))}")
 
     section = keys[0] if keys else ""
     depth = _DEPTHS.get(section, 2) + (1 if _is_in_range(error) else 0)

@@ -191,7 +191,7 @@ class Response:
             _require_in_order(self, "best", "worst")
 
     @property
-    def limited(self) -> bool:
+    def has_limits(self) -> bool:
         """Whether it has a lower or an upper limit."""
         return self.at_least is not None or self.at_most is not None
 

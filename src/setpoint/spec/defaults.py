@@ -8,14 +8,14 @@ from decimal import Decimal
 import numpy as np
 
 from setpoint._numerics.arrays import Labels, Matrix, Vector
-from setpoint._support.names import hint, label_key, listing, plain, quote
+from setpoint._support.names import did_you_mean, label_key, listing, plain, quote
 from setpoint.errors import SpecError
 from setpoint.spec.axis import Axis, Role, exact
 from setpoint.spec.checks import without_percent
+from setpoint.spec.counts_and_codes import is_code, is_count
 from setpoint.spec.declared import Factor, Mixture
-from setpoint.spec.digits import rank_of, value_at
 from setpoint.spec.levels import LevelIndex
-from setpoint.spec.numbering import is_code, is_count
+from setpoint.spec.significant_digits import rank_of, value_at
 from setpoint.spec.steps import assumed_step, divides, largest_round_divisor
 
 MOST_LEVELS = 1000
@@ -127,14 +127,14 @@ def _category_axis(axis: Axis, factor: Factor, tested: list[str], graded: bool) 
             f"Factor {quote(axis.name)} has {len(labels):,} levels, and the limit is {MOST_LEVELS:,}. Ignore it."
         )
     if listed and tested and not graded and not as_listed:
-        raise SpecError(f"No run has {quote(axis.name)} at {quote(listed[0])}. {hint(listed[0], tested)}")
+        raise SpecError(f"No run has {quote(axis.name)} at {quote(listed[0])}. {did_you_mean(listed[0], tested)}")
     axis = replace(axis, labels=tuple(labels))
     if factor.current is not None:
         current = plain(factor.current)
         level = LevelIndex(labels).find(current)
         if level is None:
             raise SpecError(
-                f"Factor {quote(axis.name)}: current = {quote(current)} is not a level. {hint(current, tested)}"
+                f"Factor {quote(axis.name)}: current = {quote(current)} is not a level. {did_you_mean(current, tested)}"
             )
         axis = replace(axis, current=float(labels.index(level)))
     if factor.noise:
@@ -286,7 +286,7 @@ def _constant_total(totals: Vector, amounts: Matrix) -> float | None:
     return None
 
 
-def share_step(parts: Sequence[Axis], total: float) -> list[Axis]:
+def with_shared_step(parts: Sequence[Axis], total: float) -> list[Axis]:
     """Return a mixture's parts with every step that the user left open made the same, and a divisor of the total."""
     free = [axis for axis in parts if not axis.levels and (axis.continuous or "step" in axis.assumed)]
     if not free:
@@ -304,7 +304,7 @@ def share_step(parts: Sequence[Axis], total: float) -> list[Axis]:
     return [_on_multiples(axis, step) if axis in free else axis for axis in parts]
 
 
-def opened(axis: Axis, reach: int) -> Axis:
+def widen_assumed_bounds(axis: Axis, reach: int) -> Axis:
     """Return the axis with bounds that were only assumed moved out by `reach` ranges, though not past zero."""
     if axis.levels or axis.size < 2:
         return axis

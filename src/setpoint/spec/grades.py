@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint._support.names import hint, label_key, name_key, quote, without_unit
+from setpoint._support.names import did_you_mean, label_key, name_key, quote, without_unit
 from setpoint.errors import SpecError, TableError
 from setpoint.spec.axis import Axis
 
@@ -122,7 +122,7 @@ class Grades:
         within = f" in {quote(designation)}" if self.pattern else ""
         return TableError(
             f"The grade {quote(grade)}{within} is not in {self.source}. Add its properties there, or correct it. "
-            + hint(grade, self.names)
+            + did_you_mean(grade, self.names)
         )
 
     def _meaning(self, designation: str) -> tuple[str, ...]:
@@ -203,7 +203,7 @@ class MaterialColumn:
 
 
 @dataclass(frozen=True, eq=False)
-class Fused:
+class GradedFactors:
     """The grades of a study, and the factors that name them. The fields are stored in model files."""
 
     grades: Grades

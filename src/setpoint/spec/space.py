@@ -17,8 +17,8 @@ from setpoint._support.names import listing, plain, quote, rounded, without_unit
 from setpoint.errors import InfeasibleError, SpecError
 from setpoint.spec.axis import Axis
 from setpoint.spec.declared import Mixture
-from setpoint.spec.formulas.formula import Formula, parse
-from setpoint.spec.grades import Fused, MaterialColumn
+from setpoint.spec.formulas.formula import Formula, compile_formula
+from setpoint.spec.grades import GradedFactors, MaterialColumn
 
 _ROUNDING = 1e-12
 """The share by which binary rounding may make a mixture miss its total."""
@@ -48,7 +48,7 @@ class Space:
     constraints: tuple[str, ...] = ()
     mixture: Mixture | None = None
     block: str | None = None
-    materials: Fused | None = None
+    materials: GradedFactors | None = None
 
     def __post_init__(self) -> None:
         noisy = {axis.name for axis in self.axes if axis.role == "noise"}
@@ -103,7 +103,7 @@ class Space:
 
     def formula(self, text: str, also: list[str], *, condition: bool = False) -> Formula:
         """Compile a formula, or a `condition`, over the factors and the names in `also`."""
-        return parse(text, [*self.names, *self.material_columns, *also], self.labels, condition=condition)
+        return compile_formula(text, [*self.names, *self.material_columns, *also], self.labels, condition=condition)
 
     @cached_property
     def material_columns(self) -> dict[str, MaterialColumn]:
@@ -222,17 +222,17 @@ class Space:
             shortfalls[_rule_text(self.mixture)] = np.where(gap <= _ROUNDING, 0.0, gap)
         return shortfalls
 
-    def broken(self, setting: Vector) -> list[str]:
+    def broken_rules(self, setting: Vector) -> list[str]:
         """Return the rules that one setting breaks."""
         return [rule for rule, shortfall in self.shortfalls(setting[None]).items() if shortfall[0] > 0]
 
-    def shortfall(self, settings: Matrix) -> Vector:
+    def total_shortfall(self, settings: Matrix) -> Vector:
         """Return the sum of each setting's `shortfalls`."""
         return sum(self.shortfalls(settings).values(), np.zeros(len(settings)))
 
     def feasible(self, settings: Matrix) -> Mask:
         """Return which settings are exactly on the steps, inside the bounds, and within the rules."""
-        allowed = self.shortfall(settings) == 0
+        allowed = self.total_shortfall(settings) == 0
         for j in self.where("set", "given"):
             allowed &= self.axes[j].snap(settings[:, j]) == settings[:, j]
         return allowed
@@ -253,17 +253,17 @@ class Space:
                     allowed &= ~(values > high)
         return allowed
 
-    def infeasible(self, tried: Matrix) -> InfeasibleError:
+    def infeasible_error(self, tried: Matrix) -> InfeasibleError:
         """Return the error for a search in which none of the `tried` settings was feasible."""
         shortfalls = self.shortfalls(tried)
         never_met = [rule for rule, shortfall in shortfalls.items() if shortfall.min() > 0]
         rules = listing(never_met, "or") if never_met else f"{listing(shortfalls)} together"
-        nearest = tried[np.argmin(self.shortfall(tried))]
+        nearest = tried[np.argmin(self.total_shortfall(tried))]
         closest = ", ".join(f"{name} = {plain(value)}" for name, value in self.show(nearest, "set", "given").items())
         gaps = self._gaps(nearest)
         misses = [
             f" {quote(rule)} misses by {rounded(abs(gaps[rule]))} there."
-            for rule in self.broken(nearest)
+            for rule in self.broken_rules(nearest)
             if gaps.get(rule)
         ]
         how_far = " by that much" if misses else ""
@@ -292,7 +292,7 @@ class Space:
             runs[:, j] = self.axes[j].levels[0]
         return runs
 
-    def under(self, settings: Matrix, columns: Sequence[int], conditions: Matrix) -> Matrix:
+    def under_conditions(self, settings: Matrix, columns: Sequence[int], conditions: Matrix) -> Matrix:
         """Return each setting once for each row of `conditions`, which holds the values of these columns."""
         if not len(columns):
             return settings
@@ -301,7 +301,7 @@ class Space:
         return rows
 
     @property
-    def sliding(self) -> list[int]:
+    def movable(self) -> list[int]:
         """The numbers that can each be moved by itself, a mixture's last part taking up the rest if it can."""
         last_part = self.parts[-1:]
         last_part_has_levels = any(self.axes[j].levels for j in last_part)
@@ -348,7 +348,7 @@ class Space:
         """Return the settings at these positions on the axes, a mixture's parts moved to add up."""
         return self.snap(self._values(positions.astype(np.int64, copy=False)))
 
-    def evened(self, positions: Indices) -> Indices:
+    def evenly_on_scale(self, positions: Indices) -> Indices:
         """Turn positions that are spread evenly over the steps into ones that are spread evenly over each scale."""
         evened = positions.copy()
         for j, axis in enumerate(self.axes):

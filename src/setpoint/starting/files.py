@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from setpoint._support.names import hint, match, quote, split_unit
+from setpoint._support.names import did_you_mean, match, quote, split_unit
 from setpoint._support.store.writing import write_files
 from setpoint.data.source import StudySource
 from setpoint.data.tables.table import Table
@@ -24,7 +24,7 @@ def example_files(name: str) -> dict[str, bytes]:
     known = sorted(path.name for path in EXAMPLES.iterdir())
     example = match(name, known)
     if example is None:
-        raise SpecError(f"There is no example {quote(name)}. {hint(name, known)}")
+        raise SpecError(f"There is no example {quote(name)}. {did_you_mean(name, known)}")
     files = {path.name: path.read_bytes() for path in sorted((EXAMPLES / example).iterdir())}
     if example == "milling-monitoring":
         files |= milling_files()  # its recordings are too large to ship

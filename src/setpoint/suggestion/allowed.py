@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from setpoint._numerics.arrays import Mask, Matrix, Vector
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint.data.computed import compile_responses, computed_values
 from setpoint.errors import SpecError
 from setpoint.objectives.failures import Failures
 from setpoint.objectives.feasible import enumerable, feasible_sample
-from setpoint.objectives.goals import within
+from setpoint.objectives.goals import meets_limits
 from setpoint.spec.declared import Response
 from setpoint.spec.space import Space
 
@@ -60,8 +60,8 @@ class AllowedSettings:
         is_allowed = self.space.feasible(settings) & self._is_new(settings)
         for name, values in computed_values(self.space, self._formulas, settings).items():
             response = self._responses[name]
-            if response.goal or response.limited:
-                is_allowed &= within(response, values) & ~np.isnan(values)
+            if response.goal or response.has_limits:
+                is_allowed &= meets_limits(response, values) & ~np.isnan(values)
         for neighbourhood in self._avoided:
             is_allowed &= ~neighbourhood.near(settings)
         return is_allowed
@@ -77,7 +77,7 @@ class AllowedSettings:
             settings = self._feasible_grid()
         if self.allows(settings).sum() < wanted and enumerable(self.space):
             settings = self._feasible_grid()
-        _, first_rows = np.unique(identify(settings), return_index=True)
+        _, first_rows = np.unique(number_distinct_rows(settings), return_index=True)
         settings = settings[first_rows]
 
         if self.allows(settings).sum() < wanted:
@@ -98,7 +98,7 @@ class AllowedSettings:
     def _is_new(self, settings: Matrix) -> Mask:
         columns = self.space.where("set", "given")
         could_match = np.isin(self.taken[:, columns[0]], settings[:, columns[0]])
-        identities = identify(np.vstack([settings, self.taken[could_match]])[:, columns])
+        identities = number_distinct_rows(np.vstack([settings, self.taken[could_match]])[:, columns])
         return ~np.isin(identities[: len(settings)], identities[len(settings) :])
 
     def _feasible_grid(self) -> Matrix:

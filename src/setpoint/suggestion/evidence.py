@@ -13,7 +13,7 @@ _CREDIBLE_Q2 = 0.5  # for a model to be believed that nothing is left to gain
 def steering_responses(fit: Fit) -> list[str]:
     """Return the modelled responses that have a goal or a limit, or none if they are all mere noise."""
     responses = fit.model.responses
-    names = [name for name in fit.model.fitted if responses[name].goal or responses[name].limited]
+    names = [name for name in fit.model.fitted if responses[name].goal or responses[name].has_limits]
     if all(_is_only_noise(fit, name) for name in names):
         return []
     return names

@@ -16,10 +16,10 @@ import numpy as np
 
 from setpoint._numerics.arrays import Floats, Matrix, Vector
 from setpoint.fitting.fit import Fit
-from setpoint.fitting.pipelines.fitted import Assembled
+from setpoint.fitting.pipelines.fitted import FittedPipeline
 from setpoint.fitting.quick import blend_of
-from setpoint.models.paths import Paths, even_normals
-from setpoint.objectives.goals import Goal, goals_of, measured, overshoot
+from setpoint.models.paths import SamplePaths, even_normals
+from setpoint.objectives.goals import Goal, goals_of, measured_values, overshoot
 
 _MOST_ANCHORS = 400  # settings × conditions, beyond which fewer conditions are taken
 _LOGISTIC_SD = np.pi / np.sqrt(3)  # of the standard logistic distribution
@@ -51,18 +51,18 @@ class PosteriorSampler:
         self.draw_count = draw_count
         self.goals = goals_of(fit, [name for name, response in responses.items() if response.goal])
         self.conditions = self._noise_conditions(max(_MOST_ANCHORS // most_anchors, 1))
-        self._limits = [name for name, response in responses.items() if response.limited]
+        self._limits = [name for name, response in responses.items() if response.has_limits]
         self._names = list(dict.fromkeys([goal.response for goal in self.goals] + self._limits))
-        self._spans = {name: _span(values) for name, values in measured(fit).items()}
+        self._spans = {name: _span(values) for name, values in measured_values(fit).items()}
 
         drawn = [name for name in self._names if name in self.model.fitted]
         normals_per_draw = (most_anchors + 1) * len(self.conditions)
         self._normals = {name: even_normals(normals_per_draw, draw_count, rng) for name in drawn}
         self._shares = {name: (rng.permutation(draw_count) + 0.5) / draw_count for name in drawn}
 
-        scatters = self.model.scatters(typical, only=[name for name in self._limits if name in drawn])
+        scatters = self.model.variance_sources(typical, only=[name for name in self._limits if name in drawn])
         self._noise_sds = {name: float(np.sqrt(np.median(scatter.noise))) for name, scatter in scatters.items()}
-        self._paths: dict[str, Paths] = {}
+        self._paths: dict[str, SamplePaths] = {}
         self.anchor(typical[:1])
 
     def anchor(self, settings: Matrix) -> None:
@@ -71,7 +71,7 @@ class PosteriorSampler:
         for name, normals in self._normals.items():
             blend = blend_of(self.model.fitted[name].predictor)
             assert blend
-            self._paths[name] = Paths(blend, self._features(name, inputs), normals, self._shares[name])
+            self._paths[name] = SamplePaths(blend, self._features(name, inputs), normals, self._shares[name])
 
     def __call__(self, settings: Matrix) -> Draws:
         """Return the utilities of these settings, and their chance of meeting the limits, in each draw."""
@@ -126,11 +126,11 @@ class PosteriorSampler:
         return self.model.conditions[np.searchsorted(weights.cumsum(), (np.arange(size) + 0.5) / size)]
 
     def _under_conditions(self, settings: Matrix) -> Matrix:
-        return self.model.space.under(settings, self.model.space.where("noise"), self.conditions)
+        return self.model.space.under_conditions(settings, self.model.space.where("noise"), self.conditions)
 
     def _features(self, name: str, inputs: Matrix) -> Matrix:
         predictor = self.model.fitted[name].predictor
-        return predictor.preparation(inputs) if isinstance(predictor, Assembled) else inputs
+        return predictor.preparation(inputs) if isinstance(predictor, FittedPipeline) else inputs
 
 
 def _span(values: Vector) -> float:

@@ -14,7 +14,7 @@ import pandas as pd
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint._support.jobs.threads import single_threaded
 from setpoint.data.dataset import Dataset
-from setpoint.data.sheets.start import Start, design_start
+from setpoint.data.sheets.start import DesignStart, design_start
 from setpoint.data.source import StudySource
 from setpoint.data.tables.table import Table as RunTable
 from setpoint.errors import NoRunsError, SpecError
@@ -30,8 +30,8 @@ from setpoint.reporting.result import BaseResult
 from setpoint.spec.space import Space
 from setpoint.suggestion.acquisition import Outlook
 from setpoint.suggestion.allowed import AllowedSettings
+from setpoint.suggestion.batch import MOST_RUNS, choose_batch, fill_space
 from setpoint.suggestion.evidence import is_credible, noisy_goals, steering_responses, without_goals
-from setpoint.suggestion.next_runs import MOST_RUNS, choose_batch, fill_space
 from setpoint.suggestion.sheet import LaidOut, lay_out
 from setpoint.suggestion.wording import choice_notes, headline, reason_lines, reasons, runs_grid
 
@@ -69,7 +69,7 @@ class Suggestion(BaseResult):
     settings: Matrix
     wanted: int
     augment: bool = False
-    start: Start | None = None
+    start: DesignStart | None = None
     model: Model | None = None
     outlooks: tuple[Outlook, ...] = ()
     gain: float | None = None

@@ -6,7 +6,7 @@ import pandas as pd
 
 from setpoint._numerics.validation.calibration import LEVEL
 from setpoint._support.names import distinct_name
-from setpoint.data.sheets.run_sheet import RunSheet, joined, new_runs
+from setpoint.data.sheets.run_sheet import RunSheet, after_earlier_runs, new_runs
 from setpoint.data.sheets.start import design_start
 from setpoint.fitting.prediction_columns import EXTRAPOLATES, columns_of_response
 from setpoint.suggestion.wording import reasons
@@ -43,7 +43,7 @@ def lay_out(suggestion: "Suggestion") -> LaidOut:
     remarks = _remarks(suggestion)
     remarks.columns = pd.Index([distinct_name(name, users_columns) for name in remarks.columns])
     new = pd.concat([new, remarks], axis=1)
-    sheet = joined(earlier, new, table) if suggestion.augment and table else new
+    sheet = after_earlier_runs(earlier, new, table) if suggestion.augment and table else new
 
     # An earlier sheet may hold predictions that this one lacks. Those are no results of the user's either.
     planned += [distinct_name(name, users_columns) for name in _possible_remarks(suggestion)]

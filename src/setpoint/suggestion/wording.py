@@ -127,7 +127,7 @@ def choice_notes(suggestion: "Suggestion") -> list[Note]:
 
 def _response_notes(suggestion: "Suggestion", data: Dataset) -> list[Note]:
     notes = []
-    aimed_at = [name for name in data.y if data.responses[name].goal or data.responses[name].limited]
+    aimed_at = [name for name in data.y if data.responses[name].goal or data.responses[name].has_limits]
     modelled = suggestion.model.fitted if suggestion.model else {}
     unmodelled = [name for name in aimed_at if name not in modelled]
     if unmodelled:

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from setpoint._numerics.arrays import Vector
-from setpoint._numerics.validation.inner import Scorer, cold_copy
+from setpoint._numerics.validation.fold_scorer import FoldScorer, cold_copy
 from setpoint.tuning.space import SearchSpace
 from setpoint.tuning.tuners import tune
 
@@ -63,7 +63,7 @@ class TunedRegressor(MetaEstimatorMixin, RegressorMixin, BaseEstimator):  # type
         """
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         rng = np.random.default_rng(self.random_state)
-        scorer = Scorer.of(x, y, self.cv, groups, self.scoring, rng)
+        scorer = FoldScorer.of(x, y, self.cv, groups, self.scoring, rng)
 
         def loss(parameters: dict[str, Any]) -> float:
             return scorer.loss(self._copy_with(parameters))

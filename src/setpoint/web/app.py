@@ -16,8 +16,8 @@ from setpoint.errors import SetpointError
 from setpoint.fitting.model import Model
 from setpoint.web.api import add_predict
 from setpoint.web.folder import STUDY
+from setpoint.web.library import StudyLibrary
 from setpoint.web.project import Project
-from setpoint.web.shelf import Shelf
 from setpoint.web.views import home, parts, study
 
 _STYLES = (Path(__file__).parents[1] / "reporting" / "templates" / "blocks.css", Path(__file__).with_name("app.css"))
@@ -25,7 +25,7 @@ _SCRIPT = Path(__file__).with_name("app.js")
 _PAGE_TIMEOUT = 120  # seconds, to open a study with a large table
 
 
-def build_app(shelf: Shelf, model: Model | None) -> FastAPI:
+def build_app(shelf: StudyLibrary, model: Model | None) -> FastAPI:
     """Build the app with all its routes. NiceGUI's pages are global, so a process can have only one."""
     app = FastAPI(title="setpoint", version=version("setpoint"), docs_url=None, redoc_url=None)
     add_predict(app, model)
@@ -47,7 +47,7 @@ def build_app(shelf: Shelf, model: Model | None) -> FastAPI:
     return app
 
 
-def _add_pages(shelf: Shelf, model: Model | None) -> None:
+def _add_pages(shelf: StudyLibrary, model: Model | None) -> None:
     ui.page("/")(lambda: home.home(shelf, model))
     if model:
         choices: dict[str, object] = {}
@@ -63,7 +63,7 @@ def _add_pages(shelf: Shelf, model: Model | None) -> None:
         home.missing()
 
 
-def _add_files(app: FastAPI, shelf: Shelf) -> None:
+def _add_files(app: FastAPI, shelf: StudyLibrary) -> None:
     @app.get("/files/{key}/{job}/{name}", include_in_schema=False)
     def file(key: str, job: str, name: str, view: bool = False) -> Response:
         """Send a file. Its name is looked up among those in memory, and is never taken as a path."""

@@ -6,12 +6,12 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices
 from setpoint._support.names import count, plain, quote
-from setpoint.data.checks.problems import Problem
+from setpoint.data.checks.problems import CellProblem
 from setpoint.data.tables.table import Table
 from setpoint.reporting.rendering import render
 
 
-def cells_html(table: Table, rows: Indices, problems: Sequence[Problem]) -> str:
+def cells_html(table: Table, rows: Indices, problems: Sequence[CellProblem]) -> str:
     """Return some rows as an HTML table. A number shows as it was read, and an unreadable cell as its own text."""
     page = table.take(rows)
     problem_at = {}
@@ -40,7 +40,7 @@ def _texts(page: Table, column: str, is_unreadable: list[bool]) -> list[str]:
     return texts
 
 
-def problem_text(table: Table, problem: Problem) -> str:
+def problem_text(table: Table, problem: CellProblem) -> str:
     """Return a sentence on a column's problem, which names its first cell."""
     row = int(problem.rows[0])
     column = problem.column

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from setpoint._support.names import plain
-from setpoint.data.checks.problems import Problem, problem_cells
+from setpoint.data.checks.problems import CellProblem, problem_cells
 from setpoint.data.checks.review import possible_outcomes
 from setpoint.data.sheets.start import design_start
 from setpoint.data.source import StudySource
@@ -20,17 +20,17 @@ _SETTLE_ROLE = "If you cannot set it, give it another role under Roles and goals
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class TableReading:
     """A table as it was read, with its workbook's sheets and its problem cells, or else why it cannot be read."""
 
     table: Table | None = None
     refusal: str = ""
     sheets: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[CellProblem] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
-class Check:
+class StudyCheck:
     """What a check of the study found: the `problem` that a run would stop at, or else what it would assume."""
 
     problem: str = ""
@@ -41,18 +41,18 @@ class Check:
     doubts: tuple[str, ...] = ()  # about guessed roles, which the answer takes as stated
 
 
-def read(folder: Folder, wanted: list[str], data: str | None, **options: str | None) -> Reading:
+def read(folder: Folder, wanted: list[str], data: str | None, **options: str | None) -> TableReading:
     """Read a study's table. A study that is being planned may name a table that it does not have yet."""
     if not data or not folder.table(data).is_file():
-        return Reading()
+        return TableReading()
     path = folder.table(data)
     sheets: list[str] = []
     try:
         sheets = sheet_names(path)
         table = read_table(path, wanted=wanted, **options)
-        return Reading(table, sheets=sheets, problems=problem_cells(table))
+        return TableReading(table, sheets=sheets, problems=problem_cells(table))
     except SetpointError as error:
-        return Reading(refusal=folder.local(error.spelled("app")), sheets=sheets)
+        return TableReading(refusal=folder.local(error.spelled("app")), sheets=sheets)
 
 
 def missing_grades(folder: Folder, spec: Spec) -> str:
@@ -62,7 +62,7 @@ def missing_grades(folder: Folder, spec: Spec) -> str:
     return f"The study file takes its grades from {spec.materials.table}. Drop that file under Data."
 
 
-def check(folder: Folder, spec: Spec, table: Table | None) -> Check:
+def check(folder: Folder, spec: Spec, table: Table | None) -> StudyCheck:
     """Check a spec, which need not be saved, against the table and the folder's grades."""
     if all(factor.noise for factor in spec.factors.values()):
         raise SpecError("There is no factor yet. Give that role to each thing that you set on the machine.")
@@ -85,9 +85,9 @@ def check(folder: Folder, spec: Spec, table: Table | None) -> Check:
         remarks.append(f"{' + '.join(space.mixture.factors)} = {plain(space.mixture.total)} is a mixture.")
     assumed = {axis.name: _assumed(axis) for axis in space.axes}
     if not data:
-        return Check(assumed=assumed, remarks=remarks)
+        return StudyCheck(assumed=assumed, remarks=remarks)
     doubts = tuple(doubt + f" {_SETTLE_ROLE}" for doubt in possible_outcomes(spec, data.table).values())
-    return Check(has_runs=True, assumed=assumed, remarks=remarks, warnings=data.warnings, doubts=doubts)
+    return StudyCheck(has_runs=True, assumed=assumed, remarks=remarks, warnings=data.warnings, doubts=doubts)
 
 
 def _assumed(axis: Axis) -> dict[str, str]:

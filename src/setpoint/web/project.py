@@ -17,14 +17,14 @@ from setpoint.spec.file import parse_spec, spec_text
 from setpoint.starting.starter import guess_roles
 from setpoint.study import Study
 from setpoint.web import checking
-from setpoint.web.checking import Check, Reading
+from setpoint.web.checking import StudyCheck, TableReading
 from setpoint.web.edits import Edits, Field
 from setpoint.web.entry import Entry
 from setpoint.web.folder import STUDY, Folder
 from setpoint.web.form import READING, Form
 from setpoint.web.replaced import Loss, Replaced, ReplacedTables
 from setpoint.web.tasks import FAULT, Task, Workers
-from setpoint.web.work import Made
+from setpoint.web.work import JobOutput
 
 _UNAPPLIED = "The study file under Roles and goals has changes that are not applied. Apply or discard them."
 
@@ -46,7 +46,7 @@ class Outcome:
         choices: What the fields of the page that explores it hold.
     """
 
-    made: Made
+    made: JobOutput
     version: Version
     choices: dict[str, Any] = field(default_factory=dict)
 
@@ -78,8 +78,8 @@ class Project:
     def __init__(self, folder: Folder, workers: Workers, spec: Spec, *, guess: bool) -> None:
         self.folder = folder
         self.edits = Edits(Form.of(folder.confined(spec)))
-        self.reading = Reading()
-        self.check = Check()
+        self.reading = TableReading()
+        self.check = StudyCheck()
         self.text = ""  # the study file that the fields amount to, or nothing if they amount to none
         self.draft = Draft()
         self.unfinished: list[Field] = []  # not saved, because they are still being typed
@@ -94,7 +94,7 @@ class Project:
         self._lock = threading.RLock()
         self._replaced = ReplacedTables(folder)
         self._uploads = 0  # how often a table has been dropped
-        self._checked: tuple[str, Reading] | None = None  # the study file and the table that `check` is of
+        self._checked: tuple[str, TableReading] | None = None  # the study file and the table that `check` is of
         self._saved_text = ""  # of the study file, as it was last written
         self._running_job = ""
         self._guessed: str | None = "" if guess else None  # the study as it was guessed, while that may be done again
@@ -283,7 +283,7 @@ class Project:
             self.check = replace(self.check, problem=problem)
             self._checked = None
 
-    def start(self, job: str, work: Callable[..., Made], source: object = None, **options: Any) -> None:
+    def start(self, job: str, work: Callable[..., JobOutput], source: object = None, **options: Any) -> None:
         """Start a job in a worker, and cancel any other.
 
         Args:
@@ -316,7 +316,7 @@ class Project:
         if self.task and self.task.cancel():
             self.refusals[self._running_job] = f"This was cancelled, because {reason}. Start it again."
 
-    def _finish(self, job: str, version: Version, made: Made | str) -> None:
+    def _finish(self, job: str, version: Version, made: JobOutput | str) -> None:
         """Keep what a job made, or the reason why it made nothing."""
         if isinstance(made, str):
             self.refusals[job] = self.folder.local(made)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from setpoint._support.extras import check_installed
-from setpoint._support.names import listed, printable, quote
+from setpoint._support.names import names_in, printable, quote
 from setpoint.errors import SpecError
 from setpoint.messages import Option
 
@@ -56,16 +56,16 @@ def serve(
     with _listening(host, port) as listener, closing(Workers()) as workers, ExitStack() as cleanup:
         from setpoint.web.app import build_app
         from setpoint.web.guard import Guard
+        from setpoint.web.library import StudyLibrary
         from setpoint.web.opening import has_display, opened_in_browser
-        from setpoint.web.shelf import Shelf
 
         address = ipaddress.ip_address(listener.getsockname()[0])
         open_paths = _CONTROLLER_PATHS if address.is_loopback and token is None else ()
         token = token or secrets.token_urlsafe(24)
-        names = [host, *listed(allow_hosts)]
+        names = [host, *names_in(allow_hosts)]
         if not address.is_loopback:
             names.append(socket.gethostname())
-        shelf = Shelf(Path(folder).absolute(), workers)
+        shelf = StudyLibrary(Path(folder).absolute(), workers)
         shelf.make_private()
         app = Guard(build_app(shelf, loaded), names, token, open_paths)
         link = _announce(listener, token, Path(folder), loaded, predict_is_open=bool(open_paths))

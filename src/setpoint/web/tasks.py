@@ -11,7 +11,7 @@ from setpoint._support.jobs.worker import Worker
 from setpoint.errors import SetpointError
 
 if TYPE_CHECKING:
-    from setpoint.web.work import Made
+    from setpoint.web.work import JobOutput
 
 FAULT = "Something went wrong inside setpoint. The window that started the app shows what."
 """What the user is told of an error that is not theirs to mend."""
@@ -41,7 +41,9 @@ class Task:
         running: False once it has finished or been cancelled.
     """
 
-    def __init__(self, workers: Workers, job: Callable[[], "Made"], finish: Callable[["Made | str"], None]) -> None:
+    def __init__(
+        self, workers: Workers, job: Callable[[], "JobOutput"], finish: Callable[["JobOutput | str"], None]
+    ) -> None:
         self.progress: tuple[str, float | None] = "Starting", None
         self.running = True
         self._lock = threading.Lock()
@@ -57,9 +59,11 @@ class Task:
             self.running = False
         return was_running
 
-    def _see_through(self, workers: Workers, job: Callable[[], "Made"], finish: Callable[["Made | str"], None]) -> None:
+    def _see_through(
+        self, workers: Workers, job: Callable[[], "JobOutput"], finish: Callable[["JobOutput | str"], None]
+    ) -> None:
         try:
-            outcome: Made | str = self._worker.do(job, self._note_progress)
+            outcome: JobOutput | str = self._worker.do(job, self._note_progress)
         except SetpointError as error:
             outcome = error.spelled("app")
         except Exception:

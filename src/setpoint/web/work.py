@@ -16,7 +16,7 @@ from setpoint.suggestion.result import Suggestion
 
 
 @dataclass(frozen=True, eq=False)
-class Made:
+class JobOutput:
     """What a job sends back to the app.
 
     Attributes:
@@ -32,38 +32,38 @@ class Made:
     sheet: pd.DataFrame | None = None
 
 
-def run(study: Study) -> Made:
+def run(study: Study) -> JobOutput:
     """Recommend a setting."""
     result = study.run()
-    return Made(result.files(), result=result)
+    return JobOutput(result.files(), result=result)
 
 
-def design(study: Study, **options: Any) -> Made:
+def design(study: Study, **options: Any) -> JobOutput:
     """Plan an experiment. The options are those of `Study.design`."""
     planned = study.design(**options)
-    return Made(_run_sheets(planned), as_fragment(planned.document(), "app"), sheet=planned.runs)
+    return JobOutput(_run_sheets(planned), as_fragment(planned.document(), "app"), sheet=planned.runs)
 
 
-def suggest(study: Study, count: int) -> Made:
+def suggest(study: Study, count: int) -> JobOutput:
     """Choose next runs. Their sheet has the earlier runs too, so that it can replace the table once it is filled in."""
     suggestion = study.suggest(count, augment=True)
     files = _run_sheets(suggestion) if len(suggestion.runs) else {}
-    return Made(files, as_fragment(suggestion.document(), "app"))
+    return JobOutput(files, as_fragment(suggestion.document(), "app"))
 
 
-def window(source: Study | Result, probability: float) -> Made:
+def window(source: Study | Result, probability: float) -> JobOutput:
     """Find the process window, from the latest answer if there is one."""
-    return Made(source.window(probability).files())
+    return JobOutput(source.window(probability).files())
 
 
-def anova(study: Study, terms: str | None, reduce: bool) -> Made:
+def anova(study: Study, terms: str | None, reduce: bool) -> JobOutput:
     """Analyse the variance of each response."""
-    return Made({"anova.html": study.anova(terms, reduce=reduce).report().encode()})
+    return JobOutput({"anova.html": study.anova(terms, reduce=reduce).report().encode()})
 
 
-def confirmation(model: Model, table: Path, decimal: str | None) -> Made:
+def confirmation(model: Model, table: Path, decimal: str | None) -> JobOutput:
     """Check a table of confirmation runs against the model."""
-    return Made({"confirm.html": confirm(model, table, decimal=decimal).report().encode()})
+    return JobOutput({"confirm.html": confirm(model, table, decimal=decimal).report().encode()})
 
 
 def _run_sheets(result: Design | Suggestion) -> dict[str, bytes]:

@@ -17,7 +17,7 @@ _UNLIKE = 1 / 3  # the share of the factors in which check runs must differ
 def best_within(objective: Objective, ranges: Ranges, rng: np.random.Generator) -> Vector:
     """Return the setting inside the window that serves the goals best."""
     space = objective.model.space
-    columns = space.sliding
+    columns = space.movable
     if not columns:
         return ranges.centre
     first, last = space.positions(np.vstack([ranges.low, ranges.high]))[:, columns]
@@ -45,7 +45,7 @@ def unchecked_corners(objective: Objective, runs: Matrix, ranges: Ranges, rng: n
     The models take the process to be smooth between the runs. If it has a cliff instead, a corner meets it first.
     """
     space = objective.model.space
-    columns = space.sliding
+    columns = space.movable
     if not columns:
         return runs[:0]
     has_width = (ranges.low < ranges.high)[columns]

@@ -29,10 +29,10 @@ class PossibleEnds:
     def of(cls, space: Space, runs: Matrix, including: Vector | None) -> Self:
         """Return the values within the range of the runs, and those of a setting that the window must hold."""
         values = []
-        for column in space.sliding:
+        for column in space.movable:
             tested = _tested_values(space.axes[column], runs[:, column])
             values.append(np.union1d(tested, [] if including is None else [including[column]]))
-        return cls(space.sliding, values)
+        return cls(space.movable, values)
 
     @property
     def sizes(self) -> list[int]:

@@ -9,7 +9,7 @@ from setpoint._numerics.arrays import Mask, Matrix
 from setpoint._support.names import plain, split_unit
 from setpoint.fitting.fit import Fit
 from setpoint.objectives.drift import Drift
-from setpoint.objectives.goals import within
+from setpoint.objectives.goals import meets_limits
 from setpoint.reporting.document import Plot
 from setpoint.reporting.effects import Sweep, sweep
 from setpoint.reporting.factor_axes import factor_axis
@@ -49,7 +49,7 @@ def slice_plots(window: "Window") -> list[Plot]:
     """Return a map for each pair of the narrowest factors or, if only one can move, the chance along it."""
     fit = window.fit
     space = fit.model.space
-    if not window.risks or not space.sliding:
+    if not window.risks or not space.movable:
         return []
     columns = sorted(_narrowest_first(window)[:_MOST_FACTORS])
     through = window.risks[first_place(window)].candidate.coded
@@ -70,7 +70,7 @@ def _narrowest_first(window: "Window") -> list[int]:
     """Return the factors that can move by themselves, in order of the share of the tested range that is left."""
     space = window.fit.model.space
     if window.box is None:
-        return space.sliding
+        return space.movable
     widths = space.to_scale(window.box.high) - space.to_scale(window.box.low)
     runs = space.to_scale(window.fit.data.x)
 
@@ -78,7 +78,7 @@ def _narrowest_first(window: "Window") -> list[int]:
         tested_width = np.nanmax(runs[:, column]) - np.nanmin(runs[:, column])
         return widths[column] / (tested_width or 1)
 
-    return sorted(space.sliding, key=share_left)
+    return sorted(space.movable, key=share_left)
 
 
 def _chance_curve(window: "Window", swept: Sweep, chance: Matrix) -> Figure:
@@ -191,5 +191,5 @@ def _missed_a_limit(fit: Fit) -> Mask:
     """Return which runs were out of spec. Those that the models set aside as outliers count too."""
     missed = np.zeros(len(fit.data.x), dtype=bool)
     for name, values in (fit.data.y | fit.model.computed(fit.data.x)).items():
-        missed |= ~np.isnan(values) & ~within(fit.model.responses[name], values)
+        missed |= ~np.isnan(values) & ~meets_limits(fit.model.responses[name], values)
     return missed

@@ -82,7 +82,7 @@ class InSpec:
     def _violation(self, settings: Matrix) -> Vector:
         """Return how far each setting is from those that a window may hold, whatever their chance."""
         space = self.objective.model.space
-        violation = space.shortfall(settings)
+        violation = space.total_shortfall(settings)
         for failures in self.avoided:
             violation = violation + failures.near(settings)
         for region in self.objective.dial_regions:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint.search.boxes import Boxes
 from setpoint.search.climbing import climb
 from setpoint.search.front import spread_out
+from setpoint.search.widest_box import WidestBoxSearch
 from setpoint.window.ends import PossibleEnds
 from setpoint.window.in_spec import InSpec
 
@@ -101,7 +101,7 @@ def _starts(in_spec: InSpec, sample: Matrix, ends: PossibleEnds, rng: np.random.
     settings = sample.copy()
     settings[:, ends.columns] = ends.at(ends.nearest(sample))
     settings = space.snap(settings)
-    if not (space.shortfall(settings) == 0).any():
+    if not (space.total_shortfall(settings) == 0).any():
         settings = sample
 
     margins = in_spec.rough_margin(settings)
@@ -128,7 +128,7 @@ def _peak_near(in_spec: InSpec, start: Vector, ends: PossibleEnds, rng: np.rando
 def _unconnected(in_spec: InSpec, starts: Matrix) -> list[Vector]:
     """Drop each start that a line within spec joins to an earlier one, since it would lead to the same window."""
     space = in_spec.objective.model.space
-    fixed = np.delete(np.arange(starts.shape[1]), [*space.sliding, *space.parts])
+    fixed = np.delete(np.arange(starts.shape[1]), [*space.movable, *space.parts])
 
     def are_connected(start: Vector, other: Vector) -> bool:
         if not (start[fixed] == other[fixed]).all():
@@ -168,7 +168,7 @@ def _grow(in_spec: InSpec, start: Vector, ends: PossibleEnds, rng: np.random.Gen
         return in_spec.rough_margin(settings_at(points))
 
     quick_margin = rough_margin if in_spec.objective.drift else margin
-    boxes = Boxes(margin, quick_margin, scaled_ends, rng, _hazards(in_spec, start, columns))
+    boxes = WidestBoxSearch(margin, quick_margin, scaled_ends, rng, _hazards(in_spec, start, columns))
     box = boxes.widest(ends.nearest(start[None])[0], holding=holding)
     low, high = ends.at(np.sort(box.reshape(2, -1), axis=0))
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from setpoint._numerics.arrays import Vector
 from setpoint._numerics.validation.calibration import check_level
-from setpoint._support.names import hint, listing, match, quote
-from setpoint.data.queries import setting_from
+from setpoint._support.names import did_you_mean, listing, match, quote
+from setpoint.data.prediction_inputs import encode_setting
 from setpoint.errors import SpecError
 from setpoint.messages import Phrase
 from setpoint.spec.declared import Response
@@ -18,7 +18,7 @@ PROBABILITY = 0.95  # that a part is in spec anywhere in a window, unless the us
 
 def check_request(responses: Mapping[str, Response], probability: float) -> None:
     """Refuse a study without a limit, and a probability that is none."""
-    if not any(response.limited for response in responses.values()):
+    if not any(response.has_limits for response in responses.values()):
         remedy = Phrase(
             python="Give a response at_least or at_most.",
             command="Give a response at_least or at_most in the study file, or use --at-least C=V or --at-most C=V "
@@ -42,15 +42,15 @@ def own_setting(space: Space, at: Mapping[str, object] | None) -> Vector | None:
             raise SpecError(
                 f"The setting needs a value for {quote(name)}. State it, or give the factor a current setting."
             )
-    settings, _ = setting_from(_values_today(space) | stated, space)
+    settings, _ = encode_setting(_values_today(space) | stated, space)
     setting = settings[0]
 
     for axis, value in zip(space.axes, setting, strict=True):
         is_unknown_label = bool(axis.labels) and value < 0
         if np.isnan(value) or is_unknown_label:
-            remedy = hint(str(stated[axis.name]), axis.labels) if axis.labels else "Write a number."
+            remedy = did_you_mean(str(stated[axis.name]), axis.labels) if axis.labels else "Write a number."
             raise SpecError(f"{quote(stated[axis.name])} is not a value of {quote(axis.name)}. {remedy}")
-    if broken := space.broken(setting):
+    if broken := space.broken_rules(setting):
         raise SpecError(f"The setting breaks {listing(broken)}. Correct it.")
     return setting
 
@@ -63,7 +63,7 @@ def _by_factor(space: Space, at: Mapping[str, object]) -> dict[str, object]:
         factor = match(name, factors)
         if factor is None:
             raise SpecError(
-                f"The setting names {quote(name)}, which is not a factor that is set or given. {hint(name, factors)}"
+                f"The setting names {quote(name)}, which is not a factor that is set or given. {did_you_mean(name, factors)}"
             )
         values[factor] = value
     return values

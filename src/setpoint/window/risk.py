@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from setpoint._numerics.arrays import Vector
-from setpoint.objectives.candidates import Candidate, describe
-from setpoint.objectives.goals import within
+from setpoint.objectives.candidates import Candidate, describe_setting
+from setpoint.objectives.goals import meets_limits
 from setpoint.objectives.objective import Objective
 
 # The places whose risk a window states. These words are also keys of `window.json`.
@@ -44,14 +44,14 @@ class Risk:
 
 def risk_at(objective: Objective, setting: Vector) -> Risk:
     """Assess a setting against the limits that can be predicted."""
-    candidate = describe(objective, setting)
+    candidate = describe_setting(objective, setting)
     bad_shares = {name: _bad_share(objective, setting, [name]) for name in objective.limits}
     sources = _variance_shares(objective, setting)
     worst = max(bad_shares, key=lambda name: bad_shares[name])
 
     dominant = None
     worst_mean = np.array([candidate.predictions[worst].mean])
-    if not within(objective.model.responses[worst], worst_mean)[0]:
+    if not meets_limits(objective.model.responses[worst], worst_mean)[0]:
         dominant = "setting"
     elif any(sources[worst].values()):
         dominant = max(_SOURCES, key=lambda source: sources[worst][source])
@@ -67,7 +67,7 @@ def _variance_shares(objective: Objective, setting: Vector) -> dict[str, dict[st
     model = objective.model
     drifted = model.forecasts(objective.stated_drift(setting[None]), only=objective.limits)
     shares = {}
-    for name, scatter in model.scatters(setting[None], only=objective.limits).items():
+    for name, scatter in model.variance_sources(setting[None], only=objective.limits).items():
         drift_variance = np.nan_to_num(np.var(drifted[name].mean))
         variances = np.array([scatter.model[0], scatter.noise[0], scatter.conditions[0], drift_variance])
         shares[name] = dict(zip(_SOURCES, (variances / variances.sum().clip(1e-300)).tolist(), strict=True))

@@ -85,7 +85,7 @@ def range_text(space: Space, box: Ranges, column: int, *, with_unit: bool = Fals
     text = low if low == high else f"{low} to {high}"
     if with_unit:
         text = amount(text, axis.unit)
-    takes_the_rest = column in space.parts[-1:] and column not in space.sliding
+    takes_the_rest = column in space.parts[-1:] and column not in space.movable
     if takes_the_rest and low != high:
         text += " (the rest)"
     return text

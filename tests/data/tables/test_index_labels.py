@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from setpoint.data.dataset import prepare
+from setpoint.data.dataset import build_dataset
 from setpoint.data.tables.editing import with_cells_from, without_cells
 from setpoint.data.tables.frames import table_from_frame
 from setpoint.data.tables.reading import read_table
@@ -46,7 +46,7 @@ def test_labels_stay_right_when_empty_and_pending_rows_are_left_out():
     speed = [1, None, 2, 3, 4, 5, 6, 7]
     hardness = [5, None, 6, None, 8, 7, 9, 12]
     frame = pd.DataFrame({"speed": speed, "hardness": hardness}, index=list("abcdefgh"))
-    runs = prepare(Spec(responses={"hardness": Response(goal="maximize")}), table_from_frame(frame)).table
+    runs = build_dataset(Spec(responses={"hardness": Response(goal="maximize")}), table_from_frame(frame)).table
     assert runs.index_labels(np.arange(len(runs))) == list("acefgh")
 
 

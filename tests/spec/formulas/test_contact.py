@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from setpoint.spec.formulas.contact import hertz_stress, ultrasonic_force
-from setpoint.spec.formulas.formula import parse
+from setpoint.spec.formulas.formula import compile_formula
 
 
 def test_hertz_stress_is_one_and_a_half_times_the_mean_pressure_on_the_contact_circle():
     force, radius, modulus = np.array([100.0, 900.0]), 1 / (1 / 7 + 1 / 5), 1 / (0.9516 / 600e3 + 0.91 / 210e3)
     circle = (3 * force * radius / (4 * modulus)) ** (1 / 3)
-    found = parse("hertz_stress(load, 7, 5, 600e3, 0.22, 210e3, 0.3)", ["load"])({"load": force})
+    found = compile_formula("hertz_stress(load, 7, 5, 600e3, 0.22, 210e3, 0.3)", ["load"])({"load": force})
     np.testing.assert_allclose(found, 1.5 * force / (np.pi * circle**2))
 
 

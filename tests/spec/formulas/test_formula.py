@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 from setpoint.errors import FormulaError
-from setpoint.spec.formulas.formula import parse
+from setpoint.spec.formulas.formula import compile_formula
 
 COLUMNS = {"a": np.array([0.1, 2.0]), "Feed Rate [mm/r]": np.array([0.2, 3.0]), "yield": np.array([4.0, 9.0])}
 COLUMNS["tool"] = np.array([0.0, 1.0])
 
 
 def value(text, **options):
-    return parse(text, COLUMNS, {"tool": ("new", "worn")}, **options)(COLUMNS)
+    return compile_formula(text, COLUMNS, {"tool": ("new", "worn")}, **options)(COLUMNS)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_conditions_allow_for_binary_rounding(text, holds):
 
 @pytest.mark.parametrize("limit", [100, 0, -5])
 def test_shortfall_grows_with_distance(limit):
-    shortfall = parse(f"a <= {limit}", ["a"], condition=True)({"a": limit + np.array([1.0, 2, 10, 1000])})
+    shortfall = compile_formula(f"a <= {limit}", ["a"], condition=True)({"a": limit + np.array([1.0, 2, 10, 1000])})
     assert np.all(np.diff(shortfall) > 0)
 
 

@@ -30,7 +30,7 @@ from setpoint._numerics.terms.aliasing import Estimability
 from setpoint._numerics.terms.least_squares import LeastSquares
 from setpoint._numerics.terms.polynomial import AVERAGE_LEVEL, Monomial, Polynomial, Term, term_name
 from setpoint._numerics.terms.variables import Variables
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 
 _SAME_SURFACE = 1e-7
 """Two fits are one surface if their residuals agree to this share of the response's standard deviation."""
@@ -213,7 +213,7 @@ def analyse(
     fits_the_mean = () in model.terms or any(term[0] in variables.parts for term in model.terms)
     total = _total_row(y, about_the_mean=fits_the_mean)
     explained = max(total.sum_sq - fit.sum_of_squares, 0)
-    lack_of_fit, pure_error = lack_of_fit_and_pure_error(fit, y, identify(x))
+    lack_of_fit, pure_error = lack_of_fit_and_pure_error(fit, y, number_distinct_rows(x))
     quadric = _quadric(final, fit, _origin(x, variables), variables)
     stationary = None
     if quadric is not None and any(_bends(term, variables) for term in quadric.model.terms):

@@ -9,7 +9,7 @@ from itertools import pairwise
 from string import ascii_uppercase
 
 from setpoint._numerics.terms.polynomial import MODELS, Term
-from setpoint._support.names import hint, match, quote
+from setpoint._support.names import did_you_mean, match, quote
 from setpoint.errors import SpecError
 
 HIGHEST_ORDER = 10
@@ -91,7 +91,9 @@ def _parse_factor(text: str, names: Sequence[str]) -> list[int]:
     for letter in name:
         column = _column_of_letter(letter, names)
         if column is None:
-            raise SpecError(f"The terms name {quote(name)}, which is not a factor. {hint(name, [*names, *MODELS])}")
+            raise SpecError(
+                f"The terms name {quote(name)}, which is not a factor. {did_you_mean(name, [*names, *MODELS])}"
+            )
         columns.append(column)
     *others, last = columns
     return others + [last] * power

@@ -78,7 +78,7 @@ def covered_for_repeats(misses: Vector, settings: Indices) -> Mask:
     return inside
 
 
-def scatter(errors: Vector, settings: Indices) -> tuple[float, Vector]:
+def variance_from_errors(errors: Vector, settings: Indices) -> tuple[float, Vector]:
     """Estimate the variance of one new run from held-out errors, for a model that has no idea of its own.
 
     Returns:

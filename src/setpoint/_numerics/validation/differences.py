@@ -32,7 +32,7 @@ class PValues(NamedTuple):
     among_all: Vector
 
 
-def chances(gains: Matrix, rng: np.random.Generator) -> PValues:
+def sign_flip_test(gains: Matrix, rng: np.random.Generator) -> PValues:
     """Return the p-values of each row's mean gain.
 
     A unit's sign is flipped in every row at once, so the second p-value allows for the many rows and for their being
@@ -57,8 +57,8 @@ def standings(losses: Matrix, reference: int, rng: np.random.Generator) -> list[
     Among many models some lead by luck, so being better allows for their number.
     """
     gains = losses[reference] - losses
-    is_better = chances(gains, rng).among_all < SIGNIFICANCE
-    is_worse = chances(-gains, rng).alone < SIGNIFICANCE
+    is_better = sign_flip_test(gains, rng).among_all < SIGNIFICANCE
+    is_worse = sign_flip_test(-gains, rng).alone < SIGNIFICANCE
 
     def standing(row: int) -> Standing:
         if row == reference:

@@ -38,14 +38,14 @@ class Fold(NamedTuple):
     test: Indices
 
 
-class Plan(NamedTuple):
+class FoldPlan(NamedTuple):
     """The folds of a validation, and the words for how they were made, such as "leaving one setting out"."""
 
     folds: list[Fold]
     method: str
 
 
-def identify(rows: Matrix) -> Indices:
+def number_distinct_rows(rows: Matrix) -> Indices:
     """Return a number for each row, which equal rows share. An empty cell equals an empty cell.
 
     The numbers count from 0 in sorted order, so they do not depend on the order of the rows.
@@ -68,7 +68,7 @@ def plan_folds(
     points: int,
     rng: np.random.Generator,
     folds: int | None = None,
-) -> Plan:
+) -> FoldPlan:
     """Split the runs forward in time for a log, by group where there are groups, and otherwise by setting.
 
     Unless the number of `folds` is stated it follows from `points`, the distinct rows of inputs that a fit works on.
@@ -89,7 +89,7 @@ def plan_folds(
     purged: list[Fold] = []
     for train, test in splits:
         purged += _purged_folds(train, test, settings, groups, rng)
-    return Plan([fold for fold in purged if len(fold.train) and len(fold.test)], method)
+    return FoldPlan([fold for fold in purged if len(fold.train) and len(fold.test)], method)
 
 
 def single_split(

@@ -6,7 +6,7 @@ from setpoint._numerics.arrays import Vector
 from setpoint._numerics.validation.scores import q2
 
 
-def metrics(measured: Vector, predicted: Vector) -> dict[str, float]:
+def error_metrics(measured: Vector, predicted: Vector) -> dict[str, float]:
     """Return the errors of the predictions by every measure that the papers use.
 
     AARD is the mean of |error ÷ measured|; MAPE is that in percent, and PAP is 1 − AARD. Those three are NaN if a
@@ -27,7 +27,7 @@ def metrics(measured: Vector, predicted: Vector) -> dict[str, float]:
     }
 
 
-def description(values: Vector) -> dict[str, float]:
+def summary_statistics(values: Vector) -> dict[str, float]:
     """Return the summary statistics by which the papers describe a training or a test set.
 
     The standard deviation, skewness and excess kurtosis are those of the values themselves, uncorrected.

@@ -48,7 +48,7 @@ def noise_q2(size: int) -> float:
     return min(0.5, 3.0 / size)
 
 
-def drift(order: Vector, residuals: Vector, x: Matrix, settings: Indices) -> int:
+def drift_direction(order: Vector, residuals: Vector, x: Matrix, settings: Indices) -> int:
     """Return 1 or −1 if the residuals rise or fall with run order, beyond chance and beyond the factors; otherwise 0.
 
     The test is on their partial rank correlation, given the factors. Back-to-back repeats of a setting are one

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from setpoint._support.extras import need
+from setpoint._support.extras import import_optional
 from setpoint._support.jobs.threads import single_threaded
 from setpoint._support.names import quote
 from setpoint.errors import SpecError
@@ -25,7 +25,7 @@ def on_cluster(scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
         yield
         return
-    dask = need("distributed")
+    dask = import_optional("distributed")
     try:
         client = dask.Client(scheduler, timeout=_CONNECT_TIMEOUT, set_as_default=False)
     except (OSError, ValueError, TypeError):
@@ -52,7 +52,7 @@ def remotely(
 
     Dask hands the work of a worker that dies to another. If it gives up on an item, `crashed` gives its outcome.
     """
-    dask = need("distributed")
+    dask = import_optional("distributed")
     client = _CLIENT.get()
     positions = {client.submit(_call, work, _Opaque(item), pure=False): position for position, item in enumerate(items)}
     for future in dask.as_completed(list(positions), loop=client.loop):

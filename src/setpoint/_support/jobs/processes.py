@@ -14,35 +14,37 @@ from typing import NoReturn, TypeVar
 from setpoint._support.jobs.bars import progress
 from setpoint._support.jobs.cluster import connected, remotely
 from setpoint._support.jobs.stopping import end_with_parent
-from setpoint._support.jobs.threads import as_threads_end, each, single_threaded
+from setpoint._support.jobs.threads import as_threads_end, map_in_threads, single_threaded
 from setpoint.errors import FitError
 from setpoint.messages import Option
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-CRASH = "The worker crashed, or ran out of memory."
+CRASH_MESSAGE = "The worker crashed, or ran out of memory."
 """What the user is told of a process that ended without an answer."""
 
 _UNDER_WAY_PER_WORKER = 2
 """How many items joblib hands out for each worker at a time. Any of them may have caused a crash."""
 
 
-def each_apart(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> list[Outcome]:
+def map_in_processes(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> list[Outcome]:
     """Return each item's outcome, in order, from processes.
 
     Raises:
         FitError: If an item crashes its process.
     """
-    outcomes = dict(as_finished(work, items, jobs, label, _give_up))
+    outcomes = dict(as_processes_end(work, items, jobs, label, _give_up))
     return [outcomes[position] for position in range(len(items))]
 
 
-def each_anywhere(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> list[Outcome]:
+def map_in_threads_or_cluster(
+    work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str
+) -> list[Outcome]:
     """Return each item's outcome, in order, from the cluster if one is connected, and else from threads."""
     if connected():
-        return each_apart(work, items, jobs, label)
-    return list(each(work, items, jobs, label))
+        return map_in_processes(work, items, jobs, label)
+    return list(map_in_threads(work, items, jobs, label))
 
 
 def as_ready(
@@ -59,7 +61,7 @@ def as_ready(
             yield position, outcome
 
 
-def as_finished(
+def as_processes_end(
     work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str, crashed: Callable[[Item], Outcome]
 ) -> Iterator[tuple[int, Outcome]]:
     """Yield each item's position and outcome as it ends, from processes.
@@ -94,7 +96,7 @@ def as_finished(
 
 
 def _give_up(_item: object) -> NoReturn:
-    raise FitError(f"{CRASH} Try a smaller model, or ", Option("jobs", 1), ".")
+    raise FitError(f"{CRASH_MESSAGE} Try a smaller model, or ", Option("jobs", 1), ".")
 
 
 def _with_position(work: Callable[[Item], Outcome], placed_item: tuple[int, Item]) -> tuple[int, Outcome]:

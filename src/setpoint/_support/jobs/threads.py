@@ -21,7 +21,7 @@ _WAKE_EVERY = 0.1
 """The longest wait, in seconds. On Windows, Ctrl-C does not wake a wait, and is noticed only when it ends."""
 
 
-def each(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> Iterator[Outcome]:
+def map_in_threads(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> Iterator[Outcome]:
     """Yield each item's outcome, in order. Only a few outcomes wait in memory at a time.
 
     Args:
@@ -81,7 +81,7 @@ def _next_of(waiting: queue.SimpleQueue[Item]) -> Item:
             return waiting.get(timeout=_WAKE_EVERY)
 
 
-def cores() -> int:
+def core_count() -> int:
     """Return the number of cores that this process may use."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))

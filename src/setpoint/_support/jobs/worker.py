@@ -25,7 +25,7 @@ from contextlib import nullcontext, suppress
 from typing import IO, Any, NamedTuple, TypeVar
 
 from setpoint._support.jobs.bars import Watcher, watched
-from setpoint._support.jobs.processes import CRASH
+from setpoint._support.jobs.processes import CRASH_MESSAGE
 from setpoint._support.jobs.stopping import apart, end_group, end_with_parent, group_lives
 from setpoint.errors import FitError, SetpointError
 from setpoint.messages import Message
@@ -164,7 +164,7 @@ class Worker:
         # To end it at once could replace its own exit status with our signal.
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_EXIT_WAIT)
-        error = WorkerDiedError(CRASH)
+        error = WorkerDiedError(CRASH_MESSAGE)
         error.status = self.end()
         return error
 

@@ -31,7 +31,7 @@ class Stored:
 
 
 @contextmanager
-def opened(path: str | PathLike[str]) -> Iterator[Any]:
+def opened_model_file(path: str | PathLike[str]) -> Iterator[Any]:
     """Give the block the state in a model file.
 
     Build its record within the block, and try it out: a failure there is reported as a damaged file.

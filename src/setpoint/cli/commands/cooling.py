@@ -15,7 +15,7 @@ def cooling(
     out: ResultsFolder = Path("results"),
 ) -> None:
     """Simulate the spray cooling of a roll at one setting, with plots and a VTK file."""
-    from setpoint.cooling.page import cooling_inputs_text
+    from setpoint.cooling.inputs_table import cooling_inputs_text
     from setpoint.cooling.result import spray_cooling
 
     if inputs:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from setpoint._support.names import listed
+from setpoint._support.names import names_in
 from setpoint.cli.options import (
     Jobs,
     Many,
@@ -76,13 +76,13 @@ def search(
     jobs: Jobs = None,
 ) -> None:
     """The network's error by activation, wavelet or any other of its settings."""
-    from setpoint.monitor.search_result import search_monitor
+    from setpoint.monitor.search import search_monitor
 
     result = search_monitor(
         cuts,
         response,
         group,
-        vary={name: listed(values) for name, values in named_texts(vary).items()},
+        vary={name: names_in(values) for name, values in named_texts(vary).items()},
         grid=grid,
         repeats=repeats,
         network=_network(settings),

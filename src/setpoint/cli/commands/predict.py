@@ -21,7 +21,7 @@ def predict(
 ) -> None:
     """Print the table as CSV, with predictions and intervals."""
     from setpoint._support.jobs.bars import progress
-    from setpoint.data.queries import read_settings
+    from setpoint.data.prediction_inputs import read_settings
     from setpoint.fitting.model import load_model
 
     loaded = load_model(model)

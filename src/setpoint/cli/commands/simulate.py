@@ -73,5 +73,5 @@ def simulate(
         say("Stopped. Finished runs are kept: repeat the command to go on.")
         raise
     say_result(result, f"Wrote {result.out}")
-    if result.failures and len(result.failures) == result.tally.made + result.tally.kept:
+    if result.all_failed:
         raise Exit(1)

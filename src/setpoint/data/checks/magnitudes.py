@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from setpoint._numerics.arrays import Vector
-from setpoint._support.names import hint, match, plain, quote, split_unit
+from setpoint._support.names import did_you_mean, match, plain, quote, split_unit
 from setpoint.data.factors import is_category
 from setpoint.data.roles.binding import Binding
 from setpoint.data.tables.table import Table
@@ -40,7 +40,7 @@ def check_unit_names(spec: Spec, columns: Sequence[str]) -> None:
         if not any(match(name, [known]) or match(known, [name]) for known in [*stated, *columns]):
             raise SpecError(
                 f"{quote(name)} stands under units, but is no factor, response or column. "
-                f"{hint(name, stated or columns)} Correct it, or delete it."
+                f"{did_you_mean(name, stated or columns)} Correct it, or delete it."
             )
 
 

@@ -8,7 +8,7 @@ no parabola either, but it does not zigzag.
 import numpy as np
 
 from setpoint._numerics.arrays import Mask, Matrix, Vector
-from setpoint._numerics.terms.rough import RoughFit, additive_terms, indicators
+from setpoint._numerics.terms.rough_fit import RoughFit, additive_terms, indicators
 
 _FEWEST_LEVELS = 4
 """A parabola passes through any three levels, so with fewer than four the readings do not differ."""

@@ -10,7 +10,7 @@ from setpoint.data.roles.bookkeeping import statuses
 from setpoint.data.tables.table import Table
 
 
-class Problem(NamedTuple):
+class CellProblem(NamedTuple):
     """Some cells of one column that have the same thing wrong with them.
 
     Attributes:
@@ -26,7 +26,7 @@ class Problem(NamedTuple):
     complaint: str
 
 
-def problem_cells(table: Table) -> list[Problem]:
+def problem_cells(table: Table) -> list[CellProblem]:
     """List the problems in every column of numbers. A study stops only at those in the columns that it uses.
 
     Runs that are not done may have empty cells.
@@ -39,10 +39,10 @@ def problem_cells(table: Table) -> list[Problem]:
         values = table.readable_numbers(column)
         is_empty = np.isnan(values) & is_done
         for rows, complaint in table.faults(column):
-            problems.append(Problem(column, rows, "unreadable", complaint))
+            problems.append(CellProblem(column, rows, "unreadable", complaint))
             is_empty[rows] = False
         far = np.array(slipped(values), dtype=int)
         complaint = "is ten times or more off the other runs. Check its decimal point."
-        problems.append(Problem(column, far, "doubtful", complaint))
-        problems.append(Problem(column, np.flatnonzero(is_empty), "empty", "is empty."))
+        problems.append(CellProblem(column, far, "doubtful", complaint))
+        problems.append(CellProblem(column, np.flatnonzero(is_empty), "empty", "is empty."))
     return [problem for problem in problems if len(problem.rows)]

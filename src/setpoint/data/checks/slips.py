@@ -3,7 +3,7 @@
 import numpy as np
 
 from setpoint._numerics.arrays import Mask, Matrix, Vector
-from setpoint._numerics.terms.rough import RoughFit, additive_terms
+from setpoint._numerics.terms.rough_fit import RoughFit, additive_terms
 from setpoint._support.names import plain, quote
 from setpoint.data.checks.rough_inputs import result_columns, rough_inputs
 from setpoint.data.factors import is_category

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from setpoint._numerics.terms.rough import RoughFit, additive_terms
+from setpoint._numerics.terms.rough_fit import RoughFit, additive_terms
 from setpoint._support.names import name_key, quote
 from setpoint.data.roles.logs import machine_readings
 from setpoint.data.roles.profiles import Profile, count_settings, settings_of

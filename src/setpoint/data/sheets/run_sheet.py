@@ -14,7 +14,7 @@ from setpoint.data.roles.bookkeeping import order_column, status_column
 from setpoint.data.sheets.copying import NumberStyle, copy_cells
 from setpoint.data.sheets.formats import sheet_bytes
 from setpoint.data.sheets.overwriting import write_sheet
-from setpoint.data.sheets.start import Start
+from setpoint.data.sheets.start import DesignStart
 from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import split_quantity
 from setpoint.errors import SpecError
@@ -58,7 +58,7 @@ class RunSheet:
     sheet: pd.DataFrame
     planned: list[str]
     inputs: tuple[Path, ...]
-    start: Start
+    start: DesignStart
 
     def content(self, path: Path) -> bytes:
         """Return the run sheet as a file of this name would hold it, with the decimal mark of the study's table.
@@ -86,7 +86,9 @@ class RunSheet:
         return self.sheet.to_html(index=False, na_rep="")
 
 
-def new_runs(space: Space, settings: Matrix, blocks: Indices | None, start: Start, earlier: Table | None) -> SheetParts:
+def new_runs(
+    space: Space, settings: Matrix, blocks: Indices | None, start: DesignStart, earlier: Table | None
+) -> SheetParts:
     """Lay out new runs in the columns of the earlier ones.
 
     `blocks` count on from the last. Without them the new runs are a block of their own only if there are several.
@@ -121,18 +123,18 @@ def _new_blocks(before: pd.DataFrame, column: str, blocks: Indices | None) -> ob
     return labels[0] if len(labels) == 1 else next_block
 
 
-def _labelled(start: Start) -> list[str]:
+def _labelled(start: DesignStart) -> list[str]:
     """Return the columns whose levels, such as `0,5 bar`, look like numbers but must not be respelt."""
     axes = [axis for axis in start.space.axes if any(split_quantity(label)[1] for label in axis.labels)]
     return [start.headers[axis.name] for axis in axes]
 
 
-def _cells(axis: Axis, values: Vector, start: Start) -> Vector | Labels:
+def _cells(axis: Axis, values: Vector, start: DesignStart) -> Vector | Labels:
     """Spell a factor's new values as the table spells its own, so that they can stand in one column."""
     return axis.column(values) if axis.labels else start.styles.get(axis.name, NumberStyle()).spell(values)
 
 
-def joined(before: pd.DataFrame, new: pd.DataFrame, table: Table) -> pd.DataFrame:
+def after_earlier_runs(before: pd.DataFrame, new: pd.DataFrame, table: Table) -> pd.DataFrame:
     """Return the earlier runs of the table and the new ones as one sheet, unless its `status` means something else."""
     named_status = [column for column in table.columns if name_key(column) == "status"]
     if named_status and status_column(table) is None:
@@ -142,7 +144,7 @@ def joined(before: pd.DataFrame, new: pd.DataFrame, table: Table) -> pd.DataFram
     return pd.concat([before, new], ignore_index=True)
 
 
-def _own_columns_of(table: Table, start: Start) -> _OwnColumns:
+def _own_columns_of(table: Table, start: DesignStart) -> _OwnColumns:
     spellings = {name_key(column): column for column in table.columns}
     return _OwnColumns(
         run=order_column(table) or spellings.get("run", "run"),
@@ -151,7 +153,7 @@ def _own_columns_of(table: Table, start: Start) -> _OwnColumns:
     )
 
 
-def _earlier_runs(table: Table, start: Start, own: _OwnColumns) -> pd.DataFrame:
+def _earlier_runs(table: Table, start: DesignStart, own: _OwnColumns) -> pd.DataFrame:
     """Return the table's cells, with the run sheet's own columns added where it lacks them."""
     frame = copy_cells(table, _labelled(start))
     if own.run not in frame:
@@ -163,7 +165,7 @@ def _earlier_runs(table: Table, start: Start, own: _OwnColumns) -> pd.DataFrame:
     return frame
 
 
-def _statuses_now(table: Table, start: Start) -> list[str]:
+def _statuses_now(table: Table, start: DesignStart) -> list[str]:
     """Return each run's status as typed, except that one with a result is no longer pending."""
     responses = [header for name, header in start.headers.items() if name not in start.space.names]
     has_result = np.any([~np.isnan(table.readable_numbers(header)) for header in responses], axis=0)

@@ -10,7 +10,7 @@ from setpoint._support.names import split_unit
 from setpoint.data.checks.magnitudes import check_unit_names, magnitude_warnings, typed_unit
 from setpoint.data.checks.review import review
 from setpoint.data.checks.slips import without_slips
-from setpoint.data.factors import build_space, coded_rows, declared_space
+from setpoint.data.factors import build_space, declared_space, encode_rows
 from setpoint.data.roles.bookkeeping import statuses
 from setpoint.data.sheets.copying import NumberStyle, number_style
 from setpoint.data.tables.table import Table
@@ -23,7 +23,7 @@ from setpoint.spec.space import Space
 
 
 @dataclass(frozen=True)
-class Start:
+class DesignStart:
     """What new runs are planned from: the space, the earlier runs, and the way in which the user's table is written.
 
     Attributes:
@@ -49,7 +49,7 @@ class Start:
     warnings: tuple[Note, ...] = ()
 
 
-def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Start:
+def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> DesignStart:
     """Return what a design starts from. A table is read as `run` reads it, and gives what the spec leaves unsaid."""
     if table is None:
         return _start_without_runs(spec, grades)
@@ -59,13 +59,13 @@ def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Star
     factors = {name: factor for name, factor in binding.factors.items() if name != binding.block}
     unblocked = replace(binding, factors=factors, block=None)
     space = build_space(spec, runs, unblocked, grades)
-    x = coded_rows(runs, unblocked, space)
+    x = encode_rows(runs, unblocked, space)
     for j in space.where("noise"):
         x[:, j] = space.axes[j].levels[0]  # a design cannot choose them, so all runs count as alike in them
     is_complete = ~np.isnan(x.sum(axis=1))
     is_failed = statuses(runs) == "failed"
     headers = {name: column for name, column in binding.columns.items() if name != binding.block}
-    return Start(
+    return DesignStart(
         space=space,
         existing=x[is_complete & ~is_failed],
         headers=headers,
@@ -78,13 +78,13 @@ def design_start(spec: Spec, table: Table | None, grades: Grades | None) -> Star
     )
 
 
-def _start_without_runs(spec: Spec, grades: Grades | None) -> Start:
+def _start_without_runs(spec: Spec, grades: Grades | None) -> DesignStart:
     if spec.data is None:
         check_unit_names(spec, ())
     space = declared_space(spec, grades)
     measured = [name for name, response in spec.responses.items() if response.formula is None]
     no_runs = space.grid(0, 0)
-    return Start(
+    return DesignStart(
         space=space,
         existing=no_runs,
         headers={name: _with_unit(spec, name) for name in [*space.names, *measured]},
@@ -95,7 +95,7 @@ def _start_without_runs(spec: Spec, grades: Grades | None) -> Start:
     )
 
 
-def spelt_like(start: Start, spec: Spec, table: Table) -> Start:
+def spelt_like(start: DesignStart, spec: Spec, table: Table) -> DesignStart:
     """Return a start that owes nothing to the table's runs, with the table's headers and spelling.
 
     A column in another unit than the study's is not followed, since the planned values are in the study's.

@@ -49,7 +49,7 @@ _END_MARK = "\x1a"
 
 def read_delimited(name: str, content: bytes, encoding: str | None) -> Grid:
     """Return the grid of a text file. Its rows are numbered as a spreadsheet would show them."""
-    text, used_encoding = decoded(name, content, encoding)
+    text, used_encoding = decode_text(name, content, encoding)
     sample = text[:_SAMPLE_CHARACTERS]
     is_binary = len(_CONTROL.findall(sample)) > 2 + len(sample) / 20
     if is_binary or _MARKUP.match(sample):
@@ -76,7 +76,7 @@ def read_delimited(name: str, content: bytes, encoding: str | None) -> Grid:
     return grid.with_remark(Note(guess, Option("encoding"), ".", code="guessed-encoding", encoding=used_encoding))
 
 
-def decoded(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
+def decode_text(name: str, content: bytes, encoding: str | None) -> tuple[str, str]:
     """Return the text and its encoding, which is detected if none is given."""
     import chardet
 

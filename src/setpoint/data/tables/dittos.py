@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Mask
-from setpoint.data.tables.editing import blanks
+from setpoint.data.tables.editing import blank_cells
 from setpoint.data.tables.table import Table
 
 _FEWEST_BLANKS = 3
@@ -34,7 +34,7 @@ def ditto_sources(table: Table, columns: Sequence[str]) -> dict[str, Indices]:
     Returns:
         For each such column, the row from which each of its rows takes its value.
     """
-    blank = {column: blanks(table, column) for column in columns}
+    blank = {column: blank_cells(table, column) for column in columns}
     as_above: dict[str, Mask] = {}
 
     stretched = [column for column in columns if _has_stretches(blank[column])]

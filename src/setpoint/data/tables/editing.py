@@ -7,7 +7,7 @@ from setpoint._numerics.arrays import Indices, Mask
 from setpoint.data.tables.table import Table
 
 
-def blanks(table: Table, column: str) -> Mask:
+def blank_cells(table: Table, column: str) -> Mask:
     """Return which cells hold nothing at all, not even a word such as `n/a`."""
     cells = table.cells(column)
     if cells.dtype == object:

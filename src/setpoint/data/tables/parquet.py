@@ -2,7 +2,7 @@
 
 import io
 
-from setpoint._support.extras import need
+from setpoint._support.extras import import_optional
 from setpoint.data.tables import limits
 from setpoint.data.tables.frames import table_from_frame
 from setpoint.data.tables.table import Table
@@ -19,7 +19,7 @@ def is_parquet(content: bytes) -> bool:
 
 def read_parquet(name: str, content: bytes, decimal: str | None) -> Table:
     """Read the file under the same cell rules as any other. Its rows are numbered from 1."""
-    arrow = need("pyarrow")
+    arrow = import_optional("pyarrow")
     from pyarrow import parquet
 
     try:

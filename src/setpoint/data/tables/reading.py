@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from setpoint._support.names import has_name, hint, listing, match, quote
+from setpoint._support.names import did_you_mean, has_name, listing, match, quote
 from setpoint._support.store.locks import retry_while_locked
 from setpoint.data.tables import limits
 from setpoint.data.tables.delimited import read_delimited
@@ -115,7 +115,7 @@ def _read_workbook(book: "Workbook", sheet: str | None, decimal: str | None, wan
         return _read_best_sheet(book, decimal, wanted)
     meant = match(sheet, book.sheets, TableError)
     if meant is None:
-        raise TableError(f"{book.name} has no sheet {quote(sheet)}. {hint(sheet, book.sheets)}")
+        raise TableError(f"{book.name} has no sheet {quote(sheet)}. {did_you_mean(sheet, book.sheets)}")
     return table_from_grid(book.grid(meant), decimal, wanted)
 
 
@@ -159,7 +159,7 @@ def _tie_error(name: str, sheets: list[str], tables: list[Table], wanted: Sequen
         if not has_name(tables[0].columns, column):
             known = dict.fromkeys(chain.from_iterable(table.columns for table in tables))
             return TableError(
-                f"{name} has no sheet with every column needed: {quote(column)} is missing. {hint(column, known)}"
+                f"{name} has no sheet with every column needed: {quote(column)} is missing. {did_you_mean(column, known)}"
             )
     return TableError(f"{name} has several sheets that could hold the runs: {listing(sheets)}. ", NAME_THE_SHEET)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from setpoint._numerics.arrays import Indices, Labels, Vector
-from setpoint._support.names import hint, join, match, quote
+from setpoint._support.names import did_you_mean, join, match, quote
 from setpoint.data.tables.cells import UNSAVED_FORMULA, CellError, Cells, text_of
 from setpoint.data.tables.column import Column, Kind
 from setpoint.data.tables.conventions import Convention
@@ -79,7 +79,7 @@ class Table:
             return name
         header = match(text_of(name), self._columns, TableError)
         if header is None:
-            raise TableError(f"{self.name} has no column {quote(name)}. {hint(name, self._columns)}")
+            raise TableError(f"{self.name} has no column {quote(name)}. {did_you_mean(name, self._columns)}")
         return header
 
     def kind(self, column: str) -> Kind:

@@ -9,7 +9,7 @@ from setpoint._numerics.validation.scores import means_by
 from setpoint.features.selection import Selection
 from setpoint.fitting.pipelines.preparation import Preparation
 from setpoint.models.blend import Blend
-from setpoint.models.forecast import Forecast, Shape
+from setpoint.models.forecast import LogisticForecast, Shape
 from setpoint.models.runs import Runs
 from setpoint.models.states import State
 
@@ -21,7 +21,7 @@ _EMPTY_LEVEL = -2
 
 
 @dataclass(frozen=True)
-class Estimated:
+class LibraryRegressor:
     """A library's estimator, which saw a standardised response and gives no interval of its own.
 
     Attributes:
@@ -44,7 +44,7 @@ class Estimated:
     shape: Shape
     variance: float = 0.0
 
-    def forecast(self, features: Matrix) -> Forecast:
+    def forecast(self, features: Matrix) -> LogisticForecast:
         """Return the distribution of a new run at each row of features.
 
         Its interval widens by the response's scatter for each range's length that a feature lies beyond the runs.
@@ -55,7 +55,7 @@ class Estimated:
         if self.single_precision:
             features = features.astype(np.float32).astype(float)
         standardised = self.state.predict(features) if self.state else np.zeros(len(features))
-        return Forecast(self.shape.clip(self.mean + self.sd * standardised), variance, self.shape)
+        return LogisticForecast(self.shape.clip(self.mean + self.sd * standardised), variance, self.shape)
 
     def noise_share(self, features: Matrix) -> Vector:
         """Return zeros: held-out errors do not say how much of them is noise, so none is taken to average out."""
@@ -63,7 +63,7 @@ class Estimated:
 
 
 @dataclass(frozen=True)
-class Levels:
+class TestedLevels:
     """A category's levels in the runs. A new one may differ from them by as much as they differ from each other.
 
     Attributes:
@@ -77,7 +77,7 @@ class Levels:
     variance: float
 
     @classmethod
-    def of(cls, runs: Runs) -> tuple["Levels", ...]:
+    def of(cls, runs: Runs) -> tuple["TestedLevels", ...]:
         """Return the levels of every category, but one that validation holds out whole.
 
         The held-out errors of such a category already show what a new level does.
@@ -105,7 +105,7 @@ def _is_each_level_in_one_group(level: Indices, groups: Indices) -> bool:
 
 
 @dataclass(frozen=True)
-class Assembled:
+class FittedPipeline:
     """A fitted pipeline: its preparation of the features, its regressor, and what it chose along the way.
 
     Attributes:
@@ -120,18 +120,18 @@ class Assembled:
 
     summary: str
     preparation: Preparation
-    regressor: Blend | Estimated
+    regressor: Blend | LibraryRegressor
     offered: int
     selection: Selection | None
     tuned: dict[str, str]
-    levels: tuple[Levels, ...]
+    levels: tuple[TestedLevels, ...]
 
     @property
     def outliers(self) -> Indices:
         """The runs that were set aside, which only the default model does."""
         return self.regressor.outliers if isinstance(self.regressor, Blend) else np.arange(0)
 
-    def forecast(self, x: Matrix) -> Forecast:
+    def forecast(self, x: Matrix) -> LogisticForecast:
         """Return the distribution of a new run at each row of inputs."""
         forecast = self.regressor.forecast(self.preparation(x))
         if isinstance(self.regressor, Blend) or not self.levels:

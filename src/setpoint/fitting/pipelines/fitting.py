@@ -7,16 +7,16 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix
 from setpoint._numerics.scaling import z_scores
-from setpoint._numerics.validation.inner import Scorer
+from setpoint._numerics.validation.fold_scorer import FoldScorer
 from setpoint.data.structure import Structure
 from setpoint.features.rankings import sample_rows
 from setpoint.features.selection import Selection, select
-from setpoint.fitting.pipelines.fitted import Assembled, Estimated, Levels
+from setpoint.fitting.pipelines.fitted import FittedPipeline, LibraryRegressor, TestedLevels
 from setpoint.fitting.pipelines.layout import Layout
 from setpoint.fitting.pipelines.preparation import prepare_features
-from setpoint.fitting.pipelines.recipes import has_inner_folds, summary
+from setpoint.fitting.pipelines.recipes import describe_pipeline, has_inner_folds
 from setpoint.models.blend import Blend
-from setpoint.models.catalogue import MODELS, SEVERAL_OUTPUTS
+from setpoint.models.catalogue import MODELS, MULTI_OUTPUT_MODELS
 from setpoint.models.forecast import Shape
 from setpoint.models.runs import Runs
 from setpoint.models.screening import fit_blends
@@ -51,7 +51,7 @@ class TrainingSet:
         return replace(self, runs=self.runs.take(rows), structure=self.structure.take(rows), outputs=self.outputs[rows])
 
 
-def fit_pipeline(pipeline: Pipeline, training: TrainingSet, seed: int) -> Assembled:
+def fit_pipeline(pipeline: Pipeline, training: TrainingSet, seed: int) -> FittedPipeline:
     """Prepare the features, select among them, tune the model and fit it, all on the training set alone.
 
     Features are selected with the stated parameters, and the other parameters are then tuned on those features.
@@ -59,14 +59,14 @@ def fit_pipeline(pipeline: Pipeline, training: TrainingSet, seed: int) -> Assemb
     runs = training.runs
     preparation, selectable = prepare_features(pipeline, training.layout, runs.x)
     features = preparation(runs.x)
-    constant = Assembled(
-        summary=summary(pipeline),
+    constant = FittedPipeline(
+        summary=describe_pipeline(pipeline),
         preparation=preparation,
         regressor=_constant_estimator(features, runs),
         offered=features.shape[1],
         selection=None,
         tuned={},
-        levels=Levels.of(runs),
+        levels=TestedLevels.of(runs),
     )
     if not features.size or not np.ptp(runs.y):
         return constant
@@ -86,7 +86,7 @@ def fit_pipeline(pipeline: Pipeline, training: TrainingSet, seed: int) -> Assemb
     if scorer is not None and pipeline.tuner and is_library_model:
         tuned = _tune_parameters(pipeline, scorer, seed)
 
-    regressor: Blend | Estimated
+    regressor: Blend | LibraryRegressor
     if is_library_model:
         regressor = _fit_library_model(pipeline.model, pipeline.parameters | tuned, training, features, seed)
     else:
@@ -95,9 +95,9 @@ def fit_pipeline(pipeline: Pipeline, training: TrainingSet, seed: int) -> Assemb
     return replace(constant, preparation=preparation, regressor=regressor, selection=selection, tuned=shown)
 
 
-def _constant_estimator(features: Matrix, runs: Runs) -> Estimated:
+def _constant_estimator(features: Matrix, runs: Runs) -> LibraryRegressor:
     """Return the estimator that always predicts the mean."""
-    return Estimated(
+    return LibraryRegressor(
         state=None,
         single_precision=False,
         mean=float(runs.y.mean()),
@@ -108,7 +108,7 @@ def _constant_estimator(features: Matrix, runs: Runs) -> Estimated:
     )
 
 
-def _inner_scorer(pipeline: Pipeline, training: TrainingSet, features: Matrix, seed: int) -> Scorer | None:
+def _inner_scorer(pipeline: Pipeline, training: TrainingSet, features: Matrix, seed: int) -> FoldScorer | None:
     """Return a scorer on inner folds, or None if the runs cannot be split. They are then used without any search."""
     rng = np.random.default_rng(seed)
     rows = sample_rows(len(features), _MOST_ROWS, rng)
@@ -118,10 +118,10 @@ def _inner_scorer(pipeline: Pipeline, training: TrainingSet, features: Matrix, s
     y = training.runs.y
     if pipeline.model in MODELS:
         y = z_scores(y, allow_missing=True)
-    return Scorer(features[rows], y[rows], folds, pipeline.score)
+    return FoldScorer(features[rows], y[rows], folds, pipeline.score)
 
 
-def _select_features(pipeline: Pipeline, scorer: Scorer, selectable: int, seed: int) -> Selection:
+def _select_features(pipeline: Pipeline, scorer: FoldScorer, selectable: int, seed: int) -> Selection:
     with warnings.catch_warnings(action="ignore"):
         from setpoint.models.auto import AutoRegressor
 
@@ -132,7 +132,7 @@ def _select_features(pipeline: Pipeline, scorer: Scorer, selectable: int, seed: 
         return select(selector, estimator, scorer, selectable, most, seed, exhaustive=pipeline.exhaustive)
 
 
-def _tune_parameters(pipeline: Pipeline, scorer: Scorer, seed: int) -> dict[str, Value]:
+def _tune_parameters(pipeline: Pipeline, scorer: FoldScorer, seed: int) -> dict[str, Value]:
     kind = MODELS[pipeline.model]
 
     def loss(tried: dict[str, Value]) -> float:
@@ -145,9 +145,9 @@ def _tune_parameters(pipeline: Pipeline, scorer: Scorer, seed: int) -> dict[str,
 
 def _fit_library_model(
     model: str, parameters: dict[str, Value], training: TrainingSet, features: Matrix, seed: int
-) -> Estimated:
+) -> LibraryRegressor:
     kind = MODELS[model]
-    learns_together = model in SEVERAL_OUTPUTS
+    learns_together = model in MULTI_OUTPUT_MODELS
     with warnings.catch_warnings(action="ignore"):
         y = z_scores(training.outputs if learns_together else training.runs.y, allow_missing=True)
         y = np.where(np.isnan(y).all(axis=0), 0, y)  # another response may have no result in these runs

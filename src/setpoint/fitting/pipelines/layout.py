@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from setpoint._support.names import hint, match, quote, split_unit
+from setpoint._support.names import did_you_mean, match, quote, split_unit
 from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
 from setpoint.spec.methods import Fusion, Pipeline
@@ -65,5 +65,7 @@ def layout_of(data: Dataset) -> Layout:
 def _derived_column(name: str, space: Space) -> str:
     column = match(name, space.derived)
     if column is None:
-        raise SpecError(f"physics names {quote(name)}, which is not under [derived]. {hint(name, space.derived)}")
+        raise SpecError(
+            f"physics names {quote(name)}, which is not under [derived]. {did_you_mean(name, space.derived)}"
+        )
     return column

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from setpoint._support.names import hint, name_key, one_of, quote
+from setpoint._support.names import did_you_mean, name_key, one_of, quote
 from setpoint.data.dataset import Dataset
 from setpoint.errors import SpecError
 from setpoint.features.selection import SELECTORS
@@ -25,7 +25,7 @@ def with_checked_methods(data: Dataset) -> Dataset:
     declared = declared_pipelines(data)
     responses = dict(data.responses)
     for name in data.y:
-        model, _ = resolve(responses[name].model or "auto", declared)
+        model, _ = resolve_pipeline(responses[name].model or "auto", declared)
         responses[name] = replace(responses[name], model=model)
     layout_of(data)  # checks the names of the physics columns
     return data if responses == data.responses else replace(data, responses=responses)
@@ -33,11 +33,11 @@ def with_checked_methods(data: Dataset) -> Dataset:
 
 def pipeline_of(data: Dataset, response: str) -> Pipeline:
     """Return the pipeline with which the study models this response."""
-    _, pipeline = resolve(data.responses[response].model or "auto", declared_pipelines(data))
+    _, pipeline = resolve_pipeline(data.responses[response].model or "auto", declared_pipelines(data))
     return pipeline
 
 
-def resolve(name: str, declared: Mapping[str, Pipeline]) -> tuple[str, Pipeline]:
+def resolve_pipeline(name: str, declared: Mapping[str, Pipeline]) -> tuple[str, Pipeline]:
     """Return the proper spelling of a name, and the declared pipeline or the bare model that it means."""
     name = one_of(name, [*declared, *BUILT_IN], "model or pipeline")
     return name, declared.get(name) or Pipeline(name)
@@ -50,13 +50,13 @@ def declared_pipelines(data: Dataset) -> dict[str, Pipeline]:
         try:
             if name_key(name) in map(name_key, [*BUILT_IN, "all"]):
                 raise SpecError("That is the name of a model. Give the pipeline another.")
-            pipelines[name] = checked(pipeline)
+            pipelines[name] = checked_pipeline(pipeline)
         except SpecError as error:
             raise SpecError(f"Pipeline {quote(name)}: ", error.message) from None
     return pipelines
 
 
-def checked(pipeline: Pipeline) -> Pipeline:
+def checked_pipeline(pipeline: Pipeline) -> Pipeline:
     """Return the pipeline with each name as the catalogues spell it, or raise `SpecError` for one that they lack."""
     pipeline = replace(pipeline, model=one_of(pipeline.model, ["auto", *MODELS], "model for a pipeline"))
     if pipeline.selector:
@@ -76,12 +76,12 @@ def _check_parameters(pipeline: Pipeline) -> None:
     known = [*kind.space, *kind.further]
     for name in [*pipeline.parameters, *pipeline.search]:
         if name not in known:
-            raise SpecError(f"{pipeline.model} has no parameter {quote(name)}. {hint(name, known)}")
+            raise SpecError(f"{pipeline.model} has no parameter {quote(name)}. {did_you_mean(name, known)}")
     if pipeline.tuner and not pipeline.search and set(kind.space) <= set(pipeline.parameters):
         raise SpecError("Every parameter is set, so nothing is left to tune. Remove the tuner, or some parameters.")
 
 
-def libraries(pipeline: Pipeline) -> list[str]:
+def required_libraries(pipeline: Pipeline) -> list[str]:
     """Return the optional libraries that the pipeline needs."""
     needed = []
     kind = MODELS.get(pipeline.model)
@@ -97,7 +97,7 @@ def has_inner_folds(pipeline: Pipeline) -> bool:
     return bool(pipeline.selector or pipeline.tuner)
 
 
-def summary(pipeline: Pipeline) -> str:
+def describe_pipeline(pipeline: Pipeline) -> str:
     """Describe a pipeline in a few words, such as `svr, expanded features, pca materials, selected by mic`."""
     words = [pipeline.model]
     if pipeline.features != "all":

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from setpoint._numerics.arrays import Mask, Matrix, Vector
-from setpoint._support.jobs.processes import each_apart
-from setpoint._support.jobs.threads import each
+from setpoint._support.jobs.processes import map_in_processes
+from setpoint._support.jobs.threads import map_in_threads
 from setpoint.models.multitask import TrainingSet, train_networks
 from setpoint.monitor.estimators.blend import Blend
 from setpoint.monitor.estimators.network_settings import architecture
@@ -57,7 +57,7 @@ FitResponse = Callable[[CutHistory, Vector, Mask, int], Estimator]
 
 def _fit_separately(fit: FitResponse, request: FitRequest, *, in_processes: bool = False) -> list[list[Estimator]]:
     """Fit each response of each fold on its own. Slow fits are worth the start of processes."""
-    run_each = each_apart if in_processes else each
+    run_each = map_in_processes if in_processes else map_in_threads
     fit_fold = partial(_fit_each_response, fit, request.categorical, request.seed)
     return list(run_each(fit_fold, request.folds, request.jobs, "Fitting"))
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from setpoint._numerics.arrays import Mask, Matrix, Vector
 from setpoint._numerics.scaling import Scaler, mean_and_sd
+from setpoint._numerics.validation.fold_scorer import FoldScorer
 from setpoint._numerics.validation.folds import plan_folds
-from setpoint._numerics.validation.inner import Scorer
 from setpoint.features.encoding import Encoding
 from setpoint.features.rankings import sample_rows
 from setpoint.models import exports
@@ -134,5 +134,5 @@ def _tuned_hyperparameters(
     tools = history.tool[rows] if has_several_tools else None
     order = None if has_several_tools else history.count[rows]
     plan = plan_folds(np.arange(len(rows)), tools, order, len(rows), rng, _INNER_FOLDS)
-    scorer = Scorer(x[rows], z[rows], plan.folds)
+    scorer = FoldScorer(x[rows], z[rows], plan.folds)
     return tune(lambda tried: scorer.loss(_new_machine(kind, tried)), _SEARCHED, "enhanced-whale", _TRIALS, rng).best

@@ -7,7 +7,7 @@ import pandas as pd
 
 from setpoint._numerics.arrays import Vector
 from setpoint._support.names import listing, quote
-from setpoint.signals.recordings.assembling import Column, assemble, table_channels
+from setpoint.signals.recordings.channels import Column, assemble, table_channels
 from setpoint.signals.recordings.clocks import stamps_in
 from setpoint.signals.recordings.recording import Recording, RecordingError
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from setpoint._support.extras import need
+from setpoint._support.extras import import_optional
 from setpoint._support.names import quote
 from setpoint.signals.recordings.recording import Recording, RecordingError
 from setpoint.signals.recordings.variables import Place, flattened, variables_recording
@@ -26,7 +26,7 @@ def open_hdf5(path: Path) -> Any:
         PermissionError: If a recorder still has it open for writing.
     """
     try:
-        return need("h5py").File(path, "r")
+        return import_optional("h5py").File(path, "r")
     except OSError as error:
         if any(words in str(error).lower() for words in _LOCKED):
             raise PermissionError(str(error)) from None
@@ -47,7 +47,7 @@ class _Contents:
     """The values of an open file, gathered by place."""
 
     def __init__(self, file: Any) -> None:
-        self._h5py = need("h5py")
+        self._h5py = import_optional("h5py")
         self._file = file
         self._seen: set[Any] = set()
         self._bytes = 0

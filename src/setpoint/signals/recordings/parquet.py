@@ -10,9 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from setpoint._support.extras import need
+from setpoint._support.extras import import_optional
 from setpoint._support.names import name_key
-from setpoint.signals.recordings.assembling import Column, assemble, table_channels, with_unit
+from setpoint.signals.recordings.channels import Column, assemble, table_channels, with_unit
 from setpoint.signals.recordings.frames import frame_columns
 from setpoint.signals.recordings.rates import Statement, settle, statement_of
 from setpoint.signals.recordings.recording import Recording
@@ -21,7 +21,7 @@ from setpoint.signals.recordings.variables import Place, flattened, variables_re
 
 def read_parquet(path: Path) -> Recording:
     """Read a table with a row for each sample, or with lists of samples in its cells."""
-    arrow = need("pyarrow")
+    arrow = import_optional("pyarrow")
     with path.open("rb") as file:
         table = import_module("pyarrow.parquet").ParquetFile(file).read(use_threads=False).flatten()
     facts = _metadata_values(table.schema.metadata)

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from setpoint._support.extras import need
+from setpoint._support.extras import import_optional
 from setpoint._support.store.locks import retry_while_locked
 from setpoint.errors import MissingExtraError
-from setpoint.signals.recordings.assembling import recording_of
+from setpoint.signals.recordings.channels import recording_of
 from setpoint.signals.recordings.hdf5 import open_hdf5, read_hdf5
 from setpoint.signals.recordings.parquet import read_parquet
 from setpoint.signals.recordings.recording import Recording, RecordingError
@@ -123,7 +123,7 @@ def _is_wav_cut_short(path: Path) -> bool:
 
 def _read_tdms(path: Path) -> Recording:
     arrays: dict[Place, Any] = {}
-    with need("nptdms").TdmsFile.open(path) as file:
+    with import_optional("nptdms").TdmsFile.open(path) as file:
         properties: dict[Place, Any] = {(name,): value for name, value in file.properties.items()}
         channels = []
         for group in file.groups():

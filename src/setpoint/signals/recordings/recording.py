@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint._support.names import hint, match, quote
+from setpoint._support.names import did_you_mean, match, quote
 from setpoint.errors import SetpointError
 from setpoint.signals.recordings.rates import Rate
 
@@ -101,7 +101,7 @@ class Recording:
         for name in wanted:
             own_name = match(name, self.channels, RecordingError) or match(name, available, RecordingError)
             if own_name is None:
-                suggestion = hint(name, [*self.channels, *self.left_out])
+                suggestion = did_you_mean(name, [*self.channels, *self.left_out])
                 raise RecordingError(f"has no channel {quote(name)}. {suggestion}".rstrip("."))
             chosen.append(replace(available[own_name], name=name))
         return Recording(tuple(chosen), file_remarks=self.file_remarks)

@@ -10,9 +10,9 @@ import pandas as pd
 
 from setpoint._numerics.arrays import Vector
 from setpoint._support.names import count
-from setpoint.data.tables.delimited import decoded
+from setpoint.data.tables.delimited import decode_text
 from setpoint.errors import TableError
-from setpoint.signals.recordings.assembling import Column, assemble, table_channels, with_unit
+from setpoint.signals.recordings.channels import Column, assemble, table_channels, with_unit
 from setpoint.signals.recordings.clocks import stamps_in
 from setpoint.signals.recordings.frames import as_numbers, check_not_interleaved, holds_numbers
 from setpoint.signals.recordings.layout import EMPTY, NUMBER, Layout, layout_of
@@ -38,7 +38,7 @@ def read_text(path: Path) -> Recording:
     if not is_whole and b"\0" not in head:  # do not end within a character
         head = head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]
     try:
-        text, encoding = decoded(path.name, head, None)
+        text, encoding = decode_text(path.name, head, None)
     except TableError:
         raise RecordingError("is not text") from None
     lines = re.split(r"\r\n|\r|\n", text)

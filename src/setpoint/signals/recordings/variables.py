@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from setpoint._support.names import listed, name_key
-from setpoint.signals.recordings.assembling import NEARLY_ALL, Column, assemble, channel_of, rows_of, with_unit
+from setpoint._support.names import name_key, names_in
+from setpoint.signals.recordings.channels import NEARLY_ALL, Column, assemble, channel_of, rows_of, with_unit
 from setpoint.signals.recordings.clocks import Clock, is_clock, read_clock
 from setpoint.signals.recordings.rates import SECONDS, Rate, Statement, settle, statement_of, words_in
 from setpoint.signals.recordings.recording import FEW, Recording, RecordingError
@@ -159,7 +159,7 @@ def _texts(keys: tuple[str, ...], place: Place, size: int, facts: Mapping[Place,
             continue
         texts = [_text(item) for item in value.ravel()]
         if len(texts) == 1 and size > 1:
-            texts = listed(texts)
+            texts = names_in(texts)
         if len(texts) == size:
             nearness = len(place) + 1 if is_paired else _shared_depth(fact, place)
             by_nearness.setdefault(nearness, texts)

@@ -15,7 +15,7 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum
 from setpoint._support.names import name_key, quote
 from setpoint.data.tables.archives import check_archive
 from setpoint.errors import TableError
-from setpoint.signals.recordings.assembling import Column, assemble, table_channels
+from setpoint.signals.recordings.channels import Column, assemble, table_channels
 from setpoint.signals.recordings.layout import layout_of
 from setpoint.signals.recordings.rates import settle, statements_in
 from setpoint.signals.recordings.recording import FEW, Channel, Recording, RecordingError

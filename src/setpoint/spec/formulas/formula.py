@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from setpoint._numerics.arrays import Vector
-from setpoint._support.names import hint, match, quote
+from setpoint._support.names import did_you_mean, match, quote
 from setpoint.errors import FormulaError
 from setpoint.spec.formulas.functions import CONSTANTS, FUNCTIONS
 from setpoint.spec.formulas.syntax import read_syntax
@@ -72,7 +72,7 @@ class Formula:
         return np.where(np.isfinite(values), values, np.nan)
 
 
-def parse(
+def compile_formula(
     text: str, known: Iterable[str], levels: Mapping[str, Sequence[str]] | None = None, *, condition: bool = False
 ) -> Formula:
     """Compile a formula, or raise a `FormulaError` that quotes it.
@@ -182,7 +182,7 @@ class _Compiler:
     def column(self, name: str) -> str:
         column = match(name, self.known, FormulaError)
         if column is None:
-            raise FormulaError(f"{quote(name)} is not a factor or an earlier formula. {hint(name, self.known)}")
+            raise FormulaError(f"{quote(name)} is not a factor or an earlier formula. {did_you_mean(name, self.known)}")
         self.used.add(column)
         return column
 
@@ -202,14 +202,16 @@ class _Compiler:
             raise FormulaError(f"{quote(name)} is a number, so compare it without quotes.")
         label = match(level, self.levels[column], FormulaError)
         if label is None:
-            raise FormulaError(f"{quote(level)} is not a level of {quote(name)}. {hint(level, self.levels[column])}")
+            raise FormulaError(
+                f"{quote(level)} is not a level of {quote(name)}. {did_you_mean(level, self.levels[column])}"
+            )
         code = float(self.levels[column].index(label))
         return [lambda columns: columns[column], lambda _: code]
 
     def call(self, name: str, arguments: list[ast.expr]) -> Step:
         function = FUNCTIONS.get(name.lower())
         if function is None:
-            raise FormulaError(f"{quote(name)} is not a function. {hint(name, FUNCTIONS)}")
+            raise FormulaError(f"{quote(name)} is not a function. {did_you_mean(name, FUNCTIONS)}")
         if not function.fewest <= len(arguments) <= function.most:
             wanted = function.fewest if function.fewest == function.most else f"{function.fewest} to {function.most}"
             raise FormulaError(f"{name}() is given {len(arguments)} values, and takes {wanted}.")

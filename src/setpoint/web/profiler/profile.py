@@ -11,7 +11,7 @@ from setpoint._numerics.validation.calibration import LEVEL
 from setpoint._support.names import plain
 from setpoint.fitting.model import Model
 from setpoint.objectives.candidates import Estimate
-from setpoint.reporting.effects import moved
+from setpoint.reporting.effects import with_factors_at
 from setpoint.reporting.factor_axes import round_log_values, round_values
 from setpoint.spec.axis import Axis
 
@@ -118,7 +118,7 @@ class Profiler:
         axis = space.axes[j]
         axis.check_positive(np.array([value]))
         value = axis.snap(np.array([value]))[0] if axis.role == "set" else float(plain(value))
-        setting = moved(space, setting[None], [j], np.array([[value]]))[0]
+        setting = with_factors_at(space, setting[None], [j], np.array([[value]]))[0]
         if j in space.parts:
             other_parts_free = space.holding([j, *space.where("given")], setting)
             on_steps = other_parts_free.snap(setting[None])[0]
@@ -129,7 +129,9 @@ class Profiler:
         """Return the profile along these factors. The setting and all its curves are predicted in one batch."""
         space = self.model.space
         spans = {j: self._span(j, setting[j]) for j in factors}
-        lines = [moved(space, np.tile(setting, (len(span), 1)), [j], span[:, None]) for j, span in spans.items()]
+        lines = [
+            with_factors_at(space, np.tile(setting, (len(span), 1)), [j], span[:, None]) for j, span in spans.items()
+        ]
         batch = np.vstack([setting, *lines])
         forecasts = self.model.forecasts(batch)
         bands = {name: Band(forecast.mean, *forecast.interval(LEVEL)) for name, forecast in forecasts.items()}
@@ -144,7 +146,7 @@ class Profiler:
         estimates = {
             name: Estimate(float(band.mean[0]), float(band.low[0]), float(band.high[0])) for name, band in bands.items()
         }
-        return Profile(setting, estimates, bool(outside[0]), space.broken(setting), curves)
+        return Profile(setting, estimates, bool(outside[0]), space.broken_rules(setting), curves)
 
     def _span(self, j: int, value: float) -> Vector:
         """Return the values along a factor's curve, which include its present one."""

@@ -9,8 +9,8 @@ from nicegui import ui
 from setpoint.fitting.model import Model
 from setpoint.spec.declared import Factor, Response, Spec
 from setpoint.starting.files import example_files
+from setpoint.web.library import StudyLibrary
 from setpoint.web.project import Project
-from setpoint.web.shelf import Shelf
 from setpoint.web.views.parts import aside, attempt, box, button, caution, drop_zone
 from setpoint.web.views.profiler import ProfilerView
 
@@ -26,7 +26,7 @@ def banner() -> ui.element:
     return bar
 
 
-def home(shelf: Shelf, model: Model | None) -> None:
+def home(shelf: StudyLibrary, model: Model | None) -> None:
     """Draw the ways to start a study, and the list of earlier ones."""
 
     async def begin(files: dict[str, bytes]) -> None:

@@ -11,12 +11,12 @@ import pandas as pd
 
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint._support.jobs.bars import progress
-from setpoint._support.names import hint, listing, match, name_key, nearest, quote, split_unit
-from setpoint.data.factors import code
+from setpoint._support.names import did_you_mean, listing, match, name_key, nearest, quote, split_unit
+from setpoint.data.factors import encode_column
+from setpoint.data.grade_tables import check_grades
 from setpoint.data.tables.cells import words_of
 from setpoint.data.tables.durations import is_time_pattern
 from setpoint.data.tables.frames import table_from_frame
-from setpoint.data.tables.grades import check_grades
 from setpoint.data.tables.reading import read_table
 from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import is_unit, same_unit
@@ -91,7 +91,7 @@ def with_new_grades(space: Space, rows: Table | Mapping[str, object]) -> Space:
     return space if tuple(axes) == space.axes else replace(space, axes=tuple(axes))
 
 
-def settings_from(table: Table, space: Space) -> tuple[Matrix, list[int]]:
+def encode_settings(table: Table, space: Space) -> tuple[Matrix, list[int]]:
     """Return the table's coded settings, and the positions of the noise factors that it lacks."""
 
     def read(axis: Axis, column: str) -> Vector:
@@ -100,7 +100,7 @@ def settings_from(table: Table, space: Space) -> tuple[Matrix, list[int]]:
     return _coded_settings(space, table.columns, len(table), read, table.name)
 
 
-def setting_from(
+def encode_setting(
     values: Mapping[str, object], space: Space, as_learned: Callable[[Table], Table] = lambda table: table
 ) -> tuple[Matrix, list[int]]:
     """Return one dictionary as a coded row, and the positions of the noise factors that it lacks.
@@ -128,7 +128,7 @@ def _code(table: Table, column: str, axis: Axis) -> Vector:
         _check_not_hours(table, column, axis)
         return values
     # A few rows cannot show that `CO` and `Co` are two levels, but the model knows.
-    codes = code(table, column, axis)
+    codes = encode_column(table, column, axis)
     spellings = table.spellings(column)
     for position, label in enumerate(axis.labels):
         codes[spellings == label] = position
@@ -165,7 +165,7 @@ def _check_may_be_absent(axis: Axis, spare: list[str], place: str) -> None:
     """Refuse rows that lack a settable factor, or that seem to have misspelt another."""
     bare, _ = split_unit(axis.name)
     if axis.role == "set" or (spare and nearest(bare, spare, _MISSPELT)):
-        advice = hint(bare, spare) if spare else "Add it."
+        advice = did_you_mean(bare, spare) if spare else "Add it."
         raise TableError(f"{place} has no column {quote(axis.name)}, a factor of the model. {advice}")
 
 

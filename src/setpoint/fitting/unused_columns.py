@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
-from setpoint._numerics.terms.rough import RoughFit, additive_terms, adds_to_factors, indicators
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.terms.rough_fit import RoughFit, additive_terms, adds_to_factors, indicators
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint._numerics.validation.scores import means_by
 from setpoint._support.names import percent, quote
 from setpoint.data.checks.review import IGNORE
@@ -109,7 +109,7 @@ class UnusedColumns:
         rows, errors = rows[filled], errors[filled]
         if len(rows) < _FEWEST_ROWS:
             return _Explanation()
-        cells = identify(np.column_stack([data.structure.settings[rows], column.values[rows]]))
+        cells = number_distinct_rows(np.column_stack([data.structure.settings[rows], column.values[rows]]))
         _, first_of_cell = np.unique(cells, return_index=True)
         x = data.x[rows[first_of_cell]]
         values = column.values[rows[first_of_cell]]

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
-from setpoint._numerics.validation.folds import Fold, identify, plan_folds
+from setpoint._numerics.validation.folds import Fold, number_distinct_rows, plan_folds
 
 SCORES = {"mae": 1, "r2": 2}
 """Each score, with the power of the absolute errors that it adds up."""
 
 
 @dataclass(frozen=True)
-class Scorer:
+class FoldScorer:
     """Runs and their folds, on which any estimator's held-out loss can be worked out.
 
     Attributes:
@@ -36,14 +36,14 @@ class Scorer:
             raise ValueError("The runs cannot be split into folds: they are all of 1 sample, setting or group.")
 
     @classmethod
-    def of(cls, x: Matrix, y: Vector, cv: Any, groups: Any, score: str, rng: np.random.Generator) -> "Scorer":
+    def of(cls, x: Matrix, y: Vector, cv: Any, groups: Any, score: str, rng: np.random.Generator) -> "FoldScorer":
         """Make a scorer from arguments as scikit-learn takes them.
 
         `cv` is a splitter, a list of splits, or a number of folds in which equal rows stay together.
         """
         if isinstance(cv, int | np.integer):
             codes = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
-            return cls(x, y, plan_folds(identify(x), codes, None, len(x), rng, int(cv)).folds, score)
+            return cls(x, y, plan_folds(number_distinct_rows(x), codes, None, len(x), rng, int(cv)).folds, score)
         splits = cv.split(x, y, groups) if hasattr(cv, "split") else cv
         return cls(x, y, [Fold(np.asarray(train), np.asarray(test)) for train, test in splits], score)
 

@@ -69,7 +69,7 @@ class Probed(NamedTuple):
         return bool(self.margins[0] >= 0)
 
 
-class Boxes:
+class WidestBoxSearch:
     """The search for that box.
 
     Args:

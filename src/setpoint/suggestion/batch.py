@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from setpoint._numerics.arrays import Mask, Matrix, Vector
-from setpoint._numerics.validation.folds import identify
+from setpoint._numerics.validation.folds import number_distinct_rows
 from setpoint._support.jobs.bars import progress
-from setpoint.design.filling import spread
+from setpoint.design.space_filling import spread
 from setpoint.fitting.fit import Fit
 from setpoint.search.climbing import climb
 from setpoint.suggestion.acquisition import AcquisitionFunction, Outlook
@@ -51,7 +51,7 @@ def fill_space(allowed: AllowedSettings, count: int) -> Matrix:
     existing = rng.permutation(allowed.taken)[:_MOST_EXISTING]
     if allowed.hard_to_change and len(candidates):
         # The hard factors are chosen first, among the values at which the whole batch has room.
-        levels = identify(candidates[:, allowed.hard_to_change])
+        levels = number_distinct_rows(candidates[:, allowed.hard_to_change])
         room = np.bincount(levels)[levels]
         roomy = candidates[room >= min(count, room.max())]
         (first,) = spread(space, allowed.hard_to_change, roomy, existing, 1, rng)

@@ -18,9 +18,9 @@ from setpoint.monitor.model import FittedMonitor
 from setpoint.monitor.new_cuts import check_cut_time, coded_parameters, required_recipe
 from setpoint.monitor.tracking import ToolTracker
 from setpoint.signals.batch import fault_cell
-from setpoint.signals.extraction import cut_means, extract
+from setpoint.signals.extraction import cut_means, extract_features
 from setpoint.signals.recipe import Recipe
-from setpoint.signals.recordings.assembling import recording_of
+from setpoint.signals.recordings.channels import recording_of
 from setpoint.signals.recordings.frames import frame_recording
 from setpoint.signals.recordings.reading import read_recording
 from setpoint.signals.recordings.recording import Recording, RecordingError
@@ -60,7 +60,7 @@ class Tool:
             self._change_parameters(parameters)
         with single_threaded():
             try:
-                extracted = extract(_as_recording(signals, recipe), recipe, same_rate=True)
+                extracted = extract_features(_as_recording(signals, recipe), recipe, same_rate=True)
                 by_window = extracted.features
                 faults = extracted.faults
             except RecordingError as error:

@@ -19,7 +19,7 @@ from setpoint.web.tasks import Workers
 _KEY = re.compile(r"\d{4}-\d\d-\d\d-[0-9a-f]{8}")  # the name of a study's folder
 
 
-class Listed(NamedTuple):
+class StudyListing(NamedTuple):
     """A study in the list on the first page: when it was last changed, its folder's name, and its title."""
 
     changed: float
@@ -27,7 +27,7 @@ class Listed(NamedTuple):
     title: str
 
 
-class Shelf:
+class StudyLibrary:
     """All the studies of the app. Each is opened once, and then kept in memory."""
 
     def __init__(self, path: Path, workers: Workers) -> None:
@@ -63,13 +63,13 @@ class Shelf:
                 self._open[key] = project
         return self._open.get(key)
 
-    def listed(self) -> list[Listed]:
+    def listed(self) -> list[StudyListing]:
         """Return the studies that can be read, the latest first."""
         studies = []
         for key, folder in self._folders().items():
             with suppress(SetpointError, OSError):
                 title = read_spec(folder.study).data or "A new experiment"
-                studies.append(Listed(folder.study.stat().st_mtime, key, title))
+                studies.append(StudyListing(folder.study.stat().st_mtime, key, title))
         return sorted(studies, reverse=True)
 
     def _folders(self) -> dict[str, Folder]:
