@@ -27,7 +27,8 @@ TEN_FITS = """
 import sys, numpy as np
 from setpoint.models.multitask import Architecture, TrainingSet, train_networks
 sets = np.load(sys.argv[1])
-train_networks(Architecture(heads=((20, 10), (10, 5))), [TrainingSet(*some) for some in zip(*sets.values(), range(10))], 3)
+training = [TrainingSet(*some) for some in zip(*sets.values(), range(10))]
+train_networks(Architecture(heads=((20, 10), (10, 5))), training, 3)
 """
 
 

@@ -113,7 +113,8 @@ def _rows_by_title(data: Dataset, response: str, split: str | None) -> dict[str,
     factor = match(split, data.space.names)
     if factor is None:
         raise SpecError(
-            f"{quote(split)} is not a factor, so the runs cannot be split by it. {did_you_mean(split, data.space.names)}"
+            f"{quote(split)} is not a factor, so the runs cannot be split by it. "
+            f"{did_you_mean(split, data.space.names)}"
         )
     column = data.space.names.index(factor)
     values = data.x[rows, column]

@@ -1,1 +1,1 @@
-"""Scoring many pipelines on shared folds, and saying which differences are within noise."""
+"""`compare`: scoring many pipelines on shared folds, and saying which differences are within noise."""

@@ -16,9 +16,9 @@ from setpoint._support.jobs.threads import single_threaded
 from setpoint._support.names import distinct_name, one_of
 from setpoint.comparison.ablations import Ablation, by_features, by_materials
 from setpoint.comparison.descriptions import Correlations, Explanation, correlations, explanations
+from setpoint.comparison.document import comparison_document
 from setpoint.comparison.entries import MEAN, Choices, entries_of
 from setpoint.comparison.leaderboard import Leaderboard, Score
-from setpoint.comparison.report import comparison_document
 from setpoint.comparison.scoring import score_entries
 from setpoint.comparison.single_split import SplitDescription, describe_split
 from setpoint.comparison.wording import MAIN_METRICS, METRICS, SPLIT_CAUTION, failure_notes, headline

@@ -11,8 +11,8 @@ from setpoint._numerics.validation.calibration import LEVEL, check_level
 from setpoint._support.arguments import suggests_keywords
 from setpoint._support.jobs.threads import single_threaded
 from setpoint.confirmation.checking import Outcome, ResponseCheck, check_response
+from setpoint.confirmation.document import confirmation_document
 from setpoint.confirmation.new_runs import NewRuns, read_new_runs
-from setpoint.confirmation.report import confirmation_document
 from setpoint.data.prediction_inputs import Rows, table_of, with_new_grades
 from setpoint.data.tables.table import Table
 from setpoint.fitting.model import Model, load_model

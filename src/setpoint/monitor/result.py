@@ -18,13 +18,13 @@ from setpoint._support.names import distinct_name, name_key, names_in, one_of
 from setpoint.errors import SpecError
 from setpoint.messages import Note, Phrase
 from setpoint.monitor.cuts import Cuts, read_cuts, stated_roles
+from setpoint.monitor.document import monitor_document
 from setpoint.monitor.estimators.catalogue import BASELINES, MODELS, PAPER_MODELS
 from setpoint.monitor.estimators.network_settings import complete_settings
 from setpoint.monitor.findings import Correlation, monitor_findings, response_correlations
 from setpoint.monitor.in_service import Monitor
 from setpoint.monitor.leaderboard import ModelScore, rank_models
 from setpoint.monitor.model import FittedMonitor, MonitoredResponse, checked_limits
-from setpoint.monitor.page import monitor_document
 from setpoint.monitor.tracking import interval_columns
 from setpoint.monitor.validation import assess, cross_validate, never_falls, plan_tool_folds
 from setpoint.reporting.document import Document

@@ -17,7 +17,7 @@ from setpoint.errors import SpecError
 from setpoint.messages import Note
 from setpoint.monitor.cuts import Cuts, read_cuts, stated_roles
 from setpoint.monitor.estimators.network_settings import complete_settings
-from setpoint.monitor.search_page import search_document
+from setpoint.monitor.search_document import search_document
 from setpoint.monitor.search_trials import Trial, planned_changes, run_trials, values_to_try
 from setpoint.monitor.validation import plan_tool_folds
 from setpoint.reporting.document import Document

@@ -32,9 +32,9 @@ from setpoint.objectives.objective import objective_of
 from setpoint.recommendation.best_run import BestRun, find_best_run
 from setpoint.recommendation.cautions import cautions_on_runs, cautions_on_setting
 from setpoint.recommendation.choice import best_and_alternatives, best_guess, todays_setting, trial_beyond
+from setpoint.recommendation.document import result_document
 from setpoint.recommendation.follow_up import confirmation_ranges, next_runs, typical_effects
 from setpoint.recommendation.optimiser import Optimised, beside_pareto_set, repeat_optimiser, with_known_method
-from setpoint.recommendation.page import result_document
 from setpoint.recommendation.pareto import ParetoSet, PredictedSettings, find_pareto_set
 from setpoint.recommendation.record import result_record, scores_by_response
 from setpoint.recommendation.search import explore

@@ -103,7 +103,7 @@ def read_all(
         recipe: How to make the features.
         natural: The natural frequencies in Hz.
         jobs: The number of workers.
-        same_rate: As for `extract`.
+        same_rate: As for `extract_features`.
     """
     absolute_paths = [path.absolute() if path else None for path in paths]  # a worker may have another folder
     tasks = list(zip(absolute_paths, spindles, strict=True))

@@ -28,10 +28,10 @@ from setpoint.reporting.saving import write_page
 from setpoint.signals.batch import CutSignals, fault_cell, read_all, with_commonest_rate, with_usual_channels
 from setpoint.signals.chatter_check import hammer_test_frequencies, spindle_rpm
 from setpoint.signals.cut_table import CutsSource, CutTable, open_cuts, recipe_for
+from setpoint.signals.document import signals_document
 from setpoint.signals.extraction import cut_means
 from setpoint.signals.feature_table import chatter_columns, check_feature_file, window_starts
 from setpoint.signals.notes import fault_notes, rate_notes, unused_channel_notes
-from setpoint.signals.page import signals_document
 from setpoint.signals.recipe import Recipe
 from setpoint.signals.recordings.files import find_file_column, path_of
 from setpoint.spec.building import build_record

@@ -309,7 +309,7 @@ class Space:
         return [j for j in self.where("set") if not self.axes[j].labels and self.axes[j].size > 1 and j not in tied]
 
     def with_values(self, setting: Vector, columns: list[int], values: Matrix) -> Matrix:
-        """Return the setting once for each row of values of some `sliding` factors, which need not be on the steps."""
+        """Return the setting once for each row of values of some `movable` factors, which need not be on the steps."""
         settings = np.tile(setting, (len(values), 1))
         settings[:, columns] = values
         if self.mixture and set(columns) & set(self.parts):

@@ -63,7 +63,8 @@ def _by_factor(space: Space, at: Mapping[str, object]) -> dict[str, object]:
         factor = match(name, factors)
         if factor is None:
             raise SpecError(
-                f"The setting names {quote(name)}, which is not a factor that is set or given. {did_you_mean(name, factors)}"
+                f"The setting names {quote(name)}, which is not a factor that is set or given. "
+                f"{did_you_mean(name, factors)}"
             )
         values[factor] = value
     return values

@@ -23,8 +23,8 @@ from setpoint.reporting.records import json_bytes, json_ready
 from setpoint.reporting.result import BaseResult
 from setpoint.reporting.saving import write_folder
 from setpoint.window.check_runs import best_within, unchecked_corners
+from setpoint.window.document import window_document
 from setpoint.window.in_spec import InSpec
-from setpoint.window.page import window_document
 from setpoint.window.ranges import Ranges, widest_ranges
 from setpoint.window.risk import BEST_WITHIN, CENTRE, LIKELIEST, OWN_SETTING, RECOMMENDED, TODAY, Risk, risk_at
 from setpoint.window.wording import conflicts

@@ -159,7 +159,8 @@ def _tie_error(name: str, sheets: list[str], tables: list[Table], wanted: Sequen
         if not has_name(tables[0].columns, column):
             known = dict.fromkeys(chain.from_iterable(table.columns for table in tables))
             return TableError(
-                f"{name} has no sheet with every column needed: {quote(column)} is missing. {did_you_mean(column, known)}"
+                f"{name} has no sheet with every column needed: {quote(column)} is missing. "
+                f"{did_you_mean(column, known)}"
             )
     return TableError(f"{name} has several sheets that could hold the runs: {listing(sheets)}. ", NAME_THE_SHEET)
 

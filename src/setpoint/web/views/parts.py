@@ -132,7 +132,8 @@ def choice(label: str, options: Mapping[Any, str], store: dict[str, Any], key: s
     value = store.setdefault(key, next(iter(options), None))
     takes_several = isinstance(value, list)
     offered = dict(options)
-    for chosen in value if takes_several else [value]:
+    stored = value if takes_several else [value]
+    for chosen in stored:
         offered.setdefault(chosen, str(chosen))
     menu = ui.select(offered, label=label, value=value, multiple=takes_several)
     menu.props(f"{_FIELD} options-dense").classes("medium")

@@ -32,7 +32,7 @@ from setpoint.reporting.document import (
 from setpoint.reporting.tables import roles_grid, trust_grid
 from setpoint.reporting.wording import MEANINGS, amount, label, outcome_text, pipeline_lines, size_text
 from setpoint.suggestion import wording as next_runs_wording
-from setpoint.window.page import window_section
+from setpoint.window.document import window_section
 
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
