@@ -1,9 +1,8 @@
-"""The manual's snippets run."""
+"""The manual is true: its examples run, and print what it shows."""
 
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,18 +12,62 @@ from setpoint import Study
 from setpoint.models import MODELS
 
 ROOT = Path(__file__).parent.parent
+sys.path.insert(0, str(ROOT))
+
+from tools.manual.pages import images_in, marked_pages, pictures_made, remade, settled  # noqa: E402
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def snippets(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_python_snippets(command, capsys, page):
+@pytest.mark.parametrize("page", marked_pages(), ids=lambda page: page.stem)
+def test_a_page_shows_what_its_examples_print(page, tmp_path):
+    committed = page.read_text(encoding="utf-8")
+    if '"ccx ' in committed and not shutil.which("ccx"):
+        pytest.skip("ccx is not on the PATH")
+    real = remade(page, tmp_path)
+    assert committed == settled(real, committed), f"Run: python -m tools.manual {page.stem}"
+    assert tmp_path.name not in real
+
+
+@pytest.mark.parametrize(
+    ("real", "is_same"),
+    [
+        ("24 runs: 0.248 and 839.230600504576", True),
+        ("24 runs: 0.249 and 839.230600511111", True),
+        ("24 runs: 0.250 and 839.230600504576", False),
+        ("24 runs: 0.248 and 839.330600504576", False),
+        ("25 runs: 0.248 and 839.230600504576", False),
+        ("24 cuts: 0.248 and 839.230600504576", False),
+        ("24 runs: 0.248 and 839.230600504576\nand a further line", False),
+    ],
+)
+def test_only_rounding_is_forgiven(real, is_same):
+    committed = "24 runs: 0.248 and 839.230600504576"
+    assert (settled(real, committed) == committed) == is_same
+
+
+def test_every_picture_is_made_by_the_script():
+    made = {image for page in marked_pages() for image in pictures_made(page)}
+    shown = {image for page in PAGES for image in images_in(page, page.read_text(encoding="utf-8"))}
+    stored = {image.resolve() for image in ROOT.glob("docs/**/*.png")}
+    assert shown == made
+    assert stored == made
+    assert [image.name for image in stored if image.stat().st_size > 150_000] == []
+
+
+def test_the_tutorial_confirms_the_setting_that_it_recommends():
+    last_answer = [text for text in snippets("docs/tutorial.md", "text") if text.startswith("Use ")][-1]
+    setting = re.match(r"Use temperature (\S+), dwell (\S+) and pressure (\S+)\.\n", last_answer).groups()
+    assert snippets("docs/tutorial.md", "csv")[0].splitlines()[1] == ",".join(setting) + ",,"
+
+
+def test_the_readmes_python(command, capsys):
     command("example", "ultrasonic-rolling", "demo")
-    command("example", "milling-monitoring", "milling")
-    for snippet in snippets(page, "python"):
-        exec(snippet, {})
+    exec(snippets("README.md", "python")[0], {})
     assert "pressure" in capsys.readouterr().out
 
 
@@ -34,7 +77,7 @@ def test_the_study_file_snippet(command):
     result = Study.from_file("study.toml").run()
     settings = result.recommendation.settings
     assert settings["speed"] * settings["feed"] >= 10
-    assert result.advice.today.predictions["cycle_time"].mean == pytest.approx(110 * 2 / 18)
+    assert result.today.predictions["cycle_time"].mean == pytest.approx(110 * 2 / 18)
 
 
 def test_the_pipelines_snippet(command):
@@ -51,51 +94,12 @@ def test_the_materials_snippet(command):
     assert Study.from_file("study.toml").run().recommendation.predictions["nugget"].mean == pytest.approx(6, abs=0.1)
 
 
-def test_the_tutorial(command):
-    for name, language in (("study.toml", "toml"), ("sealer.py", "python"), ("check.csv", "csv")):
-        Path(name).write_text(snippets("docs/tutorial.md", language)[0])
-    printed = {}
-    for program, *words in map(shlex.split, "".join(snippets("docs/tutorial.md", "sh")).splitlines()):
-        if program == "setpoint":
-            done = command(*words)
-            assert done.status == 0, done.text
-            printed[words[0]] = done.text
-        elif program == "mv":
-            Path(words[0]).replace(words[1])
-        else:
-            subprocess.run([sys.executable, *words], check=True)
-    assert "18 runs" in printed["run"] and "same in every run: temperature" in printed["suggest"]
-    assert printed["confirm"].startswith("Confirmed") and "anywhere within temperature" in printed["window"]
-
-
-@pytest.mark.parametrize(
-    ("page", "last"),
-    [
-        ("anova", "Wrote"),
-        ("compare", "leaderboard.csv"),
-        ("design", "27 runs"),
-        ("monitor", "change the tool"),
-        ("simulate", "0 failed"),
-        ("spray-cooling", "oil_film"),
-    ],
-)
-def test_a_pages_commands(command, page, last):
-    text = "".join(snippets(f"docs/{page}.md", "sh"))
-    if "ccx" in text and not shutil.which("ccx"):
-        pytest.skip("ccx is not on the PATH")
-    done = [command(*shlex.split(line)[1:]) for line in text.splitlines()]
-    assert {each.status for each in done} == {0} and last in done[-1].text
-
-
-def test_the_readmes_commands(command, trials):
-    """On generated tables with the columns that it names."""
+def test_the_readmes_command_for_a_table_of_your_own(command, trials):
+    """On a generated table with the columns that it names."""
     runs = trials[["a", "b"]].assign(hardness=trials["strength"], roughness=trials["cost"] / 50)
     runs.to_excel("trials.xlsx", index=False)
-    runs[["a", "b"]].to_csv("new.csv", index=False)
-    (runs.head(3) + 0.01).to_csv("check.csv", index=False)
-    for line in snippets("README.md", "sh")[3].splitlines():
-        done = command(*shlex.split(line, comments=True)[1:])
-        assert done.status == 0, done.text
+    done = command(*shlex.split(snippets("README.md", "sh")[3])[1:])
+    assert done.status == 0, done.text
 
 
 def test_adding_a_model(capsys):
@@ -104,7 +108,7 @@ def test_adding_a_model(capsys):
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+    for page in PAGES:
         for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / (name or page.name)
             assert target.exists(), (page.name, name)
