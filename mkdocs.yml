@@ -44,6 +44,7 @@ plugins:
             docstring_style: google
             docstring_section_style: list
             filters: ["!^_"]
+            inherited_members: [save]
             members_order: source
             merge_init_into_class: true
             separate_signature: true

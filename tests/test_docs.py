@@ -62,7 +62,7 @@ def test_every_picture_is_made_by_the_script():
 def test_the_tutorial_confirms_the_setting_that_it_recommends():
     last_answer = [text for text in snippets("docs/tutorial.md", "text") if text.startswith("Use ")][-1]
     setting = re.match(r"Use temperature (\S+), dwell (\S+) and pressure (\S+)\.\n", last_answer).groups()
-    assert snippets("docs/tutorial.md", "csv")[0].splitlines()[1] == ",".join(setting) + ",,"
+    assert snippets("docs/tutorial.md", "csv")[-1].splitlines()[1] == ",".join(setting) + ",,"
 
 
 def test_the_readmes_python(command, capsys):

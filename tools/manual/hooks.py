@@ -45,7 +45,9 @@ def _entries(marker: re.Match[str]) -> str:
             if marker["group"] in (None, _group_of(getattr(package, name))):
                 entries[name] = (
                     f"::: {package.__name__}.{statement.module}.{alias.name}\n"
-                    f"    options:\n      heading: {package.__name__}.{name}\n      toc_label: {name}\n"
+                    "    options:\n"
+                    f"      heading: {package.__name__}.{name}\n"
+                    f"      toc_label: {name}\n"
                 )
     order = sorted(entries, key=lambda name: (name not in ("Study", "BaseResult", "SetpointError"), name.lower()))
     return "\n".join(entries[name] for name in order)
