@@ -245,6 +245,19 @@ def test_the_adaptive_mode_finds_a_peak_checks_it_and_resumes(model):
     assert "Simulated" in str(again)
 
 
+def test_the_adaptive_mode_keeps_the_users_columns_and_adds_no_predictions(model):
+    def hill(why, y_low):
+        return {"y": 100 - (why - 6.5) ** 2 - (y_low - 3) ** 2}
+
+    runs = pd.DataFrame({"why": [0, 0, 10, 10, 5, 2], "y_low": [0, 10, 0, 10, 5, 7], "y_high": range(6)})
+    runs["y"] = hill(runs["why"], runs["y_low"])["y"]
+    study = Study(runs, {name: {"low": 0, "high": 10, "step": 0.01} for name in ("why", "y_low")}, {"y": "maximize"})
+    sheet = simulate(study, hill, budget=3, jobs=1).sheet
+    assert set(sheet.columns) == {"run", "block", "status", "why (2)", *runs.columns}
+    assert sheet["y_high"].dropna().tolist() == list(range(6))
+    assert sheet["why (2)"].iloc[-1] == "the recommended setting"
+
+
 def test_the_adaptive_mode_stops_if_the_simulator_is_of_no_use(model):
     study = Study(None, {"a": {"low": 1, "high": 9}}, {"strength": "maximize"})
     with pytest.raises(SetpointError, match="gives no strength"):

@@ -251,6 +251,31 @@ def test_a_factor_named_like_a_remark_keeps_its_column_and_the_sheet_reads_back(
     assert suggest(filled, 1, factors).runs["run"].tolist() == [13]
 
 
+@pytest.mark.parametrize("augment", [False, True])
+@pytest.mark.parametrize("name", ["y_high", "extrapolates"])
+def test_no_prediction_goes_into_a_column_of_the_users_that_the_study_does_not_use(name, augment):
+    runs = Study(start().assign(**{name: 7.5}), STEPS, {"y": "maximize"}).suggest(2, augment=augment).runs
+    assert name not in runs
+    assert f"{name} (2)" in runs
+
+
+def test_a_second_sheet_has_its_predictions_in_the_columns_of_the_first():
+    first = Study(start().assign(y_high=7.5), STEPS, {"y": "maximize"}).suggest(2, augment=True).sheet
+    second = Study(first.assign(y=first["y"].fillna(49.0)), STEPS, {"y": "maximize"}).suggest(2, augment=True).sheet
+    assert list(second.columns) == list(first.columns)
+
+
+@pytest.mark.parametrize(
+    ("header", "factors"), [("y_high", []), ("y_high [mm]", ["y_high", "b"]), ("Y High", ["y_high", "b"])]
+)
+def test_a_factor_is_not_confused_with_an_interval_when_the_sheet_is_read_back(header, factors):
+    study = Study(start().rename(columns={"a": header}), factors, {"y": "maximize"})
+    sheet = study.suggest(2, augment=True).sheet
+    again = study.with_runs(sheet.assign(y=sheet["y"].fillna(49.0), status="done")).dataset
+    assert again.space.names == study.dataset.space.names
+    assert again.x[:, 0].tolist() == sheet[header].tolist()
+
+
 def test_a_table_that_does_not_exist_yet_is_named_and_the_runs_fill_the_space(tmp_path):
     suggestion = suggest(tmp_path / "runs.csv", 3)
     assert [warning.code for warning in suggestion.warnings] == ["no-table-yet"]

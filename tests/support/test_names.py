@@ -58,3 +58,9 @@ def test_an_added_column_never_takes_the_name_of_another(taken, name):
 def test_a_numbered_name_and_its_original_each_match_themselves():
     columns = ["temp_high", distinct_name("temp_high", ["temp_high"])]
     assert [match(column, columns) for column in columns] == columns
+
+
+@pytest.mark.parametrize("header", ["temp_high [C]", "Temp High"])
+def test_a_numbered_column_does_not_stand_in_for_the_users(header):
+    assert match("temp_high", [header, "temp_high (2)"]) == header
+    assert match("Temp_High (2)", [header, "temp_high (2)"]) == "temp_high (2)"

@@ -9,8 +9,10 @@ from pathlib import Path
 import httpx
 import pandas as pd
 import pytest
+from fastapi import FastAPI
 
 from setpoint import Study
+from setpoint.web.api import add_predict
 from setpoint.web.guard import LARGEST_BODY, LARGEST_UPLOAD
 from setpoint.web.predicting import answer
 
@@ -100,6 +102,17 @@ def test_the_description_is_of_this_model_and_its_example_works(client):
     promised = operation["responses"]["200"]["content"]["application/json"]["schema"]["items"]["required"]
     assert list(client.post("/predict", json=body["example"]).json()[0]) == [*ROW, *promised]
     assert "verdict none" not in operation["description"]
+
+
+def test_the_description_names_a_prediction_as_the_answer_does_beside_a_factor_of_its_name(trials):
+    model = Study(trials.rename(columns={"a": "temp_high", "strength": "temp"}), ["temp_high", "b"], ["temp"]).fit(
+        jobs=1
+    )
+    app = FastAPI()
+    add_predict(app, model)
+    schema = app.openapi()["paths"]["/predict"]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
+    [row] = json.loads(answer(model, b'[{"temp_high": 2, "b": 5}]', 0.95))
+    assert list(row) == ["temp_high", "b", *schema["items"]["required"]]
 
 
 def test_the_description_warns_of_a_response_that_cannot_be_predicted(server_of_noise):

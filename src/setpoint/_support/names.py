@@ -6,11 +6,15 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 from setpoint.errors import SetpointError, SpecError
 
 _TRAILING_UNIT = re.compile(r"(?<=\S)\s*(?:\[([^\[\]]*)\]|\(([^()]*)\))\s*$")
 """Square or round brackets at the end of a name."""
+
+_TRAILING_NUMBER = re.compile(r" \(\d\)$")
+"""The ending that `distinct_name` gives to a name that is taken."""
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 """A character that a terminal would obey or that turns the direction of writing, other than a line break."""
@@ -65,7 +69,9 @@ def match(name: str, known: Iterable[str], error: type[SetpointError] = SpecErro
     known = list(known)
     if name in known:
         return name
-    for meanings in _ever_looser_matches(name, known):
+    # The number in `temp_high (2)` looks like a unit, but that column must not stand in for `Temp_High [°C]`.
+    first_choices = known if is_numbered(name) else [other for other in known if not is_numbered(other)]
+    for meanings in chain(_ever_looser_matches(name, first_choices), _ever_looser_matches(name, known)):
         if len(meanings) > 1:
             raise error(f"{quote(name)} could mean {listing(meanings, 'or')}. Write it in full.")
         if meanings:
@@ -102,6 +108,16 @@ def distinct_name(wanted: str, taken: Collection[str]) -> str:
         name = f"{wanted} ({number})"
         number += 1
     return name
+
+
+def without_number(name: str) -> str:
+    """Return `temp_high` for `temp_high (2)`, as `distinct_name` was asked for it."""
+    return _TRAILING_NUMBER.sub("", name)
+
+
+def is_numbered(name: str) -> bool:
+    """Return whether the name ends as those do that `distinct_name` has numbered."""
+    return without_number(name) != name
 
 
 def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint._support.jobs.bars import progress
-from setpoint._support.names import did_you_mean, listing, match, name_key, nearest, quote, split_unit
+from setpoint._support.names import did_you_mean, listing, match, name_key, nearest, quote, split_unit, without_number
 from setpoint.data.factors import encode_column
 from setpoint.data.grade_tables import check_grades
 from setpoint.data.tables.cells import words_of
@@ -196,7 +196,7 @@ def setting_warnings(table: Table, space: Space) -> list[Note]:
 def spare_columns(table: Table, space: Space) -> list[str]:
     """Return the columns that are neither factors of the model nor predictions."""
     _, spare = _sort_columns(space, table.columns, table.name)
-    return [column for column in spare if not column.endswith(_PREDICTION_SUFFIXES)]
+    return [column for column in spare if not without_number(column).endswith(_PREDICTION_SUFFIXES)]
 
 
 def columns_like(name: str, columns: Sequence[str]) -> list[str]:

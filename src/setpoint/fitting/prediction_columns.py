@@ -17,14 +17,16 @@ def names_beside(columns: Collection[str], responses: Collection[str], factors: 
     """Map the usual name of each prediction column to the name that it gets in a table with these columns.
 
     Where the user has a column of the usual name, ours is numbered, as in `temp_high (2)`. Only the predictions of an
-    earlier call give up their names, so that a table can be predicted again without going stale.
+    earlier call give up their names, so that a table can be predicted again without going stale. A name that would be
+    read back as a factor or a response is numbered too, however the table spells that column.
     """
     present = set(columns)
     own_keys = {name_key(split_unit(name)[0]) for name in [*factors, *responses]}
-    taken = present - _earlier_predictions(present, responses, own_keys)
     usual_names = [EXTRAPOLATES]
     for response in responses:
         usual_names += columns_of_response(response)
+    taken = present - _earlier_predictions(present, responses, own_keys)
+    taken |= {name for name in usual_names if name_key(name) in own_keys}
     return {name: distinct_name(name, taken) for name in usual_names}
 
 

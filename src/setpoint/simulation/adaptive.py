@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from setpoint._support.jobs.ledger import Ledger
-from setpoint._support.names import match
 from setpoint.data.sheets.run_sheet import after_earlier_runs, new_runs
 from setpoint.data.sheets.start import design_start
 from setpoint.data.tables.frames import table_from_frame
@@ -21,9 +20,7 @@ from setpoint.simulation.check import Check
 from setpoint.simulation.identity import lasting_repr
 from setpoint.study import Study
 from setpoint.suggestion.batch import MOST_RUNS
-
-_PREDICTION_SUFFIXES = ("_predicted", "_low", "_high")
-"""The endings of the columns in which a suggestion gives its predictions."""
+from setpoint.suggestion.sheet import reason_column
 
 
 class AdaptedSheet(NamedTuple):
@@ -125,12 +122,7 @@ def _suggested_sheet(study: Study, batch: int, most_runs: int, seed: int, jobs: 
     suggestion = study.suggest(n_runs, augment=True, seed=seed, jobs=jobs)
     if not len(suggestion.runs):
         return None
-    predictions = [
-        column
-        for column in suggestion.planned
-        if (column.endswith(_PREDICTION_SUFFIXES) or column == "extrapolates") and not match(column, study.spec.factors)
-    ]
-    return suggestion.sheet.drop(columns=predictions, errors="ignore")
+    return suggestion.sheet.drop(columns=suggestion.prediction_columns, errors="ignore")
 
 
 def _fill(campaign: Campaign, table: Table, most_runs: int | None = None) -> Table:
@@ -156,7 +148,8 @@ def _check_recommendation(
     if len(same_rows):
         row = int(same_rows[0])
     else:
-        sheet = after_earlier_runs(earlier, new.assign(why="the recommended setting"), table)
+        new[reason_column(list(new.columns))] = "the recommended setting"
+        sheet = after_earlier_runs(earlier, new, table)
         if planned_sheets:
             planned_sheets.keep(sheet)
         table = _fill(campaign, table_from_frame(sheet))

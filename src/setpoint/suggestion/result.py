@@ -95,6 +95,11 @@ class Suggestion(BaseResult):
         return self._laid_out.run_sheet.planned
 
     @property
+    def prediction_columns(self) -> list[str]:
+        """The names that the sheet gives to predictions. Without a model, it lacks those columns."""
+        return self._laid_out.prediction_columns
+
+    @property
     def worthwhile(self) -> bool:
         """False when further runs are unlikely to pay, or none is left."""
         return len(self.settings) > 0 and not self.spent

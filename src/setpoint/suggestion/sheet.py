@@ -1,5 +1,6 @@
 """The run sheet of a suggestion: the new runs, each with its predictions and the reason for it."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
@@ -8,7 +9,7 @@ from setpoint._numerics.validation.calibration import LEVEL
 from setpoint._support.names import distinct_name
 from setpoint.data.sheets.run_sheet import RunSheet, after_earlier_runs, new_runs
 from setpoint.data.sheets.start import design_start
-from setpoint.fitting.prediction_columns import EXTRAPOLATES, columns_of_response
+from setpoint.fitting.prediction_columns import names_beside
 from setpoint.suggestion.wording import reasons
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class LaidOut(NamedTuple):
     run_sheet: RunSheet
     new_runs: pd.DataFrame
     run_numbers: list[int]  # of the new runs
+    prediction_columns: list[str]  # also those that stay away for want of a model
 
 
 def lay_out(suggestion: "Suggestion") -> LaidOut:
@@ -38,16 +40,23 @@ def lay_out(suggestion: "Suggestion") -> LaidOut:
         for column in (binding.group, binding.unit, binding.time):
             if column and column not in new:
                 new[column] = float("nan")
-    users_columns = set(new.columns)
 
-    remarks = _remarks(suggestion)
-    remarks.columns = pd.Index([distinct_name(name, users_columns) for name in remarks.columns])
-    new = pd.concat([new, remarks], axis=1)
+    # New runs join the table sooner or later, so its other columns keep their names even where the sheet lacks them.
+    responses = suggestion.data.responses if suggestion.data else ()
+    predictions = names_beside([*earlier.columns, *new.columns], responses, suggestion.space.names)
+    names = predictions | {"why": reason_column(list(new.columns))}
+    new = pd.concat([new, _remarks(suggestion).rename(columns=names)], axis=1)
     sheet = after_earlier_runs(earlier, new, table) if suggestion.augment and table else new
 
     # An earlier sheet may hold predictions that this one lacks. Those are no results of the user's either.
-    planned += [distinct_name(name, users_columns) for name in _possible_remarks(suggestion)]
-    return LaidOut(RunSheet(sheet, planned, source.resolved_inputs, start), new, run_numbers)
+    planned += names.values()
+    run_sheet = RunSheet(sheet, planned, source.resolved_inputs, start)
+    return LaidOut(run_sheet, new, run_numbers, list(predictions.values()))
+
+
+def reason_column(study_columns: Collection[str]) -> str:
+    """Return the header of the column that says why each run was chosen, beside those that the study uses."""
+    return distinct_name("why", study_columns)
 
 
 def _remarks(suggestion: "Suggestion") -> pd.DataFrame:
@@ -61,11 +70,3 @@ def _remarks(suggestion: "Suggestion") -> pd.DataFrame:
 
 def _shortened(value: Any) -> Any:
     return float(f"{value:.{_DIGITS}g}") if isinstance(value, float) else value
-
-
-def _possible_remarks(suggestion: "Suggestion") -> list[str]:
-    names = []
-    if suggestion.data:
-        for response in suggestion.data.responses:
-            names += columns_of_response(response)
-    return [*names, EXTRAPOLATES, "why"]

@@ -10,6 +10,7 @@ from setpoint._numerics.validation.calibration import LEVEL, check_level
 from setpoint._support.names import quote
 from setpoint.errors import SetpointError
 from setpoint.fitting.model import Model
+from setpoint.fitting.prediction_columns import EXTRAPOLATES, columns_of_response, names_beside
 from setpoint.messages import Message, Option
 from setpoint.spec.axis import Axis
 from setpoint.web.predicting import MOST_ROWS, NotJsonError, answer
@@ -119,5 +120,7 @@ def _predictions(model: Model) -> Schema:
     for name in model.responses:
         trust = f"verdict {model.fitted[name].assessment.verdict}" if name in model.fitted else "computed"
         schema = {"type": ["number", "null"], "description": "; ".join(filter(None, [model.units[name], trust]))}
-        columns |= {f"{name}_{part}": schema for part in ("predicted", "low", "high")}
-    return columns | {"extrapolates": {"type": "boolean", "description": "The row is outside the tested region"}}
+        columns |= dict.fromkeys(columns_of_response(name), schema)
+    columns[EXTRAPOLATES] = {"type": "boolean", "description": "The row is outside the tested region"}
+    names = names_beside(model.space.names, model.responses, model.space.names)
+    return {names[usual]: schema for usual, schema in columns.items()}

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from setpoint._support.names import name_key, plain
+from setpoint._support.names import name_key, plain, without_number
 from setpoint.data.roles.bookkeeping import block_column, order_merit, status_column
 from setpoint.data.roles.profiles import Profile, count_settings
 from setpoint.data.tables import vocabulary
@@ -86,16 +86,19 @@ def _run_sheet_reason(column: Profile) -> str | None:
         return "run-sheet column"
     if name == "status" and column.name == status_column(table):
         return "run-sheet column"
-    if name in ("extrapolates", "why") or _is_prediction(column):
+    if name_key(without_number(column.name)) in ("extrapolates", "why") or _is_prediction(column):
         return "prediction"
     return None
 
 
 def _is_prediction(column: Profile) -> bool:
-    header = _PREDICTION.fullmatch(column.name)
+    header = _PREDICTION.fullmatch(without_number(column.name))
     if not header:
         return False
-    return name_key(f"{header['response']}_predicted") in map(name_key, column.table.columns)
+    columns = column.table.columns
+    # Our column is numbered only because the user has one of its name.
+    is_users = f"{column.name} (2)" in columns and not column.name.endswith("_predicted")
+    return not is_users and name_key(f"{header['response']}_predicted") in map(name_key, columns)
 
 
 def _numbering_reason(column: Profile) -> str | None:
