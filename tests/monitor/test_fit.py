@@ -1,12 +1,15 @@
 import json
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from setpoint import SetpointError, fit_monitor, load_model, load_monitor, search_monitor
+from setpoint._support.jobs.threads import map_in_threads
+from setpoint.monitor.estimators.blend import _fit_trees
 
 TINY = {"epochs": 20, "denoising_1": 8, "contractive_1": 8}
 
@@ -30,6 +33,19 @@ def test_a_held_out_estimate_is_what_a_monitor_of_the_other_tools_gives_in_servi
         found = monitor.predict(cuts[own].drop(columns=["wear", "roughness"])[:seen])
         for name in ("wear_predicted", "roughness_predicted"):
             assert found[name].tolist() == pytest.approx(result.held_out[name][own.to_numpy()][:seen].tolist())
+
+
+def test_folds_that_are_fitted_at_once_leave_the_warning_filters_alone():
+    x = np.random.default_rng(0).random((40, 4))
+    _fit_trees(x, x[:, 0], 0)  # the first import may add filters
+    filters = list(warnings.filters)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        list(map_in_threads(lambda seed: _fit_trees(x, x[:, 0], seed), range(8), 4, "Fitting"))
+    finally:
+        sys.setswitchinterval(interval)
+    assert warnings.filters == filters
 
 
 def test_tools_may_take_turns_in_the_table(result, cuts):

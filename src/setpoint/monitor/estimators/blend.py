@@ -22,6 +22,7 @@ tool has none of those, and gets only the part that all share.
 The names of these records' fields are part of the file format.
 """
 
+import threading
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -248,8 +249,14 @@ def _within_tool_kernels(tool: Indices, root_age: Vector) -> Floats:
     return np.array([offset, slope, random_walk])
 
 
+_FOREST_LOCK = threading.Lock()
+"""Held while a forest is fitted. scikit-learn then empties and refills the process's warning filters for each tree, so
+two folds at once could leave them empty, and print a warning for every further tree."""
+
+
 def _fit_trees(x: Matrix, y: Vector, seed: int) -> Trees:
     from sklearn.ensemble import ExtraTreesRegressor
 
     forest = ExtraTreesRegressor(_TREE_COUNT, max_features=0.5, min_samples_leaf=1 + len(y) // 1000, random_state=seed)
-    return exports.forest(forest.fit(x, y), x, y)
+    with _FOREST_LOCK:
+        return exports.forest(forest.fit(x, y), x, y)
