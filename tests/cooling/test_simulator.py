@@ -1,5 +1,6 @@
 import inspect
 import json
+import pickle
 from pathlib import Path
 
 import meshio
@@ -107,3 +108,8 @@ def test_the_result_has_what_every_result_has():
 def test_the_manual_lists_every_input():
     manual = (Path(__file__).parents[2] / "docs" / "spray-cooling.md").read_text(encoding="utf-8")
     assert [name for name in INPUTS if f"`{name}`" not in manual] == []
+
+
+def test_a_result_can_come_back_from_another_process():
+    cooling = spray_cooling(resolution=0.5)
+    assert pickle.loads(pickle.dumps(cooling)).to_dict() == cooling.to_dict()

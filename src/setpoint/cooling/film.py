@@ -43,9 +43,17 @@ class _Outflow(NamedTuple):
     swept_area: Matrix  # that leaves each cell in a second
 
 
-class _Routes(NamedTuple):
-    shares: Any  # sparse: the share of each cell's outflow that enters each other
-    solver: Any  # the factors of the identity less that matrix
+class _Routes:
+    def __init__(self, shares: Any) -> None:
+        from scipy import sparse
+        from scipy.sparse.linalg import splu
+
+        self.shares = shares  # sparse: the share of each cell's outflow that enters each other
+        self.solver = splu(sparse.eye_array(shares.shape[0], format="csc") - shares)
+
+    def __reduce__(self) -> tuple[type, tuple[Any]]:
+        """Let a result be pickled. The solver cannot be, so it is made again."""
+        return _Routes, (self.shares,)
 
 
 @dataclass(frozen=True)
@@ -163,7 +171,6 @@ def _inflow(sent: Floats, twist: complex) -> Floats:
 
 def _routes(shares: Floats) -> _Routes:
     from scipy import sparse
-    from scipy.sparse.linalg import splu
 
     n_cells = shares[_UP].size
     cells = np.arange(n_cells).reshape(shares[_UP].shape)
@@ -174,7 +181,7 @@ def _routes(shares: Floats) -> _Routes:
     is_route[_UP, :, -1] = False
     is_route[_DOWN, :, 0] = False
     matrix = sparse.csc_array((shares[is_route], (receivers[is_route], senders[is_route])), (n_cells, n_cells))
-    return _Routes(matrix, splu(sparse.eye_array(n_cells, format="csc") - matrix))
+    return _Routes(matrix)
 
 
 def _steady_flow(routes: _Routes, rain: Matrix) -> Matrix:
