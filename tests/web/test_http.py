@@ -94,6 +94,11 @@ def test_bad_options_and_methods(client):
     assert client.get("/predict").status_code == 405
 
 
+def test_a_program_is_not_told_to_send_an_empty_value(client):
+    response = client.post("/predict", json=[ROW | {"speed": "fast"}])
+    assert response.json()["detail"].endswith("is not a number.")
+
+
 def test_the_description_is_of_this_model_and_its_example_works(client):
     paths = client.get("/openapi.json").json()["paths"]
     operation = paths["/predict"]["post"]

@@ -8,6 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from setpoint._numerics.validation.calibration import LEVEL, check_level
 from setpoint._support.names import quote
+from setpoint.data.tables.remedies import CORRECT_THE_CELL
 from setpoint.errors import SetpointError
 from setpoint.fitting.model import Model
 from setpoint.fitting.prediction_columns import EXTRAPOLATES, columns_of_response, names_beside
@@ -58,8 +59,8 @@ def add_predict(app: FastAPI, model: Model | None) -> None:
 
 
 def _for_a_program(message: Message) -> str:
-    """Return the message without any closing advice about options, which a request does not have."""
-    text = str(message)
+    """Return the message without any advice about options or empty cells, which a request cannot have."""
+    text = message.replace(f" {CORRECT_THE_CELL}", "")
     if message.options:
         before_option = Message(*takewhile(lambda part: not isinstance(part, Option), message.parts))
         whole_sentences, stop, _ = before_option.rpartition(". ")

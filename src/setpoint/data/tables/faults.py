@@ -8,14 +8,14 @@ import numpy as np
 from setpoint._numerics.arrays import Mask
 from setpoint._support.names import quote
 from setpoint.data.tables.durations import is_time_unit
-from setpoint.data.tables.remedies import NAME_THE_DECIMAL_MARK
+from setpoint.data.tables.remedies import CORRECT_THE_CELL, NAME_THE_DECIMAL_MARK
 from setpoint.data.tables.units import is_unit, same_unit, says_percent
 
 if TYPE_CHECKING:
     from setpoint.data.tables.column import Column
 
 # Each complaint ends a sentence that starts with the cell.
-_NOT_A_NUMBER = "is not a number. Correct the cell, or empty it if there is no value."
+_NOT_A_NUMBER = f"is not a number. {CORRECT_THE_CELL}"
 _EITHER_MARK = "could have a decimal mark or a thousands separator. " + NAME_THE_DECIMAL_MARK
 _UNSAVED = (
     "has no saved value. Open the workbook in Excel or LibreOffice and save it, so that its formulas are calculated."

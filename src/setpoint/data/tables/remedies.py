@@ -30,3 +30,6 @@ NAME_THE_ENCODING = Message(
     ".",
 )
 """For a text file that cannot be decoded."""
+
+CORRECT_THE_CELL = "Correct the cell, or empty it if there is no value."
+"""For a cell that is not a number."""
