@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from tasks import frame_of
+from tasks import DATA, frame_of
 
 import setpoint
 
@@ -41,7 +41,8 @@ def show(label: str, usage: np.ndarray) -> None:
 
 def ultrasonic(folder: Path) -> None:
     ours = process(*SETPOINT, "run", folder / "study.toml", "--out", folder, "--jobs", 1, repeats=7)
-    peer = process(sys.executable, Path(__file__).with_name("peer_script.py"), folder / "runs.csv", repeats=3)
+    script = DATA.parent / "tools" / "peer_script.py"  # it is kept beside the real tables
+    peer = process(sys.executable, script, DATA / "papers" / "ultrasonic_rolling.csv", repeats=3)
     show("setpoint run, ultrasonic study", ours)
     show("scikit-learn and pymoo script", peer)
     print(f"The script takes {peer[0] / ours[0]:.1f} times our CPU")

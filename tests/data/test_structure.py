@@ -16,7 +16,7 @@ def test_plain_runs_depend_only_on_their_repeats(trials):
     structure = structure_of(trials)
     assert structure.has_independent_settings
     assert structure.setting_count == len(trials[["a", "b"]].drop_duplicates())
-    assert_array_equal(structure.clusters, structure.settings)
+    assert_array_equal(structure.clusters, structure.setting_ids)
     assert_array_equal(structure.order, np.arange(30))
     assert structure.readings is None
     assert structure.blocks is None
@@ -32,7 +32,7 @@ def test_lots_are_the_independent_evidence(trials):
 def test_blocks_are_no_part_of_a_setting(trials):
     structure = structure_of(pd.concat([trials.assign(day="mon"), trials.assign(day="tue")]), block="day")
     assert_array_equal(structure.blocks, [0] * 30 + [1] * 30)
-    assert_array_equal(structure.settings[:30], structure.settings[30:])
+    assert_array_equal(structure.setting_ids[:30], structure.setting_ids[30:])
 
 
 def test_the_readings_of_each_part_are_counted(trials):
@@ -52,6 +52,6 @@ def test_a_log_is_ordered_and_validated_by_its_times(trials):
 def test_taking_runs_keeps_their_numbers():
     structure = Structure(settings=np.array([0, 1, 2]), order=np.arange(3.0), groups=np.array([0, 0, 1]))
     some = structure.take(np.array([2, 0]))
-    assert_array_equal(some.settings, [2, 0])
+    assert_array_equal(some.setting_ids, [2, 0])
     assert_array_equal(some.groups, [1, 0])
     assert some.times is None

@@ -1,17 +1,17 @@
 from setpoint.messages import Message, Option
 from setpoint.reporting.document import (
+    BriefOnly,
     Bullets,
     Cautions,
     CheckFirst,
     Document,
     Group,
     Headline,
-    InBrief,
-    OnPage,
+    PageOnly,
     Paragraph,
     Plot,
     Section,
-    Table,
+    TableBlock,
 )
 from setpoint.reporting.html import as_fragment, as_page
 from setpoint.reporting.plotting import axis, figure, points
@@ -24,7 +24,7 @@ def test_text_has_a_blank_line_between_blocks_and_none_inside_a_group():
     blocks = [
         CheckFirst(["Rows are hidden."]),
         Group([Headline("Use speed 3."), Cautions(["It is untested."])]),
-        Table([["Factor", "Use"], ["speed", "3"]], right=True),
+        TableBlock([["Factor", "Use"], ["speed", "3"]], right=True),
         Bullets([Message("Add ", Option("runs", 4), ".")], "Notes:"),
     ]
     assert as_text(Document("runs.csv", blocks), "command").splitlines() == [
@@ -43,7 +43,7 @@ def test_text_has_a_blank_line_between_blocks_and_none_inside_a_group():
 
 
 def test_empty_blocks_and_sections_are_left_out():
-    empty = Section("next", "What to run next", [Table([]), Bullets([], "Notes:"), Group([Paragraph("")])])
+    empty = Section("next", "What to run next", [TableBlock([]), Bullets([], "Notes:"), Group([Paragraph("")])])
     document = Document("runs.csv", [Headline("Done."), empty])
     assert as_text(document) == "Done."
     assert "What to run next" not in as_page(document)
@@ -56,7 +56,7 @@ def test_what_only_a_page_shows_is_built_only_for_a_page():
         built.append(True)
         return [Paragraph("At length."), PLOT]
 
-    document = Document("runs.csv", [InBrief([Paragraph("In short.")]), OnPage(build)])
+    document = Document("runs.csv", [BriefOnly([Paragraph("In short.")]), PageOnly(build)])
     assert as_text(document) == "In short."
     assert "In short." in as_fragment(document)
     assert not built
@@ -68,7 +68,7 @@ def test_what_only_a_page_shows_is_built_only_for_a_page():
 
 def test_users_text_stays_text_on_a_page():
     name = "<img src=x onerror=alert(1)>"
-    blocks = [Headline(name), Section("data", name, [Table([[name], [name]]), Bullets([name]), Cautions([name])])]
+    blocks = [Headline(name), Section("data", name, [TableBlock([[name], [name]]), Bullets([name]), Cautions([name])])]
     document = Document(name, blocks, source=name)
     assert name not in as_page(document)
     assert name not in as_fragment(document)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from setpoint.cli.role_flags import RoleFlags
+from setpoint.cli.study_flags import StudyFlags
 from setpoint.errors import SpecError
 from setpoint.spec import Factor, Response
 from setpoint.spec.defaults import complete_axis
@@ -27,7 +27,7 @@ bore = { goal = "target", target = 20 }
 def overridden(tmp_path):
     def spec(text=STUDY, **flags):
         (tmp_path / "study.toml").write_text(text, encoding="utf-8")
-        return RoleFlags(**flags).study(tmp_path / "study.toml").spec
+        return StudyFlags(**flags).study(tmp_path / "study.toml").spec
 
     return spec
 
@@ -90,7 +90,7 @@ def test_a_percent_sign_changes_nothing():
 
 
 def test_a_label_keeps_its_percent_sign():
-    factor = RoleFlags(given=["a=5%"]).spec().factors["a"]
+    factor = StudyFlags(given=["a=5%"]).spec().factors["a"]
     found = complete_axis("a", "", factor, np.array(["5%", "dry"], dtype=object))
     assert found.show(found.levels[0]) == "5%"
 

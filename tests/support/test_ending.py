@@ -17,7 +17,7 @@ from setpoint._support.jobs.threads import map_in_threads
 WORK = """
 import pathlib, subprocess, sys, time
 import setpoint
-from setpoint._support.jobs.processes import each_apart
+from setpoint._support.jobs.processes import map_in_processes
 from setpoint._support.jobs.worker import Worker
 
 def work(item=0):
@@ -53,9 +53,9 @@ def until(condition):
 @pytest.mark.parametrize(
     "start",
     [
-        "each_apart(work, [1, 2], 2, '')",
+        "map_in_processes(work, [1, 2], 2, '')",
         "Worker('json').do(work, print)",
-        "Worker('json').do(lambda: each_apart(work, [1, 2], 2, ''), print)",
+        "Worker('json').do(lambda: map_in_processes(work, [1, 2], 2, ''), print)",
         "setpoint.simulate('plan.csv', run, jobs=1)",
     ],
 )

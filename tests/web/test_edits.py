@@ -38,7 +38,7 @@ def put(project, row, /, **values):
 
 
 def saved(project):
-    return read_spec(project.folder.study)
+    return read_spec(project.folder.study_file)
 
 
 def restarted(project):
@@ -129,7 +129,7 @@ def test_a_percent_sign_is_taken_where_it_is_the_unit(tmp_path, trials):
 def test_a_count_stays_whole_when_only_its_bounds_are_typed(tmp_path, trials):
     project = opened(tmp_path, trials.assign(a=trials.a % 4 + 1).rename(columns={"a": "passes"}))
     put(project, "passes", low="1", high="5")
-    axis = Study.from_file(project.folder.study).dataset.space.axes[0]
+    axis = Study.from_file(project.folder.study_file).dataset.space.axes[0]
     assert project.check.assumed["passes"]["step"] == "1"
     assert axis.values(np.arange(axis.size)).tolist() == [1, 2, 3, 4, 5]
 

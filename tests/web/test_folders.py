@@ -23,8 +23,8 @@ def open_to_others(folder):
     return [path for path in paths if os.name == "posix" and path.stat().st_mode & 0o077]
 
 
-def folder_of_an_earlier_release(shelf, name, trials):
-    folder = shelf / "2026-11-30-0123abcd"
+def folder_of_an_earlier_release(library, name, trials):
+    folder = library / "2026-11-30-0123abcd"
     (folder / "earlier").mkdir(parents=True)
     trials.to_csv(folder / name, index=False)
     trials.to_csv(folder / "earlier" / "2026-11-30-101500-ab12-runs.csv", index=False)
@@ -34,22 +34,22 @@ def folder_of_an_earlier_release(shelf, name, trials):
 
 
 def test_new_studies_are_for_their_owner_alone(tmp_path, trials):
-    shelf = StudyLibrary(tmp_path / "studies", None)
-    project = shelf.new()
+    library = StudyLibrary(tmp_path / "studies", None)
+    project = library.new()
     for rows in (30, 20):
         project.receive({"trials.csv": trials.head(rows).to_csv(index=False).encode()})
     project.folder.keep_confirmation("check.csv", b"a,b\n1,2\n")
-    assert len(list(shelf.path.rglob("*.csv"))) >= 3
-    assert open_to_others(shelf.path) == []
+    assert len(list(library.path.rglob("*.csv"))) >= 3
+    assert open_to_others(library.path) == []
 
 
 def test_older_studies_are_closed_and_open_whole(tmp_path, trials):
     name = "x" * (196 if os.name == "posix" else 60) + ".csv"
     folder = folder_of_an_earlier_release(tmp_path / "studies", name, trials)
-    shelf = StudyLibrary(folder.parent, None)
-    shelf.make_private()
-    project = shelf.find(folder.name)
-    assert open_to_others(shelf.path) == []
+    library = StudyLibrary(folder.parent, None)
+    library.make_private()
+    project = library.find(folder.name)
+    assert open_to_others(library.path) == []
     assert project.problem == ""
     assert len(project.reading.table) == 30
     assert Study.from_file(folder / "study.toml").spec.data == name
@@ -84,15 +84,15 @@ def test_paths_stay_short_enough_for_windows(tmp_path, trials, monkeypatch, stem
     drafts = []
     move = os.replace
     monkeypatch.setattr(os, "replace", lambda draft, target: (drafts.append(draft), move(draft, target)))
-    shelf = StudyLibrary(tmp_path / ("d" * max(150 - len(str(tmp_path)), 1)), None)
-    project = shelf.new()
+    library = StudyLibrary(tmp_path / ("d" * max(150 - len(str(tmp_path)), 1)), None)
+    project = library.new()
     for ending, rows in (("1.csv", 30), ("1.csv", 20), ("2.csv", 10)):
         project.receive({stem + ending: trials.head(rows).to_csv(index=False).encode()})
     project.folder.keep_confirmation(f"{stem}.csv", b"a,b\n1,2\n")
     assert len(drafts) >= 5
-    assert max(len(str(path).encode("utf-16-le")) // 2 for path in [*drafts, *shelf.path.rglob("*")]) < 260
+    assert max(len(str(path).encode("utf-16-le")) // 2 for path in [*drafts, *library.path.rglob("*")]) < 260
     assert len(list(project.folder.path.glob("*.csv"))) == 2
-    assert len(StudyLibrary(shelf.path, None).find(project.key).reading.table) == 10
+    assert len(StudyLibrary(library.path, None).find(project.key).reading.table) == 10
 
 
 def test_a_study_file_finds_tables_whose_names_were_cut(tmp_path):
@@ -102,4 +102,4 @@ def test_a_study_file_finds_tables_whose_names_were_cut(tmp_path):
     project.receive({"study.toml": text, f"{LONG}welds.csv": files["generated-welds.csv"]})
     project.receive({f"{LONG}grades.csv": files["generated-grades.csv"]})
     assert project.problem == ""
-    assert Study.from_file(project.folder.study).source.grades is not None
+    assert Study.from_file(project.folder.study_file).source.grades is not None

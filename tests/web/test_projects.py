@@ -29,13 +29,13 @@ def workers():
 
 
 @pytest.fixture
-def shelf(tmp_path, workers):
+def library(tmp_path, workers):
     return StudyLibrary(tmp_path / "studies", workers)
 
 
 @pytest.fixture
-def project(shelf, trials):
-    (project := shelf.new()).receive({"trials.csv": trials.to_csv(index=False).encode()})
+def project(library, trials):
+    (project := library.new()).receive({"trials.csv": trials.to_csv(index=False).encode()})
     return project
 
 
@@ -67,14 +67,14 @@ def test_typed_numbers():
 
 
 def test_a_wrong_field_stops_a_run_and_leaves_the_saved_study(project):
-    saved = project.folder.study.read_text()
+    saved = project.folder.study_file.read_text()
     entry(project, "a").typed |= {"low": "8", "high": "2"}
     with pytest.raises(SetpointError, match="low = 8 is above high = 2"):
         project.start("run", work.run)
-    assert project.folder.study.read_text() == saved and not project.text and not project.task
+    assert project.folder.study_file.read_text() == saved and not project.text and not project.task
 
 
-def test_a_newer_table_keeps_the_roles_and_the_older_table(project, trials, shelf):
+def test_a_newer_table_keeps_the_roles_and_the_older_table(project, trials, library):
     entry(project, "strength").typed["goal"] = "maximize"
     project.revise()
     project.receive({"trials.csv": b"x,y\n1,2\n3,4\n"})
@@ -84,21 +84,21 @@ def test_a_newer_table_keeps_the_roles_and_the_older_table(project, trials, shel
     )
     assert not project.check.problem and [e.name for e in project.form.entries if e.role == "unused"][-1] == "extra"
     assert pd.read_csv(next((project.folder.path / "earlier").iterdir())).equals(trials)
-    restarted = StudyLibrary(shelf.path, None)
+    restarted = StudyLibrary(library.path, None)
     assert restarted.find(project.key).text == project.text and 'strength = { goal = "maximize" }' in project.text
     assert [listed.title for listed in restarted.listed()] == ["more.csv"]
 
 
-def test_a_choice_of_sheet_is_offered_and_saved(shelf, trials, tmp_path):
+def test_a_choice_of_sheet_is_offered_and_saved(library, trials, tmp_path):
     with pd.ExcelWriter(path := tmp_path / "book.xlsx", engine="openpyxl") as book:
         trials.to_excel(book, sheet_name="May", index=False)
         trials[["b", "cost"]].to_excel(book, sheet_name="June", index=False)
-    (project := shelf.new()).receive({path.name: path.read_bytes()})
+    (project := library.new()).receive({path.name: path.read_bytes()})
     assert project.reading.sheets == ["May", "June"] and project.check.problem.endswith("with “Sheet”.")
     for sheet, width in (("May", 5), ("June", 2)):
         project.form.options["sheet"] = sheet
         project.read()
-        assert len(project.form.entries) == width and read_spec(project.folder.study).sheet == sheet
+        assert len(project.form.entries) == width and read_spec(project.folder.study_file).sheet == sheet
 
 
 def test_numbers_that_were_misread_once_stay_a_range(project, trials):
@@ -120,45 +120,45 @@ def test_roles_of_a_wrong_table_can_be_guessed_again(project):
     assert "maximize" in next((project.folder.path / "earlier").glob("*.toml")).read_text()
 
 
-def test_a_study_file_that_was_edited_outside_is_set_aside(project, shelf):
-    StudyLibrary(shelf.path, None).find(project.key)
+def test_a_study_file_that_was_edited_outside_is_set_aside(project, library):
+    StudyLibrary(library.path, None).find(project.key)
     assert not (project.folder.path / "earlier").exists()
-    project.folder.study.write_text(edited := f"folds = 3\n{project.text}")
+    project.folder.study_file.write_text(edited := f"folds = 3\n{project.text}")
     project.revise()
     assert [path.read_text() for path in (project.folder.path / "earlier").iterdir()] == [edited]
 
 
-def test_messages_name_fields_and_no_path_of_the_server(project, shelf):
+def test_messages_name_fields_and_no_path_of_the_server(project, library):
     entry(project, "strength").typed["goal"] = "target"
     project.revise()
     assert project.check.problem == '"strength" needs its target.'
     (project.folder.path / "earlier").write_text("")
     with pytest.raises(SetpointError, match="cannot be written") as refusal:
         project.receive({"trials.csv": b""})
-    assert str(shelf.path) not in str(refusal.value)
+    assert str(library.path) not in str(refusal.value)
 
 
-def test_a_study_file_brings_its_grades(shelf):
+def test_a_study_file_brings_its_grades(library):
     files = example_files("spot-welding")
-    (project := shelf.new()).receive({name: files[name] for name in ("study.toml", "generated-welds.csv")})
+    (project := library.new()).receive({name: files[name] for name in ("study.toml", "generated-welds.csv")})
     assert "generated-grades.csv. Drop that file" in project.check.problem
     project.receive({"generated-grades.csv": files["generated-grades.csv"]})
     assert project.check.has_runs and not project.check.problem
-    assert read_spec(project.folder.study).materials == parse_spec(files["study.toml"], "").materials
+    assert read_spec(project.folder.study_file).materials == parse_spec(files["study.toml"], "").materials
 
 
-def test_names_from_a_browser_stay_inside_the_folder(shelf, trials, tmp_path):
+def test_names_from_a_browser_stay_inside_the_folder(library, trials, tmp_path):
     trials.to_csv(secret := tmp_path / "secret.csv", index=False)
     for path in (secret.as_posix(), "../../secret.csv", "..\\\\..\\\\secret.csv"):
         text = f'data = "{path}"\nmaterials = {{ table = "{path}", columns = ["a"] }}\n[responses]\ncost = {{}}'
-        (project := shelf.new()).receive({"study.toml": text.encode()})
-        spec = read_spec(project.folder.study)
+        (project := library.new()).receive({"study.toml": text.encode()})
+        spec = read_spec(project.folder.study_file)
         assert project.reading.table is None and spec.data == spec.materials.table == "secret.csv"
         assert str(tmp_path) not in project.check.problem
     for name in ("..", "", "C:x", "NUL.csv", "Study.TOML", "earlier", "a\0b", "é" * 300, "/"):
         (path := project.folder.table(name)).write_text("")
         assert path.parent == project.folder.path and bare_name(path.name) == path.name
-    assert read_spec(project.folder.study) == spec
+    assert read_spec(project.folder.study_file) == spec
 
 
 def test_a_job_shows_progress_can_be_cancelled_and_may_crash(project):
@@ -204,8 +204,8 @@ Worker("os").do(endless, lambda *told: os._exit(7))
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60, check=False).returncode == 7
 
 
-def test_a_guessed_factor_that_may_be_an_outcome_is_named_until_it_is_settled(shelf, cases):
-    project = shelf.new()
+def test_a_guessed_factor_that_may_be_an_outcome_is_named_until_it_is_settled(library, cases):
+    project = library.new()
     project.receive({"runs.csv": (cases / "tables/outcome-first.csv").read_bytes()})
     (warning,) = project.warnings
     assert warning.startswith('"bead_width" may be a measured outcome')

@@ -121,7 +121,7 @@ def test_a_limit_keeps_the_unit_that_it_was_typed_in(tmp_path, trials, typed_in_
     if typed_in_the_app:
         project.form.entries[2].typed["at_least"] = "55"
         project.revise()
-        assert read_spec(project.folder.study).responses["strength [MPa]"].at_least == 55
+        assert read_spec(project.folder.study_file).responses["strength [MPa]"].at_least == 55
     drop(project, trials.assign(strength=trials.strength / 6.895).rename(columns={"strength": "strength [ksi]"}))
     assert said(project) == ['"strength [MPa]" has become "strength [ksi]".']
     for each in (project, restarted(project)):
@@ -131,7 +131,7 @@ def test_a_limit_keeps_the_unit_that_it_was_typed_in(tmp_path, trials, typed_in_
     project.form.entries[2].typed["at_least"] = "8"
     project.accept_unit(project.form.entries[2])
     assert project.problem == ""
-    assert read_spec(project.folder.study).responses["strength [ksi]"].at_least == 8
+    assert read_spec(project.folder.study_file).responses["strength [ksi]"].at_least == 8
 
 
 def test_a_new_unit_stops_nothing_if_no_amount_was_typed(tmp_path, trials):

@@ -12,6 +12,7 @@ from setpoint.anova.slices import SurfaceSlices
 from setpoint.data.dataset import Dataset
 from setpoint.reporting.document import (
     Block,
+    BriefOnly,
     Bullets,
     CheckFirst,
     Document,
@@ -19,12 +20,11 @@ from setpoint.reporting.document import (
     Group,
     Heading,
     Headline,
-    InBrief,
     Links,
-    OnPage,
+    PageOnly,
     Paragraph,
     Section,
-    Table,
+    TableBlock,
 )
 from setpoint.reporting.tables import roles_grid
 
@@ -32,14 +32,14 @@ from setpoint.reporting.tables import roles_grid
 def anova_document(data: Dataset, findings: list[Finding]) -> Document:
     """Return the warnings, then the analysis of each response, and last the notes on the data."""
     by_anchor = {f"response-{number}": finding for number, finding in enumerate(findings, start=1)}
-    overview: list[Block] = [CheckFirst(check_first(data, findings)), OnPage(partial(_overview, data, by_anchor))]
+    overview: list[Block] = [CheckFirst(check_first(data, findings)), PageOnly(partial(_overview, data, by_anchor))]
     blocks: list[Block] = [Section("overview", "", overview)]
     for anchor, finding in by_anchor.items():
-        forms: list[Block] = [InBrief(_brief_form(data, finding)), OnPage(partial(_page_form, data, finding))]
+        forms: list[Block] = [BriefOnly(_brief_form(data, finding)), PageOnly(partial(_page_form, data, finding))]
         blocks.append(Section(anchor, wording.heading(data, finding), forms))
     notes: list[Block] = [
-        Group([InBrief([Paragraph(wording.METHOD)]), Bullets(data.notes)]),
-        OnPage(lambda: [Table(roles_grid(data), style="")]),
+        Group([BriefOnly([Paragraph(wording.METHOD)]), Bullets(data.notes)]),
+        PageOnly(lambda: [TableBlock(roles_grid(data), style="")]),
     ]
     blocks.append(Section("data", "Notes on the data", notes))
     return Document(data.table.name, blocks, source=data.table.name)
@@ -64,11 +64,11 @@ def _brief_form(data: Dataset, finding: Finding) -> list[Block]:
     return [
         _significant_terms(data, finding),
         # The scores stand indented below the table, as an equation does below its title.
-        Group([Table(wording.anova_grid(analysis), right=True), Equation(wording.scores(analysis))]),
+        Group([TableBlock(wording.anova_grid(analysis), right=True), Equation(wording.scores(analysis))]),
         Group([Paragraph("In real units:"), Equation(wording.equation(data, finding, real=True))]),
         _coded_equation(data, finding),
         Bullets([*checks(data, finding), *shape_remarks(finding)]),
-        Table(wording.path_grid(data, finding)),
+        TableBlock(wording.path_grid(data, finding)),
     ]
 
 
@@ -80,7 +80,7 @@ def _coded_equation(data: Dataset, finding: Finding) -> Block:
 def _page_form(data: Dataset, finding: Finding) -> Iterator[Block]:
     analysis = finding.analysis
     yield Paragraph(f"{wording.METHOD} Blue bars are significant at 5%.", "aside")
-    yield Group([Table(wording.anova_grid(analysis), "figures compact"), *effect_plots(finding)], "beside")
+    yield Group([TableBlock(wording.anova_grid(analysis), "figures compact"), *effect_plots(finding)], "beside")
     yield Paragraph(wording.scores(analysis))
 
     yield Heading("Equation")
@@ -96,7 +96,7 @@ def _page_form(data: Dataset, finding: Finding) -> Iterator[Block]:
 
     yield Heading("Shape of the surface")
     yield Bullets(shape_remarks(finding))
-    yield Group([Table(wording.path_grid(data, finding), "figures compact")], "beside")
+    yield Group([TableBlock(wording.path_grid(data, finding), "figures compact")], "beside")
     yield Paragraph(
         "In the plots the other factors stay at their centre or given value, and categories are averaged. "
         "Darker is higher, grey is untested, and dots are runs.",

@@ -17,7 +17,7 @@ from setpoint.reporting.effects import with_factors_at
 from setpoint.reporting.factor_axes import factor_axis, scale_options
 from setpoint.reporting.plotting import BLUE, GREY, ORANGE, Figure, axis, figure, numbers, text
 from setpoint.reporting.sweeps import contour_map
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 
 _MOST_CURVES = 16
 """How many of the strongest factors get a curve."""
@@ -175,7 +175,7 @@ class SurfaceSlices:
 
     def _factor_scene_axis(self, column: int, values: Vector) -> Figure:
         factor = self._space.axes[column]
-        return _scene_axis(label(factor.name, factor.unit)) | scale_options(factor, values)
+        return _scene_axis(name_with_unit(factor.name, factor.unit)) | scale_options(factor, values)
 
 
 def _scene_axis(title: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from setpoint._support.names import count, join, plain
 from setpoint.anova.findings import Finding
 from setpoint.data.dataset import Dataset
 from setpoint.reporting.document import Grid
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 
 METHOD = "Sums of squares are adjusted (type III), on coded factors."
 """It is said with every table, since programs differ in this."""
@@ -51,7 +51,7 @@ def scale_name(data: Dataset, finding: Finding, *, unit: bool = False) -> str:
     name = finding.response
     power = finding.analysis.power
     if power == 1:
-        return label(name, data.unit(name) if unit else "")
+        return name_with_unit(name, data.unit(name) if unit else "")
     return f"ln({name})" if power == 0 else f"{name}^{plain(float(power))}"
 
 
@@ -210,7 +210,7 @@ def path_grid(data: Dataset, finding: Finding) -> Grid:
     grid = [["Along the path", *(str(step) for step in range(1, len(settings) + 1))]]
     for column in quadric.moving:
         axis = data.space.axes[column]
-        grid.append([label(axis.name, axis.unit), *map(plain, settings[:, column].tolist())])
+        grid.append([name_with_unit(axis.name, axis.unit), *map(plain, settings[:, column].tolist())])
     grid.append([f"predicted {scale_name(data, finding, unit=True)}", *map(number, quadric.predict(inputs))])
     places = ["outside" if is_outside else "inside" for is_outside in finding.region.outside(inputs)]
     grid.append(["tested region", *places])

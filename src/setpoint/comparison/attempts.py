@@ -112,7 +112,7 @@ def _stamp(data: Dataset, response: str, entry: Entry, seed: int) -> tuple[objec
     versions = [_version(name) for name in ("setpoint", "scikit-learn", *required_libraries(entry.pipeline))]
     structure = data.structure
     results = [data.y[name] for name in entry.responses]
-    arrays = [data.fused_inputs, structure.settings, structure.groups, structure.times, *results]
+    arrays = [data.fused_inputs, structure.setting_ids, structure.groups, structure.times, *results]
     declared = (
         layout_of(data),
         data.space.mixture,

@@ -7,7 +7,7 @@ import numpy as np
 from setpoint._support.names import rounded
 from setpoint.comparison.descriptions import Correlations, Explanation
 from setpoint.reporting.plotting import BLUE, INK, ORANGE, Figure, axis, figure, numbers, points, text
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 
 _MOST_PAIRED = 8  # columns in the pair plot
 _MOST_POINTS = 400  # in each of its panels
@@ -55,7 +55,7 @@ def shap_swarm(explanation: Explanation, unit: str) -> Figure:
         f"{text(name, 44)}  {rounded(size, size)} "
         for name, size in zip(explanation.names, sizes.tolist(), strict=True)
     ]
-    x_axis = axis(label("SHAP value", unit), zeroline=True, zerolinecolor="#c5ccd3")
+    x_axis = axis(name_with_unit("SHAP value", unit), zeroline=True, zerolinecolor="#c5ccd3")
     y_axis = axis("", showgrid=False, tickvals=places.tolist(), ticktext=titles)
     return figure([bars, dots], x_axis, y_axis, 90 + 26 * features)
 

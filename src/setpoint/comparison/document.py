@@ -14,6 +14,7 @@ from setpoint.comparison.wording import MAIN_METRICS, METRICS, SPLIT_CAUTION
 from setpoint.fitting.pipelines.recipes import declared_pipelines
 from setpoint.reporting.document import (
     Block,
+    BriefOnly,
     Bullets,
     Cautions,
     CheckFirst,
@@ -22,13 +23,12 @@ from setpoint.reporting.document import (
     Group,
     Heading,
     Headline,
-    InBrief,
     Links,
-    OnPage,
+    PageOnly,
     Paragraph,
     Plot,
     Section,
-    Table,
+    TableBlock,
 )
 from setpoint.reporting.tables import roles_grid
 from setpoint.reporting.wording import size_text
@@ -48,7 +48,7 @@ def comparison_document(comparison: Comparison) -> Document:
     if comparison.splits:
         brief.append(Cautions([SPLIT_CAUTION]))
     brief.append(Bullets(comparison.notes, "Notes:"))
-    blocks: list[Block] = [InBrief(brief), OnPage(lambda: _sections(comparison))]
+    blocks: list[Block] = [BriefOnly(brief), PageOnly(lambda: _sections(comparison))]
     return Document(data.table.name, blocks, source=f"{data.table.name}, {size_text(data)}")
 
 
@@ -64,7 +64,7 @@ def _brief_board(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
     always_shown = ("auto", MEAN, *declared_pipelines(data))
     shown = [score for place, score in enumerate(board.ranked) if place < _LEADERS or score.entry.base in always_shown]
     hidden = len(board.ranked) - len(shown)
-    table = Table(wording.leaderboard_grid(shown, MAIN_METRICS, against_leader=False))
+    table = TableBlock(wording.leaderboard_grid(shown, MAIN_METRICS, against_leader=False))
     yield Group([table, Paragraph(f"  and {hidden} more" if hidden else "")])
     yield Cautions(wording.failure_notes(board))
     if board.winner:
@@ -73,12 +73,12 @@ def _brief_board(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
 
     split = comparison.splits.get(board.response)
     if split:
-        statistics = Table(wording.split_statistics_grid(split), right=True)
+        statistics = TableBlock(wording.split_statistics_grid(split), right=True)
         yield Group([Paragraph(f"Single split. {wording.split_text(data, split)}"), statistics])
         header, *rows = wording.split_scores_grid(board, comparison.by, MAIN_METRICS)
         names_shown = {score.entry.name for score in shown}
         rows = [row for place, row in enumerate(rows) if place < _LEADERS or row[0] in names_shown]
-        yield Table([header, *rows], right=True)
+        yield TableBlock([header, *rows], right=True)
 
 
 def _sections(comparison: Comparison) -> Iterator[Block]:
@@ -119,7 +119,7 @@ def _sections(comparison: Comparison) -> Iterator[Block]:
     heatmap = Plot("correlations", description_figures.heatmap(comparison.correlations))
     pairs = Plot("pairs", description_figures.pair_plot(comparison.correlations))
     yield Section("correlations", "Correlations", [Paragraph(stars, "aside"), heatmap, pairs])
-    yield Section("data", "Notes", [Bullets(comparison.notes), Table(roles_grid(data), "")])
+    yield Section("data", "Notes", [Bullets(comparison.notes), TableBlock(roles_grid(data), "")])
 
 
 def _leaderboard(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
@@ -129,7 +129,7 @@ def _leaderboard(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
         "mean relative error, and PAP is 1 − AARD.",
         "aside",
     )
-    yield Table(wording.leaderboard_grid(board.ranked, list(METRICS), against_leader=True), "figures compact wide")
+    yield TableBlock(wording.leaderboard_grid(board.ranked, list(METRICS), against_leader=True), "figures compact wide")
     yield Cautions(wording.failure_notes(board))
     best_other = next((score for score in board.ranked if score.entry.name not in (DEFAULT, MEAN)), None)
     offered = board.winner or best_other
@@ -158,7 +158,7 @@ def _errors(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
                 "aside",
             )
             yield Plot(f"{heading.lower()} for {response}", figures.ablation_bars(data, board, by, ablation))
-            yield Table(wording.ablation_grid(ablation, board, by), "listing")
+            yield TableBlock(wording.ablation_grid(ablation, board, by), "listing")
 
     yield Heading("Run by run")
     yield Paragraph("Each run is predicted by fits that never saw it.", "aside")
@@ -173,7 +173,7 @@ def _errors(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
             "aside",
         )
         yield Plot(f"error of {response} against number of features", sweeps)
-    yield Table(wording.choices_grid(board), "listing")
+    yield TableBlock(wording.choices_grid(board), "listing")
 
 
 def _shap_values(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
@@ -204,5 +204,5 @@ def _single_split(comparison: Comparison, board: Leaderboard) -> Iterator[Block]
         yield Heading("Single split")
         yield Cautions([SPLIT_CAUTION])
         yield Paragraph(wording.split_text(comparison.data, split), "aside")
-        yield Table(wording.split_statistics_grid(split), "figures compact")
-        yield Table(wording.split_scores_grid(board, comparison.by, list(METRICS)), "figures compact wide")
+        yield TableBlock(wording.split_statistics_grid(split), "figures compact")
+        yield TableBlock(wording.split_scores_grid(board, comparison.by, list(METRICS)), "figures compact wide")

@@ -25,7 +25,7 @@ from setpoint.reporting.plotting import (
     points,
     text,
 )
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 
 _MOST_PIPELINES = 60  # whose errors are drawn
 _MOST_RUNS = 80  # that are drawn one by one
@@ -39,7 +39,7 @@ def _error_axis(data: Dataset, board: Leaderboard, by: str, largest: float) -> F
     baseline = board.score_of(MEAN)
     if baseline:
         largest = min(largest, _FARTHEST * baseline.scores[by])
-    return axis(label(METRICS[by], data.unit(board.response)), range=[0, 1.05 * largest or 1])
+    return axis(name_with_unit(METRICS[by], data.unit(board.response)), range=[0, 1.05 * largest or 1])
 
 
 def training_against_held_out(data: Dataset, board: Leaderboard, by: str) -> Figure:
@@ -115,7 +115,7 @@ def run_by_run(data: Dataset, board: Leaderboard) -> Figure:
         traces.append(line(x, predicted, text(score.entry.name, 50), colour, mode="lines+markers", marker={"size": 4}))
     measured = numbers(data.y[board.response][board.rows[shown]])
     traces.append(points(x, measured, "measured", {"color": INK, "size": 9, "symbol": "diamond"}))
-    y_axis = axis(label(board.response, data.unit(board.response)))
+    y_axis = axis(name_with_unit(board.response, data.unit(board.response)))
     return figure(traces, axis("row of the table"), y_axis, 340, **LEGEND)
 
 
@@ -137,6 +137,6 @@ def error_against_features(data: Dataset, board: Leaderboard) -> Figure | None:
     errors = np.concatenate([score.whole.errors for score in scores])
     worst_choice = max(min(score.whole.errors) for score in scores)
     top = min(errors.max(), _FARTHEST * worst_choice)
-    y_axis = axis(label(f"inner {metrics}", data.unit(board.response)), range=[0.9 * errors.min(), 1.05 * top])
+    y_axis = axis(name_with_unit(f"inner {metrics}", data.unit(board.response)), range=[0.9 * errors.min(), 1.05 * top])
     ticks = [digit * 10**power for power, digit in product(range(5), (1, 2, 5))]
     return figure(traces, axis("number of ranked features", type="log", tickvals=ticks), y_axis, 380, **LEGEND)

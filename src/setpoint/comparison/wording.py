@@ -13,7 +13,7 @@ from setpoint.data.dataset import Dataset
 from setpoint.fitting.pipelines.recipes import declared_pipelines
 from setpoint.messages import Note
 from setpoint.reporting.document import Grid
-from setpoint.reporting.wording import amount, label
+from setpoint.reporting.wording import name_with_unit, with_unit
 from setpoint.spec.file import pipeline_text
 
 # The heading of each metric.
@@ -42,7 +42,7 @@ _STATISTICS = ["Runs", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max", "IQR", 
 
 def title(data: Dataset, board: Leaderboard) -> str:
     """Return the response's name with its unit."""
-    return label(board.response, data.unit(board.response))
+    return name_with_unit(board.response, data.unit(board.response))
 
 
 def checked_text(board: Leaderboard) -> str:
@@ -59,7 +59,7 @@ def headline(data: Dataset, board: Leaderboard, by: str) -> str:
     metric = METRICS[by]
 
     def error(score: Score) -> str:
-        return amount(rounded(score.scores[by]), data.unit(board.response))
+        return with_unit(rounded(score.scores[by]), data.unit(board.response))
 
     if default is None:
         return f"The default model failed. The lowest {metric} is {error(leader)}, of {leader.entry.name}."

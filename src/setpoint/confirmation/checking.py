@@ -18,14 +18,14 @@ from setpoint.fitting.protocols import Forecast
 from setpoint.objectives.candidates import Estimate
 from setpoint.objectives.goals import meets_limits
 
-Outcome = Literal["confirmed", "not confirmed", "inconclusive"]
+ConfirmationVerdict = Literal["confirmed", "not confirmed", "inconclusive"]
 
 _TOO_MANY = 0.025  # the chance of so many single runs outside, below which they are no accident
 _GROSS = 0.2  # of the share outside an interval: the chance of any run so far out, below which one is too many
 
 
 @dataclass(frozen=True)
-class Band:
+class MeasuredBand:
     """Measured values, each beside the range in which it was expected."""
 
     measured: Vector
@@ -34,7 +34,7 @@ class Band:
     high: Vector
 
     @classmethod
-    def of(cls, measured: Vector, forecast: Forecast, level: float) -> "Band":
+    def of(cls, measured: Vector, forecast: Forecast, level: float) -> "MeasuredBand":
         """Put measurements beside the intervals of their forecast."""
         return cls(measured, forecast.mean, *forecast.interval(level))
 
@@ -66,11 +66,11 @@ class ResponseCheck:
         in_spec: Which runs met the response's limits, if it has any.
     """
 
-    outcome: Outcome
+    outcome: ConfirmationVerdict
     rows: Indices
-    runs: Band
+    runs: MeasuredBand
     setting: Indices
-    means: Band
+    means: MeasuredBand
     biased: Mask
     scattered: bool
     gross: Mask
@@ -91,24 +91,24 @@ def check_response(model: Model, name: str, new: NewRuns, level: float) -> Respo
     x = new.settings[rows]
     y = new.results[name][rows]
     forecast = model.forecasts(x, new.averaged, [name])[name]
-    runs = Band.of(y, forecast, level)
+    runs = MeasuredBand.of(y, forecast, level)
 
     # Each of these two levels is widened so that it holds for all the runs, or all the settings, together.
     level_for_any_run = (1 - _GROSS * (1 - level)) ** (1 / len(y))
-    gross = ~Band.of(y, forecast, level_for_any_run).inside
+    gross = ~MeasuredBand.of(y, forecast, level_for_any_run).inside
     _, first_runs, setting, repeats = np.unique(
         number_distinct_rows(x), return_index=True, return_inverse=True, return_counts=True
     )
     of_means = forecast_of_mean(model, x[first_runs], repeats, name, new.averaged)
-    means = Band.of(means_by(setting, y), of_means, level)
+    means = MeasuredBand.of(means_by(setting, y), of_means, level)
     level_for_any_mean = level ** (1 / len(first_runs))
-    biased = ~Band.of(means.measured, of_means, level_for_any_mean).inside
+    biased = ~MeasuredBand.of(means.measured, of_means, level_for_any_mean).inside
 
     outside = (~runs.inside).sum()
     chance_of_so_many = bdtrc(outside - 1, len(y), 1 - level)
     scattered = bool(len(y) > 1 and chance_of_so_many < _TOO_MANY)
 
-    outcome: Outcome
+    outcome: ConfirmationVerdict
     if biased.any() or scattered or gross.any():
         outcome = "not confirmed"
     elif model.trusted(name):

@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from setpoint._support.names import count, join, plain, rounded, split_unit
-from setpoint.confirmation.checking import Band, Outcome, ResponseCheck
+from setpoint.confirmation.checking import ConfirmationVerdict, MeasuredBand, ResponseCheck
 from setpoint.reporting.document import (
     Block,
+    BriefOnly,
     Bullets,
     CheckFirst,
     Document,
     Grid,
     Group,
     Headline,
-    InBrief,
-    OnPage,
+    PageOnly,
     Paragraph,
     Plot,
     Section,
-    Table,
+    TableBlock,
 )
 from setpoint.reporting.plotting import BLUE, INK, ORANGE, Figure, axis, figure, numbers, points, thinned
-from setpoint.reporting.wording import amount, expected, interval, label
+from setpoint.reporting.wording import expected_text, interval_text, name_with_unit, with_unit
 
 if TYPE_CHECKING:
     from setpoint.confirmation.result import Confirmation
@@ -37,7 +37,7 @@ class _Line(NamedTuple):
     """A line of the table: one run or one mean, by its title and its position in a band."""
 
     title: str
-    band: Band
+    band: MeasuredBand
     position: int
     is_inside: bool
 
@@ -46,20 +46,20 @@ def confirmation_document(confirmation: Confirmation) -> Document:
     """Return the verdict, each run beside its interval, and what to do next."""
     warnings = confirmation.new_runs.warnings
     blocks: list[Block] = [
-        InBrief([Group([Paragraph("Warning: " + warning) for warning in warnings])]),
-        OnPage(lambda: [CheckFirst(warnings)]),
+        BriefOnly([Group([Paragraph("Warning: " + warning) for warning in warnings])]),
+        PageOnly(lambda: [CheckFirst(warnings)]),
         Headline(_headline(confirmation)),
-        Table(_runs_grid(confirmation)),
+        TableBlock(_runs_grid(confirmation)),
         Bullets(_explanations(confirmation)),
         Bullets(confirmation.new_runs.notes, "Notes:"),
-        OnPage(lambda: _plots(confirmation)),
+        PageOnly(lambda: _plots(confirmation)),
     ]
     name = confirmation.table.name
     return Document(name, [Section("confirmation", "", blocks)], source=name)
 
 
 def _headline(confirmation: Confirmation) -> str:
-    def having(outcome: Outcome) -> str:
+    def having(outcome: ConfirmationVerdict) -> str:
         return join(split_unit(name)[0] for name, check in confirmation.checks.items() if check.outcome == outcome)
 
     failed = confirmation.new_runs.failed
@@ -85,7 +85,7 @@ def _finding(confirmation: Confirmation, name: str) -> str:
     if check.biased.any():
         gaps = np.where(check.biased, check.means.measured - check.means.predicted, 0)
         worst = int(np.abs(gaps).argmax())
-        size = amount(rounded(abs(gaps[worst]), abs(gaps[worst])), confirmation.model.units[name])
+        size = with_unit(rounded(abs(gaps[worst]), abs(gaps[worst])), confirmation.model.units[name])
         direction = "higher" if gaps[worst] > 0 else "lower"
         where = table.rows_text(check.rows_by_setting[worst])
         return f"{inside}. In {where} it is {size} {direction} than predicted, beyond chance."
@@ -134,12 +134,12 @@ def _runs_grid(confirmation: Confirmation) -> Grid:
         shown = lines
         if len(lines) > _MOST_ROWS:
             shown = sorted(lines, key=lambda line: line.is_inside)[:_MOST_ROWS]
-        title = label(name, confirmation.model.units[name])
+        title = name_with_unit(name, confirmation.model.units[name])
         for line in shown:
             estimate = line.band.estimate(line.position)
             measured = plain(float(f"{line.band.measured[line.position]:.6g}"))
             place = "inside" if line.is_inside else "OUTSIDE"
-            grid.append([title, line.title, measured, expected(estimate), interval(estimate), place])
+            grid.append([title, line.title, measured, expected_text(estimate), interval_text(estimate), place])
             title = ""
         if len(lines) > len(shown):
             grid.append(["", f"and {len(lines) - len(shown):,} more", "", "", "", ""])
@@ -185,4 +185,4 @@ def _figure(confirmation: Confirmation, name: str) -> Figure:
         points(x, numbers(band.measured[shown]), "measured", diamond),
     ]
     x_axis = axis("row of the table", type="category", showgrid=False)
-    return figure(traces, x_axis, axis(label(name, confirmation.model.units[name])), 270)
+    return figure(traces, x_axis, axis(name_with_unit(name, confirmation.model.units[name])), 270)

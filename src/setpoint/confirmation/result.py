@@ -10,7 +10,7 @@ import pandas as pd
 from setpoint._numerics.validation.calibration import LEVEL, check_level
 from setpoint._support.arguments import suggests_keywords
 from setpoint._support.jobs.threads import single_threaded
-from setpoint.confirmation.checking import Outcome, ResponseCheck, check_response
+from setpoint.confirmation.checking import ConfirmationVerdict, ResponseCheck, check_response
 from setpoint.confirmation.document import confirmation_document
 from setpoint.confirmation.new_runs import NewRuns, read_new_runs
 from setpoint.data.prediction_inputs import Rows, table_of, with_new_grades
@@ -40,7 +40,7 @@ class Confirmation(BaseResult):
     inputs: tuple[Path, ...]
 
     @property
-    def verdict(self) -> Outcome:
+    def verdict(self) -> ConfirmationVerdict:
         """`confirmed`, `not confirmed` or `inconclusive`.
 
         A response that cannot be predicted does not stand in the way, unless it is the only kind.

@@ -11,23 +11,23 @@ from setpoint._support.jobs.bars import progress
 from setpoint._support.jobs.threads import single_threaded
 from setpoint._support.names import percent, plain, rounded
 from setpoint.cooling.coupled import Fields, simulate_cooling
+from setpoint.cooling.figures import cooling_plots
 from setpoint.cooling.inputs_table import inputs_table
 from setpoint.cooling.outputs import OUTPUTS, balances, histogram, output_values, zone_shares
-from setpoint.cooling.plots import cooling_plots
 from setpoint.cooling.setup import MM, Setup
 from setpoint.cooling.vtk import vtk_bytes
 from setpoint.messages import Note
 from setpoint.reporting.document import (
     Block,
+    BriefOnly,
     Bullets,
     Document,
     Group,
     Headline,
-    InBrief,
-    OnPage,
+    PageOnly,
     Paragraph,
     Section,
-    Table,
+    TableBlock,
 )
 from setpoint.reporting.records import json_bytes
 from setpoint.reporting.result import BaseResult
@@ -71,12 +71,12 @@ class Cooling(BaseResult):
         rows = [[name, rounded(value), OUTPUTS[name]] for name, value in self.outputs.items()]
         headline = Headline(f"In {duration} s the study area cools from {history[0]:.0f} K to {history[-1]:.0f} K.")
         answer: list[Block] = [
-            OnPage(lambda: [headline, Table([["Output", "Value", "Unit"], *rows], "compact")]),
+            PageOnly(lambda: [headline, TableBlock([["Output", "Value", "Unit"], *rows], "compact")]),
             # In brief the table has an empty header, which in text is the blank line below the headline.
-            InBrief([Group([headline, Table([["", "", ""], *rows], "compact")])]),
+            BriefOnly([Group([headline, TableBlock([["", "", ""], *rows], "compact")])]),
             Bullets([self._zones_remark(), self._spray_remark(), *self.warnings]),
         ]
-        blocks: list[Block] = [Section("answer", "", answer), OnPage(self._details)]
+        blocks: list[Block] = [Section("answer", "", answer), PageOnly(self._details)]
         return Document("spray cooling", blocks, source="Spray cooling of a roll, simulated")
 
     def to_dict(self) -> dict[str, Any]:

@@ -31,7 +31,7 @@ class Places(NamedTuple):
     heights: Vector  # above the side
 
 
-class Components(NamedTuple):
+class SurfaceComponents(NamedTuple):
     """Vectors, in their parts along the surface and into it."""
 
     along: Floats  # complex
@@ -139,14 +139,14 @@ class Roll:
             heights=beyond_small_end * cosine - z * self.taper,
         )
 
-    def split(self, vectors: Matrix, angles: Vector) -> Components:
+    def split(self, vectors: Matrix, angles: Vector) -> SurfaceComponents:
         """Return the parts of vectors of the mill's frame, which are given in columns, at the side at these angles."""
         x, y, z = self.frame @ vectors
         across_axis = (x + 1j * y) * np.exp(-1j * angles)
         radial = across_axis.real
         tangential = across_axis.imag
         cosine = self.length / self.side_length
-        return Components(
+        return SurfaceComponents(
             along=radial * self.taper + z * cosine + 1j * tangential, into=z * self.taper - radial * cosine
         )
 

@@ -16,7 +16,7 @@ from setpoint.data.checks.slips import without_slips
 from setpoint.data.computed import compile_responses
 from setpoint.data.factors import build_space, encode_rows
 from setpoint.data.fingerprints import Fingerprints
-from setpoint.data.roles.binding import Binding
+from setpoint.data.roles.binding import ColumnRoles
 from setpoint.data.roles.bookkeeping import statuses
 from setpoint.data.structure import Structure, find_structure, number_labels
 from setpoint.data.tables.table import Table
@@ -50,7 +50,7 @@ class Dataset:
 
     spec: Spec
     table: Table
-    binding: Binding
+    binding: ColumnRoles
     space: Space
     responses: dict[str, Response]
     x: Matrix
@@ -64,9 +64,9 @@ class Dataset:
     seen: Fingerprints
 
     @property
-    def settings(self) -> Indices:
-        """Short for `structure.settings`: the number of each run's setting."""
-        return self.structure.settings
+    def setting_ids(self) -> Indices:
+        """Short for `structure.setting_ids`: the number of each run's setting."""
+        return self.structure.setting_ids
 
     @cached_property
     def inputs(self) -> Matrix:

@@ -8,7 +8,7 @@ import pandas as pd
 from setpoint._numerics.arrays import Labels, Matrix, Vector
 from setpoint._support.names import did_you_mean, match, name_key, plain, quote, split_unit
 from setpoint.data.grade_tables import check_grades
-from setpoint.data.roles.binding import Binding, with_grades
+from setpoint.data.roles.binding import ColumnRoles, with_grades
 from setpoint.data.tables.frames import table_from_frame
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError, TableError
@@ -59,12 +59,12 @@ def _positive_numbers(table: Table, column: str) -> Vector:
     return values
 
 
-def encode_rows(table: Table, binding: Binding, space: Space) -> Matrix:
+def encode_rows(table: Table, binding: ColumnRoles, space: Space) -> Matrix:
     """Return the table's settings as numbers, with a column for each axis of the space."""
     return np.column_stack([encode_column(table, binding.columns[axis.name], axis) for axis in space.axes])
 
 
-def build_space(spec: Spec, table: Table, binding: Binding, grades: Grades | None = None) -> Space:
+def build_space(spec: Spec, table: Table, binding: ColumnRoles, grades: Grades | None = None) -> Space:
     """Return the space of a study with runs, which give the ranges, levels and mixture that the spec does not."""
     axes = {name: _axis(table, name, binding, grades) for name in binding.factors}
     if spec.mixture is None:
@@ -119,7 +119,7 @@ def _assemble_space(
     return Space(tuple(axes.values()), spec.derived, spec.constraints, mixture, block, materials)
 
 
-def _axis(table: Table, name: str, binding: Binding, grades: Grades | None) -> Axis:
+def _axis(table: Table, name: str, binding: ColumnRoles, grades: Grades | None) -> Axis:
     column = binding.columns[name]
     factor = binding.factors[name]
     tested = _tested_values(table, column, factor)

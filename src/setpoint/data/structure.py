@@ -11,7 +11,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Labels, Mask, Matrix, Vector
 from setpoint._numerics.validation.folds import FoldPlan, apart_from, number_distinct_rows, plan_folds, single_split
-from setpoint.data.roles.binding import Binding
+from setpoint.data.roles.binding import ColumnRoles
 from setpoint.data.roles.bookkeeping import date_column, order_column
 from setpoint.data.tables.table import Table
 from setpoint.spec.declared import Spec
@@ -35,7 +35,7 @@ class Structure:
     """The ways in which runs are not independent. Each array has one entry for each run.
 
     Attributes:
-        settings: A number for each run's setting, which its repeats share. Noise factors are no part of a setting.
+        setting_ids: A number for each run's setting, which its repeats share. Noise factors are no part of a setting.
         order: Values that sort the runs as they were made: times, a column of run order, or else the table's order.
         readings: How many readings of one part were averaged into each run, if a unit column names the parts.
         blocks: A number for each run's block, if there are blocks. A block shifts the level, and is modelled.
@@ -43,7 +43,7 @@ class Structure:
         times: When each run was made, if the runs are a production log. A log is validated forward in time.
     """
 
-    settings: Indices
+    setting_ids: Indices
     order: Vector
     readings: Indices | None = None
     blocks: Indices | None = None
@@ -58,7 +58,7 @@ class Structure:
     @property
     def setting_count(self) -> int:
         """The number of different settings."""
-        return len(np.unique(self.settings))
+        return len(np.unique(self.setting_ids))
 
     @property
     def independent_count(self) -> int:
@@ -70,7 +70,7 @@ class Structure:
     @property
     def clusters(self) -> Indices:
         """A number for each set of runs that is held out as one: a group, or without groups a setting."""
-        return self.settings if self.groups is None else self.groups
+        return self.setting_ids if self.groups is None else self.groups
 
     @property
     def has_independent_settings(self) -> bool:
@@ -82,24 +82,24 @@ class Structure:
 
         Unless the number of `folds` is stated, it follows from `points`: the distinct rows that one fit works on.
         """
-        return plan_folds(self.settings, self.groups, self.times, points, rng, folds)
+        return plan_folds(self.setting_ids, self.groups, self.times, points, rng, folds)
 
     def single_split(self, share: float, rng: np.random.Generator) -> Mask:
         """Return about this share of the runs to hold out: the latest of a log, or whole groups or settings."""
-        return single_split(self.settings, self.groups, self.times, share, rng)
+        return single_split(self.setting_ids, self.groups, self.times, share, rng)
 
     def apart_from(self, held_out: Mask) -> Mask:
         """Return the runs that share neither a setting nor a group with a held-out run."""
-        return apart_from(held_out, self.settings, self.groups)
+        return apart_from(held_out, self.setting_ids, self.groups)
 
 
 def find_structure(
-    spec: Spec, table: Table, binding: Binding, space: Space, x: Matrix, readings: Indices | None
+    spec: Spec, table: Table, binding: ColumnRoles, space: Space, x: Matrix, readings: Indices | None
 ) -> Structure:
     """Work out the structure of the runs. `table`, `x` and `readings` have one row for each run."""
     times = _log_times(spec, table, binding, x[:, space.where("set")])
     return Structure(
-        settings=number_distinct_rows(x[:, space.where("set", "given")]),
+        setting_ids=number_distinct_rows(x[:, space.where("set", "given")]),
         order=_run_order(table, times),
         readings=readings,
         blocks=number_distinct_rows(x[:, [space.names.index(space.block)]]) if space.block else None,
@@ -115,7 +115,7 @@ def number_labels(labels: Labels) -> Indices:
     return np.unique(numbers, return_inverse=True)[1]
 
 
-def _groups(table: Table, binding: Binding, space: Space) -> Indices | None:
+def _groups(table: Table, binding: ColumnRoles, space: Space) -> Indices | None:
     """Return the number of each run's group. Every spelling of one material grade is one group."""
     if binding.group is None:
         return None
@@ -124,7 +124,7 @@ def _groups(table: Table, binding: Binding, space: Space) -> Indices | None:
     return number_labels(np.array(labels, dtype=object))
 
 
-def _log_times(spec: Spec, table: Table, binding: Binding, settable: Matrix) -> Vector | None:
+def _log_times(spec: Spec, table: Table, binding: ColumnRoles, settable: Matrix) -> Vector | None:
     """Return the times of a production log. A planned experiment that notes its dates is not one."""
     if binding.time:
         is_number = table.kind(binding.time) == "number"

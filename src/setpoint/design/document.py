@@ -15,18 +15,18 @@ from setpoint.design.two_level import ROMAN_NUMERALS
 from setpoint.messages import Message, Note
 from setpoint.reporting.document import (
     Block,
+    BriefOnly,
     Bullets,
     CheckFirst,
     Document,
     Grid,
     Group,
     Headline,
-    InBrief,
-    OnPage,
+    PageOnly,
     Paragraph,
     Plot,
     Section,
-    Table,
+    TableBlock,
 )
 from setpoint.reporting.factor_axes import factor_axis
 from setpoint.reporting.plotting import BLUE, Figure, figure, numbers, points, text
@@ -54,13 +54,13 @@ def design_document(design: "Design") -> Document:
     model = f"the {evaluation.model} model" if evaluation.model in MODELS else "the listed terms"
     title = f"What it can estimate of {model}"
     estimates: list[Block] = [
-        Group([InBrief([Paragraph(f"{title}:")]), Table(_power_grid(evaluation))]),
+        Group([BriefOnly([Paragraph(f"{title}:")]), TableBlock(_power_grid(evaluation))]),
         Bullets([*estimation_warnings(evaluation), *_measures(evaluation), *design.notes]),
     ]
     blocks = [
         Section("answer", "", [CheckFirst(design.start.warnings), Group(answer)]),
         Section("estimates", title, estimates),
-        Section("runs", "The runs, in the order to make them", [OnPage(lambda: _run_blocks(design))]),
+        Section("runs", "The runs, in the order to make them", [PageOnly(lambda: _run_blocks(design))]),
     ]
     return Document(f"{design.kind} design", blocks)
 
@@ -135,7 +135,7 @@ def _measures(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _run_blocks(design: "Design") -> list[Block]:
-    return [Group(list(_run_plots(design)), "curves wide"), Table(_runs_grid(design), "figures compact")]
+    return [Group(list(_run_plots(design)), "curves wide"), TableBlock(_runs_grid(design), "figures compact")]
 
 
 def _runs_grid(design: "Design") -> Grid:

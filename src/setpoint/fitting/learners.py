@@ -13,7 +13,7 @@ from setpoint._support.names import count, listing, quote
 from setpoint.data.dataset import Dataset
 from setpoint.errors import FitError, SetpointError
 from setpoint.fitting.pipelines.fitted import FittedPipeline
-from setpoint.fitting.pipelines.fitting import TrainingSet, fit_pipeline
+from setpoint.fitting.pipelines.fitting import PipelineRuns, fit_pipeline
 from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.fitting.pipelines.recipes import describe_pipeline, required_libraries
 from setpoint.fitting.protocols import Predictor
@@ -71,7 +71,7 @@ def make_learner(data: Dataset, response: str, pipeline: Pipeline, sharing: Sequ
     for library in required_libraries(pipeline):
         check_installed(library)
     outputs = list(sharing) if pipeline.model in MULTI_OUTPUT_MODELS else [response]
-    training = TrainingSet(
+    training = PipelineRuns(
         layout=layout_of(data),
         runs=runs,
         structure=data.structure.take(rows),
@@ -86,7 +86,7 @@ def _fit_default_models(runs: Runs, seed: int, row_sets: Sequence[Indices]) -> l
 
 
 def _fit_pipelines(
-    response: str, pipeline: Pipeline, training: TrainingSet, seed: int, row_sets: Sequence[Indices]
+    response: str, pipeline: Pipeline, training: PipelineRuns, seed: int, row_sets: Sequence[Indices]
 ) -> list[FittedPipeline]:
     failure = f"{describe_pipeline(pipeline)} cannot be fitted to {quote(response)}. "
     try:

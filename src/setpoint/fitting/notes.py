@@ -181,7 +181,7 @@ def _outlier_warnings(
 
 def _drift_warnings(data: Dataset, response: str, rows: Indices, residuals: Vector) -> Iterator[Note]:
     structure = data.structure.take(rows)
-    direction = drift_direction(structure.order, residuals, data.x[rows], structure.settings)
+    direction = drift_direction(structure.order, residuals, data.x[rows], structure.setting_ids)
     if not direction:
         return
     _, ranks = np.unique(structure.order, return_inverse=True)

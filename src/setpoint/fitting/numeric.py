@@ -62,7 +62,7 @@ def score_numbers(data: Dataset, response: str, validation: _Validation) -> Scor
     fold_misses = [forecast.misses(y[test], LEVEL) for forecast, test in zip(forecasts, validation.tested, strict=True)]
     misses = np.concatenate(fold_misses)[order]
 
-    widening = widening_for_repeats(misses, data.structure.settings[rows])
+    widening = widening_for_repeats(misses, data.structure.setting_ids[rows])
     low, high = np.hstack([forecast.widened(widening).interval(LEVEL) for forecast in forecasts])[:, order]
     outliers = data.rows(response)[predictor.outliers]
     assessment = assess(data, response, rows, predicted, misses, outliers, validation.method)
@@ -79,7 +79,7 @@ def _with_scatter(data: Dataset, response: str, validation: _Validation) -> _Val
         return validation
     rows = np.concatenate(validation.tested)
     errors = np.concatenate([forecast.mean for forecast in validation.forecasts]) - data.y[response][rows]
-    variance, from_other_settings = variance_from_errors(errors, data.structure.settings[rows])
+    variance, from_other_settings = variance_from_errors(errors, data.structure.setting_ids[rows])
     fold_ends = np.cumsum([len(test) for test in validation.tested])
     added_variances = np.split(from_other_settings, fold_ends[:-1])
     forecasts = [

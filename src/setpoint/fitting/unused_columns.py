@@ -109,7 +109,7 @@ class UnusedColumns:
         rows, errors = rows[filled], errors[filled]
         if len(rows) < _FEWEST_ROWS:
             return _Explanation()
-        cells = number_distinct_rows(np.column_stack([data.structure.settings[rows], column.values[rows]]))
+        cells = number_distinct_rows(np.column_stack([data.structure.setting_ids[rows], column.values[rows]]))
         _, first_of_cell = np.unique(cells, return_index=True)
         x = data.x[rows[first_of_cell]]
         values = column.values[rows[first_of_cell]]

@@ -93,7 +93,7 @@ def assess(
         rmse=errors["rmse"],
         mae=errors["mae"],
         q2=score,
-        inside=int(covered_for_repeats(misses, data.structure.settings[rows]).sum()),
+        inside=int(covered_for_repeats(misses, data.structure.setting_ids[rows]).sum()),
         checked=len(rows),
     )
 
@@ -140,7 +140,7 @@ def _q2_of_means(data: Dataset, rows: Indices, y: Vector, predicted: Vector) -> 
         _, blocks = np.unique(structure.blocks, return_inverse=True)
         y = y - means_by(blocks, y)[blocks]
         predicted = predicted - means_by(blocks, predicted)[blocks]
-    return q2(means_by(structure.settings, y), means_by(structure.settings, predicted))
+    return q2(means_by(structure.setting_ids, y), means_by(structure.setting_ids, predicted))
 
 
 def _held_out_evidence(
@@ -176,7 +176,7 @@ def _design_speaks_for(data: Dataset, pipeline: Pipeline) -> bool:
 
 
 def _test_design(data: Dataset, name: str, rows: Indices) -> DesignTest | None:
-    return design_test(data.inputs[rows], data.y[name][rows], data.space.variables(), data.structure.settings[rows])
+    return design_test(data.inputs[rows], data.y[name][rows], data.space.variables(), data.structure.setting_ids[rows])
 
 
 def _design_evidence(data: Dataset, name: str, outliers: Indices, score: float) -> str | None:

@@ -41,7 +41,7 @@ _MOMENTUM = 0.9
 """The momentum of the `sgd` optimiser."""
 
 
-class Outcome(NamedTuple):
+class TrainingOutcome(NamedTuple):
     """One trained network: its layers, and each task's loss and weight, with a row for each epoch."""
 
     layers: Layers
@@ -75,7 +75,7 @@ class _Progress(NamedTuple):
     weights: Array  # (tasks,)
 
 
-def train(design: Architecture, sets: Sequence[TrainingSet], features: int) -> list[Outcome]:
+def train(design: Architecture, sets: Sequence[TrainingSet], features: int) -> list[TrainingOutcome]:
     """Train a network on each set of scaled values. The first `features` columns go to the encoders."""
     inputs = _draw_inputs(design, sets, features)
     stacked = jax.tree.map(lambda *arrays: np.stack(arrays), *inputs)
@@ -239,7 +239,7 @@ def _outputs(design: Architecture, features: int, layers: Layers, x: Array) -> A
     return jnp.hstack(outputs)
 
 
-def _train_one(design: Architecture, features: int, inputs: _Inputs) -> Outcome:
+def _train_one(design: Architecture, features: int, inputs: _Inputs) -> TrainingOutcome:
     x = inputs.x
     layers = _pretrain(design, inputs.layers, x[:, :features], inputs.pretraining_batches, inputs.noise)
     optimiser = _optimiser(design)
@@ -264,10 +264,10 @@ def _train_one(design: Architecture, features: int, inputs: _Inputs) -> Outcome:
 
     start = _Progress(_Descent(layers, optimiser.init(layers)), jnp.ones((2 * _SPAN, tasks)), jnp.ones(tasks))
     end, (losses, weights) = jax.lax.scan(one_epoch, start, (np.arange(design.epochs), inputs.labelled_batches))
-    return Outcome(end.descent.layers, losses, weights)
+    return TrainingOutcome(end.descent.layers, losses, weights)
 
 
-def _train_all(design: Architecture, features: int, stacked: _Inputs) -> Outcome:
+def _train_all(design: Architecture, features: int, stacked: _Inputs) -> TrainingOutcome:
     return jax.vmap(partial(_train_one, design, features))(stacked)
 
 

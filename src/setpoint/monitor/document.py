@@ -10,21 +10,21 @@ from setpoint.monitor.cuts import Cuts
 from setpoint.monitor.figures import error_by_tool_figure, response_pair_figure, response_title, tool_figure
 from setpoint.reporting.document import (
     Block,
+    BriefOnly,
     Bullets,
     Document,
     Grid,
     Group,
     Heading,
     Headline,
-    InBrief,
-    OnPage,
+    PageOnly,
     Paragraph,
     Plot,
     Section,
-    Table,
+    TableBlock,
 )
 from setpoint.reporting.tables import assessments_grid
-from setpoint.reporting.wording import MEANINGS, amount
+from setpoint.reporting.wording import MEANINGS, with_unit
 
 if TYPE_CHECKING:
     from setpoint.monitor.result import MonitorResult
@@ -44,19 +44,23 @@ def monitor_document(result: "MonitorResult") -> Document:
     size = f"{count(len(cuts.y), 'cut')} of {count(len(cuts.tools), 'tool')}"
     trust = _trust_grid(result)
     answer: list[Block] = [
-        InBrief([Group([Paragraph(f"{cuts.table.name}: {size}"), Table(_roles_grid(cuts)[1:], "", has_header=False)])]),
+        BriefOnly(
+            [Group([Paragraph(f"{cuts.table.name}: {size}"), TableBlock(_roles_grid(cuts)[1:], "", has_header=False)])]
+        ),
         Headline(_headline(result)),
-        InBrief([_brief_trust(result.method, trust)]),
-        OnPage(lambda: [Paragraph(f"Checked by {result.method}.", "aside"), Table(trust, "")]),
-        InBrief([Table(_leaderboard_grid(result, name)) for name in cuts.responses]),
+        BriefOnly([_brief_trust(result.method, trust)]),
+        PageOnly(lambda: [Paragraph(f"Checked by {result.method}.", "aside"), TableBlock(trust, "")]),
+        BriefOnly([TableBlock(_leaderboard_grid(result, name)) for name in cuts.responses]),
         Bullets([_RANDOM_SPLIT_CAUTION, *result.findings]),
     ]
     blocks: list[Block] = [
         Section("answer", "", answer),
-        OnPage(lambda: [_response_section(result, column) for column in range(len(cuts.responses))]),
-        OnPage(lambda: _correlations_section(result)),
-        InBrief([_brief_notes(cuts)]),
-        OnPage(lambda: [Section("data", "Notes on the data", [Bullets(cuts.notes), Table(_roles_grid(cuts), "")])]),
+        PageOnly(lambda: [_response_section(result, column) for column in range(len(cuts.responses))]),
+        PageOnly(lambda: _correlations_section(result)),
+        BriefOnly([_brief_notes(cuts)]),
+        PageOnly(
+            lambda: [Section("data", "Notes on the data", [Bullets(cuts.notes), TableBlock(_roles_grid(cuts), "")])]
+        ),
     ]
     return Document(cuts.table.name, blocks, source=f"{cuts.table.name}, {size}")
 
@@ -69,7 +73,7 @@ def _headline(result: "MonitorResult") -> str:
         if response.assessment.verdict == "none":
             clauses.append(f"{subject} cannot be estimated")
         else:
-            clauses.append(f"{subject} is off by {amount(rounded(mae, mae), response.unit)} on average")
+            clauses.append(f"{subject} is off by {with_unit(rounded(mae, mae), response.unit)} on average")
     where = "a new tool" if len(result.cuts.tools) > 1 else "later cuts of this tool"
     return f"On {where}, {join(clauses)}."
 
@@ -101,7 +105,7 @@ def _trust_grid(result: "MonitorResult") -> Grid:
 def _brief_trust(method: str, trust: Grid) -> Group:
     """Return the verdicts. Their last column, the evidence, is too long for a table in text, and goes below it."""
     evidence = [f"{title}: {reasons}." for title, *_, reasons in trust[1:]]
-    return Group([Paragraph(f"Checked by {method}:"), Table([row[:-1] for row in trust]), Bullets(evidence)])
+    return Group([Paragraph(f"Checked by {method}:"), TableBlock([row[:-1] for row in trust]), Bullets(evidence)])
 
 
 def _leaderboard_grid(result: "MonitorResult", response: str) -> Grid:
@@ -145,7 +149,7 @@ def _response_section(result: "MonitorResult", column: int) -> Section:
         Plot(f"{name} along tool {tool_name}".strip(), tool_figure(result, column, tool), caption=tool_name)
         for tool, tool_name in enumerate(cuts.tools[:_MOST_TOOLS_DRAWN])
     ]
-    leaderboard = Table(_leaderboard_grid(result, name), "figures compact")
+    leaderboard = TableBlock(_leaderboard_grid(result, name), "figures compact")
     blocks: list[Block] = [
         Paragraph(MEANINGS[verdict].replace("runs", "cuts")),
         Group([leaderboard, Plot(f"error of {name} by tool", error_by_tool_figure(result, name))], "beside"),

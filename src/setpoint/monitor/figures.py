@@ -20,7 +20,7 @@ from setpoint.reporting.plotting import (
     text,
     thinned,
 )
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 
 if TYPE_CHECKING:
     from setpoint.monitor.result import MonitorResult
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 def response_title(cuts: Cuts, response: str) -> str:
     """Return a response's name with its unit."""
-    return label(response, cuts.unit(response))
+    return name_with_unit(response, cuts.unit(response))
 
 
 def tool_figure(result: "MonitorResult", column: int, tool: int) -> Figure:
@@ -66,7 +66,7 @@ def error_by_tool_figure(result: "MonitorResult", response: str) -> Figure:
         tools = [text(name) for name in score.mae_by_tool]
         errors = numbers(list(score.mae_by_tool.values()))
         traces.append(points(errors, [height] * len(tools), "", marker, text=tools, hoverinfo="x+text"))
-    x_axis = axis(label("MAE of each tool", result.cuts.unit(response)), rangemode="tozero")
+    x_axis = axis(name_with_unit("MAE of each tool", result.cuts.unit(response)), rangemode="tozero")
     y_axis = axis(
         "",
         tickvals=list(range(len(worst_first))),

@@ -11,7 +11,7 @@ _FEWEST_STEPS = 5  # from one label to the next, to tell that a response only gr
 _GAUGE_SLIP = 0.15  # the falls of a response that only grows add up to less than this share of its rises
 
 
-class Readings(NamedTuple):
+class RememberedFeatures(NamedTuple):
     """What is remembered of a tool's features: a vector of each kind after one cut, or a row for each of several.
 
     Attributes:
@@ -26,17 +26,17 @@ class Readings(NamedTuple):
     smoothed: Floats
 
     @classmethod
-    def missing(cls, shape: int | tuple[int, ...]) -> "Readings":
+    def missing(cls, shape: int | tuple[int, ...]) -> "RememberedFeatures":
         """Return readings of this shape that are all NaN, as they are before a tool's first cut."""
         return cls(np.full(shape, np.nan), np.full(shape, np.nan), np.full(shape, np.nan))
 
-    def last(self) -> "Readings":
+    def last(self) -> "RememberedFeatures":
         """Return the last of several rows."""
-        return Readings(self.latest[-1], self.first[-1], self.smoothed[-1])
+        return RememberedFeatures(self.latest[-1], self.first[-1], self.smoothed[-1])
 
-    def followed_by(self, features: Matrix) -> "Readings":
+    def followed_by(self, features: Matrix) -> "RememberedFeatures":
         """Return the readings after each further cut of the tool, given a row of features for each."""
-        after = Readings.missing(features.shape)
+        after = RememberedFeatures.missing(features.shape)
         latest, first, smoothed = self
         for row, measured in enumerate(features):
             latest = np.where(np.isnan(measured), latest, measured)
@@ -59,7 +59,7 @@ class CutHistory:
         count: The cuts that the tool has made, with this one.
         age: The tool's cutting time so far, or else the count.
         parameters: The cutting parameters, with a category as the number of its label.
-        features: The latest readings, as `Readings` describes them.
+        features: The latest readings, as `RememberedFeatures` describes them.
         first: The first readings.
         smoothed: The smoothed readings.
     """
@@ -75,9 +75,9 @@ class CutHistory:
     @classmethod
     def of(cls, tool: Indices, time: Vector | None, parameters: Matrix, features: Matrix) -> "CutHistory":
         """Follow each tool from its first cut."""
-        readings = Readings.missing(features.shape)
+        readings = RememberedFeatures.missing(features.shape)
         for rows in tool_rows(tool):
-            of_tool = Readings.missing(features.shape[1]).followed_by(features[rows])
+            of_tool = RememberedFeatures.missing(features.shape[1]).followed_by(features[rows])
             for whole, part in zip(readings, of_tool, strict=True):
                 whole[rows] = part
         count = cut_counts(tool)

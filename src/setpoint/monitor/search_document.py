@@ -11,17 +11,17 @@ from setpoint.monitor.figures import response_title
 from setpoint.monitor.search_trials import Trial, TrialErrors
 from setpoint.reporting.document import (
     Block,
+    BriefOnly,
     Bullets,
     Cautions,
     Document,
     Grid,
     Group,
     Headline,
-    InBrief,
-    OnPage,
+    PageOnly,
     Plot,
     Section,
-    Table,
+    TableBlock,
 )
 from setpoint.reporting.plotting import BLUE, GREY, INK, LEGEND, Figure, axis, figure, numbers, text
 
@@ -47,9 +47,9 @@ def search_document(search: "NetworkSearch") -> Document:
     )
     blocks: list[Block] = [
         Headline(headline),
-        OnPage(lambda: [Cautions([_CAUTION]), Group(_plots(search), "pair")]),
-        Table(_errors_grid(search), "figures compact"),
-        InBrief([Bullets([_CAUTION])]),
+        PageOnly(lambda: [Cautions([_CAUTION]), Group(_plots(search), "pair")]),
+        TableBlock(_errors_grid(search), "figures compact"),
+        BriefOnly([Bullets([_CAUTION])]),
     ]
     name = search.cuts.table.name
     return Document(name, [Section("search", "", blocks)], source=name)

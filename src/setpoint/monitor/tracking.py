@@ -8,7 +8,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint._numerics.validation.calibration import LEVEL
-from setpoint.monitor.history import CutHistory, Readings
+from setpoint.monitor.history import CutHistory, RememberedFeatures
 from setpoint.monitor.model import FittedMonitor, MonitoredResponse
 
 RISK = 0.2
@@ -40,7 +40,7 @@ class ToolTracker:
     def __init__(self, monitor: FittedMonitor) -> None:
         self._monitor = monitor
         self._cut_count = 0
-        self._readings = Readings.missing(len(monitor.features))
+        self._readings = RememberedFeatures.missing(len(monitor.features))
         self._recent_estimates: Matrix = np.empty((0, len(monitor.responses)))
         self._alarms = {
             name: _alarm_level(response, response.limit)

@@ -56,7 +56,7 @@ class Measurements:
         data = fit.data
         spans = np.nanmax(data.x, axis=0) - np.nanmin(data.x, axis=0)
         projection = np.random.default_rng(0).uniform(1, 2, len(spans)) / np.where(spans > 0, spans, 1)
-        keys = filled_means_by(data.settings, data.x @ projection)
+        keys = filled_means_by(data.setting_ids, data.x @ projection)
         order = np.argsort(keys)
         # A run was made at one value of each noise factor and with no drift, and says little about their average.
         if data.space.where("noise") or any(axis.tolerance for axis in data.space.axes):
@@ -68,12 +68,12 @@ class Measurements:
             blend = blend_of(fit.model.fitted[name].predictor) if name in fit.model.fitted else None
             if blend is None:
                 continue
-            measured = filled_means_by(data.settings, standing_values(fit, name))
+            measured = filled_means_by(data.setting_ids, standing_values(fit, name))
             shares = np.full(len(measured), blend.real_share)
             for row in fit.outliers(name):
-                stands_alone = measured[data.settings[row]] == data.y[name][row]
+                stands_alone = measured[data.setting_ids[row]] == data.y[name][row]
                 if stands_alone:
-                    shares[data.settings[row]] = _is_a_peak(fit, name, row)
+                    shares[data.setting_ids[row]] = _is_a_peak(fit, name, row)
             means[name] = measured[order]
             real_shares[name] = shares[order]
         return cls(projection, keys[order], means, real_shares)

@@ -63,11 +63,11 @@ class Surprises:
         by_response = {name: _surprises_in(fit, name) for name in fit.model.fitted}
 
         def around(surprises: list[Surprise], runs: Indices) -> Failures | None:
-            bad = np.isin(data.settings[runs], [data.settings[surprise.rows[0]] for surprise in surprises])
+            bad = np.isin(data.setting_ids[runs], [data.setting_ids[surprise.rows[0]] for surprise in surprises])
             return Failures.of(data.space, data.x[runs[~bad]], data.x[runs[bad]], given_too=True)
 
         cliffs = {}
-        if data.settings.max() < _MOST_SPARSE:
+        if data.setting_ids.max() < _MOST_SPARSE:
             for name, own in by_response.items():
                 cliff = around([surprise for surprise in own if surprise.is_out_of_spec], data.rows(name))
                 if cliff:
@@ -96,18 +96,18 @@ def _surprises_in(fit: Fit, name: str) -> list[Surprise]:
     if not (response.goal or response.has_limits):
         return []
     values = standing_values(fit, name)
-    measured = filled_means_by(data.settings, values)
-    expected = filled_means_by(data.settings, _from_other_runs(fit, name))
+    measured = filled_means_by(data.setting_ids, values)
+    expected = filled_means_by(data.setting_ids, _from_other_runs(fit, name))
     is_set_aside = np.isin(np.arange(len(values)), fit.outliers(name)) & ~np.isnan(values)
 
-    is_unexplained = _is_unexplained_miss(fit, name, measured, expected)[data.settings]
+    is_unexplained = _is_unexplained_miss(fit, name, measured, expected)[data.setting_ids]
     is_past = _past_limits(response, values) > 0
-    missed_settings = data.settings[is_past & (is_set_aside | is_unexplained)]
-    is_miss = is_past & np.isin(data.settings, missed_settings)
-    is_poor = is_set_aside & (_shortfall(response, values) > _shortfall(response, expected)[data.settings])
+    missed_settings = data.setting_ids[is_past & (is_set_aside | is_unexplained)]
+    is_miss = is_past & np.isin(data.setting_ids, missed_settings)
+    is_poor = is_set_aside & (_shortfall(response, values) > _shortfall(response, expected)[data.setting_ids])
     surprises = []
-    for setting in np.unique(data.settings[is_miss | is_poor]):
-        rows = np.flatnonzero((data.settings == setting) & (is_miss | is_poor))
+    for setting in np.unique(data.setting_ids[is_miss | is_poor]):
+        rows = np.flatnonzero((data.setting_ids == setting) & (is_miss | is_poor))
         surprises.append(Surprise(name, rows, values[rows], bool(is_miss[rows].any())))
     return surprises
 
@@ -157,7 +157,7 @@ def _is_unexplained_miss(fit: Fit, name: str, measured: Vector, expected: Vector
     rows = fit.data.rows(name)
     fitted = np.full(len(fit.data.x), np.nan)
     fitted[rows] = _fitted(fit, name, rows)
-    is_passed = _past_limits(response, filled_means_by(fit.data.settings, fitted)) == 0
+    is_passed = _past_limits(response, filled_means_by(fit.data.setting_ids, fitted)) == 0
     is_smoothed_over = is_passed & (errors > largest_by_chance * usual_error)
     return is_far_out & (is_unforeseen | is_smoothed_over)
 

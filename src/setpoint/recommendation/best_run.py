@@ -46,14 +46,14 @@ def find_best_run(fit: Fit, objective: Objective, goals: list[Goal]) -> BestRun:
     """Return the setting whose results, averaged over its repeats, are best by these goals."""
     data = fit.data
     results = {name: standing_values(fit, name) for name in data.y} | fit.model.computed(data.x)
-    means = {name: filled_means_by(data.settings, values) for name, values in results.items()}
-    is_forbidden = filled_means_by(data.settings, 1.0 - data.space.within_rules(data.x)) > 0
+    means = {name: filled_means_by(data.setting_ids, values) for name, values in results.items()}
+    is_forbidden = filled_means_by(data.setting_ids, 1.0 - data.space.within_rules(data.x)) > 0
     limits_missed = np.zeros(len(is_forbidden))
     for name, response in data.responses.items():
         limits_missed += ~meets_limits(response, means[name])
 
     best = _best_setting(goals, means, limits_missed, is_forbidden)
-    rows = np.flatnonzero(data.settings == best)
+    rows = np.flatnonzero(data.setting_ids == best)
     (again,) = data.space.as_given(data.x[rows[:1]])
     measured_goals = [goal.response for goal in goals if goal.response in data.y]
     return BestRun(

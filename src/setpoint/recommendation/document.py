@@ -14,6 +14,7 @@ from setpoint.recommendation.tables import alternatives_grid, confirmation_grid,
 from setpoint.recommendation.wording import answer_sentence, explanations, search_sentences
 from setpoint.reporting.document import (
     Block,
+    BriefOnly,
     Bullets,
     Cautions,
     CheckFirst,
@@ -21,16 +22,15 @@ from setpoint.reporting.document import (
     Group,
     Heading,
     Headline,
-    InBrief,
     Links,
-    OnPage,
+    PageOnly,
     Paragraph,
     Plot,
     Section,
-    Table,
+    TableBlock,
 )
 from setpoint.reporting.tables import roles_grid, trust_grid
-from setpoint.reporting.wording import MEANINGS, amount, label, outcome_text, pipeline_lines, size_text
+from setpoint.reporting.wording import MEANINGS, name_with_unit, outcome_text, pipeline_lines, size_text, with_unit
 from setpoint.suggestion import wording as next_runs_wording
 from setpoint.window.document import window_section
 
@@ -43,7 +43,11 @@ _MOST_TRADE_OFFS = 10  # pairs of goals that are drawn
 def result_document(result: "Result") -> Document:
     """Return the answer, followed in text by a summary of the evidence, and on a page by all of it."""
     data = result.fit.data
-    blocks: list[Block] = [_answer_section(result), InBrief(_summary(result)), OnPage(lambda: _later_sections(result))]
+    blocks: list[Block] = [
+        _answer_section(result),
+        BriefOnly(_summary(result)),
+        PageOnly(lambda: _later_sections(result)),
+    ]
     return Document(data.table.name, blocks, source=f"{data.table.name}, {size_text(data)}")
 
 
@@ -52,14 +56,14 @@ def _answer_section(result: "Result") -> Section:
     expectation = f"Expect {outcome_text(result.model, chosen, result.goals)}." if chosen else ""
     opening: list[Block] = [
         Headline(answer_sentence(result)),
-        OnPage(lambda: [Paragraph(expectation, "lead")]),
+        PageOnly(lambda: [Paragraph(expectation, "lead")]),
         Cautions(result.cautions),
     ]
     style = "figures chosen" if chosen else "figures"
     blocks: list[Block] = [
         CheckFirst(result.fit.warnings),
         Group(opening),
-        Group([Table(factors_grid(result), style), Table(outcomes_grid(result), style)], "pair"),
+        Group([TableBlock(factors_grid(result), style), TableBlock(outcomes_grid(result), style)], "pair"),
         Bullets(explanations(result)),
     ]
     if notes := result.fit.notes:
@@ -69,7 +73,7 @@ def _answer_section(result: "Result") -> Section:
 
 def _summary(result: "Result") -> list[Block]:
     return [
-        Table(alternatives_grid(result)),
+        TableBlock(alternatives_grid(result)),
         *optimiser_in_brief(result),
         _trust_in_brief(result.fit),
         Bullets(pipeline_lines(result.model)),
@@ -82,7 +86,7 @@ def _trust_in_brief(fit: Fit) -> Group:
     methods = dict.fromkeys(fitted.assessment.method for fitted in fit.model.fitted.values())
     grid = trust_grid(fit)
     evidence = [Message(title, ": ", finding, ".") for title, *_, finding in grid[1:]]
-    return Group([Paragraph(f"Checked by {join(methods)}:"), Table([row[:-1] for row in grid]), Bullets(evidence)])
+    return Group([Paragraph(f"Checked by {join(methods)}:"), TableBlock([row[:-1] for row in grid]), Bullets(evidence)])
 
 
 def _later_sections(result: "Result") -> list[Block]:
@@ -116,7 +120,7 @@ def _trust_section(fit: Fit) -> Block:
 def _verdict_card(fit: Fit, response: str) -> Group:
     assessment = fit.model.fitted[response].assessment
     unit = fit.model.units[response]
-    error = amount(rounded(assessment.rmse, assessment.rmse), unit)
+    error = with_unit(rounded(assessment.rmse, assessment.rmse), unit)
     caption = Message(
         f"Checked on {count(assessment.checked, 'run')} by {assessment.method}: ",
         assessment.evidence,
@@ -124,7 +128,7 @@ def _verdict_card(fit: Fit, response: str) -> Group:
         "their 95% interval.",
     )
     blocks: list[Block] = [
-        Heading(label(response, unit), assessment.verdict),
+        Heading(name_with_unit(response, unit), assessment.verdict),
         Paragraph(MEANINGS[assessment.verdict]),
         Plot(f"predicted against measured {response}", predicted_against_measured(fit, response), caption),
     ]
@@ -136,7 +140,7 @@ def _trade_offs_section(result: "Result") -> Block:
     plots = [Plot(f"trade-off of {across} and {up}", pareto_plot(result, across, up)) for across, up in pairs]
     blocks: list[Block] = [
         Paragraph(search_sentences(result), "aside"),
-        Group([*plots, Table(alternatives_grid(result))], "pair"),
+        Group([*plots, TableBlock(alternatives_grid(result))], "pair"),
     ]
     return Section("trade-offs", "Trade-offs and alternatives", blocks)
 
@@ -149,7 +153,7 @@ def _confirmation_section(result: "Result") -> list[Block]:
         python=": result.confirm(rows)", command=": setpoint confirm model.setpoint TABLE", app=", see Confirm."
     )
     legend = Message("Runs at the recommended setting should fall in these 95% ranges. To check them", how)
-    return [Section("confirm", "Confirming it", [Paragraph(legend, "aside"), Group([Table(grid)], "pair")])]
+    return [Section("confirm", "Confirming it", [Paragraph(legend, "aside"), Group([TableBlock(grid)], "pair")])]
 
 
 def _next_runs_section(result: "Result") -> list[Block]:
@@ -166,7 +170,7 @@ def _next_runs_section(result: "Result") -> list[Block]:
     blocks: list[Block] = [
         Paragraph(next_runs_wording.headline(suggestion)),
         Paragraph(legend, "aside"),
-        Table(next_runs_wording.runs_grid(suggestion, run_numbers)),
+        TableBlock(next_runs_wording.runs_grid(suggestion, run_numbers)),
         Bullets(remarks),
     ]
     return [Section("next", "What to run next", blocks)]
@@ -174,4 +178,4 @@ def _next_runs_section(result: "Result") -> list[Block]:
 
 def _data_section(fit: Fit) -> Block:
     notes = Bullets(fit.notes) if fit.notes else Paragraph("Nothing unusual was found.")
-    return Section("data", "Notes on the data", [notes, Table(roles_grid(fit.data), style="")])
+    return Section("data", "Notes on the data", [notes, TableBlock(roles_grid(fit.data), style="")])

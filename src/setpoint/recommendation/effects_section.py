@@ -13,7 +13,7 @@ from setpoint.recommendation.figures import importance_bars
 from setpoint.reporting.document import Block, Group, Heading, Paragraph, Plot, Section
 from setpoint.reporting.effects import Sweep, sweep
 from setpoint.reporting.sweeps import contour, effect_curves
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
@@ -28,7 +28,7 @@ def importance_section(result: "Result") -> list[Block]:
         return []
     cards = []
     for response, importances in result.typical_effects.items():
-        heading = Heading(label(response, result.model.units[response]))
+        heading = Heading(name_with_unit(response, result.model.units[response]))
         plot = Plot(f"importance for {response}", importance_bars(result.fit, response, importances))
         cards.append(Group([heading, plot], "card"))
     legend = (
@@ -55,7 +55,7 @@ def effects_section(result: "Result") -> list[Block]:
 
     blocks: list[Block] = [Paragraph(_effects_legend(result), "aside")]
     for response, importances in result.typical_effects.items():
-        blocks.append(Heading(label(response, fit.model.units[response])))
+        blocks.append(Heading(name_with_unit(response, fit.model.units[response])))
         curves = effect_curves(fit, [swept(column) for column in drawn], response, through) if drawn else []
         titles = [f"effect of {names[column]} on {response}" for column in drawn]
         blocks.append(Group(list(map(Plot, titles, curves)), "curves"))

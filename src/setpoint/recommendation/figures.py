@@ -24,7 +24,7 @@ from setpoint.reporting.plotting import (
     text,
     thinned,
 )
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
@@ -55,8 +55,8 @@ def predicted_against_measured(fit: Fit, response: str) -> Figure:
     ends = numbers([min(measured.min(), predicted.min()), max(measured.max(), predicted.max())])
     unit = fit.model.units[response]
     scale = {"type": "log", "dtick": 1} if spans_decades(measured) else {}
-    x_axis = axis(label("measured", unit), **scale)
-    y_axis = axis(label("predicted", unit), **scale)
+    x_axis = axis(name_with_unit("measured", unit), **scale)
+    y_axis = axis(name_with_unit("predicted", unit), **scale)
     return figure([guide(ends, ends), runs], x_axis, y_axis, 270)
 
 
@@ -72,7 +72,7 @@ def importance_bars(fit: Fit, response: str, importances: Vector) -> Figure:
         "hoverinfo": "x",
     }
     names = [text(split_unit(factor.name)[0], 22) + " " for factor in factors]
-    x_axis = axis(label("typical effect", fit.model.units[response]), rangemode="tozero")
+    x_axis = axis(name_with_unit("typical effect", fit.model.units[response]), rangemode="tozero")
     y_axis = axis("", showgrid=False, tickvals=list(range(len(factors))), ticktext=names)
     return figure([bars], x_axis, y_axis, 70 + 24 * len(factors))
 
@@ -106,7 +106,9 @@ def pareto_plot(result: "Result", across: str, up: str) -> Figure:
     if chosen := result.recommendation:
         traces.append(star(chosen.predictions[across].mean, chosen.predictions[up].mean, "recommended"))
     units = result.model.units
-    return figure(traces, axis(label(across, units[across])), axis(label(up, units[up])), 390, **LEGEND)
+    return figure(
+        traces, axis(name_with_unit(across, units[across])), axis(name_with_unit(up, units[up])), 390, **LEGEND
+    )
 
 
 def _settings_on_hover(result: "Result", positions: Indices) -> list[str]:

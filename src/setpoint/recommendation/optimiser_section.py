@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from setpoint._support.names import count, percent, plain, rounded
 from setpoint.fitting.model import Model
 from setpoint.recommendation.optimiser import Convergence, Optimised
-from setpoint.reporting.document import Block, Grid, Group, Paragraph, Plot, Section, Table
+from setpoint.reporting.document import Block, Grid, Group, Paragraph, Plot, Section, TableBlock
 from setpoint.reporting.plotting import PALETTE, axis, figure, line, numbers, thinned
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
@@ -21,7 +21,7 @@ def optimiser_in_brief(result: "Result") -> list[Block]:
     optimised = result.optimised
     if optimised is None:
         return []
-    return [Group([Paragraph(_summary(result, optimised)), Table(_recurrence_grid(result, optimised))])]
+    return [Group([Paragraph(_summary(result, optimised)), TableBlock(_recurrence_grid(result, optimised))])]
 
 
 def optimiser_section(result: "Result") -> list[Block]:
@@ -34,7 +34,7 @@ def optimiser_section(result: "Result") -> list[Block]:
     blocks: list[Block] = [
         Paragraph(legend, "aside"),
         Group(plots, "cards"),
-        Table(_recurrence_grid(result, optimised)),
+        TableBlock(_recurrence_grid(result, optimised)),
     ]
     return [Section("optimiser", "The optimiser", blocks)]
 
@@ -61,10 +61,12 @@ def _recurrence_grid(result: "Result", optimised: Optimised) -> Grid:
     for column in model.space.where("set"):
         factor = model.space.axes[column]
         values = factor.column(ends.settings[:, column])[shown]
-        grid.append([label(factor.name, factor.unit), *map(plain, values.tolist())])
+        grid.append([name_with_unit(factor.name, factor.unit), *map(plain, values.tolist())])
     for name, response in model.responses.items():
         if name in result.goals or response.has_limits:
-            grid.append([f"expect {label(name, model.units[name])}", *map(rounded, ends.mean[name][shown].tolist())])
+            grid.append(
+                [f"expect {name_with_unit(name, model.units[name])}", *map(rounded, ends.mean[name][shown].tolist())]
+            )
     if ends.limit_chance is not None:
         grid.append(["meets the limits", *map(percent, ends.limit_chance[shown].tolist())])
     grid.append(["tested region", *("outside" if is_outside else "inside" for is_outside in ends.extrapolates[shown])])
@@ -79,5 +81,5 @@ def _convergence_plot(model: Model, curves: Convergence) -> Plot:
     for number, (values, colour) in enumerate(zip(curves.values, PALETTE, strict=False), start=1):
         traces.append(line(curves.iterations[shown].tolist(), numbers(values[shown]), f"repeat {number}", colour))
     scale = {"type": "log", "dtick": 1} if curves.iterations[-1] > _MANY_ITERATIONS else {}
-    title = label(f"best {curves.name}", model.units[curves.name]) if curves.is_response else curves.name
+    title = name_with_unit(f"best {curves.name}", model.units[curves.name]) if curves.is_response else curves.name
     return Plot(f"convergence of {curves.name}", figure(traces, axis("iteration", **scale), axis(title), 270))

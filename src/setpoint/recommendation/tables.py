@@ -6,7 +6,7 @@ from setpoint._support.names import plain, rounded
 from setpoint.objectives.candidates import Candidate
 from setpoint.recommendation.best_run import BestRun
 from setpoint.reporting.document import Grid
-from setpoint.reporting.wording import expected, interval, label, spread
+from setpoint.reporting.wording import expected_text, interval_text, name_with_unit, shorter_half_width
 
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
@@ -30,7 +30,7 @@ def factors_grid(result: "Result") -> Grid:
     for axis in result.model.space.axes:
         if axis.role == "noise":
             continue
-        title = label(axis.name, axis.unit)
+        title = name_with_unit(axis.name, axis.unit)
         if axis.role == "given":
             title += " (given)"
         values = [candidate.settings[axis.name] for candidate in columns.values()]
@@ -54,10 +54,10 @@ def outcomes_grid(result: "Result") -> Grid:
     names = list(model.responses)
     columns: dict[str, list[str]] = {}
     if chosen := result.recommendation:
-        columns["Expect"] = [expected(chosen.predictions[name]) for name in names]
-        columns["95% of runs"] = [interval(chosen.predictions[name]) for name in names]
+        columns["Expect"] = [expected_text(chosen.predictions[name]) for name in names]
+        columns["95% of runs"] = [interval_text(chosen.predictions[name]) for name in names]
     if today := result.today:
-        columns["Today"] = [expected(today.predictions[name]) for name in names]
+        columns["Today"] = [expected_text(today.predictions[name]) for name in names]
     if best_run := result.best_run:
         columns["Best run measured"] = [_measured_text(best_run, name) for name in names]
     if not columns:
@@ -65,14 +65,16 @@ def outcomes_grid(result: "Result") -> Grid:
 
     grid = [["Response", *columns, "Trust"]]
     for row, name in enumerate(names):
-        grid.append([label(name, model.units[name]), *(cells[row] for cells in columns.values()), model.verdict(name)])
+        grid.append(
+            [name_with_unit(name, model.units[name]), *(cells[row] for cells in columns.values()), model.verdict(name)]
+        )
     return grid
 
 
 def _measured_text(best_run: BestRun, response: str) -> str:
     if response not in best_run.measured:
         return "empty"
-    return rounded(best_run.measured[response], spread(best_run.candidate.predictions[response]))
+    return rounded(best_run.measured[response], shorter_half_width(best_run.candidate.predictions[response]))
 
 
 def alternatives_grid(result: "Result") -> Grid:
@@ -84,10 +86,12 @@ def alternatives_grid(result: "Result") -> Grid:
     grid = [["Alternative", *map(str, range(1, len(alternatives) + 1))]]
     for column in model.space.where("set"):
         axis = model.space.axes[column]
-        grid.append([label(axis.name, axis.unit), *(plain(other.settings[axis.name]) for other in alternatives)])
+        grid.append(
+            [name_with_unit(axis.name, axis.unit), *(plain(other.settings[axis.name]) for other in alternatives)]
+        )
     for name in filter(model.trusted, model.responses):
-        title = f"expect {label(name, model.units[name])}"
-        grid.append([title, *(expected(other.predictions[name]) for other in alternatives)])
+        title = f"expect {name_with_unit(name, model.units[name])}"
+        grid.append([title, *(expected_text(other.predictions[name]) for other in alternatives)])
     return grid
 
 
@@ -98,5 +102,12 @@ def confirmation_grid(result: "Result") -> Grid:
     grid = [["Response", "Expect", "One run", f"Mean of {CONFIRMATION_RUNS} runs"]]
     for name, of_mean in result.confirmation_ranges.items():
         of_one = result.recommendation.predictions[name]
-        grid.append([label(name, result.model.units[name]), expected(of_one), interval(of_one), interval(of_mean)])
+        grid.append(
+            [
+                name_with_unit(name, result.model.units[name]),
+                expected_text(of_one),
+                interval_text(of_one),
+                interval_text(of_mean),
+            ]
+        )
     return grid

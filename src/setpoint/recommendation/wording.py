@@ -6,7 +6,7 @@ from setpoint._support.names import count, join, rounded, split_unit
 from setpoint.fitting.model import Model
 from setpoint.messages import Message, Phrase
 from setpoint.objectives.candidates import Candidate, Estimate
-from setpoint.reporting.wording import amount, chance_text, limits_on, outcome_text, setting_text, spread
+from setpoint.reporting.wording import chance_text, limits_on, outcome_text, setting_text, shorter_half_width, with_unit
 
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
@@ -106,7 +106,7 @@ def _change(model: Model, goal: str, new: Estimate, old: Estimate) -> str:
     """Return `12 HV more hardness (better)`, or nothing if there is no change to speak of."""
     response = model.responses[goal]
     change = new.mean - old.mean
-    size = rounded(abs(change), spread(new))
+    size = rounded(abs(change), shorter_half_width(new))
     if size == "undefined" or float(size) == 0:
         return ""
     if response.target is None:
@@ -114,11 +114,11 @@ def _change(model: Model, goal: str, new: Estimate, old: Estimate) -> str:
     else:
         is_better = abs(new.mean - response.target) < abs(old.mean - response.target)
     judgement = "better" if is_better else "worse"
-    if goal in model.fitted and abs(change) < spread(new):
+    if goal in model.fitted and abs(change) < shorter_half_width(new):
         judgement += ", within the scatter of one run"
     direction = "more" if change > 0 else "less"
     name, _ = split_unit(goal)
-    return f"{amount(size, model.units[goal])} {direction} {name} ({judgement})"
+    return f"{with_unit(size, model.units[goal])} {direction} {name} ({judgement})"
 
 
 def search_sentences(result: "Result") -> str:

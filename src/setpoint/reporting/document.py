@@ -1,7 +1,7 @@
 """The Document: what a result says, in blocks that can be rendered as text, as a page or in a notebook.
 
 A result builds one Document. `reporting.text` and `reporting.html` render it, and know nothing of any result. The text
-and the notebook give the brief form. A page adds the figures and whatever stands in `OnPage`.
+and the notebook give the brief form. A page adds the figures and whatever stands in `PageOnly`.
 
 Building a Document may evaluate a fitted model on a grid, in order to draw it. It never fits, searches or draws random
 numbers: a result has done all of that by the time that it exists.
@@ -68,7 +68,7 @@ class Links:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     """A table. Cells of a column headed `Trust` are verdicts.
 
     Attributes:
@@ -141,14 +141,14 @@ class Section:
 
 
 @dataclass(frozen=True)
-class OnPage:
+class PageOnly:
     """Blocks that only a page shows. They are built on demand, so that printing a result does not wait for figures."""
 
     build: Callable[[], Iterable["Block"]]
 
 
 @dataclass(frozen=True)
-class InBrief:
+class BriefOnly:
     """Blocks that only text and notebooks show, in place of something that a page shows at length."""
 
     blocks: Sequence["Block"]
@@ -162,14 +162,14 @@ Block = (
     | Cautions
     | Bullets
     | Links
-    | Table
+    | TableBlock
     | Code
     | Equation
     | Plot
     | Group
     | Section
-    | OnPage
-    | InBrief
+    | PageOnly
+    | BriefOnly
 )
 
 
@@ -188,7 +188,7 @@ class Document:
     source: str = ""
 
     def shown(self, *, page: bool) -> list[Block]:
-        """Return the blocks of the page or of the brief form, without `OnPage`, `InBrief` or any that is empty."""
+        """Return the blocks of the page or of the brief form, without `PageOnly`, `BriefOnly` or any that is empty."""
         return list(_shown(self.blocks, page))
 
     def plots(self) -> Iterator[Plot]:
@@ -199,10 +199,10 @@ class Document:
 def _shown(blocks: Iterable[Block], page: bool) -> Iterator[Block]:
     for block in blocks:
         match block:
-            case OnPage(build):
+            case PageOnly(build):
                 if page:
                     yield from _shown(build(), page)
-            case InBrief(inner):
+            case BriefOnly(inner):
                 if not page:
                     yield from _shown(inner, page)
             case Plot() | Links():
@@ -216,7 +216,7 @@ def _shown(blocks: Iterable[Block], page: bool) -> Iterator[Block]:
                 kept = list(_shown(inner, page))
                 if kept:
                     yield Section(anchor, title, kept, verdict)
-            case Paragraph(content) | CheckFirst(content) | Cautions(content) | Bullets(content) | Table(content):
+            case Paragraph(content) | CheckFirst(content) | Cautions(content) | Bullets(content) | TableBlock(content):
                 if content:
                     yield block
             case _:

@@ -7,7 +7,7 @@ import numpy as np
 from setpoint._numerics.arrays import Vector
 from setpoint._support.names import plain, round_step
 from setpoint.reporting.plotting import Figure, axis, numbers
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 from setpoint.spec.axis import Axis
 
 _MOST_TICKS = 6  # on a log axis
@@ -21,7 +21,7 @@ def factor_axis(factor: Axis, values: Vector, margin: float | None = None) -> Fi
         values: Those that are drawn, in order.
         margin: The share of their range to leave free at each end. By default, Plotly chooses.
     """
-    drawn = axis(label(factor.name, factor.unit), **scale_options(factor, values))
+    drawn = axis(name_with_unit(factor.name, factor.unit), **scale_options(factor, values))
     if margin is not None:
         low, high = factor.to_scale(values[[0, -1]])
         room = margin * (high - low) if high > low else 1

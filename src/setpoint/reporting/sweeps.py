@@ -25,7 +25,7 @@ from setpoint.reporting.plotting import (
     text,
     thinned,
 )
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 from setpoint.spec.axis import Axis
 
 _VEIL = "rgba(90,98,108,0.42)"  # the grey over what is untested
@@ -40,7 +40,7 @@ def effect_curves(fit: Fit, sweeps: list[Sweep], name: str, through: Candidate) 
     if name in fit.data.y and spans_decades(fit.data.y[name]) and np.nanmin(ends) > 0:
         ends = np.log10(ends)
         scale = {"type": "log", "dtick": 1}
-    y_axis = axis(label(name, fit.model.units[name]), range=_padded(np.nanmin(ends), np.nanmax(ends)), **scale)
+    y_axis = axis(name_with_unit(name, fit.model.units[name]), range=_padded(np.nanmin(ends), np.nanmax(ends)), **scale)
     return [_effect(fit, sweep, name, through, y_axis) for sweep in sweeps]
 
 

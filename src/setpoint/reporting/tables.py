@@ -4,9 +4,9 @@ from setpoint._support.names import join, plain, rounded, split_unit
 from setpoint.data.dataset import Dataset
 from setpoint.fitting.fit import Fit
 from setpoint.fitting.verdicts import Assessment
-from setpoint.reporting.document import Document, Grid, Group, Paragraph, Table
+from setpoint.reporting.document import Document, Grid, Group, Paragraph, TableBlock
 from setpoint.reporting.text import as_text
-from setpoint.reporting.wording import aim, label, size_text
+from setpoint.reporting.wording import aim_text, name_with_unit, size_text
 
 _MOST_UNUSED = 4  # columns with one reason that get a row each
 
@@ -15,7 +15,7 @@ def roles_text(data: Dataset) -> str:
     """Return the table's size and each column's role, as a command prints them before its answer."""
     _, *rows = roles_grid(data)
     size = Paragraph(f"{data.table.name}: {size_text(data)}")
-    return as_text(Document(data.table.name, [Group([size, Table(rows, has_header=False)])]))
+    return as_text(Document(data.table.name, [Group([size, TableBlock(rows, has_header=False)])]))
 
 
 def roles_grid(data: Dataset) -> Grid:
@@ -24,7 +24,7 @@ def roles_grid(data: Dataset) -> Grid:
     grid = [["Column", "Role", ""]]
     for axis in space.axes:
         role = "block" if axis.name == space.block else "factor"
-        grid.append([label(axis.name, axis.unit), role, axis.describe()])
+        grid.append([name_with_unit(axis.name, axis.unit), role, axis.describe()])
     if space.mixture:
         grid.append(["", "mixture", f"{join(space.mixture.factors)} add up to {plain(space.mixture.total)}"])
     if space.materials:
@@ -35,12 +35,12 @@ def roles_grid(data: Dataset) -> Grid:
     grid += [[name, "derived", formula] for name, formula in space.derived.items()]
     grid += [["", "constraint", text] for text in space.constraints]
     for name, response in data.responses.items():
-        remark = aim(response)
+        remark = aim_text(response)
         if response.formula:
             remark += f"; = {response.formula}"
         if response.model not in (None, "auto"):
             remark += f"; {response.model} model"
-        grid.append([label(name, data.unit(name)), "response", remark])
+        grid.append([name_with_unit(name, data.unit(name)), "response", remark])
     return grid + _unused_rows(data.binding.unused)
 
 
@@ -61,7 +61,7 @@ def _unused_rows(reasons: dict[str, str]) -> Grid:
 def trust_grid(fit: Fit) -> Grid:
     """Return a row for each measured response, with its verdict and the evidence for it."""
     model = fit.model
-    assessments = {label(name, model.units[name]): fitted.assessment for name, fitted in model.fitted.items()}
+    assessments = {name_with_unit(name, model.units[name]): fitted.assessment for name, fitted in model.fitted.items()}
     return assessments_grid(assessments, "Runs")
 
 

@@ -20,7 +20,7 @@ from setpoint.reporting.document import (
     Headline,
     Paragraph,
     Section,
-    Table,
+    TableBlock,
 )
 
 _WIDTH = 100  # characters to a line
@@ -60,7 +60,7 @@ def _lines(block: Block, front_end: FrontEnd) -> list[str]:
             return marked("  ", [text])
         case Code(text):
             return [spelled(text, front_end)]
-        case Table():
+        case TableBlock():
             return _aligned(block, front_end)
     raise TypeError(f"{type(block).__name__} has no form in text.")
 
@@ -76,7 +76,7 @@ def _wrapped(text: str, mark: str) -> str:
     )
 
 
-def _aligned(table: Table, front_end: FrontEnd) -> list[str]:
+def _aligned(table: TableBlock, front_end: FrontEnd) -> list[str]:
     rows = [[_one_line(spelled(cell, front_end)) for cell in row] for row in table.grid]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     lines = []

@@ -17,12 +17,12 @@ MEANINGS = {
 }
 
 
-def label(name: str, unit: str) -> str:
+def name_with_unit(name: str, unit: str) -> str:
     """Return a name with its unit, such as `pressure [N]`."""
     return f"{split_unit(name)[0]} [{unit}]" if unit else name
 
 
-def amount(text: str, unit: str) -> str:
+def with_unit(text: str, unit: str) -> str:
     """Return a number with its unit. What only looks like a unit, as in `Ra (Experimental)`, is left off."""
     is_remark = len(unit) > 7 and unit.replace(" ", "").isalpha()
     if unit in ("", "-") or is_remark:
@@ -32,27 +32,29 @@ def amount(text: str, unit: str) -> str:
 
 def size_text(data: Dataset) -> str:
     """Return `24 runs at 20 settings`."""
-    return f"{count(len(data.x), 'run')} at {count(int(data.settings.max()) + 1, 'setting')}"
+    return f"{count(len(data.x), 'run')} at {count(int(data.setting_ids.max()) + 1, 'setting')}"
 
 
-def spread(estimate: Estimate) -> float:
+def shorter_half_width(estimate: Estimate) -> float:
     """Return the nearer half of an estimate's interval, which says how many digits are worth showing."""
     return min(estimate.mean - estimate.low, estimate.high - estimate.mean)
 
 
-def expected(estimate: Estimate) -> str:
+def expected_text(estimate: Estimate) -> str:
     """Return the expected value, with no more digits than its interval supports."""
-    return rounded(estimate.mean, spread(estimate))
+    return rounded(estimate.mean, shorter_half_width(estimate))
 
 
-def interval(estimate: Estimate) -> str:
+def interval_text(estimate: Estimate) -> str:
     """Return `4.1 to 5.3`, or `exact` for a computed response."""
     if not estimate.low < estimate.high:
         return "exact"
-    return " to ".join(rounded(end, min(spread(estimate), abs(end))) for end in (estimate.low, estimate.high))
+    return " to ".join(
+        rounded(end, min(shorter_half_width(estimate), abs(end))) for end in (estimate.low, estimate.high)
+    )
 
 
-def aim(response: Response) -> str:
+def aim_text(response: Response) -> str:
     """Return a response's goal and limits, such as `minimize, at most 0.4`."""
     goal = f"target {plain(response.target)}" if response.goal == "target" else response.goal
     return ", ".join(filter(None, [goal, response.limits_text])) or "predicted only"
@@ -75,14 +77,14 @@ def setting_text(model: Model, candidate: Candidate) -> str:
     """Return `pressure 900 N, speed 75 rpm and passes 1`."""
     dials = [axis for axis in model.space.axes if axis.role == "set"]
     return join(
-        f"{split_unit(dial.name)[0]} {amount(plain(candidate.settings[dial.name]), dial.unit)}" for dial in dials
+        f"{split_unit(dial.name)[0]} {with_unit(plain(candidate.settings[dial.name]), dial.unit)}" for dial in dials
     )
 
 
 def outcome_text(model: Model, candidate: Candidate, names: tuple[str, ...]) -> str:
     """Return `hardness 940 HV and cost 12` for the named responses or, without names, for all."""
     return join(
-        f"{split_unit(name)[0]} {amount(expected(candidate.predictions[name]), model.units[name])}"
+        f"{split_unit(name)[0]} {with_unit(expected_text(candidate.predictions[name]), model.units[name])}"
         for name in names or model.responses
     )
 

@@ -1,1 +1,1 @@
-from .statistics import signal_features as signal_features
+from .channel_features import signal_features as signal_features

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
-from setpoint.signals.statistics import spectrum
+from setpoint.signals.channel_features import spectrum
 
 NEAR = 0.15
 """The share of a natural frequency, on each side of it, within which chatter is sought."""

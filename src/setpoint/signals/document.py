@@ -12,13 +12,13 @@ from setpoint.errors import SpecError
 from setpoint.messages import Message
 from setpoint.reporting.document import (
     Block,
+    BriefOnly,
     Bullets,
     Document,
     Group,
     Heading,
     Headline,
-    InBrief,
-    OnPage,
+    PageOnly,
     Paragraph,
     Plot,
     Section,
@@ -48,8 +48,8 @@ def signals_document(signals: "Signals", plotted: Sequence[str]) -> Document:
     notes: list[str] = list(signals.notes[:_MOST_NOTES])
     if len(signals.notes) > _MOST_NOTES:
         notes.append(f"And {len(signals.notes) - _MOST_NOTES:,} more: see the column signal_fault.")
-    brief = InBrief([Group([Paragraph(line) for line in summary]), Bullets(notes, "Notes:")])
-    page = OnPage(lambda: _page(signals, summary, plotted))
+    brief = BriefOnly([Group([Paragraph(line) for line in summary]), Bullets(notes, "Notes:")])
+    page = PageOnly(lambda: _page(signals, summary, plotted))
     return Document(signals.source.name, [brief, page], source=signals.source.name)
 
 

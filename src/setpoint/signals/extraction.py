@@ -8,12 +8,12 @@ from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._support.names import name_key, plain
 from setpoint.data.signal_columns import feature_names
 from setpoint.errors import SpecError
+from setpoint.signals.channel_features import signal_features
 from setpoint.signals.health import channel_fault
 from setpoint.signals.recipe import Recipe
 from setpoint.signals.recordings.rates import RATE_OPTION, agree
 from setpoint.signals.recordings.recording import Channel, Recording, RecordingError
 from setpoint.signals.recordings.sampling import sampled, without_rates
-from setpoint.signals.statistics import signal_features
 from setpoint.signals.trimming import steady_part
 from setpoint.signals.wavelets import fewest_samples
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Vector
 from setpoint.reporting.plotting import BLUE, GREY, ORANGE, SHADE, Figure, axis, figure, line, numbers
+from setpoint.signals.channel_features import spectrum
 from setpoint.signals.chatter import NEAR
-from setpoint.signals.statistics import spectrum
 
 _MOST_HARMONICS = 400  # of the spindle, that get a tick
 _STRETCHES = 1000  # into which a long line is split, to draw two points of each

@@ -23,7 +23,7 @@ from setpoint.simulation.command import Command
 from setpoint.simulation.dispatch import Dispatcher, EndedRun
 from setpoint.simulation.filling import filled_sheet, unfilled_responses
 from setpoint.simulation.folders import fingerprint_in, folders_by_key, inputs_text, run_key
-from setpoint.simulation.outcomes import LOG, OUTCOME, UNREADABLE, Outcome, Value, read_outcome, write_outcome
+from setpoint.simulation.outcomes import LOG, OUTCOME, UNREADABLE, RunOutcome, Value, read_outcome, write_outcome
 from setpoint.simulation.pending import PendingRows, pending_rows
 from setpoint.simulation.running import Run
 from setpoint.simulation.simulators import Simulator, digest
@@ -169,11 +169,11 @@ class Campaign:
             runs[row] = Run(earlier_folders.get(key, new_folder), values, self.timeout)
         return runs
 
-    def _earlier_outcomes(self, runs: Mapping[int, Run]) -> dict[int, Outcome]:
+    def _earlier_outcomes(self, runs: Mapping[int, Run]) -> dict[int, RunOutcome]:
         outcomes = {row: self._earlier_outcome(run) for row, run in runs.items()}
         return {row: outcome for row, outcome in outcomes.items() if outcome is not None}
 
-    def _earlier_outcome(self, run: Run) -> Outcome | None:
+    def _earlier_outcome(self, run: Run) -> RunOutcome | None:
         """Return the outcome to keep from before a restart, or None if the run is to be made."""
         outcome = read_outcome(run.folder)
         if outcome is None or outcome is UNREADABLE:
@@ -189,7 +189,7 @@ class Campaign:
             self.long_numbers.append(run.folder)
         return outcome
 
-    def _make(self, runs: Mapping[int, Run]) -> Iterator[tuple[int, Outcome]]:
+    def _make(self, runs: Mapping[int, Run]) -> Iterator[tuple[int, RunOutcome]]:
         """Make the runs, and yield each one's row and outcome as it ends."""
         rows = list(runs)
         must_take_turns = isinstance(self.simulator, Command) and self.simulator.shares_a_file
@@ -236,7 +236,7 @@ class Campaign:
 
 
 def _crashed(_run: Run) -> EndedRun:
-    return EndedRun(Outcome.failed(CRASH_MESSAGE))
+    return EndedRun(RunOutcome.failed(CRASH_MESSAGE))
 
 
 def _record_here(run: Run, ended: EndedRun) -> None:

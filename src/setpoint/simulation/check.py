@@ -9,7 +9,7 @@ from setpoint.objectives.candidates import Candidate
 from setpoint.recommendation.result import Result
 from setpoint.recommendation.tables import factors_grid
 from setpoint.recommendation.wording import answer_sentence
-from setpoint.reporting.document import Block, Cautions, Document, Grid, Group, Paragraph, Table
+from setpoint.reporting.document import Block, Cautions, Document, Grid, Group, Paragraph, TableBlock
 from setpoint.reporting.text import as_text
 
 _STEPS_IN_INTERVAL = 20
@@ -34,8 +34,8 @@ class Check:
         recommendation = self.result.recommendation
         if recommendation is None:
             return [opening]
-        comparison = Table(self._grid(recommendation)) if self.simulated else Paragraph("That run failed.")
-        return [opening, Table(factors_grid(self.result)), comparison]
+        comparison = TableBlock(self._grid(recommendation)) if self.simulated else Paragraph("That run failed.")
+        return [opening, TableBlock(factors_grid(self.result)), comparison]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the recommendation as `result.json` has it, and what was simulated."""

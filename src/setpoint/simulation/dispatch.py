@@ -13,7 +13,7 @@ from typing import NamedTuple
 from setpoint._support.jobs.pool import WorkerPool
 from setpoint._support.jobs.worker import JobError, Worker, WorkerDiedError
 from setpoint.errors import SetpointError
-from setpoint.simulation.outcomes import LOG, Outcome, read_outcome, write_outcome
+from setpoint.simulation.outcomes import LOG, RunOutcome, read_outcome, write_outcome
 from setpoint.simulation.running import Run, make_run
 
 _KILLED_FROM_OUTSIDE = (-signal.SIGTERM, -9)
@@ -34,7 +34,7 @@ _POOLS_LOCK = threading.Lock()
 class EndedRun(NamedTuple):
     """How a run ended, and the end of its log if it failed."""
 
-    outcome: Outcome
+    outcome: RunOutcome
     log: bytes = b""
 
 
@@ -67,8 +67,8 @@ class Dispatcher:
         if breakdown and breakdown.is_from_outside:
             breakdown = self._attempt(run)
         if breakdown:
-            write_outcome(run.folder, run.values, Outcome.failed(breakdown.reason))
-        outcome = read_outcome(run.folder) or Outcome.failed("Its outcome cannot be read.")
+            write_outcome(run.folder, run.values, RunOutcome.failed(breakdown.reason))
+        outcome = read_outcome(run.folder) or RunOutcome.failed("Its outcome cannot be read.")
         if outcome.failure:
             with suppress(OSError):
                 return EndedRun(outcome, (run.folder / LOG).read_bytes()[-_LOG_KEPT:])

@@ -9,11 +9,11 @@ from setpoint._support.names import match, name_key
 from setpoint.data.roles.bookkeeping import status_column
 from setpoint.data.tables.table import Table
 from setpoint.simulation.columns import FAILURE_NOTE, OWN_STATUS, gaps_in, header_with_unit
-from setpoint.simulation.outcomes import UNNAMED, Outcome
+from setpoint.simulation.outcomes import UNNAMED, RunOutcome
 from setpoint.simulation.pending import PendingRows
 
 
-def filled_sheet(pending: PendingRows, outcomes: Mapping[int, Outcome]) -> pd.DataFrame:
+def filled_sheet(pending: PendingRows, outcomes: Mapping[int, RunOutcome]) -> pd.DataFrame:
     """Return the sheet with the outcomes so far, which are given by row.
 
     No filled cell changes, but for a run's status. A result without a column gets one.
@@ -47,7 +47,7 @@ def filled_sheet(pending: PendingRows, outcomes: Mapping[int, Outcome]) -> pd.Da
     return pd.DataFrame({headers.get(name, name): cells for name, cells in columns.items()})
 
 
-def unfilled_responses(pending: PendingRows, outcomes: Mapping[int, Outcome]) -> list[str]:
+def unfilled_responses(pending: PendingRows, outcomes: Mapping[int, RunOutcome]) -> list[str]:
     """Return the responses that some run has left empty, although it did not fail."""
     result_columns = _result_columns(pending, outcomes)
     columns_given = {}
@@ -62,7 +62,7 @@ def unfilled_responses(pending: PendingRows, outcomes: Mapping[int, Outcome]) ->
     return unfilled
 
 
-def _result_columns(pending: PendingRows, outcomes: Mapping[int, Outcome]) -> dict[str, str]:
+def _result_columns(pending: PendingRows, outcomes: Mapping[int, RunOutcome]) -> dict[str, str]:
     """Return the column for each result, by the simulator's name for it."""
     columns = {UNNAMED: pending.responses[0] if len(pending.responses) == 1 else "result"}
     for outcome in outcomes.values():

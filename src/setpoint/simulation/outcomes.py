@@ -33,7 +33,7 @@ class RunError(SetpointError):
     """A run gave no result. The message says why, and is all that its user needs."""
 
 
-class Outcome(NamedTuple):
+class RunOutcome(NamedTuple):
     """How a run ended. Its fields are stored under these names.
 
     Attributes:
@@ -45,27 +45,27 @@ class Outcome(NamedTuple):
     failure: str | None = None
 
     @classmethod
-    def failed(cls, reason: str) -> "Outcome":
+    def failed(cls, reason: str) -> "RunOutcome":
         """Return the outcome of a run that gave no result."""
         return cls({}, reason)
 
 
-UNREADABLE = Outcome.failed(f"Its {OUTCOME} is locked by another program. Close that, and repeat the command.")
+UNREADABLE = RunOutcome.failed(f"Its {OUTCOME} is locked by another program. Close that, and repeat the command.")
 """Stands for the outcome of a run that has ended, so that the run is neither made again nor cleared away."""
 
 
-def read_outcome(folder: Path) -> Outcome | None:
+def read_outcome(folder: Path) -> RunOutcome | None:
     """Return how the run ended, or None if it has not."""
     try:
         record = json.loads(retry_while_locked((folder / OUTCOME).read_bytes))
-        return Outcome(dict(record["values"]), record["failure"])
+        return RunOutcome(dict(record["values"]), record["failure"])
     except PermissionError:
         return UNREADABLE
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
 
-def write_outcome(folder: Path, inputs: Mapping[str, Value], outcome: Outcome) -> None:
+def write_outcome(folder: Path, inputs: Mapping[str, Value], outcome: RunOutcome) -> None:
     """Record how the run ended, which marks it as finished."""
     record = {"inputs": inputs, **outcome._asdict()}
     write_files({folder / OUTCOME: json.dumps(record, indent=2).encode()})

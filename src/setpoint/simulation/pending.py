@@ -18,7 +18,7 @@ from setpoint.errors import SpecError, TableError
 from setpoint.messages import Option, Phrase
 from setpoint.simulation.columns import FAILURE_NOTE, OWN_STATUS, gaps_in, header_with_unit
 from setpoint.simulation.outcomes import Value
-from setpoint.simulation.simulators import Function, Simulator, SprayCooling
+from setpoint.simulation.simulators import PythonFunction, Simulator, SprayCooling
 
 _BOOKKEEPING = ("run order", "run-sheet column", "prediction")
 """The reasons for leaving out a column that mark it as one that setpoint itself writes."""
@@ -138,7 +138,7 @@ def _match_inputs(
     for name in fixed_inputs:
         if name not in own_names:
             raise SpecError(f"{quote(name)} is stated, but the simulator has no such input.")
-    asked_for = simulator.parameters if isinstance(simulator, Function) else own_names.values()
+    asked_for = simulator.parameters if isinstance(simulator, PythonFunction) else own_names.values()
     required = {name for name, own_name in own_names.items() if name in fixed_inputs or own_name in asked_for}
     passed_on = {
         name: own_name

@@ -18,7 +18,7 @@ from setpoint.data.tables.frames import table_from_frame
 from setpoint.data.tables.reading import read_table
 from setpoint.errors import SpecError
 from setpoint.messages import Note, Option, Phrase
-from setpoint.reporting.document import Block, Bullets, Cautions, Document, Headline, OnPage, Section, Table
+from setpoint.reporting.document import Block, Bullets, Cautions, Document, Headline, PageOnly, Section, TableBlock
 from setpoint.reporting.records import json_ready
 from setpoint.reporting.result import BaseResult
 from setpoint.simulation.adaptive import run_adaptively
@@ -81,7 +81,7 @@ class Simulation(BaseResult):
         sections: list[Block] = [Section("answer", "", answer)]
         if self.check:
             sections.append(Section("check", "The recommended setting", self.check.blocks()))
-        sections.append(OnPage(self._sheet_section))
+        sections.append(PageOnly(self._sheet_section))
         return Document(self.out.name, sections, source=f"{self.out.name}, simulated")
 
     def to_dict(self) -> dict[str, Any]:
@@ -115,7 +115,7 @@ class Simulation(BaseResult):
         grid = [[str(name) for name in self.sheet.columns]]
         for row in self.sheet.itertuples(index=False):
             grid.append(["" if pd.isna(cell) else plain(cell) for cell in row])
-        yield Section("data", "The sheet", [Table(grid, "compact")])
+        yield Section("data", "The sheet", [TableBlock(grid, "compact")])
 
     def _repr_html_(self) -> str:
         return super()._repr_html_() + self.sheet.to_html(index=False, na_rep="", max_rows=_ROWS_IN_NOTEBOOK)

@@ -24,7 +24,7 @@ from setpoint._support.jobs.stopping import end_group
 from setpoint._support.names import plain
 from setpoint._support.store.locks import retry_while_locked
 from setpoint.messages import Option
-from setpoint.simulation.outcomes import LOCK, LOG, Outcome, RunError, Value, read_outcome, values_of, write_outcome
+from setpoint.simulation.outcomes import LOCK, LOG, RunError, RunOutcome, Value, read_outcome, values_of, write_outcome
 
 _HARD_LIMIT_AFTER = 5
 """The seconds past the time limit at which the process exits, for code that never lets another thread run."""
@@ -69,20 +69,20 @@ def make_run(run: Run, pickled_simulator: bytes, import_paths: Sequence[str]) ->
                 write_outcome(run.folder, run.values, outcome)
 
 
-def _simulate(run: Run, pickled_simulator: bytes) -> Outcome:
+def _simulate(run: Run, pickled_simulator: bytes) -> RunOutcome:
     try:
         _clear_earlier_attempt(run.folder)
         simulator = pickle.loads(pickled_simulator)
         with chdir(run.folder):
-            return Outcome(values_of(simulator(run.values)))
+            return RunOutcome(values_of(simulator(run.values)))
     except RunError as error:
         reason = error.spelled("command")  # as all stored text is
         print(reason)
-        return Outcome.failed(reason)
+        return RunOutcome.failed(reason)
     except (Exception, SystemExit) as error:  # the user's code
         traceback.print_exc()
         one_line = " ".join(f"{type(error).__name__}: {error}".split())
-        return Outcome.failed(one_line[:_LONGEST_REASON].rstrip(".:") + ".")
+        return RunOutcome.failed(one_line[:_LONGEST_REASON].rstrip(".:") + ".")
 
 
 def _clear_earlier_attempt(folder: Path) -> None:
@@ -134,7 +134,7 @@ def _time_limit(run: Run) -> Iterator[threading.Lock]:
     def give_up() -> None:
         with recording:
             if not read_outcome(run.folder):
-                write_outcome(run.folder, run.values, Outcome.failed(f"It took longer than {plain(run.timeout)} s."))
+                write_outcome(run.folder, run.values, RunOutcome.failed(f"It took longer than {plain(run.timeout)} s."))
                 end_group(os.getpid())
 
     timer = threading.Timer(run.timeout or 0, give_up)

@@ -113,7 +113,7 @@ _BUILT_IN: dict[str, Simulator] = {"spray-cooling": SprayCooling()}
 
 
 @dataclass(frozen=True)
-class Function:
+class PythonFunction:
     """A `Simulator` that is the user's Python function, whose parameters are matched to columns by name.
 
     Attributes:
@@ -129,7 +129,7 @@ class Function:
     takes_all: bool
 
     @classmethod
-    def of(cls, function: Callable[..., Any], reference: "_FunctionReference | None" = None) -> "Function":
+    def of(cls, function: Callable[..., Any], reference: "_FunctionReference | None" = None) -> "PythonFunction":
         """Inspect a function. If the user named it, `reference` is what it was loaded from."""
         fingerprint = _fingerprint(function, reference)
         try:
@@ -240,7 +240,7 @@ def _fingerprint(function: Callable[..., Any], reference: _FunctionReference | N
 def simulator_of(stated: str | Callable[..., Any]) -> Simulator:
     """Return the simulator for a built-in one's name, `file.py:function`, `module:function`, or a function."""
     if callable(stated):
-        return Function.of(stated)
+        return PythonFunction.of(stated)
     for name, built_in in _BUILT_IN.items():
         if name_key(name) == name_key(str(stated)):
             return built_in
@@ -251,6 +251,6 @@ def simulator_of(stated: str | Callable[..., Any]) -> Simulator:
         )
     reference = _FunctionReference(module, name, Path.cwd())
     try:
-        return Function.of(reference.load(), reference)
+        return PythonFunction.of(reference.load(), reference)
     except (Exception, SystemExit) as error:  # importing runs the user's code
         raise SpecError(f"The simulator {stated} cannot be loaded: {type(error).__name__}: {error}") from None

@@ -12,7 +12,7 @@ from setpoint.data.checks.review import (
 )
 from setpoint.data.checks.slips import without_slips
 from setpoint.data.factors import build_space
-from setpoint.data.roles.binding import Binding
+from setpoint.data.roles.binding import ColumnRoles
 from setpoint.data.roles.guessing import infer_roles
 from setpoint.data.signal_columns import ABOUT_SIGNALS, signal_columns
 from setpoint.data.tables.table import Table
@@ -92,8 +92,8 @@ def starter_spec(spec: Spec, table: Table) -> Starter:
     return Starter(replace(guess.spec, mixture=space.mixture, factors=factors), _comments(guess, remarks), warnings)
 
 
-def _binding_of(factors: dict[str, Factor], columns: dict[str, str]) -> Binding:
-    return Binding(factors, columns, group=None, unit=None, time=None, unused={})
+def _binding_of(factors: dict[str, Factor], columns: dict[str, str]) -> ColumnRoles:
+    return ColumnRoles(factors, columns, group=None, unit=None, time=None, unused={})
 
 
 def _comments(guess: Guess, remarks: dict[str, str]) -> dict[str, str]:

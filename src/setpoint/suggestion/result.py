@@ -24,7 +24,7 @@ from setpoint.fitting.quick import fit_quickly
 from setpoint.messages import Note, Option
 from setpoint.objectives.cautions import surprise_cautions, unreachable
 from setpoint.objectives.objective import Objective, objective_of
-from setpoint.reporting.document import Block, Bullets, Cautions, CheckFirst, Document, Group, Headline, Table
+from setpoint.reporting.document import Block, Bullets, Cautions, CheckFirst, Document, Group, Headline, TableBlock
 from setpoint.reporting.records import json_ready
 from setpoint.reporting.result import BaseResult
 from setpoint.spec.space import Space
@@ -115,7 +115,7 @@ class Suggestion(BaseResult):
         blocks: list[Block] = [
             CheckFirst(self._check_first),
             Group([Headline(headline(self)), Cautions(self.cautions)]),
-            Table(runs_grid(self, run_numbers)),
+            TableBlock(runs_grid(self, run_numbers)),
             Bullets(reason_lines(self, run_numbers)),
             Bullets(self._notes, title="Notes:"),
         ]

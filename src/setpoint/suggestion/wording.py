@@ -10,7 +10,7 @@ from setpoint.fitting.pipelines.recipes import pipeline_of
 from setpoint.messages import Note
 from setpoint.objectives.candidates import Estimate
 from setpoint.reporting.document import Grid
-from setpoint.reporting.wording import expected, label, limits_on
+from setpoint.reporting.wording import expected_text, limits_on, name_with_unit
 from setpoint.spec.methods import Pipeline
 from setpoint.suggestion.acquisition import Outlook
 
@@ -93,7 +93,7 @@ def runs_grid(suggestion: "Suggestion", run_numbers: Sequence[int]) -> Grid:
     grid = [["Run", *map(str, run_numbers[:_MOST_SHOWN])]]
     for column in suggestion.space.where("set", "given"):
         axis = suggestion.space.axes[column]
-        title = label(axis.name, axis.unit)
+        title = name_with_unit(axis.name, axis.unit)
         if axis.role == "given":
             title += " (given)"
         grid.append([title, *(plain(axis.show(value)) for value in settings[:, column])])
@@ -101,7 +101,7 @@ def runs_grid(suggestion: "Suggestion", run_numbers: Sequence[int]) -> Grid:
         for name, forecast in model.forecasts(settings).items():
             low, high = forecast.interval(LEVEL)
             estimates = map(Estimate, forecast.mean.tolist(), low.tolist(), high.tolist())
-            grid.append([f"expect {label(name, model.units[name])}", *map(expected, estimates)])
+            grid.append([f"expect {name_with_unit(name, model.units[name])}", *map(expected_text, estimates)])
     return grid
 
 

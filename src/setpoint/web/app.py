@@ -25,12 +25,12 @@ _SCRIPT = Path(__file__).with_name("app.js")
 _PAGE_TIMEOUT = 120  # seconds, to open a study with a large table
 
 
-def build_app(shelf: StudyLibrary, model: Model | None) -> FastAPI:
+def build_app(library: StudyLibrary, model: Model | None) -> FastAPI:
     """Build the app with all its routes. NiceGUI's pages are global, so a process can have only one."""
     app = FastAPI(title="setpoint", version=version("setpoint"), docs_url=None, redoc_url=None)
     add_predict(app, model)
-    _add_files(app, shelf)
-    _add_pages(shelf, model)
+    _add_files(app, library)
+    _add_pages(library, model)
     ui.add_head_html(f"<style>{''.join(path.read_text(encoding='utf-8') for path in _STYLES)}</style>", shared=True)
     ui.add_head_html(f"<script>{_SCRIPT.read_text(encoding='utf-8')}</script>", shared=True)
     binding.MAX_PROPAGATION_TIME = math.inf  # or a busy machine fills the terminal with warnings
@@ -47,8 +47,8 @@ def build_app(shelf: StudyLibrary, model: Model | None) -> FastAPI:
     return app
 
 
-def _add_pages(shelf: StudyLibrary, model: Model | None) -> None:
-    ui.page("/")(lambda: home.home(shelf, model))
+def _add_pages(library: StudyLibrary, model: Model | None) -> None:
+    ui.page("/")(lambda: home.home(library, model))
     if model:
         choices: dict[str, object] = {}
         ui.page("/model")(lambda: home.served(model, choices))
@@ -56,20 +56,20 @@ def _add_pages(shelf: StudyLibrary, model: Model | None) -> None:
     @ui.page("/study/{key}/{tab}", response_timeout=_PAGE_TIMEOUT)
     async def page(key: str, tab: str) -> None:
         with parts.refusing():
-            project = await run.io_bound(shelf.find, key)
+            project = await run.io_bound(library.find, key)
             if project and tab in study.TABS:
                 study.study(project, tab)
                 return
         home.missing()
 
 
-def _add_files(app: FastAPI, shelf: StudyLibrary) -> None:
+def _add_files(app: FastAPI, library: StudyLibrary) -> None:
     @app.get("/files/{key}/{job}/{name}", include_in_schema=False)
     def file(key: str, job: str, name: str, view: bool = False) -> Response:
         """Send a file. Its name is looked up among those in memory, and is never taken as a path."""
         content = None
         with suppress(SetpointError):
-            project = shelf.find(key)
+            project = library.find(key)
             if project:
                 content = _content(project, job, name)
         if content is None:

@@ -14,7 +14,7 @@ from setpoint.errors import NoRunsError, SetpointError, SpecError
 from setpoint.fitting.pipelines.recipes import with_checked_methods
 from setpoint.spec.axis import Axis
 from setpoint.spec.declared import Spec
-from setpoint.web.folder import Folder
+from setpoint.web.folder import StudyFolder
 
 _SETTLE_ROLE = "If you cannot set it, give it another role under Roles and goals. If you can, type its Low and High."
 
@@ -41,7 +41,7 @@ class StudyCheck:
     doubts: tuple[str, ...] = ()  # about guessed roles, which the answer takes as stated
 
 
-def read(folder: Folder, wanted: list[str], data: str | None, **options: str | None) -> TableReading:
+def read(folder: StudyFolder, wanted: list[str], data: str | None, **options: str | None) -> TableReading:
     """Read a study's table. A study that is being planned may name a table that it does not have yet."""
     if not data or not folder.table(data).is_file():
         return TableReading()
@@ -55,14 +55,14 @@ def read(folder: Folder, wanted: list[str], data: str | None, **options: str | N
         return TableReading(refusal=folder.local(error.spelled("app")), sheets=sheets)
 
 
-def missing_grades(folder: Folder, spec: Spec) -> str:
+def missing_grades(folder: StudyFolder, spec: Spec) -> str:
     """Return a sentence that asks for the study's table of grades, or nothing if none is missing."""
     if spec.materials is None or folder.table(spec.materials.table).is_file():
         return ""
     return f"The study file takes its grades from {spec.materials.table}. Drop that file under Data."
 
 
-def check(folder: Folder, spec: Spec, table: Table | None) -> StudyCheck:
+def check(folder: StudyFolder, spec: Spec, table: Table | None) -> StudyCheck:
     """Check a spec, which need not be saved, against the table and the folder's grades."""
     if all(factor.noise for factor in spec.factors.values()):
         raise SpecError("There is no factor yet. Give that role to each thing that you set on the machine.")

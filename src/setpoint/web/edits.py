@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from setpoint.data.tables.table import Table
 from setpoint.errors import SetpointError
 from setpoint.spec.declared import Spec
-from setpoint.web.entry import Entry
+from setpoint.web.entry import FormEntry
 from setpoint.web.form import Form
 
 _ABOUT_THE_ENTRY = ("name", "role")  # fields that are attributes of an entry, and not among its `typed`
@@ -23,7 +23,7 @@ _MIXTURE = ("parts", "total")  # options that are judged together
 class Field(NamedTuple):
     """A field of an entry or, without an entry, one of the form's options."""
 
-    entry: Entry | None
+    entry: FormEntry | None
     key: str
 
 
@@ -137,7 +137,7 @@ class Edits:
         """Return what the study file has for a field. An entry that was never saved has no role, and empty fields."""
         if field in self.saved or field.entry is None:
             return self.saved[field]
-        blank = Entry(field.entry.column or "", "unused")
+        blank = FormEntry(field.entry.column or "", "unused")
         return _store(self.form, Field(blank, field.key))[field.key]
 
 

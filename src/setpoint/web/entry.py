@@ -41,7 +41,7 @@ def shown(value: object) -> str:
 
 
 @dataclass(eq=False)
-class Entry:
+class FormEntry:
     """A column or a name, with its role. What was typed for another role is kept, and not used."""
 
     name: str

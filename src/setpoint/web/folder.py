@@ -16,9 +16,9 @@ from setpoint.spec.file import spec_text
 from setpoint.web.privacy import write_privately
 
 STUDY = "study.toml"
-REPLACED = "replaced"  # the subfolder for tables that a newer one is still compared with
+TABLES_TO_COMPARE = "replaced"  # the subfolder for tables that a newer one is still compared with
 
-_EARLIER = "earlier"  # the subfolder for copies of files that were replaced
+_BACKUPS = "earlier"  # the subfolder for copies of files that were replaced
 _CONFIRMATION = "confirmation"  # the subfolder for tables of confirmation runs
 _LONGEST = 200  # bytes of a name
 _LONGEST_PATH = 259  # characters, on Windows
@@ -26,7 +26,7 @@ _DRAFT_ROOM = 24  # characters by which a file's name is longer while it is bein
 _SHORTEST = 20  # characters that a name keeps, however deep its folder lies
 # Names that Windows keeps for devices, those that the folder uses itself, and the empty name.
 _RESERVED = re.compile(
-    rf"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|{_EARLIER}|{_CONFIRMATION}|{REPLACED}|study\.toml|", re.IGNORECASE
+    rf"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|{_BACKUPS}|{_CONFIRMATION}|{TABLES_TO_COMPARE}|study\.toml|", re.IGNORECASE
 )
 
 
@@ -58,13 +58,13 @@ def _windows_length(text: str) -> int:
 
 
 @dataclass(frozen=True)
-class Folder:
+class StudyFolder:
     """The files of one study. Whatever is replaced is first copied to `earlier`."""
 
     path: Path
 
     @property
-    def study(self) -> Path:
+    def study_file(self) -> Path:
         """The path of the study file."""
         return self.path / STUDY
 
@@ -99,11 +99,11 @@ class Folder:
         """
         text = spec_text(self.confined(spec), {})
         with self._locally():
-            on_disk = self.study.read_bytes() if self.study.is_file() else None
+            on_disk = self.study_file.read_bytes() if self.study_file.is_file() else None
         if on_disk not in (text.encode(), saved.encode()):
-            self.set_aside(self.study)
+            self.set_aside(self.study_file)
         if on_disk != text.encode():
-            self.write(self.study, text.encode())
+            self.write(self.study_file, text.encode())
         return text
 
     def set_aside(self, path: Path) -> None:
@@ -111,7 +111,7 @@ class Folder:
         stamp = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(2)}"
         with self._locally():
             if path.is_file():
-                write_privately({short_path(self.path / _EARLIER, f"{stamp}-{path.name}"): path.read_bytes()})
+                write_privately({short_path(self.path / _BACKUPS, f"{stamp}-{path.name}"): path.read_bytes()})
 
     def read(self, path: Path) -> bytes:
         """Return a file's content."""

@@ -11,7 +11,7 @@ from setpoint.data.tables.table import Table
 from setpoint.errors import SetpointError, SpecError
 from setpoint.spec.building import build_spec
 from setpoint.spec.declared import Factor, Mixture, Response, Spec
-from setpoint.web.entry import RESPONSES, Entry, shown
+from setpoint.web.entry import RESPONSES, FormEntry, shown
 
 READING = ("sheet", "encoding", "decimal")  # the options that say how to read the table
 MARKS = ("group", "unit", "time", "block")  # the options that name a column
@@ -36,7 +36,7 @@ class Form:
     """
 
     base: Spec
-    entries: list[Entry]
+    entries: list[FormEntry]
     options: dict[str, Any]
 
     @classmethod
@@ -49,7 +49,7 @@ class Form:
             options |= {"parts": [], "total": ""}
         options["constraints"] = "\n".join(" ".join(rule.splitlines()) for rule in spec.constraints)
         declared: list[tuple[str, Factor | Response]] = [*spec.factors.items(), *spec.responses.items()]
-        return cls(spec, [Entry.of(name, entry) for name, entry in declared], options)
+        return cls(spec, [FormEntry.of(name, entry) for name, entry in declared], options)
 
     @property
     def missing(self) -> list[str]:
@@ -72,7 +72,7 @@ class Form:
         taken = {entry.column for entry in entries}
         for column in table.columns:
             if column not in taken:
-                entries.append(Entry(column, "unused"))
+                entries.append(FormEntry(column, "unused"))
                 entries[-1].attach(table, column)
         self.entries = entries
 
@@ -127,7 +127,7 @@ class Form:
         return False
 
 
-def _check_names(entries: list[Entry]) -> None:
+def _check_names(entries: list[FormEntry]) -> None:
     for name, times in Counter(entry.key for entry in entries).items():
         if not name:
             raise SpecError("A name is empty. Fill it in.")
@@ -135,7 +135,7 @@ def _check_names(entries: list[Entry]) -> None:
             raise SpecError(f"{quote(name)} is used twice. Rename one.")
 
 
-def _columns_of(entries: list[Entry], table: Table) -> dict[Entry, str]:
+def _columns_of(entries: list[FormEntry], table: Table) -> dict[FormEntry, str]:
     """Find each entry's column. One in another unit will do, unless it is another entry's own."""
     columns = {}
     for entry in entries:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from setpoint.errors import SetpointError
 from setpoint.spec.declared import Spec
 from setpoint.spec.file import read_spec
-from setpoint.web.folder import STUDY, Folder
+from setpoint.web.folder import STUDY, StudyFolder
 from setpoint.web.privacy import close_to_others, close_tree_to_others
 from setpoint.web.project import Project
 from setpoint.web.tasks import Workers
@@ -48,7 +48,7 @@ class StudyLibrary:
 
     def new(self, spec: Spec | None = None) -> Project:
         """Start a study. Without a spec, the roles are guessed once there is a table."""
-        folder = Folder(self.path / f"{time.strftime('%Y-%m-%d')}-{secrets.token_hex(4)}")
+        folder = StudyFolder(self.path / f"{time.strftime('%Y-%m-%d')}-{secrets.token_hex(4)}")
         return self._open.setdefault(folder.path.name, Project(folder, self._workers, spec or Spec(), guess=not spec))
 
     def find(self, key: str) -> Project | None:
@@ -58,7 +58,7 @@ class StudyLibrary:
         with self._lock:
             folder = self._folders().get(key)
             if folder and key not in self._open:
-                project = Project(folder, self._workers, read_spec(folder.study), guess=False)
+                project = Project(folder, self._workers, read_spec(folder.study_file), guess=False)
                 project.read()
                 self._open[key] = project
         return self._open.get(key)
@@ -68,10 +68,10 @@ class StudyLibrary:
         studies = []
         for key, folder in self._folders().items():
             with suppress(SetpointError, OSError):
-                title = read_spec(folder.study).data or "A new experiment"
-                studies.append(StudyListing(folder.study.stat().st_mtime, key, title))
+                title = read_spec(folder.study_file).data or "A new experiment"
+                studies.append(StudyListing(folder.study_file.stat().st_mtime, key, title))
         return sorted(studies, reverse=True)
 
-    def _folders(self) -> dict[str, Folder]:
+    def _folders(self) -> dict[str, StudyFolder]:
         paths = [study.parent for study in self.path.glob(f"*/{STUDY}")]
-        return {path.name: Folder(path) for path in paths if _KEY.fullmatch(path.name)}
+        return {path.name: StudyFolder(path) for path in paths if _KEY.fullmatch(path.name)}

@@ -19,8 +19,8 @@ from setpoint.study import Study
 from setpoint.web import checking
 from setpoint.web.checking import StudyCheck, TableReading
 from setpoint.web.edits import Edits, Field
-from setpoint.web.entry import Entry
-from setpoint.web.folder import STUDY, Folder
+from setpoint.web.entry import FormEntry
+from setpoint.web.folder import STUDY, StudyFolder
 from setpoint.web.form import READING, Form
 from setpoint.web.replaced import Loss, Replaced, ReplacedTables
 from setpoint.web.tasks import FAULT, Task, Workers
@@ -37,7 +37,7 @@ class Version(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class JobOutcome:
     """What a job made, and of which version of the study.
 
     Attributes:
@@ -75,7 +75,7 @@ class Project:
     Its methods may take seconds on a large table, so pages call them in a thread. A lock makes them take turns.
     """
 
-    def __init__(self, folder: Folder, workers: Workers, spec: Spec, *, guess: bool) -> None:
+    def __init__(self, folder: StudyFolder, workers: Workers, spec: Spec, *, guess: bool) -> None:
         self.folder = folder
         self.edits = Edits(Form.of(folder.confined(spec)))
         self.reading = TableReading()
@@ -85,7 +85,7 @@ class Project:
         self.unfinished: list[Field] = []  # not saved, because they are still being typed
         self.refused: list[Field] = []  # not saved, because they make no study
         self.losses: list[Loss] = []  # what the table lacks of those that it replaced
-        self.outcomes: dict[str, Outcome] = {}  # the latest of each job
+        self.outcomes: dict[str, JobOutcome] = {}  # the latest of each job
         self.refusals: dict[str, str] = {}  # why a job's latest try made nothing
         self.task: Task | None = None
         self.choices: defaultdict[str, dict[str, Any]] = defaultdict(dict)  # what each page's own fields hold
@@ -172,7 +172,7 @@ class Project:
 
     def _adopt(self, spec: Spec) -> None:
         """Take the form from a study file. The table stays, unless the file names another that is here."""
-        self.folder.set_aside(self.folder.study)
+        self.folder.set_aside(self.folder.study_file)
         earlier = self.form.options["data"]
         self.edits = Edits(Form.of(spec))
         self._guessed = None
@@ -197,7 +197,7 @@ class Project:
             self._replaced.forget(table)
             self.losses = [loss for loss in self.losses if loss.table != table]
 
-    def accept_unit(self, entry: Entry) -> None:
+    def accept_unit(self, entry: FormEntry) -> None:
         """Take an entry's amounts to be in the unit that its column has now."""
         with self._lock:
             entry.accept_unit()
@@ -206,7 +206,7 @@ class Project:
     def guess_again(self) -> None:
         """Forget the roles and goals, as for a table of another process."""
         with self._lock:
-            self.folder.set_aside(self.folder.study)
+            self.folder.set_aside(self.folder.study_file)
             self._guessed = self.text
             self.read()
 
@@ -300,7 +300,7 @@ class Project:
             self._interrupt("another job was started")
             self.refusals.pop(job, None)
             if source is None:
-                source = Study.from_file(self.folder.study)
+                source = Study.from_file(self.folder.study_file)
                 version = Version(self.text, self._uploads)
             else:
                 version = self.outcomes["run"].version
@@ -323,4 +323,4 @@ class Project:
             return
         if made.result:
             made = replace(made, files=made.files | {STUDY: version.text.encode()})
-        self.outcomes[job] = Outcome(made, version)
+        self.outcomes[job] = JobOutcome(made, version)

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from setpoint.data.tables.table import Table
 from setpoint.web import checking
-from setpoint.web.folder import REPLACED, Folder
+from setpoint.web.folder import TABLES_TO_COMPARE, StudyFolder
 from setpoint.web.form import READING, Form
 from setpoint.web.losses import losses
 
@@ -38,9 +38,9 @@ _RECORDS = TypeAdapter(list[Replaced])
 class ReplacedTables:
     """The replaced tables of one study. They are kept in its folder, so a warning about them outlasts a restart."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: StudyFolder) -> None:
         self._folder = folder
-        self._copies = Folder(folder.path / REPLACED)
+        self._copies = StudyFolder(folder.path / TABLES_TO_COMPARE)
         self._tables: dict[str, Table | None] = {}  # each copy, once it has been read
         self._records: list[Replaced] = []
         with suppress(OSError, ValidationError):

@@ -65,12 +65,12 @@ def serve(
         names = [host, *names_in(allow_hosts)]
         if not address.is_loopback:
             names.append(socket.gethostname())
-        shelf = StudyLibrary(Path(folder).absolute(), workers)
-        shelf.make_private()
-        app = Guard(build_app(shelf, loaded), names, token, open_paths)
+        library = StudyLibrary(Path(folder).absolute(), workers)
+        library.make_private()
+        app = Guard(build_app(library, loaded), names, token, open_paths)
         link = _announce(listener, token, Path(folder), loaded, predict_is_open=bool(open_paths))
         if browser and has_display():
-            cleanup.enter_context(opened_in_browser(link, shelf.path))
+            cleanup.enter_context(opened_in_browser(link, library.path))
         config = uvicorn.Config(app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=1)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

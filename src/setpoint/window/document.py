@@ -6,17 +6,17 @@ from setpoint._support.jobs.threads import single_threaded
 from setpoint._support.names import rounded
 from setpoint.reporting.document import (
     Block,
+    BriefOnly,
     Bullets,
     Cautions,
     CheckFirst,
     Document,
     Group,
     Headline,
-    InBrief,
-    OnPage,
+    PageOnly,
     Paragraph,
     Section,
-    Table,
+    TableBlock,
 )
 from setpoint.reporting.tables import roles_grid, trust_grid
 from setpoint.reporting.wording import size_text
@@ -36,11 +36,15 @@ def window_document(window: "Window") -> Document:
         Group([Headline(headline(window)), Cautions(window.cautions)]),
         *_details(window),
     ]
-    trust: list[Block] = [Table(trust_grid(fit), style=""), Bullets(fit.notes), Table(roles_grid(fit.data), style="")]
+    trust: list[Block] = [
+        TableBlock(trust_grid(fit), style=""),
+        Bullets(fit.notes),
+        TableBlock(roles_grid(fit.data), style=""),
+    ]
     blocks: list[Block] = [
         Section("window", "", answer),
-        InBrief([Bullets(fit.notes, title="Notes:")]),
-        OnPage(lambda: [Section("data", "How far to trust it", trust)]),
+        BriefOnly([Bullets(fit.notes, title="Notes:")]),
+        PageOnly(lambda: [Section("data", "How far to trust it", trust)]),
     ]
     return Document(fit.data.table.name, blocks, source=f"{fit.data.table.name}, {size_text(fit.data)}")
 
@@ -54,9 +58,9 @@ def window_section(window: "Window") -> Section:
 def _details(window: "Window") -> list[Block]:
     grids = [ranges_grid(window), risks_grid(window), sources_grid(window), check_runs_grid(window)]
     return [
-        Group([Table(grid) for grid in grids], "pair"),
+        Group([TableBlock(grid) for grid in grids], "pair"),
         Bullets(explanations(window)),
-        OnPage(lambda: _slices(window)),
+        PageOnly(lambda: _slices(window)),
     ]
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from setpoint._support.names import plain, split_unit
 from setpoint.reporting.document import Grid
-from setpoint.reporting.wording import expected, label
+from setpoint.reporting.wording import expected_text, name_with_unit
 from setpoint.window.ranges import Stop
 from setpoint.window.wording import SOURCES, explained_place, range_text, share_text, with_article
 
@@ -22,7 +22,7 @@ def ranges_grid(window: "Window") -> Grid:
     for column in space.where("set"):
         axis = space.axes[column]
         stops = [_stop_text(stop) for stop in box.stops[column]] if column in box.stops else ["", ""]
-        grid.append([label(axis.name, axis.unit), range_text(space, box, column), *stops])
+        grid.append([name_with_unit(axis.name, axis.unit), range_text(space, box, column), *stops])
     return grid
 
 
@@ -42,13 +42,13 @@ def risks_grid(window: "Window") -> Grid:
     grid = [["At", *window.risks]]
     for column in model.space.where("set", "given"):
         axis = model.space.axes[column]
-        title = label(axis.name, axis.unit)
+        title = name_with_unit(axis.name, axis.unit)
         if axis.tolerance:
             title += f" ± {plain(axis.tolerance)}"
         grid.append([title, *(plain(risk.candidate.settings[axis.name]) for risk in risks)])
     for name in limited:
-        title = f"expect {label(name, model.units[name])}"
-        grid.append([title, *(expected(risk.candidate.predictions[name]) for risk in risks)])
+        title = f"expect {name_with_unit(name, model.units[name])}"
+        grid.append([title, *(expected_text(risk.candidate.predictions[name]) for risk in risks)])
     if len(limited) > 1:
         for name in limited:
             grid.append([f"bad in {split_unit(name)[0]}", *(share_text(risk.bad_shares[name]) for risk in risks)])
@@ -82,5 +82,7 @@ def check_runs_grid(window: "Window") -> Grid:
     grid = [["Check run", *map(str, range(1, len(settings) + 1))]]
     for column in space.where("set"):
         axis = space.axes[column]
-        grid.append([label(axis.name, axis.unit), *(plain(axis.show(setting[column])) for setting in settings)])
+        grid.append(
+            [name_with_unit(axis.name, axis.unit), *(plain(axis.show(setting[column])) for setting in settings)]
+        )
     return grid

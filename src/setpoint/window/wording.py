@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from setpoint._support.names import join, percent, plain, split_unit
 from setpoint.messages import Message, Note, Phrase
-from setpoint.reporting.wording import amount, chance_text, limits_on, setting_text
+from setpoint.reporting.wording import chance_text, limits_on, setting_text
 from setpoint.spec.space import Space
 from setpoint.window.ranges import Ranges
 from setpoint.window.risk import BEST_WITHIN, OWN_SETTING, RECOMMENDED, TODAY
@@ -72,19 +72,19 @@ def headline(window: "Window") -> str:
     ranges = []
     for column in space.where("set"):
         name, _ = split_unit(space.axes[column].name)
-        ranges.append(f"{name} {range_text(space, window.box, column, with_unit=True)}")
+        ranges.append(f"{name} {range_text(space, window.box, column, shows_unit=True)}")
     where = f"anywhere within {join(ranges)}" if ranges else "at the given setting"
     return f"A part has a chance of at least {wanted} of meeting {_limits(window)} {where}."
 
 
-def range_text(space: Space, box: Ranges, column: int, *, with_unit: bool = False) -> str:
+def range_text(space: Space, box: Ranges, column: int, *, shows_unit: bool = False) -> str:
     """Return a factor's range, such as `600 to 900`, or its one value."""
     axis = space.axes[column]
     low = plain(axis.show(box.low[column]))
     high = plain(axis.show(box.high[column]))
     text = low if low == high else f"{low} to {high}"
-    if with_unit:
-        text = amount(text, axis.unit)
+    if shows_unit:
+        text = with_unit(text, axis.unit)
     takes_the_rest = column in space.parts[-1:] and column not in space.movable
     if takes_the_rest and low != high:
         text += " (the rest)"

@@ -7,12 +7,12 @@ from typer import Option
 
 from setpoint.cli.options import Source, Terms, option
 from setpoint.cli.output import say, say_json, say_result
-from setpoint.cli.role_flags import RoleFlags, with_role_flags
+from setpoint.cli.study_flags import StudyFlags, with_study_flags
 
 
-@with_role_flags
+@with_study_flags
 def anova(
-    flags: RoleFlags,
+    flags: StudyFlags,
     source: Source,
     terms: Terms = None,
     reduce: Annotated[

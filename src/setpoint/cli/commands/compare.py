@@ -7,12 +7,12 @@ from typer import Option
 
 from setpoint.cli.options import Jobs, Many, ResultsFolder, Scheduler, Seed, Source, option
 from setpoint.cli.output import say, say_result, wrote
-from setpoint.cli.role_flags import RoleFlags, with_role_flags
+from setpoint.cli.study_flags import StudyFlags, with_study_flags
 
 
-@with_role_flags
+@with_study_flags
 def compare(
-    flags: RoleFlags,
+    flags: StudyFlags,
     source: Source,
     out: ResultsFolder = Path("results"),
     models: Annotated[Many, option("NAMES", "Models or the study's pipelines, such as svr,random-forest.")] = None,

@@ -8,12 +8,12 @@ from typer import Argument, Option
 from setpoint._command_lines import shell_line
 from setpoint._support.names import join
 from setpoint.cli.output import say
-from setpoint.cli.role_flags import RoleFlags, with_role_flags
+from setpoint.cli.study_flags import StudyFlags, with_study_flags
 
 
-@with_role_flags
+@with_study_flags
 def init(
-    flags: RoleFlags,
+    flags: StudyFlags,
     table: Annotated[Path, Argument(help="A CSV, TSV, xlsx, xls, ods or Parquet file.")],
     out: Annotated[Path, Option(metavar="FILE", help="The study file to write.")] = Path("study.toml"),
 ) -> None:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from setpoint.cli.options import Jobs, ResultsFolder, Seed, Source
 from setpoint.cli.output import say, say_result, wrote
-from setpoint.cli.role_flags import RoleFlags, with_role_flags
+from setpoint.cli.study_flags import StudyFlags, with_study_flags
 
 
-@with_role_flags
+@with_study_flags
 def run(
-    flags: RoleFlags,
+    flags: StudyFlags,
     source: Source,
     out: ResultsFolder = Path("results"),
     seed: Seed = 0,

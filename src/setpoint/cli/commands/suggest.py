@@ -7,12 +7,12 @@ from typer import Option
 
 from setpoint.cli.options import Jobs, Seed, Source
 from setpoint.cli.output import say_result, wrote_sheet
-from setpoint.cli.role_flags import RoleFlags, with_role_flags
+from setpoint.cli.study_flags import StudyFlags, with_study_flags
 
 
-@with_role_flags
+@with_study_flags
 def suggest(
-    flags: RoleFlags,
+    flags: StudyFlags,
     source: Source,
     count: Annotated[int, Option(metavar="N", help="How many runs.")] = 4,
     out: Annotated[Path, Option(metavar="FILE", help="The run sheet, .xlsx or .csv.")] = Path("next.xlsx"),

@@ -7,12 +7,12 @@ from typer import Option
 
 from setpoint.cli.options import Jobs, Many, Seed, Source, named_values, option
 from setpoint.cli.output import say, say_json, say_result, wrote
-from setpoint.cli.role_flags import RoleFlags, with_role_flags
+from setpoint.cli.study_flags import StudyFlags, with_study_flags
 
 
-@with_role_flags
+@with_study_flags
 def window(
-    flags: RoleFlags,
+    flags: StudyFlags,
     source: Source,
     probability: Annotated[
         float, Option(help="The chance that a part meets the limits, anywhere in the window.")

@@ -8,7 +8,7 @@ from setpoint._numerics.arrays import Mask
 from setpoint._support.names import quote
 from setpoint.data.checks.gaps import rows_text
 from setpoint.data.checks.rough_inputs import result_columns
-from setpoint.data.roles.binding import Binding
+from setpoint.data.roles.binding import ColumnRoles
 from setpoint.data.roles.bookkeeping import order_column, statuses
 from setpoint.data.tables.cells import DASHES
 from setpoint.data.tables.table import Table
@@ -21,7 +21,7 @@ _NEAR_ZERO = 2
 """Counts that come down to this would be expected to reach 0 as well."""
 
 
-def blank_count_warnings(table: Table, binding: Binding) -> Iterator[Note]:
+def blank_count_warnings(table: Table, binding: ColumnRoles) -> Iterator[Note]:
     """Name each response that holds small whole numbers and never a 0, and is empty among the finished runs."""
     responses = result_columns(binding)
     for column in responses:

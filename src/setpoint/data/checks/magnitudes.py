@@ -7,7 +7,7 @@ import numpy as np
 from setpoint._numerics.arrays import Vector
 from setpoint._support.names import did_you_mean, match, plain, quote, split_unit
 from setpoint.data.factors import is_category
-from setpoint.data.roles.binding import Binding
+from setpoint.data.roles.binding import ColumnRoles
 from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import same_unit
 from setpoint.errors import SpecError
@@ -18,7 +18,7 @@ _FAR = 10.0
 """The factor by which a typed value must differ from every run to be doubted."""
 
 
-def magnitude_warnings(spec: Spec, table: Table, binding: Binding, y: Mapping[str, Vector]) -> Iterator[Note]:
+def magnitude_warnings(spec: Spec, table: Table, binding: ColumnRoles, y: Mapping[str, Vector]) -> Iterator[Note]:
     """Name each typed value that lies a factor of ten from all the runs, or was typed in another unit."""
     for name, values in y.items():
         column = binding.columns.get(name)

@@ -17,7 +17,7 @@ from setpoint.data.checks.numbered_labels import acts_as_labels, may_be_labels
 from setpoint.data.checks.rough_inputs import result_columns, rough_inputs
 from setpoint.data.checks.slips import is_declared
 from setpoint.data.factors import is_category
-from setpoint.data.roles.binding import Binding, bind
+from setpoint.data.roles.binding import ColumnRoles, bind
 from setpoint.data.roles.guessing import inseparable_factors, suspect_factors
 from setpoint.data.tables.dittos import ditto_sources
 from setpoint.data.tables.editing import with_cells_from, without_cells
@@ -46,7 +46,7 @@ class Reviewed:
     """
 
     table: Table
-    binding: Binding
+    binding: ColumnRoles
     warnings: tuple[Note, ...]
 
 
@@ -102,7 +102,7 @@ def _may_hold_dittos(spec: Spec, table: Table) -> list[str]:
     return [column for column in dict.fromkeys(candidates) if column not in excluded]
 
 
-def without_missing_codes(table: Table, binding: Binding) -> tuple[Table, list[Note]]:
+def without_missing_codes(table: Table, binding: ColumnRoles) -> tuple[Table, list[Note]]:
     """Empty the cells that hold a code such as 999. A value as far out that may be a result is kept, and named."""
     warnings = []
     for name, column in binding.columns.items():
@@ -152,7 +152,7 @@ def _far_value_warning(table: Table, column: str, far: FarValue, outcome: str, c
     )
 
 
-def with_numbered_labels(table: Table, binding: Binding) -> tuple[Binding, list[Note]]:
+def with_numbered_labels(table: Table, binding: ColumnRoles) -> tuple[ColumnRoles, list[Note]]:
     """Make a category of each factor whose numbers act as labels, unless the study gives it a range."""
     factors = dict(binding.factors)
     warnings = []
@@ -198,13 +198,13 @@ def _numbered_labels_warning(column: str, *, is_quantity: bool) -> Note:
     )
 
 
-def _suspect_factors(binding: Binding) -> Iterator[Note]:
+def _suspect_factors(binding: ColumnRoles) -> Iterator[Note]:
     for column, reason in binding.suspect.items():
         remedy = Message("If you cannot set it, leave it out with ", IGNORE, ". If you can, name every factor with ")
         yield _may_be_outcome(column, reason, " ", remedy, _FACTORS, ".")
 
 
-def _possible_copies(spec: Spec, table: Table, binding: Binding) -> Iterator[Note]:
+def _possible_copies(spec: Spec, table: Table, binding: ColumnRoles) -> Iterator[Note]:
     """Name the factors that always change together, unless the user has named them all as factors."""
     names = {binding.columns[name]: name for name, factor in binding.factors.items() if not factor.noise}
     for group in inseparable_factors(table, list(names)):

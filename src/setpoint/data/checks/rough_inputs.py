@@ -5,11 +5,11 @@ import pandas as pd
 
 from setpoint._numerics.arrays import Mask, Matrix, Vector
 from setpoint.data.factors import is_category
-from setpoint.data.roles.binding import Binding
+from setpoint.data.roles.binding import ColumnRoles
 from setpoint.data.tables.table import Table
 
 
-def rough_inputs(table: Table, binding: Binding) -> tuple[Matrix, Mask]:
+def rough_inputs(table: Table, binding: ColumnRoles) -> tuple[Matrix, Mask]:
     """Return a column for each factor, NaN where a cell is empty or unreadable, and which are categories."""
     columns = []
     categorical = []
@@ -27,6 +27,6 @@ def label_codes(table: Table, column: str) -> Vector:
     return np.where(codes < 0, np.nan, codes)
 
 
-def result_columns(binding: Binding) -> list[str]:
+def result_columns(binding: ColumnRoles) -> list[str]:
     """Return the table's columns that hold measured responses."""
     return [column for name, column in binding.columns.items() if name not in binding.factors]

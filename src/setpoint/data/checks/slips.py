@@ -7,7 +7,7 @@ from setpoint._numerics.terms.rough_fit import RoughFit, additive_terms
 from setpoint._support.names import plain, quote
 from setpoint.data.checks.rough_inputs import result_columns, rough_inputs
 from setpoint.data.factors import is_category
-from setpoint.data.roles.binding import Binding
+from setpoint.data.roles.binding import ColumnRoles
 from setpoint.data.tables.table import Table
 from setpoint.messages import Note
 from setpoint.spec.declared import Factor
@@ -28,7 +28,7 @@ _MARGIN = 1.5
 """The factor by which a mended value may still lie outside the others."""
 
 
-def without_slips(table: Table, binding: Binding) -> tuple[Table, list[Note]]:
+def without_slips(table: Table, binding: ColumnRoles) -> tuple[Table, list[Note]]:
     """Return the table less the runs with such a cell, and a warning for each.
 
     A far value stays if its run's results show that it really was that far out.
@@ -71,7 +71,7 @@ def is_declared(factor: Factor, value: float) -> bool:
     return value in (*(factor.levels or ()), factor.given)
 
 
-def _results_bear_out(table: Table, binding: Binding, row: int, j: int) -> bool:
+def _results_bear_out(table: Table, binding: ColumnRoles, row: int, j: int) -> bool:
     """Return whether some result of the run is not what the other runs predict for any mended value."""
     x, categorical = rough_inputs(table, binding)
     others = np.delete(x[:, j], row)

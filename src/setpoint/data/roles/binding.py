@@ -32,7 +32,7 @@ _HOW_TO_NAME_A_FACTOR = Message(
 
 
 @dataclass(frozen=True)
-class Binding:
+class ColumnRoles:
     """The role of every column of a table in one study.
 
     Attributes:
@@ -58,7 +58,7 @@ class Binding:
     suspect: dict[str, str] = field(default_factory=dict)
 
 
-def bind(spec: Spec, table: Table) -> Binding:
+def bind(spec: Spec, table: Table) -> ColumnRoles:
     """Give every column of the table its role: the one that the spec states, or else a guessed one.
 
     Raises:
@@ -104,7 +104,7 @@ def with_grades(spec: Spec, column: Callable[[str], str]) -> tuple[dict[str, Fac
     return factors, tuple(graded)
 
 
-def _stated_roles(spec: Spec, table: Table, measured: list[str]) -> Binding:
+def _stated_roles(spec: Spec, table: Table, measured: list[str]) -> ColumnRoles:
     """Bind the names in the spec, and a run sheet's block."""
     factors, graded = with_grades(spec, table.find)
     columns = {name: table.find(name) for name in [*measured, *factors]}
@@ -128,10 +128,10 @@ def _stated_roles(spec: Spec, table: Table, measured: list[str]) -> Binding:
     block = _block_column(spec, table, taken=[*columns.values(), *unused])
     if block:
         columns[block] = block
-    return Binding(factors, columns, group, unit, time, unused, block, graded)
+    return ColumnRoles(factors, columns, group, unit, time, unused, block, graded)
 
 
-def _with_guessed_factors(stated: Binding, table: Table, responses: list[str]) -> Binding:
+def _with_guessed_factors(stated: ColumnRoles, table: Table, responses: list[str]) -> ColumnRoles:
     """Sort the columns that have no role yet. Features of signals become noise factors."""
     taken = [*stated.columns.values(), *stated.unused]
     signals = [column for column in signal_columns(table) if column not in taken]

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from setpoint.data.roles.identifiers import reason_among, reason_to_ignore
 from setpoint.data.roles.outcomes import OutcomeEvidence, named_as_outcome
-from setpoint.data.roles.profiles import Profile
+from setpoint.data.roles.profiles import ColumnProfile
 from setpoint.data.roles.restatements import inseparable, restatements
 from setpoint.data.tables.cells import words_of
 from setpoint.data.tables.table import Table
@@ -37,8 +37,8 @@ class Roles:
 
 def infer_roles(table: Table, responses: Sequence[str], taken: Sequence[str]) -> Roles:
     """Sort the columns that are neither responses nor taken. Without responses, likely outcomes are doubtful."""
-    free = [Profile(table, name) for name in table.columns if name not in (*responses, *taken)]
-    measured = [Profile(table, name) for name in responses if name in table.columns]
+    free = [ColumnProfile(table, name) for name in table.columns if name not in (*responses, *taken)]
+    measured = [ColumnProfile(table, name) for name in responses if name in table.columns]
     ignored = _reasons_to_ignore(free)
     candidates = _without(free, ignored)
 
@@ -59,12 +59,14 @@ def infer_roles(table: Table, responses: Sequence[str], taken: Sequence[str]) ->
 
 def suspect_factors(table: Table, factors: Sequence[str], responses: Sequence[str]) -> dict[str, str]:
     """Return those of the factors' columns that may yet be measured outcomes, each with a short reason."""
-    return _suspicions([Profile(table, name) for name in factors], [Profile(table, name) for name in responses])
+    return _suspicions(
+        [ColumnProfile(table, name) for name in factors], [ColumnProfile(table, name) for name in responses]
+    )
 
 
 def inseparable_factors(table: Table, factors: Sequence[str]) -> list[list[str]]:
     """Return the groups among the factors' columns that always change together."""
-    return inseparable([Profile(table, name) for name in factors])
+    return inseparable([ColumnProfile(table, name) for name in factors])
 
 
 def predicted_columns(table: Table, responses: Sequence[str]) -> dict[str, str]:
@@ -79,7 +81,7 @@ def predicted_columns(table: Table, responses: Sequence[str]) -> dict[str, str]:
     return dict.fromkeys(prediction_of, OTHER_RESULT) | dict.fromkeys(prediction_of.values(), "prediction")
 
 
-def _without(columns: list[Profile], names: Collection[str]) -> list[Profile]:
+def _without(columns: list[ColumnProfile], names: Collection[str]) -> list[ColumnProfile]:
     return [column for column in columns if column.name not in names]
 
 
@@ -88,7 +90,7 @@ def _stated(reasons: dict[str, str | None]) -> dict[str, str]:
     return {name: reason for name, reason in reasons.items() if reason}
 
 
-def _reasons_to_ignore(columns: list[Profile]) -> dict[str, str]:
+def _reasons_to_ignore(columns: list[ColumnProfile]) -> dict[str, str]:
     """Judge each column on its own, and then those that are left beside each other."""
     reasons = {column.name: reason_to_ignore(column) for column in columns}
     left = _without(columns, _stated(reasons))
@@ -97,17 +99,17 @@ def _reasons_to_ignore(columns: list[Profile]) -> dict[str, str]:
     return _stated(reasons)
 
 
-def _suspicions(factors: list[Profile], responses: list[Profile]) -> dict[str, str]:
+def _suspicions(factors: list[ColumnProfile], responses: list[ColumnProfile]) -> dict[str, str]:
     evidence = OutcomeEvidence(factors, responses)
     return _stated({column.name: evidence.suspicion(column) for column in factors})
 
 
-def _doubts(candidates: list[Profile], responses: list[Profile]) -> dict[str, str]:
+def _doubts(candidates: list[ColumnProfile], responses: list[ColumnProfile]) -> dict[str, str]:
     evidence = OutcomeEvidence(candidates, responses)
     return _stated({column.name: evidence.doubt(column) for column in candidates})
 
 
-def _likely_outcomes(candidates: list[Profile]) -> dict[str, str]:
+def _likely_outcomes(candidates: list[ColumnProfile]) -> dict[str, str]:
     """Return stand-ins for the responses, by name or else the last numbers, and whatever is doubtful beside them."""
     numeric = [column for column in candidates if column.is_number]
     outcomes = [column for column in numeric if named_as_outcome(column) and not column.is_balanced]

@@ -6,7 +6,7 @@ import numpy as np
 
 from setpoint._support.names import name_key, plain, without_number
 from setpoint.data.roles.bookkeeping import block_column, order_merit, status_column
-from setpoint.data.roles.profiles import Profile, count_settings
+from setpoint.data.roles.profiles import ColumnProfile, count_settings
 from setpoint.data.tables import vocabulary
 from setpoint.data.tables.headers import UNNAMED
 from setpoint.data.tables.table import Table
@@ -32,10 +32,10 @@ _ROWS_TRIED = 50
 
 def reason_to_leave_out(table: Table, column: str) -> str | None:
     """Return what `reason_to_ignore` says of the column with this header."""
-    return reason_to_ignore(Profile(table, column))
+    return reason_to_ignore(ColumnProfile(table, column))
 
 
-def reason_to_ignore(column: Profile) -> str | None:
+def reason_to_ignore(column: ColumnProfile) -> str | None:
     """Return why the column cannot be a factor, judged on its own, or None if it can."""
     kind = column.table.kind(column.name)
     if reason := _run_sheet_reason(column):
@@ -57,7 +57,7 @@ def reason_to_ignore(column: Profile) -> str | None:
     return None if column.is_number else _text_reason(column)
 
 
-def _has_worded_level(column: Profile) -> bool:
+def _has_worded_level(column: ColumnProfile) -> bool:
     """Return whether a word such as `off` stands beside the column's only number in a fair share of the rows."""
     if not column.is_number:
         return False
@@ -65,7 +65,7 @@ def _has_worded_level(column: Profile) -> bool:
     return sum(label is not None for label in labels) >= max(2, 0.2 * len(column.table))
 
 
-def reason_among(column: Profile, others: list[Profile]) -> str | None:
+def reason_among(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
     """Return why the column cannot be a factor, judged beside the other candidates, or None if it can."""
     if not others:
         return None
@@ -76,7 +76,7 @@ def reason_among(column: Profile, others: list[Profile]) -> str | None:
     return None
 
 
-def _run_sheet_reason(column: Profile) -> str | None:
+def _run_sheet_reason(column: ColumnProfile) -> str | None:
     """Recognise the columns that our own run sheets and predictions have."""
     name = name_key(column.name)
     table = column.table
@@ -91,7 +91,7 @@ def _run_sheet_reason(column: Profile) -> str | None:
     return None
 
 
-def _is_prediction(column: Profile) -> bool:
+def _is_prediction(column: ColumnProfile) -> bool:
     header = _PREDICTION.fullmatch(without_number(column.name))
     if not header:
         return False
@@ -101,7 +101,7 @@ def _is_prediction(column: Profile) -> bool:
     return not is_users and name_key(f"{header['response']}_predicted") in map(name_key, columns)
 
 
-def _numbering_reason(column: Profile) -> str | None:
+def _numbering_reason(column: ColumnProfile) -> str | None:
     """Recognise a column that numbers or names something, such as `Sample no.` or `Replicate`."""
     words = [word for word in column.words if word != "s"]  # as in `S. No.`
     if not words or column.unit or (column.is_number and not column.is_whole):
@@ -128,7 +128,7 @@ def _is_thing_and_number(word: str) -> bool:
     return any(word.endswith(end) and word.removesuffix(end) in _THINGS for end in ("number", "no", "nr", "id"))
 
 
-def _text_reason(column: Profile) -> str | None:
+def _text_reason(column: ColumnProfile) -> str | None:
     # `Heat source` or `Reference gas` may be a factor, so those words count only on their own.
     if set(column.words) <= vocabulary.REMARKS or column.says(vocabulary.REMARKS - {"source", "reference", "file"}):
         return "free text"
@@ -141,7 +141,7 @@ def _text_reason(column: Profile) -> str | None:
     return "free text" if is_sparse and column.counts.min() == 1 else None
 
 
-def _counts_rows(column: Profile, others: list[Profile]) -> bool:
+def _counts_rows(column: ColumnProfile, others: list[ColumnProfile]) -> bool:
     """Recognise consecutive whole numbers, each used once and few left out, under a name that promises no setting."""
     if not column.is_whole or column.distinct < max(len(column.table), 6):
         return False
@@ -156,14 +156,14 @@ def _counts_rows(column: Profile, others: list[Profile]) -> bool:
     return not (is_symbol or in_hypercube)
 
 
-def _spells_out(column: Profile, others: list[Profile]) -> bool:
+def _spells_out(column: ColumnProfile, others: list[ColumnProfile]) -> bool:
     """Recognise a code such as `PLA-0.2-5-180`, made of the values of two other columns or more."""
     _, first_rows = np.unique(column.codes, return_index=True)
     rows = first_rows[:_ROWS_TRIED]
     labels = column.table.labels(column.name)[rows]
     numbers_in_codes = [set(re.findall(r"\d+(?:\.\d+)?", label or "")) for label in labels]
 
-    def is_spelt_out(other: Profile) -> bool:
+    def is_spelt_out(other: ColumnProfile) -> bool:
         pairs = zip(other.values[rows], numbers_in_codes, strict=True)
         if not all(plain(abs(value)) in numbers for value, numbers in pairs):
             return False

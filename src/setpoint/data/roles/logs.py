@@ -7,7 +7,7 @@ or a torque, trembles from each part to the next.
 import numpy as np
 
 from setpoint._numerics.arrays import Vector
-from setpoint.data.roles.profiles import Profile
+from setpoint.data.roles.profiles import ColumnProfile
 from setpoint.data.tables import vocabulary
 
 _SHORTEST_LOG = 40
@@ -29,7 +29,7 @@ _REVERSALS = 0.1
 """A column that turns round in fewer of its moves than this share is being swept."""
 
 
-def machine_readings(columns: list[Profile]) -> list[Profile]:
+def machine_readings(columns: list[ColumnProfile]) -> list[ColumnProfile]:
     """Return the columns that a machine measured, or none if the table does not look like a log."""
     numbers = [column for column in columns if column.is_number and column.filled >= _SHORTEST_LOG]
     restless = [column for column in numbers if _is_restless(column)]
@@ -38,12 +38,12 @@ def machine_readings(columns: list[Profile]) -> list[Profile]:
     return restless if any(_remembers(column) for column in numbers) else []
 
 
-def _steps(column: Profile) -> Vector:
+def _steps(column: ColumnProfile) -> Vector:
     """Return the size of the change from each value to the next."""
     return np.abs(np.diff(column.filled_values))
 
 
-def _is_restless(column: Profile) -> bool:
+def _is_restless(column: ColumnProfile) -> bool:
     """Return whether the column keeps going up and down, in a way that no plan accounts for."""
     if column.distinct < 4 or column.is_round or column.says(vocabulary.INTENDED):
         return False
@@ -58,14 +58,14 @@ def _is_restless(column: Profile) -> bool:
     return len(moves) / len(steps) > (_HELD if creeps else _RESTLESS)
 
 
-def _trembles(column: Profile) -> bool:
+def _trembles(column: ColumnProfile) -> bool:
     """Return whether the column changes in most rows, and mostly by very little."""
     steps = _steps(column)
     is_small = np.quantile(steps, 0.75) < _TREMBLE * abs(np.nanmedian(column.values))
     return bool(is_small and np.mean(steps > 0) > 0.7)
 
 
-def _remembers(column: Profile) -> bool:
+def _remembers(column: ColumnProfile) -> bool:
     """Return whether neighbouring rows are alike, as they are in the order of production and not in a shuffled plan."""
     steps = _steps(column)
     return bool(np.mean(steps > 0) < _HELD or np.mean(steps**2) < np.nanvar(column.values))

@@ -8,7 +8,7 @@ import numpy as np
 from setpoint._numerics.terms.rough_fit import RoughFit, additive_terms
 from setpoint._support.names import name_key, quote
 from setpoint.data.roles.logs import machine_readings
-from setpoint.data.roles.profiles import Profile, count_settings, settings_of
+from setpoint.data.roles.profiles import ColumnProfile, count_settings, settings_of
 from setpoint.data.tables import vocabulary
 
 _TWIN_CORRELATION = 0.995
@@ -33,10 +33,10 @@ class OutcomeEvidence:
         responses: The responses to compare them with.
     """
 
-    candidates: list[Profile]
-    responses: list[Profile]
+    candidates: list[ColumnProfile]
+    responses: list[ColumnProfile]
 
-    def doubt(self, column: Profile) -> str | None:
+    def doubt(self, column: ColumnProfile) -> str | None:
         """Return why the column may be an outcome, or None if it passes for a setting."""
         if not column.is_number:
             return self._doubt_of_text(column)
@@ -46,7 +46,7 @@ class OutcomeEvidence:
             return "changes from each row of the log to the next, as a reading does"
         return self._by_name(column) or self._by_position(column) or self._by_values(column)
 
-    def suspicion(self, column: Profile) -> str | None:
+    def suspicion(self, column: ColumnProfile) -> str | None:
         """Return why a column that passes for a setting may still be an outcome, on evidence too thin to stop for."""
         if not column.is_scattered or column.is_round or column.says(vocabulary.INTENDED):
             return None
@@ -64,20 +64,20 @@ class OutcomeEvidence:
         return None
 
     @cached_property
-    def _readings(self) -> list[Profile]:
+    def _readings(self) -> list[ColumnProfile]:
         return machine_readings(self.candidates)
 
     @cached_property
-    def _before_responses(self) -> list[Profile]:
+    def _before_responses(self) -> list[ColumnProfile]:
         return [column for column in self.candidates if not self._stands_after_response(column)]
 
     @cached_property
-    def _planned(self) -> list[Profile]:
+    def _planned(self) -> list[ColumnProfile]:
         """The numbers that keep to a few levels, and so look like a plan."""
         return [column for column in self._before_responses if column.is_number and column.has_few_levels]
 
     @cached_property
-    def _scattered(self) -> list[Profile]:
+    def _scattered(self) -> list[ColumnProfile]:
         """The numbers that seldom recur, and that neither name nor position marks as outcomes."""
         return [column for column in self._before_responses if column.is_scattered and not self._by_name(column)]
 
@@ -88,10 +88,10 @@ class OutcomeEvidence:
         later = [response.position for response in self.responses if response.position > first_setting]
         return min(later, default=None)
 
-    def _stands_after_response(self, column: Profile) -> bool:
+    def _stands_after_response(self, column: ColumnProfile) -> bool:
         return self._first_response is not None and column.position > self._first_response
 
-    def _doubt_of_text(self, column: Profile) -> str | None:
+    def _doubt_of_text(self, column: ColumnProfile) -> str | None:
         if len({label.casefold() for label in column.labels} & vocabulary.VERDICTS) > 1:
             return "holds verdicts on the parts"
         if column.is_balanced and not self._stands_after_response(column):
@@ -100,7 +100,7 @@ class OutcomeEvidence:
             return "named like an outcome"
         return None
 
-    def _by_name(self, column: Profile) -> str | None:
+    def _by_name(self, column: ColumnProfile) -> str | None:
         most_levels = max([3, *(other.distinct for other in self._planned if other is not column)])
         if column.is_balanced and column.distinct <= most_levels and not self._stands_after_response(column):
             return None
@@ -115,14 +115,14 @@ class OutcomeEvidence:
                     return f"named like the response {quote(response.name)}"
         return None
 
-    def _by_position(self, column: Profile) -> str | None:
+    def _by_position(self, column: ColumnProfile) -> str | None:
         if not self._stands_after_response(column) or column.is_balanced:
             return None
         if column.named_as_setting and (column.has_few_levels or column.is_planned_spread):
             return None
         return "stands among or after the responses"
 
-    def _by_values(self, column: Profile) -> str | None:
+    def _by_values(self, column: ColumnProfile) -> str | None:
         if column.distinct < 5 or column.is_planned_spread or len(self.candidates) < 2:
             return None
         if not column.is_scattered:
@@ -132,7 +132,7 @@ class OutcomeEvidence:
                 return f"moves in step with the response {quote(response.name)}"
         return self._beside_plan(column)
 
-    def _is_last_beside_plan(self, column: Profile) -> bool:
+    def _is_last_beside_plan(self, column: ColumnProfile) -> bool:
         """Return whether it follows two or more planned columns, nothing else, and does not sound like a setting."""
         before = [other for other in self.candidates if other.position < column.position]
         after = [other for other in self.candidates if other.position > column.position]
@@ -143,7 +143,7 @@ class OutcomeEvidence:
             and all(other.is_scattered or self._stands_after_response(other) for other in after)
         )
 
-    def _is_coarse_reading(self, column: Profile) -> bool:
+    def _is_coarse_reading(self, column: ColumnProfile) -> bool:
         """Recognise few values, such as counts, with rare extremes, that differ among the repeats of most settings."""
         if column.counts.min() > column.counts.max() / 3 or column.is_round or not self._is_last_beside_plan(column):
             return False
@@ -156,7 +156,7 @@ class OutcomeEvidence:
         is_repeated = np.bincount(settings) > 1
         return bool(is_repeated.mean() > 0.5 and (values_per_setting[is_repeated] > 1).mean() > 0.5)
 
-    def _beside_plan(self, column: Profile) -> str | None:
+    def _beside_plan(self, column: ColumnProfile) -> str | None:
         """Judge scattered values in a table whose other columns keep to a few levels."""
         planned = len(self._planned)
         scattered = len(self._scattered)
@@ -176,7 +176,7 @@ class OutcomeEvidence:
         return "has a new value in most runs, while the other columns keep to a few levels"
 
 
-def named_as_outcome(column: Profile) -> bool:
+def named_as_outcome(column: ColumnProfile) -> bool:
     """Return True for `Hardness`, `Ra2` or `y1`, but not for `Target hardness` or `Fatigue load`."""
     if column.says(vocabulary.INTENDED) or not column.words:
         return False
@@ -187,12 +187,12 @@ def named_as_outcome(column: Profile) -> bool:
     return is_y or column.says(vocabulary.OUTCOMES)
 
 
-def _stem(column: Profile) -> set[str]:
+def _stem(column: ColumnProfile) -> set[str]:
     """Return the name without numbers and filler words, so that `T1` and `T2` share one."""
     return {word for word in column.words if not word.isdigit()} - vocabulary.FILLERS
 
 
-def _share_explained(column: Profile, others: list[Profile]) -> float:
+def _share_explained(column: ColumnProfile, others: list[ColumnProfile]) -> float:
     """Return the adjusted R² of the column on the others, or 0 if they explain all of it, as in a mixture."""
     filled = ~np.isnan(column.values)
     x = np.column_stack([other.values[filled] for other in others])
@@ -204,7 +204,7 @@ def _share_explained(column: Profile, others: list[Profile]) -> float:
     return 0.0 if share > 0.999 else float(share)
 
 
-def _correlation(column: Profile, response: Profile) -> float:
+def _correlation(column: ColumnProfile, response: ColumnProfile) -> float:
     """Return the size of their correlation, or 0 if too few rows have both."""
     both = ~np.isnan(column.values) & ~np.isnan(response.values)
     if both.sum() < 6:

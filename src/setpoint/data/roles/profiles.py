@@ -21,7 +21,7 @@ _MOST_DECIMALS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class ColumnProfile:
     """One column of a table, with its name taken apart and its values counted."""
 
     table: Table
@@ -171,7 +171,7 @@ class Profile:
         return bool(size >= 10 and distance_from_even < allowed)
 
 
-def settings_of(profiles: list[Profile]) -> Indices:
+def settings_of(profiles: list[ColumnProfile]) -> Indices:
     """Return the same integer, counted from 0, for rows that agree in all these columns."""
     settings = np.zeros(len(profiles[0].codes), dtype=np.int64)
     for profile in profiles:
@@ -179,6 +179,6 @@ def settings_of(profiles: list[Profile]) -> Indices:
     return settings
 
 
-def count_settings(profiles: list[Profile]) -> int:
+def count_settings(profiles: list[ColumnProfile]) -> int:
     """Return how many different combinations of values these columns have."""
     return int(settings_of(profiles).max()) + 1

@@ -12,7 +12,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._support.names import listing, quote
-from setpoint.data.roles.profiles import Profile, count_settings, settings_of
+from setpoint.data.roles.profiles import ColumnProfile, count_settings, settings_of
 from setpoint.data.tables.cells import SIGNS
 
 _MOST_ROWS = 2000
@@ -45,7 +45,7 @@ _CONVERSIONS: tuple[Callable[[Vector], Vector], ...] = (
 """These have no free constant. With one, they would also fit two real factors that were raised together."""
 
 
-def restatements(columns: list[Profile]) -> dict[str, str]:
+def restatements(columns: list[ColumnProfile]) -> dict[str, str]:
     """Return the reason for each column that follows from the others which are kept."""
     reasons: dict[str, str] = {}
     # Of columns that follow from each other, the one with most values was computed, or else the last.
@@ -60,9 +60,9 @@ def restatements(columns: list[Profile]) -> dict[str, str]:
     return reasons
 
 
-def inseparable(columns: list[Profile]) -> list[list[str]]:
+def inseparable(columns: list[ColumnProfile]) -> list[list[str]]:
     """Return the groups of columns that always change together, so that each may be a copy of another."""
-    groups: list[list[Profile]] = []
+    groups: list[list[ColumnProfile]] = []
     for column in columns:
         if len(columns) > _MOST_COLUMNS and not column.has_few_levels:
             continue
@@ -74,11 +74,11 @@ def inseparable(columns: list[Profile]) -> list[list[str]]:
     return [_names(group) for group in groups if len(group) > 1]
 
 
-def _names(columns: list[Profile]) -> list[str]:
+def _names(columns: list[ColumnProfile]) -> list[str]:
     return [column.name for column in columns]
 
 
-def _change_together(one: Profile, other: Profile) -> bool:
+def _change_together(one: ColumnProfile, other: ColumnProfile) -> bool:
     if one.distinct != other.distinct or one.distinct < 2 or not np.array_equal(one.codes, other.codes):
         return False
     # Any two columns pair off in a repeated space-filling plan, so many levels count only if they lie on a line.
@@ -94,7 +94,7 @@ def _change_together(one: Profile, other: Profile) -> bool:
     return bool(not is_mixture and (is_on_line or are_raised_together))
 
 
-def _converted_copy(column: Profile, others: list[Profile]) -> str | None:
+def _converted_copy(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
     """Find the same quantity on another scale, such as °F beside °C or a square. The rounder numbers are the plan's."""
     if not column.is_number or column.distinct < 2 or len(others) > _MOST_COLUMNS:
         return None
@@ -108,7 +108,7 @@ def _converted_copy(column: Profile, others: list[Profile]) -> str | None:
     return None
 
 
-def _converts(source: Profile, result: Profile) -> bool:
+def _converts(source: ColumnProfile, result: ColumnProfile) -> bool:
     filled = result.codes >= 0
     x = source.values[filled][:_MOST_ROWS]
     y = result.values[filled][:_MOST_ROWS]
@@ -118,12 +118,12 @@ def _converts(source: Profile, result: Profile) -> bool:
         return any(np.sqrt(np.mean((convert(x) - y) ** 2)) < _ROUNDED * y.std() for convert in _CONVERSIONS)
 
 
-def _variety(column: Profile) -> float:
+def _variety(column: ColumnProfile) -> float:
     """Return the number of distinct values, taking all columns in which values seldom recur as equal."""
     return min(column.distinct, 0.6 * len(column.codes))
 
 
-def _coded_copy(column: Profile, others: list[Profile]) -> str | None:
+def _coded_copy(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
     if not _is_coded(column):
         return None
     for other in others:
@@ -135,7 +135,7 @@ def _coded_copy(column: Profile, others: list[Profile]) -> str | None:
     return None
 
 
-def _is_coded(column: Profile) -> bool:
+def _is_coded(column: ColumnProfile) -> bool:
     """Return whether the levels are those of a plan on paper: around zero as -1, 0, 1 are, counted, signs or words."""
     if not column.is_number and {label.casefold() for label in column.labels} <= SIGNS | _LEVEL_WORDS:
         return True
@@ -147,7 +147,7 @@ def _is_coded(column: Profile) -> bool:
     return column.starts_with_one_letter and column.is_counted
 
 
-def _setting_name(column: Profile, others: list[Profile]) -> str | None:
+def _setting_name(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
     """Find a label, such as a treatment number, for each combination of two or more planned columns."""
     if column.distinct > column.filled / 2 or column.unit or (column.is_number and not column.is_whole):
         return None
@@ -159,7 +159,7 @@ def _setting_name(column: Profile, others: list[Profile]) -> str | None:
     return f"names the combinations of {listing(other.name for other in named)}"
 
 
-def _point_type(column: Profile, others: list[Profile]) -> str | None:
+def _point_type(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
     """Find a label, such as centre or axial, that depends only on how many factors are at their middle or ends."""
     rows = len(column.codes)
     with_middle = [other for other in others if other.is_number and other.distinct >= 3 and other.filled == rows]
@@ -178,7 +178,7 @@ def _point_type(column: Profile, others: list[Profile]) -> str | None:
     return None
 
 
-def _computed(column: Profile, others: list[Profile]) -> str | None:
+def _computed(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
     """Find a sum, or a product or ratio such as an energy density, of two to four other columns."""
     numbers = [other for other in others if other.is_number and _variety(other) <= _variety(column)]
     if not column.is_number or column.distinct < 5 or not 2 <= len(numbers) <= _MOST_COLUMNS:
@@ -190,7 +190,7 @@ def _computed(column: Profile, others: list[Profile]) -> str | None:
     return f"computed from {listing(parent.name for parent in parents)}"
 
 
-def _terms_of_sum(column: Profile, candidates: list[Profile]) -> list[Profile]:
+def _terms_of_sum(column: ColumnProfile, candidates: list[ColumnProfile]) -> list[ColumnProfile]:
     plane = _smallest_plane(_distinct_rows([column, *candidates]))
     if plane is None or not plane.is_simple:
         return []
@@ -198,7 +198,7 @@ def _terms_of_sum(column: Profile, candidates: list[Profile]) -> list[Profile]:
     return [] if is_rest_of_mixture else [candidates[index] for index in plane.columns]
 
 
-def _terms_of_product(column: Profile, candidates: list[Profile]) -> list[Profile]:
+def _terms_of_product(column: ColumnProfile, candidates: list[ColumnProfile]) -> list[ColumnProfile]:
     """Find a product as a sum of logarithms."""
     positive = [other for other in candidates if other.levels[0] > 0]
     if column.levels[0] <= 0 or not positive:
@@ -209,7 +209,7 @@ def _terms_of_product(column: Profile, candidates: list[Profile]) -> list[Profil
     return [positive[index] for index in plane.columns]
 
 
-def _distinct_rows(columns: list[Profile]) -> Matrix:
+def _distinct_rows(columns: list[ColumnProfile]) -> Matrix:
     values = np.column_stack([column.values[:_MOST_ROWS] for column in columns])
     is_complete = ~np.isnan(values).any(axis=1)
     return np.unique(values[is_complete], axis=0)
@@ -257,7 +257,7 @@ def _coefficients(y: Vector, x: Matrix) -> Vector | None:
     return slopes if (target - centred @ slopes).std() < _ROUNDED * target.std() else None
 
 
-def _determines(columns: list[Profile], other: Profile) -> bool:
+def _determines(columns: list[ColumnProfile], other: ColumnProfile) -> bool:
     """Return whether rows that agree in these columns always agree in the other."""
     return _is_function(other.codes, settings_of(columns))
 

@@ -34,7 +34,7 @@ from setpoint.data.tables.durations import (
 )
 from setpoint.data.tables.faults import Fault, find_faults
 from setpoint.data.tables.labels import Levels, levels_of
-from setpoint.data.tables.numerals import Readings, distinct_cells, is_numeral, read_numerals
+from setpoint.data.tables.numerals import NumberReadings, distinct_cells, is_numeral, read_numerals
 from setpoint.data.tables.units import says_percent
 from setpoint.data.tables.vocabulary import DATES
 
@@ -60,7 +60,7 @@ _MOST_OF_SAMPLE = 0.7
 """A column is of one kind if more than this share of its sample is."""
 
 
-class Neighbours(Protocol):
+class TableContext(Protocol):
     """What a column may ask of the rest of its table."""
 
     @property
@@ -97,7 +97,7 @@ class Column:
     name: str
     cells: Cells
     decimal: str | None
-    neighbours: Neighbours
+    neighbours: TableContext
     percent_as_fraction: bool = False
 
     # What it holds
@@ -200,14 +200,14 @@ class Column:
     # As numbers
 
     @cached_property
-    def readings(self) -> Readings:
+    def readings(self) -> NumberReadings:
         """Every cell as a number under either decimal mark. A duration is in `time_unit`."""
         if self.durations is None:
             return read_numerals(self.cells)
         timed = self.durations.timed
         others = read_numerals(np.where(timed, "0", self.cells))
         lengths = self.durations.seconds / SECONDS_IN[name_key(self.time_unit)]
-        return Readings(
+        return NumberReadings(
             point=np.where(timed, lengths, others.point),
             comma=np.where(timed, lengths, others.comma),
             missing=others.missing,

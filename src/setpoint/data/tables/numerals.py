@@ -32,7 +32,7 @@ _DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
-class Readings:
+class NumberReadings:
     """A column's cells under either convention, NaN where that convention cannot read them.
 
     Attributes:
@@ -76,7 +76,7 @@ class Readings:
 
 
 class _CellReading(NamedTuple):
-    """One row of `Readings`."""
+    """One row of `NumberReadings`."""
 
     point: float
     comma: float
@@ -84,7 +84,7 @@ class _CellReading(NamedTuple):
     unit: str = ""
 
 
-def read_numerals(cells: Cells) -> Readings:
+def read_numerals(cells: Cells) -> NumberReadings:
     """Return both readings of every cell."""
     if cells.dtype != object:
         return _read_floats(cells)
@@ -126,10 +126,10 @@ def _read_cell(cell: Cell) -> _CellReading:
     return _CellReading(numeral_value(numeral, "."), numeral_value(numeral, ","), unit=unit)
 
 
-def _read_each(cells: Cells) -> Readings:
+def _read_each(cells: Cells) -> NumberReadings:
     codes, distinct = distinct_cells(cells.tolist())
     readings = [_read_cell(cell) for cell in distinct]
-    return Readings(
+    return NumberReadings(
         point=np.array([reading.point for reading in readings], dtype=float)[codes],
         comma=np.array([reading.comma for reading in readings], dtype=float)[codes],
         missing=np.array([reading.missing for reading in readings], dtype=bool)[codes],
@@ -137,19 +137,19 @@ def _read_each(cells: Cells) -> Readings:
     )
 
 
-def _read_floats(values: Vector) -> Readings:
+def _read_floats(values: Vector) -> NumberReadings:
     finite = np.where(np.isfinite(values), values, np.nan)
-    return Readings(finite, finite, np.isnan(values), _no_units(len(values)))
+    return NumberReadings(finite, finite, np.isnan(values), _no_units(len(values)))
 
 
-def _read_workbook_numbers(cells: Cells) -> Readings | None:
+def _read_workbook_numbers(cells: Cells) -> NumberReadings | None:
     """Read a column of floats and empty cells. Return None if it holds any text."""
     if any(cell for cell in cells.tolist() if isinstance(cell, str)):
         return None
     return _read_floats(np.where(cells == "", np.nan, cells).astype(float))
 
 
-def _read_bare_digits(cells: Cells) -> Readings | None:
+def _read_bare_digits(cells: Cells) -> NumberReadings | None:
     """Read a column of bare numerals with one kind of mark, as one text of many lines. Return None for any other."""
     texts = cells.tolist()
     try:
@@ -174,8 +174,8 @@ def _read_bare_digits(cells: Cells) -> Readings | None:
     as_decimals[np.isinf(as_decimals)] = np.nan
     as_thousands = _with_mark_as_thousands(as_decimals, texts, lines)
     if has_commas:
-        return Readings(as_thousands, as_decimals, missing, _no_units(len(cells)))
-    return Readings(as_decimals, as_thousands, missing, _no_units(len(cells)))
+        return NumberReadings(as_thousands, as_decimals, missing, _no_units(len(cells)))
+    return NumberReadings(as_decimals, as_thousands, missing, _no_units(len(cells)))
 
 
 def _with_mark_as_thousands(as_decimals: Vector, texts: list[str], lines: str) -> Vector:

@@ -12,7 +12,7 @@ from setpoint.data.structure import Structure
 from setpoint.features.rankings import sample_rows
 from setpoint.features.selection import Selection, select
 from setpoint.fitting.pipelines.fitted import FittedPipeline, LibraryRegressor, TestedLevels
-from setpoint.fitting.pipelines.layout import Layout
+from setpoint.fitting.pipelines.layout import InputLayout
 from setpoint.fitting.pipelines.preparation import prepare_features
 from setpoint.fitting.pipelines.recipes import describe_pipeline, has_inner_folds
 from setpoint.models.blend import Blend
@@ -29,7 +29,7 @@ _MOST_ROWS = 2000
 
 
 @dataclass(frozen=True)
-class TrainingSet:
+class PipelineRuns:
     """One response's runs, with all that inner folds and a network of several outputs need.
 
     Attributes:
@@ -40,18 +40,18 @@ class TrainingSet:
         own_output: This response's column among those.
     """
 
-    layout: Layout
+    layout: InputLayout
     runs: Runs
     structure: Structure
     outputs: Matrix
     own_output: int
 
-    def take(self, rows: Indices) -> "TrainingSet":
+    def take(self, rows: Indices) -> "PipelineRuns":
         """Return the training set of only these runs."""
         return replace(self, runs=self.runs.take(rows), structure=self.structure.take(rows), outputs=self.outputs[rows])
 
 
-def fit_pipeline(pipeline: Pipeline, training: TrainingSet, seed: int) -> FittedPipeline:
+def fit_pipeline(pipeline: Pipeline, training: PipelineRuns, seed: int) -> FittedPipeline:
     """Prepare the features, select among them, tune the model and fit it, all on the training set alone.
 
     Features are selected with the stated parameters, and the other parameters are then tuned on those features.
@@ -108,7 +108,7 @@ def _constant_estimator(features: Matrix, runs: Runs) -> LibraryRegressor:
     )
 
 
-def _inner_scorer(pipeline: Pipeline, training: TrainingSet, features: Matrix, seed: int) -> FoldScorer | None:
+def _inner_scorer(pipeline: Pipeline, training: PipelineRuns, features: Matrix, seed: int) -> FoldScorer | None:
     """Return a scorer on inner folds, or None if the runs cannot be split. They are then used without any search."""
     rng = np.random.default_rng(seed)
     rows = sample_rows(len(features), _MOST_ROWS, rng)
@@ -144,7 +144,7 @@ def _tune_parameters(pipeline: Pipeline, scorer: FoldScorer, seed: int) -> dict[
 
 
 def _fit_library_model(
-    model: str, parameters: dict[str, Value], training: TrainingSet, features: Matrix, seed: int
+    model: str, parameters: dict[str, Value], training: PipelineRuns, features: Matrix, seed: int
 ) -> LibraryRegressor:
     kind = MODELS[model]
     learns_together = model in MULTI_OUTPUT_MODELS

@@ -15,7 +15,7 @@ grade, a part of such a grade's name, or a property of the grade."""
 
 
 @dataclass(frozen=True)
-class Layout:
+class InputLayout:
     """The columns of a dataset's `fused_inputs`: factors, derived columns, and what material grades bring.
 
     Attributes:
@@ -44,7 +44,7 @@ class Layout:
         return "expanded" if "expanded" in features else "original"
 
 
-def layout_of(data: Dataset) -> Layout:
+def layout_of(data: Dataset) -> InputLayout:
     """Return the name and role of each of the dataset's inputs."""
     spec, space = data.spec, data.space
     graded = space.materials.factors if space.materials else ()
@@ -54,7 +54,7 @@ def layout_of(data: Dataset) -> Layout:
     roles += ["property" if column.is_property else "part" for column in space.material_columns.values()]
     names = [*space.names, *space.derived, *space.material_columns]
     without_units = [split_unit(name)[0] for name in names]
-    return Layout(
+    return InputLayout(
         names=without_units if len(set(without_units)) == len(names) else names,
         roles=roles,
         labels=[space.labels.get(name, ()) for name in names],

@@ -17,7 +17,7 @@ from setpoint._numerics.scaling import Scaler
 from setpoint.features.components import Components
 from setpoint.features.encoding import Encoding
 from setpoint.features.expansion import Products
-from setpoint.fitting.pipelines.layout import Layout, Role
+from setpoint.fitting.pipelines.layout import InputLayout, Role
 from setpoint.spec.methods import Fusion, Pipeline
 
 _LARGEST_FEATURE = 1e30
@@ -63,7 +63,7 @@ class Preparation:
         )
 
 
-def prepare_features(pipeline: Pipeline, layout: Layout, x: Matrix) -> tuple[Preparation, int]:
+def prepare_features(pipeline: Pipeline, layout: InputLayout, x: Matrix) -> tuple[Preparation, int]:
     """Learn the pipeline's preparation from the inputs of the training runs.
 
     Returns:

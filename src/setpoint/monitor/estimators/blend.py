@@ -146,7 +146,7 @@ class BlendInputs:
 
 
 @dataclass(frozen=True)
-class Blend:
+class WearBlend:
     """The fitted estimator of one response.
 
     Attributes:
@@ -170,7 +170,9 @@ class Blend:
     trees: Trees
 
     @classmethod
-    def fit(cls, history: CutHistory, y: Vector, categorical: Mask, seed: int, *, use_signals: bool = True) -> "Blend":
+    def fit(
+        cls, history: CutHistory, y: Vector, categorical: Mask, seed: int, *, use_signals: bool = True
+    ) -> "WearBlend":
         """Fit the process and the trees. `history` holds the labelled cuts only."""
         view = BlendInputs.learn(history, y, categorical, use_signals=use_signals)
         change_count = len(view.weights)

@@ -11,12 +11,12 @@ from setpoint._numerics.arrays import Mask, Matrix, Vector
 from setpoint._support.jobs.processes import map_in_processes
 from setpoint._support.jobs.threads import map_in_threads
 from setpoint.models.multitask import TrainingSet, train_networks
-from setpoint.monitor.estimators.blend import Blend
+from setpoint.monitor.estimators.blend import WearBlend
 from setpoint.monitor.estimators.network_settings import architecture
 from setpoint.monitor.estimators.single_cut import SingleCutEstimator, SingleCutInputs, fit_kernel_machine, fit_mean
 from setpoint.monitor.history import CutHistory
 
-Estimator = Blend | SingleCutEstimator
+Estimator = WearBlend | SingleCutEstimator
 """What estimates one response. A model file tells the two apart by their fields."""
 
 
@@ -111,8 +111,8 @@ def _fit_single_task_networks(request: FitRequest) -> list[list[Estimator]]:
 
 
 MODELS: dict[str, FitFolds] = {
-    "default": partial(_fit_separately, Blend.fit),
-    "without-signals": partial(_fit_separately, partial(Blend.fit, use_signals=False)),
+    "default": partial(_fit_separately, WearBlend.fit),
+    "without-signals": partial(_fit_separately, partial(WearBlend.fit, use_signals=False)),
     "mean": partial(_fit_separately, fit_mean),
     "svr": partial(_fit_separately, partial(fit_kernel_machine, kind="svr", tuned=False)),
     "tuned-svr": partial(_fit_separately, partial(fit_kernel_machine, kind="svr", tuned=True), in_processes=True),

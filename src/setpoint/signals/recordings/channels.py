@@ -19,7 +19,7 @@ NEARLY_ALL = 0.99
 
 
 @dataclass(frozen=True)
-class Column:
+class ChannelColumn:
     """A run of numbers or times as a file holds it."""
 
     header: str  # a name, perhaps with a unit in brackets; or empty
@@ -41,7 +41,7 @@ def recording_of(array: Matrix, names: Sequence[str] | None = None, rate: float 
     """Make a recording of one array, in which time runs along the longer side."""
     rows = rows_of(np.asarray(array), len(names or ()))
     headers = names if names and len(names) == len(rows) else [""] * len(rows)
-    columns = [Column(header, row, Rate(rate)) for header, row in zip(headers, rows, strict=True)]
+    columns = [ChannelColumn(header, row, Rate(rate)) for header, row in zip(headers, rows, strict=True)]
     return assemble(*table_channels(columns))
 
 
@@ -58,7 +58,7 @@ def rows_of(array: Matrix, named: int = 0) -> Matrix:
     return array
 
 
-def table_channels(columns: Sequence[Column]) -> tuple[list[Channel], list[Channel]]:
+def table_channels(columns: Sequence[ChannelColumn]) -> tuple[list[Channel], list[Channel]]:
     """Sort the columns of one table into channels and clocks. Times hold for the columns to their right."""
     are_clocks = [len(columns) > 1 and is_clock(column.header, column.values) for column in columns]
     clocks = {
@@ -82,7 +82,7 @@ def table_channels(columns: Sequence[Column]) -> tuple[list[Channel], list[Chann
     return channels, [channel_of(columns[position], None) for position in clocks]
 
 
-def channel_of(column: Column, clock: Clock | None) -> Channel:
+def channel_of(column: ChannelColumn, clock: Clock | None) -> Channel:
     """Make a channel of a column, at the rate that its times or the file's words give."""
     name, unit = _name_and_unit(column.header)
     if column.has_own_rate:

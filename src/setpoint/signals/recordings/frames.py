@@ -7,7 +7,7 @@ import pandas as pd
 
 from setpoint._numerics.arrays import Vector
 from setpoint._support.names import listing, quote
-from setpoint.signals.recordings.channels import Column, assemble, table_channels
+from setpoint.signals.recordings.channels import ChannelColumn, assemble, table_channels
 from setpoint.signals.recordings.clocks import stamps_in
 from setpoint.signals.recordings.recording import Recording, RecordingError
 
@@ -19,7 +19,7 @@ def frame_recording(frame: pd.DataFrame) -> Recording:
     return assemble(*table_channels(frame_columns(frame)))
 
 
-def frame_columns(frame: pd.DataFrame) -> list[Column]:
+def frame_columns(frame: pd.DataFrame) -> list[ChannelColumn]:
     """Return the columns that hold numbers or times. Columns of words are skipped."""
     columns = []
     for name, cells in frame.items():
@@ -36,7 +36,7 @@ def frame_columns(frame: pd.DataFrame) -> list[Column]:
         if values is None:
             check_not_interleaved(str(name), cells)
         else:
-            columns.append(Column(str(name), values))
+            columns.append(ChannelColumn(str(name), values))
     return columns
 
 

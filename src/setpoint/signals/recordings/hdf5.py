@@ -9,7 +9,7 @@ import numpy as np
 from setpoint._support.extras import import_optional
 from setpoint._support.names import quote
 from setpoint.signals.recordings.recording import Recording, RecordingError
-from setpoint.signals.recordings.variables import Place, flattened, variables_recording
+from setpoint.signals.recordings.variables import Place, flattened, recording_from_arrays
 
 MOST_BYTES = 4_000_000_000
 """A small file can declare arrays of any size, so their sum is checked before they are read."""
@@ -40,7 +40,7 @@ def read_hdf5(path: Path) -> Recording:
         contents.add(file, ())
     if contents.remarks and not any(np.size(array) > 1 for array in contents.arrays.values()):
         raise RecordingError(f"has no samples of its own: {contents.remarks[0]}")
-    return variables_recording(contents.arrays, contents.attributes).remarking(*contents.remarks)
+    return recording_from_arrays(contents.arrays, contents.attributes).remarking(*contents.remarks)
 
 
 class _Contents:

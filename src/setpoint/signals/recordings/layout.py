@@ -39,7 +39,7 @@ _REMARK = re.compile(r"[:=]$|sampl\w{0,9}[ _]?(rate|freq|interval)|scan[ _]?rate
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     """One way to read a text as a table.
 
     Attributes:
@@ -80,7 +80,7 @@ class Layout:
         return GARBLED if cell else EMPTY
 
 
-def layout_of(lines: list[str]) -> Layout:
+def layout_of(lines: list[str]) -> TextLayout:
     """Choose a way to split the lines that garbles no cell, and best has names. So `1,5` is read as its header says."""
     filled = {index: line for index, line in enumerate(lines) if line.strip(" \t;,")}
     if len(filled) < _FEWEST_LINES:
@@ -94,13 +94,13 @@ def layout_of(lines: list[str]) -> Layout:
     # No second column starts with a zero as in `1,05`, so there the comma is the decimal mark.
     has_decimal_commas = any(re.fullmatch(r"-?\d+,0\d+", line.strip()) for line in texts[-200:])
 
-    def demerits(layout: Layout) -> tuple[bool, bool]:
+    def demerits(layout: TextLayout) -> tuple[bool, bool]:
         return layout.names is None, has_decimal_commas and layout.separator == ","
 
     return min(layouts, key=demerits)
 
 
-def _sound_layouts(samples: list[str]) -> list[Layout]:
+def _sound_layouts(samples: list[str]) -> list[TextLayout]:
     """Return the ways to split these lines that yield numbers and no garbled cell. There is at least one."""
     typical = samples[len(samples) // 2]
     layouts = []
@@ -109,10 +109,10 @@ def _sound_layouts(samples: list[str]) -> list[Layout]:
             continue
         if separator is not None and separator not in typical:
             continue
-        shapes = Counter(Layout(separator, decimal).shape_of(line) for line in samples)
+        shapes = Counter(TextLayout(separator, decimal).shape_of(line) for line in samples)
         commonest = max(shapes, key=shapes.__getitem__)
         if NUMBER in commonest:
-            layouts.append(Layout(separator, decimal, commonest))
+            layouts.append(TextLayout(separator, decimal, commonest))
     if not layouts:
         raise RecordingError(f"has no rows of plain numbers, but lines such as {quote(typical[:40])}")
     sound = [layout for layout in layouts if GARBLED not in layout.shape]
@@ -124,7 +124,7 @@ def _sound_layouts(samples: list[str]) -> list[Layout]:
     return sound
 
 
-def _with_start_and_names(layout: Layout, filled: dict[int, str]) -> Layout:
+def _with_start_and_names(layout: TextLayout, filled: dict[int, str]) -> TextLayout:
     """Find the first samples and their header. They are several lines of their shape, or blemished ones just before."""
     lines = list(filled.values())
     first = _first_regular_line(layout, lines)
@@ -136,7 +136,7 @@ def _with_start_and_names(layout: Layout, filled: dict[int, str]) -> Layout:
     return placed
 
 
-def _first_regular_line(layout: Layout, lines: list[str]) -> int:
+def _first_regular_line(layout: TextLayout, lines: list[str]) -> int:
     run = 0
     for index, line in enumerate(lines):
         run = run + 1 if layout.shape_of(line) == layout.shape else 0
@@ -145,7 +145,7 @@ def _first_regular_line(layout: Layout, lines: list[str]) -> int:
     return len(lines) - _FEWEST_LINES
 
 
-def _from_earlier_header(layout: Layout, filled: dict[int, str], first: int) -> Layout | None:
+def _from_earlier_header(layout: TextLayout, filled: dict[int, str], first: int) -> TextLayout | None:
     """Look for the header above irregular first rows, and believe it only if it names the longest of them.
 
     Rows differ in length where a slower channel has no sample, and a remark may interrupt them.
@@ -166,7 +166,7 @@ def _from_earlier_header(layout: Layout, filled: dict[int, str], first: int) -> 
     return replace(wider, start=list(filled)[first], names=names)
 
 
-def _holds_samples(layout: Layout, line: str) -> bool:
+def _holds_samples(layout: TextLayout, line: str) -> bool:
     """Tell a line of samples from one of names. Names may be small whole numbers, as in `time,1,2`, but no others."""
     shape = layout.shape_of(line)
     if shape == layout.shape:
@@ -177,7 +177,7 @@ def _holds_samples(layout: Layout, line: str) -> bool:
     return len(shape) >= layout.width and has_measurement and not _REMARK.search(cells[0])
 
 
-def _names(layout: Layout, preamble: list[str]) -> list[str] | None:
+def _names(layout: TextLayout, preamble: list[str]) -> list[str] | None:
     """Return the headers: the preamble's last line if it has as many cells, or the one above a line of units."""
     rows = [layout.cells(line.lstrip("#% ")) for line in preamble[-2:]]
     if layout.width == 1 and layout.separator is None:  # the name of a lone column may have spaces
@@ -189,7 +189,7 @@ def _names(layout: Layout, preamble: list[str]) -> list[str] | None:
     return None
 
 
-def _can_be_names(layout: Layout, row: list[str]) -> bool:
+def _can_be_names(layout: TextLayout, row: list[str]) -> bool:
     surplus = {cell.lower() for cell in row[len(layout.shape) :]}
     fits = len(row) >= max(layout.width, 1) and surplus <= {"", "comment"}  # LabVIEW names a column that is not there
     return fits and not _REMARK.search(row[0])

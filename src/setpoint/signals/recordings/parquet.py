@@ -12,11 +12,11 @@ import pandas as pd
 
 from setpoint._support.extras import import_optional
 from setpoint._support.names import name_key
-from setpoint.signals.recordings.channels import Column, assemble, table_channels, with_unit
+from setpoint.signals.recordings.channels import ChannelColumn, assemble, table_channels, with_unit
 from setpoint.signals.recordings.frames import frame_columns
-from setpoint.signals.recordings.rates import Statement, settle, statement_of
+from setpoint.signals.recordings.rates import StatedRate, resolve_rate, statement_of
 from setpoint.signals.recordings.recording import Recording
-from setpoint.signals.recordings.variables import Place, flattened, variables_recording
+from setpoint.signals.recordings.variables import Place, flattened, recording_from_arrays
 
 
 def read_parquet(path: Path) -> Recording:
@@ -32,7 +32,7 @@ def read_parquet(path: Path) -> Recording:
         arrays: dict[Place, Any] = {
             (name,): _column_values(table[name], is_list=name in lists) for name in table.column_names
         }
-        return variables_recording(arrays, facts)
+        return recording_from_arrays(arrays, facts)
     # pandas stores its index last and without a name, and its times hold for all the columns.
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
     frame = pd.concat([column.to_pandas() for column in table.columns], axis=1, ignore_index=True)
@@ -50,7 +50,7 @@ def read_parquet(path: Path) -> Recording:
     for column in signals:
         own = _statements(facts, column.header, table.column_names)
         header = with_unit(column.header, _unit(facts, column.header))
-        described.append(replace(column, header=header, rate=settle(own or shared)))
+        described.append(replace(column, header=header, rate=resolve_rate(own or shared)))
     return assemble(*table_channels(described))
 
 
@@ -75,7 +75,7 @@ def _metadata_values(metadata: Mapping[bytes, bytes] | None) -> dict[Place, Any]
     return dict(flattened(values))
 
 
-def _statements(facts: Mapping[Place, Any], column: str | None, columns: list[str]) -> list[Statement]:
+def _statements(facts: Mapping[Place, Any], column: str | None, columns: list[str]) -> list[StatedRate]:
     """Return what is stated about the rate of one column, or with None of the whole table."""
     statements = []
     for place, value in facts.items():
@@ -85,7 +85,7 @@ def _statements(facts: Mapping[Place, Any], column: str | None, columns: list[st
     return [statement for statement in statements if statement]
 
 
-def _constant_rate(column: Column) -> Statement | None:
+def _constant_rate(column: ChannelColumn) -> StatedRate | None:
     """Read a column that is filled with the rate, since a table has no place for single values."""
     values = column.values
     if values.dtype.kind not in "iuf" or not len(values) or (values != values[0]).any():

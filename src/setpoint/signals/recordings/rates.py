@@ -79,7 +79,7 @@ class Rate:
         return Rate(hertz, tuple(tidy(other * factor) for other in self.others), self.remark)
 
 
-class Statement(NamedTuple):
+class StatedRate(NamedTuple):
     """A number in a file that may give the sampling rate."""
 
     name: str
@@ -107,7 +107,7 @@ def overrulable(guess: str) -> Message:
     return Message(f"{guess} (", RATE_OPTION, " overrules it)")
 
 
-def settle(statements: Sequence[Statement]) -> Rate:
+def resolve_rate(statements: Sequence[StatedRate]) -> Rate:
     """Choose among the numbers that may give a channel's sampling rate.
 
     Where they differ, a clear name wins over vague ones only if its rate is also the highest, since whatever else
@@ -134,7 +134,7 @@ def words_in(name: str) -> tuple[str, ...]:
     return tuple(name_key(word) for word in re.findall(r"[^\W\d_]+|\d+", spaced))
 
 
-def statement_of(name: str, value: float | str, unit: str = "") -> Statement | None:
+def statement_of(name: str, value: float | str, unit: str = "") -> StatedRate | None:
     """Read a named value, such as `fs_kHz = 10` or `dt = "0.1 ms"`. Return None if it is about something else."""
     bare, bracketed = split_unit(name)
     words = list(words_in(bare))
@@ -156,7 +156,7 @@ def statement_of(name: str, value: float | str, unit: str = "") -> Statement | N
     return _statement(name, value, name_key(unit), is_interval=is_interval, is_clear=is_clear)
 
 
-def statements_in(preamble: str, separator: str | None) -> list[Statement]:
+def statements_in(preamble: str, separator: str | None) -> list[StatedRate]:
     """Find the rates and intervals in lines of text. `10,000 Hz` may be ten or ten thousand, and states nothing."""
     statements = []
     for pattern in (_RATE_LINE, _INTERVAL_LINE):
@@ -179,12 +179,12 @@ def statements_in(preamble: str, separator: str | None) -> list[Statement]:
     return statements
 
 
-def _bears_out(other: Statement, best: Statement) -> bool:
+def _bears_out(other: StatedRate, best: StatedRate) -> bool:
     """Return whether a second statement gives the same rate. A vague one may be rounded more coarsely."""
     return agree(other.hertz, best.hertz, 0.01 if other.is_clear else 0.06)
 
 
-def _statement(name: str, value: float, unit: str, *, is_interval: bool, is_clear: bool) -> Statement | None:
+def _statement(name: str, value: float, unit: str, *, is_interval: bool, is_clear: bool) -> StatedRate | None:
     """Turn a rate or an interval into Hz. The unit outranks the name: loggers write "Sampling rate: 10 ms"."""
     if not is_possible(value):
         return None
@@ -192,4 +192,4 @@ def _statement(name: str, value: float, unit: str, *, is_interval: bool, is_clea
         hertz = tidy(1 / (value * SECONDS.get(unit, 1)))
     else:
         hertz = value * _HERTZ.get(unit, 1)
-    return Statement(name, hertz, is_clear) if is_possible(hertz) else None
+    return StatedRate(name, hertz, is_clear) if is_possible(hertz) else None

@@ -16,7 +16,7 @@ from setpoint.signals.recordings.hdf5 import open_hdf5, read_hdf5
 from setpoint.signals.recordings.parquet import read_parquet
 from setpoint.signals.recordings.recording import Recording, RecordingError
 from setpoint.signals.recordings.text import read_text
-from setpoint.signals.recordings.variables import Place, flattened, variables_recording
+from setpoint.signals.recordings.variables import Place, flattened, recording_from_arrays
 from setpoint.signals.recordings.workbooks import read_workbook
 
 # The extensions of the formats that have several.
@@ -78,13 +78,13 @@ def _read(path: Path) -> Recording:
 def _read_npy(path: Path) -> Recording:
     array = np.load(path, allow_pickle=False)
     if array.dtype.names:
-        return variables_recording(dict(flattened(array)))
+        return recording_from_arrays(dict(flattened(array)))
     return recording_of(array)
 
 
 def _read_npz(path: Path) -> Recording:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-        return variables_recording(dict(flattened(dict(archive))))
+        return recording_from_arrays(dict(flattened(dict(archive))))
 
 
 def _read_mat(path: Path) -> Recording:
@@ -95,7 +95,7 @@ def _read_mat(path: Path) -> Recording:
             variables = loadmat(file, simplify_cells=True)  # type: ignore[arg-type]
     except NotImplementedError:  # version 7.3
         return read_hdf5(path)
-    return variables_recording(dict(flattened(variables)))
+    return recording_from_arrays(dict(flattened(variables)))
 
 
 def _read_wav(path: Path) -> Recording:
@@ -139,7 +139,7 @@ def _read_tdms(path: Path) -> Recording:
             if step and step != 1:  # 1 is LabVIEW's default
                 properties[(*place, "sample_rate")] = f"{step!r} s"
         is_cut_short = file.file_status.incomplete_final_segment
-    recording = variables_recording(arrays, properties)
+    recording = recording_from_arrays(arrays, properties)
     return recording.remarking(_CUT_SHORT) if is_cut_short else recording
 
 

@@ -10,7 +10,7 @@ from setpoint._numerics.arrays import Mask
 from setpoint._support.names import count, name_key, plain, quote, split_unit
 from setpoint.signals.recordings.clocks import is_clock
 from setpoint.signals.recordings.frames import as_numbers
-from setpoint.signals.recordings.layout import CLOCK, NUMBER, Layout
+from setpoint.signals.recordings.layout import CLOCK, NUMBER, TextLayout
 from setpoint.signals.recordings.rates import agree, statements_in
 from setpoint.signals.recordings.recording import RecordingError
 
@@ -21,7 +21,7 @@ _NOT_A_NUMBER = {"nan", "na", "n/a", "#n/a", "null", "none"}  # how a missing sa
 _SPLIT = "Save each part as a file of its own"
 
 
-def lines_between_samples(cells: pd.DataFrame, preamble: list[str], layout: Layout) -> tuple[Mask, list[str]]:
+def lines_between_samples(cells: pd.DataFrame, preamble: list[str], layout: TextLayout) -> tuple[Mask, list[str]]:
     """Mark the rows that hold no samples, and say so.
 
     Such a row starts like a line of the preamble, has a word for its time, or has words and no number. A row with one
@@ -57,7 +57,7 @@ def lines_between_samples(cells: pd.DataFrame, preamble: list[str], layout: Layo
     return is_between, [f"it has {count(len(between), 'line')} without samples, left out; the first is {first}"]
 
 
-def _has_stray_word(cells: pd.DataFrame, numeric: list[int], layout: Layout) -> Mask:
+def _has_stray_word(cells: pd.DataFrame, numeric: list[int], layout: TextLayout) -> Mask:
     """Mark the rows with a word in a column of numbers, or in a first column that has times or is mostly empty."""
     has_word = np.zeros(len(cells), dtype=bool)
     for position in {0, *numeric}:
@@ -73,7 +73,7 @@ def _has_stray_word(cells: pd.DataFrame, numeric: list[int], layout: Layout) -> 
     return has_word
 
 
-def _starts_with_times(cells: pd.DataFrame, layout: Layout) -> bool:
+def _starts_with_times(cells: pd.DataFrame, layout: TextLayout) -> bool:
     if layout.shape[0] != NUMBER:
         return layout.shape[0] == CLOCK
     name = layout.names[0] if layout.names else ""
@@ -85,7 +85,7 @@ def _label(cell: str) -> str:
     return name_key(re.sub(r"[\d.,:+-]+", "", cell))
 
 
-def _check_same_header(between: list[list[str]], preamble: list[str], layout: Layout) -> None:
+def _check_same_header(between: list[list[str]], preamble: list[str], layout: TextLayout) -> None:
     width = len(layout.shape)
     headers = [(layout.cells(line) + [""] * width)[:width] for line in preamble if line.strip()]
     binding = [header for header in headers if UNITS_LINE.fullmatch(header[0])]

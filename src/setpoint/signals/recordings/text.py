@@ -12,11 +12,11 @@ from setpoint._numerics.arrays import Vector
 from setpoint._support.names import count
 from setpoint.data.tables.delimited import decode_text
 from setpoint.errors import TableError
-from setpoint.signals.recordings.channels import Column, assemble, table_channels, with_unit
+from setpoint.signals.recordings.channels import ChannelColumn, assemble, table_channels, with_unit
 from setpoint.signals.recordings.clocks import stamps_in
 from setpoint.signals.recordings.frames import as_numbers, check_not_interleaved, holds_numbers
-from setpoint.signals.recordings.layout import EMPTY, NUMBER, Layout, layout_of
-from setpoint.signals.recordings.rates import Rate, agree, settle, statements_in
+from setpoint.signals.recordings.layout import EMPTY, NUMBER, TextLayout, layout_of
+from setpoint.signals.recordings.rates import Rate, agree, resolve_rate, statements_in
 from setpoint.signals.recordings.recording import Recording, RecordingError
 from setpoint.signals.recordings.segments import UNITS_LINE, lines_between_samples
 
@@ -49,7 +49,7 @@ def read_text(path: Path) -> Recording:
     return assemble(*table_channels(columns)).remarking(*remarks)
 
 
-def text_columns(file: TextIO, head: list[str], layout: Layout) -> tuple[list[Column], list[str]]:
+def text_columns(file: TextIO, head: list[str], layout: TextLayout) -> tuple[list[ChannelColumn], list[str]]:
     """Read the columns of numbers and times in a text.
 
     Args:
@@ -79,10 +79,10 @@ def text_columns(file: TextIO, head: list[str], layout: Layout) -> tuple[list[Co
     length = len(cells) - _footer_length(dense)
     if length < len(cells):
         remarks.append(f"it ends with {count(len(cells) - length, 'incomplete line')}, left out")
-    rate = settle(statements_in("\n".join(preamble), layout.separator))
+    rate = resolve_rate(statements_in("\n".join(preamble), layout.separator))
     units, own_rates = _stated_by_column(preamble, layout)
     columns = [
-        Column(with_unit(names[j], units.get(j, "")), column[:length], own_rates.get(j, rate), j in own_rates)
+        ChannelColumn(with_unit(names[j], units.get(j, "")), column[:length], own_rates.get(j, rate), j in own_rates)
         for j, column in values.items()
     ]
     if layout.names is None and _are_numbered(columns):
@@ -101,7 +101,7 @@ def _numbers_or_times(name: str, kind: str, cells: "pd.Series[Any]", decimal: st
     return stamps_in(cells)
 
 
-def _are_numbered(columns: list[Column]) -> bool:
+def _are_numbered(columns: list[ChannelColumn]) -> bool:
     """Return whether the first row only numbers the columns, as pandas does for those without names."""
     if len(columns) < 2 or any(column.values.dtype.kind != "f" for column in columns):
         return False
@@ -110,7 +110,7 @@ def _are_numbered(columns: list[Column]) -> bool:
     return counts_up and any((column.values[1:_FOOT] % 1 > 0).any() for column in columns[1:])
 
 
-def _cells(file: TextIO, layout: Layout) -> pd.DataFrame:
+def _cells(file: TextIO, layout: TextLayout) -> pd.DataFrame:
     columns = range(len(layout.shape))
     for _ in range(layout.start):  # pandas' skiprows counts rows, which a quote in the preamble would join
         file.readline()
@@ -138,7 +138,7 @@ def _footer_length(dense: list[Vector]) -> int:
     return int(is_whole[::-1].argmax())
 
 
-def _stated_by_column(preamble: list[str], layout: Layout) -> tuple[dict[int, str], dict[int, Rate]]:
+def _stated_by_column(preamble: list[str], layout: TextLayout) -> tuple[dict[int, str], dict[int, Rate]]:
     """Read the lines of the preamble that have a label and then a cell above each channel, as LabVIEW writes them.
 
     Returns:
@@ -155,7 +155,7 @@ def _stated_by_column(preamble: list[str], layout: Layout) -> tuple[dict[int, st
             units = stated
         if not all(cell[0].isdigit() for cell in stated.values()) or _THOUSANDS.fullmatch(line):
             continue
-        stated_rates = {j: settle(statements_in(f"{label}\t{cell}", "\t")) for j, cell in stated.items()}
+        stated_rates = {j: resolve_rate(statements_in(f"{label}\t{cell}", "\t")) for j, cell in stated.items()}
         hertz = {j: rate.hertz for j, rate in stated_rates.items() if rate.hertz}
         if len(hertz) > 1:
             first = next(iter(hertz.values()))

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from setpoint._support.names import name_key, names_in
-from setpoint.signals.recordings.channels import NEARLY_ALL, Column, assemble, channel_of, rows_of, with_unit
+from setpoint.signals.recordings.channels import NEARLY_ALL, ChannelColumn, assemble, channel_of, rows_of, with_unit
 from setpoint.signals.recordings.clocks import Clock, is_clock, read_clock
-from setpoint.signals.recordings.rates import SECONDS, Rate, Statement, settle, statement_of, words_in
+from setpoint.signals.recordings.rates import SECONDS, Rate, StatedRate, resolve_rate, statement_of, words_in
 from setpoint.signals.recordings.recording import FEW, Recording, RecordingError
 
 Place = tuple[str, ...]
@@ -31,7 +31,7 @@ class _Series:
     """A column of an array, with the place of that array."""
 
     place: Place
-    column: Column
+    column: ChannelColumn
 
     def __len__(self) -> int:
         return len(self.column.values)
@@ -57,7 +57,7 @@ def flattened(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
         yield place, value
 
 
-def variables_recording(arrays: Mapping[Place, Any], attributes: Mapping[Place, Any] | None = None) -> Recording:
+def recording_from_arrays(arrays: Mapping[Place, Any], attributes: Mapping[Place, Any] | None = None) -> Recording:
     """Make a recording of a file's values.
 
     Args:
@@ -184,11 +184,11 @@ def _columns(place: Place, name: str, array: Any, facts: Mapping[Place, Any], *,
         has_own_unit = array.ndim == 1 and any((*place, key) in facts for key in ("unit", "units", "unit_string"))
         if has_own_unit or not is_for_others:
             header = with_unit(header, unit)
-        series.append(_Series(place, Column(header, row)))
+        series.append(_Series(place, ChannelColumn(header, row)))
     return series
 
 
-def _statement(name: str, fact: Place, facts: Mapping[Place, Any]) -> Statement | None:
+def _statement(name: str, fact: Place, facts: Mapping[Place, Any]) -> StatedRate | None:
     value = facts[fact]
     if value.dtype.kind not in "iufSU" or not value.size or len(np.unique(value)) > 1:
         return None
@@ -198,7 +198,7 @@ def _statement(name: str, fact: Place, facts: Mapping[Place, Any]) -> Statement 
 
 
 def _stated_rate(
-    signal: _Series, signals: list[_Series], facts: Mapping[Place, Any], statements: Mapping[Place, Statement | None]
+    signal: _Series, signals: list[_Series], facts: Mapping[Place, Any], statements: Mapping[Place, StatedRate | None]
 ) -> Rate:
     """Gather the statements about a channel from the nearest outwards, until one is clear.
 
@@ -207,7 +207,7 @@ def _stated_rate(
     """
     place = signal.place
     longer = [other.place for other in signals if len(other) * NEARLY_ALL > len(signal)]
-    by_nearness: dict[int, list[Statement]] = {}
+    by_nearness: dict[int, list[StatedRate]] = {}
     for fact in facts:
         paired = _without_name(fact, place)
         statement = _statement(paired, fact, facts) if paired else statements[fact]
@@ -220,9 +220,9 @@ def _stated_rate(
             by_nearness.setdefault(len(place) + 1, []).append(statement._replace(name=fact[-1]))
         elif not is_anothers and not is_shared:
             by_nearness.setdefault(depth, []).append(statement)
-    gathered: list[Statement] = []
+    gathered: list[StatedRate] = []
     for depth in sorted(by_nearness, reverse=True):
         gathered += by_nearness[depth]
         if any(statement.is_clear for statement in gathered):
             break
-    return settle(gathered)
+    return resolve_rate(gathered)

@@ -15,9 +15,9 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum
 from setpoint._support.names import name_key, quote
 from setpoint.data.tables.archives import check_archive
 from setpoint.errors import TableError
-from setpoint.signals.recordings.channels import Column, assemble, table_channels
+from setpoint.signals.recordings.channels import ChannelColumn, assemble, table_channels
 from setpoint.signals.recordings.layout import layout_of
-from setpoint.signals.recordings.rates import settle, statements_in
+from setpoint.signals.recordings.rates import resolve_rate, statements_in
 from setpoint.signals.recordings.recording import FEW, Channel, Recording, RecordingError
 from setpoint.signals.recordings.text import HEAD, text_columns
 
@@ -29,7 +29,7 @@ def read_workbook(path: Path) -> Recording:
     sheets = dict(_sheet_texts(path))
     long = {name: text for name, text in sheets.items() if text.count("\n") > FEW} or sheets
     about = "\n".join(text for name, text in sheets.items() if name not in long)
-    rate = settle(statements_in(about, "\t"))
+    rate = resolve_rate(statements_in(about, "\t"))
     channels: list[tuple[str, Channel]] = []
     clocks: list[Channel] = []
     remarks: list[str] = []
@@ -101,7 +101,7 @@ def _sheet_texts(path: Path) -> Iterator[tuple[str, str]]:
             yield sheet.name, text.getvalue()
 
 
-def _columns(text: str) -> tuple[list[Column], list[str]]:
+def _columns(text: str) -> tuple[list[ChannelColumn], list[str]]:
     head = text[:HEAD].split("\n")[:-1]
     return text_columns(io.StringIO(text), head, layout_of(head))
 

@@ -12,7 +12,7 @@ from setpoint._numerics.arrays import Mask, Vector
 from setpoint._support.names import listing, plain
 from setpoint.reporting.factor_axes import round_log_values, round_values
 from setpoint.reporting.rendering import render
-from setpoint.reporting.wording import aim, expected, interval, label
+from setpoint.reporting.wording import aim_text, expected_text, interval_text, name_with_unit
 from setpoint.spec.axis import Axis
 from setpoint.web.profiler.profile import Band, Curves, Profile, Profiler
 
@@ -82,11 +82,11 @@ def profile_html(profiler: Profiler, profile: Profile, scales: Scales) -> str:
             plots.append(_level_paths(column.x, heights) if column.is_category else _curve_paths(column.x, heights))
         rows.append(
             {
-                "title": label(name, model.units[name]),
-                "aim": aim(response),
+                "title": name_with_unit(name, model.units[name]),
+                "aim": aim_text(response),
                 "verdict": model.verdict(name),
-                "expect": expected(estimate),
-                "interval": interval(estimate) if np.isfinite(estimate.mean) else "",
+                "expect": expected_text(estimate),
+                "interval": interval_text(estimate) if np.isfinite(estimate.mean) else "",
                 "ticks": [(_position(value, top, bottom), f"{value:.6g}") for value in _ticks(bottom, top)],
                 "marks": [_position(value, top, bottom) for value in aims if bottom < value < top],
                 "level": _position(estimate.mean, top, bottom),

@@ -26,11 +26,11 @@ def banner() -> ui.element:
     return bar
 
 
-def home(shelf: StudyLibrary, model: Model | None) -> None:
+def home(library: StudyLibrary, model: Model | None) -> None:
     """Draw the ways to start a study, and the list of earlier ones."""
 
     async def begin(files: dict[str, bytes]) -> None:
-        project = shelf.new()
+        project = library.new()
         if await attempt(project.receive, files):
             _open(project, "data")
 
@@ -38,7 +38,7 @@ def home(shelf: StudyLibrary, model: Model | None) -> None:
         await begin({file: content for file, content in example_files(name).items() if file != "paper.toml"})
 
     async def plan() -> None:
-        project = shelf.new(
+        project = library.new(
             Spec(factors={"factor 1": Factor(), "factor 2": Factor()}, responses={"result": Response()})
         )
         if await attempt(project.read):
@@ -57,7 +57,7 @@ def home(shelf: StudyLibrary, model: Model | None) -> None:
             ui.label("The served model").classes("heading")
             ui.link(f"Explore {', '.join(model.responses)}", "/model")
             ui.link("How to ask it from a controller (OpenAPI)", "/openapi.json")
-        studies = shelf.listed()[:_MOST_LISTED]
+        studies = library.listed()[:_MOST_LISTED]
         if studies:
             ui.label("Your studies").classes("heading")
         for changed, key, title in studies:

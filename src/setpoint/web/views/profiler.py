@@ -11,7 +11,7 @@ from setpoint._numerics.arrays import Vector
 from setpoint._support.names import plain
 from setpoint._support.numerals import read_number
 from setpoint.fitting.model import Model
-from setpoint.reporting.wording import label
+from setpoint.reporting.wording import name_with_unit
 from setpoint.spec.axis import Axis
 from setpoint.web.profiler.plots import profile_cautions, profile_html, widened
 from setpoint.web.profiler.profile import Profile, Profiler
@@ -89,7 +89,7 @@ class ProfilerView:
 
     def _control(self, j: int) -> _Control:
         axis = self.axes[j]
-        title = label(axis.name, axis.unit)
+        title = name_with_unit(axis.name, axis.unit)
         if axis.role == "given":
             title += " (given)"
         if axis.labels:

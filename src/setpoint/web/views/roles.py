@@ -8,7 +8,7 @@ from nicegui import events, ui
 
 from setpoint._support.names import split_unit
 from setpoint.web.edits import Field
-from setpoint.web.entry import FIELDS, RESPONSES, TICKS, Entry
+from setpoint.web.entry import FIELDS, RESPONSES, TICKS, FormEntry
 from setpoint.web.folder import STUDY
 from setpoint.web.form import MARKS
 from setpoint.web.project import Project
@@ -77,7 +77,7 @@ def _form(project: Project) -> None:
     revise = partial(attempt, project.revise)
 
     async def add(role: str) -> None:
-        form.entries.append(Entry("", role))
+        form.entries.append(FormEntry("", role))
         await revise()
 
     def show_check() -> None:
@@ -101,7 +101,7 @@ def _form(project: Project) -> None:
 class _Row:
     """An entry's name and role, and the fields of that role."""
 
-    def __init__(self, project: Project, entry: Entry, revise: Revise) -> None:
+    def __init__(self, project: Project, entry: FormEntry, revise: Revise) -> None:
         self.project = project
         self.entry = entry
         self.revise = revise

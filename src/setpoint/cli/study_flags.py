@@ -33,7 +33,7 @@ Entries = dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
-class RoleFlags:
+class StudyFlags:
     """What the flags say about the columns. By themselves they are a study, and over a study file they override it."""
 
     maximize: Annotated[Many, option("C", "A response to make large.", "--maximize", "--maximise")] = None
@@ -74,7 +74,7 @@ class RoleFlags:
         if source.suffix.lower() != ".toml":
             return Study.from_spec(self.spec(), source)
         study = Study.from_file(source)
-        if self != RoleFlags():
+        if self != StudyFlags():
             self.spec()  # flags that contradict each other are refused as such
             study.spec = override(study.spec, self._as_keys(), f"{source.name} with the flags")
         return study
@@ -131,19 +131,19 @@ class RoleFlags:
         return responses
 
 
-def with_role_flags(command: Command) -> Command:
+def with_study_flags(command: Command) -> Command:
     """Give a command the role flags. If roles are unclear, its error shows the whole command that settles them."""
 
     @functools.wraps(command)
-    def wrapper(flags: RoleFlags, **arguments: Any) -> None:
+    def wrapper(flags: StudyFlags, **arguments: Any) -> None:
         try:
             command(flags=flags, **arguments)
         except UnclearRolesError as error:
-            if flags == RoleFlags():  # the roles come from a study file, and the error says what to write there
+            if flags == StudyFlags():  # the roles come from a study file, and the error says what to write there
                 raise
             raise _with_settling_command(error) from None
 
-    return with_options(RoleFlags)(wrapper)
+    return with_options(StudyFlags)(wrapper)
 
 
 def _with_settling_command(error: UnclearRolesError) -> SpecError:
