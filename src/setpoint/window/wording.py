@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from setpoint._support.names import join, percent, plain, split_unit
 from setpoint.messages import Message, Note, Phrase
-from setpoint.reporting.wording import chance_text, limits_on, setting_text
+from setpoint.reporting.wording import chance_text, limits_on, setting_text, with_unit
 from setpoint.spec.space import Space
 from setpoint.window.ranges import Ranges
 from setpoint.window.risk import BEST_WITHIN, OWN_SETTING, RECOMMENDED, TODAY
