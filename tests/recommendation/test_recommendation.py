@@ -1,3 +1,4 @@
+import html
 import re
 import tracemalloc
 
@@ -184,6 +185,13 @@ def test_todays_setting_is_compared(trials):
     result = run(trials, {"strength": "maximize"}, {"a": {"current": 2}, "b": {"current": 6}})
     assert result.today.predictions["strength"].mean == pytest.approx(56, abs=1.5)
     assert re.search(r"Expect 2\d\.\d+ more strength \(better\) than at today's setting", " ".join(str(result).split()))
+
+
+def test_the_legend_names_todays_setting_where_that_is_the_star(trials):
+    result = Study(trials, {"a": {"current": 2}, "b": {"current": 6}}, ["strength"]).run()
+    assert result.recommendation is None
+    assert result.best_run is None
+    assert "Factors move away from today's setting, the star" in html.unescape(result.report())
 
 
 def test_a_category_is_chosen_and_can_be_constrained(trials):

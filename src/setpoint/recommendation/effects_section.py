@@ -18,12 +18,17 @@ from setpoint.reporting.wording import name_with_unit
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
 
-_MOST_CURVES = 30  # factors, for each response
-_CONTOUR_FACTORS = 3  # whose pairs are mapped, for each response
+# At most this many factors get a curve for each response.
+_MOST_CURVES = 30
+# Each response gets a contour map for every pair among this many of its most important factors.
+_CONTOUR_FACTORS = 3
 
 
 def importance_section(result: "Result") -> list[Block]:
-    """Return a bar chart for each response that can be predicted, if the importances were found."""
+    """Return the section with a bar chart of the factors' importances for each response that can be predicted.
+
+    The importances are `result.typical_effects`. Without them the list is empty.
+    """
     if not result.typical_effects:
         return []
     cards = []
@@ -39,13 +44,18 @@ def importance_section(result: "Result") -> list[Block]:
 
 
 def effects_section(result: "Result") -> list[Block]:
-    """Return for each of those responses a curve for each factor, and contours of the factors that matter most."""
+    """Return the section that shows what each factor does to each response that can be predicted.
+
+    It has a curve for each factor, and contour maps of those that matter most. The list is empty if there are no
+    importances, or no setting to draw the curves through.
+    """
     through = _starred_setting(result)
     if through is None or not result.typical_effects:
         return []
     fit = result.fit
     names = fit.model.space.names
     varying = _varying_factors(fit)
+    # Every response shows the same factors: those with the highest relative importance for any response.
     relative = [importances / importances.max(initial=1e-300) for importances in result.typical_effects.values()]
     drawn = _most_important(varying, np.max(relative, axis=0), _MOST_CURVES)
 
@@ -82,7 +92,12 @@ def _starred_setting(result: "Result") -> Candidate | None:
 
 
 def _effects_legend(result: "Result") -> str:
-    start = "the recommended setting" if result.recommendation else "the best run so far"
+    if result.recommendation:
+        start = "the recommended setting"
+    elif result.best_run:
+        start = "the best run so far"
+    else:
+        start = "today's setting"
     return (
         f"Factors move away from {start}, the star, while the others stay; in a mixture the other parts keep their "
         "proportions. The blue band holds 95% of runs. Grey is untested. On the contour maps darker is higher, dots "
@@ -101,6 +116,7 @@ def _varying_factors(fit: Fit) -> list[int]:
 
 
 def _settable_numbers(fit: Fit, columns: list[int]) -> list[int]:
+    """Return the columns, among these, of the numeric factors that the user can set."""
     axes = fit.model.space.axes
     return [column for column in columns if axes[column].role == "set" and not axes[column].labels]
 
