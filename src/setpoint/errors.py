@@ -64,7 +64,8 @@ class UnclearRolesError(SpecError):
 
     Attributes:
         problem: The question, without the remedy.
-        columns: The columns that it is about.
+        remedy: How to answer it.
+        columns: The columns that the question is about.
     """
 
     def __init__(self, problem: str, remedy: str, columns: list[str]) -> None:

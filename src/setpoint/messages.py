@@ -80,6 +80,7 @@ class Phrase:
 
 
 Part = str | Option | Phrase
+"""A piece of a `Message`."""
 
 
 class Message(str):
@@ -149,6 +150,7 @@ class Note(Message):
 
     def __getnewargs_ex__(self) -> tuple[tuple[Part, ...], dict[str, Any]]:
         """Let a note be copied, and sent to a worker process."""
+        # These only satisfy `__new__`. The severity and the data come back with the other attributes.
         return self.parts, {"code": self.code}
 
 

@@ -163,7 +163,7 @@ class Study:
         return study
 
     def with_runs(self, runs: pd.DataFrame | Table | None) -> Self:
-        """Return the same study of other runs.
+        """Return a study with the same declarations, but another table of runs.
 
         Args:
             runs: The new table, or None for a study without runs.
@@ -288,7 +288,7 @@ class Study:
         from setpoint.design.request import DesignRequest
         from setpoint.design.result import design_study
 
-        worker_count(seed, 1)
+        worker_count(seed, 1)  # a design needs no workers, but this also checks the seed
         request = DesignRequest(
             kind=kind,
             runs=runs,
@@ -446,7 +446,7 @@ def _table_or_path(data: pd.DataFrame | Table | str | PathLike[str], name: str) 
 
 
 def _split_off_grades(materials: Mapping[str, Any] | None) -> tuple[Mapping[str, Any] | None, Table | Path | None]:
-    """Return the key `materials` as a spec holds it, with only its table's name, and then that table."""
+    """Return `materials` with its table of grades replaced by the table's name, and the table itself."""
     materials = as_dictionaries(materials)
     if not isinstance(materials, dict) or not isinstance(materials.get("table"), pd.DataFrame | PathLike | str):
         return materials, None
@@ -455,7 +455,7 @@ def _split_off_grades(materials: Mapping[str, Any] | None) -> tuple[Mapping[str,
 
 
 def _by_name(entries: Mapping[str, Any] | Sequence[str] | None) -> dict[str, Any]:
-    """Return factors or responses as a dictionary. One name, or a list of names, stands for names with no keys."""
+    """Return factors or responses as a dictionary. A name, or a list of names, stands for entries with all defaults."""
     if isinstance(entries, Mapping):
         return dict(entries)
     if isinstance(entries, str):

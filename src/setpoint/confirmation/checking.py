@@ -20,8 +20,13 @@ from setpoint.objectives.goals import meets_limits
 
 ConfirmationVerdict = Literal["confirmed", "not confirmed", "inconclusive"]
 
-_TOO_MANY = 0.025  # the chance of so many single runs outside, below which they are no accident
-_GROSS = 0.2  # of the share outside an interval: the chance of any run so far out, below which one is too many
+# Too many runs are outside their intervals if the chance of so many is below this.
+_SCATTER_P_VALUE = 0.025
+# One run alone refutes the model if the chance that any run lies so far out is below this share of 1 − level. For 95%
+# intervals that is 1%.
+_GROSS_SHARE = 0.2
+# A measurement that is outside its interval by less than this share of its size counts as inside.
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class MeasuredBand:
     @property
     def inside(self) -> Mask:
         """Which measurements lie in their intervals."""
-        slack = 1e-12 * np.abs(self.measured)
+        slack = _ROUNDING * np.abs(self.measured)
         return (self.low - slack <= self.measured) & (self.measured <= self.high + slack)
 
     def estimate(self, position: int) -> Estimate:
@@ -54,8 +59,8 @@ class ResponseCheck:
     """The new runs of one response, against its model.
 
     Attributes:
-        outcome: What they show.
-        rows: Their positions in the table.
+        outcome: Whether the runs confirm the model.
+        rows: The runs' positions in the table.
         runs: Each run beside its interval.
         setting: Which setting each run was made at, counted from 0.
         means: The mean at each setting, beside the interval for the mean of so many runs.
@@ -93,8 +98,8 @@ def check_response(model: Model, name: str, new: NewRuns, level: float) -> Respo
     forecast = model.forecasts(x, new.averaged, [name])[name]
     runs = MeasuredBand.of(y, forecast, level)
 
-    # Each of these two levels is widened so that it holds for all the runs, or all the settings, together.
-    level_for_any_run = (1 - _GROSS * (1 - level)) ** (1 / len(y))
+    # Šidák's correction raises each confidence level, so that it holds for all the runs, or all the means, together.
+    level_for_any_run = (1 - _GROSS_SHARE * (1 - level)) ** (1 / len(y))
     gross = ~MeasuredBand.of(y, forecast, level_for_any_run).inside
     _, first_runs, setting, repeats = np.unique(
         number_distinct_rows(x), return_index=True, return_inverse=True, return_counts=True
@@ -105,8 +110,9 @@ def check_response(model: Model, name: str, new: NewRuns, level: float) -> Respo
     biased = ~MeasuredBand.of(means.measured, of_means, level_for_any_mean).inside
 
     outside = (~runs.inside).sum()
+    # This is the binomial chance that at least so many runs fall outside their intervals.
     chance_of_so_many = bdtrc(outside - 1, len(y), 1 - level)
-    scattered = bool(len(y) > 1 and chance_of_so_many < _TOO_MANY)
+    scattered = bool(len(y) > 1 and chance_of_so_many < _SCATTER_P_VALUE)
 
     outcome: ConfirmationVerdict
     if biased.any() or scattered or gross.any():
@@ -117,7 +123,18 @@ def check_response(model: Model, name: str, new: NewRuns, level: float) -> Respo
         outcome = "inconclusive"
     response = model.responses[name]
     in_spec = meets_limits(response, y) if response.has_limits else None
-    return ResponseCheck(outcome, rows, runs, setting, means, biased, scattered, gross, model.extrapolates(x), in_spec)
+    return ResponseCheck(
+        outcome=outcome,
+        rows=rows,
+        runs=runs,
+        setting=setting,
+        means=means,
+        biased=biased,
+        scattered=scattered,
+        gross=gross,
+        extrapolates=model.extrapolates(x),
+        in_spec=in_spec,
+    )
 
 
 def forecast_of_mean(

@@ -30,7 +30,10 @@ from setpoint.reporting.wording import expected_text, interval_text, name_with_u
 if TYPE_CHECKING:
     from setpoint.confirmation.result import Confirmation
 
-_MOST_ROWS = 12  # of each response, in the table
+# The table shows at most this many rows for each response.
+_MOST_ROWS = 12
+# From this many runs on, the intervals are drawn thinner.
+_MANY_RUNS = 30
 
 
 class _Line(NamedTuple):
@@ -59,18 +62,18 @@ def confirmation_document(confirmation: Confirmation) -> Document:
 
 
 def _headline(confirmation: Confirmation) -> str:
-    def having(outcome: ConfirmationVerdict) -> str:
+    def responses_with(outcome: ConfirmationVerdict) -> str:
         return join(split_unit(name)[0] for name, check in confirmation.checks.items() if check.outcome == outcome)
 
     failed = confirmation.new_runs.failed
     if len(failed):
         return f"Not confirmed: the run failed in {confirmation.table.rows_text(failed)}."
     if confirmation.verdict == "not confirmed":
-        return f"Not confirmed: {having('not confirmed')} did not come out as predicted."
-    unpredictable = having("inconclusive")
+        return f"Not confirmed: {responses_with('not confirmed')} did not come out as predicted."
+    unpredictable = responses_with("inconclusive")
     if confirmation.verdict == "inconclusive":
         return f"Inconclusive: the model cannot predict {unpredictable}, so there is nothing to confirm."
-    headline = f"Confirmed: {having('confirmed')} came out as predicted."
+    headline = f"Confirmed: {responses_with('confirmed')} came out as predicted."
     if unpredictable:
         headline += f" The model cannot predict {unpredictable}."
     return headline
@@ -138,8 +141,8 @@ def _runs_grid(confirmation: Confirmation) -> Grid:
         for line in shown:
             estimate = line.band.estimate(line.position)
             measured = plain(float(f"{line.band.measured[line.position]:.6g}"))
-            place = "inside" if line.is_inside else "OUTSIDE"
-            grid.append([title, line.title, measured, expected_text(estimate), interval_text(estimate), place])
+            side = "inside" if line.is_inside else "OUTSIDE"
+            grid.append([title, line.title, measured, expected_text(estimate), interval_text(estimate), side])
             title = ""
         if len(lines) > len(shown):
             grid.append(["", f"and {len(lines) - len(shown):,} more", "", "", "", ""])
@@ -176,7 +179,7 @@ def _figure(confirmation: Confirmation, name: str) -> Figure:
         "arrayminus": numbers((band.predicted - band.low)[shown]),
         "color": "rgba(31,111,178,0.35)",
         "width": 0,
-        "thickness": 8 if len(x) < 30 else 2,
+        "thickness": 8 if len(x) < _MANY_RUNS else 2,
     }
     dash = {"color": BLUE, "symbol": "line-ew-open", "size": 16}
     diamond = {"color": np.where(band.inside[shown], INK, ORANGE).tolist(), "symbol": "diamond", "size": 9}
@@ -185,4 +188,4 @@ def _figure(confirmation: Confirmation, name: str) -> Figure:
         points(x, numbers(band.measured[shown]), "measured", diamond),
     ]
     x_axis = axis("row of the table", type="category", showgrid=False)
-    return figure(traces, x_axis, axis(name_with_unit(name, confirmation.model.units[name])), 270)
+    return figure(traces, x_axis, axis(name_with_unit(name, confirmation.model.units[name])), height=270)

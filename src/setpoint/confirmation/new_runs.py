@@ -45,15 +45,15 @@ class NewRuns:
 def read_new_runs(model: Model, table: Table) -> NewRuns:
     """Find the table's new runs. Those that the model learned from are left out, since they would confirm anything."""
     columns = _response_columns(model, table)
-    passed_over = _check_passed_over(model, table, columns)
+    spare_column_warnings = _check_spare_columns(model, table, columns)
     if not columns:
         raise TableError(f"{table.name} has no column for {listing(model.fitted, 'or')}. Add what the runs measured.")
     settings, averaged = encode_settings(table, model.space)
     has_failed = statuses(table) == "failed"
-    made = np.flatnonzero(~has_failed)
+    finished_rows = np.flatnonzero(~has_failed)
     results = {name: np.full(len(table), np.nan) for name in model.fitted}
     for name, column in columns.items():
-        results[name][made] = table.take(made).numbers(column)
+        results[name][finished_rows] = table.take(finished_rows).numbers(column)
 
     is_known = model.seen.recognise(model.space, settings, results, has_failed)
     has_result = ~np.isnan(list(results.values())).all(axis=0)
@@ -76,7 +76,7 @@ def read_new_runs(model: Model, table: Table) -> NewRuns:
         if np.isnan(values[is_new]).all():
             text = f"{quote(name)} was not measured, so it is not checked."
             notes.append(Note(text, code="response-not-measured", response=name))
-    warnings = (*model.warnings_on(table.take(np.flatnonzero(is_new))), *passed_over)
+    warnings = (*model.warnings_on(table.take(np.flatnonzero(is_new))), *spare_column_warnings)
     results = {name: results[name] for name in columns}
     return NewRuns(settings, results, is_new, failed, averaged, warnings, tuple(notes))
 
@@ -87,20 +87,25 @@ def _response_columns(model: Model, table: Table) -> dict[str, str]:
     return {name: column for name, column in columns.items() if column}
 
 
-def _check_settings_filled(model: Model, table: Table, settings: Matrix, new: Mask) -> None:
+def _check_settings_filled(model: Model, table: Table, settings: Matrix, is_new: Mask) -> None:
     """Refuse a run without its setting, since the interval for an unknown setting is no test of it."""
-    dials = model.space.where("set")
-    empty = np.isnan(settings[:, dials]) & new[:, None]
+    set_columns = model.space.where("set")
+    empty = np.isnan(settings[:, set_columns]) & is_new[:, None]
     if empty.any():
         row, position = np.argwhere(empty)[0]
+        factor = model.space.names[set_columns[position]]
         raise TableError(
-            f"{table.where(row)}: {quote(model.space.names[dials[position]])} is empty, so the run cannot be checked. "
+            f"{table.where(row)}: {quote(factor)} is empty, so the run cannot be checked. "
             "Write the setting in every row, also where it repeats."
         )
 
 
-def _check_passed_over(model: Model, table: Table, columns: dict[str, str]) -> list[Note]:
-    """Refuse a spare column that is named or measured like a response which the table lacks, and warn of others."""
+def _check_spare_columns(model: Model, table: Table, columns: dict[str, str]) -> list[Note]:
+    """Return warnings about numeric columns that nothing is checked against, but that may hold results.
+
+    `columns` has the column of each response that the table has. If it lacks a response, and a spare column has a like
+    name or the same unit, the column is probably misnamed, and a TableError is raised.
+    """
     absent = [name for name in model.fitted if name not in columns]
     used = (*columns.values(), order_column(table), *model.responses)
     spare = [column for column in spare_columns(table, model.space) if column not in used]

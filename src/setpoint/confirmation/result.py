@@ -30,6 +30,10 @@ class Confirmation(BaseResult):
     Attributes:
         model: The model that was checked.
         level: The share of runs that an interval holds.
+        table: The table that holds the new runs.
+        new_runs: Which of its rows are new, with their settings and results.
+        checks: For each response that the new runs measured, how they compare with the predictions.
+        inputs: The files of the model and the table, which `save` does not overwrite.
     """
 
     model: Model
@@ -43,7 +47,8 @@ class Confirmation(BaseResult):
     def verdict(self) -> ConfirmationVerdict:
         """`confirmed`, `not confirmed` or `inconclusive`.
 
-        A response that cannot be predicted does not stand in the way, unless it is the only kind.
+        One failed run or one response that is not confirmed decides it. Otherwise it is `inconclusive` only if none of
+        the measured responses can be predicted.
         """
         outcomes = {check.outcome for check in self.checks.values()}
         if "not confirmed" in outcomes or len(self.new_runs.failed):

@@ -11,8 +11,10 @@ from setpoint.objectives.goals import meets_limits
 from setpoint.objectives.objective import Appraisal, Objective
 from setpoint.objectives.surprises import Surprise
 
-_ON_TARGET = 0.02  # of its ramp: a prediction this near a target reaches it
-_MOST_NAMED = 3  # surprises that get a caution each
+# A prediction reaches a target if it is within this share of the length of the goal's ramp.
+_ON_TARGET = 0.02
+# This many surprising runs get a caution each. The rest share one.
+_MOST_NAMED = 3
 
 
 def unassured_limits(fit: Fit) -> Iterator[Note]:

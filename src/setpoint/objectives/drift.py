@@ -8,16 +8,23 @@ import numpy as np
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.fitting.model import Model
 from setpoint.fitting.protocols import Forecast
-from setpoint.objectives.goals import log_chance
+from setpoint.objectives.goals import UNDEFINED_LOG_CHANCE, log_chance
 from setpoint.spec.space import Space
 
-_SIGMAS = 3  # standard deviations in a tolerance
-_LEAST_SHARE = 0.01  # of its setting, to which a factor on a log scale can drift down
+# A tolerance is this many standard deviations.
+_SIGMAS = 3
+# A factor on a log scale must stay positive, so it drifts down to no less than this share of its value.
+_LEAST_SHARE = 0.01
 
 
 @dataclass(frozen=True)
 class Drift:
-    """Equally likely offsets from a setting, as rows. Without tolerances there is only one, of zero."""
+    """A sample of how far the factors drift from where they are set.
+
+    Attributes:
+        space: The factors.
+        offsets: Equally likely offsets from a setting, one to a row. Without tolerances there is one row, of zeros.
+    """
 
     space: Space
     offsets: Matrix
@@ -38,7 +45,10 @@ class Drift:
         fewest_points = max(size // 2, 2 * len(drifting) - 1, 1)
         power = int(np.ceil(np.log2(fewest_points)))
         cells = np.floor(qmc.Sobol(len(drifting), rng=0).random_base2(power) * 2**power)
-        half = ndtri((cells + 0.25) / 2**power)  # with its mirror image, each column has evenly spaced quantiles
+        # Each point lies a quarter of the way into its cell, and its mirror image three quarters of the way into
+        # another. So together they have evenly spaced quantiles in each column.
+        half = ndtri((cells + 0.25) / 2**power)
+        # Whitening makes the covariance of the sample exactly the identity.
         eigenvalues, eigenvectors = np.linalg.eigh(half.T @ half / len(half))
         whitened = half @ (eigenvectors / np.sqrt(eigenvalues)) @ eigenvectors.T
         offsets = np.zeros((2 * len(whitened), len(deviations)))
@@ -61,7 +71,10 @@ class Drift:
         return rows
 
     def mean(self, values: Vector) -> Vector:
-        """Return each setting's mean of the values at its offsets. A missing value counts as zero."""
+        """Average one value for each row that `__call__` returns into one for each setting.
+
+        If any factor drifts, NaN counts as zero.
+        """
         if not self:
             return values
         return np.nan_to_num(values).reshape(-1, len(self.offsets)).mean(axis=1)
@@ -74,6 +87,6 @@ class Drift:
         if not self:
             return total
         # Average the chances over the offsets. Each is divided by the largest first, so that none underflows.
-        by_offset = np.nan_to_num(total, nan=-1e9).reshape(-1, len(self.offsets))
+        by_offset = np.nan_to_num(total, nan=UNDEFINED_LOG_CHANCE).reshape(-1, len(self.offsets))
         largest = by_offset.max(axis=1)
         return largest + np.log(np.exp(by_offset - largest[:, None]).mean(axis=1))

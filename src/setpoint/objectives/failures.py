@@ -5,12 +5,27 @@ import numpy as np
 from setpoint._numerics.arrays import Mask, Matrix, Vector
 from setpoint.spec.space import Space
 
-_OTHER_LEVEL = 10.0  # distance to another level of a category, where a numeric factor's range is 1
-_CELLS_AT_ONCE = 1_000_000  # of a matrix of distances
+# Two labels of a category are at least this far apart, where a numeric factor's tested range is 1.
+_OTHER_LEVEL = 10.0
+# The most distances that are held in memory at once.
+_CELLS_AT_ONCE = 1_000_000
+# Distances that differ by less than this are equal, so a setting exactly halfway is not near a failure.
+_TIE = 1e-9
+# This keeps the vote of a run finite at the run's own setting.
+_LEAST_SQUARED_DISTANCE = 1e-18
 
 
 class Failures:
-    """Runs that went wrong, among runs that did not. Distances are in tested ranges, over some of the factors."""
+    """The settings that lie nearer to a run that went wrong than to the other runs.
+
+    Distance is Euclidean, with each numeric factor scaled to its tested range.
+
+    Args:
+        space: The factors.
+        columns: The factors that count toward a distance.
+        others: The settings of the runs that did not go wrong.
+        failed: The settings of the runs that did. They are kept as `runs`.
+    """
 
     def __init__(self, space: Space, columns: list[int], others: Matrix, failed: Matrix) -> None:
         from scipy.spatial import KDTree
@@ -22,35 +37,39 @@ class Failures:
         self._middle = np.nanmedian(runs, axis=0)  # where an empty cell is placed
         span = np.nanmax(runs, axis=0) - np.nanmin(runs, axis=0)
         self._scale = np.where(space.categorical[self._columns], _OTHER_LEVEL, 1 / np.where(span > 0, span, 1))
-        self._others = KDTree(np.unique(self._placed(others), axis=0))
-        self._failed = KDTree(np.unique(self._placed(failed), axis=0))
+        self._others = KDTree(np.unique(self._coordinates(others), axis=0))
+        self._failed = KDTree(np.unique(self._coordinates(failed), axis=0))
 
     @classmethod
     def of(cls, space: Space, others: Matrix, failed: Matrix, *, given_too: bool = False) -> "Failures | None":
-        """Return the failed runs' neighbourhood, or None if there is none. With `given_too`, given factors count."""
+        """Return the failed runs' neighbourhood, measured over the set factors and, with `given_too`, the given ones.
+
+        It is None if no run failed, if every run did, or if no factor can be set.
+        """
         if not (len(failed) and len(others) and space.where("set")):
             return None
-        return cls(space, space.where("set", "given") if given_too else space.where("set"), others, failed)
+        columns = space.where("set", "given") if given_too else space.where("set")
+        return cls(space, columns, others, failed)
 
-    def _placed(self, settings: Matrix) -> Matrix:
+    def _coordinates(self, settings: Matrix) -> Matrix:
         return np.nan_to_num(self._space.to_scale(settings)[:, self._columns] - self._middle) * self._scale
 
     def near(self, settings: Matrix, margin: float = 1.0) -> Mask:
         """Return whether each setting is less than `margin` times as far from a failed run as from any other."""
-        placed = self._placed(settings)
-        to_failed, _ = self._failed.query(placed)
-        to_other, _ = self._others.query(placed)
-        return np.asarray(to_failed < margin * to_other - 1e-9)
+        points = self._coordinates(settings)
+        to_failed, _ = self._failed.query(points)
+        to_other, _ = self._others.query(points)
+        return np.asarray(to_failed < margin * to_other - _TIE)
 
     def chance(self, settings: Matrix) -> Vector:
-        """Return the chance that each setting fails in the same way: 1 at a failed run, and 0 at any other.
+        """Return the chance that each setting fails in the same way: 1 at a failed run, and 0 at any other run.
 
-        Nothing shows where between two such runs the trouble starts, so the runs vote by inverse distance.
+        Nothing shows where between a good and a failed run the trouble starts, so runs vote by inverse distance.
         """
-        placed = self._placed(settings)
-        against = _votes(placed, self._failed.data)
-        in_favour = _votes(placed, self._others.data)
-        return against / (against + in_favour)
+        points = self._coordinates(settings)
+        votes_for_failure = _votes(points, self._failed.data)
+        votes_for_success = _votes(points, self._others.data)
+        return votes_for_failure / (votes_for_failure + votes_for_success)
 
 
 def _votes(points: Matrix, runs: Matrix) -> Vector:
@@ -60,6 +79,6 @@ def _votes(points: Matrix, runs: Matrix) -> Vector:
     chunks = np.array_split(points, len(points) * len(runs) // _CELLS_AT_ONCE + 1)
     votes = []
     for chunk in chunks:
-        squared_distances = cdist(chunk, runs, "sqeuclidean") + 1e-18
+        squared_distances = cdist(chunk, runs, "sqeuclidean") + _LEAST_SQUARED_DISTANCE
         votes.append(np.sum(1 / np.square(squared_distances), axis=1))
     return np.concatenate(votes)

@@ -8,17 +8,31 @@ from setpoint.search.box import Box
 from setpoint.search.optimising import optimise
 from setpoint.spec.space import Space
 
-LARGEST_GRID = 4_000_000  # settings that are still all predicted
+# A grid of up to this many settings is searched by predicting every one.
+LARGEST_GRID = 4_000_000
 
-_SAMPLE = 4096  # settings that are drawn
-_STRETCH = 65_536  # settings of the grid that are listed at once
-_POPULATION = 200  # of the search for a feasible setting
-_GENERATIONS = 100  # of that search
-_WALK = 150  # steps of the random walk that spreads a sample evenly
+# The number of settings in a random sample.
+_SAMPLE = 4096
+# This many settings of the grid are listed at once.
+_CHUNK = 65_536
+# The population and the generations of the evolutionary search for a feasible setting.
+_POPULATION = 200
+_GENERATIONS = 100
+# The number of steps of the random walk that spreads a sample evenly.
+_WALK_STEPS = 150
+# A step of the walk moves two factors on average, but a share of them that stays within these bounds.
+_LEAST_SHARE_MOVING = 0.3
+_MOST_SHARE_MOVING = 0.7
+# Step sizes span this many decades below the length of an axis, so that they suit regions of every size.
+_STEP_DECADES = 2.5
+# The least standard deviation of a step, in positions. Much smaller steps would round to no move.
+_LEAST_STEP = 0.6
+# Random positions overhang each end of an axis by this share and are clipped, which puts a fifth on a bound.
+_OVERHANG = 0.125
 
 
 def enumerable(space: Space, conditions: int = 1) -> bool:
-    """Return whether every setting can be predicted. Each costs a prediction under each of the noise `conditions`."""
+    """Return whether the grid is small enough to predict whole, at `conditions` predictions for each setting."""
     return space.grid_size * conditions <= LARGEST_GRID
 
 
@@ -44,24 +58,28 @@ def feasible_sample(space: Space, runs: Matrix, rng: np.random.Generator, *, eve
 
 
 def _spread_evenly(space: Space, feasible: Matrix, rng: np.random.Generator) -> Matrix:
-    """Return an even sample of the feasible settings.
-
-    Where they cannot be listed, walkers start from those known, take symmetric random steps, and stay put when a step
-    is not feasible. That evens them out.
-    """
+    """Return an even sample of all the feasible settings, of which those in `feasible` are known."""
     has_log_range = any(axis.is_log_range for axis in space.axes)
-    if space.grid_size <= _STRETCH:
+    if space.grid_size <= _CHUNK:  # the grid is small enough to list
         grid = space.grid(0, space.grid_size)
         grid = grid[space.feasible(grid)]
         return _even_in_logarithm(space, grid, rng) if has_log_range else rng.permutation(grid)[:_SAMPLE]
     sizes = np.array([axis.size for axis in space.axes])
-    if not space.constraints and not space.mixture:
+    if not space.constraints and not space.mixture:  # every setting is feasible
         return space.at(space.evenly_on_scale(rng.integers(sizes, size=(_SAMPLE, len(sizes)))))
+    return _random_walk(space, feasible, rng)
+
+
+def _random_walk(space: Space, feasible: Matrix, rng: np.random.Generator) -> Matrix:
+    """Return where walkers end that start from these feasible settings.
+
+    They take symmetric random steps, and stay put when a step is not feasible. That spreads them evenly.
+    """
+    sizes = np.array([axis.size for axis in space.axes])
     walkers = feasible[rng.integers(len(feasible), size=_SAMPLE)]
-    share_moving = max(0.3, min(2 / len(sizes), 0.7))  # of the factors, in each step
-    for _ in range(_WALK):
-        # Steps of every size, from a whole axis to a three-hundredth of it, suit regions of every size.
-        reach = (sizes * 10 ** rng.uniform(-2.5, 0, (_SAMPLE, 1))).clip(0.6) * (sizes > 1)
+    share_moving = max(_LEAST_SHARE_MOVING, min(2 / len(sizes), _MOST_SHARE_MOVING))
+    for _ in range(_WALK_STEPS):
+        reach = (sizes * 10 ** rng.uniform(-_STEP_DECADES, 0, (_SAMPLE, 1))).clip(_LEAST_STEP) * (sizes > 1)
         is_moving = rng.random(walkers.shape) < share_moving
         positions = _stepped(space, walkers, rng.normal(size=walkers.shape) * reach * is_moving)
         moved = space.completed(positions.clip(0, sizes - 1))
@@ -72,7 +90,7 @@ def _spread_evenly(space: Space, feasible: Matrix, rng: np.random.Generator) -> 
 
 
 def _stepped(space: Space, settings: Matrix, steps: Matrix) -> Indices:
-    """Return the positions after steps of a size that is even on each scale. They may lie off the axes."""
+    """Return the positions after these steps, which may lie off the axes. On a log scale a step is a ratio."""
     positions = space.positions(settings) + np.rint(steps).astype(np.int64)
     for j, axis in enumerate(space.axes):
         if axis.is_log_range and axis.size > 1:
@@ -94,14 +112,15 @@ def _even_in_logarithm(space: Space, grid: Matrix, rng: np.random.Generator) -> 
 def _random_positions(space: Space, rng: np.random.Generator) -> Indices:
     """Return random positions along the axes: uniform, but for a fifth that lie on a bound."""
     sizes = np.array([axis.size for axis in space.axes])
-    return np.floor(rng.uniform(-0.125, 1.125, (_SAMPLE, len(sizes))) * sizes).clip(0, sizes - 1).astype(np.int64)
+    shares = rng.uniform(-_OVERHANG, 1 + _OVERHANG, (_SAMPLE, len(sizes)))
+    return np.floor(shares * sizes).clip(0, sizes - 1).astype(np.int64)
 
 
 def _scan(space: Space) -> Matrix:
-    """Return, from each stretch of the grid, the settings closest to meeting each rule and all of them."""
+    """Return, from each chunk of the grid, the settings closest to meeting each rule and all of them."""
     closest = []
-    for start in range(0, space.grid_size, _STRETCH):
-        settings = space.grid(start, start + _STRETCH)
+    for start in range(0, space.grid_size, _CHUNK):
+        settings = space.grid(start, start + _CHUNK)
         shortfalls = list(space.shortfalls(settings).values())
         closest.append(settings[np.argmin([*shortfalls, np.sum(shortfalls, axis=0)], axis=1)])
     return np.vstack(closest)

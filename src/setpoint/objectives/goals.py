@@ -15,17 +15,26 @@ from setpoint.fitting.protocols import Forecast
 from setpoint.fitting.quick import blend_of
 from setpoint.spec.declared import Response
 
-ASSURED = 0.8  # the probability with which a recommendation meets the limits
+# Limits count as assured at a setting where a part has at least this chance of meeting them.
+ASSURED = 0.8
 
-_EVEN_QUANTILES = (np.arange(32) + 0.5) / 32  # over which a goal with a ceiling is averaged
+# The desirability of a goal with a ceiling is averaged over these quantiles of the forecast.
+_EVEN_QUANTILES = (np.arange(32) + 0.5) / 32
 
 # A goal without a ceiling is judged at the value that a share of parts would miss, so that doubt has a cost.
-_CAUTION_IF_ROUGH = 0.25  # that share for a rough response, whose model is easily led astray
-_CAUTION_IF_SMOOTH = 0.45  # and for a response that is a polynomial
+# The share runs from the first of these for a rough response, whose model is easily led astray, to the second for a
+# response that a polynomial describes.
+_CAUTION_IF_ROUGH = 0.25
+_CAUTION_IF_SMOOTH = 0.45
 
-_ROUNDING = 1e-12  # a value this little past a limit, relative to their size, is at the limit
-_COMPUTED_MARGIN = 0.1  # of its range: what widens the ramp of a computed response, which has no RMSE
-_IMPOSSIBLE = -1e6  # log-probability of a computed response past its limit
+# A value that is past a limit by less than this, relative to the size of both, counts as at the limit.
+_ROUNDING = 1e-12
+# A computed response has no RMSE, so its ramp is widened at each end by this share of its range instead.
+_COMPUTED_MARGIN = 0.1
+# The log-chance of a computed response that is just past its limit. It is finite, so that settings can be ranked.
+_IMPOSSIBLE = -1e6
+# This stands in for a log-chance that is NaN.
+UNDEFINED_LOG_CHANCE = -1e9
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ class Goal:
     caution: float = 0.5
 
     def loss(self, values: Floats) -> Floats:
-        """Return the values turned so that smaller is better, in the response's own unit."""
+        """Return the values as losses, of which smaller is better, in the response's own unit."""
         if self.two_sided:
             return np.abs(values - self.best)
         return values if self.best < self.worst else -values
@@ -67,7 +76,10 @@ class Goal:
         return self.progress(values).clip(0, 1 if self.has_ceiling else None) ** self.weight
 
     def outcomes(self, forecast: Forecast) -> Matrix:
-        """Return the values by which each setting is judged: a row for each of some equally likely outcomes."""
+        """Return the values by which each setting is judged, as (equally likely outcomes, settings).
+
+        With a ceiling they are even quantiles of the forecast. Without one, there is only the quantile of `caution`.
+        """
         if self.has_ceiling:
             return forecast.quantiles(_EVEN_QUANTILES)
         cautious_share = self.caution if self.best > self.worst else 1 - self.caution
@@ -104,6 +116,7 @@ def goals_of(fit: Fit, names: list[str]) -> list[Goal]:
 
 
 def _caution(fit: Fit, name: str) -> float:
+    """Return the response's `Goal.caution`. A model other than the default one counts as smooth."""
     blend = blend_of(fit.model.fitted[name].predictor) if name in fit.model.fitted else None
     smoothness = blend.surface_share if blend else 1
     return float(np.interp(smoothness, [0, 1], [_CAUTION_IF_ROUGH, _CAUTION_IF_SMOOTH]))
@@ -157,11 +170,12 @@ def expected_desirability(goals: list[Goal], outcomes: Mapping[str, Matrix]) -> 
 
 
 def overshoot(response: Response, values: Vector) -> Vector:
-    """Return how far each value is past a limit, as a share of their size. It is zero within the limits."""
+    """Return how far each value is past a limit, relative to |value| + |limit|. It is zero within the limits."""
     total = np.zeros(len(values))
     for limit, sign in ((response.at_least, -1), (response.at_most, 1)):
         if limit is not None:
             past = sign * (values - limit) / (np.abs(values) + abs(limit)).clip(1e-300)
+            # The relative distance levels off at 1. A trace of the absolute one keeps it growing, for searches.
             total += np.where(past <= _ROUNDING, 0, past + _ROUNDING * np.abs(values - limit))
     return total
 
@@ -174,8 +188,8 @@ def meets_limits(response: Response, values: Vector) -> Mask:
 def log_chance(response: Response, forecast: Forecast) -> Vector:
     """Return the logarithm of the chance that one run meets the response's limits.
 
-    A computed response is exact, so it meets them or does not; one without a value does not. Its log-chance falls on
-    past the limit, so that a search can find its way back.
+    A computed response is exact, so it meets them or does not; one without a value does not. Its log-chance keeps
+    falling with the distance past the limit, so that a search can find its way back.
     """
     with np.errstate(invalid="ignore"):
         if_uncertain = forecast.log_chance(response.at_least, response.at_most)

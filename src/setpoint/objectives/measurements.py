@@ -11,13 +11,16 @@ from setpoint.fitting.fit import Fit
 from setpoint.fitting.quick import blend_of
 from setpoint.objectives.goals import meets_limits
 
-_SAME = 1e-9  # of a factor's range, within which two settings are the same
-_SEVERAL = 3  # earlier repeats that outvote an outlier
-_SLIP = 5  # a result this many times larger or smaller than expected is likelier to be mistyped than true
+# Two settings are the same if their keys differ by no more than this. A factor's range adds 1 to 2 to a key.
+_SAME = 1e-9
+# It takes this many earlier repeats to contradict an outlier.
+_REPEATS_TO_OUTVOTE = 3
+# A result this many times larger or smaller than predicted is likelier to be mistyped than true.
+_TYPO_RATIO = 5
 
 
 def standing_values(fit: Fit, name: str) -> Vector:
-    """Return a measured response in every run. An outlier is emptied only if repeats have contradicted it.
+    """Return a response's result in every run, with NaN for each outlier that repeats have contradicted.
 
     That takes one later repeat, or several earlier ones, all of them ordinary and within the limits. A run at another
     value of a noise factor is no repeat, but one in another block is.
@@ -27,10 +30,12 @@ def standing_values(fit: Fit, name: str) -> Vector:
     outliers = fit.outliers(name)
     ordinary = np.setdiff1d(data.rows(name), outliers)
     all_but_block = [j for j, factor in enumerate(data.space.names) if factor != data.space.block]
-    conditions = number_distinct_rows(data.x[:, all_but_block])
+    repeat_ids = number_distinct_rows(data.x[:, all_but_block])
     for row in outliers:
-        repeats = ordinary[conditions[ordinary] == conditions[row]]
-        are_enough = (data.structure.order[repeats] > data.structure.order[row]).any() or len(repeats) >= _SEVERAL
+        repeats = ordinary[repeat_ids[ordinary] == repeat_ids[row]]
+        are_enough = (data.structure.order[repeats] > data.structure.order[row]).any() or len(
+            repeats
+        ) >= _REPEATS_TO_OUTVOTE
         if are_enough and meets_limits(data.responses[name], values[repeats]).all():
             values[row] = np.nan
     return values
@@ -43,16 +48,25 @@ class Measurements:
     A smooth model misses part of what is peculiar to one setting. Where the process is rough, another run at a tested
     setting is therefore expected to lie between the prediction and what was measured there. A peak that the model has
     set aside as an outlier counts in full.
+
+    Attributes:
+        projection: Random weights whose dot product with a setting is its key, by which it is looked up.
+        keys: The key of each tested setting, in rising order.
+        means: For each response, the mean result at each of those settings.
+        real_shares: For each of those means, the share of its gap from the prediction that another run would show too.
     """
 
-    projection: Vector  # turns a setting into one number, by which it is looked up
-    keys: Vector  # that number for each tested setting, in order
+    projection: Vector
+    keys: Vector
     means: dict[str, Vector]
-    real_shares: dict[str, Vector]  # of each mean's departure from the prediction, what another run would show too
+    real_shares: dict[str, Vector]
 
     @classmethod
     def of(cls, fit: Fit, names: list[str]) -> "Measurements":
-        """Collect the results of those of these responses that have the default model."""
+        """Collect the results of each named response that has the default model.
+
+        None are collected if the study has noise factors or tolerances.
+        """
         data = fit.data
         spans = np.nanmax(data.x, axis=0) - np.nanmin(data.x, axis=0)
         projection = np.random.default_rng(0).uniform(1, 2, len(spans)) / np.where(spans > 0, spans, 1)
@@ -95,5 +109,5 @@ def _is_a_peak(fit: Fit, name: str, row: int) -> bool:
     measured = fit.data.y[name][row]
     typical = np.median(fit.data.y[name][rows])
     predicted = fit.model.forecasts(fit.data.x[[row]], only=[name])[name].mean[0]
-    is_slip = measured * predicted > 0 and not 1 / _SLIP < measured / predicted < _SLIP
-    return bool((measured - predicted) * (predicted - typical) > 0) and not is_slip
+    is_typo = measured * predicted > 0 and not 1 / _TYPO_RATIO < measured / predicted < _TYPO_RATIO
+    return bool((measured - predicted) * (predicted - typical) > 0) and not is_typo

@@ -2,10 +2,10 @@
 
 Settings are ranked first by their distance from the tested region, and then by merit:
 
-    merit = expected desirability               where the limits are assured
-          = log(chance of meeting the limits)   where they are not, which is negative
-          = less still, by how far the means    where that chance is hopeless
-            are from the limits
+    chance of meeting the limits    merit
+    `ASSURED` or more               the expected desirability, which is positive
+    from `HOPELESS` to `ASSURED`    log(chance), which is negative
+    below `HOPELESS`                about log(`HOPELESS`), less the distance of the predictions from the limits
 
 Both desirability and chance are averaged over the factors' drift, so a plateau beats a sharp peak.
 """
@@ -35,12 +35,20 @@ INSIDE_BUT_FOR_GIVEN = 1  # only a given factor is at an untested value, and no 
 OUTSIDE = 2
 NEAR_FAILURE = 3
 
-HOPELESS = 0.01  # a chance below this says more about the tails than about the setting
+# A chance below this depends more on the tails of the forecast than on the setting, so it is a poor guide.
+HOPELESS = 0.01
 
-_DRIFTS = 8  # offsets over which the search averages
-_STATED_DRIFTS = 1024  # offsets over which every chance that is shown is averaged
-_ROWS_AT_ONCE = 65_536  # that are predicted together
-_TIE_BREAK = 1e-6  # the weight of a term that only decides between settings that are otherwise equal
+# A search averages over this many offsets of the drift.
+_DRIFTS = 8
+# Every chance that the user is shown is averaged over this many.
+_STATED_DRIFTS = 1024
+# The most rows that are predicted together.
+_ROWS_AT_ONCE = 65_536
+# The weight of a term that only decides between settings that are otherwise equal.
+_TIE_BREAK = 1e-6
+# The weight in the merit of a log-chance that is hopeless. It matters only past the limit of a computed response, where
+# the log-chance is so low that it still outweighs the rest.
+_HOPELESS_WEIGHT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -50,7 +58,7 @@ class Appraisal:
     Attributes:
         settings: The settings.
         means: The predictions, with a column for each of `Objective.names`.
-        losses: The same so that smaller is better, with a column for each goal.
+        losses: Each goal's prediction as a loss, of which smaller is better, with a column for each goal.
         desirability: The expected desirability or, without goals, the chance of meeting the limits.
         log_chance: The logarithm of the chance of meeting every limit that can be predicted.
         merit: The one number by which settings at the same distance are ranked.
@@ -85,11 +93,11 @@ class Objective:
     """A study's goals and limits as a function of the setting. Calling it appraises a batch of settings.
 
     Attributes:
-        model: The models. Their limits on whole numbers lie halfway to the first number that fails.
+        model: The models. A limit on a whole-number response is moved halfway to the first number that fails.
         declared: The responses, with the limits as the user wrote them.
         goals: The goals that steer the choice.
         limits: The responses that have limits and can be predicted.
-        dial_regions: The tested region, given factors aside.
+        dial_regions: The tested region over the set factors alone.
         scatter: The standard deviation of each measured response over all the runs.
         failures: The neighbourhood of the runs that are marked failed, if there are any.
         surprises: The runs that came out far worse than predicted.
@@ -157,6 +165,7 @@ class Objective:
             progress += goal.weight * goal.progress(mean)
 
         # Where desirability is flat, at 0 or 1, the ramps carried on beyond their ends break the tie.
+        # Adding 2 to the arctangent keeps the merit positive.
         merit_if_assured = desirability + _TIE_BREAK * (2 + np.arctan(progress))
         merit_otherwise = self._nearness_to_limits(log_chance, forecasts) + _TIE_BREAK * merit_if_assured
         merit = np.where(log_chance >= np.log(ASSURED), merit_if_assured, merit_otherwise)
@@ -176,8 +185,7 @@ class Objective:
 
     def _nearness_to_limits(self, log_chance: Vector, forecasts: dict[str, Forecast]) -> Vector:
         """Return the log-chance or, where that is hopeless, a lower value that falls as the means leave the limits."""
-        # Past the limit of a computed response, the log-chance is so low that this part of it outweighs the rest.
-        nearness = np.log(HOPELESS) + 1e-3 * log_chance
+        nearness = np.log(HOPELESS) + _HOPELESS_WEIGHT * log_chance
         for name in self.limits:
             if self.scatter.get(name):
                 response = self.model.responses[name]
@@ -190,34 +198,37 @@ class Objective:
         distance = np.where(outside, OUTSIDE, INSIDE)
         if self.model.space.where("given"):
             rows = np.flatnonzero(outside)
-            far = np.any([region.outside(settings[rows]) for region in self.dial_regions], axis=0)
-            distance[rows[~far]] = INSIDE_BUT_FOR_GIVEN
+            set_factors_outside = np.any([region.outside(settings[rows]) for region in self.dial_regions], axis=0)
+            distance[rows[~set_factors_outside]] = INSIDE_BUT_FOR_GIVEN
         distance[self.near_failure(settings)] = NEAR_FAILURE
         return distance
 
 
 def objective_of(fit: Fit, *, unproven_goals: bool = False) -> Objective:
-    """Return a study's objective. Only responses that can be predicted steer, unless `unproven_goals` do too."""
+    """Return a study's objective.
+
+    Only the goals and limits of responses that can be predicted count. With `unproven_goals`, every goal does.
+    """
     model = fit.model
     data = fit.data
-    aims = [name for name, response in model.responses.items() if response.goal]
+    goal_names = [name for name, response in model.responses.items() if response.goal]
     if not unproven_goals:
-        aims = [name for name in aims if model.trusted(name)]
+        goal_names = [name for name in goal_names if model.trusted(name)]
     return Objective(
-        model=replace(model, responses={name: _for_chances(fit, name) for name in model.responses}),
+        model=replace(model, responses={name: _with_continuous_limits(fit, name) for name in model.responses}),
         declared=model.responses,
-        goals=goals_of(fit, aims),
+        goals=goals_of(fit, goal_names),
         limits=[name for name, response in model.responses.items() if response.has_limits and model.trusted(name)],
         dial_regions=tested_regions(data, "set"),
         scatter={name: float(np.nanstd(y)) for name, y in data.y.items()},
         failures=Failures.of(model.space, data.x, data.failed),
         surprises=Surprises.of(fit),
-        measurements=Measurements.of(fit, aims),
+        measurements=Measurements.of(fit, goal_names),
         drift=Drift.of(model.space, _DRIFTS),
     )
 
 
-def _for_chances(fit: Fit, name: str) -> Response:
+def _with_continuous_limits(fit: Fit, name: str) -> Response:
     """Return the response with limits that suit a continuous prediction: at most 0 defects is anything under 0.5."""
     response = fit.model.responses[name]
     if name not in fit.data.y or not fit.data.has_whole_values(name):

@@ -20,41 +20,54 @@ _MAD_TO_SD = 1.4826
 """A normal distribution's standard deviation, over its median absolute deviation."""
 
 _BEYOND_CHANCE = 2.0
-"""A surprise lies this many standard deviations beyond the largest error that so many settings show by chance."""
+"""An unforeseen miss lies this many standard deviations beyond the largest error to expect by chance."""
 
 _FAR_OUT = 2.0
-"""It also lies this many standard deviations past the limit."""
+"""A miss counts as a surprise only if it lies this many standard deviations past the limit."""
 
 _FEWEST_IN_SPEC = 3
-"""So many settings that passed are needed to measure their spread."""
+"""At least this many settings in spec are needed to measure their spread."""
 
-_TRUNCATED = 1.5
-"""The settings that passed show only part of the spread, which is this much larger."""
+_FULL_SPREAD_RATIO = 1.5
+"""The settings in spec show only part of the response's spread. The whole is taken as this many times theirs."""
 
-_BERTH = 1.4
+_CLEARANCE = 1.4
 """Advice stays this many times as far from a surprise as from a good run, where the chance of a cliff is about 20%."""
 
-_MOST_SPARSE = 500
+_MANY_SETTINGS = 500
 """With more settings than this, a model sees any region that fails, and its intervals count the odd bad part."""
 
 
 @dataclass(frozen=True)
 class Surprise:
-    """One setting at which a response came out far worse than predicted."""
+    """One setting at which a response came out far worse than predicted.
+
+    Attributes:
+        response: The response's name.
+        rows: The runs that went wrong, all at that setting.
+        measured: The result of each of those runs.
+        is_out_of_spec: Whether any of them broke a limit. Otherwise they are only very bad for the response's goal.
+    """
 
     response: str
-    rows: Indices  # of the runs that went wrong, all at one setting
-    measured: Vector  # in each of them
-    is_out_of_spec: bool  # or else it is only very bad for the response's goal
+    rows: Indices
+    measured: Vector
+    is_out_of_spec: bool
 
 
 @dataclass(frozen=True)
 class Surprises:
-    """All of a study's surprises, and the neighbourhoods that the advice keeps away from."""
+    """All of a study's surprises, and the neighbourhoods that the advice keeps away from.
+
+    Attributes:
+        found: Every surprise.
+        neighbourhood: The settings around all of them, if there are any.
+        cliffs: By response, the settings around the surprises that broke its limit. A large study has none.
+    """
 
     found: tuple[Surprise, ...]
-    neighbourhood: Failures | None  # of them all
-    cliffs: dict[str, Failures]  # for each limit, of those that broke it
+    neighbourhood: Failures | None
+    cliffs: dict[str, Failures]
 
     @classmethod
     def of(cls, fit: Fit) -> "Surprises":
@@ -63,13 +76,14 @@ class Surprises:
         by_response = {name: _surprises_in(fit, name) for name in fit.model.fitted}
 
         def around(surprises: list[Surprise], runs: Indices) -> Failures | None:
-            bad = np.isin(data.setting_ids[runs], [data.setting_ids[surprise.rows[0]] for surprise in surprises])
-            return Failures.of(data.space, data.x[runs[~bad]], data.x[runs[bad]], given_too=True)
+            is_bad = np.isin(data.setting_ids[runs], [data.setting_ids[surprise.rows[0]] for surprise in surprises])
+            return Failures.of(data.space, data.x[runs[~is_bad]], data.x[runs[is_bad]], given_too=True)
 
         cliffs = {}
-        if data.setting_ids.max() < _MOST_SPARSE:
-            for name, own in by_response.items():
-                cliff = around([surprise for surprise in own if surprise.is_out_of_spec], data.rows(name))
+        if data.setting_ids.max() < _MANY_SETTINGS:
+            for name, of_response in by_response.items():
+                out_of_spec = [surprise for surprise in of_response if surprise.is_out_of_spec]
+                cliff = around(out_of_spec, data.rows(name))
                 if cliff:
                     cliffs[name] = cliff
         surprises = list(chain.from_iterable(by_response.values()))
@@ -79,7 +93,7 @@ class Surprises:
         """Return which settings are too near a surprise to be advised."""
         if self.neighbourhood is None:
             return np.zeros(len(settings), dtype=bool)
-        return self.neighbourhood.near(settings, _BERTH)
+        return self.neighbourhood.near(settings, _CLEARANCE)
 
     def log_chance_clear(self, settings: Matrix, limits: list[str]) -> Vector:
         """Return the logarithm of the chance that each setting is not over a cliff of any of these responses."""
@@ -91,6 +105,7 @@ class Surprises:
 
 
 def _surprises_in(fit: Fit, name: str) -> list[Surprise]:
+    """Return the settings at which a response missed its limit unaccountably, or was an outlier on the bad side."""
     data = fit.data
     response = fit.model.responses[name]
     if not (response.goal or response.has_limits):
@@ -104,6 +119,7 @@ def _surprises_in(fit: Fit, name: str) -> list[Surprise]:
     is_past = _past_limits(response, values) > 0
     missed_settings = data.setting_ids[is_past & (is_set_aside | is_unexplained)]
     is_miss = is_past & np.isin(data.setting_ids, missed_settings)
+    # An outlier is poor if it serves the goal worse than predicted, whether or not it meets the limits.
     is_poor = is_set_aside & (_shortfall(response, values) > _shortfall(response, expected)[data.setting_ids])
     surprises = []
     for setting in np.unique(data.setting_ids[is_miss | is_poor]):
@@ -142,23 +158,27 @@ def _is_unexplained_miss(fit: Fit, name: str, measured: Vector, expected: Vector
     errors = np.abs(measured - expected)
     usual_error = _MAD_TO_SD * np.nanmedian(errors)
     if len(in_spec) >= _FEWEST_IN_SPEC:
-        usual_error = min(usual_error, _TRUNCATED * in_spec.std())
+        usual_error = min(usual_error, _FULL_SPREAD_RATIO * in_spec.std())
     if fit.data.has_whole_values(name):
-        usual_error = max(usual_error, 1.0)
+        usual_error = max(usual_error, 1.0)  # a count cannot be off by less than one
     is_far_out = past > _FAR_OUT * usual_error
     if not fit.model.trusted(name):
-        return is_far_out
+        return is_far_out  # without a usable model, nothing explains a miss
 
+    # The largest of n normal errors is about √(2 ln n) standard deviations.
     largest_by_chance = np.sqrt(2 * np.log(len(measured)))
     is_gross = errors > (largest_by_chance + _BEYOND_CHANCE) * usual_error
+    # A miss is unforeseen if the other runs predict less than half of its distance past the limit.
     is_unforeseen = is_gross & (_past_limits(response, expected) < past / 2)
-    if len(measured) > _MOST_SPARSE:
+    if len(measured) > _MANY_SETTINGS:
         return is_far_out & is_unforeseen
+
+    # With few settings, a miss also counts if the model that learned from it still predicts it to be in spec.
     rows = fit.data.rows(name)
     fitted = np.full(len(fit.data.x), np.nan)
     fitted[rows] = _fitted(fit, name, rows)
-    is_passed = _past_limits(response, filled_means_by(fit.data.setting_ids, fitted)) == 0
-    is_smoothed_over = is_passed & (errors > largest_by_chance * usual_error)
+    model_passes = _past_limits(response, filled_means_by(fit.data.setting_ids, fitted)) == 0
+    is_smoothed_over = model_passes & (errors > largest_by_chance * usual_error)
     return is_far_out & (is_unforeseen | is_smoothed_over)
 
 
@@ -170,7 +190,7 @@ def _past_limits(response: Response, values: Vector) -> Vector:
 
 
 def _shortfall(response: Response, values: Vector) -> Vector:
-    """Return a measure that grows as the values serve the goal worse."""
+    """Return a measure that grows as the values serve the goal worse. Without a goal it is zero."""
     if response.target is not None:
         return np.abs(values - response.target)
     sign = {"maximize": -1, "minimize": 1}.get(response.goal or "", 0)

@@ -25,10 +25,10 @@ class BestRun:
         measured: The mean of those rows, for each response that they have.
         meets_limits: Whether those means meet every limit.
         allowed: Whether today's bounds and constraints allow the setting.
-        all_allowed: Whether they allow every run.
+        all_allowed: Whether those bounds and constraints allow every run of the table.
         set_aside: The goals whose models take its result for an outlier.
         candidate: The setting, and what the models predict for it.
-        again: The same, but with the given factors as they are now.
+        again: The setting as it would be run again today, with the given factors at their present values.
     """
 
     rows: tuple[int, ...]
@@ -52,7 +52,7 @@ def find_best_run(fit: Fit, objective: Objective, goals: list[Goal]) -> BestRun:
     for name, response in data.responses.items():
         limits_missed += ~meets_limits(response, means[name])
 
-    best = _best_setting(goals, means, limits_missed, is_forbidden)
+    best = _best_setting_id(goals, means, limits_missed, is_forbidden)
     rows = np.flatnonzero(data.setting_ids == best)
     (again,) = data.space.as_given(data.x[rows[:1]])
     measured_goals = [goal.response for goal in goals if goal.response in data.y]
@@ -69,8 +69,12 @@ def find_best_run(fit: Fit, objective: Objective, goals: list[Goal]) -> BestRun:
     )
 
 
-def _best_setting(goals: list[Goal], means: dict[str, Vector], limits_missed: Vector, is_forbidden: Mask) -> int:
-    """Rank by being allowed, then having every goal measured, meeting the limits, desirability, and progress."""
+def _best_setting_id(goals: list[Goal], means: dict[str, Vector], limits_missed: Vector, is_forbidden: Mask) -> int:
+    """Return the id of the best setting. Each array has a value for each distinct setting.
+
+    The criteria are, in order: being allowed, having every goal measured, missing the fewest limits, desirability, and
+    the progress along the ramps, which still differs where desirability is cut off.
+    """
     goals_unmeasured = np.zeros(len(is_forbidden))
     desirability = np.ones(len(is_forbidden))
     total_progress = np.zeros(len(is_forbidden))

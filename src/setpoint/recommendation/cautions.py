@@ -13,7 +13,8 @@ from setpoint.objectives.goals import ASSURED
 from setpoint.objectives.objective import HOPELESS, NEAR_FAILURE, OUTSIDE, Appraisal, Objective
 from setpoint.recommendation.best_run import BestRun
 
-_MUCH_WIDER = 2.5  # times the interval at the best run
+# An interval more than this many times as wide as the one at the best run shows that few runs lie nearby.
+_MUCH_WIDER = 2.5
 
 
 def cautions_on_runs(fit: Fit, objective: Objective, best_run: BestRun | None) -> Iterator[Note]:
@@ -58,7 +59,8 @@ def _limits_not_assured(ranked: Appraisal, chosen: Candidate) -> Iterator[Note]:
     chance = chosen.limit_chance
     if chance is None:
         return
-    # The search averages over fewer offsets of the drift, so the stated chance may be a little under its own.
+    # The search averages over fewer offsets of the drift, so the stated chance may be a little under the
+    # chance that it found. The caution is given only if both fall short.
     if max(chance, np.exp(ranked.log_chance[0])) < ASSURED:
         standing = "comes nearest" if chance < HOPELESS else f"is the likeliest, at {percent(chance)}"
         text = (

@@ -8,12 +8,18 @@ from setpoint.objectives.objective import NEAR_FAILURE, Appraisal, Objective
 from setpoint.recommendation.search import explore
 from setpoint.search.front import spread_out
 
-_ALTERNATIVES = 3  # at most
-_DISTINCT = 0.3  # the share of some factor's range by which alternatives differ
-_NEARLY_AS_GOOD = 0.75  # of the recommendation's desirability, or of its chance
-_WORTH_A_TRIAL = 1.03  # times the recommendation's desirability
-_LIKELIER = 0.05  # the further chance of meeting the limits that is worth a trial
-_AS_PROMISING = 0.995  # of trials whose means are this alike, the surest is offered
+# At most this many alternatives are shown.
+_ALTERNATIVES = 3
+# Alternatives differ by at least this share of the range of some factor.
+_DISTINCT = 0.3
+# An alternative has at least this share of the recommendation's desirability, or of its chance of meeting the limits.
+_NEARLY_AS_GOOD = 0.75
+# A trial outside the tested region must promise this many times the recommendation's desirability.
+_WORTH_A_TRIAL = 1.03
+# Where the limits decide instead, the trial must add this much to the chance of meeting them.
+_LIKELIER = 0.05
+# Trials that promise this share of the most count as equal, and the best ranked of them is offered.
+_AS_PROMISING = 0.995
 
 
 def best_and_alternatives(objective: Objective, ranked: Appraisal) -> list[Candidate]:
@@ -32,7 +38,7 @@ def trial_beyond(objective: Objective, ranked: Appraisal) -> Candidate | None:
 
     A trial is made to learn, so it is judged by its predicted means, with no allowance for doubt.
     """
-    if ranked.merit[0] > 0 and objective.goals:
+    if ranked.merit[0] > 0 and objective.goals:  # the limits are assured, so the goals decide
         promise = np.where(ranked.merit > 0, objective.of_means(ranked.means), 0)
         enough = promise[0] * _WORTH_A_TRIAL
     else:
@@ -42,13 +48,17 @@ def trial_beyond(objective: Objective, ranked: Appraisal) -> Candidate | None:
     is_worthwhile = is_farther & (promise > enough)
     if not is_worthwhile.any():
         return None
+    # A promise may be negative, and then a share of it is larger than itself. Hence the `min` below.
     most = promise[is_worthwhile].max()
     is_leading = is_worthwhile & (promise >= min(most, most * _AS_PROMISING))
     return describe_setting(objective, ranked.settings[is_leading.argmax()].copy())
 
 
 def best_guess(unproven: Objective, starts: Matrix, rng: np.random.Generator, jobs: int) -> Candidate | None:
-    """Return the best setting if the trends of models that cannot be trusted were real, unless they show none."""
+    """Return the setting that would be best if the trends of the untrusted models were real.
+
+    It is None if no factor can be set, or if the models predict the same everywhere.
+    """
     if not unproven.model.space.where("set"):
         return None
     appraisal = explore(unproven, starts, rng, jobs).appraisal

@@ -37,7 +37,8 @@ from setpoint.window.document import window_section
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
 
-_MOST_TRADE_OFFS = 10  # pairs of goals that are drawn
+# At most this many pairs of goals get a trade-off plot.
+_MOST_TRADE_OFFS = 10
 
 
 def result_document(result: "Result") -> Document:
@@ -90,7 +91,7 @@ def _trust_in_brief(fit: Fit) -> Group:
 
 
 def _later_sections(result: "Result") -> list[Block]:
-    """Return the sections after the answer. Each is left out if the result has nothing for it."""
+    """Return the sections of the page after the answer."""
     with single_threaded():
         sections = [
             _trust_section(result.fit),

@@ -29,9 +29,12 @@ from setpoint.reporting.wording import name_with_unit
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
 
-_MOST_BARS = 15  # factors whose importance is drawn
-_MOST_ERROR_BARS = 60  # more runs are drawn without them
-_MANY_RUNS = 200  # are drawn smaller
+# The importance of at most this many factors is drawn.
+_MOST_BARS = 15
+# With more runs than this, the runs are drawn without error bars.
+_MOST_ERROR_BARS = 60
+# From this many runs on, the markers are smaller.
+_MANY_RUNS = 200
 
 
 def predicted_against_measured(fit: Fit, response: str) -> Figure:
@@ -57,7 +60,7 @@ def predicted_against_measured(fit: Fit, response: str) -> Figure:
     scale = {"type": "log", "dtick": 1} if spans_decades(measured) else {}
     x_axis = axis(name_with_unit("measured", unit), **scale)
     y_axis = axis(name_with_unit("predicted", unit), **scale)
-    return figure([guide(ends, ends), runs], x_axis, y_axis, 270)
+    return figure([guide(ends, ends), runs], x_axis, y_axis, height=270)
 
 
 def importance_bars(fit: Fit, response: str, importances: Vector) -> Figure:
@@ -71,10 +74,10 @@ def importance_bars(fit: Fit, response: str, importances: Vector) -> Figure:
         "marker": {"color": [BLUE if factor.role == "set" else GREY for factor in factors]},
         "hoverinfo": "x",
     }
-    names = [text(split_unit(factor.name)[0], 22) + " " for factor in factors]
+    names = [text(split_unit(factor.name)[0], longest=22) + " " for factor in factors]
     x_axis = axis(name_with_unit("typical effect", fit.model.units[response]), rangemode="tozero")
     y_axis = axis("", showgrid=False, tickvals=list(range(len(factors))), ticktext=names)
-    return figure([bars], x_axis, y_axis, 70 + 24 * len(factors))
+    return figure([bars], x_axis, y_axis, height=70 + 24 * len(factors))
 
 
 def pareto_plot(result: "Result", across: str, up: str) -> Figure:
@@ -106,9 +109,9 @@ def pareto_plot(result: "Result", across: str, up: str) -> Figure:
     if chosen := result.recommendation:
         traces.append(star(chosen.predictions[across].mean, chosen.predictions[up].mean, "recommended"))
     units = result.model.units
-    return figure(
-        traces, axis(name_with_unit(across, units[across])), axis(name_with_unit(up, units[up])), 390, **LEGEND
-    )
+    x_axis = axis(name_with_unit(across, units[across]))
+    y_axis = axis(name_with_unit(up, units[up]))
+    return figure(traces, x_axis, y_axis, height=390, **LEGEND)
 
 
 def _settings_on_hover(result: "Result", positions: Indices) -> list[str]:
@@ -119,7 +122,7 @@ def _settings_on_hover(result: "Result", positions: Indices) -> list[str]:
         factor = space.axes[column]
         values = factor.column(settings[:, column])[positions]
         for lines_of_point, value in zip(lines, values.tolist(), strict=True):
-            lines_of_point.append(text(f"{factor.name}: {plain(value)}", 60))
+            lines_of_point.append(text(f"{factor.name}: {plain(value)}", longest=60))
     return ["<br>".join(lines_of_point) for lines_of_point in lines]
 
 

@@ -17,7 +17,8 @@ from setpoint.recommendation.tables import CONFIRMATION_RUNS
 from setpoint.reporting.effects import importances
 from setpoint.suggestion.result import Suggestion, suggest_from_models
 
-_NEXT_RUNS = 4  # as many as `suggest` gives by default
+# The report suggests as many runs as `suggest` does by default.
+_NEXT_RUNS = 4
 
 
 def next_runs(source: StudySource, fit: Fit, seed: int) -> Suggestion | None:
@@ -31,7 +32,10 @@ def next_runs(source: StudySource, fit: Fit, seed: int) -> Suggestion | None:
 
 
 def typical_effects(fit: Fit, seed: int) -> dict[str, Vector]:
-    """Return the importance of each factor, for each response that can be predicted."""
+    """Return the importance of each factor, for each response that can be predicted.
+
+    An importance is the standard deviation that the factor causes. Its plot calls that the typical effect.
+    """
     trusted = [name for name in fit.model.responses if fit.model.trusted(name)]
     if not trusted:
         return {}

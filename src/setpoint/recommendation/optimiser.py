@@ -18,16 +18,20 @@ from setpoint.search.optimising import MULTI_GOAL_OPTIMISERS, OPTIMISERS, Search
 from setpoint.spec.methods import Optimiser
 from setpoint.spec.space import Space
 
+# This is added to the shortfall of every infeasible setting, since one on the very edge of a strict inequality would
+# otherwise have none.
+_LEAST_SHORTFALL = 1e-9
+
 
 @dataclass(frozen=True)
 class Convergence:
     """How one measure of success grew in each repeat.
 
     Attributes:
-        name: The response whose best prediction it is, or else the name of the measure.
-        is_response: Which of the two it is.
-        iterations: The iterations after which it was taken.
-        values: A row for each repeat.
+        name: The measure: a response whose best prediction is followed, or another such as the hypervolume.
+        is_response: Whether `name` is a response's.
+        iterations: The iterations after which the measure was taken.
+        values: The measure, as (repeats, iterations).
     """
 
     name: str
@@ -42,7 +46,7 @@ class Repeats:
 
     Attributes:
         declared: The optimiser and its settings.
-        last_fronts: The settings of the first rank in the last iteration of each repeat, most frequent first.
+        last_fronts: The non-dominated settings of the last iteration of each repeat, most frequent first.
         shares: The share of those fronts that each of them makes up.
         unbeaten: The settings that nothing else tried in their repeat beats.
         convergence: The course of each measure of success.
@@ -60,10 +64,10 @@ class Optimised:
     """What the study's own optimiser found, beside the Pareto set.
 
     Attributes:
-        repeats: Its repeats.
+        repeats: The optimiser's repeats.
         ends: The settings of their last fronts, with predictions.
-        in_pareto_set: Whether each of those is beaten by no setting at all.
-        pareto_tried: How many settings of the listed Pareto set it came upon.
+        in_pareto_set: Whether each of the `ends` is on the front of all the settings that were searched.
+        pareto_tried: How many settings of the listed Pareto set are among `repeats.unbeaten`.
     """
 
     repeats: Repeats
@@ -93,8 +97,8 @@ def repeat_optimiser(objective: Objective, declared: Optimiser, starts: Matrix, 
     def losses_and_shortfalls(positions: Matrix) -> tuple[Matrix, Vector]:
         appraisal = objective(space.at(positions))
         losses = appraisal.losses if seeks_front else -appraisal.merit[:, None]
-        # A setting on the very edge of a strict inequality has no shortfall, and yet is not feasible.
-        shortfall = space.total_shortfall(appraisal.settings) + np.where(space.feasible(appraisal.settings), 0, 1e-9)
+        least_shortfall = np.where(space.feasible(appraisal.settings), 0, _LEAST_SHORTFALL)
+        shortfall = space.total_shortfall(appraisal.settings) + least_shortfall
         is_undefined = np.isnan(appraisal.means).any(axis=1)
         return losses, shortfall + is_undefined
 
@@ -138,29 +142,38 @@ def _are_among(settings: Matrix, others: Matrix) -> Mask:
 
 
 def _convergence(objective: Objective, searches: list[Search], seeks_front: bool) -> list[Convergence]:
-    """Return the course of each goal, and of a front's hypervolume. Goals that were weighed have one between them."""
+    """Return how the searches progressed.
+
+    A search for a front, or for a single goal, has a curve for each goal, and one for the hypervolume of several. Any
+    other search has one curve, of the expected desirability.
+    """
     iterations = np.arange(1, searches[0].iterations + 1)
     goals = [goal.response for goal in objective.goals]
     if not seeks_front and len(goals) != 1:
-        values = np.array([_best_so_far(objective, search, 0, None) for search in searches])
-        return [Convergence("expected desirability", False, iterations, values)]
+        values = np.array([_best_so_far(objective, search, column=0, response=None) for search in searches])
+        return [Convergence("expected desirability", is_response=False, iterations=iterations, values=values)]
 
     curves = []
     for column, goal in enumerate(goals):
         values = np.array([_best_so_far(objective, search, column, goal) for search in searches])
-        curves.append(Convergence(goal, True, iterations, values))
+        curves.append(Convergence(goal, is_response=True, iterations=iterations, values=values))
     if len(goals) > 1:
         reference = np.vstack([search.losses for search in searches]).max(axis=0)
         when, volumes = zip(*(search.volumes(reference) for search in searches), strict=True)
         if np.any(volumes):
-            curves.append(Convergence("share of best hypervolume", False, when[0], np.array(volumes) / np.max(volumes)))
+            shares = np.array(volumes) / np.max(volumes)
+            name = "share of best hypervolume"
+            curves.append(Convergence(name, is_response=False, iterations=when[0], values=shares))
     return curves
 
 
 def _best_so_far(objective: Objective, search: Search, column: int, response: str | None) -> Vector:
-    """Return a response, or else the desirability, at each iteration's leader by this column of the losses."""
+    """Return, for each iteration, the response's prediction at the best setting so far.
+
+    The best is judged by this column of the losses. If `response` is None, its desirability is returned instead.
+    """
     leaders, by_iteration = np.unique(search.leaders()[:, column], return_inverse=True)
     appraisal = objective(objective.model.space.at(search.x[leaders]))
     values = appraisal.desirability if response is None else appraisal.means[:, objective.names.index(response)]
-    is_none_yet = leaders < 0
+    is_none_yet = leaders < 0  # no feasible setting had been found by then
     return np.where(is_none_yet, np.nan, values)[by_iteration]

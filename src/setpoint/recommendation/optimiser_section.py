@@ -12,12 +12,14 @@ from setpoint.reporting.wording import name_with_unit
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
 
-_MOST_SHOWN = 8  # settings, side by side
-_MANY_ITERATIONS = 200  # more are drawn on a log scale
+# The table shows at most this many settings, side by side.
+_MOST_SHOWN = 8
+# More iterations than this are drawn on a log scale.
+_MANY_ITERATIONS = 200
 
 
 def optimiser_in_brief(result: "Result") -> list[Block]:
-    """Return the sentence and the table, if the study names an optimiser."""
+    """Return a summary and the table of recurring settings, if the study names an optimiser."""
     optimised = result.optimised
     if optimised is None:
         return []
@@ -25,7 +27,7 @@ def optimiser_in_brief(result: "Result") -> list[Block]:
 
 
 def optimiser_section(result: "Result") -> list[Block]:
-    """Return the same as a section of the page, with the plots."""
+    """Return the page's section on the study's optimiser, if it names one: the summary, the plots and the table."""
     optimised = result.optimised
     if optimised is None:
         return []
@@ -82,4 +84,4 @@ def _convergence_plot(model: Model, curves: Convergence) -> Plot:
         traces.append(line(curves.iterations[shown].tolist(), numbers(values[shown]), f"repeat {number}", colour))
     scale = {"type": "log", "dtick": 1} if curves.iterations[-1] > _MANY_ITERATIONS else {}
     title = name_with_unit(f"best {curves.name}", model.units[curves.name]) if curves.is_response else curves.name
-    return Plot(f"convergence of {curves.name}", figure(traces, axis("iteration", **scale), axis(title), 270))
+    return Plot(f"convergence of {curves.name}", figure(traces, axis("iteration", **scale), axis(title), height=270))

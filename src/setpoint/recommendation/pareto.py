@@ -18,11 +18,11 @@ from setpoint.objectives.objective import Appraisal, Objective
 from setpoint.search.front import nondominated, thin_front
 from setpoint.spec.space import Space
 
-_OF_ERROR = 0.1
+_LEAST_SHARE_OF_ERROR = 0.1
 """A gain of less than this share of a response's typical error is not worth another row."""
 
-_OF_RAMP = 0.002
-"""Nor is this share of the range of a response that has no error."""
+_LEAST_SHARE_OF_RAMP = 0.002
+"""Nor is a gain of less than this share of a goal's ramp. That matters for a computed response, which has no error."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class PredictedSettings:
         high: Their upper ends.
         extrapolates: Whether each setting lies outside the tested region.
         limit_chance: The chance of meeting the limits, if any can be predicted.
-        near_failure: Whether each is nearest to a run that failed or came out unaccountably badly, if there is one.
+        near_failure: Whether each is near a run that failed or was a bad surprise. None if there is no such run.
     """
 
     settings: Matrix
@@ -70,8 +70,8 @@ class PredictedSettings:
     def __len__(self) -> int:
         return len(self.settings)
 
-    def to_frame(self, space: Space, further: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
-        """Return the factors, the predictions and some further columns.
+    def to_frame(self, space: Space, extra_columns: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
+        """Return the factors, the predictions and the extra columns.
 
         A factor always keeps its name. Another column that would have the same is numbered, as in `temp_high (2)`.
         """
@@ -85,7 +85,7 @@ class PredictedSettings:
             added["limit_chance"] = self.limit_chance
         if self.near_failure is not None:
             added["near_failure"] = self.near_failure
-        added.update(further)
+        added.update(extra_columns)
 
         columns: dict[str, NDArray[Any]] = {}
         for column in space.where("set", "given"):
@@ -132,11 +132,11 @@ def find_pareto_set(fit: Fit, objective: Objective, appraisal: Appraisal, recomm
 
     # Of points that are alike, the first is kept: the nearest, then the best for each goal, then by merit.
     order = pd.unique(np.concatenate([[nearest], front.losses.argmin(axis=0), front.ranking()]))
-    resolution = np.maximum(_OF_ERROR * errors, _OF_RAMP * ramps)
+    resolution = np.maximum(_LEAST_SHARE_OF_ERROR * errors, _LEAST_SHARE_OF_RAMP * ramps)
     kept = order[thin_front(front.losses[order], resolution)]
 
     sort_keys = np.column_stack([front.losses[kept], front.settings[kept]])
-    kept = kept[np.lexsort(sort_keys.T[::-1])]  # which sorts by its last key first
+    kept = kept[np.lexsort(sort_keys.T[::-1])]  # reversed, since lexsort sorts by its last key first
     return ParetoSet(
         points=PredictedSettings.at(objective, front.settings[kept]),
         nearest=int(np.flatnonzero(kept == nearest)[0]),

@@ -47,7 +47,8 @@ from setpoint.suggestion.result import Suggestion
 from setpoint.window.request import PROBABILITY, check_request, own_setting
 from setpoint.window.result import Window, find_window
 
-FILES = ("report.html", "pareto.csv", "model.setpoint", "result.json")  # that a result writes
+# The files that a result writes.
+FILES = ("report.html", "pareto.csv", "model.setpoint", "result.json")
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -59,7 +60,8 @@ class Result(BaseResult):
         seed: The seed of every random choice.
         inputs: The files that the study came from, which `save` does not overwrite.
         goals: The responses whose goals steer the choice. One whose verdict is `none` does not.
-        recommendation: The setting to use, or None if no goal or limit can be predicted.
+        recommendation: The setting to use, or None if no goal can be predicted. Without goals, it is None if no limit
+            can.
         alternatives: A few settings that are nearly as good, and differ from it and from each other.
         trial: A setting outside the tested region that promises more, if there is one.
         best_guess: If no goal can be predicted, the setting that the unproven trends point to.
@@ -75,7 +77,7 @@ class Result(BaseResult):
         process_window: What `window()` returns by default, if a response has a limit.
         confirmation_ranges: For each response that can be predicted, the 95% range of the mean of three runs at the
             recommended setting.
-        typical_effects: The columns of `importances`, as arrays.
+        typical_effects: For each response, the factors' importances as an array. `importances` has them as a table.
     """
 
     fit: Fit
@@ -260,11 +262,11 @@ def _recommend(
         best_run=best_run,
         today=todays_setting(objective),
         cautions=tuple(cautions_on_runs(fit, objective, best_run)),
-        pareto_set=ParetoSet(PredictedSettings.at(objective, starts[:0])),
+        pareto_set=ParetoSet(PredictedSettings.at(objective, starts[:0])),  # empty until the search has run
     )
-    if unproven:
+    if unproven:  # there are goals, but none can be predicted
         return replace(result, best_guess=best_guess(unproven, starts, rng, jobs))
-    if not objective.names:
+    if not objective.names:  # there is no goal, and no limit that can be predicted
         return result
 
     repeats = None
@@ -295,7 +297,7 @@ def _followed_up(result: Result, source: StudySource) -> Result:
     has_limits = any(response.has_limits for response in result.model.responses.values())
     return replace(
         result,
-        process_window=_window_of(result, PROBABILITY, None) if has_limits else None,
+        process_window=_window_of(result, PROBABILITY, setting=None) if has_limits else None,
         next_runs=next_runs(source, result.fit, result.seed),
         typical_effects=typical_effects(result.fit, result.seed),
         confirmation_ranges=confirmation_ranges(result.model, result.recommendation),
@@ -317,23 +319,24 @@ def _window_of(result: Result, probability: float, setting: Vector | None) -> Wi
 def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
     """Refuse to replace an input, a monitor, or a result that the user has changed."""
     has_checksums = check_replaceable([folder / name for name in FILES], inputs)
-    front = folder / "pareto.csv"
+    pareto_file = folder / "pareto.csv"
     recorded_shape = None
     is_monitor = False
     with suppress(OSError, ValueError, LookupError, TypeError):
         earlier = json.loads((folder / "result.json").read_bytes())
-        is_monitor = "correlations" in earlier
+        is_monitor = "correlations" in earlier  # only a monitor's result.json has this key
         recorded_shape = (earlier["search"]["pareto"], len(earlier["search"]["pareto_columns"]))
     if is_monitor:
         raise OutputError(f"{folder} holds a monitor, which would be overwritten. Write to another folder.")
-    if not has_checksums and front.is_file() and _shape_of(front) != recorded_shape:
-        raise changed_error(front)
+    # Without checksums, the only sign of an edit is that pareto.csv no longer has the shape that result.json records.
+    if not has_checksums and pareto_file.is_file() and _shape_of(pareto_file) != recorded_shape:
+        raise changed_error(pareto_file)
 
 
-def _shape_of(front: Path) -> tuple[int, int]:
-    """Count the rows below the header, and the cells of the longest row."""
+def _shape_of(pareto_file: Path) -> tuple[int, int]:
+    """Count the rows below the header, and the cells of the longest row. An unreadable file gives (-1, -1)."""
     try:
-        rows = list(csv.reader(front.read_text(encoding="utf-8", errors="replace").splitlines(keepends=True)))
+        rows = list(csv.reader(pareto_file.read_text(encoding="utf-8", errors="replace").splitlines(keepends=True)))
     except (OSError, csv.Error):
         return (-1, -1)
     return len(rows) - 1, max(map(len, rows), default=0)

@@ -16,13 +16,20 @@ from setpoint.search.climbing import climb
 from setpoint.search.front import nondominated
 from setpoint.search.optimising import optimise
 
-_CHUNK = 8192  # settings of a grid that are predicted at once
-_SHORTLIST = 200_000  # settings kept from a grid, besides its front
-_POPULATION = 100  # of an evolution
-_GENERATIONS = 60  # of each of the two evolutions
+# This many settings of a grid are predicted at once.
+_CHUNK = 8192
+# About this many of a grid's best settings are kept, besides its front.
+_SHORTLIST = 200_000
+# The population and the generations of each of the two evolutions.
+_POPULATION = 100
+_GENERATIONS = 60
 
 _Losses = Callable[[Appraisal], Matrix]
 """What a stage of the search minimises: a row for each setting, and a column for each aim."""
+
+# In `_rank_loss`, one step away from the tested region costs more than the whole range of the squashed merit.
+_DISTANCE_WEIGHT = 100.0
+_LEAST_SQUASHED_MERIT = -90
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ class Explored:
 
 def explore(objective: Objective, starts: Matrix, rng: np.random.Generator, jobs: int) -> Explored:
     """Appraise every feasible setting or, if they are too many, search from these feasible `starts`."""
+    # A setting is predicted under each condition of the noise factors, at each offset of the drift.
     predictions_per_setting = len(objective.model.weights) * len(objective.drift.offsets)
     if enumerable(objective.model.space, predictions_per_setting):
         return _enumerate(objective, jobs)
@@ -109,7 +117,7 @@ class _Evolution:
         return Explored(tried.take(distinct_rows), len(distinct_rows), exhaustive=False)
 
     def _evolve(self, losses_of: _Losses, advance: Callable[[], None]) -> None:
-        """Run NSGA-II from the best so far in each column of the losses, and as many others."""
+        """Run NSGA-II. Half of its first population is the best so far by these losses, and half is random."""
         tried = Appraisal.join(self.archive)
         losses = losses_of(tried)
         leaders = np.argsort(losses, axis=0, kind="stable").ravel()[: _POPULATION // 2]
@@ -147,7 +155,8 @@ class _Evolution:
 
 def _rank_loss(appraisal: Appraisal) -> Matrix:
     """Return `Appraisal.ranking` as one number, in which nearness to the tested region outweighs any merit."""
-    return (100.0 * appraisal.distance - np.arcsinh(appraisal.merit).clip(-90))[:, None]
+    squashed_merit = np.arcsinh(appraisal.merit).clip(_LEAST_SQUASHED_MERIT)
+    return (_DISTANCE_WEIGHT * appraisal.distance - squashed_merit)[:, None]
 
 
 def _merit_loss(appraisal: Appraisal) -> Matrix:

@@ -11,7 +11,8 @@ from setpoint.reporting.wording import expected_text, interval_text, name_with_u
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
 
-CONFIRMATION_RUNS = 3  # for whose mean a range is stated
+# The report states a range for the mean of this many confirmation runs.
+CONFIRMATION_RUNS = 3
 
 
 def factors_grid(result: "Result") -> Grid:

@@ -11,7 +11,8 @@ from setpoint.reporting.wording import chance_text, limits_on, outcome_text, set
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
 
-_FEWEST_FURTHER_RUNS = 8  # to advise, if no goal can be predicted
+# If no goal can be predicted, the advice is to add two runs for each set factor, and at least this many.
+_FEWEST_FURTHER_RUNS = 8
 
 
 def answer_sentence(result: "Result") -> str:
@@ -89,7 +90,10 @@ def next_step(result: "Result") -> str:
 
 
 def _comparison(result: "Result", chosen: Candidate, other: Candidate, other_name: str) -> str:
-    """Compare prediction with prediction, since a run that measured best was partly lucky."""
+    """Return a sentence on how the chosen setting differs from another in each goal.
+
+    It compares prediction with prediction, since a run that measured best was partly lucky.
+    """
     model = result.model
     if chosen.settings == other.settings:
         if model.space.where("given"):

@@ -62,7 +62,7 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Links:
-    """A list of links to sections of the page. Each is a section's anchor, the link's words, and a remark after it."""
+    """A list of links to sections of the page. Each is (the section's anchor, its words, the text after it)."""
 
     links: Sequence[tuple[str, str, str]]
 

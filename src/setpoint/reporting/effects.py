@@ -9,19 +9,23 @@ from setpoint._numerics.validation.calibration import LEVEL
 from setpoint.fitting.fit import Fit
 from setpoint.spec.space import Space
 
-_BACKGROUND = 200  # runs over which a factor's importance is averaged
-_CURVE_POINTS = 41  # along a curve
-_CONTOUR_POINTS = 31  # along each side of a contour map
+# A factor's importance is averaged over this many runs, drawn from the table.
+_BACKGROUND = 200
+# The number of points along a curve, and along each side of a contour map.
+_CURVE_POINTS = 41
+_CONTOUR_POINTS = 31
+# A setting that misses the constraints by less than this meets them.
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
 class Sweep:
     """Predictions as one or two factors move and the others stay.
 
-    Predictions and masks have an axis for each factor that moves, the last factor's first, as a contour map does.
+    With two factors, predictions and masks are shaped (second factor, first factor), as a contour map takes them.
 
     Attributes:
-        factors: The positions of the factors that move.
+        factors: The columns of the factors that move.
         values: The values that each of them takes.
         mean: Each response's predictions.
         low: The lower ends of their intervals.
@@ -69,13 +73,13 @@ def sweep(fit: Fit, through: Vector, factors: tuple[int, ...], *, topped_up: boo
     Args:
         fit: The models and their runs.
         through: The setting at which the other factors stay.
-        factors: The positions of the factors to move.
+        factors: The columns of the factors to move.
         topped_up: Whether a mixture's last part alone makes up its total. Otherwise the parts keep their proportions.
     """
     model = fit.model
     space = model.space
     points = _CURVE_POINTS if len(factors) == 1 else _CONTOUR_POINTS
-    values = tuple(_range(fit, j, through[j], points) for j in factors)
+    values = tuple(_swept_values(fit, j, through[j], points) for j in factors)
     mesh = np.meshgrid(*values)
     shape = mesh[0].shape
     moves = np.column_stack([column.ravel() for column in mesh])
@@ -92,12 +96,16 @@ def sweep(fit: Fit, through: Vector, factors: tuple[int, ...], *, topped_up: boo
         mean[name] = forecast.mean.reshape(shape)
         low[name], high[name] = (end.reshape(shape) for end in forecast.interval(LEVEL))
     outside = model.extrapolates(settings)
-    allowed = (space.total_shortfall(settings) < 1e-9) & (settings[:, space.parts] >= 0).all(axis=1)
+    allowed = (space.total_shortfall(settings) < _ROUNDING) & (settings[:, space.parts] >= 0).all(axis=1)
     return Sweep(factors, values, mean, low, high, settings, outside.reshape(shape), allowed.reshape(shape))
 
 
-def _range(fit: Fit, j: int, through: float, points: int) -> Vector:
-    """Return the values over which a factor moves: its levels, or the span of all that is declared or tested."""
+def _swept_values(fit: Fit, j: int, through: float, points: int) -> Vector:
+    """Return the values over which factor `j` moves.
+
+    A category takes all its labels. A number spans its tested range and, unless it is a noise factor, also its declared
+    range and the value `through`.
+    """
     axis = fit.model.space.axes[j]
     tested = fit.data.x[:, j]
     tested = tested[~np.isnan(tested)]

@@ -10,15 +10,18 @@ from setpoint.reporting.plotting import Figure, axis, numbers
 from setpoint.reporting.wording import name_with_unit
 from setpoint.spec.axis import Axis
 
-_MOST_TICKS = 6  # on a log axis
+# A log axis has about this many ticks at most.
+_MOST_TICKS = 6
+# A round value that lies beyond an end by less than this share of a step still counts.
+_ROUNDING = 1e-9
 
 
 def factor_axis(factor: Axis, values: Vector, margin: float | None = None) -> Figure:
     """Return a Plotly axis for these values of the factor, on its scale.
 
     Args:
-        factor: It gives the title and the scale.
-        values: Those that are drawn, in order.
+        factor: The factor, which gives the title and the scale.
+        values: The values that are drawn, in rising order.
         margin: The share of their range to leave free at each end. By default, Plotly chooses.
     """
     drawn = axis(name_with_unit(factor.name, factor.unit), **scale_options(factor, values))
@@ -38,10 +41,11 @@ def scale_options(factor: Axis, values: Vector) -> Figure:
 
 
 def round_log_values(low: float, high: float, most: int) -> list[float]:
-    """Return up to about `most` round values between them that are spread evenly on a log scale."""
-    if high < 10 * low:
+    """Return up to about `most` round values from `low` to `high`, spread evenly on a log scale."""
+    if high < 10 * low:  # within one decade, even steps look even enough
         return round_values(low, high, most)
     decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    # Take the densest of these series that gives few enough values.
     for mantissas in ((1, 1.5, 2, 3, 4, 5, 7), (1, 2, 5), (1, 3), (1,)):
         values = [float(f"{mantissa}e{decade}") for decade in decades for mantissa in mantissas]
         values = [value for value in values if low <= value <= high]
@@ -55,6 +59,6 @@ def round_values(low: float, high: float, most: int) -> list[float]:
     if not 0 < high - low < np.inf:
         return []
     step = round_step(high - low, most)
-    first = np.ceil(low / step - 1e-9)
-    last = np.floor(high / step + 1e-9)
+    first = np.ceil(low / step - _ROUNDING)
+    last = np.floor(high / step + _ROUNDING)
     return [float(plain(multiple * step)) for multiple in np.arange(first, last + 1)]

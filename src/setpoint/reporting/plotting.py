@@ -21,9 +21,11 @@ SHADE = "rgba(110,118,129,0.22)"  # what is untested
 PALETTE = (BLUE, "#2f8f5b", "#8e5bb5", "#c99a12", "#1fa8b8", "#c2477f", GREY, "#7a4f2b", "#7fb2e0", "#9bbb3a")
 # The layout of a legend above the plot.
 LEGEND: Figure = {"showlegend": True, "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02}}
-MOST_POINTS = 3000  # that a figure draws of one series
+# A figure draws at most this many points of one series.
+MOST_POINTS = 3000
 
-_DECADES_FOR_LOG = 3  # that values must span to be drawn on a log scale
+# Values that span more than this many decades are drawn on a log scale.
+_DECADES_FOR_LOG = 3
 
 
 def text(words: object, longest: int = 38) -> str:
@@ -42,7 +44,7 @@ def numbers(values: Any) -> Any:
 
 
 def thinned(size: int) -> slice:
-    """Return the slice that takes evenly spaced points from so many, and at most `MOST_POINTS`."""
+    """Return a slice that takes at most `MOST_POINTS` evenly spaced points from a series of this size."""
     return slice(None, None, size // MOST_POINTS + 1)
 
 

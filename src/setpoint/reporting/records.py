@@ -21,5 +21,5 @@ def json_ready(value: Any) -> Any:
 
 
 def json_bytes(record: object) -> bytes:
-    """Return the content of a JSON file of the record."""
+    """Return the record as the bytes of a JSON file."""
     return (json.dumps(record, indent=2) + "\n").encode()

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from jinja2 import Environment
     from markupsafe import Markup
 
-_CODE = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")  # words between backticks
+# This matches words between backticks.
+_CODE = re.compile(r"(?<!\w)`([^`\n]+)`(?!\w)")
 
 
 def render(template: str, **values: Any) -> str:

@@ -15,14 +15,18 @@ from setpoint._support.store.checksums import checksum
 from setpoint._support.store.writing import check_targets, write_files
 from setpoint.errors import OutputError
 
-_PAGES = (".html", ".htm")
-_OUR_TITLE = b": setpoint report</title>"  # by which a page is known to be ours
+_PAGE_SUFFIXES = (".html", ".htm")
+# Every page that setpoint writes has a title that ends like this.
+_OUR_TITLE = b": setpoint report</title>"
 _CHECKSUMS = re.compile(rb"\r?\n<!-- setpoint checksums: (?P<checksums>[0-9a-f ]*) -->\r?\n")
 
 
 def write_page(page: Callable[[], str], target: Path, name: str, inputs: Iterable[Path]) -> Path:
-    """Write a report to an `.html` file, or under that name in a folder. Return its path."""
-    path = target if target.suffix.lower() in _PAGES else target / name
+    """Write the HTML that `page` returns, and return its path.
+
+    `target` is an `.html` file, or a folder in which the file is called `name`. None of the `inputs` is replaced.
+    """
+    path = target if target.suffix.lower() in _PAGE_SUFFIXES else target / name
     with progress("Writing the report"):
         write_folder({path.name: page().encode()}, path.parent, inputs)
     return path
@@ -73,4 +77,4 @@ def changed_error(path: Path) -> OutputError:
 
 
 def _is_page(path: Path) -> bool:
-    return path.suffix.lower() in _PAGES
+    return path.suffix.lower() in _PAGE_SUFFIXES

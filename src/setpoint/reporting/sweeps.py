@@ -28,11 +28,20 @@ from setpoint.reporting.plotting import (
 from setpoint.reporting.wording import name_with_unit
 from setpoint.spec.axis import Axis
 
-_VEIL = "rgba(90,98,108,0.42)"  # the grey over what is untested
+# This translucent grey covers the untested part of a contour map.
+_VEIL = "rgba(90,98,108,0.42)"
+# The share of an axis's range that is left free at each end.
+_MARGIN = 0.04
+# The heights of the figures, in pixels.
+_CURVE_HEIGHT = 210
+_MAP_HEIGHT = 320
 
 
 def effect_curves(fit: Fit, sweeps: list[Sweep], name: str, through: Candidate) -> list[Figure]:
-    """Return a figure of the response along each swept factor, all on one vertical scale."""
+    """Return a figure of the response along each swept factor, all on one vertical scale.
+
+    A star marks the setting `through`. There are no figures if the response has no value along any sweep.
+    """
     ends = np.concatenate([[*sweep.low[name], *sweep.high[name]] for sweep in sweeps])
     if np.isnan(ends).all():
         return []
@@ -45,7 +54,7 @@ def effect_curves(fit: Fit, sweeps: list[Sweep], name: str, through: Candidate) 
 
 
 def _padded(low: float, high: float) -> list[float]:
-    margin = 0.04 * (high - low) or 1
+    margin = _MARGIN * (high - low) or 1
     return numbers([low - margin, high + margin])
 
 
@@ -59,14 +68,14 @@ def _effect(fit: Fit, sweep: Sweep, name: str, through: Candidate, y_axis: Figur
         traces = _points_with_bars(x, sweep, name)
         shapes = []
         x_axis["tickvals"] = x
-        x_axis["ticktext"] = [text(factor.show(value), 14) for value in values]
+        x_axis["ticktext"] = [text(factor.show(value), longest=14) for value in values]
         x_axis["range"] = [x[0] - 0.5, x[-1] + 0.5]
     else:
         traces = _curve_with_band(x, sweep, name)
         shapes = [_shaded(start, stop) for start, stop in _untested(values, fit.data.x[:, j])]
     if factor.role != "noise":
         traces.append(star(through.coded[j], through.predictions[name].mean))
-    return figure(traces, x_axis, y_axis, 210, shapes=shapes)
+    return figure(traces, x_axis, y_axis, _CURVE_HEIGHT, shapes=shapes)
 
 
 def _points_with_bars(x: list[float], sweep: Sweep, name: str) -> list[Figure]:
@@ -91,6 +100,7 @@ def _curve_with_band(x: list[float], sweep: Sweep, name: str) -> list[Figure]:
 
 
 def _untested(values: Vector, tested: Vector) -> list[list[float]]:
+    """Return the start and the end of each stretch of the values that lies beyond the tested ones."""
     stretches = [(values[0], np.nanmin(tested)), (np.nanmax(tested), values[-1])]
     return [numbers([start, stop]) for start, stop in stretches if start < stop]
 
@@ -139,6 +149,6 @@ def contour_map(values: Sequence[Vector], heights: Matrix, outside: Mask, runs: 
     runs = np.unique(runs, axis=0)
     runs = runs[thinned(10 * len(runs))]  # a tenth of the usual number of points, so that the map shows through
     dots = points(numbers(runs[:, 0]), numbers(runs[:, 1]), "", {"color": INK, "size": 4}, hoverinfo="skip", zorder=2)
-    x_axis = factor_axis(x_factor, x_values, 0.04) | {"showgrid": False}
-    y_axis = factor_axis(y_factor, y_values, 0.04) | {"showgrid": False}
-    return figure([surface, veil, dots], x_axis, y_axis, 320)
+    x_axis = factor_axis(x_factor, x_values, margin=_MARGIN) | {"showgrid": False}
+    y_axis = factor_axis(y_factor, y_values, margin=_MARGIN) | {"showgrid": False}
+    return figure([surface, veil, dots], x_axis, y_axis, _MAP_HEIGHT)

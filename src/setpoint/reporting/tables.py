@@ -8,7 +8,8 @@ from setpoint.reporting.document import Document, Grid, Group, Paragraph, TableB
 from setpoint.reporting.text import as_text
 from setpoint.reporting.wording import aim_text, name_with_unit, size_text
 
-_MOST_UNUSED = 4  # columns with one reason that get a row each
+# If more columns than this are unused for one reason, they share a row.
+_MOST_UNUSED = 4
 
 
 def roles_text(data: Dataset) -> str:
@@ -62,7 +63,7 @@ def trust_grid(fit: Fit) -> Grid:
     """Return a row for each measured response, with its verdict and the evidence for it."""
     model = fit.model
     assessments = {name_with_unit(name, model.units[name]): fitted.assessment for name, fitted in model.fitted.items()}
-    return assessments_grid(assessments, "Runs")
+    return assessments_grid(assessments, noun="Runs")
 
 
 def assessments_grid(assessments: dict[str, Assessment], noun: str) -> Grid:

@@ -23,8 +23,10 @@ from setpoint.reporting.document import (
     TableBlock,
 )
 
-_WIDTH = 100  # characters to a line
-_EM_SPACE = "\u2003"  # indents a cell on a page
+# Text is wrapped at this many characters.
+_WIDTH = 100
+# A page indents a cell with this character. In text it becomes two spaces.
+_EM_SPACE = "\u2003"
 
 
 def as_text(document: Document, front_end: FrontEnd = "python") -> str:

@@ -1,4 +1,4 @@
-"""Phrases that several results share: labels with units, estimates, chances and settings."""
+"""Phrases that several results share: names with units, estimates, chances and settings."""
 
 from collections.abc import Collection
 
@@ -15,6 +15,12 @@ MEANINGS = {
     "weak": "The signal is real, but rough.",
     "none": "These runs cannot predict it.",
 }
+# No prediction is certain, so no higher chance than this is stated.
+MOST_CHANCE = 0.99
+# Nor is anything impossible. A chance is raised to this, so that it does not read as 0%.
+LEAST_CHANCE = 1e-9
+# A "unit" of letters and spaces alone that is longer than this is taken for a remark.
+_LONGEST_UNIT_WORD = 7
 
 
 def name_with_unit(name: str, unit: str) -> str:
@@ -24,19 +30,19 @@ def name_with_unit(name: str, unit: str) -> str:
 
 def with_unit(text: str, unit: str) -> str:
     """Return a number with its unit. What only looks like a unit, as in `Ra (Experimental)`, is left off."""
-    is_remark = len(unit) > 7 and unit.replace(" ", "").isalpha()
+    is_remark = len(unit) > _LONGEST_UNIT_WORD and unit.replace(" ", "").isalpha()
     if unit in ("", "-") or is_remark:
         return text
     return f"{text} {unit}"
 
 
 def size_text(data: Dataset) -> str:
-    """Return `24 runs at 20 settings`."""
-    return f"{count(len(data.x), 'run')} at {count(int(data.setting_ids.max()) + 1, 'setting')}"
+    """Return the size of the study, such as `24 runs at 20 settings`."""
+    return f"{count(len(data.x), 'run')} at {count(data.structure.setting_count, 'setting')}"
 
 
 def shorter_half_width(estimate: Estimate) -> float:
-    """Return the nearer half of an estimate's interval, which says how many digits are worth showing."""
+    """Return the distance from the mean to the nearer end of its interval, which decides the digits to show."""
     return min(estimate.mean - estimate.low, estimate.high - estimate.mean)
 
 
@@ -66,15 +72,16 @@ def limits_on(responses: Collection[str]) -> str:
 
 
 def chance_text(chance: float) -> str:
-    """Return `an 82% chance`. A prediction is never certain, so 99% is the most that is said."""
-    text = percent(min(chance, 0.99))
+    """Return a phrase such as `an 82% chance`, with at most `MOST_CHANCE`."""
+    text = percent(min(chance, MOST_CHANCE))
     if not text[0].isdigit():
         return f"a chance of {text}"
-    return f"{'an' if text.startswith(('8', '11%', '18%')) else 'a'} {text} chance"
+    starts_with_vowel = text.startswith(("8", "11%", "18%"))  # eight, eighty, eleven and eighteen
+    return f"{'an' if starts_with_vowel else 'a'} {text} chance"
 
 
 def setting_text(model: Model, candidate: Candidate) -> str:
-    """Return `pressure 900 N, speed 75 rpm and passes 1`."""
+    """Return the values of the set factors, such as `pressure 900 N, speed 75 rpm and passes 1`."""
     dials = [axis for axis in model.space.axes if axis.role == "set"]
     return join(
         f"{split_unit(dial.name)[0]} {with_unit(plain(candidate.settings[dial.name]), dial.unit)}" for dial in dials

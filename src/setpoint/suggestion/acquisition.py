@@ -3,7 +3,7 @@
     score(x) = mean over draws of [ chance that x is in spec × mean over directions of max(worth(x) − best, 0) ]
 
 `best` (directions, draws) is the largest worth among the runs that are likely to be in spec in that draw. The draws
-come from `posterior.py`, and the worth from `hypervolume.py`.
+come from `posterior.py`. A run's worth is its goals' utilities as one number along a direction: see `hypervolume.py`.
 """
 
 from collections.abc import Callable
@@ -17,18 +17,38 @@ from setpoint.objectives.goals import goals_of
 from setpoint.suggestion.hypervolume import Scalarisation
 from setpoint.suggestion.posterior import PosteriorSampler
 
-_MOST_GOALS_FOR_VOLUME = 4  # more are weighed by a Chebyshev scalarisation
-_DRAWS = 256  # of the posterior
-_DRAWS_FOR_VOLUME = 128  # fewer, since each has several directions
-_DIRECTIONS = 8  # for each draw of a hypervolume
-_MOST_RUNS = 1000  # among which the best so far is looked for
-_MOST_INCUMBENTS = 40  # runs that are kept as possibly the best
-_TYPICAL = 256  # settings that show what is usual
-_CELLS_AT_ONCE = 200_000  # settings × draws × directions
-_NO_RUN_IN_SPEC = -1.0  # the worth of having no run within the limits
-_LIKELY = 0.5  # the chance of meeting the limits from which a run counts
-_LEAST_REACH = 0.05  # of a goal's utility
-_CONCENTRATION = 4  # for each goal, of the random weights around the study's own
+# Up to this many goals are judged by hypervolume, and more by a Chebyshev scalarisation.
+_MOST_GOALS_FOR_VOLUME = 4
+# The number of draws from the posterior.
+_DRAWS = 256
+# A hypervolume takes fewer draws, since each has `_DIRECTIONS` directions.
+_DRAWS_FOR_VOLUME = 128
+_DIRECTIONS = 8
+# The best run so far is looked for among at most this many.
+_MOST_RUNS = 1000
+# At most this many runs are kept as possibly the best.
+_MOST_INCUMBENTS = 40
+# This many runs, and as many feasible settings, show which utilities are usual.
+_TYPICAL = 256
+# About this many values (settings × conditions × draws × directions) are scored at once.
+_CELLS_AT_ONCE = 200_000
+# The best worth, where no run is within the limits.
+_NO_RUN_IN_SPEC = -1.0
+# A run counts as in spec if it has at least this chance of meeting the limits.
+_LIKELY = 0.5
+# A goal's reach is its highest utility among the usual settings, but at least this.
+_LEAST_REACH = 0.05
+# The Dirichlet concentration, for each goal, of random weights around the study's own. More keeps them closer.
+_CONCENTRATION = 4
+# This is added to each random weight, since the scalarisation divides by it.
+_LEAST_WEIGHT = 1e-6
+# The least lead, as a worth. Gains are divided by the lead, so it must not be zero.
+_LEAST_LEAD = 1e-3
+# Runs that are the best equally often are ranked by this quantile of their worth.
+_HOPEFUL_QUANTILE = 0.9
+# The weights of terms that only break ties: between the scores of settings, and between favoured goals.
+_SCORE_TIE_BREAK = 1e-14
+_GOAL_TIE_BREAK = 1e-3
 
 
 @dataclass(frozen=True)
@@ -57,7 +77,7 @@ class AcquisitionFunction:
         planned: Runs that count as made, with results still unknown, so that a batch does not repeat them.
         room: How many runs may be added.
         rng: The source of the draws.
-        went_wrong: Marks the runs that are no result to beat, however well the models think of their settings.
+        went_wrong: A function that marks the runs which cannot count as the best, however good their predictions.
 
     Attributes:
         incumbents: The runs that are most often the best, in that order.
@@ -94,12 +114,12 @@ class AcquisitionFunction:
         self._count_as_made(np.vstack([self.incumbents, planned]))
         middling = np.median(self._scalarise(self._sampler(sample).utilities), axis=0)
         lead = self._scalarise.constant * float(np.maximum(self._best - middling, 0).mean())
-        self.lead = max(lead, 1e-3 * self._scalarise.constant)
+        self.lead = max(lead, _LEAST_LEAD * self._scalarise.constant)
 
     def add(self, setting: Vector) -> None:
         """Count a run as made. Of many goals, the next run weighs them afresh, at random around the study's weights."""
         if len(self._sampler.goals) > _MOST_GOALS_FOR_VOLUME:
-            weights = self._rng.dirichlet(_CONCENTRATION * len(self._weights) * self._weights) + 1e-6
+            weights = self._rng.dirichlet(_CONCENTRATION * len(self._weights) * self._weights) + _LEAST_WEIGHT
             self._scalarise = Scalarisation.chebyshev(weights, self._sampler.draw_count)
         self._count_as_made(np.vstack([self._made, setting]))
 
@@ -111,12 +131,13 @@ class AcquisitionFunction:
             utilities, in_spec = self._sampler(settings[start : start + chunk])
             gains, nearness = self._scalarise.improvement(utilities, self._best)
             tie_break = np.arctan(nearness) + np.log(in_spec.mean(axis=1) + 1e-300)
-            scores.append((gains * in_spec).mean(axis=1) + 1e-14 * tie_break)
+            scores.append((gains * in_spec).mean(axis=1) + _SCORE_TIE_BREAK * tie_break)
         return np.concatenate(scores)
 
     def outlook(self, setting: Vector) -> Outlook:
         """Return what a run at this setting promises, beside the runs that count as made."""
-        utilities, in_spec = self._sampler(np.vstack([self._made, setting]))  # the new run is the last
+        # Along the axis of the settings, [-1] is the new run and [:-1] are the runs that count as made.
+        utilities, in_spec = self._sampler(np.vstack([self._made, setting]))
         gains = self._scalarise.improvement(utilities[:, -1:], self._best).gains[0]
 
         means = utilities.mean(axis=2, keepdims=True)
@@ -137,7 +158,7 @@ class AcquisitionFunction:
         if len(goals) <= 1:
             return None
         share_beaten = (self._typical_utilities < utilities[:, None]).mean(axis=1)
-        return goals[(share_beaten + 1e-3 * utilities).argmax()].response
+        return goals[(share_beaten + _GOAL_TIE_BREAK * utilities).argmax()].response
 
     @property
     def _weights(self) -> Vector:
@@ -155,11 +176,11 @@ class AcquisitionFunction:
         chunks = np.array_split(runs, len(runs) // _TYPICAL + 1)
         worths = np.concatenate([self._worths(chunk) for chunk in chunks])
         wins = np.bincount(worths.argmax(axis=0).ravel(), minlength=len(runs))
-        hopeful_worth = np.quantile(worths.max(axis=1), 0.9, axis=1)
+        hopeful_worth = np.quantile(worths.max(axis=1), _HOPEFUL_QUANTILE, axis=1)
         return runs[np.lexsort((-hopeful_worth, -wins))[:_MOST_INCUMBENTS]]
 
     def _count_as_made(self, runs: Matrix) -> None:
-        """Find the best of these runs in each direction and draw."""
+        """Take these as the runs made, and find their best worth in each direction and draw."""
         self._made = runs
         self._best = np.full(self._scalarise.scales.shape[1:], _NO_RUN_IN_SPEC, dtype=np.float32)
         if len(runs):
@@ -174,7 +195,7 @@ def _runs_as_today(fit: Fit) -> Matrix:
     """
     model = fit.model
     runs = model.space.as_given(fit.data.x)
-    runs[:, model.space.where("noise")] = 0
+    runs[:, model.space.where("noise")] = 0  # they are averaged over, so they must not tell runs apart
     is_usable = model.space.within_rules(runs) & ~np.isnan(runs).any(axis=1)
     runs = np.unique(runs[is_usable], axis=0)
     if len(runs) <= _MOST_RUNS:

@@ -14,24 +14,27 @@ from setpoint.objectives.goals import meets_limits
 from setpoint.spec.declared import Response
 from setpoint.spec.space import Space
 
-_SMALL_GRID = 8192  # settings of a grid that is listed whole
+# A grid of up to this many settings is listed whole. A larger one is sampled, or listed in chunks of this size.
+_SMALL_GRID = 8192
 
 
 class AllowedSettings:
-    """The settings that are feasible, not yet in the table or the batch, away from failures and in computed limits.
+    """The settings that a new run may have.
+
+    They are feasible, not yet in the table or the batch, away from failures, and within computed responses' limits.
 
     Args:
         space: The factors and their constraints.
         responses: The responses, for the limits on those that are computed.
         finished: The settings of the runs that have a result.
-        pending: Those of the runs that wait for one.
-        failed: Those of the runs marked failed.
+        pending: The settings of the runs that wait for a result.
+        failed: The settings of the runs marked failed.
         rng: The source of the samples.
         surprises: The neighbourhood of runs that came out unaccountably badly.
 
     Attributes:
         taken: The settings that are in the table or the batch.
-        hard_to_change: The columns of the factors that are hard to change, until they are held.
+        hard_to_change: The columns of the factors that are hard to change. `hold` fixes them, and empties this.
     """
 
     def __init__(
@@ -97,6 +100,7 @@ class AllowedSettings:
 
     def _is_new(self, settings: Matrix) -> Mask:
         columns = self.space.where("set", "given")
+        # Only a taken setting that shares its first value can be equal, which saves comparing the rest.
         could_match = np.isin(self.taken[:, columns[0]], settings[:, columns[0]])
         identities = number_distinct_rows(np.vstack([settings, self.taken[could_match]])[:, columns])
         return ~np.isin(identities[: len(settings)], identities[len(settings) :])
@@ -108,5 +112,5 @@ class AllowedSettings:
             chunks.append(chunk[self.space.feasible(chunk)])
         settings = np.vstack(chunks)
         if not len(settings):
-            return feasible_sample(self.space, self.taken, self.rng)  # which says what is amiss
+            return feasible_sample(self.space, self.taken, self.rng)  # it raises the error that names the broken rule
         return settings

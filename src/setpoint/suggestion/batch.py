@@ -15,15 +15,26 @@ from setpoint.suggestion.acquisition import AcquisitionFunction, Outlook
 from setpoint.suggestion.allowed import AllowedSettings
 from setpoint.suggestion.evidence import steering_responses
 
-MOST_RUNS = 200  # in a batch
+# The most runs in a batch.
+MOST_RUNS = 200
 
-_FROM_POOL = 1024  # settings of the shortlist that are drawn from the whole space
-_NEARBY = 512  # and that are drawn around the best runs
-_SHORTLIST = _FROM_POOL + _NEARBY  # a grid no larger than this is scored whole
-_CLIMBS = 2  # from the best of the shortlist, for each run
-_MOST_PENDING = 200  # runs that count as planned
-_MOST_EXISTING = 2000  # runs whose gaps are filled
-_RUNS_JUDGED = 4  # the first of a batch, by whose gain it is judged
+# The shortlist has this many settings from the whole space, and `_NEARBY` more from around the best runs.
+_FROM_POOL = 1024
+_NEARBY = 512
+# A grid no larger than the shortlist is scored whole.
+_SHORTLIST = _FROM_POOL + _NEARBY
+# For each run, a local search starts from this many of the best settings of the shortlist.
+_CLIMBS = 2
+# At most this many pending runs count as planned.
+_MOST_PENDING = 200
+# A space-filling batch keeps its distance from at most this many existing runs.
+_MOST_EXISTING = 2000
+# A batch's gain is that of its first runs, up to this many.
+_RUNS_JUDGED = 4
+# A nearby setting is scattered with a standard deviation between these shares of each axis.
+_NEARBY_REACH = (0.02, 0.3)
+# That standard deviation is at least this many positions, so that a factor with few values moves too.
+_LEAST_REACH = 0.5
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,7 @@ class Batch:
     Attributes:
         settings: A row for each run, in the order in which they were chosen.
         outlooks: What each promises, given those before it.
-        gain: That of the first few runs, as a share of the lead that the best runs already have.
+        gain: The expected gain of the first few runs, as a share of the lead that the best runs already have.
         considered: A sample of the settings that were weighed, with the best runs and the chosen ones.
     """
 
@@ -51,8 +62,8 @@ def fill_space(allowed: AllowedSettings, count: int) -> Matrix:
     existing = rng.permutation(allowed.taken)[:_MOST_EXISTING]
     if allowed.hard_to_change and len(candidates):
         # The hard factors are chosen first, among the values at which the whole batch has room.
-        levels = number_distinct_rows(candidates[:, allowed.hard_to_change])
-        room = np.bincount(levels)[levels]
+        combination_ids = number_distinct_rows(candidates[:, allowed.hard_to_change])
+        room = np.bincount(combination_ids)[combination_ids]
         roomy = candidates[room >= min(count, room.max())]
         (first,) = spread(space, allowed.hard_to_change, roomy, existing, 1, rng)
         allowed.hold(first)
@@ -72,7 +83,7 @@ def choose_batch(
         allowed: The settings that a run may have. The chosen ones are taken from it.
         pending: The runs that wait for a result.
         count: How many runs to choose.
-        went_wrong: Marks the runs that are no result to beat.
+        went_wrong: A function that marks the runs which cannot count as the best so far.
 
     Returns:
         The batch, which is smaller than `count` if the allowed settings run out. None if not even one is left.
@@ -101,7 +112,7 @@ def choose_batch(
             chosen.append(setting)
             outlooks.append(acquisition.outlook(setting))
             allowed.take(setting)
-            if allowed.hard_to_change:
+            if allowed.hard_to_change:  # the first run fixes those factors for the whole batch
                 allowed.hold(setting)
                 shortlist = _shortlist(allowed, allowed.sample(count - 1), acquisition.incumbents)
             if len(chosen) < count:
@@ -135,7 +146,7 @@ def _shortlist(allowed: AllowedSettings, pool: Matrix, incumbents: Matrix) -> Ma
     ranks = (len(incumbents) * rng.random(_NEARBY) ** 2).astype(int)  # the better runs are drawn more often
     centres = space.positions(incumbents[ranks])
     directions = rng.normal(size=centres.shape)
-    reaches = (sizes * rng.uniform(0.02, 0.3, (_NEARBY, 1))).clip(0.5)
+    reaches = (sizes * rng.uniform(*_NEARBY_REACH, (_NEARBY, 1))).clip(_LEAST_REACH)
     nearby = np.rint(centres + directions * reaches).clip(0, sizes - 1)
     return np.vstack([pool[:_FROM_POOL], space.at(nearby)])
 

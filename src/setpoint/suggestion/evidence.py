@@ -6,8 +6,10 @@ from setpoint._numerics.validation.scores import noise_q2
 from setpoint.fitting.fit import Fit
 from setpoint.spec.declared import Response
 
-_OPTIMISM = 2  # on pure noise, a quick fit's Q² goes this much higher than a validated one
-_CREDIBLE_Q2 = 0.5  # for a model to be believed that nothing is left to gain
+# On pure noise, a quick fit's Q² is taken to reach this many times what a validated fit's does.
+_OPTIMISM = 2
+# A model needs this Q² to be believed when it sees nothing left to gain.
+_CREDIBLE_Q2 = 0.5
 
 
 def steering_responses(fit: Fit) -> list[str]:

@@ -1,7 +1,9 @@
 """Expected improvement of a set of uncertain points, by Monte Carlo, for any number of goals.
 
 The volume that a set dominates above the origin is an average over directions w of maxₚ minᵢ (pᵢ / wᵢ)ᵍ, times a
-constant. So each draw gets a few directions of its own, and along each the improvement is that of a single goal. With
+constant. Here p is a point of the set, i is a goal, and g is the number of goals.
+
+So each draw gets a few directions of its own, and along each the improvement is that of a single goal. With
 one goal this is noisy expected improvement, and with more the noisy expected hypervolume improvement.
 
     utilities   (goals, points, draws), larger being better and 0 the reference
@@ -17,15 +19,26 @@ import numpy as np
 
 from setpoint._numerics.arrays import Floats, Matrix, Vector
 
-_BELOW_REFERENCE = 1e-3  # the worth of nearing the reference from below, which leads a search there
-_AUGMENTATION = 0.05  # the weight of the sum of the utilities in a Chebyshev scalarisation
+# Below the reference a point has no volume. Its worth there has this slope, which leads a search to the reference.
+_BELOW_REFERENCE = 1e-3
+# The weight of the sum of the utilities in a Chebyshev scalarisation.
+_AUGMENTATION = 0.05
+# The slope of `_BELOW_REFERENCE` ends this far below the reference.
+_FURTHEST_BELOW = 1e3
+# Random shares stay this far from 0 and 1, so that no component of a direction is zero or infinite.
+_LEAST_SHARE = 1e-6
 
 
 class Improvement(NamedTuple):
-    """What each point would add to the best so far."""
+    """What each point would add to the best so far.
 
-    gains: Matrix  # (points, draws)
-    nearness: Vector  # for each point its largest excess over the best, which is negative if it never adds anything
+    Attributes:
+        gains: The gain, as (points, draws).
+        nearness: Each point's largest excess over the best, which is negative if it never adds anything.
+    """
+
+    gains: Matrix
+    nearness: Vector
 
 
 @dataclass(frozen=True)
@@ -58,7 +71,7 @@ class Scalarisation:
 
         # A Latin hypercube for each draw, mapped onto the positive part of a sphere.
         strata = np.arange(directions)[:, None] + rng.random((goals, directions, draws))
-        shares = rng.permuted(strata / directions, axis=1).clip(1e-6, 1 - 1e-6)
+        shares = rng.permuted(strata / directions, axis=1).clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
         if goals == 2:
             angles = np.pi / 2 * shares[0]
             w = np.array([np.cos(angles), np.sin(angles)])
@@ -81,7 +94,7 @@ class Scalarisation:
         for utility, scale in zip(utilities[1:], self.scales[1:], strict=True):
             np.minimum(worth, utility * scale, out=worth)
         if self.power > 1:
-            below = np.float32(_BELOW_REFERENCE) * np.minimum(worth, 0).clip(-1e3)
+            below = np.float32(_BELOW_REFERENCE) * np.minimum(worth, 0).clip(-_FURTHEST_BELOW)
             return np.maximum(worth, 0) ** self.power + below
         if self.augmentation:
             return worth + np.float32(self.augmentation) * utilities.sum(axis=0)

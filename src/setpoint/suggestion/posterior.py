@@ -19,12 +19,16 @@ from setpoint.fitting.fit import Fit
 from setpoint.fitting.pipelines.fitted import FittedPipeline
 from setpoint.fitting.quick import blend_of
 from setpoint.models.paths import SamplePaths, even_normals
-from setpoint.objectives.goals import Goal, goals_of, measured_values, overshoot
+from setpoint.objectives.goals import Goal, goals_of, measured_values, meets_limits
 
-_MOST_ANCHORS = 400  # settings × conditions, beyond which fewer conditions are taken
-_LOGISTIC_SD = np.pi / np.sqrt(3)  # of the standard logistic distribution
-_LEAST_NOISE = 1e-3  # as a share of a response's range
-_LARGEST_UTILITY = 1e3  # in either direction; an undefined utility counts as the worst
+# Fewer conditions of the noise factors are taken if anchors × conditions would exceed this.
+_MOST_ANCHORS = 400
+# The standard deviation of the standard logistic distribution.
+_LOGISTIC_SD = np.pi / np.sqrt(3)
+# The scale of the noise is at least this share of a response's range.
+_LEAST_NOISE = 1e-3
+# Utilities are clipped to plus or minus this. An undefined utility counts as the lowest.
+_LARGEST_UTILITY = 1e3
 
 
 class Draws(NamedTuple):
@@ -112,17 +116,17 @@ class PosteriorSampler:
 
     def _chance(self, name: str, values: Floats) -> Floats:
         """Return the chance that one run meets the response's limits, if these are its true values."""
-        if name not in self._noise_sds:
-            is_within = overshoot(self.model.responses[name], values.ravel()) == 0
+        if name not in self._noise_sds:  # a computed response has no noise
+            is_within = meets_limits(self.model.responses[name], values.ravel())
             return is_within.reshape(values.shape).astype(float)
         scale = max(self._noise_sds[name] / _LOGISTIC_SD, _LEAST_NOISE * self._spans[name])
         return np.exp(-np.logaddexp(0, -self._margin(name, values) / scale))
 
     def _noise_conditions(self, most: int) -> Matrix:
-        """Return the noise factors' values to average over: all if they are few and count alike, or an even sample."""
+        """Return the noise factors' values to average over: all if they are few and equally likely, else a sample."""
         weights = self.model.weights
-        count_alike = np.ptp(weights) < 1e-9
-        size = min(most, len(weights) if count_alike else 2 * len(weights))
+        are_equally_likely = np.ptp(weights) < 1e-9
+        size = min(most, len(weights) if are_equally_likely else 2 * len(weights))
         return self.model.conditions[np.searchsorted(weights.cumsum(), (np.arange(size) + 0.5) / size)]
 
     def _under_conditions(self, settings: Matrix) -> Matrix:
@@ -134,12 +138,15 @@ class PosteriorSampler:
 
 
 def _span(values: Vector) -> float:
-    """Return the range of the values that are known, or 0 if none is."""
+    """Return the range of the values that are known, or 0 if none is.
+
+    If only one is known among others that are not, it is half the size of that one.
+    """
     filled = np.nan_to_num(values, nan=np.nanmedian([*values, 0]))
     return float(np.ptp(filled))
 
 
 def _progress(goal: Goal, values: Floats) -> Floats:
-    """Return the goal's progress. Only a `best` that the study states is an end, beyond which nothing is gained."""
+    """Return the goal's progress. It stops at 1 only for a target, or a `best` that the study states."""
     progress = goal.progress(values)
     return np.minimum(progress, 1) if goal.has_ceiling else progress

@@ -35,7 +35,8 @@ from setpoint.suggestion.evidence import is_credible, noisy_goals, steering_resp
 from setpoint.suggestion.sheet import LaidOut, lay_out
 from setpoint.suggestion.wording import choice_notes, headline, reason_lines, reasons, runs_grid
 
-_NEGLIGIBLE_GAIN = 0.03  # as a share of the lead that the best runs already have
+# Further runs are unlikely to pay if they add less than this share of the lead that the best runs already have.
+_NEGLIGIBLE_GAIN = 0.03
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -47,7 +48,7 @@ class Suggestion(BaseResult):
         table: Its table of runs, which gives the sheet its columns, if it has one.
         data: Its finished runs, if there are any.
         space: The factors.
-        settings: A coded row for each new run. `runs` has them as the machine does.
+        settings: A coded row for each new run. `runs` has them in the user's units and labels.
         wanted: How many runs were asked for. There are fewer if the allowed settings ran out.
         augment: Whether the sheet has the table's own runs before the new ones.
         start: How the table spells its columns and values, if that is already known.
@@ -189,8 +190,14 @@ def suggest_runs(source: StudySource, count: int, *, augment: bool, seed: int, j
         if data:
             suggestion = suggest_from_models(source, fit_quickly(data, seed, jobs), count, rng)
         else:
-            no_runs = start.existing[:0]
-            allowed = AllowedSettings(start.space, source.spec.responses, no_runs, start.existing, start.failed, rng)
+            allowed = AllowedSettings(
+                start.space,
+                source.spec.responses,
+                finished=start.existing[:0],
+                pending=start.existing,
+                failed=start.failed,
+                rng=rng,
+            )
             settings = fill_space(allowed, count)
             suggestion = Suggestion(
                 source=source, table=table, data=None, space=start.space, settings=settings, wanted=count
@@ -216,12 +223,19 @@ def suggest_from_models(
     fit = without_goals(fit, ignored_goals)
     data = fit.data
     objective = objective_of(fit)
+    # The quick models choose the runs. The chances that are shown come from the validated models, if there are any.
     stated = objective_of(validated) if validated else objective
     is_complete = ~np.isnan(data.pending[:, data.space.where("set")]).any(axis=1)
     pending = data.pending[is_complete]
     surprises = stated.surprises
     allowed = AllowedSettings(
-        data.space, fit.model.responses, data.x, pending, data.failed, rng, surprises.neighbourhood
+        data.space,
+        fit.model.responses,
+        finished=data.x,
+        pending=pending,
+        failed=data.failed,
+        rng=rng,
+        surprises=surprises.neighbourhood,
     )
     empty = Suggestion(
         source=source, table=source.table, data=source.dataset, space=data.space, settings=data.x[:0], wanted=count

@@ -15,16 +15,24 @@ from setpoint.suggestion.wording import reasons
 if TYPE_CHECKING:
     from setpoint.suggestion.result import Suggestion
 
-_DIGITS = 6  # of a prediction on the sheet
+# A prediction on the sheet has this many significant digits.
+_DIGITS = 6
 
 
 class LaidOut(NamedTuple):
-    """A suggestion in the columns of the user's table."""
+    """A suggestion in the columns of the user's table.
+
+    Attributes:
+        run_sheet: The sheet to save, which may have the table's own runs first.
+        new_runs: The rows of the new runs alone.
+        run_numbers: The numbers of the new runs.
+        prediction_columns: The names of the predictions' columns, even if the sheet lacks them for want of a model.
+    """
 
     run_sheet: RunSheet
     new_runs: pd.DataFrame
-    run_numbers: list[int]  # of the new runs
-    prediction_columns: list[str]  # also those that stay away for want of a model
+    run_numbers: list[int]
+    prediction_columns: list[str]
 
 
 def lay_out(suggestion: "Suggestion") -> LaidOut:
@@ -33,7 +41,8 @@ def lay_out(suggestion: "Suggestion") -> LaidOut:
     table = suggestion.table
     start = suggestion.start or design_start(source.spec, table, source.grades)
     earlier, new, planned = new_runs(suggestion.space, suggestion.settings, None, start, table)
-    run_numbers = new[planned[0]].tolist()
+    run_column = planned[0]
+    run_numbers = new[run_column].tolist()
 
     if suggestion.data:
         binding = suggestion.data.binding
@@ -48,7 +57,7 @@ def lay_out(suggestion: "Suggestion") -> LaidOut:
     new = pd.concat([new, _remarks(suggestion).rename(columns=names)], axis=1)
     sheet = after_earlier_runs(earlier, new, table) if suggestion.augment and table else new
 
-    # An earlier sheet may hold predictions that this one lacks. Those are no results of the user's either.
+    # An earlier sheet may hold predictions that this one lacks. They count as planned too, and not as results.
     planned += names.values()
     run_sheet = RunSheet(sheet, planned, source.resolved_inputs, start)
     return LaidOut(run_sheet, new, run_numbers, list(predictions.values()))

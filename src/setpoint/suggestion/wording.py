@@ -10,17 +10,17 @@ from setpoint.fitting.pipelines.recipes import pipeline_of
 from setpoint.messages import Note
 from setpoint.objectives.candidates import Estimate
 from setpoint.reporting.document import Grid
-from setpoint.reporting.wording import expected_text, limits_on, name_with_unit
+from setpoint.reporting.wording import LEAST_CHANCE, MOST_CHANCE, expected_text, limits_on, name_with_unit
 from setpoint.spec.methods import Pipeline
 from setpoint.suggestion.acquisition import Outlook
 
 if TYPE_CHECKING:
     from setpoint.suggestion.result import Suggestion
 
-_MOST_SHOWN = 8  # runs, side by side
-_UNLIKELY = 0.05  # a chance of meeting the limits that is too small to promise a gain
-_LEAST_CHANCE = 1e-9  # that is stated, since no gain is impossible
-_MOST_CHANCE = 0.99  # that is stated, since no prediction is certain
+# The table shows at most this many runs, side by side.
+_MOST_SHOWN = 8
+# A run with less than this chance of meeting the limits is not said to promise a gain.
+_UNLIKELY = 0.05
 
 
 def headline(suggestion: "Suggestion") -> str:
@@ -30,7 +30,7 @@ def headline(suggestion: "Suggestion") -> str:
         return "No run is left to make: every allowed setting is done, pending or failed."
     runs = "this run" if size == 1 else f"these {size} runs"
     if suggestion.spent and suggestion.gain is not None:
-        gain = percent(max(suggestion.gain, _LEAST_CHANCE))
+        gain = percent(max(suggestion.gain, LEAST_CHANCE))
         return (
             f"Further runs are unlikely to pay. The next few are expected to add {gain} to "
             f"what the best runs have gained over a middling setting. If you go on, make {runs}."
@@ -51,10 +51,10 @@ def reasons(suggestion: "Suggestion") -> list[str]:
     lines = []
     for run, outlook in enumerate(suggestion.outlooks):
         limit_chance = None if suggestion.limit_chances is None else float(suggestion.limit_chances[run])
-        gain_chance = min(max(outlook.chance, _LEAST_CHANCE), _MOST_CHANCE)
+        gain_chance = min(max(outlook.chance, LEAST_CHANCE), MOST_CHANCE)
         line = f"{_aim(outlook, has_goals, limit_chance)}: {percent(gain_chance)} chance of a gain"
         if limit_chance is not None:
-            line += f"; {percent(min(limit_chance, _MOST_CHANCE))} chance of meeting {limits_on(limited)}"
+            line += f"; {percent(min(limit_chance, MOST_CHANCE))} chance of meeting {limits_on(limited)}"
         if is_outside[run]:
             line += "; outside the tested region"
         lines.append(line)
@@ -143,6 +143,7 @@ def _response_notes(suggestion: "Suggestion", data: Dataset) -> list[Note]:
         text = "No measured response has a goal or a limit, so there is nothing for runs to improve."
         notes.append(Note(text, code="nothing-to-improve"))
     if suggestion.outlooks and any(pipeline_of(data, name) != Pipeline() for name in aimed_at):
+        # An empty `Pipeline()` stands for the default model.
         text = "The runs are chosen with the default model, since that knows where it is unsure."
         notes.append(Note(text, code="chosen-with-default-model"))
     return notes

@@ -8,10 +8,14 @@ from setpoint.search.climbing import climb
 from setpoint.spec.space import Space
 from setpoint.window.ranges import Ranges
 
-_TRIED = 512  # places, most of them at corners and on edges
-_MOST_CHECKS = 4  # runs
-_COVERED = 0.1  # of each factor's range: a run this near to a corner has checked it
-_UNLIKE = 1 / 3  # the share of the factors in which check runs must differ
+# This many random settings of the window are tried, most of them at corners and on edges.
+_TRIED = 512
+# At most this many check runs are advised.
+_MOST_CHECKS = 4
+# A run has checked a corner if it is within this share of each factor's range from it.
+_COVERED = 0.1
+# Any two check runs differ in at least this share of the factors.
+_UNLIKE = 1 / 3
 
 
 def best_within(objective: Objective, ranges: Ranges, rng: np.random.Generator) -> Vector:
@@ -31,6 +35,7 @@ def best_within(objective: Objective, ranges: Ranges, rng: np.random.Generator) 
         settings = settings_at(steps)
         return -objective(settings).merit[:, None], objective.near_failure(settings).astype(float)
 
+    # Half of the shares fall outside 0 to 1, and are clipped onto an end of the range.
     shares = rng.uniform(-0.5, 1.5, (_TRIED, len(columns))).clip(0, 1)
     tried = np.rint(shares * (last - first))
     losses, shortfalls = losses_and_shortfalls(tried)
@@ -75,10 +80,10 @@ def _has_run_nearby(space: Space, corners: Matrix, runs: Matrix) -> Mask:
 
 def _most_unlike(is_high: Mask) -> list[int]:
     """Return the first corner, then each earliest one that differs from those taken in a third of the factors."""
-    is_open = np.ones(len(is_high), dtype=bool)
+    is_eligible = np.ones(len(is_high), dtype=bool)
     taken: list[int] = []
-    while is_open.any() and len(taken) < _MOST_CHECKS:
-        corner = int(is_open.argmax())
+    while is_eligible.any() and len(taken) < _MOST_CHECKS:
+        corner = int(is_eligible.argmax())
         taken.append(corner)
-        is_open &= (is_high != is_high[corner]).mean(axis=1) >= _UNLIKE
+        is_eligible &= (is_high != is_high[corner]).mean(axis=1) >= _UNLIKE
     return taken

@@ -35,14 +35,21 @@ from setpoint.window.wording import first_place
 if TYPE_CHECKING:
     from setpoint.window.result import Window
 
-_MOST_FACTORS = 3  # whose pairs are drawn
-_DRIFT_OFFSETS = 32  # over which a drawn chance is averaged
-_MARGIN = 0.04  # of each range, so that the runs at its ends are drawn whole
-_GREEN = "#2f8f5b"  # for what is sure enough
-_PALE_GREEN = "rgba(47,143,91,0.22)"  # for its area
-_LIMIT_COLOURS = [colour for colour in PALETTE if colour != _GREEN]  # one for each response
+# A map is drawn for each pair among this many factors.
+_MOST_FACTORS = 3
+# A chance that is drawn is averaged over this many offsets of the drift.
+_DRIFT_OFFSETS = 32
+# This share of each range is left free at its ends, so that the runs there are drawn whole.
+_MARGIN = 0.04
+# Green marks where the chance of meeting the limits is high enough: the line, and the area.
+_GREEN = "#2f8f5b"
+_PALE_GREEN = "rgba(47,143,91,0.22)"
+# Each response's limits are drawn in one of the other colours.
+_LIMIT_COLOURS = [colour for colour in PALETTE if colour != _GREEN]
 _RUN_MARKER = {"symbol": "circle", "size": 7, "color": GREY, "line": {"color": "#fff", "width": 1}}
 _MISSED_MARKER = {"symbol": "x", "size": 10, "color": "#b3261e", "line": {"color": "#fff", "width": 1}}
+# A chance is kept this far from 0 and 1, so that its log-odds are finite.
+_LEAST_CHANCE = 1e-6
 
 
 def slice_plots(window: "Window") -> list[Plot]:
@@ -88,14 +95,19 @@ def _chance_curve(window: "Window", swept: Sweep, chance: Matrix) -> Figure:
     x = numbers(swept.values[0])
     wanted = guide([x[0], x[-1]], [window.probability, window.probability]) | {"showlegend": False}
     curve = line(x, numbers(chance), "", _GREEN, hoverinfo="x+y", showlegend=False)
-    traces = [wanted, curve, *_runs(window.fit, swept), star(risk.candidate.coded[column], 1 - risk.bad_share, place)]
+    traces = [
+        wanted,
+        curve,
+        *_run_markers(window.fit, swept),
+        star(risk.candidate.coded[column], 1 - risk.bad_share, place),
+    ]
     shapes = []
     if window.box:
         extent = {"x0": window.box.low[column], "x1": window.box.high[column], "y0": 0, "y1": 1}
         shapes.append({"type": "rect", **extent, "fillcolor": _PALE_GREEN, "line": {"width": 0}})
     (across,) = _factor_axes(window.fit, swept)
     up = axis("chance of meeting the limits", tickformat=".0%", range=[-_MARGIN, 1 + _MARGIN])
-    return figure(traces, across, up, 320, shapes=shapes, **LEGEND)
+    return figure(traces, across, up, height=320, shapes=shapes, **LEGEND)
 
 
 def _overlaid_contours(window: "Window", swept: Sweep, chance: Matrix) -> Figure:
@@ -106,11 +118,11 @@ def _overlaid_contours(window: "Window", swept: Sweep, chance: Matrix) -> Figure
         traces += _limit_lines(window.fit, swept, name, _LIMIT_COLOURS[number % len(_LIMIT_COLOURS)])
     if window.box:
         traces.append(_outline(window.box, swept))
-    traces += _runs(window.fit, swept)
+    traces += _run_markers(window.fit, swept)
     x, y = risk.candidate.coded[list(swept.factors)]
     traces.append(star(x, y, place))
     across, up = _factor_axes(window.fit, swept)
-    return figure(traces, across, up, 370, **LEGEND)
+    return figure(traces, across, up, height=370, **LEGEND)
 
 
 def _factor_axes(fit: Fit, swept: Sweep) -> list[Figure]:
@@ -127,7 +139,7 @@ def _contour(swept: Sweep, **options: object) -> Figure:
 
 def _sure_area(swept: Sweep, chance: Matrix, probability: float) -> Figure:
     """Return the area in which the chance is high enough. It is drawn from log-odds, which interpolate better."""
-    clipped = chance.clip(1e-6, 1 - 1e-6)
+    clipped = chance.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
     wanted_log_odds = float(np.log(probability / (1 - probability)))
     return _contour(
         swept,
@@ -156,7 +168,7 @@ def _limit_lines(fit: Fit, swept: Sweep, name: str, colour: str) -> list[Figure]
                 line={"color": colour, "width": 2, "dash": dash},
                 fillcolor="rgba(0,0,0,0)",
                 z=numbers(means),
-                name=f"{text(split_unit(name)[0], 18)} {sign} {plain(limit)}",
+                name=f"{text(split_unit(name)[0], longest=18)} {sign} {plain(limit)}",
             )
             lines.append(crossing)
     return lines
@@ -170,16 +182,19 @@ def _outline(box: Ranges, swept: Sweep) -> Figure:
     return line(x, y, "window", INK, hoverinfo="x+y", zorder=2, cliponaxis=False)
 
 
-def _runs(fit: Fit, swept: Sweep) -> list[Figure]:
+def _run_markers(fit: Fit, swept: Sweep) -> list[Figure]:
     """Return the runs that lie within the plot. With one factor they stand on its axis."""
-    places = fit.data.x[:, list(swept.factors)]
+    coordinates = fit.data.x[:, list(swept.factors)]
     lowest = np.array([values[0] for values in swept.values])
     highest = np.array([values[-1] for values in swept.values])
-    is_shown = np.all((lowest <= places) & (places <= highest), axis=1)
+    is_shown = np.all((lowest <= coordinates) & (coordinates <= highest), axis=1)
     missed = _missed_a_limit(fit)
     traces = []
-    for name, rows, marker in (("run", ~missed, _RUN_MARKER), ("run that missed a limit", missed, _MISSED_MARKER)):
-        shown = places[rows & is_shown]
+    for name, is_of_kind, marker in (
+        ("run", ~missed, _RUN_MARKER),
+        ("run that missed a limit", missed, _MISSED_MARKER),
+    ):
+        shown = coordinates[is_of_kind & is_shown]
         shown = shown[thinned(len(shown))]
         if len(shown):
             up = shown[:, 1] if len(swept.factors) > 1 else np.zeros(len(shown))

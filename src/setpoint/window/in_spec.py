@@ -14,13 +14,18 @@ import numpy as np
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.objectives.drift import Drift
 from setpoint.objectives.failures import Failures
-from setpoint.objectives.goals import log_chance
+from setpoint.objectives.goals import UNDEFINED_LOG_CHANCE, log_chance
 from setpoint.objectives.objective import Objective
 
-_DRIFT_OFFSETS = 256  # over which a margin is averaged
-_ROUGH_DRIFT_OFFSETS = 4  # and a rough margin
-_HOPELESS_MARGIN = 40.0  # below minus this, a margin falls only with the logarithm
-_BARRED_MARGIN = -3  # the most that a setting has if it breaks a rule
+# A margin is averaged over this many offsets of the drift, and a rough margin over the second number.
+_DRIFT_OFFSETS = 256
+_ROUGH_DRIFT_OFFSETS = 4
+# Below minus this, a margin falls only logarithmically, so that far tails do not swamp a search.
+_HOPELESS_MARGIN = 40.0
+# A setting that a window may not hold has at most this margin, whatever its chance.
+_BARRED_MARGIN = -3
+# A log-chance is kept below zero, so that its log-odds are finite.
+_LARGEST_LOG_CHANCE = -1e-17
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class InSpec:
         return self._margin(settings, self.log_chance(settings))
 
     def rough_margin(self, settings: Matrix) -> Vector:
-        """Return a quick likeness of the margin, from the mean and variance over a few offsets of the drift."""
+        """Return a quick estimate of the margin, from the mean and variance over a few offsets of the drift."""
         drift = self._rough_drift
         if not drift:
             return self.margin(settings)
@@ -71,7 +76,7 @@ class InSpec:
         return Drift.of(self.objective.model.space, _ROUGH_DRIFT_OFFSETS)
 
     def _margin(self, settings: Matrix, log_chances: Vector) -> Vector:
-        log_chances = np.nan_to_num(log_chances, nan=-1e9).clip(max=-1e-17)
+        log_chances = np.nan_to_num(log_chances, nan=UNDEFINED_LOG_CHANCE).clip(max=_LARGEST_LOG_CHANCE)
         log_odds = log_chances - np.log(-np.expm1(log_chances))
         margin = log_odds - np.log(self.probability / (1 - self.probability))
         flattened = -_HOPELESS_MARGIN - np.log(np.abs(margin).clip(_HOPELESS_MARGIN) / _HOPELESS_MARGIN)
@@ -88,7 +93,8 @@ class InSpec:
         for region in self.objective.dial_regions:
             violation = violation + np.log1p(region.beyond_cloud(settings))
         if space.parts:
-            last_part = space.parts[-1]  # which takes up the rest, and so may leave its own range
+            # A mixture's last part takes up the rest of the total, and so may leave its own range.
+            last_part = space.parts[-1]
             rest = settings[:, last_part]
-            violation += np.abs(rest - rest.clip(*space.axes[last_part].ends)).round(9)
+            violation += np.abs(rest - rest.clip(*space.axes[last_part].ends)).round(9)  # without rounding error
         return violation

@@ -14,18 +14,23 @@ from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.search.climbing import climb
 from setpoint.search.front import spread_out
 from setpoint.search.widest_box import WidestBoxSearch
+from setpoint.spec.axis import Axis
 from setpoint.window.ends import PossibleEnds
 from setpoint.window.in_spec import InSpec
 
-_MOST_HAZARDS = 200  # failed runs that are checked to lie outside the box
-_STARTS = 3  # from which a box is grown
-_STARTS_APART = 0.3  # as a share of a factor's range
-_POINTS_ON_LINE = 12  # at which the way between two starts is checked
+# At most this many failed runs are checked to lie outside the box.
+_MOST_HAZARDS = 200
+# A box is grown from at most this many starts.
+_STARTS = 3
+# Starts differ by at least this share of the range of some factor.
+_STARTS_APART = 0.3
+# The line between two starts is checked at this many points.
+_POINTS_ON_LINE = 12
 
 
 @dataclass(frozen=True)
 class Stop:
-    """What ends a factor's range on one side.
+    """The reason why a factor's range goes no further on one side.
 
     Attributes:
         is_end_of_range: Whether there is no further value to try.
@@ -64,8 +69,10 @@ class Ranges:
 
 
 class _Grown(NamedTuple):
+    """A box that was grown from one start, and the width by which it is compared with those from other starts."""
+
     ranges: Ranges
-    width: float  # by which the boxes from several starts are compared
+    width: float
 
 
 def widest_ranges(
@@ -102,7 +109,7 @@ def _starts(in_spec: InSpec, sample: Matrix, ends: PossibleEnds, rng: np.random.
     settings[:, ends.columns] = ends.at(ends.nearest(sample))
     settings = space.snap(settings)
     if not (space.total_shortfall(settings) == 0).any():
-        settings = sample
+        settings = sample  # moving them onto the possible ends left none feasible
 
     margins = in_spec.rough_margin(settings)
     kept = max((margins >= 0).sum(), 1)
@@ -148,7 +155,7 @@ def _grow(in_spec: InSpec, start: Vector, ends: PossibleEnds, rng: np.random.Gen
     model = in_spec.objective.model
     space = model.space
     columns = ends.columns
-    if not columns:
+    if not columns:  # no factor can move, so the box is one setting
         chance = float(np.exp(in_spec.log_chance(start[None])[0]))
         extrapolates = bool(model.extrapolates(start[None])[0])
         return _Grown(Ranges(start, start, start, chance, extrapolates, stops={}), width=chance)
@@ -170,13 +177,13 @@ def _grow(in_spec: InSpec, start: Vector, ends: PossibleEnds, rng: np.random.Gen
     quick_margin = rough_margin if in_spec.objective.drift else margin
     boxes = WidestBoxSearch(margin, quick_margin, scaled_ends, rng, _hazards(in_spec, start, columns))
     box = boxes.widest(ends.nearest(start[None])[0], holding=holding)
+    # A box lists the position of every lower end, and then of every upper end.
     low, high = ends.at(np.sort(box.reshape(2, -1), axis=0))
 
     worst_probes, _ = boxes.worst(box)
     probed = settings_at(boxes.points(box, np.vstack([worst_probes[:1], boxes.probes])))  # the worst place first
-    middles = []
+    middles = [_middle(axis, lower, upper) for axis, lower, upper in zip(axes, low, high, strict=True)]
     for column, axis, lower, upper in zip(columns, axes, low, high, strict=True):
-        middles.append(axis.snap(axis.between(lower, upper, 3)[1:2])[0])
         if axis.is_log:  # the way to the scale and back leaves an end slightly off its value
             for end in (lower, upper):
                 probed[np.isclose(probed[:, column], end, rtol=1e-12, atol=0), column] = end
@@ -195,10 +202,15 @@ def _grow(in_spec: InSpec, start: Vector, ends: PossibleEnds, rng: np.random.Gen
     return _Grown(ranges, boxes.width(box))
 
 
+def _middle(axis: Axis, low: float, high: float) -> float:
+    """Return the value that can be set nearest to halfway between these two, on the factor's scale."""
+    _, halfway, _ = axis.between(low, high, 3)
+    return axis.snap(np.array([halfway]))[0]
+
+
 def _hazards(in_spec: InSpec, start: Vector, columns: list[int]) -> Matrix:
     """Return where the runs to avoid lie on the scales of these factors. An empty cell is taken as at the start."""
-    no_runs = np.empty((0, len(start)))
-    runs = np.vstack([no_runs, *(failures.runs for failures in in_spec.avoided)])
+    runs = np.vstack([np.empty((0, len(start))), *(failures.runs for failures in in_spec.avoided)])
     runs = np.where(np.isnan(runs), start, runs)
     return in_spec.objective.model.space.to_scale(runs)[:_MOST_HAZARDS, columns]
 
@@ -219,5 +231,5 @@ def _stop(in_spec: InSpec, probed: Matrix, column: int, beyond: Vector) -> Stop:
     worst = face[[in_spec.rough_margin(face).argmin()]]
     misses_limits = in_spec.log_chance(worst)[0] < np.log(in_spec.probability)
     if not misses_limits and in_spec.margin(worst)[0] < 0:
-        return Stop()
+        return Stop()  # something other than a response's limit is in the way
     return Stop(response=min(in_spec.objective.limits, key=lambda name: in_spec.log_chance(worst, [name])[0]))

@@ -13,11 +13,12 @@ from setpoint.messages import Phrase
 from setpoint.spec.declared import Response
 from setpoint.spec.space import Space
 
-PROBABILITY = 0.95  # that a part is in spec anywhere in a window, unless the user says
+# By default, a part has at least this chance of being in spec anywhere in a window.
+PROBABILITY = 0.95
 
 
 def check_request(responses: Mapping[str, Response], probability: float) -> None:
-    """Refuse a study without a limit, and a probability that is none."""
+    """Refuse a study without a limit, and a probability that is not between 0 and 1."""
     if not any(response.has_limits for response in responses.values()):
         remedy = Phrase(
             python="Give a response at_least or at_most.",
@@ -46,7 +47,7 @@ def own_setting(space: Space, at: Mapping[str, object] | None) -> Vector | None:
     setting = settings[0]
 
     for axis, value in zip(space.axes, setting, strict=True):
-        is_unknown_label = bool(axis.labels) and value < 0
+        is_unknown_label = bool(axis.labels) and value < 0  # an unknown label has a negative code
         if np.isnan(value) or is_unknown_label:
             remedy = did_you_mean(str(stated[axis.name]), axis.labels) if axis.labels else "Write a number."
             raise SpecError(f"{quote(stated[axis.name])} is not a value of {quote(axis.name)}. {remedy}")

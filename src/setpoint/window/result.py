@@ -29,7 +29,8 @@ from setpoint.window.ranges import Ranges, widest_ranges
 from setpoint.window.risk import BEST_WITHIN, CENTRE, LIKELIEST, OWN_SETTING, RECOMMENDED, TODAY, Risk, risk_at
 from setpoint.window.wording import conflicts
 
-_SAMPLE = 2048  # feasible settings, among which the search starts
+# The search chooses its starts among this many feasible settings.
+_SAMPLE = 2048
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -38,11 +39,11 @@ class Window(BaseResult):
 
     Attributes:
         fit: The validated models.
-        objective: Their limits, from which every chance comes.
+        objective: The study's goals and limits, from which every chance is computed.
         probability: The chance that one part meets every limit, which holds anywhere in the window.
         box: The ranges as coded settings, or None if there is no window. `ranges` has them as a table.
-        risks: The risk at each place that was assessed, by its name. The first is the window's centre, or else the
-            likeliest setting. There are none if no limit can be predicted.
+        risks: The risk at each place, which is a named setting such as `recommendation`. The first is the window's
+            centre, or else the likeliest setting. There are none if no limit can be predicted.
         check_settings: The coded settings of `check_runs`.
         unassured: A caution for each limit that cannot be predicted.
         surprises: A caution for each run that the window keeps away from.
@@ -182,7 +183,7 @@ def find_window(
         probability: The chance that one part meets every limit, at the worst place in the window.
         rng: The source of the search's random numbers.
         own_setting: The user's own setting. The window holds it, if it is in spec.
-        recommendation: The recommended setting. Failing the user's own, the window holds this, if it is in spec.
+        recommendation: The recommended setting. The window holds it if it is in spec and `own_setting` is not.
         today: Today's setting.
         inputs: The files that the study came from.
     """

@@ -9,15 +9,17 @@ from setpoint.objectives.candidates import Candidate, describe_setting
 from setpoint.objectives.goals import meets_limits
 from setpoint.objectives.objective import Objective
 
-# The places whose risk a window states. These words are also keys of `window.json`.
+# A place is a named setting whose risk a window states. These words are also keys of `window.json`.
 CENTRE = "window's centre"
-LIKELIEST = "likeliest setting"  # if there is no window
+LIKELIEST = "likeliest setting"  # This takes the place of the centre if there is no window.
 OWN_SETTING = "your setting"
 RECOMMENDED = "recommendation"
 TODAY = "today's setting"
-BEST_WITHIN = "best in the window"  # if the recommendation lies outside it
+BEST_WITHIN = "best in the window"  # This is added if the recommendation lies outside the window.
 
-_SOURCES = ("model", "noise", "conditions", "drift")  # of the variance of one part
+# The variance of one part comes from the model's uncertainty, the noise between runs, the conditions (noise factors and
+# blocks), and the drift of the factors.
+_SOURCES = ("model", "noise", "conditions", "drift")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,9 @@ from setpoint.window.wording import SOURCES, explained_place, range_text, share_
 if TYPE_CHECKING:
     from setpoint.window.result import Window
 
+# A source that has no more than this share of any response's variance gets no row.
+_NEGLIGIBLE_SHARE = 1e-9
+
 
 def ranges_grid(window: "Window") -> Grid:
     """Return each factor's range, and what ends it on each side."""
@@ -66,7 +69,7 @@ def sources_grid(window: "Window") -> Grid:
     rows = []
     for key, source in SOURCES.items():
         by_response = [shares[key] for shares in varying.values()]
-        if any(share > 1e-9 for share in by_response):
+        if any(share > _NEGLIGIBLE_SHARE for share in by_response):
             rows.append([source.title, *(f"{share:.0%}" for share in by_response)])
     if not rows:
         return []

@@ -4,13 +4,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from setpoint._support.names import join, percent, plain, split_unit
 from setpoint.messages import Message, Note, Phrase
-from setpoint.reporting.wording import chance_text, limits_on, setting_text, with_unit
+from setpoint.reporting.wording import LEAST_CHANCE, chance_text, limits_on, setting_text, with_unit
 from setpoint.spec.space import Space
 from setpoint.window.ranges import Ranges
 from setpoint.window.risk import BEST_WITHIN, OWN_SETTING, RECOMMENDED, TODAY
 
 if TYPE_CHECKING:
     from setpoint.window.result import Window
+
+# A share of bad parts below this is only said to be "under 0.01%".
+_LEAST_SHARE = 1e-4
 
 
 class Source(NamedTuple):
@@ -36,7 +39,7 @@ def share_text(share: float) -> str:
     """Return a share of bad parts as a percentage with two digits, since far tails are not known to more."""
     if share == 0:
         return "0"
-    if share < 1e-4:
+    if share < _LEAST_SHARE:
         return "under 0.01%"
     percentage = float(f"{100 * share:.2g}")
     return f"{percentage:g}%"
@@ -63,7 +66,7 @@ def headline(window: "Window") -> str:
         return "There is no window, since no response with a limit can be predicted from these runs."
     wanted = f"{100 * window.probability:g}%"
     if window.box is None:
-        chance = max(1 - window.risks[first_place(window)].bad_share, 1e-9)
+        chance = max(1 - window.risks[first_place(window)].bad_share, LEAST_CHANCE)
         return (
             f"There is no window: no setting in the tested ranges gives a part a chance of {wanted} of meeting "
             f"{_limits(window)}. The likeliest reaches {percent(chance)}."
@@ -125,11 +128,12 @@ def explanations(window: "Window") -> list[str]:
     risk = window.risks[place]
     lines = [_bad_parts_and_cause(window, place)]
 
-    unsplit = [name for name, shares in risk.sources.items() if name in model.fitted and not shares["noise"]]
-    if unsplit:
-        lines.append(
-            f"The model of {join(unsplit)} cannot tell noise from its own error, so both count as the model's."
-        )
+    without_noise_estimate = [
+        name for name, shares in risk.sources.items() if name in model.fitted and not shares["noise"]
+    ]
+    if without_noise_estimate:
+        names = join(without_noise_estimate)
+        lines.append(f"The model of {names} cannot tell noise from its own error, so both count as the model's.")
     if window.box and place == OWN_SETTING and not window.holds(OWN_SETTING):
         lines.append("Your setting is outside the window.")
     if risk.candidate.extrapolates:
