@@ -1,10 +1,15 @@
-"""Responses that have a formula."""
+"""Responses that have a formula, which are called computed responses.
+
+There are two sorts. An *exact* one follows from the setting alone, as a cycle time does from the speed. A *modelled*
+one uses a measured response, so it is computed for each run and then modelled like a measurement. A *derived* column
+also has a formula, but it is an input of the models and not a response: see `Space.derived`.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from setpoint._numerics.arrays import Matrix, Vector
-from setpoint.spec.declared import Response
+from setpoint.spec.declared import Response, measured_names
 from setpoint.spec.formulas.formula import Formula
 from setpoint.spec.space import Space
 
@@ -13,8 +18,8 @@ class ResponseFormulas(NamedTuple):
     """The compiled formulas of a study's responses, by name.
 
     Attributes:
-        exact: Those that a setting alone gives.
-        modelled: Those that need a measurement, and so are modelled as measurements are.
+        exact: Formulas that use no measured response, so they need no model.
+        modelled: Formulas that use a measured response, directly or through another formula.
     """
 
     exact: dict[str, Formula]
@@ -26,7 +31,7 @@ def compile_responses(space: Space, responses: Mapping[str, Response]) -> Respon
 
     A formula may name the factors, the derived columns, the measured responses, and the computed ones before it.
     """
-    measured = [name for name, response in responses.items() if response.formula is None]
+    measured = measured_names(responses)
     exact: dict[str, Formula] = {}
     modelled: dict[str, Formula] = {}
     for name, response in responses.items():

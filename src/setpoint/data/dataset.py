@@ -26,6 +26,9 @@ from setpoint.spec.declared import Response, Spec
 from setpoint.spec.grades import Grades
 from setpoint.spec.space import Space
 
+_SAME_SETTING_TOLERANCE = 1e-9
+"""The relative difference up to which the readings of one part have the same value of a factor."""
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -36,8 +39,9 @@ class Dataset:
         table: A row for each run. Where a unit column names parts, it is the row of the part's first reading.
         binding: Which column each name means.
         space: The factors, with their ranges and rules.
-        responses: Every response in the study's order. One that is modelled has no formula, and names its model.
-        x: A row for each run, and a column for each axis of the space.
+        responses: Every response in the study's order. Each modelled response names its model, and has its
+            formula removed, if it had one: its values are already in `y`.
+        x: The coded settings: a row for each run, and a column for each axis of the space.
         y: The results of each modelled response, with NaN where a run has none.
         failed: The settings of the runs that are marked as failed.
         pending: The settings of the runs that are still to be made.
@@ -70,12 +74,12 @@ class Dataset:
 
     @cached_property
     def inputs(self) -> Matrix:
-        """What a polynomial sees: the factors, then the derived columns."""
+        """The inputs of a polynomial model: the factors on their scales, then the derived columns."""
         return self.space.inputs(self.x)
 
     @cached_property
     def fused_inputs(self) -> Matrix:
-        """What other models see: the `inputs`, then the parts and properties that material grades bring."""
+        """The inputs of every other model: `inputs`, then the columns that describe each run's material grades."""
         return self.space.inputs(self.x, materials=True) if self.space.materials else self.inputs
 
     def rows(self, response: str) -> Indices:
@@ -136,8 +140,8 @@ def build_dataset(spec: Spec, table: Table, grades: Grades | None = None) -> Dat
     y = {name: finished.numbers(column) for name, column in measured.items()}
     y = _with_computed(space, spec.responses, x, y)
 
-    runs = _Runs(finished, x, y)
-    if binding.unit:
+    runs = _Runs(table=finished, x=x, y=y)
+    if binding.unit:  # the column that names the part on which each row was measured
         runs = _average_readings(runs, binding.unit, space)
     has_setting, no_setting_warnings = rows_with_settings(runs.table, runs.x)
     runs = runs.take(np.flatnonzero(has_setting))
@@ -171,7 +175,7 @@ def build_dataset(spec: Spec, table: Table, grades: Grades | None = None) -> Dat
 
 
 def _with_computed(space: Space, responses: dict[str, Response], x: Matrix, y: dict[str, Vector]) -> dict[str, Vector]:
-    """Return the results together with those that are computed from measured ones, in the study's order."""
+    """Return `y` with the responses that are computed from measured ones added, in the study's order."""
     exact, modelled = compile_responses(space, responses)
     columns = y
     if modelled:
@@ -182,6 +186,7 @@ def _with_computed(space: Space, responses: dict[str, Response], x: Matrix, y: d
 
 
 def _sort_by_status(table: Table, response_columns: list[str]) -> _ByStatus:
+    """Split the rows into finished, failed and pending runs. A run that did not fail is finished if it has a result."""
     is_failed = statuses(table) == "failed"
     others = table.take(np.flatnonzero(~is_failed))
     results = np.array([others.numbers(column) for column in response_columns])
@@ -209,16 +214,20 @@ def _status_notes(by_status: _ByStatus) -> list[Note]:
 
 
 def _average_readings(readings: _Runs, unit_column: str, space: Space) -> _Runs:
-    """Return one run for each part that the unit column names, in the order of the parts' first readings."""
+    """Return one run for each part that the unit column names, in the order of the parts' first readings.
+
+    Results are averaged, and so are numeric factors that are given or noise. Any other factor must be the same in all
+    the readings of a part.
+    """
     table, x = readings.table, readings.x
     labels = table.labels(unit_column)
-    _, first_rows, parts = np.unique(number_labels(labels), return_index=True, return_inverse=True)
-    means = np.column_stack([filled_means_by(parts, values) for values in x.T])
+    _, first_rows, part_ids = np.unique(number_labels(labels), return_index=True, return_inverse=True)
+    means = np.column_stack([filled_means_by(part_ids, values) for values in x.T])
     for j, axis in enumerate(space.axes):
-        differs = np.abs(x[:, j] - means[parts, j]) > 1e-9 * np.abs(x[:, j])
+        differs = np.abs(x[:, j] - means[part_ids, j]) > _SAME_SETTING_TOLERANCE * np.abs(x[:, j])
         if not differs.any():
-            filled = ~np.isnan(x[:, j])
-            means[parts[filled], j] = x[filled, j]  # exactly as typed, without the rounding of a mean
+            is_filled = ~np.isnan(x[:, j])
+            means[part_ids[is_filled], j] = x[is_filled, j]  # exactly as typed, without the rounding of a mean
         elif axis.role == "set" or axis.labels:
             row = int(differs.argmax())
             raise TableError(
@@ -229,6 +238,6 @@ def _average_readings(readings: _Runs, unit_column: str, space: Space) -> _Runs:
     return _Runs(
         table=table.take(first_rows[order]),
         x=means[order],
-        y={name: filled_means_by(parts, values)[order] for name, values in readings.y.items()},
-        readings=np.bincount(parts)[order],
+        y={name: filled_means_by(part_ids, values)[order] for name, values in readings.y.items()},
+        readings=np.bincount(part_ids)[order],
     )

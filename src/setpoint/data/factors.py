@@ -1,4 +1,7 @@
-"""The space of settings for a spec, with what it leaves unsaid taken from the table."""
+"""Building a study's `Space`, and coding a table's factors as numbers.
+
+Ranges, steps, levels and a mixture that the spec does not state are taken from the runs in the table.
+"""
 
 from dataclasses import replace
 
@@ -41,12 +44,12 @@ def encode_column(table: Table, column: str, axis: Axis) -> Vector:
     codes = axis.encode(table.labels(column))
     is_empty = np.isnan(codes)
     if is_empty.any():
-        spelt = axis.encode(table.spellings(column)[is_empty])
-        codes[is_empty] = np.where(spelt >= 0, spelt, np.nan)
+        codes_as_typed = axis.encode(table.spellings(column)[is_empty])  # -1 where the text is no level
+        codes[is_empty] = np.where(codes_as_typed >= 0, codes_as_typed, np.nan)
     if LevelIndex(axis.labels).depends_on_case:
         # The study tells `CO` from `Co`, even if this table alone gives no reason to.
-        spelt = axis.encode(table.spellings(column))
-        codes = np.where(spelt >= 0, spelt, codes)
+        codes_as_typed = axis.encode(table.spellings(column))
+        codes = np.where(codes_as_typed >= 0, codes_as_typed, codes)
     return codes
 
 
@@ -66,7 +69,7 @@ def encode_rows(table: Table, binding: ColumnRoles, space: Space) -> Matrix:
 
 def build_space(spec: Spec, table: Table, binding: ColumnRoles, grades: Grades | None = None) -> Space:
     """Return the space of a study with runs, which give the ranges, levels and mixture that the spec does not."""
-    axes = {name: _axis(table, name, binding, grades) for name in binding.factors}
+    axes = {name: _axis_from_runs(table, name, binding, grades) for name in binding.factors}
     if spec.mixture is None:
         amounts = [name for name, axis in axes.items() if not axis.labels and axis.role != "noise"]
         mixture = find_mixture({name: table.numbers(binding.columns[name]) for name in amounts})
@@ -83,7 +86,8 @@ def declared_space(spec: Spec, grades: Grades | None) -> Space:
         )
     factors, graded = with_grades(spec, lambda name: match(name, spec.factors) or name)
     axes = {name: _declared_axis(name, factor) for name, factor in factors.items()}
-    return _assemble_space(spec, axes, _declared_mixture(spec, list(axes)), None, _materials(grades, graded, axes))
+    mixture = _declared_mixture(spec, list(axes))
+    return _assemble_space(spec, axes, mixture, block=None, materials=_materials(grades, graded, axes))
 
 
 def _declared_axis(name: str, factor: Factor) -> Axis:
@@ -97,7 +101,8 @@ def _declared_axis(name: str, factor: Factor) -> Axis:
         first_value = factor.levels[0] if factor.levels else without_percent(factor.given)
         is_text = factor.category or isinstance(first_value, str)
     _, unit = split_unit(name)
-    return complete_axis(name, unit, factor, np.empty(0, dtype=object if is_text else float))
+    nothing_tested = np.empty(0, dtype=object if is_text else float)  # the dtype tells a category from a number
+    return complete_axis(name, unit, factor, nothing_tested)
 
 
 def _materials(grades: Grades | None, graded: tuple[str, ...], axes: dict[str, Axis]) -> GradedFactors | None:
@@ -119,13 +124,14 @@ def _assemble_space(
     return Space(tuple(axes.values()), spec.derived, spec.constraints, mixture, block, materials)
 
 
-def _axis(table: Table, name: str, binding: ColumnRoles, grades: Grades | None) -> Axis:
+def _axis_from_runs(table: Table, name: str, binding: ColumnRoles, grades: Grades | None) -> Axis:
     column = binding.columns[name]
     factor = binding.factors[name]
     tested = _tested_values(table, column, factor)
     if grades is not None and name in binding.graded:
         return _axis_of_grades(table, name, column, factor, tested, grades)
-    if tested.dtype == object:
+    has_labels = tested.dtype == object
+    if has_labels:
         _, unit = split_unit(column)
         return complete_axis(name, unit, factor, tested)
     given = _read_as_cell(factor.given, table, column)
@@ -176,7 +182,7 @@ def _read_as_cell(value: float | str | None, table: Table, column: str) -> float
 
 
 def _declared_mixture(spec: Spec, factors: list[str]) -> Mixture | None:
-    """Return the spec's mixture, if it states one, with its parts spelt as the factors are."""
+    """Return the spec's mixture, if it states one, with its parts codes_as_typed as the factors are."""
     if not spec.mixture:
         return None
     parts = []

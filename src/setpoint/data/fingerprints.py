@@ -1,4 +1,7 @@
-"""Knowing a model's own runs again, without keeping their results."""
+"""Recognising the runs that a model learned from, so that they are not used to confirm it.
+
+A model file keeps a hash of each run for this purpose.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -36,10 +39,12 @@ class Fingerprints:
         return cls(results, _hashes(space, failed, np.zeros(len(failed))))
 
     def recognise(self, space: Space, x: Matrix, y: Mapping[str, Vector], failed: Mask) -> Mask:
-        """Return which of these runs the model has seen.
+        """Return which of the runs at `x`, with the results `y`, the model has seen. `failed` marks the failed ones.
 
-        A match at only one setting is taken for a new repeat that happened to read the same.
+        If all matches are at one setting, they are taken for new repeats that happened to read the same, and no run
+        counts as seen.
         """
+        # A run is seen if it has at least one result, and each of its results is one that the model learned.
         is_seen = np.sum([~np.isnan(values) for values in y.values()], axis=0) > 0
         for name, values in y.items():
             is_seen &= np.isnan(values) | _matched(_hashes(space, x, values), self.results.get(name, _no_hashes()))
@@ -55,6 +60,7 @@ def _hashes(space: Space, x: Matrix, y: Vector) -> Indices:
     values = np.column_stack([x[:, space.where("set")], y])
     values = np.where(np.isnan(values), np.inf, values + 0.0)  # one pattern of bits for every NaN, and for -0 and 0
     hashes = np.zeros(len(x), dtype=np.uint64)
+    # Each shift folds high bits into low ones, which multiplying alone would never affect.
     for bits in values.T.copy().view(np.uint64):
         hashes = (hashes ^ (hashes >> 29) ^ bits ^ (bits >> 32)) * _MULTIPLIER
     return hashes
@@ -63,7 +69,9 @@ def _hashes(space: Space, x: Matrix, y: Vector) -> Indices:
 def _matched(hashes: Indices, seen: Indices) -> Mask:
     """Return which hashes were seen. One that was seen k times matches only its first k occurrences."""
     order = np.argsort(hashes, kind="stable")
-    earlier_occurrences = np.argsort(order) - np.searchsorted(hashes[order], hashes)
+    sorted_positions = np.argsort(order)
+    first_equal_positions = np.searchsorted(hashes[order], hashes)
+    earlier_occurrences = sorted_positions - first_equal_positions
     seen = np.sort(seen)
     times_seen = np.searchsorted(seen, hashes, "right") - np.searchsorted(seen, hashes)
     return earlier_occurrences < times_seen

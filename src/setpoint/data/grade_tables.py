@@ -21,10 +21,13 @@ _AMOUNT = re.compile(
 
 
 def grades_of(table: Table, declared: Materials) -> Grades:
-    """Read each grade's properties. Unless they are listed, those are all columns of numbers but a row number or ID."""
+    """Read each grade's properties from the table of grades.
+
+    Unless the study lists the properties, they are all the columns of numbers except a row number or an ID.
+    """
     key = _key_column(table, declared)
-    no_properties = (key, order_column(table))
-    others = [column for column in table.columns if column not in no_properties and table.kind(column) != "empty"]
+    identifying_columns = (key, order_column(table))
+    others = [column for column in table.columns if column not in identifying_columns and table.kind(column) != "empty"]
     with_amounts = [column for column in others if _holds_amounts(table, column)]
     properties = with_amounts
     if declared.properties is not None:
@@ -45,7 +48,10 @@ def grades_of(table: Table, declared: Materials) -> Grades:
 
 
 def check_grades(table: Table, column: str, read: Callable[[str], object]) -> list[str]:
-    """Return the column's different designations. One that cannot be `read` is refused, with its cell."""
+    """Return the distinct designations in a column, such as `DP590-1.4-GI`, after checking each.
+
+    `read` is called with each designation. A `TableError` from it is raised again with the place of the cell.
+    """
     labels = table.labels(column).tolist()
     designations = [label for label in dict.fromkeys(labels) if label is not None]
     for designation in designations:
@@ -58,7 +64,11 @@ def check_grades(table: Table, column: str, read: Callable[[str], object]) -> li
 
 
 def _key_column(table: Table, declared: Materials) -> str:
-    """Return the column that names the grades: the stated one, one with a telling name, or else the first."""
+    """Return the column that names the grades.
+
+    That is the stated `key`; or one named like a column of grades in the runs, or `grade`; or else the first that is
+    not a row number.
+    """
     if declared.key:
         return table.find(declared.key)
     for name in (*declared.columns, "grade"):
@@ -68,7 +78,10 @@ def _key_column(table: Table, declared: Materials) -> str:
 
 
 def _holds_amounts(table: Table, column: str) -> bool:
-    """Return whether the column holds a property. Ranges and limits count, to be refused by cell, not passed over."""
+    """Return whether the column holds a numeric property.
+
+    A column of mostly ranges and limits counts too, so that its cells are refused by name and not silently left out.
+    """
     if words_of(column)[-1:] == ["id"]:
         return False
     is_amount = [bool(_AMOUNT.match(label)) for label in table.labels(column) if label]
@@ -76,7 +89,7 @@ def _holds_amounts(table: Table, column: str) -> bool:
 
 
 def _first_row_of_each_grade(table: Table, key: str, values: Matrix) -> list[int]:
-    """Return those rows, after refusing a grade without a name, without properties, or with two sets of them."""
+    """Return the first row of each grade. Refuse one with no name, no properties, or two different sets of them."""
     first_rows: dict[str, int] = {}
     for row, label in enumerate(table.labels(key)):
         if label is None:

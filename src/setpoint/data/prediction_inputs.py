@@ -1,4 +1,7 @@
-"""From the rows that a user wants predicted to coded settings."""
+"""From the rows that a user wants predicted to coded settings.
+
+A *spare* column is one that holds none of the model's factors. `place` is what messages call the rows.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -28,17 +31,26 @@ from setpoint.spec.space import Space
 Rows = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | PathLike[str]
 """Rows as a caller may give them: a DataFrame, one dictionary, a list of dictionaries, or a table's path."""
 
-_MISSPELT = 0.92
-"""A spare column whose name is this like that of an absent given or noise factor is refused as a misspelling."""
+_MISSPELT_LIKENESS = 0.92
+"""The likeness of names, from 0 to 1, at which a spare column is refused as a misspelt given or noise factor."""
 
-_ALIKE = 0.8
-"""A spare column whose name is this like that of an absent column gets a warning."""
+_WARNING_LIKENESS = 0.8
+"""The likeness of names at which a spare column gets a warning that it may be an absent column."""
 
 _PREDICTION_SUFFIXES = ("_predicted", "_low", "_high")
 """The endings of the columns that `predict` adds."""
 
 _ONE_SETTING = "The setting"
 """What messages call a single dictionary, where they would name a table."""
+
+_LARGEST_PLAIN_NUMBER = 1e100
+"""A number this large, or NaN, is read as a table's cell, so that it gets the same checks and messages."""
+
+_FAR_BELOW_RATIO = 5
+"""A duration that is this many times below a factor's lowest setting may have been meant as hours and minutes."""
+
+_FAR_ABOVE_RATIO = 10
+"""A percentage that is this many times above a factor's highest setting was probably meant as a fraction."""
 
 
 def read_settings(
@@ -69,7 +81,7 @@ def table_of(
 def with_new_grades(space: Space, rows: Table | Mapping[str, object]) -> Space:
     """Return the space with a level for each material grade in the rows that no run had.
 
-    Such a grade is known by its properties. If there is none, this is the very same space.
+    The model can predict such a grade from its properties. With no new grade, the same `Space` object is returned.
     """
     if space.materials is None:
         return space
@@ -81,8 +93,10 @@ def with_new_grades(space: Space, rows: Table | Mapping[str, object]) -> Space:
         j = space.names.index(name)
         axis = axes[j]
         column = _find_column(axis, columns, place)
-        if not column or (not isinstance(rows, Table) and rows[column] in axis.labels):
+        if not column:
             continue
+        if not isinstance(rows, Table) and rows[column] in axis.labels:
+            continue  # a known grade, so `predict_one` need not build a table
         stated = check_grades(table_of(rows, space), column, grades.describe)
         level_of = grades.aliases([*axis.labels, *stated])
         labels = tuple(dict.fromkeys([*axis.labels, *level_of.values()]))
@@ -95,7 +109,7 @@ def encode_settings(table: Table, space: Space) -> tuple[Matrix, list[int]]:
     """Return the table's coded settings, and the positions of the noise factors that it lacks."""
 
     def read(axis: Axis, column: str) -> Vector:
-        return _code(table, column, axis)
+        return _encode_checked(table, column, axis)
 
     return _coded_settings(space, table.columns, len(table), read, table.name)
 
@@ -112,15 +126,15 @@ def encode_setting(
         value = values[name]
         if axis.labels and value in axis.labels:
             return axis.labels.index(str(value))
-        if not axis.labels and isinstance(value, int | float) and abs(value) < 1e100:
+        if not axis.labels and isinstance(value, int | float) and abs(value) < _LARGEST_PLAIN_NUMBER:
             return value
-        return _code(as_learned(table_of({name: value}, space)), name, axis)
+        return _encode_checked(as_learned(table_of({name: value}, space)), name, axis)
 
     return _coded_settings(space, list(values), 1, read, _ONE_SETTING)
 
 
-def _code(table: Table, column: str, axis: Axis) -> Vector:
-    """Return a factor's column as numbers, refusing any that are not in the model's unit."""
+def _encode_checked(table: Table, column: str, axis: Axis) -> Vector:
+    """Return a factor's column as coded values. Numbers that are not in the model's unit are refused."""
     if not axis.labels:
         values = table.numbers(column)
         _check_cell_unit(table, column, axis)
@@ -150,6 +164,7 @@ def _coded_settings(
             if axis.role == "noise":
                 absent_noise.append(j)
         if axis.role == "given":
+            # A given factor takes its given value wherever the rows state none.
             unstated = np.isnan(settings[:, j]) if column else slice(None)
             settings[unstated, j] = axis.levels[0]
     return settings, absent_noise
@@ -162,15 +177,15 @@ def _sort_columns(space: Space, columns: Sequence[str], place: str) -> tuple[lis
 
 
 def _check_may_be_absent(axis: Axis, spare: list[str], place: str) -> None:
-    """Refuse rows that lack a settable factor, or that seem to have misspelt another."""
+    """Refuse the lack of this factor if it is settable, or if a spare column looks like a misspelling of it."""
     bare, _ = split_unit(axis.name)
-    if axis.role == "set" or (spare and nearest(bare, spare, _MISSPELT)):
+    if axis.role == "set" or (spare and nearest(bare, spare, _MISSPELT_LIKENESS)):
         advice = did_you_mean(bare, spare) if spare else "Add it."
         raise TableError(f"{place} has no column {quote(axis.name)}, a factor of the model. {advice}")
 
 
 def setting_warnings(table: Table, space: Space) -> list[Note]:
-    """Name the empty cells that are filled in, and the columns that look like a factor which the table lacks."""
+    """Warn of empty cells for which a value is assumed, and of spare columns that look like an absent factor."""
     factor_columns, spare = _sort_columns(space, table.columns, table.name)
     warnings = []
     for axis, column in zip(space.axes, factor_columns, strict=True):
@@ -184,7 +199,7 @@ def setting_warnings(table: Table, space: Space) -> list[Note]:
                     Note(text, code="column-like-absent-factor", severity="check", factor=axis.name, columns=alike)
                 )
             continue
-        empty = np.flatnonzero(np.isnan(_code(table, column, axis)))
+        empty = np.flatnonzero(np.isnan(_encode_checked(table, column, axis)))
         if len(empty):
             stand_in = "its given value" if axis.role == "given" else "a typical value of the earlier runs"
             text = f"{quote(column)} is empty in {table.rows_text(empty)}, so {stand_in} is assumed. Fill it in."
@@ -206,7 +221,7 @@ def columns_like(name: str, columns: Sequence[str]) -> list[str]:
     return [
         column
         for column in columns
-        if (words and words <= set(words_of(split_unit(column)[0]))) or nearest(bare, [column], _ALIKE)
+        if (words and words <= set(words_of(split_unit(column)[0]))) or nearest(bare, [column], _WARNING_LIKENESS)
     ]
 
 
@@ -226,7 +241,8 @@ def _find_column(axis: Axis, columns: Sequence[str], place: str) -> str | None:
     bare = split_unit(axis.name)[0]
     column = match(f"{bare} [{axis.unit}]" if axis.unit else axis.name, columns, TableError)
     if column is not None and (not axis.unit or name_key(split_unit(column)[1]) != name_key(axis.unit)):
-        return column
+        return column  # the model has no unit, or the header has none in brackets to check
+    # Names match without regard to case, but units do not: mW is not MW. So the header's unit is still checked.
     column = column or match(bare, columns, TableError)
     if column is None or _header_allows(split_unit(column)[1], axis.unit):
         return column
@@ -245,9 +261,10 @@ def _header_allows(header_unit: str, unit: str) -> bool:
 
 
 def _check_cell_unit(table: Table, column: str, axis: Axis) -> None:
-    """Refuse numbers that are typed with another unit than the model's. The header's was checked by its name."""
+    """Refuse cells that are typed with another unit than the model's. `_find_column` checks the header's unit."""
     unit = table.unit(column)
-    if not axis.unit or unit in ("", split_unit(column)[1]) or _header_allows(axis.unit, unit):
+    _, header_unit = split_unit(column)
+    if not axis.unit or unit in ("", header_unit) or _header_allows(axis.unit, unit):
         return
     filled = np.flatnonzero(~np.isnan(table.readable_numbers(column)))
     if len(filled):
@@ -257,9 +274,13 @@ def _check_cell_unit(table: Table, column: str, axis: Axis) -> None:
 
 def _check_not_hours(table: Table, column: str, axis: Axis) -> None:
     """Refuse `1:30` as 90 seconds where the model's range shows that it means an hour and a half."""
-    if axis.unit != "s" or axis.role != "set" or table.unit(column) != "s" or split_unit(column)[1]:
+    is_set_in_seconds = axis.unit == "s" and axis.role == "set"
+    _, header_unit = split_unit(column)
+    is_seconds_by_cells_alone = table.unit(column) == "s" and not header_unit
+    if not (is_set_in_seconds and is_seconds_by_cells_alone):
         return
-    far_below = np.flatnonzero(table.readable_numbers(column) < axis.ends[0] / 5)
+    lowest, _ = axis.ends
+    far_below = np.flatnonzero(table.readable_numbers(column) < lowest / _FAR_BELOW_RATIO)
     if not len(far_below):
         return
     labels = table.labels(column)
@@ -273,7 +294,8 @@ def _check_not_learned_as_fraction(table: Table, column: str, axis: Axis) -> Non
     """Refuse `5%` for a factor that the model learned as bare fractions, such as 0.05."""
     if axis.unit or table.unit(column) != "%":
         return
-    above = np.flatnonzero(table.readable_numbers(column) > 10 * axis.ends[1])
-    if axis.role == "set" and 0 < axis.ends[1] <= 1 and len(above):
-        complaint = f"is a percentage, but the model learned numbers up to {axis.ends[1]:g}. Write it as a fraction."
+    _, highest = axis.ends
+    above = np.flatnonzero(table.readable_numbers(column) > _FAR_ABOVE_RATIO * highest)
+    if axis.role == "set" and 0 < highest <= 1 and len(above):
+        complaint = f"is a percentage, but the model learned numbers up to {highest:g}. Write it as a fraction."
         raise TableError(table.complaint(column, above, complaint))

@@ -12,7 +12,7 @@ from setpoint.data.tables.reading import read_table
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError
 from setpoint.messages import Phrase
-from setpoint.spec.declared import Spec
+from setpoint.spec.declared import Spec, measured_names
 from setpoint.spec.grades import Grades
 
 
@@ -53,14 +53,13 @@ class StudySource:
             in_the_app = "There are no runs yet. Drop a table under Data, or plan them under Design."
             raise SpecError(Phrase(python=in_a_file, command=in_a_file, app=in_the_app))
         spec = self.spec
-        measured = [name for name, response in spec.responses.items() if response.formula is None]
         with progress("Reading the table"):
             return read_table(
                 self.runs,
                 sheet=spec.sheet,
                 encoding=spec.encoding,
                 decimal=spec.decimal,
-                wanted=[*spec.factors, *measured],
+                wanted=[*spec.factors, *measured_names(spec.responses)],
             )
 
     @cached_property
@@ -81,6 +80,7 @@ class StudySource:
     @cached_property
     def dataset(self) -> Dataset:
         """The finished runs as plain arrays, after every check on the table."""
+        # Read the tables first, since reading shows a progress bar of its own.
         table = self.table
         grades = self.grades
         with single_threaded(), progress("Checking the runs"):

@@ -21,13 +21,13 @@ _SHORTEST_LOG = 40
 """A dated table with fewer runs than this is not taken for a production log."""
 
 _FEWEST_DATES = 6
-"""Nor is one with fewer different dates than this."""
+"""A table with fewer different dates than this is not taken for a production log."""
 
 _LARGEST_DESIGN = 100
 """Up to this many runs, a table whose factors all have few levels is a planned experiment."""
 
 _MOST_DESIGN_LEVELS = 7
-"""The most levels that count as few."""
+"""A factor with up to this many different values has few levels, as in a planned experiment."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Structure:
         setting_ids: A number for each run's setting, which its repeats share. Noise factors are no part of a setting.
         order: Values that sort the runs as they were made: times, a column of run order, or else the table's order.
         readings: How many readings of one part were averaged into each run, if a unit column names the parts.
-        blocks: A number for each run's block, if there are blocks. A block shifts the level, and is modelled.
+        blocks: A number for each run's block, if there are blocks. A block's shift of the results is modelled.
         groups: A number for each run's lot or other group, if there are groups. A group is held out whole.
         times: When each run was made, if the runs are a production log. A log is validated forward in time.
     """
@@ -85,11 +85,11 @@ class Structure:
         return plan_folds(self.setting_ids, self.groups, self.times, points, rng, folds)
 
     def single_split(self, share: float, rng: np.random.Generator) -> Mask:
-        """Return about this share of the runs to hold out: the latest of a log, or whole groups or settings."""
+        """Mark about this share of the runs to hold out: the latest of a log, or whole groups or settings."""
         return single_split(self.setting_ids, self.groups, self.times, share, rng)
 
     def apart_from(self, held_out: Mask) -> Mask:
-        """Return the runs that share neither a setting nor a group with a held-out run."""
+        """Mark the runs that share neither a setting nor a group with a held-out run."""
         return apart_from(held_out, self.setting_ids, self.groups)
 
 
@@ -125,7 +125,11 @@ def _groups(table: Table, binding: ColumnRoles, space: Space) -> Indices | None:
 
 
 def _log_times(spec: Spec, table: Table, binding: ColumnRoles, settable: Matrix) -> Vector | None:
-    """Return the times of a production log. A planned experiment that notes its dates is not one."""
+    """Return the time of each run if the table is a production log, and otherwise None.
+
+    It is a log if the study names a time column. Otherwise it must be long, have enough different dates, and not look
+    like a planned experiment. `settable` has the columns of the factors that are set.
+    """
     if binding.time:
         is_number = table.kind(binding.time) == "number"
         return table.numbers(binding.time) if is_number else table.times(binding.time)
@@ -135,7 +139,8 @@ def _log_times(spec: Spec, table: Table, binding: ColumnRoles, settable: Matrix)
     if column is None or binding.unused.get(column) == "ignored":
         return None
     has_few_levels = all(len(np.unique(values)) <= _MOST_DESIGN_LEVELS for values in settable.T)
-    if has_few_levels and len(table) <= _LARGEST_DESIGN:
+    is_planned_experiment = has_few_levels and len(table) <= _LARGEST_DESIGN
+    if is_planned_experiment:
         return None
     times = table.times(column)
     return times if len(np.unique(times)) >= _FEWEST_DATES else None

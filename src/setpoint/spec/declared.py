@@ -3,6 +3,7 @@
 The names of these classes and of their fields are stored, in model files and in the identity of a campaign.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -202,13 +203,18 @@ class Response:
         return ", ".join(f"{words} {plain(value)}" for words, value in limits.items() if value is not None)
 
 
+def measured_names(responses: Mapping[str, Response]) -> list[str]:
+    """Return the names of the responses that have no formula, and so are read from a column of the table."""
+    return [name for name, response in responses.items() if response.formula is None]
+
+
 @with_config(NO_OTHER_KEYS)
 @dataclass(frozen=True)
 class Mixture:
     """Factors that add up to a fixed total, as the ingredients of a recipe do.
 
     Attributes:
-        factors: The names of two or more factors. None may be a category, noise, or on a log scale.
+        factors: The names of two or more factors. They cannot be categories, noise, or on a log scale.
         total: What they add up to in every setting, such as 100 or 1.
 
     Raises:
@@ -240,12 +246,12 @@ class Spec:
         time: The column that orders a log. None lets it be found, and False says that there is none.
         block: The column of a design's blocks. None lets it be found, and False says that there is none.
         model: The model or pipeline of every response that names none.
-        folds: The number of folds for validation, in place of the usual.
+        folds: The number of folds for validation, in place of a number that suits the size of the table.
         physics: The derived columns that pipelines take for physical features. None means all of them.
         optimiser: The optimiser to search with, in place of the default search.
         materials: The table of material grades, and the columns that name one.
         ignore: Columns that are neither factors nor responses.
-        other_factors: Whether the table's remaining columns are factors too. They are anyway if none is named.
+        other_factors: Whether the table's remaining columns are factors too. They always are if no factor is named.
         constraints: Conditions that every setting must meet.
         mixture: The factors that add up to a total. None lets them be found, and False says that there are none.
         factors: What was varied, by name.
@@ -289,7 +295,7 @@ class Spec:
 
     @property
     def states_ranges(self) -> bool:
-        """Whether the factors are complete without any runs."""
+        """Whether every factor is named and has its range or values stated, so that no runs are needed to plan."""
         if self.other_factors or not self.factors:
             return False
         return all(map(_needs_no_runs, self.factors.values()))

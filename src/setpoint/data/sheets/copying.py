@@ -16,7 +16,7 @@ from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import split_quantity
 
 _BARE_NUMBER = re.compile(r"(?!0\d|\d{16})[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?")
-"""A number with nothing around it. A code such as 007 is not one: as a number it would lose digits."""
+"""A number with nothing around it. Codes such as 007, or of 16 digits or more, would lose digits and do not match."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class NumberStyle:
     Attributes:
         prefix: What stands before each number, such as a currency sign.
         suffix: What stands after each number, such as ` mm` or `%`.
-        seconds: For durations, the length of the column's unit. Otherwise 0.
+        seconds: For durations, the seconds in one of the column's units, such as 60 for minutes. Otherwise 0.
     """
 
     prefix: str = ""
@@ -35,7 +35,8 @@ class NumberStyle:
 
     def spell(self, values: Vector) -> Vector | Labels:
         """Return the values as cells of such a column."""
-        if self == NumberStyle():
+        is_bare = self == NumberStyle()
+        if is_bare:
             return values
         if self.seconds:
             return np.array([spell_duration(value * self.seconds) for value in values.tolist()], dtype=object)
@@ -94,9 +95,11 @@ def _copy_column(table: Table, column: str) -> Vector | Labels:
 
 
 def _copy_cell(text: str | None, value: float) -> float | str:
+    """Return one cell of a numeric column, given its `text` and the `value` that it was read as."""
     if text is None:
         return np.nan
     if _BARE_NUMBER.fullmatch(text):
+        # `value` may have been rescaled to suit the column, and the copy must show what was typed.
         return value if plain(value) == text else float(text)
     if text.endswith("%") and np.isfinite(value):
         return f"{plain(value)}%"

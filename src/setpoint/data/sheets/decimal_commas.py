@@ -26,6 +26,10 @@ def with_commas_in_texts(frame: pd.DataFrame, labelled: Collection[str], *, is_w
 
 
 def _with_comma(cell: object, *, is_workbook: bool) -> object:
+    """Return text such as `2.5 mm` with a decimal comma.
+
+    Durations stay as they are. So does text that a workbook stores as a formatted number, such as `3.4%`.
+    """
     if not isinstance(cell, str) or is_duration(cell) or (is_workbook and typed_cell(cell)):
         return cell
     number, _ = split_quantity(cell)

@@ -25,10 +25,10 @@ _WORKSHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\]{1,31}(?<!')")
 """The names that Excel allows a worksheet."""
 
 _LONGEST_PROPERTIES = 100_000
-"""How many bytes of a workbook's properties are read."""
+"""The most bytes of a workbook's properties that are read, so that a huge file cannot fill the memory."""
 
 _MOST_ROWS = 1_048_576
-"""Excel's limit on rows. What is past this limit or the next two, XlsxWriter drops in silence."""
+"""Excel's limit on rows. XlsxWriter silently drops what is past any of Excel's limits, so they are checked here."""
 
 _MOST_COLUMNS = 16_384
 """Excel's limit on columns."""
@@ -36,11 +36,29 @@ _MOST_COLUMNS = 16_384
 _LONGEST_CELL = 32_767
 """Excel's limit on the characters in a cell."""
 
+_LEAST_WIDTH = 8
+"""The least room for a column's content, in characters."""
+
+_PADDING = 3
+"""The characters of space that are added to a column's content."""
+
+_MOST_WIDTH = 40
+"""The width of the widest column other than `why`, in characters."""
+
+_WHY_WIDTH = 90
+"""The width of the column `why`, which gives the reason for each suggested run in a sentence."""
+
+_THIN_LINE = 1
+"""XlsxWriter's code for a thin, solid border."""
+
+_DOTTED_LINE = 4
+"""XlsxWriter's code for a dotted border."""
+
 
 def sheet_bytes(
     frame: pd.DataFrame, path: Path, decimal: str = ".", labelled: Collection[str] = (), worksheet: str | None = None
 ) -> bytes:
-    """Return the file's content. A CSV file starts with the mark that makes Excel read it as UTF-8.
+    """Return the file's content. A CSV file that is not ASCII starts with a byte order mark, for Excel.
 
     Args:
         frame: The cells, with decimal points.
@@ -83,21 +101,22 @@ class _SheetWriter:
     def __init__(self, book: Any, name: str) -> None:
         self._book = book
         self._sheet = book.add_worksheet(name)
-        self._sheet.freeze_panes(1, 0)
-        self._header_style = book.add_format({"bold": True, "bottom": 1, "align": "right"})
-        self._empty_style = book.add_format({"bg_color": "#FFF8DC", "border": 4})
+        self._sheet.freeze_panes(1, 0)  # the header row stays in view
+        self._header_style = book.add_format({"bold": True, "bottom": _THIN_LINE, "align": "right"})
+        self._empty_style = book.add_format({"bg_color": "#FFF8DC", "border": _DOTTED_LINE})
         self._styles: dict[str, Any] = {}
 
     def write_column(self, j: int, name: str, column: "pd.Series[Any]") -> None:
         self._sheet.write_string(0, j, name, self._header_style)
-        width = max(len(name), 8)
+        width = max(len(name), _LEAST_WIDTH)
         for i, (value, is_empty) in enumerate(zip(column.tolist(), column.isna().tolist(), strict=True), start=1):
             if is_empty:
                 self._sheet.write_blank(i, j, None, self._empty_style)
             else:
                 number_format = self._write_value(i, j, value)
                 width = max(width, len(number_format))  # a date that does not fit shows as ####
-        self._sheet.set_column(j, j, 90 if name == "why" else min(width + 3, 40))
+        width = _WHY_WIDTH if name == "why" else min(width + _PADDING, _MOST_WIDTH)
+        self._sheet.set_column(j, j, width)
         if name == "status":
             self._sheet.data_validation(1, j, len(column), j, {"validate": "list", "source": list(STATUSES)})
 
@@ -126,7 +145,7 @@ def _too_large(what: str) -> OutputError:
 
 
 def is_as_written(workbook: bytes) -> bool:
-    """Return whether this is one of our workbooks that no other program has saved, which would have dated it anew."""
+    """Return whether a workbook still has our fixed date, which any other program replaces when it saves the file."""
     try:
         with zipfile.ZipFile(io.BytesIO(workbook)) as archive, archive.open("docProps/core.xml") as properties:
             text = properties.read(_LONGEST_PROPERTIES)

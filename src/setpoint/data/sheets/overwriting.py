@@ -15,6 +15,9 @@ from setpoint.data.tables.reading import read_table
 from setpoint.data.tables.table import Table
 from setpoint.errors import OutputError, SetpointError
 
+_COMPARED_DIGITS = 14
+"""Numbers are compared to this many significant digits, since writing and reading a sheet may change later ones."""
+
 
 def write_sheet(
     content: bytes, sheet: pd.DataFrame, planned: list[str], path: Path, inputs: Iterable[Path], decimal: str
@@ -33,7 +36,7 @@ def write_sheet(
         decimal: The decimal mark of the sheet.
 
     Returns:
-        The path of that copy, if one was made.
+        The path of the copy of the earlier sheet, if one was made.
     """
     files = {path: content}
     is_workbook = path.suffix.lower() == ".xlsx"
@@ -41,18 +44,21 @@ def write_sheet(
     if not is_workbook:
         files[checksum_path] = checksum(content).encode()
     check_targets([path], inputs=inputs)
-    earlier = _content(path)
+    earlier = _read_if_present(path)
     copy = None
     if earlier is not None and earlier != content:
-        recorded = _content(checksum_path)
-        is_untouched = is_as_written(earlier) if is_workbook else recorded in (None, checksum(earlier).encode())
-        is_proven = is_workbook or recorded is not None
-        if not is_untouched or not _loses_no_entry(path, sheet, planned, decimal, is_proven=is_proven):
+        recorded_checksum = _read_if_present(checksum_path)
+        can_detect_edits = is_workbook or recorded_checksum is not None
+        if is_workbook:
+            is_edited = not is_as_written(earlier)
+        else:
+            is_edited = can_detect_edits and recorded_checksum != checksum(earlier).encode()
+        if is_edited or not _is_safe_to_replace(path, sheet, planned, decimal, is_unedited=can_detect_edits):
             raise OutputError(
                 f"{path} has results filled in or other changes, or is not a run sheet, and is left as it is. "
                 "Write to another file, or delete it."
             )
-        if not is_proven:
+        if not can_detect_edits:
             names = (path.with_stem(f"{path.stem}-earlier-{number}") for number in count(1))
             copy = next(name for name in names if not name.exists())
             files[copy] = earlier
@@ -60,7 +66,7 @@ def write_sheet(
     return copy
 
 
-def _content(path: Path) -> bytes | None:
+def _read_if_present(path: Path) -> bytes | None:
     try:
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
@@ -71,16 +77,18 @@ def _content(path: Path) -> bytes | None:
         ) from None
 
 
-def _loses_no_entry(path: Path, sheet: pd.DataFrame, planned: list[str], decimal: str, *, is_proven: bool) -> bool:
-    """Return whether the file is a run sheet whose results, such as those of copied runs, are all in the new one.
+def _is_safe_to_replace(
+    path: Path, sheet: pd.DataFrame, planned: list[str], decimal: str, *, is_unedited: bool
+) -> bool:
+    """Return whether the file at `path` is a run sheet whose results are all in the new `sheet` too.
 
-    A sheet that `is_proven` to be as we wrote it has none if all its runs are pending, whatever its columns are.
+    If the file `is_unedited` for certain and all its runs are pending, it holds no results, whatever its columns are.
     """
     try:
         earlier = read_table(path, decimal=decimal)
         if status_column(earlier) is None:
             return False
-        if is_proven and all(status == "pending" for status in statuses(earlier)):
+        if is_unedited and all(status == "pending" for status in statuses(earlier)):
             return True
         entries = _entries(earlier, planned)
         return not entries or entries <= _entries(table_from_frame(sheet), planned)
@@ -89,12 +97,12 @@ def _loses_no_entry(path: Path, sheet: pd.DataFrame, planned: list[str], decimal
 
 
 def _entries(table: Table, planned: list[str]) -> set[tuple[int, str, float | str]]:
-    """Return each cell outside the planned columns, and each failure, with its row and column."""
+    """Return (row, column, content) for each filled cell outside the planned columns, and for each failed status."""
     entries: set[tuple[int, str, float | str]] = set()
     for column in set(table.columns) - set(planned):
         cells = zip(table.spellings(column).tolist(), table.readable_numbers(column).tolist(), strict=True)
         for row, (text, value) in enumerate(cells):
             if text is not None:
-                entries.add((row, column, text if pd.isna(value) else float(f"{value:.14g}")))
+                entries.add((row, column, text if pd.isna(value) else float(f"{value:.{_COMPARED_DIGITS}g}")))
     entries.update((row, "status", "failed") for row, status in enumerate(statuses(table)) if status == "failed")
     return entries

@@ -31,11 +31,11 @@ class _OwnColumns(NamedTuple):
 
 
 class SheetParts(NamedTuple):
-    """The makings of a run sheet.
+    """The two halves of a run sheet, before they are joined.
 
     Attributes:
         earlier: The earlier runs, with every column that they had.
-        new: The new runs, numbered after those.
+        new: The new runs, numbered after the earlier ones.
         planned: The columns that come filled in.
     """
 
@@ -76,7 +76,7 @@ class RunSheet:
 
         Returns:
             The sheet's path. If it replaced a CSV sheet that showed no sign of whether it had been changed, the path of
-            that one's copy follows.
+            the earlier sheet's copy follows.
         """
         path = Path(path)
         copy = write_sheet(self.content(path), self.sheet, self.planned, path, self.inputs, self.start.decimal)
@@ -91,7 +91,13 @@ def new_runs(
 ) -> SheetParts:
     """Lay out new runs in the columns of the earlier ones.
 
-    `blocks` count on from the last. Without them the new runs are a block of their own only if there are several.
+    Args:
+        space: The factors.
+        settings: The coded settings of the new runs.
+        blocks: The block of each new run, from 0; in the sheet they are numbered after the earlier blocks. If None,
+            the new runs join the earlier runs' block if there is exactly one, and otherwise form a new block.
+        start: The headers of the study's table, and how it spells numbers.
+        earlier: The table of earlier runs, if they are to be copied.
     """
     for header in start.headers.values():
         if name_key(header) in _OwnColumns():
@@ -111,7 +117,7 @@ def new_runs(
     for header in start.headers.values():
         columns.setdefault(header, np.nan)  # for the user to fill in
     columns[own.status] = "pending"
-    return SheetParts(before, pd.DataFrame(columns), planned=[*own, *factors])
+    return SheetParts(earlier=before, new=pd.DataFrame(columns), planned=[*own, *factors])
 
 
 def _new_blocks(before: pd.DataFrame, column: str, blocks: Indices | None) -> object:
@@ -135,7 +141,7 @@ def _cells(axis: Axis, values: Vector, start: DesignStart) -> Vector | Labels:
 
 
 def after_earlier_runs(before: pd.DataFrame, new: pd.DataFrame, table: Table) -> pd.DataFrame:
-    """Return the earlier runs of the table and the new ones as one sheet, unless its `status` means something else."""
+    """Join the earlier runs and the new ones. A table whose `status` column means something else is refused."""
     named_status = [column for column in table.columns if name_key(column) == "status"]
     if named_status and status_column(table) is None:
         raise SpecError(

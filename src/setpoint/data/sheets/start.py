@@ -17,7 +17,7 @@ from setpoint.data.tables.table import Table
 from setpoint.data.tables.units import same_unit
 from setpoint.errors import TableError
 from setpoint.messages import Note
-from setpoint.spec.declared import Spec
+from setpoint.spec.declared import Spec, measured_names
 from setpoint.spec.grades import Grades
 from setpoint.spec.space import Space
 
@@ -82,8 +82,8 @@ def _start_without_runs(spec: Spec, grades: Grades | None) -> DesignStart:
     if spec.data is None:
         check_unit_names(spec, ())
     space = declared_space(spec, grades)
-    measured = [name for name, response in spec.responses.items() if response.formula is None]
-    no_runs = space.grid(0, 0)
+    measured = measured_names(spec.responses)
+    no_runs = space.grid(start=0, stop=0)  # a matrix with no rows
     return DesignStart(
         space=space,
         existing=no_runs,
@@ -96,9 +96,9 @@ def _start_without_runs(spec: Spec, grades: Grades | None) -> DesignStart:
 
 
 def spelt_like(start: DesignStart, spec: Spec, table: Table) -> DesignStart:
-    """Return a start that owes nothing to the table's runs, with the table's headers and spelling.
+    """Return `start` with the table's headers, number styles and decimal mark, but without taking over its runs.
 
-    A column in another unit than the study's is not followed, since the planned values are in the study's.
+    A column in another unit than the study's is not followed, since the planned values are in the study's unit.
     """
     headers = dict(start.headers)
     styles = {}
