@@ -1,4 +1,4 @@
-"""One factor with nothing left unsaid: the values that it can be dialled to."""
+"""`Axis`: one factor with its bounds, step and levels all settled, and so the values that it can be dialled to."""
 
 import math
 from dataclasses import dataclass, field
@@ -18,10 +18,25 @@ Role = Literal["set", "given", "noise"]
 """Whether a factor is moved by a search, is held at a stated value, or is averaged over."""
 
 _MOST_DECIMALS = 200
-"""The most decimals of a bound or a step that count, so that whole units of any bound fit a float."""
+"""The most decimals of a bound or a step that are used, so that a bound times 10 to this power is still finite."""
 
 _TINY = 1e-300
 """Stands for zero under a logarithm."""
+
+_LARGEST_EXPONENT = 300
+"""Powers of ten are cut off at this exponent either way, so that they stay finite and above zero."""
+
+_LARGEST_EXACT_POWER_OF_TEN = 1e22
+"""The largest power of ten that a float holds exactly."""
+
+LARGEST_EXACT_WHOLE = 1e15
+"""A round bound below which a float holds every whole number exactly."""
+
+_FEWEST_RATIO_DIGITS = 2
+"""The fewest significant digits to which `round_ratios` rounds."""
+
+MOST_DIGITS = 12
+"""The most significant digits of a setting on a log scale."""
 
 
 def exact(value: float) -> Decimal:
@@ -30,7 +45,10 @@ def exact(value: float) -> Decimal:
 
 
 class _WholeUnits(NamedTuple):
-    """An axis counted in its last decimal place: 0.25 by 0.05 is a low of 25 and a step of 5, at 100 per unit."""
+    """An axis's low bound and step, scaled to whole numbers.
+
+    A low of 0.25 and a step of 0.05 become 25 and 5, with `per_unit` 100.
+    """
 
     low: float
     step: float
@@ -39,7 +57,10 @@ class _WholeUnits(NamedTuple):
 
 @dataclass(frozen=True)
 class Axis:
-    """The settings of one factor: either `levels`, or `low + i * step`, or on a log scale all those of some `digits`.
+    """The values that one factor can be set to, which this class calls its settings.
+
+    They are given in one of three ways: as a list of `levels`; as `low + i * step`, up to `high`; or, on a log scale,
+    as every number from `low` to `high` that has `digits` significant digits.
 
     A setting's position is its place among them, from 0. Values are always in the factor's own unit. Models, distances
     and plots work on its scale: see `to_scale`. The names of the fields are stored in model files.
@@ -82,12 +103,12 @@ class Axis:
 
     @property
     def is_log(self) -> bool:
-        """Whether it is on a log scale."""
+        """Whether the factor is on a log scale."""
         return self.scale == "log"
 
     @property
     def is_log_range(self) -> bool:
-        """Whether equal steps of position are unequal on its scale, so that spreading runs needs `at_shares`."""
+        """Whether it is a range on a log scale. Runs are then spread evenly with `at_shares`, and not by position."""
         return self.is_log and not self.levels
 
     def to_scale(self, values: Vector) -> Vector:
@@ -96,7 +117,7 @@ class Axis:
 
     def from_scale(self, scaled: Vector) -> Vector:
         """Return the values in the factor's own unit: the inverse of `to_scale`."""
-        return 10.0 ** np.clip(scaled, -300, 300) if self.is_log else scaled
+        return 10.0 ** np.clip(scaled, -_LARGEST_EXPONENT, _LARGEST_EXPONENT) if self.is_log else scaled
 
     def check_positive(self, values: Vector) -> None:
         """Refuse values that have no logarithm, if the scale needs one."""
@@ -124,7 +145,7 @@ class Axis:
         """Return about `count` settings from `low` to `high` in equal ratios, with no more digits than that needs."""
         ratio = (high / low) ** (1 / count)
         needed = math.ceil(-math.log10(max(ratio - 1, _TINY)))
-        digits = min(max(needed, 2), 12)
+        digits = min(max(needed, _FEWEST_RATIO_DIGITS), MOST_DIGITS)
         inner = value_at(rank_of(np.geomspace(low, high, count), digits), digits)
         return np.unique(self.snap(np.concatenate([[low, high], inner.clip(low, high)])))
 
@@ -153,17 +174,22 @@ class Axis:
         return _WholeUnits(float(low * per_unit), float(step * per_unit), float(per_unit))
 
     def values(self, positions: Indices) -> Vector:
-        """Return the value at each position: the float nearest its decimal, as whole numbers are divided only once."""
+        """Return the value at each position, as the float that typing its decimal would give.
+
+        Adding steps of 0.1 would gather rounding errors, so the steps are added as whole numbers and divided once.
+        """
         if self.levels:
             return np.array(self.levels)[positions]
         if self.digits:
             return value_at(self._first_rank + positions, self.digits)
         low, step, per_unit = self._in_whole_units
         values = (low + step * positions) / per_unit
-        are_exact_as_floats = per_unit <= 1e22 and abs(low) + step * (self.size - 1) < 1e15
+        are_exact_as_floats = (
+            per_unit <= _LARGEST_EXACT_POWER_OF_TEN and abs(low) + step * (self.size - 1) < LARGEST_EXACT_WHOLE
+        )
         if are_exact_as_floats:
             return values
-        # Too many digits for that, as from a low of 1/3: keep those that are printed.
+        # The whole numbers have too many digits for a float, as from a low of 1/3. Round to the digits that print.
         distinct, codes = np.unique(values, return_inverse=True)
         return np.array([float(plain(value)) for value in distinct.tolist()])[codes]
 
@@ -210,7 +236,7 @@ class Axis:
             return None
         if self.labels:
             return self.labels[int(value)]
-        if float(value).is_integer() and abs(value) < 1e15:
+        if float(value).is_integer() and abs(value) < LARGEST_EXACT_WHOLE:
             return int(value)
         return float(plain(float(value)))
 

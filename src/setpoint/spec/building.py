@@ -28,7 +28,7 @@ _RECORDS: dict[str, type] = {
 """The kind of record that stands under each of these keys of a study."""
 
 _NAMED_SECTIONS = ("factors", "responses", "pipelines")
-"""Those of them that hold a record for each of the user's names."""
+"""The keys of a study that hold one record for each of the user's names."""
 
 _EXAMPLES = {
     "factors": "{ low = 1, high = 5 }",
@@ -38,7 +38,7 @@ _EXAMPLES = {
     "materials": '{ table = "grades.csv", columns = ["steel"] }',
     "optimiser": '{ method = "nsga2", population = 20 }',
 }
-"""How each of those records is written."""
+"""An example of how the record under each key is written, for messages."""
 
 _EXPECTED = {
     "float_type": "a number, without quotes",
@@ -58,7 +58,10 @@ _UNKNOWN_KEY = ("unexpected_keyword_argument", "invalid_key")
 """pydantic's kinds of error for a key that the record does not have."""
 
 _DEPTHS = {"factors": 3, "responses": 3, "pipelines": 4, "time": 1, "block": 1}
-"""How many keys lead to a value under each of these, where that is not two. pydantic goes on to name a type."""
+"""How many keys lead to a value in each section, such as 3 for `factors.speed.low`. Other sections have 2.
+
+An error's location is cut off there, since pydantic goes on to name the member of a union that it tried.
+"""
 
 
 def build_spec(values: Mapping[str, Any], source: str) -> Spec:
@@ -72,7 +75,7 @@ def build_record(kind: type[Record], values: Mapping[str, Any], source: str) -> 
     try:
         return TypeAdapter(kind).validate_python(values)
     except ValidationError as error:
-        raise _explained(_most_telling(error.errors()), kind, source) from None
+        raise _explained(_error_to_report(error.errors()), kind, source) from None
     except UnicodeError:
         raise SpecError(f"{source} holds a character that is not valid Unicode. Type that text again.") from None
 
@@ -84,27 +87,34 @@ def _check_nothing_misplaced(values: Mapping[str, Any], source: str) -> None:
         if not isinstance(entries, Mapping):
             continue
         for name, entry in entries.items():
-            # A factor may well be called `time`. Only a mixture, an optimiser or the materials have these keys.
+            # A factor may well be called `time`, so a table counts as a proper entry, unless it has a key that only
+            # a mixture, an optimiser or the materials have.
             could_be_entry = isinstance(entry, Mapping) and {"total", "method", "table"}.isdisjoint(entry)
             if name in _keys(Spec) and not could_be_entry:
                 raise SpecError(f"{source}: {name} stands under [{section}]. Move it above the first section.")
 
 
-def _most_telling(errors: list[ErrorDetails]) -> ErrorDetails:
-    """Pick a misspelt key, since it causes other errors, and a fault within a `Range` over its not being a list."""
+def _error_to_report(errors: list[ErrorDetails]) -> ErrorDetails:
+    """Pick the most useful of pydantic's errors.
+
+    An unknown key comes first, since a misspelling causes other errors. Next is a fault within a `Range`: a value under
+    `search` may also be a list, so pydantic complains as well that it is not one.
+    """
     unknown_keys = [error for error in errors if error["type"] in _UNKNOWN_KEY]
-    in_ranges = [error for error in errors if _is_in_range(error) and not _is_no_table(error)]
+    in_ranges = [error for error in errors if _is_in_search_range(error) and not _expected_a_table(error)]
     return (unknown_keys or in_ranges or errors)[0]
 
 
-def _is_in_range(error: ErrorDetails) -> bool:
+def _is_in_search_range(error: ErrorDetails) -> bool:
+    """Return whether the error comes from reading a value under a pipeline's `search` as a `Range`."""
     match error["loc"]:
         case ("pipelines", _, "search", _, "Range", *_):
             return True
     return False
 
 
-def _is_no_table(error: ErrorDetails) -> bool:
+def _expected_a_table(error: ErrorDetails) -> bool:
+    """Return whether a plain value stands where a TOML table, such as `{ low = 1 }`, is needed."""
     return error["type"] == "dataclass_type"
 
 
@@ -112,14 +122,14 @@ def _explained(error: ErrorDetails, kind: type, source: str) -> SpecError:
     keys = _keys_in(error)
     if error["type"] in _UNKNOWN_KEY:
         *path, unknown = keys
-        if _is_in_range(error):
+        if _is_in_search_range(error):
             kind = Range
         elif path:
             kind = _RECORDS.get(path[0], kind)
         return SpecError(f"{_place(source, path)}: unknown key {quote(unknown)}. {did_you_mean(unknown, _keys(kind))}")
 
     section = keys[0] if keys else ""
-    depth = _DEPTHS.get(section, 2) + (1 if _is_in_range(error) else 0)
+    depth = _DEPTHS.get(section, 2) + (1 if _is_in_search_range(error) else 0)
     path = keys[:depth]
     place = _place(source, path)
     if error["type"] == "value_error":
@@ -131,17 +141,20 @@ def _explained(error: ErrorDetails, kind: type, source: str) -> SpecError:
 
 
 def _keys_in(error: ErrorDetails) -> list[str]:
-    """Return the keys that lead to an error, without positions in lists and the name of a union's record."""
+    """Return the keys that lead to an error, without the list positions and class names that pydantic adds."""
     location = error["loc"]
-    if _is_in_range(error):
-        location = location[:4] + location[5:]
+    if _is_in_search_range(error):
+        section, pipeline, search, parameter, _class_name, *rest = location
+        location = (section, pipeline, search, parameter, *rest)
     elif location[:2] == ("mixture", "Mixture"):
-        location = location[:1] + location[2:]
+        section, _class_name, *rest = location
+        location = (section, *rest)
     return [str(key) for key in location if isinstance(key, str) or error["type"] == "invalid_key"]
 
 
 def _expected(error: ErrorDetails, path: list[str]) -> str:
-    if _is_no_table(error):
+    """Return what the user should write instead, as words that follow "Write"."""
+    if _expected_a_table(error):
         example = _EXAMPLES.get(path[0]) if path else None
         return f"a table, as in {example}" if example else "a table of keys and values"
     match path:

@@ -1,4 +1,4 @@
-"""What the declared records check themselves with."""
+"""The validators and number types that the records in `declared.py` and `methods.py` share."""
 
 from contextlib import suppress
 from typing import Annotated, Any
@@ -28,6 +28,6 @@ Amount = Annotated[Number, BeforeValidator(without_percent)]
 
 
 def require(holds: object, problem: str) -> None:
-    """Raise a `SpecError` with this problem unless the condition holds. `building` puts the place before it."""
+    """Raise a `SpecError` with this problem unless the condition holds. `building.py` adds the file and the key."""
     if not holds:
         raise SpecError(problem)

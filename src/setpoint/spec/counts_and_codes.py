@@ -1,8 +1,8 @@
 """What a factor's numbers stand for, which decides whether it can be set between the values that were tested.
 
 A quantity, such as a pressure, can be set anywhere. A count, such as passes, stays whole. A code, such as supplier 1
-or 2, stays at its values. The numbers and the unit are asked first. The name settles what they leave open, and it is
-the only evidence that there is before any run has been made.
+or 2, stays at its values. The numbers and the unit are looked at first. If they do not decide it, the words in the
+factor's name do. Before any run has been made, there are no tested values to go by.
 """
 
 import re
@@ -16,13 +16,22 @@ from setpoint._support.names import name_key, without_unit
 _LARGEST_UNNAMED_COUNT = 20
 """Whole numbers beyond this are taken for a count only if the name says so."""
 
+_LARGEST_COUNT_STEP = 2
+"""Unless the name says that it is a count, some two tested values must be at most this far apart."""
+
+_SMALLEST_DESIGNATION = 100
+"""A number that designates a material, such as steel 304, has at least three digits."""
+
+_ROUND_MULTIPLE = 5
+"""Multiples of this are round enough to be planned settings."""
+
 
 def _word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 _COUNTING_UNITS = _word_set("# 1 n x no no. nr qty count counts pc pcs stk times off ea")
-"""What may stand in the place of a count's unit, and is none."""
+"""Words that stand in a header's brackets as a unit does, but only say that something is counted."""
 
 _HOW_MANY = _word_set("n no nr num nb # number anzahl nombre numero número aantal antal liczba число количество")
 """First words that mean "number of"."""
@@ -76,7 +85,8 @@ def is_count(name: str, unit: str, bounds: Vector, tested: Vector) -> bool:
         return False
     if not _COUNTED.isdisjoint(words) or "".join(words).endswith(_COUNTED_ENDINGS):
         return True
-    in_small_steps = len(tested) > 1 and np.diff(tested).min() <= 2
+    # The name says nothing, so small whole numbers in small steps are taken for a count.
+    in_small_steps = len(tested) > 1 and np.diff(tested).min() <= _LARGEST_COUNT_STEP
     return bool(in_small_steps and np.ptp(bounds) > 1 and values.max() <= _LARGEST_UNNAMED_COUNT)
 
 
@@ -90,9 +100,10 @@ def is_code(name: str, unit: str, tested: Vector) -> bool:
         return True
     if _is_quantity(name, unit):
         return False
-    # Nobody plans a run at 304 and 316, or at 6061 and 7075.
-    is_designation = tested.min() >= 100 and np.any(tested % 5)
-    return bool(np.ptp(tested) == 1 or is_designation)
+    # Large numbers that are not round, such as 304 and 316, name alloys or the like. Planned settings are rounder.
+    is_designation = tested.min() >= _SMALLEST_DESIGNATION and np.any(tested % _ROUND_MULTIPLE)
+    are_consecutive = np.ptp(tested) == 1
+    return bool(are_consecutive or is_designation)
 
 
 def _is_quantity(name: str, unit: str) -> bool:
@@ -110,7 +121,7 @@ def _are_whole(values: Vector) -> bool:
 
 
 def _words_of(name: str) -> list[str]:
-    """Return the words that say what the factor is: `feedPerPass [mm]` is a feed."""
+    """Return the words of a name in lower case, up to any "per": `feedPerPass [mm]` is a feed, and not a pass."""
     bare = unicodedata.normalize("NFKC", without_unit(name))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", bare)
     words = re.findall(r"[^\W\d_]+|#", spaced.casefold())

@@ -10,13 +10,13 @@ import numpy as np
 from setpoint._numerics.arrays import Labels, Matrix, Vector
 from setpoint._support.names import did_you_mean, label_key, listing, plain, quote
 from setpoint.errors import SpecError
-from setpoint.spec.axis import Axis, Role, exact
+from setpoint.spec.axis import MOST_DIGITS, Axis, Role, exact
 from setpoint.spec.checks import without_percent
 from setpoint.spec.counts_and_codes import is_code, is_count
 from setpoint.spec.declared import Factor, Mixture
 from setpoint.spec.levels import LevelIndex
 from setpoint.spec.significant_digits import rank_of, value_at
-from setpoint.spec.steps import assumed_step, divides, largest_round_divisor
+from setpoint.spec.steps import CLEAN_DECIMALS, FLOAT_SLACK, assumed_step, divides, largest_round_divisor
 
 MOST_LEVELS = 1000
 """The most levels of a category."""
@@ -31,19 +31,16 @@ _CONTINUOUS_INTERVALS = 1000
 """A continuous factor has at least this many steps."""
 
 _LOG_INTERVALS = 200
-"""One on a log scale has at least this many."""
+"""A continuous factor on a log scale has at least this many steps."""
 
 _FEWEST_DIGITS = 3
 """The fewest significant digits of a setting on a log scale."""
 
-_MOST_DIGITS = 12
-"""The most significant digits of such a setting."""
-
 _MOST_TYPED_DIGITS = 4
 """A bound with more significant digits than this was computed, and is rounded inward."""
 
-_WIDEST_OPENING = 1000.0
-"""On a log scale, an assumed bound moves out by no more than this ratio for each range."""
+_MOST_WIDENING_RATIO = 1000.0
+"""On a log scale, `widen_assumed_bounds` moves a bound by at most this ratio for each unit of `reach`."""
 
 _MOST_ROWS = 2000
 """The most runs from which the parts of a mixture are picked out."""
@@ -52,10 +49,25 @@ _LEAST_TOLERANCE = 0.005
 """A mixture's total may always be off by this share."""
 
 _MOST_TOLERANCE = 0.02
-"""It may be off by up to this share where rounding explains it, as in 0.33 + 0.33 + 0.33."""
+"""A mixture's total may be off by up to this share where rounding explains it, as in 0.33 + 0.33 + 0.33."""
 
 _ONE_SLIP_IN = 10
-"""One run in this many may miss the total by more."""
+"""One run in this many may miss a mixture's total by more than the tolerance, as a typing mistake would."""
+
+_USUAL_TOTALS = (0.1, 0.9)
+"""The quantiles between which the spread of a mixture's totals is measured, so that a few mistakes do not count."""
+
+_STEADIER_BY = 10
+"""The spread of a mixture's totals must be this many times smaller than the range of its widest part."""
+
+_MOST_ROUNDED_DECIMALS = 3
+"""Amounts with more decimals than this are taken as not rounded."""
+
+_MOST_TOTAL_DIGITS = 6
+"""The most significant digits of a mixture's total that is found from the runs."""
+
+_MOST_REFINEMENT = 1e4
+"""The step that a mixture's parts share may be up to this many times finer than the finest of their own."""
 
 
 def complete_axis(name: str, unit: str, factor: Factor, tested: Vector | Labels, *, graded: bool = False) -> Axis:
@@ -97,7 +109,7 @@ def _numeric_axis(axis: Axis, factor: Factor, tested: Vector) -> Axis:
     states_no_range = factor.low is None and factor.high is None and factor.step is None
     if states_no_range and _has_nothing_between(axis, tested):
         return replace(axis, levels=tuple(float(exact(value)) for value in tested), assumed=("levels",))
-    return _ranged(axis, factor, tested)
+    return _range_axis(axis, factor, tested)
 
 
 def _as_number(name: str, key: str, typed: float | str | None) -> float | None:
@@ -126,7 +138,8 @@ def _category_axis(axis: Axis, factor: Factor, tested: list[str], graded: bool) 
         raise SpecError(
             f"Factor {quote(axis.name)} has {len(labels):,} levels, and the limit is {MOST_LEVELS:,}. Ignore it."
         )
-    if listed and tested and not graded and not as_listed:
+    no_listed_level_was_tested = bool(listed and tested) and not as_listed
+    if no_listed_level_was_tested and not graded:
         raise SpecError(f"No run has {quote(axis.name)} at {quote(listed[0])}. {did_you_mean(listed[0], tested)}")
     axis = replace(axis, labels=tuple(labels))
     if factor.current is not None:
@@ -138,7 +151,7 @@ def _category_axis(axis: Axis, factor: Factor, tested: list[str], graded: bool) 
             )
         axis = replace(axis, current=float(labels.index(level)))
     if factor.noise:
-        return replace(axis, levels=(0.0,))
+        return replace(axis, levels=(0.0,))  # a placeholder, since a noise factor is never set
     levels = sorted({float(labels.index(label)) for label in listed or tested})
     return replace(axis, levels=tuple(levels), assumed=() if listed else ("levels",))
 
@@ -158,7 +171,8 @@ def _listed_spellings(name: str, listed: list[str], tested: list[str]) -> dict[s
     return spellings
 
 
-def _ranged(axis: Axis, factor: Factor, tested: Vector) -> Axis:
+def _range_axis(axis: Axis, factor: Factor, tested: Vector) -> Axis:
+    """Return the axis with its bounds and step. A bound that is not stated is the lowest or highest tested value."""
     low = float(exact(tested[0])) if factor.low is None else factor.low
     high = float(exact(tested[-1])) if factor.high is None else factor.high
     if low > high:
@@ -185,7 +199,10 @@ def _ranged(axis: Axis, factor: Factor, tested: Vector) -> Axis:
 
 
 def _with_stated_step(axis: Axis, step: float, tested: Vector) -> Axis:
-    """Count the steps from `low`, unless that is only the lowest run, and the other runs are not on those steps."""
+    """Give the axis the user's step, counted from `low`.
+
+    If `low` is only the lowest run, and the other runs are not whole steps above it, multiples of the step are used.
+    """
     _check_step_count(axis, step)
     if "low" not in axis.assumed or divides(step, tested - tested[0]):
         return replace(axis, step=step)
@@ -198,20 +215,25 @@ def _check_step_count(axis: Axis, step: float) -> None:
 
 
 def _on_log_scale(axis: Axis, tested: Vector) -> Axis:
-    """Give the axis every value with so many significant digits. A count gets whole numbers if those are coarser."""
+    """Give a log axis, as its settings, every value that has a certain number of significant digits.
+
+    A count gets whole numbers instead, if those are coarser.
+    """
     bounds = np.array([axis.low, axis.high])
     digits = _significant_digits(axis)
-    if axis.low < 10 ** (digits - 1) and axis.high <= MOST_STEPS and is_count(axis.name, axis.unit, bounds, tested):
+    whole_numbers_are_coarser = axis.low < 10 ** (digits - 1)
+    if whole_numbers_are_coarser and axis.high <= MOST_STEPS and is_count(axis.name, axis.unit, bounds, tested):
         return replace(axis, step=1.0, assumed=(*axis.assumed, "step"))
-    ranks = rank_of(bounds, digits)
-    nearest_low, nearest_high = value_at(ranks, digits)
+    # Round each bound inward to that many digits.
+    low_rank, high_rank = rank_of(bounds, digits)
+    nearest_low, nearest_high = value_at(np.array([low_rank, high_rank]), digits)
     if nearest_low < axis.low:
-        ranks[0] += 1
+        low_rank += 1
     if nearest_high > axis.high:
-        ranks[1] -= 1
-    if ranks[0] >= ranks[1]:
+        high_rank -= 1
+    if low_rank >= high_rank:
         return replace(axis, levels=(axis.low,))
-    low, high = value_at(ranks, digits).tolist()
+    low, high = value_at(np.array([low_rank, high_rank]), digits).tolist()
     return replace(axis, low=low, high=high, digits=digits, continuous=True)
 
 
@@ -221,23 +243,25 @@ def _significant_digits(axis: Axis) -> int:
     needed = 1 + math.ceil(-math.log10(finest_ratio))
     of_bounds = [len(exact(bound).as_tuple().digits) for bound in (axis.low, axis.high)]
     typed = [digits for digits in of_bounds if digits <= _MOST_TYPED_DIGITS]
-    return min(max(_FEWEST_DIGITS, needed, *typed), _MOST_DIGITS)
+    return min(max(_FEWEST_DIGITS, needed, *typed), MOST_DIGITS)
 
 
 def _continuous_step(axis: Axis) -> float:
+    """Return the largest power of ten that cuts the range into at least `_CONTINUOUS_INTERVALS` steps."""
     power = math.floor(math.log10((axis.high - axis.low) / _CONTINUOUS_INTERVALS))
     return float(Decimal(10) ** power)
 
 
 def _step_from_evidence(axis: Axis, tested: Vector) -> float | None:
     """Return the step of a factor for which the user states none, or None if it is continuous."""
-    counts = is_count(axis.name, axis.unit, np.array([axis.low, axis.high]), tested)
-    if not axis.assumed:
-        return max(_continuous_step(axis), 1.0) if counts else None
+    is_counted = is_count(axis.name, axis.unit, np.array([axis.low, axis.high]), tested)
+    has_stated_bounds = not axis.assumed
+    if has_stated_bounds:
+        return max(_continuous_step(axis), 1.0) if is_counted else None
     # Two values say nothing about the dial's steps, and neither do coded ones such as -1, 0 and 1.
     is_coded = tested[0] == -tested[-1]
     shows_steps = len(tested) != 2 and not is_coded
-    return assumed_step(tested, keep_whole=counts or shows_steps)
+    return assumed_step(tested, keep_whole=is_counted or shows_steps)
 
 
 def _on_multiples(axis: Axis, step: float) -> Axis:
@@ -258,7 +282,7 @@ def find_mixture(columns: Mapping[str, Vector]) -> Mixture | None:
     is_complete = ~np.isnan(runs).any(axis=1)
     settings = np.unique(runs[is_complete][:_MOST_ROWS], axis=0)
     if len(settings) <= len(names):
-        return None
+        return None  # so few settings fit a constant exactly, mixture or not
     coefficients, *_ = np.linalg.lstsq(settings, np.ones(len(settings)))
     is_part = coefficients > coefficients.max() / 2
     parts = [name for name, chosen in zip(names, is_part, strict=True) if chosen]
@@ -270,28 +294,37 @@ def find_mixture(columns: Mapping[str, Vector]) -> Mixture | None:
 
 
 def _constant_total(totals: Vector, amounts: Matrix) -> float | None:
-    """Return the roundest number that nearly all the totals are, within the rounding of the amounts, if any."""
-    spread_of_totals = np.ptp(np.quantile(totals, [0.1, 0.9]))
+    """Return the roundest number that nearly all the totals equal, within rounding, or None if there is none.
+
+    `totals` has the sum of the parts in each run, and `amounts` a row of the parts for each distinct setting.
+    """
+    spread_of_totals = np.ptp(np.quantile(totals, _USUAL_TOTALS))
     widest_range = np.ptp(amounts, axis=0).max()
-    if spread_of_totals >= widest_range / 10:
-        return None
-    last_place = next((10.0**-decimals for decimals in range(4) if divides(10.0**-decimals, amounts)), 0)
+    if spread_of_totals >= widest_range / _STEADIER_BY:
+        return None  # the total varies too much to be meant as constant
+    # Each amount may have been rounded by half of the last decimal place that was typed.
+    decimal_places = [10.0**-decimals for decimals in range(_MOST_ROUNDED_DECIMALS + 1)]
+    last_place = next((place for place in decimal_places if divides(place, amounts)), 0)
     rounding = amounts.shape[1] * last_place / 2
-    for digits in range(1, 7):
+    for digits in range(1, _MOST_TOTAL_DIGITS + 1):
         total = float(f"{np.median(totals):.{digits}g}")
         tolerance = np.clip(rounding, _LEAST_TOLERANCE * total, _MOST_TOLERANCE * total)
-        slips = np.sum(np.abs(totals - total) > tolerance * (1 + 1e-9))
+        slips = np.sum(np.abs(totals - total) > tolerance * (1 + FLOAT_SLACK))
         if slips <= len(totals) // _ONE_SLIP_IN:
             return total
     return None
 
 
 def with_shared_step(parts: Sequence[Axis], total: float) -> list[Axis]:
-    """Return a mixture's parts with every step that the user left open made the same, and a divisor of the total."""
+    """Return a mixture's parts, with one common step for all those whose step the user did not state.
+
+    The step divides the total, so that the parts can add up to it exactly.
+    """
     free = [axis for axis in parts if not axis.levels and (axis.continuous or "step" in axis.assumed)]
     if not free:
         return list(parts)
-    amounts = [total]  # which the shared step must divide
+    # The shared step must divide each of these amounts.
+    amounts = [total]
     for axis in parts:
         if axis in free:
             amounts.append(axis.step)
@@ -300,26 +333,29 @@ def with_shared_step(parts: Sequence[Axis], total: float) -> list[Axis]:
         else:
             amounts += [axis.low, axis.step]
     finest = min(axis.step for axis in free)
-    step = largest_round_divisor(np.array(amounts), finest, finest / 1e4) or finest
+    step = largest_round_divisor(np.array(amounts), largest=finest, smallest=finest / _MOST_REFINEMENT) or finest
     return [_on_multiples(axis, step) if axis in free else axis for axis in parts]
 
 
 def widen_assumed_bounds(axis: Axis, reach: int) -> Axis:
-    """Return the axis with bounds that were only assumed moved out by `reach` ranges, though not past zero."""
+    """Move each bound that was taken from the runs outward, by `reach` times the width of the range.
+
+    A low bound that is zero or more does not become negative.
+    """
     if axis.levels or axis.size < 2:
         return axis
     if axis.is_log:
-        return _opened_by_ratio(axis, reach)
+        return _widened_by_ratio(axis, reach)
     room = float(reach * (axis.size - 1) * exact(axis.step))
     low = axis.low - room if "low" in axis.assumed else float(axis.low)
     high = axis.high + room if "high" in axis.assumed else float(axis.high)
     if low < 0 <= axis.low:
         low = axis.low % axis.step
-    return replace(axis, low=round(low, 12), high=high)
+    return replace(axis, low=round(low, CLEAN_DECIMALS), high=high)
 
 
-def _opened_by_ratio(axis: Axis, reach: int) -> Axis:
-    ratio = min(axis.high / axis.low, _WIDEST_OPENING) ** reach
+def _widened_by_ratio(axis: Axis, reach: int) -> Axis:
+    ratio = min(axis.high / axis.low, _MOST_WIDENING_RATIO) ** reach
     low = axis.low / ratio if "low" in axis.assumed else axis.low
     high = axis.high * ratio if "high" in axis.assumed else axis.high
     if not axis.digits:

@@ -13,6 +13,7 @@ from tomlkit.exceptions import ParseError, TOMLKitError
 
 from setpoint._support.names import printable, quote
 from setpoint.errors import SpecError
+from setpoint.spec.axis import LARGEST_EXACT_WHOLE
 from setpoint.spec.building import build_spec
 from setpoint.spec.declared import Spec
 from setpoint.spec.methods import Pipeline
@@ -64,7 +65,13 @@ _GUIDE = {
 # { goal = "maximize" }, { goal = "minimize" } or { goal = "target", target = 0.3 }; {} is only predicted
 # Limits: at_least, at_most. Trade-offs: weight, worst, best. Computed, not measured: formula = "110 / speed".""",
 }
-"""The comments that head a written study file, and each of its sections."""
+"""The comment that heads each section of a written study file. The one under "" heads the whole file."""
+
+_LONGEST_QUOTED_LINE = 120
+"""The most characters of a faulty line that a message quotes."""
+
+_COMMENT_WIDTH = 118
+"""The width at which the list of unused columns is wrapped."""
 
 
 def read_spec(path: Path) -> Spec:
@@ -86,7 +93,8 @@ def parse_spec(content: bytes, name: str) -> Spec:
         raise SpecError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
     try:
         values = tomlkit.parse(text).unwrap()
-        repr(values)  # fails here, and not in a message, for a hexadecimal number of thousands of digits
+        # Python refuses to print a number of thousands of digits. Find that out here, and not while wording a message.
+        repr(values)
     except (TOMLKitError, RecursionError, ValueError) as error:
         raise _syntax_error(error, text, name) from None
     spec = build_spec(values, name)
@@ -102,7 +110,7 @@ def _syntax_error(error: Exception, text: str, name: str) -> SpecError:
         if _QUOTED_BACKSLASH.search(line):
             return SpecError(
                 f"{name}, line {error.line}: between double quotes, a backslash starts a special character, so "
-                f"{printable(line.strip()[:120])} is not valid TOML. {_PATH_REMEDY}"
+                f"{printable(line.strip()[:_LONGEST_QUOTED_LINE])} is not valid TOML. {_PATH_REMEDY}"
             )
     return SpecError(
         f"{name} is not valid TOML: {error}. Put text, and names with spaces, in straight quotes; "
@@ -127,7 +135,7 @@ def spec_text(spec: Spec, comments: Mapping[str, str]) -> str:
     lines = [_GUIDE[""], ""]
     lines += [_line(key, value) for key, value in values.items() if key not in _SECTIONS]
     if unused := comments.get(""):
-        lines += textwrap.wrap(printable(unused), 118, initial_indent="# Unused: ", subsequent_indent="#   ")
+        lines += textwrap.wrap(printable(unused), _COMMENT_WIDTH, initial_indent="# Unused: ", subsequent_indent="#   ")
     for section in _SECTIONS:
         lines += ["", f"[{section}]", _GUIDE[section]]
         lines += [_line(name, entry, comments.get(name, "")) for name, entry in values.get(section, {}).items()]
@@ -135,7 +143,10 @@ def spec_text(spec: Spec, comments: Mapping[str, str]) -> str:
 
 
 def pipeline_text(response: str, name: str, pipeline: Pipeline | None) -> str:
-    """Return what a study file needs for the response to use a model, or a pipeline that it does not have yet."""
+    """Return the lines to add to a study file so that the response uses the model `name`.
+
+    Pass the `pipeline` if the file does not declare it yet, and its section is included.
+    """
     lines = [printable(f"# Under [responses], add to {quote(response)}: {_line('model', name)}")]
     if pipeline is not None:
         lines.append(f"[pipelines.{tomlkit.key(name).as_string()}]")
@@ -174,7 +185,7 @@ def _toml(value: Any, *, keep_floats: bool) -> str:
     if isinstance(value, tuple):
         items = ", ".join(_toml(item, keep_floats=keep_floats) for item in value)
         return f"[{items}]"
-    is_whole_float = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    is_whole_float = isinstance(value, float) and value.is_integer() and abs(value) < LARGEST_EXACT_WHOLE
     if is_whole_float and not keep_floats:
         value = int(value)
     return tomlkit.item(value).as_string()

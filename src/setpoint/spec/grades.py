@@ -1,4 +1,8 @@
-"""Material grades: from a designation such as `DP590-1.4-GI` to chemistry, properties, thickness and coating."""
+"""Material grades: from a designation such as `DP590-1.4-GI` to chemistry, properties, thickness and coating.
+
+A *designation* is what a cell in the runs holds. The study's *pattern*, such as `{grade}-{thickness}-{coating}`, cuts
+it into *parts*. One part is the *grade*, which names a row of *properties* in the user's table of grades.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -38,7 +42,7 @@ class Grades:
         properties: The name of each property.
         values: A row for each grade, and a column for each property.
         pattern: How a designation is made up, such as `{grade}-{thickness}`. Without one, it is the grade alone.
-        unused: The table's columns of text.
+        unused: The table's columns that were left out because they hold text.
         levels: The levels of each part of the pattern that is a category. The other parts are numbers.
     """
 
@@ -76,7 +80,7 @@ class Grades:
         return [*self.parts, *self.properties]
 
     def with_levels(self, designations: Iterable[str]) -> "Grades":
-        """Return the grades knowing from these designations which parts are categories, and their levels."""
+        """Return a copy with `levels` filled in. A part is a category if any of these designations has text there."""
         splits = [self.split(designation) for designation in designations]
         levels = {}
         for part in self.parts:
@@ -94,7 +98,7 @@ class Grades:
             return np.full(len(self.columns), np.nan)
         split = self.split(designation)
         parts = [self._coded(part, split[part], designation) for part in self.parts]
-        row = self._rows[_without_trailing_zeros(split["grade"])]
+        row = self._row_of_grade[_without_trailing_zeros(split["grade"])]
         return np.append(parts, self.values[row])
 
     def aliases(self, designations: Iterable[str]) -> dict[str, str]:
@@ -140,18 +144,18 @@ class Grades:
         return float(text.replace(",", "."))
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
+    def _row_of_grade(self) -> dict[str, int]:
         return {_without_trailing_zeros(label_key(name)): row for row, name in enumerate(self.names)}
 
     @cached_property
     def _with_known_grade(self) -> re.Pattern[str]:
-        longest_first = sorted(self._rows, key=len, reverse=True)
+        longest_first = sorted(self._row_of_grade, key=len, reverse=True)
         return self._expression(grade="|".join(map(_any_spelling_of, longest_first)))
 
     def _expression(self, grade: str) -> re.Pattern[str]:
         """Compile the pattern, with this regular expression for the grade. Spaces may surround a separator."""
         pieces = _PLACEHOLDER.split(self.pattern or "{grade}")
-        parts = pieces[1::2]
+        parts = pieces[1::2]  # splitting alternates between literal text and the name of a part
         *separators, ending = [
             r"\s+" if between.isspace() else rf"\s*{re.escape(label_key(between))}\s*" for between in pieces[::2]
         ]
@@ -161,7 +165,7 @@ class Grades:
             for separator, part in zip(separators, parts, strict=True)
         ]
         last_group += ending
-        if parts[-1] not in required:  # it may be absent, as a coating can
+        if parts[-1] not in required:  # any other last part may be left out, as a coating can
             last_group = f"(?:{last_group})?"
         return re.compile("".join(groups) + last_group)
 
@@ -198,6 +202,7 @@ class MaterialColumn:
 
     def __call__(self, settings: Matrix) -> Vector:
         """Return the number for each setting."""
+        # An empty cell becomes -1, which picks the last of the values.
         levels = np.nan_to_num(settings[:, self.axis], nan=-1).astype(np.intp)
         return self.values[levels]
 
@@ -210,7 +215,7 @@ class GradedFactors:
     factors: tuple[str, ...]
 
     def columns(self, axes: Sequence[Axis]) -> dict[str, MaterialColumn]:
-        """Return all that the grades bring, under names such as `sheet_1 thickness`."""
+        """Return a column for each part and property of each factor's grade, named like `sheet_1 thickness`."""
         grades = self.grades
         columns = {}
         for position, axis in enumerate(axes):

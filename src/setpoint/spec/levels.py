@@ -9,13 +9,13 @@ class LevelIndex:
     """Finds levels by their exact spelling first, so that `CO` and `Co` stay apart, and then without regard to case."""
 
     def __init__(self, levels: Iterable[str]) -> None:
-        self._alike: dict[str, list[str]] = {}
+        self._levels_by_key: dict[str, list[str]] = {}
         for level in dict.fromkeys(levels):
-            self._alike.setdefault(label_key(level), []).append(level)
+            self._levels_by_key.setdefault(label_key(level), []).append(level)
 
     def candidates(self, label: str) -> list[str]:
         """Return every level that the label could mean."""
-        alike = self._alike.get(label_key(label), [])
+        alike = self._levels_by_key.get(label_key(label), [])
         spelt = " ".join(label.split())
         for level in alike:
             if " ".join(level.split()) == spelt:
@@ -30,4 +30,4 @@ class LevelIndex:
     @property
     def depends_on_case(self) -> bool:
         """Whether some levels differ only in their capitals."""
-        return any(len(alike) > 1 for alike in self._alike.values())
+        return any(len(alike) > 1 for alike in self._levels_by_key.values())

@@ -22,6 +22,9 @@ Fusion = Literal["none", "category", "raw", "pca"]
 _MOST_TRIED_SETTINGS = 2_000_000
 """The most settings that an optimiser may be asked to try."""
 
+_SMALLEST_POPULATION = 4
+"""The fewest settings that an optimiser may hold at a time."""
+
 
 @with_config(NO_OTHER_KEYS)
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Range:
         log: Whether it is searched by ratios, as suits a range of several decades. `low` must then be above 0.
 
     Raises:
-        SpecError: If the ends are not as these say.
+        SpecError: If `low` is not below `high`, or a logarithmic range does not start above 0.
     """
 
     low: int | Number
@@ -71,7 +74,7 @@ class Pipeline:
             space.
         trials: How many sets of parameters the tuner may try.
         score: What the selector and the tuner optimise: the mean absolute error `"mae"`, or `"r2"`.
-        inner_folds: On how many folds they measure it.
+        inner_folds: The number of folds on which the selector and the tuner measure that score.
 
     Raises:
         SpecError: If these contradict each other.
@@ -142,7 +145,7 @@ class Optimiser:
     Attributes:
         method: The optimiser's name, such as `"nsga2"`.
         population: How many settings it holds at a time.
-        iterations: How many times it renews them.
+        iterations: How many times it renews that population.
         repeats: How many times the whole search is made, from different starts.
     """
 
@@ -152,7 +155,7 @@ class Optimiser:
     repeats: Count = 5
 
     def __post_init__(self) -> None:
-        require(self.population >= 4, "population must be 4 or more.")
+        require(self.population >= _SMALLEST_POPULATION, f"population must be {_SMALLEST_POPULATION} or more.")
         tried = self.population * self.iterations * self.repeats
         require(
             tried <= _MOST_TRIED_SETTINGS,

@@ -1,4 +1,4 @@
-"""Laying what the user says now, such as flags, over what a study file says."""
+"""Overriding a study file's values with others, such as those of command-line flags."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -23,7 +23,7 @@ _DISPLACED_BY = {
     "scale": ("category",),
     "goal": ("target", "worst", "best"),
 }
-"""The keys of a factor or response that lose their meaning when another key changes."""
+"""For each key of a factor or response, the other keys that are dropped when its value changes."""
 
 
 def override(spec: Spec, changes: Mapping[str, Any], source: str) -> Spec:
@@ -54,6 +54,7 @@ def override(spec: Spec, changes: Mapping[str, Any], source: str) -> Spec:
             known = match(name, getattr(spec, section)) or name
             values[section][known] = _merged(values[section].get(known, {}), keys)
     if not spec.factors and "other_factors" not in changes:
+        # The study took every column for a factor. Naming one factor now must not drop the others.
         values["other_factors"] = True
     if not values["factors"] and not values["other_factors"]:
         raise SpecError(f"{source}: no factor is left. Name one with ", Option("factors", flag="factor"), ".")
@@ -61,7 +62,7 @@ def override(spec: Spec, changes: Mapping[str, Any], source: str) -> Spec:
 
 
 def _ignore(values: dict[str, Any], name: str) -> None:
-    """Leave a name out of the study. One that a formula computes is no column, so it is only removed."""
+    """Take a name out of the study, and add it to `ignore` unless it has a formula and so is not a column."""
     if derived := match(name, values["derived"]):
         del values["derived"][derived]
         return
@@ -84,7 +85,7 @@ def _release(values: dict[str, Any], name: str, section: str) -> None:
 def _merged(entry: Entry, keys: Entry) -> Entry:
     """Return the entry with these keys, and without those of its own that they contradict."""
     if keys.get("given") is None and not keys.get("noise"):
-        # A factor that is set keeps its range.
+        # Turning `given` or `noise` off must not displace the factor's range, so apply that before comparing.
         entry = entry | {key: keys[key] for key in ("given", "noise") if key in keys}
     displaced: set[str] = set()
     for key, value in keys.items():
@@ -92,5 +93,5 @@ def _merged(entry: Entry, keys: Entry) -> Entry:
             displaced.update(_DISPLACED_BY.get(key, ()))
     kept = {key: value for key, value in entry.items() if key not in displaced}
     if "levels" in displaced and any(isinstance(level, str) for level in entry.get("levels") or ()):
-        kept["category"] = True  # which its levels no longer show
+        kept["category"] = True  # its text levels are gone, and only they showed that it is a category
     return kept | keys

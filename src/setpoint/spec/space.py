@@ -19,6 +19,7 @@ from setpoint.spec.axis import Axis
 from setpoint.spec.declared import Mixture
 from setpoint.spec.formulas.formula import Formula, compile_formula
 from setpoint.spec.grades import GradedFactors, MaterialColumn
+from setpoint.spec.steps import CLEAN_DECIMALS
 
 _ROUNDING = 1e-12
 """The share by which binary rounding may make a mixture miss its total."""
@@ -39,7 +40,7 @@ class Space:
         derived: The formula of each further input of the models, by its name.
         constraints: The conditions that every setting meets.
         mixture: The factors that add up to a total, if any.
-        block: The name of the noise factor that only shifts the level, if any.
+        block: The name of the noise factor that stands for the blocks, if any. It only shifts the results.
         materials: The grades that some factors name, if any.
     """
 
@@ -51,6 +52,7 @@ class Space:
     materials: GradedFactors | None = None
 
     def __post_init__(self) -> None:
+        # A column is noisy if it is a noise factor, or is computed from one.
         noisy = {axis.name for axis in self.axes if axis.role == "noise"}
         noisy |= {name for name, column in self.material_columns.items() if self.names[column.axis] in noisy}
         for name, formula in self._derived.items():
@@ -80,7 +82,7 @@ class Space:
 
     @cached_property
     def parts(self) -> list[int]:
-        """The mixture's columns, coarsest first. The last one takes up what the others leave."""
+        """The positions of the mixture's factors, coarsest steps first. The last is set to make up the total."""
         if not self.mixture:
             return []
 
@@ -107,7 +109,7 @@ class Space:
 
     @cached_property
     def material_columns(self) -> dict[str, MaterialColumn]:
-        """What the grades bring, by name."""
+        """The parts and properties of the factors' material grades, such as `sheet_1 thickness`, by name."""
         return self.materials.columns(self.axes) if self.materials else {}
 
     @cached_property
@@ -127,7 +129,7 @@ class Space:
         return [self.formula(text, list(self.derived), condition=True) for text in self.constraints]
 
     def columns(self, settings: Matrix) -> dict[str, Vector]:
-        """Return the factors, what their grades bring, and the derived columns, by name."""
+        """Return the values of the factors, the `material_columns` and the derived columns, by name."""
         columns = dict(zip(self.names, settings.T, strict=True))
         columns |= {name: column(settings) for name, column in self.material_columns.items()}
         for name, formula in self._derived.items():
@@ -135,7 +137,7 @@ class Space:
         return columns
 
     def inputs(self, settings: Matrix, *, materials: bool = False) -> Matrix:
-        """Return what a model sees: the factors on their scales, the derived columns, and on request what grades bring.
+        """Return a model's inputs: the factors on their scales, the derived columns, and any `materials` columns.
 
         Formulas see each factor in its own unit, whatever its scale.
         """
@@ -152,7 +154,7 @@ class Space:
 
     @cached_property
     def logs(self) -> list[int]:
-        """The factors on a log scale."""
+        """The positions of the factors on a log scale."""
         return [j for j, axis in enumerate(self.axes) if axis.is_log]
 
     def to_scale(self, settings: Matrix) -> Matrix:
@@ -204,6 +206,7 @@ class Space:
             factors=[j for j in with_terms if j not in blocks],
             blocks=blocks if noise else [],
             parts=self.parts,
+            # A given factor is fixed at its one value, and a noise factor at no value in particular.
             fixed={j: float(lowest[j]) if self.axes[j].role == "given" else None for j in self.where("given", "noise")},
             logs=self.logs,
         )
@@ -239,6 +242,7 @@ class Space:
 
     def within_rules(self, runs: Matrix) -> Mask:
         """Return which past runs keep to today's stated bounds, levels and constraints, on the steps or not."""
+        # Each test is written as "not broken", so that an empty number, which is NaN, passes it.
         allowed = np.ones(len(runs), dtype=bool)
         for formula in self._constraints:
             allowed &= ~(formula(self.columns(runs)) > 0)
@@ -302,7 +306,11 @@ class Space:
 
     @property
     def movable(self) -> list[int]:
-        """The numbers that can each be moved by itself, a mixture's last part taking up the rest if it can."""
+        """The positions of the numeric, settable factors that can be moved one at a time.
+
+        A mixture's last part is not among them, since it makes up the total when another part moves. If it has only a
+        few levels it cannot do so, and then no part is movable.
+        """
         last_part = self.parts[-1:]
         last_part_has_levels = any(self.axes[j].levels for j in last_part)
         tied = self.parts if last_part_has_levels else last_part
@@ -314,7 +322,7 @@ class Space:
         settings[:, columns] = values
         if self.mixture and set(columns) & set(self.parts):
             *others, last = self.parts
-            settings[:, last] = (self.mixture.total - settings[:, others].sum(axis=1)).round(12)
+            settings[:, last] = (self.mixture.total - settings[:, others].sum(axis=1)).round(CLEAN_DECIMALS)
         return settings
 
     def holding(self, columns: list[int], setting: Vector) -> "Space":
@@ -333,11 +341,11 @@ class Space:
 
     @property
     def grid_size(self) -> int:
-        """The number of combinations of those choices."""
+        """The number of settings in the whole grid: the product of `sizes`."""
         return math.prod(self.sizes)
 
     def grid(self, start: int, stop: int) -> Matrix:
-        """Return a stretch of the whole grid. It includes settings that break a constraint."""
+        """Return rows `start` to `stop` of the grid of all settings, including any that break a constraint."""
         flat = np.arange(start, min(stop, self.grid_size))
         positions = np.empty((len(flat), len(self.axes)), dtype=np.int64, order="F")
         for j in reversed(range(len(self.axes))):
@@ -357,7 +365,7 @@ class Space:
         return evened
 
     def completed(self, positions: Indices) -> Matrix:
-        """Return the settings at these positions, the last part of a mixture taking up what it can of the rest."""
+        """Return the settings at these positions, with only a mixture's last part moved towards the total."""
         return self._topped_up(self._values(positions), self.parts[-1:])
 
     def positions(self, settings: Matrix) -> Indices:
@@ -377,7 +385,7 @@ class Space:
         return np.column_stack([axis.values(positions[:, j]) for j, axis in enumerate(self.axes)])
 
     def _topped_up(self, settings: Matrix, columns: list[int]) -> Matrix:
-        """Let each of these parts in turn take up what it can of the mixture's remainder, in place."""
+        """Set each of these parts in turn to its step that brings the mixture nearest its total. Works in place."""
         if not self.mixture:
             return settings
         for j in columns:

@@ -4,6 +4,9 @@ import numpy as np
 
 from setpoint._numerics.arrays import Vector
 
+_TINY = 1e-300
+"""Stands for zero as a divisor."""
+
 
 def hertz_stress(
     force: Vector,
@@ -30,6 +33,6 @@ def ultrasonic_force(static: Vector, mass: Vector, amplitude: Vector, frequency:
     That is the static force F unless the ball lifts off, since the sine averages to zero and a ball cannot pull.
     """
     dynamic = np.abs(np.multiply(mass, amplitude) * (2 * np.pi * np.asarray(frequency)) ** 2)
-    lift = np.arcsin(np.clip(static / np.maximum(dynamic, 1e-300), -1, 1))
-    mean = (static * (np.pi / 2 + lift) + dynamic * np.cos(lift)) / np.pi
+    lift_off_phase = np.arcsin(np.clip(static / np.maximum(dynamic, _TINY), -1, 1))
+    mean = (static * (np.pi / 2 + lift_off_phase) + dynamic * np.cos(lift_off_phase)) / np.pi
     return np.where(static >= dynamic, static, mean)

@@ -100,7 +100,7 @@ def _difference(left: Vector, right: Vector) -> Vector:
 
 
 def _relative_gap(left: Vector, right: Vector) -> Vector:
-    """Return the difference as a share of the smaller side, usually the limit, so that any units can be added."""
+    """Return the difference as a share of the smaller side, usually the limit, so that rules in any units add up."""
     size = np.minimum(np.abs(left), np.abs(right))
     return _difference(left, right) / np.where(size > 0, size, 1)
 
@@ -111,6 +111,7 @@ def _apply(function: Callable[..., Any], steps: Sequence[Step]) -> Step:
 
 
 def _choose(shortfall: Vector, if_true: Vector, if_false: Vector) -> Vector:
+    """Compute `a if condition else b` from the condition's shortfall. It is NaN where the condition is undefined."""
     return np.where(shortfall == 0, if_true, np.where(shortfall > 0, if_false, np.nan))
 
 
@@ -133,6 +134,7 @@ class _Compiler:
     gaps: list[Step | None] = field(default_factory=list)
 
     def number(self, node: ast.expr) -> Step:
+        """Compile a node that gives a number."""
         match node:
             case ast.Constant(value=float(value)):
                 return lambda _: value
@@ -152,6 +154,7 @@ class _Compiler:
         raise FormulaError("only numbers, names, + - * / ^ and functions such as sqrt(x) can be computed.")
 
     def condition(self, node: ast.expr) -> Step:
+        """Compile a node to its shortfall. `and` adds the shortfalls of its sides, and `or` takes the smaller."""
         match node:
             case ast.Compare(left=first, ops=ops, comparators=rest):
                 parts = [self.compare(op, *sides) for op, sides in zip(ops, pairwise([first, *rest]), strict=True)]
@@ -166,6 +169,7 @@ class _Compiler:
         raise FormulaError("it needs a comparison, as in `speed * feed >= 10`.")
 
     def compare(self, op: ast.cmpop, left: ast.expr, right: ast.expr) -> Step:
+        """Compile one comparison, of two numbers or of a category with a level in quotes, to its shortfall."""
         match left, op, right:
             case (ast.Name(id=name), ast.Eq() | ast.NotEq(), ast.Constant(value=str(level))) | (
                 ast.Constant(value=str(level)),
@@ -180,6 +184,7 @@ class _Compiler:
         return _apply(_COMPARISONS[type(op)], [_apply(_relative_gap, sides)])
 
     def column(self, name: str) -> str:
+        """Return the known column that a typed name means, and record that it is used."""
         column = match(name, self.known, FormulaError)
         if column is None:
             raise FormulaError(f"{quote(name)} is not a factor or an earlier formula. {did_you_mean(name, self.known)}")
@@ -187,6 +192,7 @@ class _Compiler:
         return column
 
     def name(self, name: str) -> Step:
+        """Compile a name: a numeric column, or else a constant such as `pi`."""
         if name.lower() in CONSTANTS and match(name, self.known, FormulaError) is None:
             return lambda _: CONSTANTS[name.lower()]
         column = self.column(name)
@@ -209,6 +215,7 @@ class _Compiler:
         return [lambda columns: columns[column], lambda _: code]
 
     def call(self, name: str, arguments: list[ast.expr]) -> Step:
+        """Compile a call of one of the `FUNCTIONS`."""
         function = FUNCTIONS.get(name.lower())
         if function is None:
             raise FormulaError(f"{quote(name)} is not a function. {did_you_mean(name, FUNCTIONS)}")

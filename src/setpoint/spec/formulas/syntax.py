@@ -12,7 +12,7 @@ LONGEST = 2000
 """The most characters of a formula."""
 
 DEEPEST = 100
-"""The most operations that may be nested in one."""
+"""The most operations that may be nested in a formula."""
 
 _TOKEN = re.compile(
     r"""(?P<space>\s+)
@@ -30,6 +30,9 @@ _KEYWORDS = ("and", "or", "not", "if", "else")
 
 _SIGNS = {"^": "**", "=": "==", "<>": "!=", "≠": "!=", "×": "*", "·": "*", "−": "-", "≤": "<=", "≥": ">="}
 """Python's spelling of the signs that spreadsheets and papers use."""
+
+_QUOTED_CHARACTERS = 20
+"""How much of a formula a message quotes, from the place where it cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +111,7 @@ def _too_deep() -> FormulaError:
 
 
 def _unreadable(text: str, position: int) -> FormulaError:
-    place = f"at {quote(text[position : position + 20])}" if text[position:].strip() else "at its end"
+    place = f"at {quote(text[position : position + _QUOTED_CHARACTERS])}" if text[position:].strip() else "at its end"
     return FormulaError(
         f"it cannot be read {place}. Use numbers, names, + - * / ^, brackets and comparisons, "
         "and put a name with spaces between backticks."
