@@ -11,8 +11,9 @@ _MOST_CONDITIONS = 16
 
 
 def noise_conditions(data: Dataset) -> tuple[Matrix, Vector]:
-    """Return the tested combinations of the noise factors, and their shares of the runs; of many, an even sample.
+    """Return the tested combinations of the noise factors, one to a row, and the share of the runs that each has.
 
+    If there are more than `_MOST_CONDITIONS`, an even sample of them is returned, with equal shares.
     Blocks count alike whatever their size, as they do in the analysis of variance.
     """
     noise = data.x[:, data.space.where("noise")]

@@ -69,10 +69,15 @@ class _Batch(NamedTuple):
 
 
 class _FoldOutcome(NamedTuple):
-    """What a worker sends back for one fold. Both are None if the model cannot be estimated from its training runs."""
+    """What a worker sends back for one fold. Both are None if the model cannot be estimated from its training runs.
 
-    predictor: Predictor | None = None  # only of the fit to all runs, since the others are not needed again
-    forecast: Forecast | None = None  # of the held-out runs
+    Attributes:
+        predictor: The fitted model, if this is the fit to all runs. A fold's own model is not needed again.
+        forecast: The forecast of the fold's held-out runs.
+    """
+
+    predictor: Predictor | None = None
+    forecast: Forecast | None = None
 
 
 def fit_study(data: Dataset, seed: int, jobs: int) -> Fit:
@@ -97,7 +102,7 @@ def fit_study(data: Dataset, seed: int, jobs: int) -> Fit:
         is_ordinary = ~np.isin(rows, outliers)
         residuals = data.y[name][rows] - predicted
         warnings += unused_columns.warnings(name, rows[is_ordinary], residuals[is_ordinary])
-    return Fit(data, model_of(data, fitted), held_out, tuple(notes), tuple(warnings))
+    return Fit(data, model_of(data, fitted), held_out, notes=tuple(notes), warnings=tuple(warnings))
 
 
 def model_of(data: Dataset, fitted: dict[str, ResponseModel]) -> Model:
@@ -117,7 +122,10 @@ def model_of(data: Dataset, fitted: dict[str, ResponseModel]) -> Model:
 
 
 def tested_regions(data: Dataset, *roles: str) -> tuple[Region, ...]:
-    """Return the tested region of the factors with these roles, once for each set of runs that a response has."""
+    """Return the tested region of the factors with these roles, for each response.
+
+    Responses that were measured in the same runs share one region.
+    """
     space = data.space
     columns = space.where(*roles)
     row_sets = {data.rows(name).tobytes(): data.rows(name) for name in data.y}
@@ -125,11 +133,11 @@ def tested_regions(data: Dataset, *roles: str) -> tuple[Region, ...]:
 
 
 def plan_validation(data: Dataset, response: str, seed: int, *, few: bool) -> FoldPlan:
-    """Split the response's runs into folds. Fits that search on inner folds are costly, so they ask for `few`."""
+    """Split the response's runs into folds. `few` asks for fewer folds, for costly fits that search on inner folds."""
     _check_enough_runs(data, response)
     rows = data.rows(response)
     structure = data.structure.take(rows)
-    points = _distinct_rows(data.x[rows])
+    points = _count_distinct_rows(data.x[rows])
     folds = data.folds
     if not folds and few and structure.times is None:
         folds = few_folds(points)
@@ -156,7 +164,7 @@ def _check_enough_runs(data: Dataset, response: str) -> None:
         )
 
 
-def _distinct_rows(x: Matrix) -> int:
+def _count_distinct_rows(x: Matrix) -> int:
     return int(number_distinct_rows(x).max()) + 1
 
 
@@ -184,10 +192,11 @@ def _batches(data: Dataset, response: str, plan: FoldPlan, seed: int) -> list[_B
     all_runs = Fold(train=np.arange(len(inputs)), test=np.arange(0))
     folds = [all_runs, *plan.folds]
     pipeline = pipeline_of(data, response)
-    size = 1 if _uses_libraries(pipeline) else max(1, _CELLS_PER_BATCH // _distinct_rows(inputs) ** 2)
-    sharing = [name for name in data.y if data.responses[name].model == data.responses[response].model]
-    learn = kind_of(data, response).learner(data, response, pipeline, sharing, seed)
-    return [_Batch(response, learn, inputs, folds[start : start + size]) for start in range(0, len(folds), size)]
+    batch_size = 1 if _uses_libraries(pipeline) else max(1, _CELLS_PER_BATCH // _count_distinct_rows(inputs) ** 2)
+    sharing_pipeline = [name for name in data.y if data.responses[name].model == data.responses[response].model]
+    learn = kind_of(data, response).learner(data, response, pipeline, sharing_pipeline, seed)
+    starts = range(0, len(folds), batch_size)
+    return [_Batch(response, learn, inputs, folds[start : start + batch_size]) for start in starts]
 
 
 def _fit_batch(batch: _Batch) -> list[_FoldOutcome]:
@@ -204,7 +213,7 @@ def _fit_batch(batch: _Batch) -> list[_FoldOutcome]:
 def _cross_validation(
     data: Dataset, response: str, plan: FoldPlan, outcomes: list[_FoldOutcome]
 ) -> CrossValidation[Predictor, Forecast]:
-    """Gather a response's outcomes. A fold without which the model cannot be estimated is never scored."""
+    """Gather a response's outcomes. A fold is skipped if the model cannot be estimated from its training runs."""
     on_all_runs, *on_folds = outcomes
     rows = data.rows(response)
     tested = []

@@ -26,7 +26,10 @@ from setpoint.models.screening import fit_blends
 from setpoint.spec.methods import Pipeline
 
 Learner = Callable[[Sequence[Indices]], Sequence[Predictor | None]]
-"""Fits each set of rows; None for a set from which the model cannot be estimated. It can be sent to a process."""
+"""A function that takes several sets of rows, and returns the predictor fitted to each.
+
+It gives None for a set from which the model cannot be estimated. It can be pickled, and so sent to a worker process.
+"""
 
 Regressor = Blend | QuadraticSurface | FittedPipeline
 """The predictors of a plain number: the default model, the quadratic one, and a fitted pipeline."""
@@ -46,13 +49,14 @@ def runs_of(data: Dataset, response: str) -> Runs:
     """Return the runs that have a result for this response, as a model sees them."""
     categorical = np.array([bool(labels) for labels in layout_of(data).labels])
     is_percent = data.unit(response) == "%"
-    runs = Runs(data.fused_inputs, data.y[response], categorical, data.structure.groups, is_percent)
+    runs = Runs(data.fused_inputs, data.y[response], categorical, groups=data.structure.groups, percent=is_percent)
     return runs.take(data.rows(response))
 
 
 def make_learner(data: Dataset, response: str, pipeline: Pipeline, sharing: Sequence[str], seed: int) -> Learner:
-    """Return the function that fits the pipeline to sets of the response's runs, given by position among those.
+    """Return the function that fits the pipeline to sets of the response's runs.
 
+    Its rows are positions among the runs that have a result for this response, and not rows of the dataset.
     A model of several outputs learns all the responses in `sharing` together.
     """
     runs = runs_of(data, response)
@@ -66,7 +70,8 @@ def make_learner(data: Dataset, response: str, pipeline: Pipeline, sharing: Sequ
             unit=data.unit(response),
             extrapolating=not data.structure.has_independent_settings,
         )
-    if pipeline == Pipeline() and not data.space.materials:
+    is_default_model = pipeline == Pipeline()
+    if is_default_model and not data.space.materials:
         return partial(_fit_default_models, runs, seed)
     for library in required_libraries(pipeline):
         check_installed(library)
@@ -107,6 +112,7 @@ def _polynomial(data: Dataset, response: str) -> Polynomial:
     if terms is not None and terms.lost:
         lost = listing(term_name(term, variables.names) for term in terms.lost)
         raise FitError(f"{place} has terms that these runs cannot estimate: {lost}. ", ADD_RUNS_OR_SIMPLIFY)
+    # `owners` has one entry for each coefficient, and at least one more run is needed to estimate the error.
     if terms is None or len(x) <= len(terms.kept.owners):
         raise FitError(
             f"{place} needs more complete runs than the {count(len(x), 'run')} it has. Add one or more, "

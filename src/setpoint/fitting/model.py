@@ -76,7 +76,7 @@ class Model(Stored):
         fitted: The model of each response, but for those that a formula gives from the setting alone.
         regions: Where the runs were made. A setting outside any of these extrapolates.
         conditions: The values of the noise factors that predictions are averaged over, one combination to a row.
-        weights: The share of each of those rows.
+        weights: The weight of each row of `conditions` in that average.
         seen: Fingerprints of the runs that it learned from, so that they cannot be used to confirm it.
         noise_ranges: The lowest and highest tested value of each noise factor.
         percent_as_fraction: Whether it learned 12% as 0.12, as the models in files of formats 1 and 2 did.
@@ -137,9 +137,9 @@ class Model(Stored):
             TableError: If a factor is missing, unreadable or in another unit than the model's.
         """
         model = self._with_new_grades(setting)
-        coded, absent = encode_setting(setting, model.space, self.as_learned)
+        coded, absent_noise = encode_setting(setting, model.space, self.as_learned)
         with single_threaded():
-            columns = model._columns_of_chunk(coded, level, absent)
+            columns = model._columns_of_chunk(coded, level, averaged=absent_noise)
         return {name: column.item() for name, column in columns.items()}
 
     @suggests_keywords
@@ -221,12 +221,12 @@ class Model(Stored):
         """
         table = self.as_learned(table)
         model = self._with_new_grades(table)
-        settings, absent = encode_settings(table, model.space)
+        settings, absent_noise = encode_settings(table, model.space)
         if not gaps and np.isnan(settings).any():
             row, column = np.argwhere(np.isnan(settings))[0]
             raise TableError(f"{table.where(row)}: {quote(self.space.names[column])} is empty. Give it a value.")
         names = names_beside(table.columns, self.responses, self.space.names)
-        return {names[usual]: values for usual, values in model.columns(settings, level, absent).items()}
+        return {names[usual]: values for usual, values in model.columns(settings, level, averaged=absent_noise).items()}
 
     def columns(self, settings: Matrix, level: float, averaged: Sequence[int] | None = None) -> Columns:
         """Return the prediction columns for coded settings, under their usual names.
@@ -266,7 +266,7 @@ class Model(Stored):
     def variance_sources(
         self, settings: Matrix, averaged: Sequence[int] | None = None, only: Sequence[str] | None = None
     ) -> dict[str, VarianceSources]:
-        """Return where the variance of each of those `forecasts` comes from.
+        """Return where the variance of each response's forecast comes from.
 
         Args:
             settings: The coded settings.
@@ -278,14 +278,14 @@ class Model(Stored):
         rows = self._under_conditions(settings, averaged)
         inputs = self.space.inputs(rows, materials=True)
         computed = self.computed(rows)
-        scatters = {}
+        sources = {}
         for name in self._chosen_responses(only):
             if name in self.fitted:
                 parts = self.fitted[name].variance_parts(inputs)
             else:
                 parts = VarianceParts(computed[name], model=np.zeros(len(rows)), noise=np.zeros(len(rows)))
-            scatters[name] = _over_conditions(parts, self.weights if averaged else np.ones(1))
-        return scatters
+            sources[name] = _over_conditions(parts, self.weights if averaged else np.ones(1))
+        return sources
 
     def computed(self, settings: Matrix) -> dict[str, Vector]:
         """Return the values of the responses that a formula gives from the setting alone.
@@ -296,7 +296,7 @@ class Model(Stored):
         return computed_values(self.space, self._formulas, settings)
 
     def extrapolates(self, settings: Matrix) -> Mask:
-        """Return whether each setting lies outside the region in which some response was tested.
+        """Return whether each setting lies outside the tested region of any response.
 
         Args:
             settings: The coded settings. Their noise factors are not looked at.
@@ -317,6 +317,7 @@ class Model(Stored):
         for name, forecast in self.forecasts(settings, averaged).items():
             columns.update(zip(columns_of_response(name), (forecast.mean, *forecast.interval(level)), strict=True))
         is_outside = self.extrapolates(settings)
+        # A noise factor whose value was stated, and so is not averaged over, extrapolates beyond its tested range.
         for name, (low, high) in self.noise_ranges.items():
             j = self.space.names.index(name)
             if averaged is not None and j not in averaged:
@@ -362,13 +363,14 @@ def load_model(path: str | PathLike[str]) -> Model:
         ModelFileError: If the file is missing, damaged, a monitor, or from a newer release.
     """
     with opened_model_file(path) as state, single_threaded():
-        if "recipe" in state:
+        is_monitor = "recipe" in state
+        if is_monitor:
             remedy = Phrase(python="Open it with `load_monitor`.", command="Use it with `setpoint monitor predict`.")
             raise ModelFileError(f"{path} is a monitor. ", remedy)
         state = {"percent_as_fraction": True} | state  # formats 1 and 2 lack the field
         model = from_state(Model, state, readers={ResponseModel: partial(_read_response_model, path)})
         any_setting = model.space.at(np.zeros((1, len(model.space.axes)), dtype=int))
-        model.columns(any_setting, LEVEL)  # a trial prediction shows whether its arrays agree
+        model.columns(any_setting, LEVEL)  # a trial prediction shows whether the file's arrays fit together
     return model
 
 

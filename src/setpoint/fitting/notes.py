@@ -51,13 +51,13 @@ def _unused_grade_columns(data: Dataset) -> Iterator[Note]:
 
 def _empty_factor_cells(data: Dataset) -> Iterator[Note]:
     empty_counts = np.isnan(data.x).sum(axis=0).tolist()
-    gaps = {name: runs for name, runs in zip(data.space.names, empty_counts, strict=True) if runs}
-    if gaps:
-        places = join(f"{quote(name)} ({count(runs, 'run')})" for name, runs in gaps.items())
+    empty_cells = {name: runs for name, runs in zip(data.space.names, empty_counts, strict=True) if runs}
+    if empty_cells:
+        places = join(f"{quote(name)} ({count(runs, 'run')})" for name, runs in empty_cells.items())
         yield Note(
             f"Empty cells in {places} are filled in by the models, which also learn from their being empty.",
             code="empty-factor-cells",
-            factors=list(gaps),
+            factors=list(empty_cells),
         )
 
 
@@ -184,6 +184,7 @@ def _drift_warnings(data: Dataset, response: str, rows: Indices, residuals: Vect
     direction = drift_direction(structure.order, residuals, data.x[rows], structure.setting_ids)
     if not direction:
         return
+    # Errors can trend by chance, so run order must also improve a plain fit of the results to the factors.
     _, ranks = np.unique(structure.order, return_inverse=True)
     if adds_to_factors(ranks[:, None] / len(rows), data.x[rows], data.space.categorical, data.y[response][rows]):
         way = "upward" if direction > 0 else "downward"

@@ -52,7 +52,7 @@ def exact_forecast(values: Vector) -> LogisticForecast:
 
 def score_numbers(data: Dataset, response: str, validation: _Validation) -> Scored:
     """Pool the held-out predictions, widen the intervals until they hold those runs, and give the verdict."""
-    validation = _with_scatter(data, response, validation)
+    validation = _with_error_variance(data, response, validation)
     predictor, forecasts = validation.predictor, validation.forecasts
     y = data.y[response]
     tested = np.concatenate(validation.tested)
@@ -60,7 +60,7 @@ def score_numbers(data: Dataset, response: str, validation: _Validation) -> Scor
     rows = tested[order]
     predicted = np.concatenate([forecast.mean for forecast in forecasts])[order]
     fold_misses = [forecast.misses(y[test], LEVEL) for forecast, test in zip(forecasts, validation.tested, strict=True)]
-    misses = np.concatenate(fold_misses)[order]
+    misses = np.concatenate(fold_misses)[order]  # each error, as a share of its interval's half-width
 
     widening = widening_for_repeats(misses, data.structure.setting_ids[rows])
     low, high = np.hstack([forecast.widened(widening).interval(LEVEL) for forecast in forecasts])[:, order]
@@ -69,10 +69,11 @@ def score_numbers(data: Dataset, response: str, validation: _Validation) -> Scor
     return Scored(NumericModel(predictor, widening, assessment), HeldOut(rows, predicted, low, high))
 
 
-def _with_scatter(data: Dataset, response: str, validation: _Validation) -> _Validation:
-    """Give a library's estimator, which has no variance of its own, that of its held-out errors.
+def _with_error_variance(data: Dataset, response: str, validation: _Validation) -> _Validation:
+    """Give a library's estimator the variance of its held-out errors, since it predicts no variance of its own.
 
-    Each held-out run takes the variance from the other settings only, so that its own error does not excuse it.
+    Each held-out run gets the variance of the other settings' errors only, so that its own error cannot widen its own
+    interval. Any other predictor is returned unchanged.
     """
     predictor = validation.predictor
     if not (isinstance(predictor, FittedPipeline) and isinstance(predictor.regressor, LibraryRegressor)):

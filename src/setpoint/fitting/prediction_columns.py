@@ -21,22 +21,26 @@ def names_beside(columns: Collection[str], responses: Collection[str], factors: 
     read back as a factor or a response is numbered too, however the table spells that column.
     """
     present = set(columns)
-    own_keys = {name_key(split_unit(name)[0]) for name in [*factors, *responses]}
+    study_name_keys = {name_key(split_unit(name)[0]) for name in [*factors, *responses]}
     usual_names = [EXTRAPOLATES]
     for response in responses:
         usual_names += columns_of_response(response)
-    taken = present - _earlier_predictions(present, responses, own_keys)
-    taken |= {name for name in usual_names if name_key(name) in own_keys}
+    taken = present - _earlier_predictions(present, responses, study_name_keys)
+    taken |= {name for name in usual_names if name_key(name) in study_name_keys}
     return {name: distinct_name(name, taken) for name in usual_names}
 
 
-def _earlier_predictions(columns: set[str], responses: Iterable[str], own_keys: set[str]) -> set[str]:
-    """Return the columns that we wrote: all three of a response, with `extrapolates`, and none a factor or response."""
+def _earlier_predictions(columns: set[str], responses: Iterable[str], study_name_keys: set[str]) -> set[str]:
+    """Return the columns that an earlier call of `predict` wrote.
+
+    A response's columns count only if all three are there, along with `extrapolates`, and none of them has the name of
+    a factor or a response.
+    """
     earlier: set[str] = set()
     for response in responses:
         wanted = [*columns_of_response(response), EXTRAPOLATES]
         written = {_last_numbered(name, columns) for name in wanted}
-        if written <= columns and not any(name_key(name) in own_keys for name in written):
+        if written <= columns and not any(name_key(name) in study_name_keys for name in written):
             earlier |= written
     return earlier
 

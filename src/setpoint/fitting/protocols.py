@@ -31,7 +31,10 @@ class Forecast(Protocol):
 
     @property
     def bounds(self) -> Matrix | None:
-        """A row of the least and a row of the most that can result, where only the conditions are uncertain."""
+        """The lowest and the highest possible result at each setting, as two rows, or None.
+
+        A result has such bounds when it is exact under each condition, as a formula of noise factors is.
+        """
 
     def interval(self, level: float) -> tuple[Vector, Vector]:
         """Return the low and high ends of the interval at this level, such as 0.95. It holds the mean."""
@@ -40,7 +43,7 @@ class Forecast(Protocol):
         """Return the probability of a result from `low` to `high`. None is no limit."""
 
     def log_chance(self, low: float | None, high: float | None) -> Vector:
-        """Return the logarithm of that probability, accurate far into the tails so that a search can climb it."""
+        """Return the logarithm of `chance`, accurate far into the tails so that a search can climb it."""
 
     def quantiles(self, shares: Vector) -> Matrix:
         """Return a row for each share: the values that a result falls below with that probability."""
@@ -52,9 +55,9 @@ class Forecast(Protocol):
         """Return the forecast with this share of its variance at each setting, as for the mean of repeated runs."""
 
     def pooled(self, weights: Vector, *, bounded: bool = True) -> "Forecast":
-        """Return one distribution for each run of `len(weights)` rows, which are one setting under several conditions.
+        """Merge each `len(weights)` consecutive rows, one setting under several conditions, into one distribution.
 
-        Unless `bounded` is False, the conditions are all that can occur, and not only a sample.
+        `bounded` says that these conditions are all that can occur. Pass False if they are only a sample.
         """
 
 
@@ -104,7 +107,7 @@ class ResponseModel(Protocol):
         """Return the calibrated distribution for a new run at each row."""
 
     def variance_parts(self, inputs: Matrix) -> VarianceParts:
-        """Return where the variance of that distribution comes from."""
+        """Return the mean of `forecast`, and its variance split into the model's uncertainty and run-to-run noise."""
 
 
 PredictorT = TypeVar("PredictorT", bound=Predictor)

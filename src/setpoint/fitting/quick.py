@@ -19,6 +19,9 @@ from setpoint.fitting.verdicts import Assessment
 from setpoint.models.blend import Blend
 from setpoint.spec.methods import Pipeline
 
+_DEFAULT_PIPELINE = Pipeline()
+"""A pipeline with nothing stated, which means the default model."""
+
 
 def blend_of(predictor: Predictor) -> Blend | None:
     """Return the default model that the predictor is, or that ends its pipeline. Any other predictor has none."""
@@ -46,23 +49,30 @@ def _can_be_learned(data: Dataset, response: str) -> bool:
 
 
 def _fit_response(data: Dataset, seed: int, known: Model | None, response: str) -> ResponseModel | None:
-    runs = len(data.rows(response))
+    """Return the response's default model without calibration, or None if the runs give none."""
+    run_count = len(data.rows(response))
     predictor: Predictor | None
-    if known is not None and pipeline_of(data, response) == Pipeline():
+    if known is not None and pipeline_of(data, response) == _DEFAULT_PIPELINE:
         predictor = known.fitted[response].predictor
     else:
-        learn = make_learner(data, response, Pipeline(), [response], seed)
-        (predictor,) = learn([np.arange(runs)])
+        learn = make_learner(data, response, _DEFAULT_PIPELINE, sharing=[response], seed=seed)
+        (predictor,) = learn([np.arange(run_count)])
+    # With material grades, the default model is the last step of a pipeline.
     if not isinstance(predictor, Blend | FittedPipeline):
-        return None
+        return None  # no model could be estimated
     blend = blend_of(predictor)
     if blend is None:
-        return None
-    return NumericModel(predictor, widening=1.0, assessment=_rough_assessment(blend, runs))
+        return None  # the pipeline had no usable feature, and only predicts the mean
+    return NumericModel(predictor, widening=1.0, assessment=_rough_assessment(blend, run_count))
 
 
-def _rough_assessment(blend: Blend, runs: int) -> Assessment:
-    """Score the model by the closed form at fixed hyperparameters. That is optimistic, so it decides no verdict."""
+def _rough_assessment(blend: Blend, run_count: int) -> Assessment:
+    """Score the model by the closed form of a GP's leave-one-out predictions, which needs no further fit.
+
+    The hyperparameters have seen every run, so the scores are optimistic and cannot support a verdict. `verdict`,
+    `evidence`, `inside` and `checked` are therefore placeholders. The verdict is `weak` because `none` would make
+    `Model.trusted` false, and `good` would claim too much.
+    """
     measured = blend.ensemble.observed()
     predicted, _ = blend.ensemble.left_out()
     errors = predicted - measured
@@ -70,7 +80,7 @@ def _rough_assessment(blend: Blend, runs: int) -> Assessment:
         verdict="weak",
         evidence="",
         method="leaving one setting out, without fitting again",
-        rows=runs,
+        rows=run_count,
         settings=len(errors),
         rmse=float(np.sqrt(np.mean(errors**2))),
         mae=float(np.abs(errors).mean()),

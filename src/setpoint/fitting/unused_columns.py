@@ -1,6 +1,7 @@
-"""Testing each column that the study does not use against what its model misses.
+"""Testing each column that the study does not use against the errors of the study's models.
 
-A column that explains the errors is a factor, a lot or a time that was missed, whatever its name and language.
+A column that explains the errors is probably a factor, a lot or a time that the study overlooked. This test finds it
+from the numbers, whatever its name or language.
 """
 
 from collections.abc import Iterator
@@ -101,29 +102,30 @@ class UnusedColumns:
     def _test(self, column: _UnusedColumn, response: str, rows: Indices, errors: Vector) -> _Explanation:
         """Test whether the column explains the errors.
 
-        Repeats of a setting share the model's error there, so those with one value of the column count once. A model
-        of few runs absorbs part of a missed effect, so the column is also tested in a plain fit beside the factors.
+        Repeats of a setting share the model's error there, so repeats that also share the column's value are averaged
+        into one point. A model of few runs absorbs part of a missed effect, so the column is also tested in a plain
+        fit of the results, beside the factors. The smallest p-value and the largest share are returned.
         """
         data = self._data
-        filled = ~np.isnan(column.values[rows])
-        rows, errors = rows[filled], errors[filled]
+        is_filled = ~np.isnan(column.values[rows])
+        rows, errors = rows[is_filled], errors[is_filled]
         if len(rows) < _FEWEST_ROWS:
             return _Explanation()
-        cells = number_distinct_rows(np.column_stack([data.structure.setting_ids[rows], column.values[rows]]))
-        _, first_of_cell = np.unique(cells, return_index=True)
-        x = data.x[rows[first_of_cell]]
-        values = column.values[rows[first_of_cell]]
-        y = means_by(cells, data.y[response][rows])
-        errors = means_by(cells, errors)
+        point_ids = number_distinct_rows(np.column_stack([data.structure.setting_ids[rows], column.values[rows]]))
+        _, first_rows = np.unique(point_ids, return_index=True)
+        x = data.x[rows[first_rows]]
+        values = column.values[rows[first_rows]]
+        y = means_by(point_ids, data.y[response][rows])
+        errors = means_by(point_ids, errors)
 
         constant_fit = RoughFit.of(np.ones((len(errors), 1)), errors)
         best = _Explanation()
         for terms in _ways_to_model(values, is_category=column.is_category):
             fit = RoughFit.of(terms, errors)
             if not fit.degrees or fit.variance >= (1 - _LEAST_SHARE) * constant_fit.variance:
-                continue
+                continue  # too few runs to test these terms, or they explain too little
             if not adds_to_factors(terms, x, data.space.categorical, y):
-                continue
+                continue  # it only follows the model's own bias, which the factors can explain
             factors = additive_terms(x, data.space.categorical)
             p_beside_factors = RoughFit.of(np.hstack([factors, terms]), y).p_against(RoughFit.of(factors, y))
             best = _Explanation(
@@ -142,10 +144,14 @@ def _ways_to_model(values: Vector, *, is_category: bool) -> Iterator[Matrix]:
 
 
 def _possible_causes(data: Dataset) -> list[str]:
-    """Leave out what the user ruled out, what has a test of its own, and what looks like a measured outcome."""
+    """Return the unused columns that are worth testing.
+
+    Left out are those that the user ignored or that have another role, the run order, which has a test for drift of its
+    own, and any that look like a measured outcome.
+    """
     table, binding = data.table, data.binding
-    settled = ("ignored", "group", "unit", "time", "computed by its formula", "prediction", "about the signals")
-    names = [name for name, reason in binding.unused.items() if reason not in (*settled, OTHER_RESULT)]
+    settled_reasons = ("ignored", "group", "unit", "time", "computed by its formula", "prediction", "about the signals")
+    names = [name for name, reason in binding.unused.items() if reason not in (*settled_reasons, OTHER_RESULT)]
     if "not named" in binding.unused.values():
         responses = [column for name, column in binding.columns.items() if name in data.y]
         roles = infer_roles(table, responses, [])

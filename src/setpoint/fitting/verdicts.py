@@ -79,7 +79,17 @@ class Judgement(NamedTuple):
 def assess(
     data: Dataset, name: str, rows: Indices, predicted: Vector, misses: Vector, outliers: Indices, method: str
 ) -> Assessment:
-    """Score a response's model and give its verdict. `predicted` and `misses` belong to the held-out `rows`."""
+    """Score a response's model and give its verdict.
+
+    Args:
+        data: The runs.
+        name: The response.
+        rows: The rows of the dataset that were held out.
+        predicted: The held-out prediction of each of those rows.
+        misses: The error in each of those rows, as a share of its interval's half-width.
+        outliers: The rows of the dataset that the model set aside.
+        method: How the runs were split into folds, in words.
+    """
     score, verdict, evidence = give_verdict(data, name, pipeline_of(data, name), rows, predicted, outliers)
     if disagreement := _disagreement_with_anova(data, name, verdict, outliers):
         evidence = f"{evidence}; {disagreement}"
@@ -101,18 +111,22 @@ def assess(
 def give_verdict(
     data: Dataset, name: str, pipeline: Pipeline, rows: Indices, predicted: Vector, outliers: Indices
 ) -> Judgement:
-    """Return Q², the verdict and its evidence, from the predictions of the held-out `rows` and the design's tests."""
+    """Return Q², the verdict and its evidence, from the predictions of the held-out `rows`.
+
+    Q² alone decides, unless it gives `none`. That is raised to `weak` if Q² beats luck on a log scale or without the
+    outliers, or if the significance tests of a small designed experiment find that the settings move the response.
+    """
     y = data.y[name][rows]
     score = _q2_of_means(data, rows, y, predicted)
     if np.ptp(y) == 0:
         return Judgement(score, "none", "it is the same in every run")
     independent = data.structure.take(rows).independent_count
     baseline = "its average" if data.structure.blocks is None else "its block's average"
-    verdict, evidence = verdict_by_q2(score, independent, "the settings", baseline)
+    verdict, evidence = verdict_by_q2(score, independent, inputs="the settings", baseline=baseline)
     if verdict != "none":
         return Judgement(score, verdict, evidence)
     other_evidence = _held_out_evidence(data, name, rows, predicted, outliers, score, noise_q2(independent))
-    if not other_evidence and _design_speaks_for(data, pipeline):
+    if not other_evidence and _design_tests_apply(data, pipeline):
         other_evidence = _design_evidence(data, name, outliers, score)
     if other_evidence:
         return Judgement(score, "weak", other_evidence)
@@ -122,14 +136,18 @@ def give_verdict(
 def verdict_by_q2(
     score: float, independent: int, inputs: str = "the inputs", baseline: str = "its average"
 ) -> tuple[Verdict, str]:
-    """Return the verdict that Q² alone gives from this many settings, groups or tools, and its evidence."""
-    noise = noise_q2(independent)
+    """Return the verdict that Q² alone gives, and its evidence.
+
+    `independent` is the number of independent settings, groups or tools, which decides the Q² that luck can reach.
+    `inputs` and `baseline` are words for the evidence.
+    """
+    luck_q2 = noise_q2(independent)
     if score >= GOOD_Q2:
         return "good", f"{inputs} predict most of its variation (Q² {score:.2f})"
-    if score > noise:
+    if score > luck_q2:
         return "weak", f"{inputs} predict only part of its variation (Q² {score:.2f}; good is {GOOD_Q2} or more)"
     if score > 0:
-        return "none", f"{inputs} predict it no better than luck could (Q² {score:.2f}; luck reaches {noise:.2f})"
+        return "none", f"{inputs} predict it no better than luck could (Q² {score:.2f}; luck reaches {luck_q2:.2f})"
     return "none", f"{inputs} predict it no better than {baseline} does (Q² {score:.2f})"
 
 
@@ -144,13 +162,14 @@ def _q2_of_means(data: Dataset, rows: Indices, y: Vector, predicted: Vector) -> 
 
 
 def _held_out_evidence(
-    data: Dataset, name: str, rows: Indices, predicted: Vector, outliers: Indices, score: float, noise: float
+    data: Dataset, name: str, rows: Indices, predicted: Vector, outliers: Indices, score: float, luck_q2: float
 ) -> str | None:
-    """Return the evidence that a few very large values or outliers hide from Q², if there is any."""
+    """Return evidence of a real effect that Q² missed because a few large values or outliers dominate it, or None."""
     y = data.y[name][rows]
-    if 0 < _WIDE_RATIO * y.min() < y.max() and predicted.min() > 0:
+    spans_decades = 0 < _WIDE_RATIO * y.min() < y.max()
+    if spans_decades and predicted.min() > 0:
         logarithmic_q2 = _q2_of_means(data, rows, np.log(y), np.log(predicted))
-        if logarithmic_q2 > noise:
+        if logarithmic_q2 > luck_q2:
             return (
                 f"the settings predict its rough size (Q² {logarithmic_q2:.2f} on a logarithmic scale, "
                 f"{score:.2f} on the plain one)"
@@ -158,7 +177,7 @@ def _held_out_evidence(
     is_ordinary = ~np.isin(rows, outliers)
     if is_ordinary.any() and not is_ordinary.all():
         ordinary_q2 = _q2_of_means(data, rows[is_ordinary], y[is_ordinary], predicted[is_ordinary])
-        if ordinary_q2 > noise:
+        if ordinary_q2 > luck_q2:
             return (
                 f"the settings predict the ordinary runs (Q² {ordinary_q2:.2f} without the outliers, "
                 f"{score:.2f} with them)"
@@ -166,13 +185,14 @@ def _held_out_evidence(
     return None
 
 
-def _holds_polynomial(pipeline: Pipeline) -> bool:
+def _includes_polynomial(pipeline: Pipeline) -> bool:
+    """Return whether the model is a polynomial in all the factors, or blends one in as the default model does."""
     return pipeline.model in ("auto", "quadratic") and not pipeline.selector
 
 
-def _design_speaks_for(data: Dataset, pipeline: Pipeline) -> bool:
+def _design_tests_apply(data: Dataset, pipeline: Pipeline) -> bool:
     """Return whether the runs are independent, and the model can follow what the design's tests find."""
-    return _holds_polynomial(pipeline) and data.structure.has_independent_settings
+    return _includes_polynomial(pipeline) and data.structure.has_independent_settings
 
 
 def _test_design(data: Dataset, name: str, rows: Indices) -> DesignTest | None:
@@ -180,7 +200,7 @@ def _test_design(data: Dataset, name: str, rows: Indices) -> DesignTest | None:
 
 
 def _design_evidence(data: Dataset, name: str, outliers: Indices, score: float) -> str | None:
-    """Return what the design's own tests show, on all runs or else without the outliers."""
+    """Return the design's significant test in words, on all runs or else without the outliers. None if it has none."""
     rows = data.complete_rows(name)
     test = _test_design(data, name, rows)
     scope = ""
@@ -191,10 +211,10 @@ def _design_evidence(data: Dataset, name: str, outliers: Indices, score: float) 
             return None
     if test is None or test.p >= SIGNIFICANCE:
         return None
-    figures = f"{test.method}{scope}, {_p_text(test.p)}; Q² {score:.2f}"
+    statistics = f"{test.method}{scope}, {_p_text(test.p)}; Q² {score:.2f}"
     if test.on_pure_error:
-        return f"the settings move it, provided that each repeat was a run of its own ({figures})"
-    return f"the settings move it, but a run that is left out is hard to predict ({figures})"
+        return f"the settings move it, provided that each repeat was a run of its own ({statistics})"
+    return f"the settings move it, but a run that is left out is hard to predict ({statistics})"
 
 
 def _p_text(p: float) -> str:
@@ -209,13 +229,13 @@ def _analysis(data: Dataset, name: str, rows: Indices) -> Analysis | None:
         return None
     terms = data.responses[name].terms
     try:
-        return analyse(data.inputs[rows], y, structure.order, data.space.variables(), terms, None, 1)
+        return analyse(data.inputs[rows], y, structure.order, data.space.variables(), terms, alpha=None, power=1)
     except SpecError:
         return None
 
 
 def _disagreement_with_anova(data: Dataset, name: str, verdict: Verdict, outliers: Indices) -> str | None:
-    """Return why `anova` seems to say otherwise, if it does."""
+    """Return a clause that explains why `anova` would seem to contradict the verdict, or None if it would not."""
     rows = data.complete_rows(name)
     if len(rows) > _MOST_ANALYSED:
         if verdict != "none":
@@ -248,7 +268,7 @@ def _why_anova_overstates(data: Dataset, name: str) -> str:
         return "it ignores that runs close in time are alike"
     if data.structure.groups is not None:
         return "it ignores that the runs of one group are alike"
-    if not _holds_polynomial(pipeline_of(data, name)):
+    if not _includes_polynomial(pipeline_of(data, name)):
         return "this model does not use its equation"
     test = _test_design(data, name, data.complete_rows(name))
     if test is None:

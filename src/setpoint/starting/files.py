@@ -10,7 +10,7 @@ from setpoint.data.source import StudySource
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError
 from setpoint.messages import Note
-from setpoint.spec.declared import Spec
+from setpoint.spec.declared import Spec, measured_names
 from setpoint.spec.file import read_spec, spec_text
 from setpoint.starting.milling_example import milling_files
 from setpoint.starting.starter import starter_spec
@@ -34,10 +34,10 @@ def example_files(name: str) -> dict[str, bytes]:
 def copy_example(name: str, folder: Path) -> Path:
     """Write an example into a folder. Return its study file or, if it has no runs, its README.
 
-    A file that is there already must be the example's own.
+    A file that is there already is left alone if it has the example's content. Any other is refused, not replaced.
     """
     files = {folder / file: content for file, content in example_files(name).items()}
-    missing = {path: content for path, content in files.items() if not _holds(path, content)}
+    missing = {path: content for path, content in files.items() if not _has_content(path, content)}
     write_files(missing, replace=False)
     study = folder / "study.toml"
     if study in files and read_spec(study).data:
@@ -46,7 +46,10 @@ def copy_example(name: str, folder: Path) -> Path:
 
 
 def write_starter(spec: Spec, table: Path, target: Path) -> tuple[Spec, list[Note]]:
-    """Write a commented study file for the table, unless one is there. Return its spec, and what to check in it."""
+    """Write a commented study file for the table. Return its spec, and warnings about what to check in it.
+
+    An existing file is refused, not replaced.
+    """
     if target.suffix.lower() != ".toml":
         raise SpecError(f"A study file's name ends in .toml, so write {target.stem}.toml rather than {target.name}.")
     runs = StudySource(spec, table).table
@@ -58,7 +61,7 @@ def write_starter(spec: Spec, table: Path, target: Path) -> tuple[Spec, list[Not
     return written_out, starter.warnings
 
 
-def _holds(path: Path, content: bytes) -> bool:
+def _has_content(path: Path, content: bytes) -> bool:
     return path.is_file() and path.read_bytes() == content
 
 
@@ -71,9 +74,8 @@ def _path_from(folder: Path, file: Path) -> Path:
 
 def _units_of(spec: Spec, table: Table) -> dict[str, str]:
     """Return the unit of each factor and measured response whose name does not show it."""
-    measured = [name for name, response in spec.responses.items() if response.formula is None]
     units = {}
-    for name in [*spec.factors, *measured]:
+    for name in [*spec.factors, *measured_names(spec.responses)]:
         _, unit_in_name = split_unit(name)
         if table.kind(name) in ("number", "empty") and table.unit(name) and not unit_in_name:
             units[name] = table.unit(name)

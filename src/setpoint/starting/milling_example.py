@@ -3,6 +3,8 @@
 Each of two teeth pushes while it is in the cut, with a force that grows with feed, depth and wear. Wear runs in, creeps
 and then runs away, faster at higher speed. Roughness follows feed and wear.
 
+The coefficients in the formulas are made up. They only have to give plausible data: forces in N, and wear in µm.
+
 One generator makes every random draw, so a change to their order would change all of the files.
 """
 
@@ -15,7 +17,7 @@ from setpoint._numerics.arrays import Matrix
 from setpoint.data.tables.writing import csv_text
 
 _SAMPLING_RATE = 5000
-"""That of the forces, in Hz."""
+"""The sampling rate of the forces, in Hz."""
 
 _SECONDS = 1.5
 """The length of each recording."""
@@ -24,10 +26,10 @@ _SECONDS_IN_AIR = 0.1
 """The time at either end of a recording in which the tool is not fully in the cut."""
 
 _NATURAL_FREQUENCY = 2000.0
-"""That of the machine, in Hz."""
+"""The machine's natural frequency, in Hz."""
 
 _TOOL_DIAMETER = 20.0
-"""In mm."""
+"""The cutter's diameter, in mm."""
 
 _TOOLS = 8
 """The tools whose cuts are in the table. One more stands for a new tool in service."""
@@ -50,11 +52,32 @@ _HAMMER_RATE = 20_000
 _COLUMNS = ["file", "tool", "spindle [rpm]", "feed [mm/tooth]", "depth [mm]", "wear [µm]", "roughness [µm]"]
 """The header of the table of cuts."""
 
+_TYPICAL_SPEED = 70
+"""The cutting speed, in m/min, at which a typical tool's life is `_CUTS` cuts."""
+
+_FZ_ROW = 2
+"""The row of Fz among the forces."""
+
+_CUTTING_ARC = 2.1
+"""The angle over which a tooth cuts, in radians."""
+
+_ENTRY_ARC = 0.15
+"""The angle over which a tooth's force builds up as it enters, and fades as it leaves, in radians."""
+
+_CUTTING_PRESSURE = 5200
+"""The force for each unit of the chip's cross-section, in N/mm²."""
+
+_HAMMER_SAMPLES = 4096
+"""The length of the hammer test's recording, in samples."""
+
+_DAMPING_RATIO = 0.03
+"""The damping of the machine's ringing, as a share of critical damping."""
+
 
 class _Setting(NamedTuple):
     speed: int  # m/min
-    feed: float
-    depth: float
+    feed: float  # mm/tooth
+    depth: float  # mm
 
     @property
     def rpm(self) -> int:
@@ -68,16 +91,16 @@ def milling_files() -> dict[str, bytes]:
     rows = []
     for tool in range(1, _TOOLS + 2):
         is_new_tool = tool > _TOOLS
-        setting = _Setting(70, 0.08, 0.3) if is_new_tool else _setting_of(tool)
-        wear_rate = (setting.speed / 70) ** 0.8 * rng.lognormal(0, 0.35)
+        setting = _Setting(speed=_TYPICAL_SPEED, feed=0.08, depth=0.3) if is_new_tool else _setting_of(tool)
+        wear_rate = (setting.speed / _TYPICAL_SPEED) ** 0.8 * rng.lognormal(0, 0.35)
         hardness = rng.lognormal(0, 0.04)
         for cut in range(1, _CUTS + 1):
             life_used = wear_rate * cut / _CUTS
-            wear = 15 + 45 * (1 - np.exp(-8 * life_used)) + 70 * life_used + 45 * life_used**3
+            wear = _wear_at(life_used)
             load = setting.depth * hardness * rng.lognormal(0, 0.02)
             forces = _forces(setting, load, wear, rng, chatters=(tool, cut) == _CHATTERING_CUT)
             if (tool, cut) == _CUT_WITH_DEAD_CHANNEL:
-                forces[2] *= 0
+                forces[_FZ_ROW] *= 0
             name = f"new-tool/cut-{cut:02}.csv" if is_new_tool else f"recordings/T{tool}-{cut:02}.csv"
             files[name] = _recording(forces, _SAMPLING_RATE, {"Fx": "N", "Fy": "N", "Fz": "N"})
             measured = _measurements(setting, wear, rng)
@@ -86,6 +109,16 @@ def milling_files() -> dict[str, bytes]:
     files["generated-cuts.csv"] = csv_text(pd.DataFrame(rows, columns=_COLUMNS)).encode("utf-8-sig")
     files["hammer.csv"] = _hammer_test(rng)
     return files
+
+
+def _wear_at(life_used: float) -> float:
+    """Return the wear in µm once this share of the tool's life is used."""
+    initial = 15
+    running_in = 45 * (1 - np.exp(-8 * life_used))
+    creep = 70 * life_used
+    runaway = 45 * life_used**3
+    wear: float = initial + running_in + creep + runaway
+    return wear
 
 
 def _setting_of(tool: int) -> _Setting:
@@ -108,8 +141,8 @@ def _forces(setting: _Setting, load: float, wear: float, rng: np.random.Generato
     """Return Fx, Fy and Fz, as rows. `load` is the depth of cut, scaled by the hardness of the material."""
     time = np.arange(round(_SAMPLING_RATE * _SECONDS)) / _SAMPLING_RATE
     tooth_angle = (2 * np.pi * setting.rpm / 60 * time + rng.uniform(0, np.pi)) % np.pi
-    engaged = np.clip(np.minimum(tooth_angle, 2.1 - tooth_angle) / 0.15, 0, 1)  # a tooth cuts over 2.1 radians
-    chip = 5200 * load * setting.feed * np.sin(tooth_angle) * engaged
+    engaged = np.clip(np.minimum(tooth_angle, _CUTTING_ARC - tooth_angle) / _ENTRY_ARC, 0, 1)
+    chip = _CUTTING_PRESSURE * load * setting.feed * np.sin(tooth_angle) * engaged
     rubbing = load * (40 + 1.1 * wear) * engaged
     tangential = chip + 0.6 * rubbing
     radial = 0.4 * chip + rubbing
@@ -132,10 +165,11 @@ def _forces(setting: _Setting, load: float, wear: float, rng: np.random.Generato
 
 
 def _hammer_test(rng: np.random.Generator) -> bytes:
-    """Return the recording of one short blow, and of the ringing that follows it, with a damping of 3%."""
-    time = np.arange(4096) / _HAMMER_RATE
+    """Return the recording of one short blow, and of the ringing that follows it."""
+    time = np.arange(_HAMMER_SAMPLES) / _HAMMER_RATE
+    # A Gaussian pulse of 400 N, 10 ms into the recording and 80 µs wide.
     blow = 400 * np.exp(-(((time - 0.01) / 8e-5) ** 2))
-    decay = np.exp(-0.03 * 2 * np.pi * _NATURAL_FREQUENCY * time)
+    decay = np.exp(-_DAMPING_RATIO * 2 * np.pi * _NATURAL_FREQUENCY * time)
     impulse_response = decay * np.sin(2 * np.pi * _NATURAL_FREQUENCY * time)
     acceleration = np.convolve(blow, impulse_response)[: len(time)]
     samples = np.array([blow, acceleration]) + rng.normal(0, 0.3, (2, len(time)))

@@ -18,31 +18,47 @@ from setpoint.data.signal_columns import ABOUT_SIGNALS, signal_columns
 from setpoint.data.tables.table import Table
 from setpoint.messages import Note
 from setpoint.spec.axis import Axis
-from setpoint.spec.declared import Factor, Response, Spec
+from setpoint.spec.declared import Factor, Response, Spec, measured_names
 
 
 class Guess(NamedTuple):
-    """A role for each of a table's columns."""
+    """A role for each of a table's columns.
 
-    spec: Spec  # with a role for every column that is used
-    table: Table  # with its dittos filled in, and its codes for "missing" emptied
-    columns: dict[str, str]  # the column of each name in the spec
-    outcomes: list[str]  # the responses that were guessed
-    unused: dict[str, str]  # the reason why each other column has no role
+    Attributes:
+        spec: The spec, with a role for every column that is used.
+        table: The table, with its ditto marks filled in and its codes for "missing" emptied.
+        columns: The column of each name in the spec.
+        outcomes: The names of the responses that were guessed.
+        unused: For each other column, the reason why it has no role.
+    """
+
+    spec: Spec
+    table: Table
+    columns: dict[str, str]
+    outcomes: list[str]
+    unused: dict[str, str]
 
 
 class Starter(NamedTuple):
-    """The content of a first study file."""
+    """The content of a first study file.
 
-    spec: Spec  # with every column's role and every default written out
-    comments: dict[str, str]  # for its entries, by name; under the empty name, the columns that are not used
-    warnings: list[Note]  # about guesses that could change the answer
+    Attributes:
+        spec: The spec, with every column's role and every default written out.
+        comments: The comment on each entry, by name. The one named "" lists the unused columns.
+        warnings: The guesses that could change the answer.
+    """
+
+    spec: Spec
+    comments: dict[str, str]
+    warnings: list[Note]
 
 
 class _SortedColumns(NamedTuple):
+    """The columns by role: factors, responses beyond those that the spec names, and the unused with their reasons."""
+
     factors: dict[str, Factor]
-    outcomes: list[str]  # further to the responses that were named
-    unused: dict[str, str]  # with the reason
+    outcomes: list[str]
+    unused: dict[str, str]
 
 
 def guess_roles(spec: Spec, table: Table) -> Guess:
@@ -51,7 +67,7 @@ def guess_roles(spec: Spec, table: Table) -> Guess:
     A column that may be a measured outcome becomes a response without a goal, so nobody is told to set it.
     """
     table, _ = with_dittos_filled(spec, table)
-    measured = [name for name, response in spec.responses.items() if response.formula is None]
+    measured = measured_names(spec.responses)
     declared_names = {table.find(name): name for name in [*spec.factors, *measured]}
     roles = _sort_columns(spec, table, declared_names)
 
@@ -106,7 +122,7 @@ def _comments(guess: Guess, remarks: dict[str, str]) -> dict[str, str]:
 
 
 def _sort_columns(spec: Spec, table: Table, declared_names: dict[str, str]) -> _SortedColumns:
-    """Sort the columns into factors, further outcomes and the rest. `declared_names` has the spec's, by column."""
+    """Sort the columns by role. `declared_names` maps each column that the spec names to its name there."""
     marked = [table.find(name) for name in (*spec.ignore, spec.group, spec.unit, spec.time, spec.block) if name]
     spoken_for = [*declared_names, *marked]
     responses = [column for column, name in declared_names.items() if name in spec.responses]
@@ -124,6 +140,7 @@ def _sort_columns(spec: Spec, table: Table, declared_names: dict[str, str]) -> _
         # With no outcome in sight, the last numeric column is taken for one.
         outcomes = [guessed_numbers[-1]]
         del factors[guessed_numbers[-1]]
+    # Features of signals are observed and cannot be set, so they are noise factors.
     for column in signals:
         if column not in ABOUT_SIGNALS:
             factors[column] = Factor(noise=True)

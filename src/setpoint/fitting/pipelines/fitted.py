@@ -19,6 +19,9 @@ _FARTHEST_BEYOND = 3
 _EMPTY_LEVEL = -2
 """Stands for an empty cell among a category's levels. An unknown label is already coded as -1."""
 
+_NARROWEST_RANGE = 1e-100
+"""Stands for the range of a constant feature, as a divisor."""
+
 
 @dataclass(frozen=True)
 class LibraryRegressor:
@@ -47,10 +50,11 @@ class LibraryRegressor:
     def forecast(self, features: Matrix) -> LogisticForecast:
         """Return the distribution of a new run at each row of features.
 
-        Its interval widens by the response's scatter for each range's length that a feature lies beyond the runs.
+        Outside the runs, (sd × d)² is added to the variance. d is the farthest that any feature lies beyond its tested
+        range, in lengths of that range.
         """
         distances = np.abs(features - features.clip(self.low, self.high))
-        lengths_beyond = (distances / (self.high - self.low).clip(1e-100)).max(axis=1, initial=0)
+        lengths_beyond = (distances / (self.high - self.low).clip(_NARROWEST_RANGE)).max(axis=1, initial=0)
         variance = self.variance + (self.sd * lengths_beyond.clip(max=_FARTHEST_BEYOND)) ** 2
         if self.single_precision:
             features = features.astype(np.float32).astype(float)
@@ -78,7 +82,7 @@ class TestedLevels:
 
     @classmethod
     def of(cls, runs: Runs) -> tuple["TestedLevels", ...]:
-        """Return the levels of every category, but one that validation holds out whole.
+        """Return the tested levels of each category, except a category whose levels validation holds out whole.
 
         The held-out errors of such a category already show what a new level does.
         """
@@ -89,6 +93,7 @@ class TestedLevels:
                 continue
             variance = runs.y.var()
             if len(known) > 1:
+                # The variance of one more level about the mean of k known ones is s² (1 + 1/k).
                 variance = means_by(level, runs.y).var(ddof=1) * (1 + 1 / len(known))
             categories.append(cls(column, np.nan_to_num(known, nan=_EMPTY_LEVEL), float(variance)))
         return tuple(categories)
@@ -140,5 +145,5 @@ class FittedPipeline:
         return replace(forecast, variance=forecast.variance + for_new_levels)
 
     def noise_share(self, x: Matrix) -> Vector:
-        """Return the share of that distribution's variance which repeats of a run average out."""
+        """Return the share of the forecast's variance which repeats of a run average out."""
         return self.regressor.noise_share(self.preparation(x))

@@ -1,4 +1,4 @@
-"""Fitting a pipeline to some runs, and to nothing else."""
+"""Fitting a pipeline. Every step learns from the training runs alone, so nothing leaks from the held-out runs."""
 
 import warnings
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class PipelineRuns:
         runs: The inputs and results.
         structure: What makes the runs dependent, which inner folds respect as outer ones do.
         outputs: A column of results for each response that shares the pipeline.
-        own_output: This response's column among those.
+        own_output: The position of this response's column in `outputs`.
     """
 
     layout: InputLayout
@@ -57,9 +57,9 @@ def fit_pipeline(pipeline: Pipeline, training: PipelineRuns, seed: int) -> Fitte
     Features are selected with the stated parameters, and the other parameters are then tuned on those features.
     """
     runs = training.runs
-    preparation, selectable = prepare_features(pipeline, training.layout, runs.x)
+    preparation, selectable_count = prepare_features(pipeline, training.layout, runs.x)
     features = preparation(runs.x)
-    constant = FittedPipeline(
+    mean_only = FittedPipeline(
         summary=describe_pipeline(pipeline),
         preparation=preparation,
         regressor=_constant_estimator(features, runs),
@@ -69,16 +69,17 @@ def fit_pipeline(pipeline: Pipeline, training: PipelineRuns, seed: int) -> Fitte
         levels=TestedLevels.of(runs),
     )
     if not features.size or not np.ptp(runs.y):
-        return constant
+        return mean_only  # there is no feature, or the response never varies
 
     is_library_model = pipeline.model in MODELS
     scorer = _inner_scorer(pipeline, training, features, seed) if has_inner_folds(pipeline) else None
     selection = None
-    if scorer is not None and pipeline.selector and selectable:
-        selection = _select_features(pipeline, scorer, selectable, seed)
-        if is_library_model:  # it was scored on a standardised response
+    if scorer is not None and pipeline.selector and selectable_count:
+        selection = _select_features(pipeline, scorer, selectable_count, seed)
+        if is_library_model:  # its errors are of z-scores, so put them back in the response's unit
             selection = replace(selection, errors=selection.errors * runs.y.std())
-        kept = np.append(selection.chosen, np.arange(selectable, features.shape[1]))
+        # The physical features come after the selectable ones, and are always kept.
+        kept = np.append(selection.chosen, np.arange(selectable_count, features.shape[1]))
         preparation = preparation.take(kept)
         features = features[:, kept]
         scorer = replace(scorer, x=scorer.x[:, kept])
@@ -92,7 +93,7 @@ def fit_pipeline(pipeline: Pipeline, training: PipelineRuns, seed: int) -> Fitte
     else:
         regressor = _fit_default_model(runs, features, seed)
     shown = {name: str(list(value) if isinstance(value, tuple) else value) for name, value in tuned.items()}
-    return replace(constant, preparation=preparation, regressor=regressor, selection=selection, tuned=shown)
+    return replace(mean_only, preparation=preparation, regressor=regressor, selection=selection, tuned=shown)
 
 
 def _constant_estimator(features: Matrix, runs: Runs) -> LibraryRegressor:
@@ -121,7 +122,7 @@ def _inner_scorer(pipeline: Pipeline, training: PipelineRuns, features: Matrix, 
     return FoldScorer(features[rows], y[rows], folds, pipeline.score)
 
 
-def _select_features(pipeline: Pipeline, scorer: FoldScorer, selectable: int, seed: int) -> Selection:
+def _select_features(pipeline: Pipeline, scorer: FoldScorer, selectable_count: int, seed: int) -> Selection:
     with warnings.catch_warnings(action="ignore"):
         from setpoint.models.auto import AutoRegressor
 
@@ -129,7 +130,7 @@ def _select_features(pipeline: Pipeline, scorer: FoldScorer, selectable: int, se
         estimator = kind.estimator(pipeline.parameters, seed) if kind else AutoRegressor()
         selector = str(pipeline.selector)
         most = pipeline.most_features
-        return select(selector, estimator, scorer, selectable, most, seed, exhaustive=pipeline.exhaustive)
+        return select(selector, estimator, scorer, selectable_count, most, seed, exhaustive=pipeline.exhaustive)
 
 
 def _tune_parameters(pipeline: Pipeline, scorer: FoldScorer, seed: int) -> dict[str, Value]:

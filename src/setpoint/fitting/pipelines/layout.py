@@ -1,4 +1,4 @@
-"""What each input of a study is to a pipeline."""
+"""The name and role of each of a study's inputs, from which a pipeline picks its features."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -35,7 +35,10 @@ class InputLayout:
         return [j for j, role in enumerate(self.roles) if role in roles]
 
     def strategy(self, pipeline: Pipeline) -> str:
-        """Return the plainest name for what the pipeline's features amount to with these inputs."""
+        """Return the simplest value of `features` that gives the same features as the pipeline's, with these inputs.
+
+        For example, without any physical column, `expanded+physics` is the same as `expanded`.
+        """
         features = pipeline.features
         if features == "all" and not self.where("derived"):
             features = "physics"

@@ -2,7 +2,7 @@
 
 There are four steps:
 
-    encode    pick the inputs that the pipeline wants, fill in empty cells, and turn categories into switches
+    encode    pick the inputs that the pipeline wants, fill in empty cells, and turn categories into 0/1 columns
     reduce    put principal components in place of the grades' properties, if the pipeline says "pca"
     expand    add products of the columns, if the pipeline's features are "expanded"
     scale     shift and scale each feature
@@ -26,13 +26,13 @@ _LARGEST_FEATURE = 1e30
 
 @dataclass(frozen=True)
 class Preparation:
-    """The learned steps from inputs to features. Calling it takes them.
+    """The learned steps from inputs to features. Calling it applies them.
 
     Attributes:
         encoding: Turns the inputs into plain numeric columns.
         reduced: The encoded columns that principal components replace.
-        components: Those components.
-        products: Gives each feature, as one of the resulting columns or a product of them.
+        components: The principal components of those columns.
+        products: Makes each feature from the columns after that step: one of them, or a product of them.
         centre: What is subtracted from each feature.
         scale: What each is then divided by.
         names: The name of each feature.
@@ -74,6 +74,7 @@ def prepare_features(pipeline: Pipeline, layout: InputLayout, x: Matrix) -> tupl
     categorical = np.array([bool(labels) for labels in layout.labels])
     encoding = Encoding.learn(x, layout.where(*_wanted_roles(pipeline, fusion)), categorical)
     encoded = encoding(x)
+    # A 0/1 column gets the role "switch", so that it is neither reduced nor multiplied.
     roles = np.where(encoding.switch, "switch", np.array(layout.roles)[encoding.columns])
 
     reduced = np.flatnonzero(roles == "property") if fusion == "pca" else np.arange(0)
@@ -88,7 +89,8 @@ def prepare_features(pipeline: Pipeline, layout: InputLayout, x: Matrix) -> tupl
         multiplied = np.flatnonzero(np.isin(roles, ["factor", "derived"])).tolist()
     products = Products.learn(columns, multiplied)
     physical = np.flatnonzero(roles == "physics")
-    selectable = np.delete(np.arange(len(products.first)), physical)
+    feature_count = len(products.first)
+    selectable = np.delete(np.arange(feature_count), physical)
     products = products.take(np.append(selectable, physical))
 
     centre, scale = _learn_scaler(pipeline, products(columns))
