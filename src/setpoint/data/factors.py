@@ -182,7 +182,7 @@ def _read_as_cell(value: float | str | None, table: Table, column: str) -> float
 
 
 def _declared_mixture(spec: Spec, factors: list[str]) -> Mixture | None:
-    """Return the spec's mixture, if it states one, with its parts codes_as_typed as the factors are."""
+    """Return the spec's mixture, if it states one, with its parts spelt as the factors are."""
     if not spec.mixture:
         return None
     parts = []
