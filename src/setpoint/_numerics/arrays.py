@@ -1,4 +1,4 @@
-"""Names for the plain arrays that carry everything below the public edge, and two tests of their values."""
+"""Type names for the NumPy arrays that the package computes with, and two tests of their values."""
 
 import math
 from numbers import Real
@@ -28,9 +28,12 @@ Labels = NDArray[np.object_]
 Complex = NDArray[np.complexfloating]
 """Complex numbers in any shape."""
 
+TINY = 1e-300
+"""A positive number near the smallest float. It keeps a divisor, or the argument of a logarithm, from being zero."""
+
 
 def is_finite(value: object) -> TypeGuard[float]:
-    """Return whether the value is one number that a float can hold, as a very large integer is not."""
+    """Return whether the value is a single finite number. An integer too large for a float does not count."""
     try:
         return isinstance(value, Real) and math.isfinite(value)
     except OverflowError:

@@ -3,8 +3,8 @@
     x              (rows, columns), or (rows,) for a single column
     centre, scale  (columns,), or one number each for a single column
 
-A constant column has a scale of 1, so that nothing is divided by zero. A stored record whose fields have names of their
-own can unpack the statistics: `low, span = Scaler.to_unit_range(x)`.
+A constant column has a scale of 1, so that nothing is divided by zero. A `Scaler` is a tuple, so its two
+statistics can be unpacked: `low, span = Scaler.to_unit_range(x)`.
 """
 
 from typing import NamedTuple
@@ -71,7 +71,7 @@ def mean_and_gain(x: Matrix, tolerance: float = 0.0) -> tuple[Vector, Vector]:
     """Return what standardises each column as (x − mean) × gain, where the gain is 1 / its standard deviation.
 
     A constant column has a gain of 0, so it stays at 0 whatever later rows hold. A column counts as constant if its
-    range is at most `tolerance` times its largest size.
+    range is at most `tolerance` times its largest absolute value.
     """
     varies = np.ptp(x, axis=0) > tolerance * np.abs(x).max(axis=0)
     mean, sd = Scaler.to_z_scores(x)

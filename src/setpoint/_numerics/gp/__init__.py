@@ -1,6 +1,6 @@
-"""Gaussian processes on plain arrays, many at a time.
+"""Gaussian processes (GPs) on plain arrays, many at a time.
 
-Every array has a first axis of length b, one entry for each process in the stack, so that one NumPy call serves all
+Every array has a first axis of length b, one entry for each GP in the stack, so that one NumPy call serves all
 the folds and all the members of a blend.
 
     n, m    training points, new points

@@ -35,6 +35,7 @@ def whitener(covariance: Floats) -> Floats:
 
 
 def _invert_in_place(lower: Floats) -> None:
+    """Overwrite a lower triangular matrix with its inverse. A large one is inverted block by block."""
     if len(lower) <= _LARGEST_FOR_LAPACK:
         inverse, _ = dtrtri(lower.T, lower=False, overwrite_c=True)
         lower[:] = inverse.T

@@ -19,12 +19,18 @@ _PRIOR_SD = 1.5
 _MOST_STEPS = 15
 """The most iterations of L-BFGS-B."""
 
+_MOST_PRIOR_SDS = 4
+"""How many prior standard deviations each θ may move from its prior mean."""
+
+_LEAST_VARIANCE = 1e-12
+"""A kernel whose mean diagonal is no larger than this is empty, and gets no weight."""
+
 
 class AmplitudeFit(NamedTuple):
     """The most probable weighting of the kernels.
 
     Attributes:
-        amplitudes: (k,) The weight of each kernel, as it was given.
+        amplitudes: (k,) exp(θᵢ) / sᵢ, the factor by which to multiply each kernel Kᵢ.
         alpha: (n,) K⁻¹y. The prediction at a point is its covariance with the training points, times this.
     """
 
@@ -37,9 +43,11 @@ def fit_amplitudes(kernels: Floats, y: Vector, prior: Vector) -> AmplitudeFit:
     from scipy.optimize import minimize
 
     keep_freed_memory()
-    sizes = np.einsum("kii->k", kernels) / len(y)
-    gains = np.divide(1, sizes, out=np.zeros(len(sizes)), where=sizes > 1e-12)
-    flat_kernels = kernels.reshape(len(kernels), -1) * gains[:, None]
+    mean_diagonals = np.einsum("kii->k", kernels) / len(y)
+    normalisers = np.divide(
+        1, mean_diagonals, out=np.zeros(len(mean_diagonals)), where=mean_diagonals > _LEAST_VARIANCE
+    )
+    flat_kernels = kernels.reshape(len(kernels), -1) * normalisers[:, None]
 
     def whitener_at(log_variances: Vector) -> Matrix:
         covariance = 1 + np.exp(log_variances) @ flat_kernels
@@ -50,13 +58,13 @@ def fit_amplitudes(kernels: Floats, y: Vector, prior: Vector) -> AmplitudeFit:
         alpha = white.T @ (white @ y)
         z = (log_variances - prior) / _PRIOR_SD
         loss = y @ alpha / 2 - np.log(white.diagonal()).sum() + z @ z / 2
-        by_covariance = white.T @ white - np.outer(alpha, alpha)
-        gradient = flat_kernels @ by_covariance.ravel() * np.exp(log_variances) / 2
+        covariance_gradient = white.T @ white - np.outer(alpha, alpha)
+        gradient = flat_kernels @ covariance_gradient.ravel() * np.exp(log_variances) / 2
         return float(loss), gradient + z / _PRIOR_SD
 
-    bounds = [(centre - 4 * _PRIOR_SD, centre + 4 * _PRIOR_SD) for centre in prior.tolist()]
+    bounds = [(centre - _MOST_PRIOR_SDS * _PRIOR_SD, centre + _MOST_PRIOR_SDS * _PRIOR_SD) for centre in prior.tolist()]
     best = minimize(
         loss_and_gradient, prior, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _MOST_STEPS}
     ).x
     white = whitener_at(best)
-    return AmplitudeFit(np.exp(best) * gains, white.T @ (white @ y))
+    return AmplitudeFit(np.exp(best) * normalisers, white.T @ (white @ y))

@@ -11,10 +11,10 @@ import numpy as np
 from setpoint._numerics.arrays import Floats, Indices
 
 SCALARS = ("joint", "additive", "linear", "quadratic", "roughness", "noise", "borrowed")
-"""The hyperparameters of which a process has one each, in their order in `theta`."""
+"""The hyperparameters of which a GP has one each, in their order in `theta`."""
 
 _OLD_SCALARS = ("joint", "additive", "linear", "quadratic", "roughness", "local", "noise", "borrowed")
-"""The same in model files of formats 1 and 2."""
+"""The order of those hyperparameters in model files of formats 1 and 2, which also have `local`."""
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,14 @@ class Hyperparameters:
     """The values themselves, not their logarithms. Each is (b, 1), except the relevance. `kernel` has the equation.
 
     Attributes:
-        relevance: (b, f) How much each factor matters, beside the others.
+        relevance: (b, f) How much each factor matters, relative to the others.
         joint: The variance of the surface over all factors together.
         additive: The variance of the curves of single factors.
         linear: The variance of the linear trend.
         quadratic: The variance of the quadratic trend.
         roughness: How quickly the joint surface changes.
-        noise: The variance of the error between settings.
-        borrowed: The factor on the noise that a single run borrows from the repeats of others.
+        noise: The variance of the error that is learned: whatever scatter between settings the kernel cannot follow.
+        borrowed: A setting that was run once is given the scatter of the repeated settings, multiplied by this.
         local: The variance of the narrow surface, which only models of formats 1 and 2 have.
     """
 

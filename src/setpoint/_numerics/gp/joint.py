@@ -1,9 +1,10 @@
-"""The joint posterior of a process at some anchor points and at any one further point.
+"""The joint posterior of a GP at some anchor points and at any one further point.
 
     f(x) = mean + loadings · z + own_sd · ε
 
-The standard normals z decide f at the anchors, and ε is the further point's own. Keeping z fixed therefore gives draws
-that agree with one another from one call to the next.
+Anchors are fixed points at which f is drawn first. The standard normals z decide f at the anchors, and the standard
+normal ε adds what they leave open at the further point. Keeping z fixed therefore gives draws that agree with one
+another from one call to the next.
 """
 
 from typing import NamedTuple
@@ -34,7 +35,7 @@ class Conditional(NamedTuple):
 
 
 class AnchoredPosterior:
-    """Trained processes, together with the anchors (b, anchors, c) to which other points are tied."""
+    """Trained GPs, together with the anchors (b, anchors, c) to which other points are tied."""
 
     def __init__(self, processes: Processes, anchors: Floats) -> None:
         self._processes = processes

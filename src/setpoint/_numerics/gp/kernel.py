@@ -7,7 +7,7 @@ The waves w are the first few cosines over a column's range. Each part is a matr
 distances and no exponentials. The joint part is the rational quadratic, a mixture of smooth kernels of every width.
 
 Models of formats 1 and 2 have a second, narrow surface, local / (1 + 100 · r² / 2), and one more hyperparameter for it.
-It is still predicted with, but never trained: it puts a spike on every run.
+Those models still predict with it. New models leave it out, because it puts a spike on every run.
 """
 
 from dataclasses import dataclass, replace
@@ -28,9 +28,12 @@ _WAVES = 3
 """The number of cosines that make up one column's curve."""
 
 _HALF_PERIOD = 1.5 * WIDTH
-"""That of the slowest cosine. It is wider than the tested range, so that a curve can still slope at the ends."""
+"""Half the period of the slowest cosine. It exceeds the tested range, so that a curve can still slope at the ends."""
 
-_SPECTRUM = (1 + (1.5 * np.pi * np.arange(1, _WAVES + 1) / _HALF_PERIOD) ** 2 / 3) ** -3
+_CURVE_LENGTH_SCALE = 1.5
+"""The length scale of one column's curve. The longer it is, the less the faster cosines count."""
+
+_SPECTRUM = (1 + (_CURVE_LENGTH_SCALE * np.pi * np.arange(1, _WAVES + 1) / _HALF_PERIOD) ** 2 / 3) ** -3
 """The relative variance of each cosine, which falls with its frequency."""
 
 _HEIGHTS = np.sqrt(2 * _SPECTRUM / _SPECTRUM.sum())
@@ -56,7 +59,7 @@ class Basis:
         centre: (b, 1, c) The middle of each column's tested range.
         waves: (b, n, waves × c) The points' waves, less `wave_means`.
         wave_means: (b, 1, waves × c) The mean of each wave over the training points.
-        spread: (b, 1, 1) The total variance of the columns.
+        spread: (b, 1, 1) The total variance of the columns, but at least 1.
         factors: (c,) The factor of each column.
     """
 
@@ -152,7 +155,7 @@ class Kernel:
         """Return `cross(x, points).covariance @ weights` (b, m, 1), without forming the covariance.
 
         The trend and the waves are summed over the basis first. Each surface is then one product and one division, a
-        process at a time so that it stays in the processor's cache.
+        GP at a time so that it stays in the processor's cache.
         """
         waves = self.basis.waves_at(x)
         norms = self._squared_norms(x)
@@ -169,15 +172,17 @@ class Kernel:
         basis_side = np.concatenate([-weighted_x, half_norms, np.ones_like(weights.mT)], axis=1)
         for amplitude, roughness in surfaces:
             new_side = np.concatenate([x, np.ones_like(norms), norms / 2 + 1 / roughness], axis=2)
-            for process, numerators in enumerate(amplitude / roughness * weights):
-                denominators = new_side[process] @ basis_side[process]
-                total[process] += np.reciprocal(denominators, out=denominators) @ numerators
+            for gp, numerators in enumerate(amplitude / roughness * weights):
+                denominators = new_side[gp] @ basis_side[gp]
+                total[gp] += np.reciprocal(denominators, out=denominators) @ numerators
         return total
 
     def gradient(self, covariance: Covariance, slope: Floats) -> dict[str, Floats]:
         """Return Σ slope ∘ ∂K/∂ln(h) for each of the kernel's hyperparameters h, by name.
 
-        `covariance` is from `own`, though its `total` is not used. `slope` (b, n, n) must be symmetric.
+        `covariance` is from `own`, though its `total` is not used. `slope` (b, n, n) must be symmetric: in training it
+        is ααᵀ − K⁻¹. Below, a name that starts with `by_` is a derivative, and one that starts with `on_` is the slope
+        times the factors that the chain rule has gathered so far.
         """
         x = self.basis.x
         waves = self.basis.waves
@@ -211,6 +216,7 @@ class Kernel:
         }
 
     def _squared_norms(self, x: Floats) -> Floats:
+        """Return Σ ρⱼ xⱼ² for each point, (b, m, 1)."""
         return x**2 @ self._relevance.mT
 
     def _with_basis(self, x: Floats, waves: Floats, norms: Floats, points: slice = slice(None)) -> Covariance:

@@ -1,4 +1,4 @@
-"""Trained processes, and their predictions.
+"""Trained Gaussian processes (GPs), and their predictions.
 
 With K the covariance of the training points including their noise, W its whitener (see `algebra`), α = K⁻¹y, and k a
 new point's covariance with the training points:
@@ -53,9 +53,11 @@ class Posterior(NamedTuple):
 
 
 class _Solution(NamedTuple):
+    """What every prediction reuses: the kernel, W (b, n, n) and α (b, n, 1)."""
+
     kernel: Kernel
     whitener: Floats
-    alpha: Floats  # (b, n, 1)
+    alpha: Floats
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,8 @@ class Processes:
     def posterior(self, x: Floats) -> Posterior:
         """Return the posterior at new points, all at once.
 
-        Of many training points only the first few count towards the variance. The corner of W is their whitener.
+        All training points count towards the mean, but only the first `_MOST_FOR_VARIANCE` towards the variance.
+        W is triangular, so its top left corner is the whitener of those points alone.
         """
         solution = self._solution
         first = slice(_MOST_FOR_VARIANCE)

@@ -17,19 +17,19 @@ from setpoint._numerics.gp.hyperparameters import Hyperparameters, in_theta_orde
 from setpoint._numerics.gp.kernel import Basis, Kernel
 from setpoint._numerics.memory import keep_freed_memory
 
-_RATE = 0.8
+_FIRST_STEP = 0.8
 """The size of the first step, in prior standard deviations."""
 
-_RATE_DECAY = 0.8
+_STEP_DECAY = 0.8
 """The share by which the steps shrink from the first to the last."""
 
-_MOMENTUM = 0.6
+_BETA_1 = 0.6
 """Adam's β₁: how much of the running mean of the gradient is kept at each step."""
 
-_MEMORY = 0.9
-"""Adam's β₂: the same for the running mean of its square."""
+_BETA_2 = 0.9
+"""Adam's β₂: how much of the running mean of the squared gradient is kept at each step."""
 
-_FLAT = 0.3
+_EPSILON = 0.3
 """Adam's ε, made large: a gradient well below this is no reason to move."""
 
 
@@ -41,7 +41,10 @@ class Normal(NamedTuple):
 
 
 class Prior(NamedTuple):
-    """What is expected of each of the `Hyperparameters`, for a response of variance 1."""
+    """The prior on each of the `Hyperparameters`, for a response of variance 1.
+
+    `noise` covers whatever is too rough for the kernel, as well as true noise.
+    """
 
     relevance: Normal = Normal(0.0, 1.0)
     joint: Normal = Normal(-0.7, 1.5)
@@ -49,7 +52,7 @@ class Prior(NamedTuple):
     linear: Normal = Normal(-2.0, 2.0)
     quadratic: Normal = Normal(-5.0, 1.5)
     roughness: Normal = Normal(-0.3, 1.3)
-    noise: Normal = Normal(-2.0, 1.6)  # between settings: whatever is too rough for the kernel counts too
+    noise: Normal = Normal(-2.0, 1.6)
     borrowed: Normal = Normal(0.0, 0.4)
 
 
@@ -72,9 +75,9 @@ class Observations(NamedTuple):
     Attributes:
         x: (b, n, c) The inputs.
         y: The responses.
-        known: The part of each point's noise variance that is known.
-        shape: The relative size at each point of a further part, whose overall size is learned.
-        borrowed: A part that is borrowed from other points, and rescaled if it does not fit.
+        known: The part of each point's noise variance that is known, such as from its repeats.
+        shape: The learned part of the noise variance is this times the hyperparameter `noise`.
+        borrowed: A variance taken from the repeats at other points. The hyperparameter `borrowed` rescales it.
     """
 
     x: Floats
@@ -89,11 +92,11 @@ class Observations(NamedTuple):
         return cls(*(np.concatenate(arrays) for arrays in zip(*stacks, strict=True)))
 
     def of_processes(self, processes: Mask) -> "Observations":
-        """Return the observations of some of the processes."""
+        """Return the observations of some of the GPs."""
         return Observations(*(array[processes] for array in self))
 
     def at_points(self, points: Indices) -> "Observations":
-        """Return some of the points, for every process."""
+        """Return some of the points, for every GP."""
         return Observations(*(array[:, points] for array in self))
 
     def noise(self, hyperparameters: Hyperparameters) -> Noise:
@@ -114,18 +117,18 @@ class Optimum(NamedTuple):
 
 
 class LogLikelihood(NamedTuple):
-    """ln p(y | theta) of each process (b,), up to a constant, and its gradient, which has the shape of theta."""
+    """ln p(y | theta) of each GP (b,), up to a constant, and its gradient, which has the shape of theta."""
 
     value: Vector
     gradient: Floats
 
 
 def train(data: Observations, factors: Indices, priors: Sequence[Prior], steps: int) -> Optimum:
-    """Climb the posterior density for this many steps. Each process has its own prior."""
+    """Climb the posterior density for this many steps. Each GP has its own prior."""
     keep_freed_memory()
     names = names_in_theta(factors)
-    tables = {prior: np.array([getattr(prior, name) for name in names]) for prior in set(priors)}
-    prior_mean, prior_sd = np.array([tables[prior] for prior in priors]).transpose(2, 0, 1)
+    means_and_sds = {prior: np.array([getattr(prior, name) for name in names]) for prior in set(priors)}
+    prior_mean, prior_sd = np.array([means_and_sds[prior] for prior in priors]).transpose(2, 0, 1)
     basis = Basis.of(data.x, factors)
 
     z = np.zeros(prior_mean.shape)
@@ -133,11 +136,11 @@ def train(data: Observations, factors: Indices, priors: Sequence[Prior], steps: 
     mean_square = np.zeros(z.shape)
     for step in range(1, steps + 1):
         gradient = log_likelihood(basis, data, prior_mean + prior_sd * z).gradient * prior_sd - z
-        mean_gradient += (1 - _MOMENTUM) * (gradient - mean_gradient)
-        mean_square += (1 - _MEMORY) * (gradient**2 - mean_square)
-        rate = _RATE * (1 - _RATE_DECAY * (step - 1) / steps)
-        usual_size = np.sqrt(mean_square / (1 - _MEMORY**step))
-        z += rate * mean_gradient / (1 - _MOMENTUM**step) / (usual_size + _FLAT)
+        mean_gradient += (1 - _BETA_1) * (gradient - mean_gradient)
+        mean_square += (1 - _BETA_2) * (gradient**2 - mean_square)
+        rate = _FIRST_STEP * (1 - _STEP_DECAY * (step - 1) / steps)
+        root_mean_square = np.sqrt(mean_square / (1 - _BETA_2**step))
+        z += rate * mean_gradient / (1 - _BETA_1**step) / (root_mean_square + _EPSILON)
 
     theta = prior_mean + prior_sd * z
     return Optimum(theta, log_likelihood(basis, data, theta).value - (z**2).sum(axis=1) / 2)

@@ -1,4 +1,4 @@
-"""Oblivious trees: every node of one level asks the same question, so the answers spell out the leaf in binary."""
+"""Oblivious trees: every node at one depth asks the same question, so the answers spell out the leaf in binary."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Forest:
     Attributes:
         columns: (questions,) The column that each question is about.
         thresholds: (questions,) The value with which it is compared.
-        asked: (depth, trees) The question at each level. The first gives the leaf's highest bit.
+        asked: (depth, trees) The question at each depth. The first gives the leaf's highest bit.
         leaves: (trees, 2 ** depth) What each leaf adds.
         base: The constant to which they are added.
     """

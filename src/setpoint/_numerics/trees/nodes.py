@@ -27,7 +27,7 @@ class Tree(NamedTuple):
 
 @dataclass(frozen=True)
 class Trees:
-    """The weighted sum of some trees, or their weighted median. Their nodes stand end to end.
+    """The weighted sum of some trees, or their weighted median. All their nodes are numbered in one sequence.
 
     Attributes:
         roots: (trees,) The first node of each tree.
@@ -89,6 +89,7 @@ class Trees:
         row_starts = np.arange(0, x.size, x.shape[1])[:, None]
         while True:
             goes_right = x.take(row_starts + self.columns.take(node)) > self.thresholds.take(node)
+            # `take` reads `children` as flat, so node i's left child is at 2i and its right child at 2i + 1.
             child = self.children.take(2 * node + goes_right)
             if np.array_equal(child, node):
                 return self.values.take(node)

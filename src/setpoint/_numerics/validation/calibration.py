@@ -5,7 +5,7 @@ widened, since a few lucky runs are no reason for confidence:
 
     widening = max(1, the ⌊0.95 n⌋-th smallest of the n misses)
 
-`misses`, `errors` and `settings` each have one entry for each held-out run.
+`misses`, `errors` and `settings` each have one entry for each held-out run. Repeats share a number in `settings`.
 """
 
 import numpy as np
@@ -14,10 +14,17 @@ from setpoint._numerics.arrays import Indices, Mask, Vector
 from setpoint.errors import SpecError
 
 LEVEL = 0.95
-"""The level at which intervals are calibrated, and at which they are given by default."""
+"""The probability that an interval holds a new run.
+
+It is both the level that reports show by default, and the level at which intervals are calibrated. Many texts spell it
+out as "95%", so they would have to change with it.
+"""
 
 _SMALL_SAMPLE = 3.0
-"""A variance from n settings grows by the share this ÷ n, much as Student's t has it."""
+"""A variance from n settings is multiplied by 1 + `_SMALL_SAMPLE` / n, much as Student's t widens an interval."""
+
+_ROUNDING = 1e-9
+"""Added before rounding down, so that a product that should be whole does not fall just short."""
 
 
 def check_level(level: float, name: str = "level") -> None:
@@ -28,11 +35,11 @@ def check_level(level: float, name: str = "level") -> None:
 
 def _rank(size: Indices) -> Indices:
     """Return the position, among this many sorted misses, of the one that the interval must reach."""
-    return np.maximum(np.floor(LEVEL * size + 1e-9).astype(int) - 1, 0)
+    return np.maximum(np.floor(LEVEL * size + _ROUNDING).astype(int) - 1, 0)
 
 
 def widening(misses: Vector) -> float:
-    """Return the factor, 1 or more, by which intervals must grow to hold the usual share of these runs."""
+    """Return the factor, 1 or more, by which intervals must grow to hold the share `LEVEL` of these runs."""
     position = _rank(np.array(len(misses)))
     return max(1.0, float(np.sort(misses)[position]))
 
@@ -40,7 +47,8 @@ def widening(misses: Vector) -> float:
 def covered(misses: Vector, settings: Indices) -> Mask:
     """Return whether each run lies inside an interval that was widened without it or any repeat of it.
 
-    It does if few enough misses at the other settings are smaller than its own, so no widening is worked out.
+    A run is inside if its miss is at most 1, or at most the miss that sets the widening among the other settings.
+    Counting the smaller misses at those settings decides that, without working out a widening for each run.
     """
     _, setting, repeats = np.unique(settings, return_inverse=True, return_counts=True)
     smaller = np.searchsorted(np.sort(misses), misses)
@@ -54,7 +62,7 @@ def covered(misses: Vector, settings: Indices) -> Mask:
 
 
 def _worst_setting_once(misses: Vector, settings: Indices) -> Mask:
-    """Return all runs but the further misses of the setting with the worst one."""
+    """Return which runs count: all except the worst miss's repeats that also lie outside their intervals."""
     worst = misses.argmax()
     return (settings != settings[worst]) | (np.arange(len(misses)) == worst) | (misses <= 1)
 
@@ -62,7 +70,8 @@ def _worst_setting_once(misses: Vector, settings: Indices) -> Mask:
 def widening_for_repeats(misses: Vector, settings: Indices) -> float:
     """Return the widening, with the worst setting counted once.
 
-    The worst miss is always allowed. Repeating that one odd setting must not widen the intervals everywhere else.
+    `widening` lets the worst miss lie outside. If that odd setting was repeated, its repeats miss too, and they must
+    not widen the intervals everywhere else.
     """
     return widening(misses[_worst_setting_once(misses, settings)])
 
@@ -79,7 +88,7 @@ def covered_for_repeats(misses: Vector, settings: Indices) -> Mask:
 
 
 def variance_from_errors(errors: Vector, settings: Indices) -> tuple[float, Vector]:
-    """Estimate the variance of one new run from held-out errors, for a model that has no idea of its own.
+    """Estimate the variance of one new run from held-out errors, for a model that gives no variance of its own.
 
     Returns:
         That variance; and the same for each of the runs, from the errors at the other settings only.

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Matrix, Vector
+from setpoint._numerics.arrays import TINY, Matrix, Vector
 
 SIGNIFICANCE = 0.05
 """The p-value below which a difference or an effect counts as real."""
@@ -22,7 +22,10 @@ _FLIPS = 2000
 """The number of random choices of signs."""
 
 _MOST_UNITS = 2000
-"""More units than this are added up in runs of neighbours, which bounds the cost."""
+"""More units than this are added up in blocks of neighbours, which bounds the cost."""
+
+_ROUNDING = 1e-9
+"""Taken off the observed statistic, so that a flip that ties with it counts, whatever the rounding."""
 
 
 class PValues(NamedTuple):
@@ -35,14 +38,14 @@ class PValues(NamedTuple):
 def sign_flip_test(gains: Matrix, rng: np.random.Generator) -> PValues:
     """Return the p-values of each row's mean gain.
 
-    A unit's sign is flipped in every row at once, so the second p-value allows for the many rows and for their being
+    A unit's sign is flipped in every row at once, so `among_all` allows for the number of rows and for their being
     alike (the max-T test of Westfall and Young).
     """
     units = gains.shape[1]
     pooled = np.add.reduceat(gains, np.arange(0, units, units // _MOST_UNITS + 1), axis=1)
-    scaled = pooled / np.abs(pooled).max(axis=1, keepdims=True).clip(1e-300)  # so that no square overflows
-    scaled /= np.linalg.norm(scaled, axis=1, keepdims=True).clip(1e-300)
-    observed = scaled.sum(axis=1, keepdims=True) - 1e-9  # a tie counts as reached, whatever the rounding
+    scaled = pooled / np.abs(pooled).max(axis=1, keepdims=True).clip(TINY)  # so that no square overflows
+    scaled /= np.linalg.norm(scaled, axis=1, keepdims=True).clip(TINY)
+    observed = scaled.sum(axis=1, keepdims=True) - _ROUNDING
     flipped = scaled @ rng.choice([-1.0, 1.0], (scaled.shape[1], _FLIPS))
 
     def p_values(by_chance: Matrix) -> Vector:

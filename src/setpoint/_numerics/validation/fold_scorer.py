@@ -43,7 +43,8 @@ class FoldScorer:
         """
         if isinstance(cv, int | np.integer):
             codes = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
-            return cls(x, y, plan_folds(number_distinct_rows(x), codes, None, len(x), rng, int(cv)).folds, score)
+            plan = plan_folds(number_distinct_rows(x), groups=codes, times=None, points=len(x), rng=rng, folds=int(cv))
+            return cls(x, y, plan.folds, score)
         splits = cv.split(x, y, groups) if hasattr(cv, "split") else cv
         return cls(x, y, [Fold(np.asarray(train), np.asarray(test)) for train, test in splits], score)
 
@@ -53,19 +54,19 @@ class FoldScorer:
         return sum(len(fold.test) for fold in self.folds)
 
     @cached_property
-    def _finite(self) -> bool:
+    def _is_all_finite(self) -> bool:
         return bool(np.isfinite(self.x).all() and np.isfinite(self.y).all())
 
     def fold_loss(self, estimator: Any, columns: Indices | slice, fold: Fold) -> float:
         """Return the summed loss of the fold's held-out runs. It fits the estimator itself, not a copy.
 
-        On a few runs scikit-learn's checks take longer than its fits, so parameters are checked only at the first.
+        On a few runs scikit-learn's checks take longer than its fits, so parameters are checked at the first fit only.
         """
         from sklearn import config_context
 
         x = self.x[:, columns]
         was_fitted_before = hasattr(estimator, "n_features_in_")
-        with config_context(assume_finite=self._finite, skip_parameter_validation=was_fitted_before):
+        with config_context(assume_finite=self._is_all_finite, skip_parameter_validation=was_fitted_before):
             predicted = estimator.fit(x[fold.train], self.y[fold.train]).predict(x[fold.test])
         errors = predicted - self.y[fold.test]
         return float(np.nan_to_num(np.abs(errors) ** SCORES[self.score], nan=np.inf).sum())

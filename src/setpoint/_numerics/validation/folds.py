@@ -3,6 +3,8 @@
 settings   (runs,)          a number for each run's setting
 groups     (runs,) or None  a number for each run's group, such as its lot
 times      (runs,) or None  when each run of a production log was made
+
+A unit is what is held out whole: a group if there are groups, and otherwise a setting.
 """
 
 from collections.abc import Iterator
@@ -28,7 +30,13 @@ _LEAST_KEPT = 0.75
 """The share of a fold's training runs that should remain when those at a held-out setting are dropped."""
 
 _SETTING_FOLDS = 5
-"""Where fewer would remain, the held-out runs are split by setting into this many parts."""
+"""Where less than `_LEAST_KEPT` would remain, the held-out runs are split by setting into this many parts."""
+
+_SMALL_FIT_FOLDS = 10
+"""The number of folds for a small fit that has too many settings or groups to leave out singly."""
+
+_LARGE_FIT_FOLDS = 5
+"""The number of folds for a costly fit."""
 
 
 class Fold(NamedTuple):
@@ -77,15 +85,15 @@ def plan_folds(
         splits = list(_forward_in_time(times, periods=folds + 1 if folds else _PERIODS))
         method = "predicting each period from the earlier ones"
     else:
-        labels = settings if groups is None else groups
+        units = settings if groups is None else groups
         noun = "setting" if groups is None else "group"
         most_singly = _MOST_SETTINGS_SINGLY if groups is None else _MOST_GROUPS_SINGLY
-        label_count = len(np.unique(labels))
-        fold_count = min(folds or few_folds(points), label_count)
-        if not folds and label_count <= most_singly and points <= _MOST_POINTS_OF_SMALL_FIT:
-            fold_count = label_count
-        splits = [(~test, test) for test in _random_parts(labels, fold_count, rng)]
-        method = f"leaving one {noun} out" if fold_count == label_count else f"{fold_count} folds of whole {noun}s"
+        unit_count = len(np.unique(units))
+        fold_count = min(folds or few_folds(points), unit_count)
+        if not folds and unit_count <= most_singly and points <= _MOST_POINTS_OF_SMALL_FIT:
+            fold_count = unit_count
+        splits = [(~test, test) for test in _random_parts(units, fold_count, rng)]
+        method = f"leaving one {noun} out" if fold_count == unit_count else f"{fold_count} folds of whole {noun}s"
     purged: list[Fold] = []
     for train, test in splits:
         purged += _purged_folds(train, test, settings, groups, rng)
@@ -98,32 +106,33 @@ def single_split(
     """Return the runs to hold out: the latest of a log, and otherwise a random `share` of the groups or settings."""
     if times is not None:
         return times >= np.nanquantile(times, 1 - share, method="higher")
-    distinct, label_of_run = np.unique(settings if groups is None else groups, return_inverse=True)
+    distinct, unit_of_run = np.unique(settings if groups is None else groups, return_inverse=True)
     held_out_count = max(round(share * len(distinct)), 1)
-    return rng.permutation(len(distinct))[label_of_run] < held_out_count
+    return rng.permutation(len(distinct))[unit_of_run] < held_out_count
 
 
 def apart_from(test: Mask, settings: Indices, groups: Indices | None) -> Mask:
     """Return the runs that share neither setting nor group with a held-out one."""
-    is_apart = ~_shares_label(test, settings)
+    is_apart = ~_shares_unit(test, settings)
     if groups is not None:
-        is_apart &= ~_shares_label(test, groups)
+        is_apart &= ~_shares_unit(test, groups)
     return is_apart
 
 
 def few_folds(points: int) -> int:
     """Return the number of folds to use where leaving one out would cost too much."""
-    return 10 if points <= _MOST_POINTS_OF_SMALL_FIT else 5
+    return _SMALL_FIT_FOLDS if points <= _MOST_POINTS_OF_SMALL_FIT else _LARGE_FIT_FOLDS
 
 
-def _shares_label(test: Mask, labels: Indices) -> Mask:
-    return np.isin(labels, labels[test])
+def _shares_unit(test: Mask, units: Indices) -> Mask:
+    """Return which runs are in the same unit as some held-out run."""
+    return np.isin(units, units[test])
 
 
-def _random_parts(labels: Indices, count: int, rng: np.random.Generator) -> list[Mask]:
-    """Deal the distinct labels evenly into at most `count` parts, and return the runs of each part."""
-    distinct, label_of_run = np.unique(labels, return_inverse=True)
-    part_of_run = rng.permutation(len(distinct))[label_of_run] % count
+def _random_parts(units: Indices, count: int, rng: np.random.Generator) -> list[Mask]:
+    """Deal the distinct units evenly into at most `count` parts, and return the runs of each part."""
+    distinct, unit_of_run = np.unique(units, return_inverse=True)
+    part_of_run = rng.permutation(len(distinct))[unit_of_run] % count
     return [part_of_run == part for part in range(min(count, len(distinct)))]
 
 
@@ -143,13 +152,13 @@ def _purged_folds(
 ) -> Iterator[Fold]:
     """Drop the training runs that share a setting or group with a held-out run.
 
-    Where every group or period repeats the same settings that would drop most, so the test is split by setting first.
+    Where every group or period repeats the same settings few would be left, so the held-out runs are split first.
     """
     if groups is not None:
-        train = train & ~_shares_label(test, groups)
+        train = train & ~_shares_unit(test, groups)
     tests = [test]
-    remaining = train & ~_shares_label(test, settings)
+    remaining = train & ~_shares_unit(test, settings)
     if remaining.sum() < _LEAST_KEPT * train.sum():
         tests = [test & part for part in _random_parts(settings, _SETTING_FOLDS, rng)]
     for part in tests:
-        yield Fold(np.flatnonzero(train & ~_shares_label(part, settings)), np.flatnonzero(part))
+        yield Fold(np.flatnonzero(train & ~_shares_unit(part, settings)), np.flatnonzero(part))

@@ -1,4 +1,4 @@
-"""The papers' measures of error, and their description of a split."""
+"""Measures of error and summary statistics, as the published papers that setpoint follows report them."""
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from setpoint._numerics.validation.scores import q2
 def error_metrics(measured: Vector, predicted: Vector) -> dict[str, float]:
     """Return the errors of the predictions by every measure that the papers use.
 
-    AARD is the mean of |error ÷ measured|; MAPE is that in percent, and PAP is 1 − AARD. Those three are NaN if a
-    measured value is zero, as R² and explained variance are if all are the same.
+    AARD, the average absolute relative deviation, is the mean of |error ÷ measured|. MAPE is AARD in percent, and PAP
+    is 1 − AARD. Those three are NaN if a measured value is zero. R² and explained variance are NaN if all measured
+    values are the same.
     """
     errors = predicted - measured
     varies = np.ptp(measured) > 0

@@ -7,7 +7,7 @@ Every vector has one entry for each run, or for each setting.
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import TINY, Indices, Matrix, Vector
 
 _FEWEST_FREE_STRETCHES = 5
 """Drift is tested only if this many stretches of runs are left beyond those that the factors use up."""
@@ -20,6 +20,15 @@ _DRIFT_Z = 2.9
 
 _LEAST_CORRELATION = 0.2
 """A weaker drift is not worth a warning, however many runs prove it."""
+
+_LARGEST_CORRELATION = 0.999
+"""Correlations are capped at this, since Fisher's z is infinite at 1."""
+
+_NOISE_Q2_TIMES_SETTINGS = 3.0
+"""The Q² that pure noise can reach is about this divided by the number of settings."""
+
+_LARGEST_NOISE_Q2 = 0.5
+"""The cap on that Q², for very few settings."""
 
 
 def means_by(labels: Indices, values: Vector) -> Vector:
@@ -45,7 +54,7 @@ def noise_q2(size: int) -> float:
 
     It is a curve that follows the simulated quantiles roughly; `benchmarks/verdicts.py` prints both.
     """
-    return min(0.5, 3.0 / size)
+    return min(_LARGEST_NOISE_Q2, _NOISE_Q2_TIMES_SETTINGS / size)
 
 
 def drift_direction(order: Vector, residuals: Vector, x: Matrix, settings: Indices) -> int:
@@ -61,16 +70,19 @@ def drift_direction(order: Vector, residuals: Vector, x: Matrix, settings: Indic
     _, residual_ranks = np.unique(means_by(stretch, residuals[sequence]), return_inverse=True)
     ranks = np.column_stack([np.arange(stretches), residual_ranks]).astype(float)
 
+    # Take out of both ranks whatever a linear function of the factors explains.
     factors = np.column_stack([np.ones(stretches), np.nan_to_num(x[sequence[stretch_starts]])])
-    factors /= np.abs(factors).max(axis=0).clip(1e-300)
-    coefficients, _, used_up, _ = np.linalg.lstsq(factors, ranks)
+    factors /= np.abs(factors).max(axis=0).clip(TINY)
+    coefficients, _, factor_rank, _ = np.linalg.lstsq(factors, ranks)
     unexplained = ranks - factors @ coefficients
-    free = stretches - used_up
-    if free < _FEWEST_FREE_STRETCHES or np.any(unexplained.std(axis=0) <= _LEAST_SPREAD_LEFT * ranks.std(axis=0)):
+    free_stretches = stretches - factor_rank
+    if free_stretches < _FEWEST_FREE_STRETCHES or np.any(
+        unexplained.std(axis=0) <= _LEAST_SPREAD_LEFT * ranks.std(axis=0)
+    ):
         return 0
 
-    correlation = np.clip(np.corrcoef(unexplained.T)[0, 1], -0.999, 0.999)
-    fisher_z = abs(np.arctanh(correlation)) * np.sqrt(free - 2)
+    correlation = np.clip(np.corrcoef(unexplained.T)[0, 1], -_LARGEST_CORRELATION, _LARGEST_CORRELATION)
+    fisher_z = abs(np.arctanh(correlation)) * np.sqrt(free_stretches - 2)
     if fisher_z > _DRIFT_Z and abs(correlation) > _LEAST_CORRELATION:
         return int(np.sign(correlation))
     return 0
