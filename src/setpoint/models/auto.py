@@ -100,6 +100,7 @@ class AutoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return coded
 
     def _listed_categories(self) -> list[int]:
+        """Return the positions of the columns that `categorical_features` names, numbers or masks."""
         listed = [] if self.categorical_features is None else list(self.categorical_features)
         if np.asarray(listed).dtype != bool:
             return [self._position(feature) for feature in listed]
@@ -122,6 +123,7 @@ class AutoRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _text_levels(X: Any) -> "dict[int, pd.Index[Any]]":
+    """Return the sorted levels of each of a DataFrame's columns that is not numeric, by the column's position."""
     if not isinstance(X, pd.DataFrame):
         return {}
     levels = {}

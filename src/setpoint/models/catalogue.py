@@ -1,7 +1,7 @@
 """The estimators that a pipeline can name, each from the library that has it.
 
 Only the parameters listed here reach a library, since some others would let a study file write files or open ports.
-The first five search spaces are Table 6 of the ultrasonic rolling paper.
+The first five search spaces are Table 6 of the paper that the `ultrasonic-rolling` example comes from.
 """
 
 from collections.abc import Callable, Mapping
@@ -60,23 +60,25 @@ class Kind:
         Returns:
             An estimator that keeps scikit-learn's protocol.
         """
-        settings = self.defaults | dict(parameters or {})
+        keywords = self.defaults | dict(parameters or {})
         if self.seeded:
-            settings["random_state"] = seed
+            keywords["random_state"] = seed
         module_name, _, class_name = self.home.rpartition(".")
         module = import_optional(module_name) if self.extra else import_module(module_name)
-        return getattr(module, class_name)(**self.translate(settings))
+        return getattr(module, class_name)(**self.translate(keywords))
 
 
-def _with_kernel(settings: dict[str, Any]) -> dict[str, Any]:
+def _with_kernel(keywords: dict[str, Any]) -> dict[str, Any]:
     """Replace the name of a Gaussian process's kernel by scikit-learn's object."""
     from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 
-    smooth = ConstantKernel(1, (1e-2, 1e3)) * RBF(5, (0.1, 1e3))
-    kernels = {"rbf": smooth, "rbf+white": smooth + WhiteKernel(0.1, (1e-6, 10))}
-    if settings["kernel"] not in kernels:
-        raise ValueError(f"the kernel is {quote(settings['kernel'])}, but must be {listing(kernels, 'or')}.")
-    return settings | {"kernel": kernels[settings["kernel"]]}
+    amplitude = ConstantKernel(constant_value=1, constant_value_bounds=(1e-2, 1e3))
+    smooth = amplitude * RBF(length_scale=5, length_scale_bounds=(0.1, 1e3))
+    noise = WhiteKernel(noise_level=0.1, noise_level_bounds=(1e-6, 10))
+    kernels = {"rbf": smooth, "rbf+white": smooth + noise}
+    if keywords["kernel"] not in kernels:
+        raise ValueError(f"the kernel is {quote(keywords['kernel'])}, but must be {listing(kernels, 'or')}.")
+    return keywords | {"kernel": kernels[keywords["kernel"]]}
 
 
 _RATE = Range(0.01, 0.3, log=True)

@@ -3,6 +3,7 @@
     number's column = (its place in the tested range, from 0 to 1 − the mean place) × width
     switch's column = (1 if the run has that level, else 0 − the share of runs that do) × height
 
+A number is a numeric factor. A switch is an indicator column, for one level of a category or for an empty cell.
 Coded arrays are (2, rows, columns): first with the numbers on plain scales, and then on logarithmic ones.
 """
 
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Floats, Indices, Mask, Matrix, Vector, same_value
+from setpoint._numerics.arrays import TINY, Floats, Indices, Mask, Matrix, Vector, same_value
 from setpoint._numerics.gp.kernel import WIDTH
 
 _PLAIN = 0
@@ -27,7 +28,10 @@ _REACH = 0.5
 """How far beyond the tested range, as a share of it, a trend is followed before it levels off."""
 
 _FARTHEST = 3.0
-"""How many tested ranges beyond them any trend is followed."""
+"""How far beyond the tested range, in multiples of it, `unlevelled` follows a setting before clipping it."""
+
+_OFFSET_DIVISOR = 4
+"""A factor whose lowest value is 0 has its mean divided by this added, so that it has a logarithm."""
 
 
 class Coded(NamedTuple):
@@ -50,7 +54,7 @@ class Coding:
 
     Attributes:
         numbers: The columns of x that are numbers and that vary.
-        offsets: What is added to each before taking logarithms. It is NaN for a factor that stays plain.
+        offsets: What is added to each number before taking logarithms. It is NaN for a factor that stays plain.
         low: (2, 1, numbers) The lowest tested value, on each scale.
         span: (2, 1, numbers) The tested range.
         mean: (2, 1, numbers) The runs' mean place in that range.
@@ -77,20 +81,21 @@ class Coding:
     @classmethod
     def learn(cls, x: Matrix, categorical: Mask) -> "Coding":
         """Learn the ranges and the levels of these settings."""
-        ordered = np.sort(x, axis=0)
-        distinct = 1 + (np.diff(ordered, axis=0) > 0).sum(axis=0)
+        sorted_x = np.sort(x, axis=0)
+        distinct = 1 + (np.diff(sorted_x, axis=0) > 0).sum(axis=0)
         numbers = np.flatnonzero(~categorical & (distinct > 1))
         values = x[:, numbers]
-        least = ordered[0, numbers]
+        least = sorted_x[0, numbers]
         has_two_values = distinct[numbers] == 2
 
-        offsets = np.where(least > 0, 0, np.nanmean(values, axis=0) / 4)
+        offsets = np.where(least > 0, 0, np.nanmean(values, axis=0) / _OFFSET_DIVISOR)
         offsets[(least < 0) | has_two_values] = np.nan
         scaled = _on_both_scales(values, offsets)
         low = np.nanmin(scaled, axis=1, keepdims=True)
-        span = (np.nanmax(scaled, axis=1, keepdims=True) - low).clip(1e-300)
+        span = (np.nanmax(scaled, axis=1, keepdims=True) - low).clip(TINY)
 
         switches = _learn_switches(x, categorical)
+        # Columns with the same owner are one factor. The owners are then renumbered from 0.
         owners = np.append(_one_hot_starts(values), len(numbers) + switches.factors)
         _, factors = np.unique(owners, return_inverse=True)
         return cls(
@@ -131,7 +136,7 @@ class Coding:
         return self.widths == _LEVEL_DISTANCE
 
     def between_two_values(self, x: Matrix) -> Vector:
-        """Return how far each row lies between the values of factors that had only two: up to 1 for each."""
+        """Sum, over the factors tested at only two values, a bump that is 0 at those values and 1 halfway."""
         places = self._places_in_ranges(x)[_PLAIN][:, self.has_two_values].clip(0, 1)
         return np.sum((4 * places * (1 - places)) ** 2, axis=1)
 
@@ -149,7 +154,7 @@ class Coding:
 
 
 def _on_both_scales(values: Matrix, offsets: Vector) -> Floats:
-    logarithms = np.log(np.maximum(values + offsets, 1e-300))
+    logarithms = np.log(np.maximum(values + offsets, TINY))
     return np.stack([values, np.where(np.isnan(offsets), values, logarithms)])
 
 
@@ -174,6 +179,7 @@ class _Switches(NamedTuple):
 
 
 def _learn_switches(x: Matrix, categorical: Mask) -> _Switches:
+    """Make a switch for each common level of a category that varies, and one for each number with some empty cells."""
     levels_of: dict[int, Vector] = {}
     for column in np.flatnonzero(categorical | np.isnan(x).any(axis=0)).tolist():
         if categorical[column]:

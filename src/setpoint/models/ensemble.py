@@ -1,9 +1,10 @@
-"""Gaussian processes on plain and bent scales, averaged by how well each explains the runs.
+"""Gaussian processes (GPs) on plain and warped scales, averaged by how well each explains the runs.
 
     weightₖ ∝ (evidenceₖ / the best evidence) ^ ¼ − 0.03, and a member is dropped where that is not positive
     mean = Σ weightₖ meanₖ        variance = Σ weightₖ (varianceₖ + (meanₖ − mean)²)
 
-Each member's mean and variance are first taken back to the response's own scale. `members` lists the members.
+Each member's mean and variance are first taken back to the response's own scale. The module `members` lists the
+members, and `warping` has the scales.
 """
 
 from collections import defaultdict
@@ -29,21 +30,24 @@ _NEGLIGIBLE = 0.03
 _MOST_RANGES_BEYOND = 100
 """The variance grows with the distance outside the tested ranges, up to this many of them."""
 
+_LEAST_REPEAT_SHARE = 1e-3
+"""The runs are taken to have had repeats if the scatter among repeats is more than this share of a run's variance."""
+
 
 @dataclass(frozen=True)
 class Ensemble:
     """The members that earned a weight. Arrays have a row for each.
 
     Attributes:
-        coding: The way from settings to the processes' columns.
+        coding: The way from settings to the GPs' columns.
         processes: The members' Gaussian processes, as one stack.
-        members: Their positions among those that were tried.
+        members: The position of each member among all that were tried.
         log_inputs: 1 for a member whose factors are on logarithmic scales, and otherwise 0.
-        weights: Their weights, which add up to 1.
+        weights: The members' weights, which add up to 1.
         centre: The response about which every scale is warped.
         bends: The κ of each member's scale.
         means: The mean of the response on that scale.
-        sds: Its standard deviation on that scale.
+        sds: The standard deviation of the response on that scale.
         run_noise: The variance of one run, standardised.
         log_evidence: The log density of the training points, to weigh other models against.
     """
@@ -61,7 +65,7 @@ class Ensemble:
     log_evidence: float = 0.0
 
     def inputs(self, x: Matrix) -> Floats:
-        """Return the settings as each member's process sees them: (members, rows, columns)."""
+        """Return the settings as each member's GP sees them: (members, rows, columns)."""
         return self.coding.levelled(x).columns[self.log_inputs]
 
     def predict(self, x: Matrix) -> Moments:
@@ -71,19 +75,19 @@ class Ensemble:
         return Moments(mean, variance * (1 + coded.beyond.clip(max=_MOST_RANGES_BEYOND)))
 
     def noise(self, x: Matrix) -> Vector:
-        """Return the part of that variance which repeats of a run average out.
+        """Return the part of the variance from `predict` that repeats of a run average out.
 
-        Where the runs had repeats it is their scatter. Otherwise the error between settings counts too, since
-        nothing tells it from noise.
+        If the runs had repeats, it is the scatter among repeats. Otherwise it is all the error between settings,
+        since nothing tells that error from noise.
         """
         within = self.run_noise - self.processes.hyperparameters.noise
-        had_repeats = within > 1e-3 * self.run_noise
+        had_repeats = within > _LEAST_REPEAT_SHARE * self.run_noise
         noise = np.where(had_repeats, within, self.run_noise + self.processes.local_variance)
         _, variances = self._on_plain_scale(self.processes.predict(self.inputs(x)).mean, noise)
         return self.weights @ variances
 
     def observed(self) -> Vector:
-        """Return the response at each training point. Any member holds it, and the first is asked."""
+        """Return the response at each training point. Every member holds it, so the first one's is unwarped."""
         return unwarp(self.means[0] + self.sds[0] * self.processes.y[0], self.centre, self.bends[0])
 
     def left_out(self) -> Moments:
@@ -98,7 +102,7 @@ class Ensemble:
 
     def _mix(self, noiseless: Moments) -> Moments:
         """Add a run's noise to each member's standardised prediction, and average them."""
-        # The narrow surface of an older model may be noise after all, so no run removes it.
+        # The narrow surface of an older model may be noise after all, so the variance never falls below its own.
         variance = np.maximum(noiseless.variance, self.processes.local_variance)
         means, variances = self._on_plain_scale(noiseless.mean, variance + self.run_noise)
         mean = self.weights @ means
@@ -125,6 +129,7 @@ def fit_ensembles(problems: Sequence[Problem], steps: Sequence[int]) -> list[Ens
 
 
 def _fit_stack(problems: Sequence[Problem], steps: int) -> list[Ensemble]:
+    """Train the members of problems of one shape together, and return an ensemble for each problem."""
     data = Observations.stacked([problem.tuning for problem in problems])
     priors = [prior for problem in problems for prior in problem.priors]
     optimum = train(data, problems[0].coding.factors, priors, steps)
@@ -137,6 +142,7 @@ def _fit_stack(problems: Sequence[Problem], steps: int) -> list[Ensemble]:
 
 
 def _weigh_members(problem: Problem, theta: Floats, log_posterior: Vector) -> Ensemble:
+    """Weigh one problem's trained members by their evidence, and drop the negligible ones."""
     log_evidence = log_posterior + problem.log_jacobian
     tempered = np.exp(_TEMPERING * (log_evidence - log_evidence.max()))
     weights = tempered - _NEGLIGIBLE

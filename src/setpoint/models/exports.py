@@ -26,6 +26,9 @@ _CHECKED_ROWS = 20
 _DIVERGED = 100
 """Predictions whose range is this many times that of the response show that boosting has diverged."""
 
+_LARGEST_MISMATCH = 1e-4
+"""How much the gap between the library's predictions and the exported trees' may vary from row to row."""
+
 
 def linear(model: Any, x: Matrix, y: Vector) -> Network:
     """Export a scikit-learn linear model, as a network of one layer."""
@@ -69,9 +72,9 @@ def support_vectors(model: Any, x: Matrix, y: Vector) -> KernelSum:
 
 def process(model: Any, x: Matrix, y: Vector) -> KernelSum:
     """Export the mean of a `GaussianProcessRegressor` whose kernel is a constant times an RBF, perhaps plus noise."""
-    settings = {path.split("__")[-1]: value for path, value in model.kernel_.get_params().items()}
-    weights = settings["constant_value"] * model.alpha_
-    return KernelSum("rbf", x, weights, base=0.0, gamma=0.5 / float(settings["length_scale"]) ** 2)
+    parameters = {path.split("__")[-1]: value for path, value in model.kernel_.get_params().items()}
+    weights = parameters["constant_value"] * model.alpha_
+    return KernelSum("rbf", x, weights, base=0.0, gamma=0.5 / float(parameters["length_scale"]) ** 2)
 
 
 def tree(model: Any, x: Matrix, y: Vector) -> Trees:
@@ -124,8 +127,8 @@ def catboost(model: Any, x: Matrix, y: Vector) -> Forest:
     for position, dump in enumerate(dumps):
         leaves[position, : len(dump["leaf_values"])] = dump["leaf_values"]
         for bit, split in enumerate(dump["splits"] or ()):
-            level = depth - 1 - bit  # CatBoost's first split is a leaf's lowest bit, and ours is the highest
-            splits[level, position] = split["float_feature_index"], np.float32(split["border"])
+            our_depth = depth - 1 - bit  # CatBoost's first split is a leaf's lowest bit, and ours is the highest
+            splits[our_depth, position] = split["float_feature_index"], np.float32(split["border"])
 
     questions, asked = np.unique(splits.reshape(-1, 2), axis=0, return_inverse=True)
     columns, thresholds = questions.T
@@ -175,14 +178,14 @@ def _lightgbm_tree(root: dict[str, Any]) -> Tree:
 
 
 def _with_base(trees: _Boosted, model: Any, x: Matrix, y: Vector) -> _Boosted:
-    """Add the constant, which is what the library predicts beyond the trees. If that varies, they were misread.
+    """Set the trees' constant: the library's prediction less theirs. Raise `FitError` if that differs between rows.
 
     The rows are rounded to float32, so that one on a threshold goes the same way in either precision.
     """
     rows = x[:_CHECKED_ROWS].astype(np.float32).astype(float)
     predicted = model.predict(rows)
     bases = predicted - trees.predict(rows)
-    if np.ptp(bases) <= 1e-4:
+    if np.ptp(bases) <= _LARGEST_MISMATCH:
         return replace(trees, base=float(bases.mean()))
     if np.ptp(predicted) <= _DIVERGED * np.ptp(y):
         raise FitError(f"The trees of this release of {type(model).__name__} cannot be read. Upgrade setpoint.")

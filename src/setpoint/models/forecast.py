@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from setpoint._numerics.arrays import Floats, Matrix, Vector
+from setpoint._numerics.arrays import TINY, Floats, Matrix, Vector
 from setpoint.models.warping import unwarp, warp, warped_moments
 
 _LOGISTIC_SD = np.pi / np.sqrt(3)
@@ -21,6 +21,9 @@ _LOGISTIC_SD = np.pi / np.sqrt(3)
 _LARGEST_LOG_ODDS = 1e9
 """Keeps the log-odds finite where a forecast has no variance."""
 
+_LEAST_SCALE = 1e-150
+"""Keeps a forecast without variance from being divided by zero."""
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -28,7 +31,7 @@ class Shape:
 
     Attributes:
         centre: The value near which the warped scale is the plain one.
-        bend: How strongly the scale is warped. The default is as good as plain.
+        bend: How strongly the scale is warped. The default is as good as plain, but unlike 0 it can be divided by.
         floor: The lowest possible value, if there is one.
         ceiling: The highest possible value, if there is one.
         farthest: How far from the mean an interval may reach. A bent scale's tail is otherwise absurd.
@@ -56,7 +59,7 @@ class LogisticForecast:
         variance: The variance of one new run. It is zero for a computed response.
         shape: The scale on which errors are symmetric, and the possible values.
         widening: A factor on the standard deviation, by which intervals were calibrated on held-out runs.
-        bounds: A row of least and a row of most values, of a computed response over the noise conditions.
+        bounds: For a computed response, its lowest and its highest value over the noise conditions, (2, settings).
     """
 
     mean: Vector
@@ -88,6 +91,8 @@ class LogisticForecast:
         """Return the logarithm of the probability of a value between the limits, accurate far into the tails."""
         floor = self.shape.floor
         ceiling = self.shape.ceiling
+        # `below` and `above` are the limits as log-odds. A limit that every possible value meets counts as none.
+        # A positive floor or a negative ceiling is only a guess, so there the limit must also reach zero.
         below: Vector | float = -np.inf
         if low is not None and (floor is None or low > min(floor, 0)):
             below = self.standardised(low)
@@ -95,7 +100,7 @@ class LogisticForecast:
         if high is not None and (ceiling is None or high < max(ceiling, 0)):
             above = self.standardised(high)
         # For the logistic function F, F(b) − F(a) = (1 − exp(a − b)) F(−a) F(b).
-        overlap = np.log(1e-300 - np.expm1(np.minimum(below - above, 0)))
+        overlap = np.log(TINY - np.expm1(np.minimum(below - above, 0)))
         return np.zeros(len(self.mean)) + overlap - np.logaddexp(0, below) - np.logaddexp(0, -above)
 
     def draws(self, count: int, rng: np.random.Generator) -> Matrix:
@@ -110,7 +115,7 @@ class LogisticForecast:
         """Return the log-odds of a value below y."""
         location, scale = self._location_and_scale()
         warped = warp(np.asarray(y), self.shape.centre, self.shape.bend)
-        log_odds = (warped - location) / np.maximum(scale, 1e-150)
+        log_odds = (warped - location) / np.maximum(scale, _LEAST_SCALE)
         return log_odds.clip(-_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)
 
     def deviations(self, y: Vector) -> Vector:
@@ -130,9 +135,10 @@ class LogisticForecast:
         return replace(self, variance=self.variance * share)
 
     def pooled(self, weights: Vector, *, bounded: bool = True) -> "LogisticForecast":
-        """Return one distribution for each setting, from its rows under each of `len(weights)` conditions.
+        """Return one distribution for each setting, pooled over the noise conditions that have these `weights`.
 
-        A computed response is `bounded` by its values under them, unless they are only a sample.
+        This forecast must have consecutive entries for each setting, one for each condition. With `bounded`, a computed
+        response is kept between its extremes over the conditions. Pass False if the conditions are only a sample.
         """
         means = self.mean.reshape(-1, len(weights))
         variances = self.variance.reshape(-1, len(weights))

@@ -1,8 +1,9 @@
-"""The milling paper's network: two pretrained encoders, a layer for cutting parameters, and a head per task.
+"""A multi-task network for milling: two pretrained encoders, a layer for cutting parameters, and a head per task.
 
     shared = [denoising(features), contractive(features), parameter layer(parameters)]
     output of task k = headₖ(shared)
 
+A task is one response to predict, such as tool wear. The cutting parameters are settings, such as the feed.
 This module describes the network and predicts with it in NumPy. `multitask_training` trains it in JAX.
 """
 
@@ -27,7 +28,7 @@ ACTIVATIONS = ("sigmoid", "tanh", "softplus", "elu", "relu", "selu")
 """The functions that an encoder's layers can have, by their names in JAX."""
 
 _FARTHEST = 3.0
-"""How many tested ranges beyond its own an input is followed."""
+"""An input is clipped at this many times its training range beyond that range."""
 
 
 class Layer(NamedTuple):
@@ -117,12 +118,12 @@ def _activated_outputs(network: Network, x: Matrix) -> Matrix:
 
 
 class TrainingSet(NamedTuple):
-    """The rows for one network. Every row serves pretraining, and a row serves each task whose label it has.
+    """The rows for one network. Every row serves pretraining, and a row serves each task whose target it has.
 
     Attributes:
         x: The features, and then the cutting parameters.
-        y: A column of labels for each task. NaN is no label.
-        seed: The seed of the first weights, the order of the rows and the noise.
+        y: A column of targets, the measured values, for each task. NaN is a missing target.
+        seed: The seed of the first weights, the order of the rows and the denoising encoder's noise.
     """
 
     x: Matrix
@@ -135,7 +136,7 @@ class Trained(NamedTuple):
 
     Attributes:
         network: The trained network.
-        losses: (epochs, tasks) The mean squared error, on labels scaled to run from 0 to 1.
+        losses: (epochs, tasks) The mean squared error, on targets scaled to run from 0 to 1.
         weights: (epochs, tasks) The weight that dynamic weight averaging gave each loss.
     """
 
@@ -179,7 +180,7 @@ def _encoders(design: Architecture, layers: Layers) -> tuple[Network, ...]:
 
 
 def _heads(layers: Layers, y_scaler: Scaler) -> tuple[Network, ...]:
-    """Fold the labels' scale into each head's last layer."""
+    """Fold the targets' scale into each head's last layer."""
     heads = []
     for task, (low, span) in enumerate(zip(y_scaler.centre, y_scaler.scale, strict=True)):
         *hidden, last = layers[f"head {task}"]

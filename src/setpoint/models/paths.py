@@ -23,7 +23,7 @@ class SamplePaths:
 
     Args:
         blend: The fitted model.
-        anchors: The settings to which every other is tied.
+        anchors: The settings at which the response is drawn first. Draws at other settings are conditional on those.
         normals: Standard normal values, with a column for each draw, and more rows than there are anchors.
         shares: A uniform number for each draw, which picks its member.
     """
@@ -34,11 +34,11 @@ class SamplePaths:
         self._own_normals = normals[len(anchors)]
         self._posterior = AnchoredPosterior(blend.ensemble.processes, blend.ensemble.inputs(anchors))
 
-        # Members are counted with the response surfaces first, and then the processes.
+        # Members are counted with the response surfaces first, and then the GPs.
         surface_weights = blend.surfaces.weights * blend.surface_share if blend.surfaces else np.empty(0)
         weights = np.append(surface_weights, blend.ensemble.weights * (1 - blend.surface_share))
         self._member_of_draw = np.searchsorted(weights.cumsum()[:-1], shares)
-        self._first_process = len(surface_weights)
+        self._first_gp = len(surface_weights)
 
     def __call__(self, x: Matrix) -> Matrix:
         """Return a row for each setting, and a column for each draw."""
@@ -48,13 +48,13 @@ class SamplePaths:
         draws = np.empty((len(x), count))
 
         posterior = self._posterior.at(ensemble.inputs(x))
-        for process in range(len(ensemble.weights)):
-            chosen = self._member_of_draw == self._first_process + process
-            from_anchors = posterior.loadings[process] @ self._anchor_normals[:, chosen]
-            own = posterior.own_sd[process, :, None] * self._own_normals[chosen]
-            standardised = posterior.mean[process, :, None] + from_anchors + own
-            warped = ensemble.means[process] + ensemble.sds[process] * standardised
-            draws[:, chosen] = unwarp(warped, ensemble.centre, ensemble.bends[process])
+        for gp in range(len(ensemble.weights)):
+            chosen = self._member_of_draw == self._first_gp + gp
+            from_anchors = posterior.loadings[gp] @ self._anchor_normals[:, chosen]
+            own = posterior.own_sd[gp, :, None] * self._own_normals[chosen]
+            standardised = posterior.mean[gp, :, None] + from_anchors + own
+            warped = ensemble.means[gp] + ensemble.sds[gp] * standardised
+            draws[:, chosen] = unwarp(warped, ensemble.centre, ensemble.bends[gp])
 
         if blend.surfaces:
             # The same normals at every call, so that a draw is one polynomial whatever the anchors.

@@ -30,7 +30,7 @@ def possible_range(values: Vector, name: str, unit: str) -> tuple[float, float]:
 
 
 def possible_shape(values: Vector, name: str, unit: str) -> Shape:
-    """Return that range as bounds for predictions. A reading a little above 100% raises the ceiling to itself."""
+    """Return `possible_range` as bounds for predictions. A reading a little above 100% becomes the ceiling."""
     low, high = possible_range(values, name, unit)
     floor = low if np.isfinite(low) else None
     ceiling = max(high, float(values.max())) if np.isfinite(high) else None
@@ -73,6 +73,7 @@ class BoundedLogisticForecast(LogisticForecast):
         return self.of(self._free().pooled(weights, bounded=bounded), self.shape)
 
     def _free(self) -> LogisticForecast:
+        """Return the forecast of the surface, without the floor and the ceiling."""
         return LogisticForecast(self.surface, self.variance, widening=self.widening, bounds=self.bounds)
 
     def _location_and_scale(self) -> tuple[Vector, Vector]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import TINY, Indices, Matrix, Vector
 from setpoint._numerics.terms.least_squares import LeastSquares
 from setpoint._numerics.terms.polynomial import Polynomial
 from setpoint._numerics.validation.calibration import LEVEL
@@ -17,10 +17,10 @@ _DEPENDENT = 1e-8
 """A singular value this small, of the terms scaled to length 1, shows that some cannot be told apart."""
 
 _MOST_LEVERAGE = 20
-"""The variance of a prediction, in variances of the noise, beyond which it is a guess."""
+"""A prediction is a mere guess if its leverage, its variance as a multiple of the noise's, is above this."""
 
 _TIMES_USUAL = 10
-"""Or beyond this many times the usual leverage, where so few runs are spare that every leverage is high."""
+"""The limit on leverage is at least this many times terms / spare runs, since with few spare runs all are high."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class QuadraticSurface:
     """A polynomial fitted by least squares.
 
     Attributes:
-        polynomial: Its terms.
+        polynomial: The terms of the surface.
         coefficients: The coefficient of each term.
         root: R with R Rᵀ = (XᵀX)⁻¹, so that the leverage of a row f of terms is |f R|².
         variance: The residual mean square.
-        degrees: Its degrees of freedom.
+        degrees: The residual degrees of freedom.
         outliers: Always empty, since least squares sets no run aside.
         shape: The response's bounds. Files of formats 1 and 2 have none.
     """
@@ -49,7 +49,7 @@ class QuadraticSurface:
     def fit(cls, polynomial: Polynomial, runs: Runs, name: str, unit: str) -> "QuadraticSurface | None":
         """Fit the surface. Return None if the runs cannot estimate every term, with something left for the error."""
         matrix = polynomial.matrix(runs.x)
-        singular_values = np.linalg.svd(matrix / np.linalg.norm(matrix, axis=0).clip(1e-300), compute_uv=False)
+        singular_values = np.linalg.svd(matrix / np.linalg.norm(matrix, axis=0).clip(TINY), compute_uv=False)
         if len(matrix) <= matrix.shape[1] or singular_values[-1] <= _DEPENDENT:
             return None
         fit = LeastSquares.of(matrix, runs.y)
@@ -73,10 +73,11 @@ class QuadraticSurface:
         """
         from scipy.special import stdtrit
 
-        x = x[:, : len(self.polynomial.centre)]  # what grades bring is no part of it
+        x = x[:, : len(self.polynomial.centre)]  # the polynomial ignores the columns of material properties
         matrix = self.polynomial.matrix(np.where(np.isnan(x), self.polynomial.centre, x))
         spread = matrix @ self.root
         variance = self.variance * (1 + np.einsum("ij,ij->i", spread, spread))
+        # Widen the logistic distribution until its interval is Student's.
         _, (logistic_half_width,) = LogisticForecast(np.zeros(1), np.ones(1)).interval(LEVEL)
         widening = float(stdtrit(self.degrees, (1 + LEVEL) / 2) / logistic_half_width)
         return BoundedLogisticForecast.of(
@@ -85,7 +86,7 @@ class QuadraticSurface:
 
     def noise_share(self, x: Matrix) -> Vector:
         """Return the share of the forecast's variance that repeats of a run average out."""
-        return self.variance / self.forecast(x).variance.clip(1e-300)
+        return self.variance / self.forecast(x).variance.clip(TINY)
 
 
 def fit_quadratics(
@@ -94,16 +95,16 @@ def fit_quadratics(
     """Fit the surface to each set of rows.
 
     Args:
-        polynomial: Its terms.
+        polynomial: The terms of the surface.
         runs: All runs. Those with an empty factor are not used.
         sets: The rows of each fit.
         name: The response's name, which may show that it is a share.
-        unit: Its unit, likewise.
+        unit: The response's unit, which may show the same.
         extrapolating: Whether the sets are meant to test a reach to other groups or to later dates.
 
     Returns:
-        A surface for each set. It is None where the set cannot estimate the terms or, unless `extrapolating`, the
-        runs that it leaves out.
+        A surface for each set. It is None if the set cannot estimate the terms. Unless `extrapolating`, it is also
+        None if the surface is not determined at the runs that the set leaves out.
     """
     complete = np.flatnonzero(~np.isnan(runs.x.sum(axis=1)))
     surfaces = []

@@ -28,7 +28,7 @@ class Runs:
 
     @property
     def ceiling(self) -> float | None:
-        """The highest possible result, for a percentage that was never measured much above 100."""
+        """The highest possible result, for a percentage that was never measured much above 100. Otherwise None."""
         if self.percent and self.y.min() >= 0:
             return possible_shape(self.y, name="", unit="%").ceiling
         return None

@@ -1,8 +1,10 @@
 """Fitting the blend so that a gross outlier does it no harm.
 
 A run is set aside only when a model fitted without it misses it by many standard deviations, and the miss is gross:
-larger than the response's whole scatter, or a factor of five. A run that is merely surprising stays in: it may be
-the best.
+three standard deviations of the response itself, or one if the run is off by a factor of five. A run that is merely
+surprising stays in: it may be the best.
+
+A point is a distinct setting, and a member is one Gaussian process (GP) of the ensemble.
 """
 
 from collections.abc import Sequence
@@ -10,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Mask, Vector
+from setpoint._numerics.arrays import TINY, Indices, Mask, Vector
 from setpoint.models.blend import Blend
 from setpoint.models.ensemble import fit_ensembles
 from setpoint.models.members import MEMBERS, Problem
@@ -29,7 +31,7 @@ _LEADERS = 3
 """How many members are then trained in full."""
 
 _STEPS_FOR_LEADERS = 14
-"""The steps of their training."""
+"""The steps of the leaders' full training."""
 
 _FEWEST_POINTS = 8
 """With fewer points than this, no run is suspected."""
@@ -41,22 +43,31 @@ _MOST_SUSPECTS = 10
 """The most suspects, however many runs there are."""
 
 _SUSPICIOUS = 3.0
-"""The miss, in standard deviations, that makes a run a suspect while it is still in the model."""
+"""A run is a suspect if its miss is more than this many times the root mean square of the other runs' misses."""
 
 _CERTAIN = 6.0
-"""The miss that makes it an outlier, once it has been taken out."""
+"""The miss, in standard deviations of the forecast, that makes a suspect an outlier once it has been taken out."""
 
 _CERTAIN_WARPED = 3.5
 """The miss that is needed as well on the scale of a skewed response, where a long tail is no surprise."""
 
 _FAR_OUTSIDE = 0.75
-"""A distance from the other runs, as a share of their range. Nearer than that, twice the evidence is needed."""
+"""A suspect is far from the other runs if it lies this share of their range outside it.
+
+A suspect that is not far needs twice the miss to count as an outlier.
+"""
 
 _GROSS_SCATTER = 3.0
 """A miss of this many of the response's standard deviations is gross."""
 
 _GROSS_RATIO = 5.0
 """A miss by this factor is gross already at one standard deviation."""
+
+_FAR_RATIO = 3
+"""Where the other runs keep one sign, a suspect is also far if it is this many times nearer to zero than they are."""
+
+_SUSPECT_SCATTER_SHARE = 0.7
+"""Suspects are chosen more readily than outliers: only this share of the response's scatter counts against a miss."""
 
 
 class _Fit(NamedTuple):
@@ -87,7 +98,7 @@ def fit_blends(sets: Sequence[Runs], seed: int) -> list[Blend]:
 
 
 def _fit_without(sets: Sequence[Runs], left_out: dict[int, Indices], seed: int) -> dict[int, _Fit]:
-    """Fit the processes alone to each set that `left_out` names, without the rows that it gives."""
+    """Fit the GPs alone to each set that `left_out` names, without the rows that it gives."""
     problems = [Problem(sets[position].without(rows), seed) for position, rows in left_out.items()]
     steps = [_STEPS if len(problem.y) < _MANY_POINTS else _ROUGH_STEPS for problem in problems]
     fits = {}
@@ -97,7 +108,7 @@ def _fit_without(sets: Sequence[Runs], left_out: dict[int, Indices], seed: int) 
 
 
 def _finish(fit: _Fit, seed: int) -> Blend:
-    """Give few points their response surfaces. For many, train the leading members in full, and add trees."""
+    """With few points, add the response surfaces. With many, train the leading members in full, and add trees."""
     if len(fit.problem.y) < _MANY_POINTS:
         return fit.blend.with_surfaces(fit.problem)
     rough = fit.blend.ensemble
@@ -121,36 +132,37 @@ def _suspects(fit: _Fit) -> Indices:
     points = problem.point_of_run[rows]
     y = problem.runs.y[rows]
     expected = point_mean[points]
-    misses = np.abs(y - expected) / np.sqrt(point_variance[points] + 1e-300)
+    misses = np.abs(y - expected) / np.sqrt(point_variance[points] + TINY)
 
     count = np.clip(len(rows) // _RUNS_PER_SUSPECT, 1, _MOST_SUSPECTS)
     worst, rest = np.split(np.argsort(-misses, kind="stable"), [count])
-    is_gross = _is_gross(y[worst], expected[worst], scatter=0.7 * y[rest].std())
+    is_gross = _is_gross(y[worst], expected[worst], scatter=_SUSPECT_SCATTER_SHARE * y[rest].std())
     stands_out = misses[worst] > _SUSPICIOUS * np.sqrt(np.mean(misses[rest] ** 2))
     return np.sort(rows[worst[is_gross & stands_out]])
 
 
 def _are_outliers(suspects: Runs, without_them: _Fit) -> Mask:
+    """Return which suspects the model that was fitted without them misses both certainly and grossly."""
     problem, blend = without_them
     y = suspects.y
     if blend.low == blend.high:
         return np.zeros(len(y), dtype=bool)  # the suspects are all that the response has to show
 
     is_far = np.abs(y - y.clip(blend.low, blend.high)) > _FAR_OUTSIDE * (blend.high - blend.low)
-    # Where the others keep one sign, a run at under a third of the smallest is far from them too.
     if blend.low > 0:
-        is_far |= y < blend.low / 3
+        is_far |= y < blend.low / _FAR_RATIO
     if blend.high < 0:
-        is_far |= y > blend.high / 3
-    doubt = np.where(is_far, 1, 2)
+        is_far |= y > blend.high / _FAR_RATIO
+    strictness = np.where(is_far, 1, 2)
 
     forecast = blend.forecast(suspects.x)
-    misses = np.abs(y - forecast.mean) / np.sqrt(forecast.variance + 1e-300)
-    is_certain = (misses > _CERTAIN * doubt) & (forecast.deviations(y) > _CERTAIN_WARPED * doubt)
+    misses = np.abs(y - forecast.mean) / np.sqrt(forecast.variance + TINY)
+    is_certain = (misses > _CERTAIN * strictness) & (forecast.deviations(y) > _CERTAIN_WARPED * strictness)
     return is_certain & _is_gross(y, forecast.mean, scatter=problem.runs.y.std())
 
 
 def _is_gross(y: Vector, expected: Vector, scatter: float) -> Mask:
+    """Return which values are grossly far from those expected. `scatter` is the response's standard deviation."""
     smaller, larger = np.sort(np.abs([y, expected]), axis=0)
     scatters_needed = np.where(larger > _GROSS_RATIO * smaller, 1, _GROSS_SCATTER)
     return np.abs(y - expected) > scatters_needed * scatter

@@ -9,13 +9,22 @@ import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint._numerics.trees.forest import Forest as Forest  # setpoint.models exports it too
-from setpoint._numerics.trees.nodes import Trees as Trees  # likewise
+from setpoint._numerics.trees.nodes import Trees as Trees  # setpoint.models exports it too
 
 _CELLS = 100_000
 """How many rows × points are worked on at once."""
 
 Activation = Literal["identity", "logistic", "relu", "tanh", "softplus", "elu", "selu"]
 """The function that follows each hidden layer of a network."""
+
+_SELU_SCALE = 1.0507009873554805
+"""The constant λ in the definition of SELU."""
+
+_SELU_ALPHA = 1.6732632423543772
+"""The constant α in the definition of SELU."""
+
+_LEAST_DISTANCE = 1e-100
+"""Keeps the weight of a neighbour at distance 0 finite."""
 
 _ACTIVATIONS: dict[str, Callable[[Matrix], Matrix]] = {
     "identity": np.asarray,
@@ -24,9 +33,9 @@ _ACTIVATIONS: dict[str, Callable[[Matrix], Matrix]] = {
     "tanh": np.tanh,
     "softplus": lambda z: np.logaddexp(0, z),
     "elu": lambda z: np.where(z > 0, z, np.expm1(np.minimum(z, 0))),
-    "selu": lambda z: 1.0507009873554805 * np.where(z > 0, z, 1.6732632423543772 * np.expm1(np.minimum(z, 0))),
+    "selu": lambda z: _SELU_SCALE * np.where(z > 0, z, _SELU_ALPHA * np.expm1(np.minimum(z, 0))),
 }
-"""Each of those functions in NumPy."""
+"""Each activation function in NumPy, by its name."""
 
 
 def activate(name: Activation, z: Matrix) -> Matrix:
@@ -129,7 +138,7 @@ class Neighbours:
         """Return that mean for each row."""
         ranks = list(range(1, min(self.count, len(self.points)) + 1))  # as a list, so that even one gives a matrix
         distances, rows = self._tree.query(x, ranks, p=self.norm)
-        weights = 1 / np.maximum(distances, 1e-100) if self.by_distance else np.ones(rows.shape)
+        weights = 1 / np.maximum(distances, _LEAST_DISTANCE) if self.by_distance else np.ones(rows.shape)
         return (weights * self.values[rows]).sum(axis=1) / weights.sum(axis=1)
 
     @cached_property

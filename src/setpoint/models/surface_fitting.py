@@ -5,12 +5,14 @@ For each scale and each belief about the curvature, the standardised response at
     t = A β + ε        β ~ N(0, s² P)        ε ~ N(0, s² g I)
 
 where the rows of t and of the terms A are divided by the size of their noise, which is even on the plain scale. The
-overall size s² has an inverse gamma prior and integrates out. With the eigenvalues λ of A P Aᵀ, and the coordinates u
-of t along its eigenvectors,
+overall variance s² has an inverse gamma prior and integrates out. With the eigenvalues λ of A P Aᵀ, and the
+coordinates u of t along its eigenvectors,
 
     ln p(t | g) = −½ Σ ln(λ + g) − ½ (n + ν) ln(b + Σ u² / (λ + g)) + constant
 
 and the noise ratio g is summed over a grid. So the intervals allow for how little a few runs say about the noise.
+
+A member is one scale with one belief about the curvature. The GPs are the Gaussian processes of `ensemble`.
 """
 
 import math
@@ -39,7 +41,10 @@ class Scale(NamedTuple):
 
 
 class Curvature(NamedTuple):
-    """The prior variances of the squares and the products, beside that of the slopes."""
+    """A belief about curvature: the prior variances of squares and products, relative to that of the slopes.
+
+    `weight` is how often the belief is expected to be the right one.
+    """
 
     squares: float
     products: float
@@ -50,33 +55,33 @@ _PLAIN = 1e6
 """A pole so far away that the scale is the plain one."""
 
 SCALES = (
-    Scale(False, _PLAIN, 8),
-    Scale(True, _PLAIN, 1),
-    Scale(False, 1.1, 1),
-    Scale(False, 1.5, 0.5),
-    Scale(False, -1.5, 0.5),
-    Scale(True, 1.1, 0.5),
-    Scale(True, 1.5, 0.5),
-    Scale(True, -1.5, 0.5),
+    Scale(log_inputs=False, pole=_PLAIN, weight=8),
+    Scale(log_inputs=True, pole=_PLAIN, weight=1),
+    Scale(log_inputs=False, pole=1.1, weight=1),
+    Scale(log_inputs=False, pole=1.5, weight=0.5),
+    Scale(log_inputs=False, pole=-1.5, weight=0.5),
+    Scale(log_inputs=True, pole=1.1, weight=0.5),
+    Scale(log_inputs=True, pole=1.5, weight=0.5),
+    Scale(log_inputs=True, pole=-1.5, weight=0.5),
 )
 """The scales that are tried."""
 
 CURVATURES = (
-    Curvature(1, 0.3, 1),  # a full quadratic
-    Curvature(0.03, 0.03, 1),  # nearly a plane
-    Curvature(1, 0.02, 0.5),  # a curve for each factor
-    Curvature(0.003, 0.2, 0.5),  # a twisted plane
+    Curvature(squares=1, products=0.3, weight=1),  # a full quadratic
+    Curvature(squares=0.03, products=0.03, weight=1),  # nearly a plane
+    Curvature(squares=1, products=0.02, weight=0.5),  # a curve for each factor
+    Curvature(squares=0.003, products=0.2, weight=0.5),  # a twisted plane
 )
 """The beliefs about curvature that are tried on each scale."""
 
 _MOST_SETTINGS = 120
-"""With more settings than this the processes learn a polynomial as well, and the surfaces are not tried."""
+"""With more settings than this the GPs learn a polynomial as well, and the surfaces are not tried."""
 
 _FEWEST_SETTINGS = 4
-"""Nor are they tried with fewer settings than this."""
+"""The fewest settings for which the surfaces are tried."""
 
 _MOST_COLUMNS = 30
-"""Nor with more columns than this."""
+"""The most coded columns for which the surfaces are tried."""
 
 _CONSTANT_VARIANCE = 3.0
 """The prior variance of the constant term, where that of all the slopes together is 1."""
@@ -91,7 +96,7 @@ _LOG_NOISE = np.arange(-17.0, 2.1)
 """The grid of ln g."""
 
 _NOISE_PRIOR = Normal(-6.0, 2.0)
-"""The prior on ln g. The surfaces are for clean data: the processes are better on the rest."""
+"""The prior on ln g. The surfaces are for clean data: the GPs are better on the rest."""
 
 _TRUE_REPEATS = 0.7
 """The prior chance that repeats show all the noise, and are not just several readings of one run."""
@@ -105,29 +110,46 @@ _NEGLIGIBLE = 0.03
 _MOST_MEMBERS = 8
 """The most members that are kept."""
 
+_FLAT_SHARE = 1e-12
+"""A response is constant if its range is at most this share of its largest absolute value."""
+
+_FLAT_RANGE = 1e-100
+"""A response is also constant if its range is at most this."""
+
 
 @dataclass(frozen=True)
 class _Scaled:
-    """The runs on each scale, with a first axis for the scale."""
+    """The runs on each scale, with a first axis for the scale.
+
+    Attributes:
+        bends: The κ of each scale (see `warping`).
+        means: The mean of the response on each scale.
+        sds: The standard deviation of the response on each scale.
+        terms: A. With more settings than terms, a QR factorisation has reduced it to a row for each term.
+        response: t, reduced in the same way.
+        unexplained: The sum of squares of t that the reduction dropped, which no polynomial reaches.
+        log_jacobian: What turns a log density of t into one of the response as measured.
+    """
 
     bends: Floats
-    means: Floats  # of the bent response, as are `sds`
+    means: Floats
     sds: Floats
-    terms: Floats  # A, and t, reduced to as few rows as keep their inner products
+    terms: Floats
     response: Floats
-    unexplained: Vector  # the sum of squares of t that no polynomial reaches
-    log_jacobian: Vector  # from t to the response as measured
+    unexplained: Vector
+    log_jacobian: Vector
 
 
 def fit_surfaces(problem: Problem) -> tuple[Surfaces, float] | None:
     """Fit the surfaces to the mean at each setting.
 
     Returns:
-        The surfaces and the log density of those means under them, or None if the study is not one for polynomials.
+        The surfaces and the log density of those means under them, or None if there are too few or too many
+        settings, too many columns, or the response is constant.
     """
-    size = len(problem.y)
+    setting_count = len(problem.y)
     columns = len(problem.coding.factors)
-    if not _FEWEST_SETTINGS <= size <= _MOST_SETTINGS or columns > _MOST_COLUMNS or _is_flat(problem.y):
+    if not _FEWEST_SETTINGS <= setting_count <= _MOST_SETTINGS or columns > _MOST_COLUMNS or _is_flat(problem.y):
         return None
     pure_error = _PureError.of(problem)
     scaled = _on_every_scale(problem, pure_error.counts)
@@ -138,7 +160,7 @@ def fit_surfaces(problem: Problem) -> tuple[Surfaces, float] | None:
     eigenvalues, vectors = np.linalg.eigh(weighted @ scaled.terms[:, None].mT)
     eigenvalues = eigenvalues.clip(0)
     coordinates = (scaled.response[:, None, None, :] @ vectors)[:, :, 0]
-    noise = _NoisePosterior.of(eigenvalues, coordinates, scaled.unexplained, size, pure_error)
+    noise = _NoisePosterior.of(eigenvalues, coordinates, scaled.unexplained, setting_count, pure_error)
 
     evidence = noise.log_evidence + scaled.log_jacobian[:, None]
     beliefs = np.outer([scale.weight for scale in SCALES], [curvature.weight for curvature in CURVATURES])
@@ -146,6 +168,7 @@ def fit_surfaces(problem: Problem) -> tuple[Surfaces, float] | None:
     kept, weights = _leaders(_TEMPERING * evidence + log_beliefs)
     scale, curvature = kept
 
+    # With V the eigenvectors, the posterior mean of β is P Aᵀ V u / (λ + g). `gains` is P Aᵀ V.
     gains = weighted[kept].mT @ vectors[kept]
     sds = scaled.sds[scale]
     sizes = noise.size[kept][:, None]
@@ -169,12 +192,18 @@ def fit_surfaces(problem: Problem) -> tuple[Surfaces, float] | None:
 
 
 def _is_flat(y: Vector) -> bool:
-    return bool(np.ptp(y) <= max(1e-12 * np.abs(y).max(), 1e-100))
+    return bool(np.ptp(y) <= max(_FLAT_SHARE * np.abs(y).max(), _FLAT_RANGE))
 
 
 @dataclass(frozen=True)
 class _PureError:
-    """The scatter of repeats about their means, for a response of variance 1. Exact copies are no repeats."""
+    """The scatter of repeats about their means, for a response of variance 1. Exact copies are no repeats.
+
+    Attributes:
+        sum_of_squares: The sum of the squared differences from the means.
+        degrees: Its degrees of freedom, which are 0 without repeats.
+        counts: The number of runs at each setting, without the copies.
+    """
 
     sum_of_squares: float
     degrees: int
@@ -186,6 +215,7 @@ class _PureError:
         distinct, occurrences = np.unique(results, axis=0, return_counts=True)
         if len(distinct) == len(problem.y):
             return cls(0.0, 0, np.ones(len(problem.y)))
+        # If every row occurs a multiple of k times, the table is taken to be k copies of itself.
         copies = int(np.gcd.reduce(occurrences))
         squares = np.sum((problem.runs.y - problem.y[problem.point_of_run]) ** 2) / problem.y.var() / copies
         counts = problem.counts / copies
@@ -193,6 +223,7 @@ class _PureError:
 
 
 def _on_every_scale(problem: Problem, counts: Vector) -> _Scaled:
+    """Work out t and A on each of the `SCALES`. `counts` is the number of runs at each setting."""
     y = problem.y
     centre = problem.centre
     poles = np.array([[scale.pole] for scale in SCALES])
@@ -216,6 +247,7 @@ def _on_every_scale(problem: Problem, counts: Vector) -> _Scaled:
 
 def _prior_variances(columns: int, numbers: int, terms: int) -> Floats:
     """Return P for each curvature. The slopes together have variance 1."""
+    # The terms are the constant, the slopes, the squares and the products, in that order.
     sizes = [1, columns, numbers, terms - 1 - columns - numbers]
     variances = [[_CONSTANT_VARIANCE * columns, 1, belief.squares, belief.products] for belief in CURVATURES]
     return np.repeat(variances, sizes, axis=1) / columns
@@ -223,40 +255,48 @@ def _prior_variances(columns: int, numbers: int, terms: int) -> Floats:
 
 @dataclass(frozen=True)
 class _NoisePosterior:
-    """What is left after summing over the noise ratio g, for each scale and curvature."""
+    """What is left after summing over the noise ratio g, for each scale and curvature.
+
+    Attributes:
+        log_evidence: ln p(t), given the repeats.
+        size: The posterior mean of s².
+        typical_ratio: The geometric mean of g, which gives the coefficients.
+        mean_ratio: The mean of s² g divided by the mean of s², which gives the coefficients' variance.
+        run_variance: The noise variance of one run, for a response of variance 1.
+    """
 
     log_evidence: Floats
-    size: Floats  # the mean of s²
-    typical_ratio: Floats  # the geometric mean of g, which gives the coefficients
-    mean_ratio: Floats  # the mean of s² g over that of s², which gives their variance
+    size: Floats
+    typical_ratio: Floats
+    mean_ratio: Floats
     run_variance: Floats
 
     @classmethod
     def of(
-        cls, eigenvalues: Floats, coordinates: Floats, unexplained: Vector, size: int, pure_error: _PureError
+        cls, eigenvalues: Floats, coordinates: Floats, unexplained: Vector, setting_count: int, pure_error: _PureError
     ) -> "_NoisePosterior":
         ratios = np.exp(_LOG_NOISE)
         variances = eigenvalues[:, :, None, :] + ratios[:, None]
         squares = (coordinates[:, :, None, :] ** 2 / variances).sum(axis=3) + unexplained[:, None, None] / ratios
-        log_volume = -(np.log(variances).sum(axis=3) + (size - eigenvalues.shape[2]) * _LOG_NOISE) / 2
+        log_volume = -(np.log(variances).sum(axis=3) + (setting_count - eigenvalues.shape[2]) * _LOG_NOISE) / 2
 
         # The repeats either measure the noise s² g, or are readings that only add their own scatter to it.
-        accounts = [_NoiseAccount(chance=1.0)]
+        hypotheses = [_NoiseHypothesis(chance=1.0)]
         if pure_error.degrees:
             share = float(np.mean(1 / pure_error.counts))
             within = pure_error.sum_of_squares / pure_error.degrees
-            accounts = [
-                _NoiseAccount(_TRUE_REPEATS, squares=pure_error.sum_of_squares, degrees=pure_error.degrees),
-                _NoiseAccount(1 - _TRUE_REPEATS, share=share, added=within * (1 - share)),
+            hypotheses = [
+                _NoiseHypothesis(_TRUE_REPEATS, squares=pure_error.sum_of_squares, degrees=pure_error.degrees),
+                _NoiseHypothesis(1 - _TRUE_REPEATS, share=share, added=within * (1 - share)),
             ]
-        grids = [account.on_grid(squares, log_volume, size) for account in accounts]
+        grids = [hypothesis.on_grid(squares, log_volume, setting_count) for hypothesis in hypotheses]
         log_density = np.concatenate([grid.log_density for grid in grids], axis=2)
         sizes = np.concatenate([grid.size for grid in grids], axis=2)
         run_variances = np.concatenate([grid.run_variance for grid in grids], axis=2)
 
         log_evidence = _log_sum(log_density)
         posterior = np.exp(log_density - log_evidence[:, :, None])
-        log_ratios = np.tile(_LOG_NOISE, len(accounts))
+        log_ratios = np.tile(_LOG_NOISE, len(hypotheses))
         mean_size = (posterior * sizes).sum(axis=2)
         return cls(
             log_evidence=log_evidence,
@@ -268,31 +308,45 @@ class _NoisePosterior:
 
 
 class _NoiseGrid(NamedTuple):
-    """Arrays with a last axis for g."""
+    """One hypothesis about the noise, at each g of the grid, which is the last axis.
 
-    log_density: Floats  # of g and of the means, given the repeats
-    size: Floats  # the mean of s²
+    Attributes:
+        log_density: The joint log density of g and of t, given the repeats.
+        size: The posterior mean of s².
+        run_variance: The noise variance of one run.
+    """
+
+    log_density: Floats
+    size: Floats
     run_variance: Floats
 
 
-class _NoiseAccount(NamedTuple):
-    """One account of the noise. A run's variance is `share` of s² g, plus `added`."""
+class _NoiseHypothesis(NamedTuple):
+    """One hypothesis about what the repeats say of the noise.
+
+    Attributes:
+        chance: Its prior probability.
+        squares: The sum of squares of the repeats that it takes as evidence on s² g.
+        degrees: The degrees of freedom of that sum.
+        share: The share of s² g that is part of a run's variance.
+        added: The rest of a run's variance.
+    """
 
     chance: float
-    squares: float = 0.0  # of the pure error that it uses
+    squares: float = 0.0
     degrees: int = 0
     share: float = 1.0
     added: float = 0.0
 
-    def on_grid(self, squares: Floats, log_volume: Floats, size: int) -> _NoiseGrid:
+    def on_grid(self, squares: Floats, log_volume: Floats, setting_count: int) -> _NoiseGrid:
         ratios = np.exp(_LOG_NOISE)
         degrees = _SIZE_DEGREES + self.degrees
         own_squares = _SIZE_SQUARES + self.squares / ratios
         log_prior = -(((_LOG_NOISE - _NOISE_PRIOR.mean) / _NOISE_PRIOR.sd) ** 2 + self.degrees * _LOG_NOISE) / 2
         of_repeats_alone = _log_sum(log_prior + _log_student(own_squares, degrees))
         log_density = math.log(self.chance) + log_prior + log_volume - of_repeats_alone
-        log_density = log_density + _log_student(own_squares + squares, degrees + size)
-        sizes = (own_squares + squares) / (degrees + size - 2)
+        log_density = log_density + _log_student(own_squares + squares, degrees + setting_count)
+        sizes = (own_squares + squares) / (degrees + setting_count - 2)
         return _NoiseGrid(log_density, sizes, self.share * sizes * ratios + self.added)
 
 

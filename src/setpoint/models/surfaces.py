@@ -6,8 +6,8 @@ better than a flexible model does, and its intervals are as narrow as the noise 
 
     z(x) = f(x) · β        f = 1, each column, each number's square, each product of two columns
 
-z is the response on a member's scale (see `warping`). Arrays have a first axis with an entry for each member.
-`surface_fitting` has the prior and the evidence.
+z is the response on a member's scale (see `warping`). A member is one of the quadratics, and arrays have a first axis
+with an entry for each. `surface_fitting` has the prior and the evidence.
 """
 
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ _DOUBT_BEYOND = 0.25
 
 
 def surface_terms(columns: Floats, numbers: int) -> Floats:
-    """Return f for each row. The first `numbers` columns are numbers, and the rest are switches."""
+    """Return f for each row. The first `numbers` columns are numbers, and the rest are 0/1 switches (see `coding`)."""
     columns = columns / _UNIT
     size = columns.shape[-1]
     crossed = size if size <= _MOST_CROSSED else 0
@@ -56,11 +56,11 @@ class Surfaces:
         bends: (members, 1) The κ of each member's scale.
         coefficients: (members, terms) The posterior mean of β.
         prior: (members, terms) The prior variance of β.
-        seen: (members, terms, rank) The root of what the runs take off that variance.
+        seen: (members, terms, rank) seen · seenᵀ is the part of the prior covariance that the runs have removed.
         noise: The variance of one run, on the plain scale.
         centre: The mean response over the settings.
-        low: The lowest.
-        high: The highest.
+        low: The lowest of the settings' mean responses.
+        high: The highest of the settings' mean responses.
     """
 
     coding: Coding

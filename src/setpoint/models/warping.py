@@ -16,14 +16,14 @@ _LARGEST_EXPONENT = 100
 """Keeps the way back to the plain scale from overflowing."""
 
 _MOST_LOG_VARIANCE = 9.0
-"""The largest variance of κz, a logarithm, that counts."""
+"""The cap on the variance of κz = ln(1 + κ (y − centre)), where it gives the variance of y."""
 
 _MOST_PULL = 0.5
-"""The largest variance of κz that moves the mean. The far tail is the least certain part, so its pull is capped."""
+"""The cap on the variance of κz where it shifts the mean of y, since the far tail is the least certain part."""
 
 
 def stretch(y: Floats, centre: float, bend: Floats | float) -> Floats:
-    """Return dy/dz, less 1."""
+    """Return κ (y − centre), which is dy/dz − 1, kept just above −1 for a y at or beyond the pole."""
     return np.maximum(bend * (y - centre), _NEAREST_TO_POLE - 1)
 
 

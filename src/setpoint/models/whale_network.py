@@ -1,4 +1,4 @@
-"""A network of one hidden layer, whose first weights are found by the whale algorithm.
+"""A network of one hidden layer, whose first weights are found by the whale algorithm (see `search/swarms.py`).
 
     output = tanh(x W₁ + b₁) W₂ + b₂
 
@@ -23,6 +23,21 @@ _LARGEST_WEIGHT = 1.0
 
 _CELLS = 2_000_000
 """How many whales × rows × hidden units are worked on at once."""
+
+_BETA_1 = 0.9
+"""Adam's β₁: how much of the running mean of the gradient is kept at each step."""
+
+_BETA_2 = 0.999
+"""Adam's β₂: how much of the running mean of the squared gradient is kept at each step."""
+
+_GRADIENT_UPDATE = 0.1
+"""1 − β₁, written out because the subtraction rounds differently."""
+
+_SQUARE_UPDATE = 0.001
+"""1 − β₂, written out because the subtraction rounds differently."""
+
+_EPSILON = 1e-8
+"""Adam's ε, which keeps its divisor above zero."""
 
 
 class WhaleNetworkRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -109,7 +124,7 @@ class WhaleNetworkRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  #
         return outputs[:, 0] if self.flat_ else outputs
 
     def _back_propagate(self, loss: "_SquaredError", weights: Vector) -> Vector:
-        """Descend by Adam, with its usual constants β₁ = 0.9 and β₂ = 0.999."""
+        """Descend by Adam from these weights, and record the error at each step in `loss_curve_`."""
         mean_gradient = np.zeros(len(weights))
         mean_square = np.zeros(len(weights))
         self.loss_curve_: list[float] = []
@@ -118,9 +133,9 @@ class WhaleNetworkRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  #
             self.loss_curve_.append(error)
             if error < self.goal:
                 break
-            mean_gradient += 0.1 * (gradient - mean_gradient)
-            mean_square += 0.001 * (gradient**2 - mean_square)
-            stride = mean_gradient / (1 - 0.9**step) / (np.sqrt(mean_square / (1 - 0.999**step)) + 1e-8)
+            mean_gradient += _GRADIENT_UPDATE * (gradient - mean_gradient)
+            mean_square += _SQUARE_UPDATE * (gradient**2 - mean_square)
+            stride = mean_gradient / (1 - _BETA_1**step) / (np.sqrt(mean_square / (1 - _BETA_2**step)) + _EPSILON)
             weights = weights - self.learning_rate * stride
         return weights
 
