@@ -18,7 +18,7 @@ class Components:
     Attributes:
         centre: The mean of each property.
         loadings: (properties, components) The eigenvectors that are kept, with the standardising folded in.
-        eigenvalues: Those of the correlation matrix, the largest first, and the dropped ones included.
+        eigenvalues: All the eigenvalues of the correlation matrix, the largest first, whether kept or not.
     """
 
     centre: Vector
@@ -43,7 +43,8 @@ class Components:
 
     def __call__(self, x: Matrix) -> Matrix:
         """Return a column for each component."""
-        # Summed term by term, since a matrix product can round one grade differently from row to row.
+        # Summed term by term, since a matrix product can round equal rows differently, and a material grade
+        # must get the same scores wherever it appears.
         scores = np.zeros((len(x), self.loadings.shape[1]))
         for column, loadings in zip((x - self.centre).T, self.loadings, strict=True):
             scores += np.outer(column, loadings)

@@ -37,9 +37,9 @@ class Encoding:
 
     @classmethod
     def learn(cls, x: Matrix, columns: Sequence[int], categorical: Mask) -> "Encoding":
-        """Learn to encode these columns, less what is constant and any switch that another already gives."""
+        """Learn to encode these columns. Constant features are left out, and so is a switch that copies another."""
         features = []
-        patterns: set[bytes] = set()
+        seen_switches: set[bytes] = set()
         for column in columns:
             values = x[:, column]
             filled = values[~np.isnan(values)]
@@ -50,8 +50,8 @@ class Encoding:
                 features.append(_Feature(column, is_switch=False, value=float(filled.mean())))
             for level in [*levels, np.nan]:
                 is_on = same_value(values, level)
-                if 0 < is_on.sum() < len(x) and is_on.tobytes() not in patterns:
-                    patterns.add(is_on.tobytes())
+                if 0 < is_on.sum() < len(x) and is_on.tobytes() not in seen_switches:
+                    seen_switches.add(is_on.tobytes())
                     features.append(_Feature(column, is_switch=True, value=level))
         return cls(
             columns=np.array([feature.column for feature in features], dtype=np.intp),

@@ -17,7 +17,7 @@ MOST_CELLS = 100_000_000
 """The most runs × features that an expansion may hold."""
 
 _POWERS = (1.0, 0.5, 2.0, 3.0)
-"""The power of each form but the last."""
+"""The exponents of the first four forms: x, √x, x² and x³."""
 
 _PLAIN = 0
 """The form x."""
@@ -37,6 +37,12 @@ _ONE = -1
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 """Raises the digits of a power."""
 
+_LEAST_SPREAD = 1e-12
+"""A feature is constant if its standard deviation is at most this share of its largest absolute value."""
+
+_FINGERPRINT_DECIMALS = 7
+"""Two standardised features are the same if their fingerprints agree to this many decimals."""
+
 
 @dataclass(frozen=True)
 class Products:
@@ -45,7 +51,7 @@ class Products:
     Attributes:
         first: The first part of each feature.
         second: Its second part, or −1 for none.
-        floors: For each column, the value below which its root and logarithm stay level, rather than having no value.
+        floors: For each column, the value to which lower ones are raised, so that its root and logarithm exist.
     """
 
     first: Indices
@@ -108,14 +114,17 @@ def _defined_parts(least: Vector, columns: Sequence[int]) -> Indices:
 
 
 def _distinct_columns(x: Matrix) -> Indices:
-    """Return the first of each set of columns that are equal once standardised, but none constant or overflowing."""
+    """Return the first of each set of columns that are equal once standardised.
+
+    Columns that are constant, or that overflow, are left out.
+    """
     with np.errstate(all="ignore"):
         spread = x.std(axis=0)
-        usable = np.flatnonzero(np.isfinite(spread) & (spread > 1e-12 * np.abs(x).max(axis=0)))
+        usable = np.flatnonzero(np.isfinite(spread) & (spread > _LEAST_SPREAD * np.abs(x).max(axis=0)))
     standard = (x[:, usable] - x[:, usable].mean(axis=0)) / spread[usable]
     # A column's products with two fixed, irregular vectors are its fingerprint. Adding 0.0 turns −0.0 into 0.0.
     probes = np.sin(np.outer([1.0, 2.0], np.arange(1.0, len(x) + 1) ** 2)) / np.sqrt(len(x))
-    fingerprints = (probes @ standard).T.round(7) + 0.0
+    fingerprints = (probes @ standard).T.round(_FINGERPRINT_DECIMALS) + 0.0
     _, firsts = np.unique(fingerprints, axis=0, return_index=True)
     return usable[np.sort(firsts)]
 
@@ -135,6 +144,7 @@ def _name(parts: Sequence[int], columns: Sequence[str]) -> str:
 
 
 def _raised(base: str, halves: int) -> str:
+    """Write the base to the power of `halves` / 2, such as `√feed`, `feed^1.5` or `feed²`."""
     if halves == 2:
         return base
     if " " in base and not base.startswith("ln("):

@@ -21,7 +21,10 @@ _FEWEST_TRIED = 5
 
 @dataclass(frozen=True)
 class RankingForest:
-    """scikit-learn's trees, bagged here: on a few runs its own forest spends most of its time between the trees."""
+    """A random forest of scikit-learn's trees.
+
+    They are bagged here, since on a few runs `RandomForestRegressor` spends most of its time on overhead.
+    """
 
     trees: list[Any]
 

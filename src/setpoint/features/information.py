@@ -5,9 +5,11 @@ other that give the most mutual information. The MIC is the largest, over all gr
 ways round, of that information divided by the logarithm of the grid's shorter side.
 
     f, n    variables (each column of x, and y once for each column), points
-    starts  (f, n) in each variable's sorted order, whether a point starts a run of equal values
-    labels  (f, n) in that order, the row of the grid into which the variable's partner puts each point
+    starts  (f, n) in each variable's sorted order, whether a point starts a streak of equal values
+    bins    (f, n) in that order, the row of the grid into which the variable's partner puts each point
     cuts    (f, k + 1) positions in that order from 0 to n, padded with n
+
+The partner of a column of x is y, and the partner of each copy of y is its column of x.
 """
 
 import numpy as np
@@ -17,6 +19,12 @@ from setpoint._numerics.memory import keep_freed_memory
 
 _CELLS = 2_000_000
 """How many cells of the tables of counts are worked on at once."""
+
+_FEWEST_GRID_CELLS = 4
+"""The smallest grid is 2 × 2."""
+
+_ROUNDING = 1e-9
+"""Keeps rounding from deciding on which side of a cut a streak's middle lies."""
 
 
 def mic(x: Matrix, y: Vector, alpha: float = 0.6, clumps: int = 15) -> Vector:
@@ -44,26 +52,26 @@ def mic(x: Matrix, y: Vector, alpha: float = 0.6, clumps: int = 15) -> Vector:
     ranks = np.argsort(order, axis=1)
     rank_in_partner = np.take_along_axis(of_partners(ranks), order, axis=1)
 
-    cells = max(len(y) ** alpha, 4)
+    cells = max(len(y) ** alpha, _FEWEST_GRID_CELLS)
     best = np.zeros(len(variables))
     for rows in range(2, int(cells / 2) + 1):
         columns = int(cells / rows)
         partner_parts = of_partners(_part_of_each_position(_equal_cuts(starts, rows)))
-        labels = np.take_along_axis(partner_parts, rank_in_partner, axis=1)
-        cuts = _candidate_cuts(labels, starts, clumps * columns)
+        bins = np.take_along_axis(partner_parts, rank_in_partner, axis=1)
+        cuts = _candidate_cuts(bins, starts, clumps * columns)
         chunks = min(cuts.size * cuts.shape[1] * rows // _CELLS + 1, len(cuts))
         for chunk in np.array_split(np.arange(len(cuts)), chunks):
-            best[chunk] = np.maximum(best[chunk], _best_score(labels[chunk], cuts[chunk], rows, columns))
+            best[chunk] = np.maximum(best[chunk], _best_score(bins[chunk], cuts[chunk], rows, columns))
     return best.reshape(2, -1).max(axis=0).clip(0, 1)
 
 
 def _changes(values: Matrix | Indices) -> Mask:
-    """Return where a run of equal values starts."""
+    """Return where a streak of equal values starts."""
     return np.column_stack([np.ones(len(values), dtype=bool), values[:, 1:] != values[:, :-1]])
 
 
-def _run_bounds(starts: Mask) -> tuple[Indices, Indices]:
-    """Return where each point's run starts, and where the next one does."""
+def _streak_bounds(starts: Mask) -> tuple[Indices, Indices]:
+    """Return where each point's streak starts, and where the next one does."""
     size = starts.shape[1]
     first = np.maximum.accumulate(np.where(starts, np.arange(size), 0), axis=1)
     ends = np.where(np.roll(starts, -1, axis=1), np.arange(1, size + 1), size)
@@ -72,12 +80,12 @@ def _run_bounds(starts: Mask) -> tuple[Indices, Indices]:
 
 
 def _equal_cuts(starts: Mask, parts: int) -> Indices:
-    """Cut into nearly equal parts that split no run.
+    """Cut into nearly equal parts that split no streak.
 
-    A part ends before the first run whose middle lies beyond its share, but holds at least one run.
+    A part ends before the first streak whose middle lies beyond its share, but holds at least one streak.
     """
     count, size = starts.shape
-    first, after = _run_bounds(starts)
+    first, after = _streak_bounds(starts)
     # The variables are laid end to end, so that one search serves them all.
     variables = np.arange(count)
     offsets = variables * size
@@ -87,26 +95,27 @@ def _equal_cuts(starts: Mask, parts: int) -> Indices:
     for part in range(1, parts):
         start = cuts[:, part - 1]
         wanted = start + (size - start) / (parts - part + 1) + offsets
-        beyond = np.searchsorted(middles, wanted - 1e-9) - offsets
-        after_one_run = after[variables, start.clip(max=size - 1)]
-        cuts[:, part] = np.maximum(beyond.clip(max=size), after_one_run)
+        beyond = np.searchsorted(middles, wanted - _ROUNDING) - offsets
+        after_one_streak = after[variables, start.clip(max=size - 1)]
+        cuts[:, part] = np.maximum(beyond.clip(max=size), after_one_streak)
     return cuts
 
 
 def _part_of_each_position(cuts: Indices) -> Indices:
+    """Return the number of the part, between two cuts, in which each position lies: (f, n)."""
     size = cuts[0, -1]
     return (np.arange(size)[:, None] >= cuts[:, None, 1:]).sum(axis=2)
 
 
-def _candidate_cuts(labels: Indices, starts: Mask, most: int) -> Indices:
-    """Return the edges of clumps: runs of one label, or of tied points. Too many clumps are merged into `most`."""
-    size = labels.shape[1]
-    first, after = _run_bounds(starts)
-    changes_so_far = _changes(labels).cumsum(axis=1)
+def _candidate_cuts(bins: Indices, starts: Mask, most: int) -> Indices:
+    """Return the edges of clumps: streaks of one bin, or of tied points. Too many clumps are merged into `most`."""
+    size = bins.shape[1]
+    first, after = _streak_bounds(starts)
+    changes_so_far = _changes(bins).cumsum(axis=1)
     at_first = np.take_along_axis(changes_so_far, first, axis=1)
     at_last = np.take_along_axis(changes_so_far, after - 1, axis=1)
-    # Tied points with different labels cannot be parted, so they get a negative label of their own.
-    edges = _changes(np.where(at_first != at_last, -1 - first, labels))
+    # Tied points with different bins cannot be parted, so they get a negative bin of their own.
+    edges = _changes(np.where(at_first != at_last, -1 - first, bins))
 
     counts = edges.sum(axis=1)
     cuts = np.sort(np.where(edges, np.arange(size), size), axis=1)[:, : min(counts.max(), most)]
@@ -117,14 +126,14 @@ def _candidate_cuts(labels: Indices, starts: Mask, most: int) -> Indices:
     return cuts
 
 
-def _best_score(labels: Indices, cuts: Indices, rows: int, columns: int) -> Vector:
+def _best_score(bins: Indices, cuts: Indices, rows: int, columns: int) -> Vector:
     """Return the best normalised information of any grid of up to this many columns.
 
     n H(row | column) is a sum over columns, so the best cuts up to each edge build on those with one column less.
     """
-    count, size = labels.shape
+    count, size = bins.shape
     running_counts = np.zeros((rows, count, size + 1), dtype=np.int32)
-    running_counts[:, :, 1:] = (labels == np.arange(rows)[:, None, None]).cumsum(axis=2)
+    running_counts[:, :, 1:] = (bins == np.arange(rows)[:, None, None]).cumsum(axis=2)
     counts_before = np.take_along_axis(running_counts, cuts[None], axis=2)
     rows_used = (counts_before[:, :, -1] > 0).sum(axis=0)
 

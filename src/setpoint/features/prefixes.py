@@ -1,9 +1,10 @@
 """How many of the ranked features to keep, without scoring every number of them on every fold.
 
-A few sizes are scored in full. Each fold's other losses are then estimated from its nearest known ones, as a random
-walk along the logarithm of the size, seen through noise. The next fit always goes to the size that is likeliest to beat
-the best so far, on its least certain fold. So a smooth curve is searched from coarse to fine, a rough one is raced,
-and a size is dropped after the few folds that show it to be poor.
+A size is a number of leading features, and the distance between two sizes is the difference of their logarithms.
+
+A few sizes are scored on every fold. Each fold's other losses are then estimated from its nearest known ones, as a
+random walk along the logarithm of the size, seen through noise. The next fit always goes to the size that is likeliest
+to beat the best so far, on its least certain fold. So a poor size is dropped after the few folds that show it to be so.
 """
 
 from collections.abc import Callable
@@ -13,34 +14,37 @@ import numpy as np
 from setpoint._numerics.arrays import Indices, Matrix, Vector
 
 _FEW_SIZES = 10
-"""So few sizes are all scored."""
+"""With up to this many sizes, all are scored."""
 
 _FIRST_SIZES = 6
-"""Of more, this many are scored at first, evenly spread on a logarithmic scale."""
+"""With more sizes, this many are scored at first, evenly spread on a logarithmic scale."""
 
 _BUDGET_SHARE = 0.2
-"""The search may then spend what `_FEW_SIZES` sizes cost, and what this share of all the sizes costs."""
+"""The further fits may cost as much as scoring `_FEW_SIZES` sizes, plus this share of all sizes, on every fold."""
 
 _MOST_BUDGET = 100
-"""But never more than this many sizes cost."""
+"""The further fits never cost more than scoring this many sizes on every fold."""
 
 _TOLERANCE = 0.02
 """A gain of less than this share of the loss is not sought."""
 
-_HOPELESS = 3.5
+_HOPELESS_SDS = 3.5
 """The search ends when every size is this many standard deviations from such a gain."""
 
-_NOISE = 0.2
+_NOISE_DISTANCE = 0.2
 """The variance of the noise equals that of the walk over this distance."""
 
 _LOSS_SMOOTHING = 0.06
 """The distance over which losses are averaged."""
 
 _ROUGHNESS_SMOOTHING = 1.0
-"""The distance over which their roughness is averaged."""
+"""The distance over which the roughness of the losses is averaged."""
 
 _LARGEST_LOSS = 1e100
 """Stands in for an infinite loss, so that differences of losses have a value."""
+
+_LEAST_VARIANCE = 1e-200
+"""Keeps the variance of an unscored loss above 0, which is the mark of a scored one."""
 
 
 def best_prefix(loss: Callable[[int, int], float], sizes: int, folds: int, exhaustive: bool) -> tuple[Indices, Vector]:
@@ -80,7 +84,7 @@ def _race(losses: Matrix, score: Callable[[int, int], None]) -> None:
         sd = np.sqrt(variance.sum(axis=0))
         sds_behind = np.divide(mean.sum(axis=0) - to_beat, sd, out=np.full(sizes, np.inf), where=sd > 0)
         likeliest = int(sds_behind.argmin())
-        if sds_behind[likeliest] > _HOPELESS:
+        if sds_behind[likeliest] > _HOPELESS_SDS:
             return
         fold = int(variance[:, likeliest].argmax())
         score(likeliest + 1, fold)
@@ -97,13 +101,14 @@ def _estimate(losses: Vector) -> tuple[Vector, Vector]:
 
     # Between two known sizes the walk is a Brownian bridge, as rough as the known steps nearby.
     gap_middles = (x[1:] + x[:-1]) / 2
-    roughness = _smoothed(gap_middles, np.diff(y) ** 2 / (np.diff(x) + 2 * _NOISE), _ROUGHNESS_SMOOTHING)
+    roughness = _smoothed(gap_middles, np.diff(y) ** 2 / (np.diff(x) + 2 * _NOISE_DISTANCE), _ROUGHNESS_SMOOTHING)
     gap = np.searchsorted(x, log_sizes).clip(1, len(x) - 1) - 1
     bridge = (log_sizes - x[gap]) * (x[gap + 1] - log_sizes) / np.diff(x)[gap]
-    variance = (bridge + _NOISE) * roughness[gap] + 1e-200
+    variance = (bridge + _NOISE_DISTANCE) * roughness[gap] + _LEAST_VARIANCE
     return np.where(is_known, losses, mean), np.where(is_known, 0, variance)
 
 
 def _smoothed(x: Vector, y: Vector, distance: float) -> Vector:
+    """Return a weighted mean of y at each x. The weights fall by a factor of e over the `distance`."""
     weights = np.exp(-np.abs(x[:, None] - x) / distance)
     return weights @ y / weights.sum(axis=1)

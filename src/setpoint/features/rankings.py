@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import TINY, Indices, Matrix, Vector
 from setpoint.features.forest import RankingForest
 from setpoint.features.information import mic
 
@@ -24,7 +24,7 @@ _TREES_PER_ROUND = 30
 """The size of the forest in each round of Boruta and of elimination."""
 
 _ONE_BY_ONE = 12
-"""From this many features down, they are eliminated one by one. Of more, a third go at a time."""
+"""Elimination drops a third of the features at a time until this many remain, and then one at a time."""
 
 _BORUTA_ROUNDS = 20
 """The most rounds of Boruta."""
@@ -34,6 +34,21 @@ _SIGNIFICANCE = 0.05
 
 _FEWEST_SHADOWS = 5
 """The fewest shuffled copies with which Boruta's features compete."""
+
+_MIC_DECIMALS = 10
+"""Two maximal information coefficients are tied if they agree to this many decimals."""
+
+_ROWS_PER_CELL = 5
+"""Mutual information is estimated on a grid of bins with about this many rows in each cell."""
+
+_FEWEST_BINS = 3
+"""The fewest bins along each side of that grid."""
+
+_MOST_BINS = 8
+"""The most bins along each side of that grid."""
+
+_LEAST_NORM = 1e-9
+"""Keeps the normal scores of a constant column from being divided by zero."""
 
 
 def rank(method: str, x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
@@ -65,13 +80,16 @@ def _by_shap(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
 
 
 def _by_mic(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
-    """Rank by the MIC. A few runs give many equal coefficients, among which the stronger correlation leads."""
-    correlations = np.abs((y - y.mean()) @ (x - x.mean(axis=0))) / x.std(axis=0).clip(1e-300)
-    return np.lexsort((-correlations, -mic(x, y).round(10)))
+    """Rank by the maximal information coefficient. Ties, common with few runs, go to the stronger correlation."""
+    correlations = np.abs((y - y.mean()) @ (x - x.mean(axis=0))) / x.std(axis=0).clip(TINY)
+    return np.lexsort((-correlations, -mic(x, y).round(_MIC_DECIMALS)))
 
 
 def _by_mrmr(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
-    """Take next the feature whose information on y most exceeds its mean information on those already taken."""
+    """Rank by minimum redundancy and maximum relevance.
+
+    The next feature is the one whose information on y most exceeds its mean information on those already taken.
+    """
     features = x.shape[1]
     dependence = _Dependence(np.column_stack([x, y]))
     relevance = dependence.on(features)[:features]  # y is the column after the features
@@ -88,8 +106,8 @@ def _by_mrmr(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
 class _Dependence:
     """Mutual information I between columns, as 1 − exp(−2 I), which runs from 0 to 1 like a squared correlation.
 
-    It is the larger of two low estimates: that of a Gaussian copula, which is sharp for a trend, and that of equally
-    filled bins less its bias, which sees a dome.
+    It is the larger of two estimates that both err low. One assumes a Gaussian copula, and is precise for a trend. The
+    other counts rows in equally filled bins and subtracts its bias, and also sees a rise and fall.
     """
 
     def __init__(self, x: Matrix) -> None:
@@ -98,8 +116,8 @@ class _Dependence:
 
         shares = (rankdata(x, axis=0) - 0.5) / len(x)
         scores = ndtri(shares) - ndtri(shares).mean(axis=0)
-        self._normal_scores = scores / np.linalg.norm(scores, axis=0).clip(1e-9)
-        bins = int(np.clip(np.sqrt(len(x) / 5), 3, 8))
+        self._normal_scores = scores / np.linalg.norm(scores, axis=0).clip(_LEAST_NORM)
+        bins = int(np.clip(np.sqrt(len(x) / _ROWS_PER_CELL), _FEWEST_BINS, _MOST_BINS))
         bin_of_value = (shares * bins).astype(int)
         self._in_bin = (bin_of_value[:, :, None] == np.arange(bins)).astype(float)  # (rows, columns, bins)
         self._margins = self._in_bin.mean(axis=0)
@@ -109,7 +127,7 @@ class _Dependence:
         rows = len(self._in_bin)
         joint = np.tensordot(self._in_bin, self._in_bin[:, column], (0, 0)) / rows
         if_independent = self._margins[:, :, None] * self._margins[column]
-        information = (joint * np.log(joint.clip(1e-300) / if_independent.clip(1e-300))).sum(axis=(1, 2))
+        information = (joint * np.log(joint.clip(TINY) / if_independent.clip(TINY))).sum(axis=(1, 2))
         degrees = (self._margins > 0).sum(axis=1) - 1
         by_bins = -np.expm1(-2 * information + degrees * degrees[column] / rows)
         by_copula = (self._normal_scores[:, column] @ self._normal_scores) ** 2
@@ -117,9 +135,10 @@ class _Dependence:
 
 
 def _by_boruta(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
-    """Rank by hits, and reject a feature with too few of them for a fair coin.
+    """Rank by Boruta's hits, and reject a feature with significantly fewer than a fair coin would give it.
 
-    A feature scores a hit when it outranks every shuffled copy, or shadow. Confirmed and tentative features are kept.
+    In each round a feature scores a hit if it is more important than every shuffled copy, or shadow. All features that
+    are not rejected are kept. If every one is rejected, the best is kept all the same.
     """
     from scipy.special import bdtr  # the binomial distribution function
 
@@ -133,9 +152,9 @@ def _by_boruta(x: Matrix, y: Vector, rng: np.random.Generator) -> Indices:
         hits[alive] += importances > shadow_importances.max()
         total_importance[alive] += importances
 
-        level = _SIGNIFICANCE / rounds
-        alive = alive[bdtr(hits[alive], rounds, 0.5) > level]
-        is_confirmed = bdtr(rounds - hits[alive], rounds, 0.5) <= level
+        threshold = _SIGNIFICANCE / rounds
+        alive = alive[bdtr(hits[alive], rounds, 0.5) > threshold]
+        is_confirmed = bdtr(rounds - hits[alive], rounds, 0.5) <= threshold
         if not len(alive) or is_confirmed.all():
             break
     order = np.lexsort((-total_importance, -hits))

@@ -23,7 +23,7 @@ class Selection:
     """The features that were chosen, and how other numbers of them did.
 
     Attributes:
-        chosen: Their positions, best first if they were ranked.
+        chosen: The positions of the chosen features, best first if they were ranked.
         sizes: The numbers of leading features that were scored on every fold. A genetic search has none.
         errors: The MAE or RMSE at each of those sizes.
     """
@@ -71,7 +71,10 @@ def select(
 
 @lru_cache(1)
 def _cached_ranking(method: str, x: bytes, y: bytes, seed: int) -> Indices:
-    """Rank, and remember the last ranking, since a comparison goes through every estimator on the same rows."""
+    """Rank, and remember the last ranking, since a comparison goes through every estimator on the same rows.
+
+    The arrays come as bytes, because the cache needs arguments that it can hash.
+    """
     response = np.frombuffer(y)
     features = np.frombuffer(x).reshape(len(response), -1)
     return rank(method, features, response, np.random.default_rng(seed))

@@ -83,7 +83,7 @@ class MaterialFusion(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         pattern: How to split a designation into the grade and other parts, such as `{grade}-{thickness}-{coating}`.
         key: The column of `grades` that holds their names. By default one named like a grade column or `grade`, or
             else the first.
-        properties: The columns of `grades` to use. By default all its numbers, but a row number or an ID.
+        properties: The columns of `grades` to use. By default all numeric columns, except a row number or an ID.
 
     Attributes:
         components_: The principal components, with their `loadings` and `eigenvalues`.
@@ -139,6 +139,7 @@ class MaterialFusion(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         is_category = np.array([bool(labels) for labels in levels])
         self.encoding_ = Encoding.learn(x, range(x.shape[1]), is_category)
 
+        # `reduced_` marks the features that principal components replace: the properties, but not their switches.
         self.reduced_ = np.zeros(len(self.encoding_.columns), dtype=bool)
         if self.pca:
             is_property = self.encoding_.columns % len(grades.columns) >= len(grades.parts)
@@ -172,6 +173,7 @@ class MaterialFusion(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array([*self.others_, *self.names_, *self.components_.names], dtype=object)
 
     def _described(self, X: pd.DataFrame) -> Matrix:
+        """Return a row for each run: for each grade column, the parts of its designation and then its properties."""
         table = table_from_frame(X)
         describe = cache(self.grades_.describe)
         blocks = []

@@ -1,4 +1,4 @@
-"""Bounds and steps, and the way between them and the optimisers' cube, which runs from −1 to 1."""
+"""A region of bounds and steps, and its mapping to the cube from −1 to 1 in which the optimisers work."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,16 @@ from numpy.typing import ArrayLike
 from setpoint._numerics.arrays import Matrix, Vector
 
 _ON_BOUNDS = 0.02
-"""Optima often lie on a bound, so each bound gets this share of the cube."""
+"""The cube reaches this share of the range beyond each bound, and is clipped back: optima often lie on a bound."""
+
+_ROUNDING = 1e-9
+"""Added before rounding down, so that a range of a whole number of steps keeps its last step."""
+
+_DECIMALS = 12
+"""Stepped values are rounded to this many decimals, so that three steps of 0.1 give 0.3."""
+
+_NEARLY_HALF = 0.499
+"""The share of a step by which the cube reaches beyond each end value."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ class Box:
         if not np.all(np.isfinite(lows + highs) & (lows <= highs) & (steps >= 0)):
             raise ValueError("Each low must be finite and at most its high, and each step 0 or more.")
         is_stepped = steps > 0
-        whole_steps = np.floor((highs - lows) / np.where(is_stepped, steps, 1) + 1e-9)
+        whole_steps = np.floor((highs - lows) / np.where(is_stepped, steps, 1) + _ROUNDING)
         return cls(lows, np.where(is_stepped, lows + whole_steps * steps, highs), steps)
 
     @classmethod
@@ -65,7 +74,7 @@ class Box:
         values = (self._centre + points * self._radius).clip(self.low, self.high)
         is_stepped = self.step > 0
         stepped = self.low + self.step * np.rint((values - self.low) / np.where(is_stepped, self.step, 1))
-        return np.where(is_stepped, stepped.round(12), values)
+        return np.where(is_stepped, stepped.round(_DECIMALS), values)
 
     def to_cube(self, values: Matrix) -> Matrix:
         """Return the points of the cube that stand for these values.
@@ -82,4 +91,4 @@ class Box:
     @cached_property
     def _radius(self) -> Vector:
         """How far the cube reaches from the centre. Nearly half a step more gives the end values their fair share."""
-        return (0.5 + _ON_BOUNDS) * (self.high - self.low) + 0.499 * self.step
+        return (0.5 + _ON_BOUNDS) * (self.high - self.low) + _NEARLY_HALF * self.step

@@ -1,4 +1,4 @@
-"""Local search over whole-number positions, to finish what evolution leaves a few steps short."""
+"""Local search over whole-number positions, to finish what a genetic search leaves a few steps short."""
 
 import numpy as np
 
@@ -16,6 +16,21 @@ _PATIENCE = 3
 
 _RANDOM_MOVES = 128
 """How many moves of several coordinates are tried in each round."""
+
+_STRIDE_RATIO = 3
+"""Each move along an axis is this many times as long as the one before."""
+
+_LOG_REACHES = (-3, -0.5)
+"""The range of log₁₀ of a random move's typical length, as a share of a coordinate's range."""
+
+_LEAST_REACH = 0.5
+"""The least typical length of a random move, in steps."""
+
+_MOVED_COORDINATES = 2.5
+"""How many coordinates a random move changes on average, unless `_LEAST_MOVED_SHARE` of them is more."""
+
+_LEAST_MOVED_SHARE = 0.3
+"""The least chance that a random move changes any one coordinate."""
 
 
 def climb(
@@ -64,15 +79,15 @@ def _moves_along_axes(sizes: list[int]) -> list[Vector]:
     moves: list[Vector] = []
     for axis, size in zip(np.eye(len(sizes)), sizes, strict=True):
         stride = 1
-        while stride < 3 * (size - 1):
+        while stride < _STRIDE_RATIO * (size - 1):
             moves += [-stride * axis, stride * axis]
-            stride *= 3
+            stride *= _STRIDE_RATIO
     return moves
 
 
 def _random_moves(last: Indices, rng: np.random.Generator) -> Matrix:
     """Return moves of a few coordinates each, of sizes from a thousandth to a third of their ranges."""
-    reach = (last * 10 ** rng.uniform(-3, -0.5, (_RANDOM_MOVES, 1))).clip(0.5)
+    reach = (last * 10 ** rng.uniform(*_LOG_REACHES, (_RANDOM_MOVES, 1))).clip(_LEAST_REACH)
     steps = rng.normal(size=reach.shape) * reach
-    is_moved = rng.random(reach.shape) < max(0.3, 2.5 / len(last))
+    is_moved = rng.random(reach.shape) < max(_LEAST_MOVED_SHARE, _MOVED_COORDINATES / len(last))
     return np.rint(steps * is_moved)

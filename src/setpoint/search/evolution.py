@@ -1,4 +1,4 @@
-"""NSGA-II, which for one goal is a plain genetic algorithm. Both are pymoo's."""
+"""Evolution with pymoo: NSGA-II for several goals, and a plain genetic algorithm for one."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,15 @@ import numpy as np
 
 from setpoint._numerics.arrays import Matrix
 from setpoint.search.population import Evaluate, Population
+
+_CROSSOVER_CHANCE = 0.9
+"""The chance that two parents are crossed."""
+
+_CROSSOVER_ETA = 5
+"""The distribution index of the crossover. The lower it is, the further children lie from their parents."""
+
+_MUTATION_ETA = 8
+"""The distribution index of the mutation. The lower it is, the further a mutation moves a point."""
 
 
 def nsga2(evaluate: Evaluate, x: Matrix, iterations: int, rng: np.random.Generator) -> Iterator[Population]:
@@ -33,8 +42,8 @@ def nsga2(evaluate: Evaluate, x: Matrix, iterations: int, rng: np.random.Generat
     algorithm = algorithm_class(
         pop_size=len(x),
         sampling=x,
-        crossover=SBX(prob=0.9, eta=5),
-        mutation=PM(eta=8),
+        crossover=SBX(prob=_CROSSOVER_CHANCE, eta=_CROSSOVER_ETA),
+        mutation=PM(eta=_MUTATION_ETA),
         eliminate_duplicates=False,
     )
     algorithm.setup(problem, termination=("n_gen", iterations), seed=int(rng.integers(2**31)))

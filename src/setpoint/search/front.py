@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from setpoint._numerics.arrays import Mask, Matrix, Vector
+from setpoint._numerics.arrays import TINY, Mask, Matrix, Vector
+
+_OTHER_GOALS_WEIGHT = 0.2
+"""The weight added for every goal in a sum that favours one, so that the sum's best row lies on the front."""
 
 
 def nondominated(losses: Matrix) -> Mask:
-    """Return which rows no other row beats in one column without losing in another. Ties all stay."""
+    """Return which rows are on the Pareto front: no other row is as good in every column and better in one."""
     import moocore
 
     if losses.shape[1] == 1 or not len(losses):
@@ -20,8 +23,8 @@ def _sieved(losses: Matrix) -> Mask:
     """Drop most dominated rows cheaply: the best row by a weighted sum is on the front, and dominates many others."""
     columns = np.ascontiguousarray(losses.T)
     alive = np.arange(len(losses))
-    spread = np.ptp(columns, axis=1).clip(1e-300)
-    for weights in [np.ones(len(columns)), *(np.eye(len(columns)) + 0.2)]:
+    spread = np.ptp(columns, axis=1).clip(TINY)
+    for weights in [np.ones(len(columns)), *(np.eye(len(columns)) + _OTHER_GOALS_WEIGHT)]:
         leader = columns[:, [np.argmin(weights / spread @ columns)]]
         survives = (columns < leader).any(axis=0) | (columns == leader).all(axis=0)
         columns = columns[:, survives]
@@ -47,10 +50,10 @@ def spread_out(points: Matrix, categorical: Mask, count: int, distance: float) -
 
     In a categorical column, any other level is far enough.
     """
-    free = np.ones(len(points), dtype=bool)
+    is_far_enough = np.ones(len(points), dtype=bool)
     taken: list[int] = []
-    while free.any() and len(taken) < count:
-        taken.append(int(free.argmax()))
+    while is_far_enough.any() and len(taken) < count:
+        taken.append(int(is_far_enough.argmax()))
         gaps = np.abs(points - points[taken[-1]])
-        free &= np.where(categorical, gaps > 0, gaps >= distance).any(axis=1)
+        is_far_enough &= np.where(categorical, gaps > 0, gaps >= distance).any(axis=1)
     return taken

@@ -14,7 +14,10 @@ from setpoint.search.population import Optimiser, Population
 from setpoint.search.swarms import enhanced_whale, particle_swarm, whale
 
 Objective = Callable[[Matrix], tuple[Matrix, Vector]]
-"""Points to their losses, a column for each goal, and their shortfall from feasibility: 0 where they are feasible."""
+"""A function from points to their losses, with a column for each goal, and their shortfalls.
+
+A shortfall says how far a point is from being feasible, and is 0 for a feasible point.
+"""
 
 OPTIMISERS: dict[str, Optimiser] = {
     "nsga2": nsga2,
@@ -82,6 +85,7 @@ class Search:
 
     def convergence(self) -> Matrix:
         """Return the least loss so far, for each iteration and goal. It is NaN until a point is feasible."""
+        # A leader of −1 picks the last row, which is NaN.
         with_nan_last = np.vstack([self.losses, np.full(self.losses.shape[1], np.nan)])
         return np.take_along_axis(with_nan_last, self.leaders(), axis=0)
 
@@ -133,8 +137,8 @@ def optimise(
         Every feasible point that was tried, with the `best` of them and their `front`.
 
     Raises:
-        ValueError: If the population has fewer than 2 points, there is no iteration, or the method takes only one of
-            several goals.
+        ValueError: If the population has fewer than 2 points, there is no iteration, or the objective has several
+            goals and the method takes only one.
     """
     method = one_of(method, OPTIMISERS, "optimiser")
     rng = np.random.default_rng(rng)

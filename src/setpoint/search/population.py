@@ -39,7 +39,7 @@ class Population(NamedTuple):
         return self.take(self.shortfalls == 0)
 
     def leader(self) -> "Population":
-        """Return the one best point by the first goal. Any feasible point beats any other."""
+        """Return the one best point by the first goal. A feasible point beats any infeasible one."""
         return self.take(np.lexsort((self.losses[:, 0], self.shortfalls))[:1])
 
     def improved_by(self, other: "Population") -> "Population":
@@ -57,4 +57,8 @@ Evaluate = Callable[[Matrix], Population]
 """From points of the cube to those points with their losses and shortfalls."""
 
 Optimiser = Callable[[Evaluate, Matrix, int, np.random.Generator], Iterator[Population]]
-"""Takes the first points and the number of iterations, of which evaluating those points is the first."""
+"""A function that yields a population after each iteration.
+
+It takes `evaluate`, the first points, the number of iterations and a random generator. Evaluating the first points
+counts as the first iteration.
+"""

@@ -8,13 +8,13 @@ from setpoint._numerics.arrays import Matrix
 from setpoint.search.population import Evaluate, Population
 
 _INERTIA = (0.9, 0.4)
-"""ω, at the first iteration and at the last."""
+"""ω, the share of its velocity that a particle keeps, at the first iteration and at the last."""
 
 _OWN_PULL = (2.5, 0.5)
-"""c₁, the pull towards a particle's own best, likewise."""
+"""c₁, the pull towards a particle's own best, at the first iteration and at the last."""
 
 _SHARED_PULL = (0.5, 2.5)
-"""c₂, the pull towards the swarm's best, likewise."""
+"""c₂, the pull towards the swarm's best, at the first iteration and at the last."""
 
 _STRIDE = 0.5
 """The share of its velocity by which a particle moves."""
@@ -28,6 +28,12 @@ _DIFFERENCE_WEIGHTS = (0.4, 0.9)
 _CROSSOVER = 0.9
 """The chance that a mutation changes any one coordinate."""
 
+_FIRST_SPEED = 0.5
+"""The largest first velocity of a particle, along each coordinate."""
+
+_BOUNCE = -0.5
+"""The factor on a particle's velocity when it hits a wall of the cube."""
+
 
 def particle_swarm(evaluate: Evaluate, x: Matrix, iterations: int, rng: np.random.Generator) -> Iterator[Population]:
     """Fly a swarm of particles, and yield each particle's best point after each iteration.
@@ -37,7 +43,7 @@ def particle_swarm(evaluate: Evaluate, x: Matrix, iterations: int, rng: np.rando
     r₁ and r₂ are uniform. ω and c₁ fall as c₂ rises, so the swarm first roams and then gathers.
     """
     best = evaluate(x)
-    velocity = rng.uniform(-0.5, 0.5, x.shape)
+    velocity = rng.uniform(-_FIRST_SPEED, _FIRST_SPEED, x.shape)
     yield best
     for progress in np.linspace(0, 1, iterations)[1:]:
         inertia = np.interp(progress, (0, 1), _INERTIA)
@@ -46,7 +52,7 @@ def particle_swarm(evaluate: Evaluate, x: Matrix, iterations: int, rng: np.rando
         pull = own_pull * (best.x - x) + shared_pull * (best.leader().x - x)
         velocity = (inertia * velocity + pull).clip(-1, 1)
         x = x + _STRIDE * velocity
-        velocity[np.abs(x) > 1] *= -0.5  # it bounces off the walls
+        velocity[np.abs(x) > 1] *= _BOUNCE
         x = x.clip(-1, 1)
         best = best.improved_by(evaluate(x))
         yield best
@@ -69,7 +75,7 @@ def whale(evaluate: Evaluate, x: Matrix, iterations: int, rng: np.random.Generat
 def enhanced_whale(evaluate: Evaluate, x: Matrix, iterations: int, rng: np.random.Generator) -> Iterator[Population]:
     """Run the whale algorithm with a differential mutation after each hunt, and a reach that falls along a cosine.
 
-    A whale only moves to gain.
+    A whale takes a new place only if it is better than its old one.
     """
     whales = evaluate(x)
     yield whales
@@ -83,7 +89,8 @@ def enhanced_whale(evaluate: Evaluate, x: Matrix, iterations: int, rng: np.rando
 def _hunt(x: Matrix, prey: Matrix, reach: float, rng: np.random.Generator) -> Matrix:
     """Move half the whales to X − A |C X − x|, where X is the prey if |A| < 1 and otherwise a random whale.
 
-    The others spiral in: |prey − x| exp(b l) cos(2π l) + prey.
+    The others spiral in: |prey − x| exp(b l) cos(2π l) + prey. The random numbers are uniform: A within ±`reach`,
+    C from 0 to 2, and l (`turn`) within ±1.
     """
     a = reach * rng.uniform(-1, 1, x.shape)
     c = rng.uniform(0, 2, x.shape)

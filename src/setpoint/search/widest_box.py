@@ -1,8 +1,11 @@
 """The widest box in which a margin is nowhere negative.
 
 A box is a row of whole numbers: the position of each coordinate's lower end among its values, then of each upper end.
-A probe is a place within any box, from 0 at the lower ends to 1 at the upper. The box climbs while a few probes keep
-their margin, and the worst place then found in it joins those probes, until there is none below zero.
+A probe is a place within any box, from 0 at the lower ends to 1 at the upper. A box holds if no margin in it
+is negative.
+
+A local search (a climb) widens the box, checking the margin at only a few probes. The widened box is then searched for
+its worst places. Any that fail join those probes and the box climbs again, until it holds.
 """
 
 import itertools
@@ -11,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from setpoint._numerics.arrays import Indices, Matrix, Vector
+from setpoint._numerics.arrays import TINY, Indices, Matrix, Vector
 from setpoint.search.climbing import climb
 
 Margin = Callable[[Matrix], Vector]
@@ -27,7 +30,7 @@ _CHECKED = 8
 """How many of the probes that are worst by the rough margin are checked by the true one."""
 
 _REFINED = 2
-"""How many of those are also moved about, to be worse still."""
+"""How many of the worst probes are also moved about, in search of a lower margin still."""
 
 _ZOOMS = (1, 1 / 2, 1 / 8, 1 / 64)
 """How far such a probe may move along one coordinate, in each of its moves."""
@@ -45,16 +48,25 @@ _BISECTIONS = 7
 """How many times the interval is halved, in the search for how far a box can grow."""
 
 _TRADES = ((1, 1), (2, 1), (1, 2), (3, 2), (2, 3), (4, 1), (1, 4), (6, 4), (4, 6))
-"""The climb's own moves: so many steps out at one end, for so many steps in at another."""
+"""The moves offered to the climb, as (steps outward at one end, steps inward at another)."""
 
 _THINNEST = 0.02
-"""A width counts as this share of its coordinate's range more than it is, so that none at all is possible."""
+"""Added to each width's share of its range, so that a width of zero still has a logarithm."""
 
 _ROUGH_ALLOWANCE = 0.02
-"""The margin that a climb keeps in hand when it goes by a rough likeness."""
+"""The margin that a climb keeps in hand when it goes by the rough margin and not the true one."""
 
 _LARGEST_CORRECTION = 2.0
 """The most by which the rough margin is corrected towards the true one."""
+
+_OUT_OF_ORDER_PENALTY = 1e6
+"""The shortfall for each step by which a box's ends have crossed. It outweighs any other shortfall."""
+
+_COVERING_PENALTY = 100
+"""The shortfall for a known bad point inside the box, for each whole range of its depth."""
+
+_ON_FACE_PENALTY = 1e-6
+"""The shortfall for a known bad point that lies exactly on a face of the box."""
 
 
 class Probed(NamedTuple):
@@ -70,11 +82,11 @@ class Probed(NamedTuple):
 
 
 class WidestBoxSearch:
-    """The search for that box.
+    """The search for the widest box that holds.
 
     Args:
         margin: The true margin, which alone decides what holds.
-        rough: A quick likeness of it, or that same function.
+        rough: A quick approximation of the margin, or `margin` itself.
         values: The values that each coordinate can take, in rising order.
         rng: The source of the random probes and of the climb's moves.
         hazards: Points at which the margin is known to dip, perhaps too narrowly for a probe to find.
@@ -102,7 +114,12 @@ class WidestBoxSearch:
         self.probes = _fixed_probes(self._dimensions, rng)
 
     def widest(self, anchor: Indices, *, holding: bool) -> Indices:
-        """Return the widest box found, from an anchor that has a margin. With `holding`, it stays inside the box."""
+        """Return the widest box found.
+
+        Args:
+            anchor: The positions of an acceptable point, from which the box grows.
+            holding: Whether the box must contain the anchor.
+        """
         point = np.tile(anchor, 2)
         whole = np.array([0] * self._dimensions + [size - 1 for size in self._sizes])
         box = self._largest_holding(point, whole, self._rough)
@@ -145,7 +162,7 @@ class WidestBoxSearch:
     def worst(self, box: Indices, margin: Margin | None = None) -> Probed:
         """Search the box for its worst places by the rough margin, and judge them by `margin`, or the true one."""
         low, high = self.ends(box)
-        nearest_to_hazards = ((self._hazards - low) / (high - low).clip(1e-300)).clip(0, 1)
+        nearest_to_hazards = ((self._hazards - low) / (high - low).clip(TINY)).clip(0, 1)
         probes = np.vstack([self.probes, nearest_to_hazards])
         probes = probes[np.argsort(self._rough(self.points(box, probes)), kind="stable")[:_CHECKED]]
         probes = np.unique(np.vstack([self._worsened(box, probes[:_REFINED]), probes]), axis=0)
@@ -189,7 +206,7 @@ class WidestBoxSearch:
     def _climb(self, box: Indices, probes: Matrix, bad_points: Matrix, anchor: Indices | None) -> Indices:
         """Widen the box while these probes keep their margin, the bad points stay out and any anchor stays in.
 
-        It goes by the rough margin, corrected by its error at these probes of the first box.
+        The climb goes by the rough margin, corrected by its error at these probes of the starting box.
         """
         start = self.points(box, probes)
         correction = self._margin(start) - self._rough(start)
@@ -202,7 +219,7 @@ class WidestBoxSearch:
             margins = self._rough(distinct_points)[inverse].reshape(len(boxes), -1) + correction
             shortfall = -margins.min(axis=1).clip(max=0)
             shortfall += self._penalty_for_covering(boxes, bad_points)
-            shortfall += 1e6 * self._steps_out_of_order(boxes, anchor)
+            shortfall += _OUT_OF_ORDER_PENALTY * self._steps_out_of_order(boxes, anchor)
             return -self._widths(boxes)[:, None], shortfall
 
         return climb(objective, self._sizes * 2, box, self._rng, moves=_trades(self._dimensions))
@@ -211,7 +228,7 @@ class WidestBoxSearch:
         """Return a shortfall that grows with how deep inside each box the points lie. A point on a face counts too."""
         low, high = (end[:, None] for end in self.ends(boxes))
         depths = (np.minimum(points - low, high - points) / self._spans).min(axis=2)
-        return (100 * depths + 1e-6).clip(0).sum(axis=1)
+        return (_COVERING_PENALTY * depths + _ON_FACE_PENALTY).clip(0).sum(axis=1)
 
     def _steps_out_of_order(self, boxes: Matrix, anchor: Indices | None) -> Vector:
         """Count the steps by which each box's ends have crossed one another or, if there is one, the anchor."""

@@ -9,6 +9,9 @@ from setpoint._numerics.arrays import Indices, Matrix
 from setpoint._numerics.gp.kernel import WIDTH
 from setpoint.spec.methods import Range as Range  # setpoint.tuning exports it too
 
+_DIGITS = 4
+"""The significant digits to which the values of a range are rounded, unless they are whole numbers."""
+
 SearchSpace = Mapping[str, Sequence[Any] | Range]
 """Each parameter's name, with the values to try or with a `Range` of them."""
 
@@ -34,7 +37,8 @@ class DiscreteSpace:
     def coded(self, positions: Indices) -> tuple[Matrix, Indices]:
         """Return rows of positions as columns for a Gaussian process, and the parameter of each column.
 
-        Three or more values that are mostly numbers lie on a line. Any others stand apart, with a column each.
+        A parameter with three or more values, most of them numbers, is one ordered column. Any other parameter is a
+        category, with a column for each value.
         """
         blocks = []
         for values, column in zip(self.values.values(), positions.T, strict=True):
@@ -56,5 +60,5 @@ def _listed(values: Sequence[Any] | Range, steps: int) -> list[Any]:
     if isinstance(values.low, int) and isinstance(values.high, int):
         rounded = [round(value) for value in spaced]
     else:
-        rounded = [float(f"{value:.4g}") for value in spaced]
+        rounded = [float(f"{value:.{_DIGITS}g}") for value in spaced]
     return list(dict.fromkeys(rounded))  # without repeats, in order

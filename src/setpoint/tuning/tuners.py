@@ -29,19 +29,31 @@ _STEPS = 101
 """The number of values into which a range is divided."""
 
 _GRID_STEPS = 5
-"""The same, for a grid."""
+"""The number of values into which a range is divided for a grid."""
 
 _CANDIDATES = 500
 """How many random points Bayesian optimisation considers for each trial, and how many near the best one."""
 
 _SURROGATE_PRIOR = Prior(noise=Normal(-3.7, 1.5))
-"""Its Gaussian process expects little noise, since every trial is scored on the same folds."""
+"""The surrogate, a GP of the loss, expects little noise, since every trial is scored on the same folds."""
 
 _TRAINING_STEPS = 12
-"""The steps for which that process is trained before each trial."""
+"""The steps for which the surrogate is trained before each trial."""
 
 _MARGIN = 0.01
 """By how much a trial should improve on the best, in standard deviations of the losses."""
+
+_SURROGATE_JITTER = 1e-6
+"""The least noise variance of a trial's standardised loss, which keeps the surrogate's covariance invertible."""
+
+_FEWEST_STARTS = 4
+"""The fewest points that a search starts from, in a population or a Latin hypercube."""
+
+_TRIALS_PER_START = 4
+"""Bayesian optimisation spends one in this many trials on its Latin hypercube."""
+
+_LEAST_MOVE = 0.7
+"""A candidate near the best moves with a standard deviation of up to this many steps, plus a tenth of the range."""
 
 Loss = Callable[[dict[str, Any]], float]
 """From a value for each parameter to the loss. It raises `ValueError` for values that the estimator refuses."""
@@ -51,7 +63,7 @@ _Acquisition = Callable[[Floats, Floats, float], Floats]
 
 
 class _BudgetSpentError(Exception):
-    """The last trial has been made."""
+    """Stops a tuner that asks for a new trial once the budget is spent."""
 
 
 @dataclass
@@ -127,8 +139,8 @@ def _grid(trials: Trials, rng: np.random.Generator) -> None:
 
 
 def _by_optimiser(method: str, trials: Trials, rng: np.random.Generator) -> None:
-    """Run an optimiser for more iterations than the budget could pay for, since many of its points are repeats."""
-    population = max(round(math.sqrt(trials.budget)), 4)
+    """Run an optimiser for 1.5 times as many points as the budget allows, since many of them are repeats."""
+    population = max(round(math.sqrt(trials.budget)), _FEWEST_STARTS)
     optimise(
         lambda positions: (trials.evaluate(positions), np.zeros(len(positions))),
         Box.of_positions(trials.space.sizes),
@@ -142,7 +154,7 @@ def _by_optimiser(method: str, trials: Trials, rng: np.random.Generator) -> None
 def _bayesian(acquisition: _Acquisition, trials: Trials, rng: np.random.Generator) -> None:
     """Try a Latin hypercube, and then always the untried candidate of most worth."""
     sizes = np.array(trials.space.sizes)
-    trials.evaluate(_latin_hypercube(sizes, max(trials.budget // 4, 4), rng))
+    trials.evaluate(_latin_hypercube(sizes, max(trials.budget // _TRIALS_PER_START, _FEWEST_STARTS), rng))
     for _ in range(trials.budget - len(trials.made)):
         tried = np.array(list(trials.made))
         y = _standardised(trials.losses)
@@ -164,7 +176,7 @@ def _latin_hypercube(sizes: Indices, count: int, rng: np.random.Generator) -> In
 
 def _candidates(sizes: Indices, best: Indices, rng: np.random.Generator) -> Indices:
     """Return random positions, and as many near the best."""
-    moves = rng.normal(size=(_CANDIDATES, len(sizes))) * (0.7 + sizes / 10) * rng.random((_CANDIDATES, 1))
+    moves = rng.normal(size=(_CANDIDATES, len(sizes))) * (_LEAST_MOVE + sizes / 10) * rng.random((_CANDIDATES, 1))
     near = (best + np.rint(moves)).clip(0, sizes - 1).astype(int)
     anywhere = rng.integers(sizes, size=(_CANDIDATES, len(sizes)))
     return np.vstack([anywhere, near])
@@ -182,7 +194,7 @@ def _standardised(losses: Vector) -> Vector:
 
 def _fit_surrogate(x: Matrix, factors: Indices, y: Vector) -> Processes:
     ones = np.ones((1, len(y)))
-    data = Observations(x[None], y[None], known=1e-6 * ones, shape=ones, borrowed=np.zeros_like(ones))
+    data = Observations(x[None], y[None], known=_SURROGATE_JITTER * ones, shape=ones, borrowed=np.zeros_like(ones))
     theta = train(data, factors, [_SURROGATE_PRIOR], _TRAINING_STEPS).theta
     noise = data.noise(Hyperparameters.from_theta(theta, factors))
     return Processes(data.x, data.y, noise.total, factors, theta)
