@@ -1,7 +1,7 @@
-"""What a sheet shows and calamine does not report: percentages, units, hidden rows, struck cells, unsaved formulas.
+"""What a sheet shows beyond its values: percentages, units, hidden rows, struck cells and unsaved formulas.
 
-The XML of xlsx and ods is streamed, and only if a search of its bytes finds a sign of one of these, since a full
-workbook library takes ten times as long as reading the values does.
+The library that reads the values, calamine, reports none of these. A full workbook library would take ten times as long
+as calamine does. So the XML of xlsx and ods is streamed here, and only if a search of its bytes finds a clue.
 """
 
 import io
@@ -18,7 +18,7 @@ from xml.parsers import expat
 from setpoint.data.tables.cells import column_index
 from setpoint.data.tables.number_formats import is_percent_format, unit_of_format
 
-Place = tuple[int, int]
+CellPosition = tuple[int, int]
 """A row and a column of the sheet, both counted from 0."""
 
 _Attributes = dict[str, str]
@@ -27,11 +27,11 @@ _Attributes = dict[str, str]
 _BUILT_IN_PERCENT_FORMATS = ("9", "10")
 """The identifiers of `0%` and `0.00%`, which an xlsx file uses without spelling them out."""
 
-_XLSX_SIGNS = re.compile(rb"hidden=[\"'][1t]|f(?:>| [^>]*/>)\s*<(?:/(?:\w+:)?c>|(?:\w+:)?v ?/>|(?:\w+:)?v><)")
-"""Signs in an xlsx sheet of something hidden, or of a formula whose value is absent or empty."""
+_XLSX_CLUES = re.compile(rb"hidden=[\"'][1t]|f(?:>| [^>]*/>)\s*<(?:/(?:\w+:)?c>|(?:\w+:)?v ?/>|(?:\w+:)?v><)")
+"""Clues in an xlsx sheet of something hidden, or of a formula whose value is absent or empty."""
 
-_ODS_SIGNS = (b"percentage", b"visibility=")
-"""Signs in an ods workbook of a percentage, or of something hidden."""
+_ODS_CLUES = (b"percentage", b"visibility=")
+"""Clues in an ods workbook of a percentage, or of something hidden."""
 
 _TRUE = ("1", "true")
 """The ways in which XML says yes."""
@@ -65,23 +65,24 @@ class Appearance:
         units: The unit that a cell's number format prints.
     """
 
-    percentages: list[Place] = field(default_factory=list)
+    percentages: list[CellPosition] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)
-    unsaved_formulas: list[Place] = field(default_factory=list)
-    struck: list[Place] = field(default_factory=list)
-    units: dict[Place, str] = field(default_factory=dict)
+    unsaved_formulas: list[CellPosition] = field(default_factory=list)
+    struck: list[CellPosition] = field(default_factory=list)
+    units: dict[CellPosition, str] = field(default_factory=dict)
 
 
-def _record_style(appearance: Appearance, place: Place, style: _Style) -> None:
+def _record_style(appearance: Appearance, position: CellPosition, style: _Style) -> None:
     if style.is_percent:
-        appearance.percentages.append(place)
+        appearance.percentages.append(position)
     if style.is_struck:
-        appearance.struck.append(place)
+        appearance.struck.append(position)
     if style.unit:
-        appearance.units[place] = style.unit
+        appearance.units[position] = style.unit
 
 
 def _stream(xml: bytes, start: Callable[[str, _Attributes], None], text: Callable[[str], None] | None = None) -> None:
+    """Parse the XML, calling `start` at each opening tag and `text` with each piece of text."""
     parser = expat.ParserCreate()
     parser.StartElementHandler = start
     parser.CharacterDataHandler = text
@@ -92,7 +93,7 @@ def _stream(xml: bytes, start: Callable[[str, _Attributes], None], text: Callabl
 
 
 def xls_appearance(content: bytes, sheet_name: str) -> Appearance:
-    """Look at a sheet of an xls workbook, whose formulas always have a value."""
+    """Return the appearance of a sheet of an xls workbook. In this format, formulas always have a value."""
     import xlrd
 
     with xlrd.open_workbook(
@@ -128,7 +129,7 @@ class _Part(NamedTuple):
 
 
 def xlsx_appearance(content: bytes, sheet_name: str) -> Appearance:
-    """Look at a sheet of an xlsx or xlsm workbook."""
+    """Return the appearance of a sheet of an xlsx or xlsm workbook."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         book_path = next(part.path for part in _related_parts(archive, "").values() if part.kind == "officeDocument")
         book = ElementTree.fromstring(archive.read(book_path))
@@ -143,15 +144,15 @@ def xlsx_appearance(content: bytes, sheet_name: str) -> Appearance:
 
     # Some programs that cannot calculate store 0 for every formula, and ask the spreadsheet to do it on opening.
     is_uncalculated = any(entry.get("fullCalcOnLoad") in _TRUE for entry in book.iterfind("{*}calcPr"))
-    may_hold_stand_ins = is_uncalculated and b"f><v>0</v>" in xml
-    if not (styles or may_hold_stand_ins or _XLSX_SIGNS.search(xml)):
+    may_hold_placeholders = is_uncalculated and b"f><v>0</v>" in xml
+    if not (styles or may_hold_placeholders or _XLSX_CLUES.search(xml)):
         return Appearance()
     scan = _XlsxScan(styles)
     _stream(xml, scan.start, scan.text)
-    has_only_stand_ins = is_uncalculated and set(scan.formula_values.values()) <= {"0", None}
-    for place, value in scan.formula_values.items():
-        if value is None or has_only_stand_ins:
-            scan.appearance.unsaved_formulas.append(place)
+    has_only_placeholders = is_uncalculated and set(scan.formula_values.values()) <= {"0", None}
+    for position, value in scan.formula_values.items():
+        if value is None or has_only_placeholders:
+            scan.appearance.unsaved_formulas.append(position)
     return scan.appearance
 
 
@@ -169,7 +170,7 @@ def _related_parts(archive: zipfile.ZipFile, path: str) -> dict[str, _Part]:
 
 
 def _styles_that_matter(root: ElementTree.Element) -> dict[str, _Style]:
-    """Return those of a workbook's styles that change a cell's meaning, by the number that cells name them with."""
+    """Return the styles that change a cell's meaning, by the number that cells name them with."""
     codes = dict.fromkeys(_BUILT_IN_PERCENT_FORMATS, "0%")
     for entry in root.iterfind("{*}numFmts/{*}numFmt"):
         codes[entry.get("numFmtId", "")] = entry.get("formatCode", "")
@@ -187,11 +188,18 @@ def _styles_that_matter(root: ElementTree.Element) -> dict[str, _Style]:
 
 
 class _XlsxScan:
-    """Follows a worksheet's rows and cells. One that does not state its place comes next after the one before."""
+    """Collects a worksheet's appearance while its XML is streamed.
+
+    A row or a cell that does not state its position follows the one before it.
+
+    Attributes:
+        appearance: The styled cells and hidden rows so far.
+        formula_values: The saved value of each cell with a formula, or None if it has none.
+    """
 
     def __init__(self, styles: Mapping[str, _Style]) -> None:
         self.appearance = Appearance()
-        self.formula_values: dict[Place, str | None] = {}
+        self.formula_values: dict[CellPosition, str | None] = {}
         self._styles = styles
         self._row = -1
         self._column = -1
@@ -217,7 +225,7 @@ class _XlsxScan:
                 self.appearance.hidden_rows.append(self._row)
         elif name == "f" and not tag.startswith("xm:"):  # xm:f belongs to a validation rule or a sparkline
             self._has_formula = True
-            is_text = self._cell.get("t") in ("str", "inlineStr")  # which may rightly be empty
+            is_text = self._cell.get("t") in ("str", "inlineStr")  # a text result may rightly be empty
             self.formula_values[self._row, self._column] = "" if is_text else None
 
     def text(self, text: str) -> None:
@@ -230,17 +238,17 @@ class _XlsxScan:
 
 
 def ods_appearance(content: bytes, sheet_name: str, height: int, width: int) -> Appearance:
-    """Look at a sheet of an ods workbook, as far as its values reach."""
+    """Return the percentages and hidden rows of an ods sheet, within its first `height` rows and `width` columns."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         xml = archive.read("content.xml")
     scan = _OdsScan(sheet_name, height, width)
-    if any(sign in xml for sign in _ODS_SIGNS):
+    if any(clue in xml for clue in _ODS_CLUES):
         _stream(xml, scan.start)
     return scan.appearance
 
 
 class _OdsScan:
-    """Follows the rows and cells of one table of an ods workbook, where one element can stand for many alike."""
+    """Collects the appearance of one ods sheet while the XML is streamed. One element can stand for many alike."""
 
     def __init__(self, sheet_name: str, height: int, width: int) -> None:
         self.appearance = Appearance()

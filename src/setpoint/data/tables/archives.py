@@ -24,6 +24,9 @@ _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^<>]*(?<!/)><(?!/)')
 _SMALL_SHEET = 5_000_000
 """A sheet that spans no more cells than this, empty ones included, needs no closer look."""
 
+_ONE_LETTER_COLUMNS = 26
+"""The width that is assumed for a sheet with no cell beyond column Z."""
+
 
 def check_archive(name: str, content: bytes) -> WorkbookFormat:
     """Refuse a workbook that would not fit in memory, and return the format of one that does."""
@@ -39,8 +42,9 @@ def check_archive(name: str, content: bytes) -> WorkbookFormat:
 
 
 def _check_extent(name: str, xml: bytes) -> None:
+    """Refuse a sheet whose filled cells span too large a rectangle, judging by a search of its XML."""
     height = max(map(int, _ROW.findall(xml)), default=limits.MAX_ROWS)
-    width = max(map(_column_number, set(_WIDE_CELL.findall(xml))), default=26)
+    width = max(map(_column_number, set(_WIDE_CELL.findall(xml))), default=_ONE_LETTER_COLUMNS)
     if height * width <= _SMALL_SHEET:
         return
     # Formatting alone can reach far, so only now is it worth finding the cells that hold something.

@@ -24,10 +24,10 @@ DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
 """The dashes that people put in a cell that has no value."""
 
 SIGNS = DASHES | {"0", "+", "++"}
-"""The levels of a plan as textbooks print it."""
+"""The signs with which textbooks print the levels of a plan, such as `-`, `0` and `+`."""
 
 UNSAVED_FORMULA = "#UNSAVED!"
-"""Stands for a formula that the workbook holds no value for. It is spelt like an error, and so is no word."""
+"""Stands for a formula that the workbook holds no value for. Spelt like Excel's errors, it counts as missing too."""
 
 _MISSING = DASHES | {"", "?", "??", "na", "n/a", "n.a.", "n.a", "nan", "<na>", "null", ".", "*", "missing", "k.a."}
 """The ways of saying that there is no value, in lower case."""
@@ -45,7 +45,7 @@ _WORD_BOUNDARY = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z][a-z])(?=[A-Z][a-z
 """Where a new word starts in CamelCase. `pH` and `kN` stay whole."""
 
 TOO_LONG_FOR_A_FLOAT = 10**15
-"""From here on, a whole number has more digits than are printed of a float."""
+"""Whole numbers of this size or more have over 15 digits, so as floats they would be printed rounded."""
 
 
 class PercentCell(str):

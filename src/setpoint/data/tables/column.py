@@ -59,6 +59,15 @@ _SAMPLE_SIZE = 200
 _MOST_OF_SAMPLE = 0.7
 """A column is of one kind if more than this share of its sample is."""
 
+_UNLIKE_TIMES = 0.1
+"""Cells with a colon are ratios if this share of them, and at least two, cannot be times, as `1:5` cannot."""
+
+_RECURRING_GRADES = 0.1
+"""Names such as `316L` make a column a category if they fill this share of it, and one of them recurs."""
+
+_MANY_GRADES = 0.3
+"""Such names make a column a category if they fill more than this share of it, even if none recurs."""
+
 
 class TableContext(Protocol):
     """What a column may ask of the rest of its table."""
@@ -89,7 +98,7 @@ class Column:
     Attributes:
         name: The header, with its unit.
         cells: A cell for each row of the file's table.
-        decimal: The user's word on the decimal mark.
+        decimal: The decimal mark that the user named, if any.
         neighbours: The rest of the table.
         percent_as_fraction: Whether `12%` is 0.12, as models of formats 1 and 2 learned it.
     """
@@ -104,7 +113,7 @@ class Column:
 
     @property
     def may_hold_text(self) -> bool:
-        """Whether the cells are objects, as all are but those of a DataFrame's numeric column."""
+        """Whether a cell could be text. Only a DataFrame's numeric column is known to hold none."""
         return bool(self.cells.dtype == object)
 
     @cached_property
@@ -132,7 +141,7 @@ class Column:
         """Whether cells such as `13:30` say when a run was made."""
         if self.durations is None:
             return False
-        on_clock = self.durations.on_clock[self.durations.timed]
+        on_clock = self.durations.on_clock[self.durations.is_timed]
         return are_times_of_day(on_clock, self.name, beside_dates=self.neighbours.has_dates)
 
     @property
@@ -159,12 +168,13 @@ class Column:
         """The texts of some filled cells from all over the column."""
         stride = 1 + len(self.cells) // _SAMPLE_SIZE
         cells = self.cells[::stride]
+        # In a mostly empty column, even steps would miss the few filled cells.
         if self.may_hold_text and (cells == "").mean() > 0.5:
             cells = self.cells[self.cells != ""][:_SAMPLE_SIZE]
         return [text for text in map(text_of, cells) if not is_missing(text)]
 
-    def _is_most_of_sample(self, cells: int) -> bool:
-        return cells > _MOST_OF_SAMPLE * len(self._sample)
+    def _is_most_of_sample(self, cell_count: int) -> bool:
+        return cell_count > _MOST_OF_SAMPLE * len(self._sample)
 
     @cached_property
     def _holds_ratios(self) -> bool:
@@ -173,29 +183,33 @@ class Column:
         if not self._is_most_of_sample(len(ratios)):
             return False
         unlike_times = [text for text in ratios if not is_duration(text)]
-        return "ratio" in words_of(self.name) or len(unlike_times) >= max(2, 0.1 * len(ratios))
+        return "ratio" in words_of(self.name) or len(unlike_times) >= max(2, _UNLIKE_TIMES * len(ratios))
 
     def _holds_mostly_numbers(self) -> bool:
         readings = self.readings
         if not readings.numeric.any():
             return False
-        words = Counter(text_of(cell) for cell in self.cells[readings.unreadable])
+        words = Counter(text_of(cell) for cell in self.cells[readings.is_other_text])
         if not words:
             return True
         if self._holds_grades(words):
             return False
-        censored = sum(times for text, times in words.items() if _CENSORED.fullmatch(text))
+        censored = sum(count for text, count in words.items() if _CENSORED.fullmatch(text))
+        # A censored result, such as `<0.002`, counts on the side of the numbers.
         return bool(readings.numeric.sum() + censored >= words.total() - censored)
 
     def _holds_grades(self, words: Counter[str]) -> bool:
-        """Return whether the numbers are names, as 304 is beside 316L. `words` counts the other cells."""
+        """Return whether the numbers are names of grades, as 304 is beside 316L.
+
+        `words` has the number of rows for each text that is no number.
+        """
         readings = self.readings
         numbers = np.fmin(readings.point, readings.comma)[readings.numeric]
         if (numbers % 1).any() or not all(map(_GRADE.fullmatch, words)):
             return False
         grades = words.total()
-        is_repeated = max(words.values()) > 1 and grades >= 0.1 * len(self.cells)
-        return is_repeated or grades > 0.3 * len(self.cells)
+        is_repeated = max(words.values()) > 1 and grades >= _RECURRING_GRADES * len(self.cells)
+        return is_repeated or grades > _MANY_GRADES * len(self.cells)
 
     # As numbers
 
@@ -204,24 +218,24 @@ class Column:
         """Every cell as a number under either decimal mark. A duration is in `time_unit`."""
         if self.durations is None:
             return read_numerals(self.cells)
-        timed = self.durations.timed
-        others = read_numerals(np.where(timed, "0", self.cells))
+        is_timed = self.durations.is_timed
+        others = read_numerals(np.where(is_timed, "0", self.cells))
         lengths = self.durations.seconds / SECONDS_IN[name_key(self.time_unit)]
         return NumberReadings(
-            point=np.where(timed, lengths, others.point),
-            comma=np.where(timed, lengths, others.comma),
+            point=np.where(is_timed, lengths, others.point),
+            comma=np.where(is_timed, lengths, others.comma),
             missing=others.missing,
-            units=np.where(timed, self.time_unit, others.units),
+            units=np.where(is_timed, self.time_unit, others.units),
         )
 
     @cached_property
     def durations(self) -> Durations | None:
-        """The cells that are spelt like `1:30`, if the column consists of those and perhaps of numbers."""
-        timed = sum(map(is_duration, self._sample))
-        if not timed:
+        """The cells read as durations, or None unless the column mostly holds cells like `1:30` and numbers."""
+        duration_count = sum(map(is_duration, self._sample))
+        if not duration_count:
             return None
-        numerals = sum(map(is_numeral, self._sample))
-        if not self._is_most_of_sample(timed + numerals) or self._holds_ratios:
+        numeral_count = sum(map(is_numeral, self._sample))
+        if not self._is_most_of_sample(duration_count + numeral_count) or self._holds_ratios:
             return None
         codes, texts = self.distinct
         of_texts = read_durations(texts, self.header_unit)
@@ -229,7 +243,10 @@ class Column:
 
     @cached_property
     def decimal_mark(self) -> str | None:
-        """The decimal mark for cells such as `1,286`: the column's own, else the user's, else the file's."""
+        """The decimal mark for cells such as `1,286`, or None if it cannot be told.
+
+        It is the one that the column's other cells prove, else the one that the user named, else the file's.
+        """
         marks = self.readings.marks
         if len(marks) == 1:
             return marks.pop()
@@ -254,12 +271,12 @@ class Column:
 
     @property
     def bare_numbers(self) -> Mask:
-        """The rows with a number that has no unit beside it. Zero is not among them, as it needs none."""
+        """For each row, whether it has a number without a unit beside it. Zero does not count: it needs no unit."""
         return (self.readings.units == "") & (np.abs(self.values) > 0)
 
     @cached_property
     def unsaved(self) -> Mask:
-        """The rows whose formula has no value in the workbook."""
+        """For each row, whether it has a formula that the workbook holds no value for."""
         if not self.may_hold_text:
             return np.zeros(len(self.cells), dtype=bool)
         return self.cells == UNSAVED_FORMULA
@@ -270,7 +287,7 @@ class Column:
         return find_faults(self)
 
     def with_percent_as_fraction(self) -> "Column":
-        """Return the column with `12%` as 0.12, except where that is text under a header in percent."""
+        """Return the column with `12%` as 0.12. Typed text stays 12 if the header speaks of percent."""
         if not self.may_hold_text or not (self.readings.units == "%").any():
             return self
         cells = [cell.fraction if isinstance(cell, PercentCell) else cell for cell in self.cells.tolist()]
@@ -291,7 +308,7 @@ class Column:
 
     @property
     def header_unit(self) -> str:
-        """The unit in the header's brackets, past any `(in column D)` that tells the column from its twin."""
+        """The unit in the header's brackets. An `(in column D)`, added to tell equal headers apart, is passed over."""
         name, unit = split_unit(self.name)
         return unit_in(name) if unit.startswith("in column ") else unit
 
@@ -302,7 +319,7 @@ class Column:
 
     @cached_property
     def cell_unit(self) -> str:
-        """The unit typed beside every number. Percentages and durations may have bare numbers among them."""
+        """The unit typed beside every number, or "". Percentages and durations may have bare numbers among them."""
         if self.durations is not None:
             return self.time_unit
         units = set(self.readings.units[self.readings.numeric].tolist())
@@ -314,9 +331,9 @@ class Column:
 
     @cached_property
     def format_unit(self) -> str:
-        """The unit that the cells' number formats print most often. It holds for bare numbers among them too."""
-        times = Counter(self.format_units.values())
-        return max(times, key=times.__getitem__, default="")
+        """The unit that the cells' number formats print most often, or "". It is taken for the whole column's."""
+        counts = Counter(self.format_units.values())
+        return max(counts, key=counts.__getitem__, default="")
 
     @cached_property
     def format_units(self) -> dict[int, str]:
@@ -332,7 +349,7 @@ class Column:
         """The column's different texts, so that each is parsed only once."""
         cells = self.cells.tolist()
         if not self.may_hold_text:
-            cells = [text_of(cell) for cell in cells]  # since no NaN equals another
+            cells = [text_of(cell) for cell in cells]  # as floats, all NaNs would count as distinct
         codes, distinct = distinct_cells(cells)
         return DistinctTexts(codes, [text_of(cell) for cell in distinct])
 
@@ -355,7 +372,7 @@ class Column:
         codes, texts = self.distinct
         if self.kind == "number" and self.may_hold_text and not self.faults:
             _, first_rows = np.unique(codes, return_index=True)
-            texts = [self._portable(text, row) for text, row in zip(texts, first_rows.tolist(), strict=True)]
+            texts = [self._portable_spelling(text, row) for text, row in zip(texts, first_rows.tolist(), strict=True)]
         return np.array([text or None for text in texts], dtype=object)[codes]
 
     def _plainly_spelt_texts(self) -> list[str]:
@@ -372,7 +389,8 @@ class Column:
             for text, value in zip(texts, value_of_text.tolist(), strict=True)
         ]
 
-    def _portable(self, text: str, row: int) -> str:
+    def _portable_spelling(self, text: str, row: int) -> str:
+        """Return the text of this row in a spelling that gives the same number under any header and in any file."""
         value = float(self.values[row])
         if math.isnan(value):
             return text

@@ -10,7 +10,7 @@ from setpoint.data.tables.column import Column
 
 @dataclass
 class Convention:
-    """The `Neighbours` of every column in one table.
+    """What a column can learn from the rest of its table. This implements `column.TableContext`.
 
     Attributes:
         delimiter: The separator of the file, or None if that is no text file.
@@ -42,6 +42,7 @@ class Convention:
     def guess_decimal_mark(self, column: Column) -> str | None:
         """Return the decimal mark of a column of cells like `1,286` or `2.450`; None where the file does not tell."""
         readings = column.readings
+        # A mark read as a decimal mark gives the smaller number, which shows which mark the cell has.
         typed_with_point = np.abs(readings.point) < np.abs(readings.comma)
         typed_with_comma = readings.ambiguous & ~typed_with_point
         usually_has_points = self.delimiter in (None, ",")
@@ -50,6 +51,7 @@ class Convention:
             return None
         if len(self.marks) == 1:
             return next(iter(self.marks))
+        # Anything that hints at decimal commas leaves the question open.
         if "," in self.marks or self.delimiter == ";" or typed_with_comma.any():
             return None
         if usually_has_points:

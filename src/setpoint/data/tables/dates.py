@@ -19,7 +19,7 @@ _EPOCH = datetime.date(1970, 1, 1)
 """The day from which seconds are counted."""
 
 _SERIAL_OF_EPOCH = 25_569
-"""The number that a spreadsheet gives to that day."""
+"""The day number that a spreadsheet gives to 1 January 1970."""
 
 _MONTHS = {
     **dict.fromkeys(["jan", "ene"], 1),
@@ -61,6 +61,18 @@ _NAME_DAY_YEAR = re.compile(
 )
 """A date such as `March 1st, 2024`."""
 
+_DAY_NUMBERS = (20_000, 80_000)
+"""The range in which a number is taken for a spreadsheet's day number: the years 1954 to 2119."""
+
+_COMPACT_DATES = (19_000_000, 22_000_000)
+"""The range in which a number is taken for a date written as YYYYMMDD."""
+
+_UNIX_TIMES = (5e8, 5e9)
+"""The range in which a number is taken for seconds since 1970: the years 1985 to 2128."""
+
+_CENTURY_PIVOT = 70
+"""A year of two digits below this is in the 2000s, and any other is in the 1900s."""
+
 
 class _Readings(NamedTuple):
     """A text's seconds under each order of its parts; NaN where that reading is impossible."""
@@ -71,6 +83,7 @@ class _Readings(NamedTuple):
 
 
 def _in_any_order(seconds: float) -> _Readings:
+    """Return the readings of a text that means the same under every order of day, month and year."""
     return _Readings(seconds, seconds, seconds)
 
 
@@ -91,11 +104,11 @@ def seconds_of_serials(values: Vector) -> Vector | None:
     def all_between(low: float, high: float) -> bool:
         return bool(((known > low) & (known < high)).all())
 
-    if all_between(20_000, 80_000):
-        return np.round((values - _SERIAL_OF_EPOCH) * DAY, 3)
-    if all_between(19_000_000, 22_000_000):
+    if all_between(*_DAY_NUMBERS):
+        return np.round((values - _SERIAL_OF_EPOCH) * DAY, decimals=3)
+    if all_between(*_COMPACT_DATES):
         return np.array([_seconds_of_compact_date(value) for value in values.tolist()])
-    if all_between(5e8, 5e9):
+    if all_between(*_UNIX_TIMES):
         return values
     return None
 
@@ -110,11 +123,12 @@ def seconds_of_texts(texts: list[str]) -> Vector:
     """
     readings = np.array([_read(text) for text in texts]).reshape(-1, 3)  # a row for each text, a column for each order
     is_filled = np.array([bool(text) for text in texts], dtype=bool)
-    unread = np.isnan(readings) & is_filled[:, None]
-    possible = readings.T[~unread.any(axis=0)]
+    is_unreadable = np.isnan(readings) & is_filled[:, None]
+    # Keep the orders under which every text can be read. Each is now a row of seconds.
+    possible = readings.T[~is_unreadable.any(axis=0)]
     if not len(possible):
-        best_order = np.argmin(unread.sum(axis=0))
-        row = int(np.argmax(unread[:, best_order]))
+        best_order = np.argmin(is_unreadable.sum(axis=0))
+        row = int(np.argmax(is_unreadable[:, best_order]))
         raise CellError(row, "is not a date like the others. Write it like 2024-01-31, or empty the cell.")
     first, *others = possible
     for other in others:
@@ -196,7 +210,7 @@ def _seconds_of_compact_date(number: float) -> float:
 
 def _midnight(year: int, month: int, day: int) -> float:
     """Return the seconds at which the day starts, or NaN if there is no such day."""
-    if year < 70:
+    if year < _CENTURY_PIVOT:
         year += 2000
     elif year < 100:
         year += 1900

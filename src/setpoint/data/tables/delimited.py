@@ -35,7 +35,7 @@ _QUOTED = re.compile(r'"[^"]*"')
 """A quoted cell, in which a separator means nothing."""
 
 _HARD_ON_CLEVERCSV = re.compile(r"[^\t;,|\n]{60,}|\x00")
-"""What is hidden from clevercsv: it is slow on long cells, and refuses NUL."""
+"""Long cells and NUL, which are replaced before clevercsv sees the text: it is slow or fails on them."""
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 """A character that is common in binary files, and rare in text."""
@@ -44,14 +44,20 @@ _MARKUP = re.compile(r"\s*(?:<[?!a-zA-Z][^>]*>\s*<|\[?\s*\{\s*\")")
 """The start of HTML, XML or JSON."""
 
 _END_MARK = "\x1a"
-"""A line that is added after the text. A quote that is never closed swallows it, which is how that shows."""
+"""A line that is added after the text. If it does not come back as a cell of its own, a quote was never closed."""
+
+_STRAY_CONTROLS = 2
+"""A text of any length may have this many control characters."""
+
+_CHARACTERS_PER_CONTROL = 20
+"""Beyond the stray ones, more than one control character in this many marks a file as binary."""
 
 
 def read_delimited(name: str, content: bytes, encoding: str | None) -> Grid:
     """Return the grid of a text file. Its rows are numbered as a spreadsheet would show them."""
     text, used_encoding = decode_text(name, content, encoding)
     sample = text[:_SAMPLE_CHARACTERS]
-    is_binary = len(_CONTROL.findall(sample)) > 2 + len(sample) / 20
+    is_binary = len(_CONTROL.findall(sample)) > _STRAY_CONTROLS + len(sample) / _CHARACTERS_PER_CONTROL
     if is_binary or _MARKUP.match(sample):
         raise _not_a_table(name)
     if sep_line := _SEP_LINE.match(text):
@@ -111,6 +117,7 @@ def _find_delimiter(sample: str) -> str:
     lines = [line for line in _QUOTED.sub("x", sample).splitlines()[:_SAMPLE_LINES] if line.strip()]
     present = [mark for mark in _DELIMITERS if any(mark in line for line in lines)]
     if not present:
+        # Spaces separate the cells if every line has as many words. Otherwise the table has a single column.
         word_counts = {len(line.split()) for line in lines}
         return " " if len(lines) > 2 and len(word_counts) == 1 else ","
     whole_lines = lines[:-1] or lines  # the sample may end within its last line
@@ -140,7 +147,7 @@ def _split(name: str, text: str, delimiter: str) -> tuple[list[str], Indices]:
         raise _unclosed_quote(name, len(field_counts) + 1) from None
     if cells.pop() != _END_MARK:
         raise _unclosed_quote(name, len(field_counts))
-    # Neither the end mark's line nor an empty one before it is the file's.
+    # The end mark's line has 1 cell. If the text ended in a line break, a line of 0 cells comes before it.
     added_lines = 2 if field_counts[-2:] == [0, 1] else 1
     return cells, np.array(field_counts[:-added_lines], dtype=int)
 

@@ -1,4 +1,8 @@
-"""Settings that are typed once, with the cells below left blank or marked as dittos until they change."""
+"""Settings that are typed once, with the cells below left blank or marked as dittos until they change.
+
+A *stretch* is a typed cell and the blank cells below it. Blanks may also be missing values, so they count as "as above"
+only where they follow a pattern.
+"""
 
 import re
 from collections.abc import Sequence
@@ -37,18 +41,22 @@ def ditto_sources(table: Table, columns: Sequence[str]) -> dict[str, Indices]:
     blank = {column: blank_cells(table, column) for column in columns}
     as_above: dict[str, Mask] = {}
 
+    # Blanks count if another column has the same ones, if they are evenly spaced, or if no typed value repeats the
+    # last.
     stretched = [column for column in columns if _has_stretches(blank[column])]
     for column in stretched:
         is_shared = any(np.array_equal(blank[column], blank[other]) for other in stretched if other != column)
         if is_shared or _is_regular(blank[column]) or _is_typed_on_change(table, column, blank[column]):
             as_above[column] = blank[column]
 
+    # They also count in a column that changes within the stretches of such a column.
     for column in columns:
         if column not in as_above and any(
             _is_nested(table, column, blank[column], outer) for outer in as_above.values()
         ):
             as_above[column] = blank[column]
 
+    # Ditto marks need no pattern.
     for column in columns:
         marked = _ditto_marks(table, column)
         if marked.any() and not marked[0]:
@@ -57,6 +65,7 @@ def ditto_sources(table: Table, columns: Sequence[str]) -> dict[str, Indices]:
 
 
 def _last_typed_rows(as_above: Mask) -> Indices:
+    """Return, for each row, the nearest row at or above it that has a value of its own."""
     own_rows = np.arange(len(as_above))
     return np.maximum.accumulate(np.where(as_above, 0, own_rows))
 
@@ -73,7 +82,10 @@ def _ditto_marks(table: Table, column: str) -> Mask:
 
 
 def _is_nested(table: Table, column: str, blank: Mask, outer: Mask) -> bool:
-    """Return whether the column is typed wherever an outer one is, and in between only when it changes."""
+    """Return whether the column is typed wherever another is, and in between only when its value changes.
+
+    `blank` marks the blank cells of this column, and `outer` those of the other, which are known to mean "as above".
+    """
     if blank.sum() < _FEWEST_BLANKS or (blank & ~outer).any():
         return False
     typed, _ = _typed_rows(blank)
@@ -83,7 +95,7 @@ def _is_nested(table: Table, column: str, blank: Mask, outer: Mask) -> bool:
 
 
 def _typed_rows(blank: Mask) -> tuple[Indices, Indices]:
-    """Return the typed rows and the length of each one's stretch. Rows added in full below the last blank are not."""
+    """Return the row at which each stretch starts, and its length. The rows after the last blank are left out."""
     end = np.flatnonzero(blank)[-1] + 1
     typed = np.flatnonzero(~blank[:end])
     return typed, np.diff(typed, append=end)
@@ -104,6 +116,7 @@ def _is_regular(blank: Mask) -> bool:
 
 
 def _is_typed_on_change(table: Table, column: str, blank: Mask) -> bool:
+    """Return whether the column has few levels, and each typed value differs from the one typed before it."""
     typed, _ = _typed_rows(blank)
     labels = table.labels(column)[typed]
     return len(set(labels)) <= _MOST_LEVELS and bool((labels[1:] != labels[:-1]).all())

@@ -20,7 +20,7 @@ SECONDS_IN: dict[str, float] = {
     **dict.fromkeys(["h", "hr", "hrs", "hours"], HOUR),
     **dict.fromkeys(["d", "days"], 24 * HOUR),
 }
-"""The length of each unit of time."""
+"""The seconds in each unit of time."""
 
 _DURATION = re.compile(r"(-?)(?:(\d+) days?,? )?(\d{1,6}):([0-5]\d)(?::([0-5]\d))?(?:[.,](\d+))?")
 """A sign, days, two or three parts with colons between them, and decimals."""
@@ -29,7 +29,7 @@ _PATTERN_UNIT = re.compile(r"(?:h+|hrs?|m+|min):(?:m+|min|s+|sec)(?::(?:s+|sec))
 """A header's unit such as `min:s` or `hh:mm:ss.0`."""
 
 _UNITS_OF_DURATIONS_ONLY = re.compile(r"m.*|.*:min.*")
-"""Those of such units that rule out times of day. `hh:mm` is as common over either."""
+"""The patterns, such as `min:s` and `h:min`, that rule out times of day. `hh:mm` is used for both, so it does not."""
 
 _CLOCK_WORDS = frozenset({"clock", "timestamp", "start", "started", "finished", "uhrzeit", "时刻", "時刻"})
 """Words in a header that speak of a time of day."""
@@ -38,10 +38,13 @@ _EARLY_MORNING = 5 * HOUR
 """Trials are seldom made only between midnight and this time of day."""
 
 _SHORTEST_NIGHT_LOG = 20
-"""It takes this many rising times to show a clock that runs in the early morning, or past 24 hours."""
+"""Times that all lie in the early morning, or pass 24 hours, count as a clock only if there are this many."""
 
 _MOST_LEVELS = 12
 """More different times than this are not the levels of a plan."""
+
+_RISING_SHARE = 0.75
+"""A clock goes forward in at least this share of its changes. The other changes are the starts of new days."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Durations:
 
     Attributes:
         seconds: The reading as lengths of time.
-        on_clock: The reading as times of day, where `1:30` is always hours and minutes.
+        on_clock: The reading as times of day, where `1:30` is hours and minutes.
         is_guessed: Whether nothing says if `1:30` is minutes and seconds, or hours and minutes.
     """
 
@@ -59,8 +62,8 @@ class Durations:
     is_guessed: bool
 
     @property
-    def timed(self) -> Mask:
-        """The cells that are spelt like a duration."""
+    def is_timed(self) -> Mask:
+        """For each cell, whether it is spelt like a duration."""
         return ~np.isnan(self.seconds)
 
 
@@ -80,7 +83,11 @@ def is_time_pattern(unit: str) -> bool:
 
 
 def read_durations(texts: list[str], header_unit: str) -> Durations:
-    """Read each text. One of two parts is minutes and seconds, unless the header's unit starts with hours."""
+    """Read each text both as a length of time and as a time of day.
+
+    As a length, `a:b` is minutes:seconds, unless the header's unit is hours or days, or a pattern such as `h:min`. With
+    decimals, as in `1:30.5`, it is minutes:seconds in either reading, whatever the unit.
+    """
     unit = name_key(header_unit)
     is_stated = unit in SECONDS_IN or is_time_pattern(unit)
     matches = [_DURATION.fullmatch(text) for text in texts]
@@ -101,16 +108,20 @@ def are_times_of_day(on_clock: Vector, header: str, *, beside_dates: bool) -> bo
         beside_dates: Whether the table has a column of dates.
     """
     unit = name_key(unit_in(header))
+    # A unit such as `s` or `min:s` says that these are durations.
     if unit in SECONDS_IN or (is_time_pattern(unit) and _UNITS_OF_DURATIONS_ONLY.fullmatch(unit)):
         return False
     if runs_like_a_clock(on_clock):
         return True
+    # These values do not fit in a day, or would all have been in the small hours.
     if on_clock.min() < 0 or on_clock.max() >= 24 * HOUR or on_clock.max() < _EARLY_MORNING:
         return False
     if not _CLOCK_WORDS.isdisjoint(words_of(header)):
         return True
+    # Most runs would have been made in the small hours.
     if np.median(on_clock) < _EARLY_MORNING:
         return False
+    # A few recurring values are the planned levels of a duration, unless there are dates for them to go with.
     return beside_dates or not _has_few_levels(on_clock)
 
 
@@ -122,7 +133,7 @@ def runs_like_a_clock(on_clock: Vector) -> bool:
         return False
     if on_clock.max() < _EARLY_MORNING or on_clock.max() >= 24 * HOUR:
         return len(on_clock) >= _SHORTEST_NIGHT_LOG and bool((steps > 0).all())
-    return bool((steps > 0).mean() >= 0.75)
+    return bool((steps > 0).mean() >= _RISING_SHARE)
 
 
 def _has_few_levels(values: Vector) -> bool:
@@ -130,6 +141,7 @@ def _has_few_levels(values: Vector) -> bool:
 
 
 def _seconds(match: re.Match[str] | None, *, hours_first: bool) -> float:
+    """Return the seconds of a match of `_DURATION`, or NaN. `hours_first` reads `1:30` as hours and minutes."""
     if match is None:
         return math.nan
     sign, days, first, second, third, decimals = match.groups("")

@@ -24,7 +24,7 @@ _SHARE_OR_PERCENT = "stands among percentages, and could be one or a fraction of
 _BARE_AMONG_DURATIONS = "stands among durations, and could be in any unit. Write it like 0:01:30."
 
 _NEAR = 3
-"""A bare number within this factor of the cells that have a unit is in that unit."""
+"""A bare number is taken to be in the unit of the other cells if its size is within this factor of theirs."""
 
 _OMISSIBLE_END_OF_UNIT = re.compile(r"(?<=°)[CF]$|(?<=HV)[\d.]+$")
 """What a number format may leave out: it can print `°` for `°C`, and `HV` for `HV0.3`."""
@@ -38,10 +38,10 @@ class Fault(NamedTuple):
 
 
 def find_faults(column: "Column") -> list[Fault]:
-    """Return the rows that cannot be read as numbers, by cause. The first is the one to tell the user of."""
+    """Return the rows that cannot be read as numbers, by cause. The cause to tell the user of comes first."""
     readings = column.readings
     faults = [
-        Fault(readings.unreadable, _NOT_A_NUMBER),
+        Fault(readings.is_other_text, _NOT_A_NUMBER),
         *_stray_units(column),
         *_stray_formats(column),
         *_unclear_bare_numbers(column),
@@ -82,7 +82,10 @@ def _stray_formats(column: "Column") -> list[Fault]:
 
 
 def _unclear_bare_numbers(column: "Column") -> list[Fault]:
-    """Find the bare numbers among percentages or durations whose size does not show that they are the same."""
+    """Find the numbers without a unit, among percentages or durations, that may be on another scale.
+
+    Among `12%` and `15%`, a bare 14 is plainly a percentage, but 0.14 could be a fraction of 1.
+    """
     if column.cell_unit != "%" and column.durations is None:
         return []
     sizes = np.abs(column.values)

@@ -47,7 +47,7 @@ def _header(label: object) -> str:
 def _cells(series: "pd.Series[Any]") -> Cells:
     dtype = series.dtype
     if dtype.kind == "f" and getattr(dtype, "itemsize", 8) < 8:
-        # Through the shortest spelling, so that a float32 0.1 stays 0.1.
+        # Convert by way of text, so that a float32 0.1 becomes 0.1 and not 0.10000000149.
         return series.to_numpy(dtype=np.float32, na_value=np.nan).astype(str).astype(float)
     if dtype.kind in "fiu":
         values = series.to_numpy(dtype=float, na_value=np.nan, copy=True)

@@ -1,4 +1,8 @@
-"""The filled rows and columns of a sheet or a text file, before anything is known about its layout."""
+"""The filled rows and columns of a sheet or a text file, before anything is known about its layout.
+
+At this stage a cell is a *value* if it reads as a number, a date or a duration, and a *word* if it is any other text. A
+cell that is empty, or says `n/a` or the like, is neither.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,12 +30,12 @@ class Grid:
     Attributes:
         name: What messages call the file or the sheet.
         cells: The cells, by row and column. An empty one is the empty string.
-        filled: Which of them are not empty.
+        filled: For each cell, whether it is not empty.
         rows: The number of each row in the file, from 1.
         columns: The position of each column in the file, from 0.
         remarks: The notes and warnings on what has been skipped or chosen so far.
         hidden_rows: The numbers of the rows that a workbook hides.
-        struck_rows: The numbers of those in which it strikes a cell through.
+        struck_rows: The numbers of the rows in which a workbook has a cell struck through.
         delimiter: The separator of a text file.
         field_counts: How many cells each line of a text file has.
         ends_mid_line: Whether a text file lacks its last line break, as one that was cut off does.
@@ -56,14 +60,14 @@ class Grid:
         """Return the text of each cell of the row."""
         return [text_of(cell) for cell in self.cells[row]]
 
-    def values_in(self, row: int) -> Mask:
-        """Return which cells of the row hold a number or a date."""
+    def has_value(self, row: int) -> Mask:
+        """Return, for each cell of the row, whether it holds a number, a date or a duration."""
         return np.array([_is_value(cell) for cell in self.cells[row]], dtype=bool)
 
-    def words_in(self, row: int) -> Mask:
-        """Return which cells of the row hold other text."""
+    def has_word(self, row: int) -> Mask:
+        """Return, for each cell of the row, whether it holds text that is neither a value nor a sign for "missing"."""
         holds_something = np.array([not is_missing(text) for text in self.texts(row)], dtype=bool)
-        return holds_something & ~self.values_in(row)
+        return holds_something & ~self.has_value(row)
 
     def first_filled(self, row: int) -> int:
         """Return the column of the row's first cell that is not empty."""
@@ -74,12 +78,12 @@ class Grid:
         return bool(self.rows[row] > self.rows[row - 1] + 1)
 
     @cached_property
-    def numeric(self) -> Mask:
-        """The columns that start with mostly numbers or dates."""
+    def is_numeric_column(self) -> Mask:
+        """For each column, whether its first rows hold more values than words."""
         values_over_words = np.zeros(len(self.columns), dtype=int)
         for row in range(min(len(self), _SAMPLE_ROWS)):
-            values_over_words += self.values_in(row)
-            values_over_words -= self.words_in(row)
+            values_over_words += self.has_value(row)
+            values_over_words -= self.has_word(row)
         return values_over_words > 0
 
     def keep_rows(self, keep: Mask | slice) -> "Grid":

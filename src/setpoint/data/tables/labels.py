@@ -16,7 +16,10 @@ _CODE = re.compile(r"[A-Z]{2,5}")
 """An abbreviation in capitals, such as `EU`."""
 
 _FAIR_SHARE = 0.75
-"""A spelling with at least this share of a usual level's runs, and at most its inverse, was planned as a level."""
+"""A spelling is a level of its own if it has about as many runs as the other levels.
+
+It needs at least this share of their median count, and at most their largest count divided by this share.
+"""
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ def _alike_spellings(texts: list[str], counts: list[int]) -> list[Counter[str]]:
 
 
 def _by_case(group: Counter[str]) -> list[Counter[str]]:
+    """Split a group of alike spellings by case and spacing. A final full stop does not split them."""
     cases: dict[str, Counter[str]] = defaultdict(Counter)
     for text, count in group.items():
         cases[unicodedata.normalize("NFKC", text).removesuffix(".")][text] = count
@@ -87,7 +91,13 @@ def _by_case(group: Counter[str]) -> list[Counter[str]]:
 
 
 def _have_own_shares(cases: list[Counter[str]], others: list[int], *, is_alone: bool) -> bool:
-    """Return whether even the rarest spelling has about as many runs as the levels that have only one spelling."""
+    """Return whether even the rarest way of spelling a label has about as many runs as a level should.
+
+    Args:
+        cases: The spellings of the label, split by `_by_case`.
+        others: The number of runs at each level that has only one spelling.
+        is_alone: Whether the column has no other label. The cases are then compared with each other.
+    """
     shares = [spellings.total() for spellings in cases]
     rarest = min(shares)
     if rarest < 2:

@@ -9,7 +9,7 @@ from setpoint._numerics.arrays import Indices, Mask
 from setpoint._support.names import count, has_name, join
 from setpoint.data.tables.cells import column_letters
 from setpoint.data.tables.grid import Grid, note_on_rows
-from setpoint.data.tables.headers import ONE_ROW_PER_RUN, check_distinct, split_header, unnamed, with_twins_apart
+from setpoint.data.tables.headers import ONE_ROW_PER_RUN, check_distinct, split_header, unnamed, with_duplicates_renamed
 from setpoint.data.tables.summaries import is_summary_of, without_summaries
 from setpoint.data.tables.table import Table, build_table
 from setpoint.errors import TableError
@@ -37,27 +37,33 @@ def table_from_grid(grid: Grid, decimal: str | None, wanted: Sequence[str] = ())
     if not len(body):
         raise TableError(f"{grid.name} has a header but no rows below it. Add one row for each run.")
 
+    # Of two tables, one above the other, one must clearly not hold the runs.
     second_start = _start_of_second_table(names, body)
     if second_start is not None:
         lower = body.keep_rows(slice(second_start, None))
         is_upper = grid.rows < lower.rows[0]
-        if _is_clutter(lower, names, wanted):
+        if _can_be_skipped(lower, names, wanted):
             note = note_on_rows(lower.rows, " skipped as another table, below the runs.", code="other-table")
             body = body.above(second_start).with_remark(note)
-        elif _is_clutter(grid.keep_rows(is_upper), lower.texts(0), wanted):
+        elif _can_be_skipped(grid.keep_rows(is_upper), lower.texts(0), wanted):
             note = note_on_rows(grid.rows[is_upper], " skipped as another table.", code="other-table")
             return table_from_grid(grid.keep_rows(~is_upper).with_remark(note), decimal, wanted)
         else:
             raise TableError(f"{body.name} holds several tables: another starts at row {lower.rows[0]}. {_ONE_TABLE}")
 
+    return _table_from_body(grid, names, body, decimal)
+
+
+def _table_from_body(grid: Grid, names: list[str], body: Grid, decimal: str | None) -> Table:
+    """Make the table from the rows below its header, without summaries and stray cells. `grid` is the whole sheet."""
     is_header = grid.rows < body.rows[0]
     body = without_summaries(body)
     if grid.field_counts is not None:
         body = _with_lines_checked(names, body, header_fields=int(grid.field_counts[is_header].max()))
     _check_not_side_by_side(names, body)
-    names, body = _without_margins(names, body)
-    body = _warning_of_hidden_rows(body)
-    body = _warning_of_struck_rows(body)
+    names, body = _without_stray_cells(names, body)
+    body = _with_hidden_rows_warning(body)
+    body = _with_struck_rows_warning(body)
     letters = dict(zip(names, map(column_letters, body.columns.tolist()), strict=True))
     return build_table(
         grid.name,
@@ -110,7 +116,11 @@ def _are_named(names: list[str]) -> Mask:
 
 
 def _start_of_second_table(names: list[str], body: Grid) -> int | None:
-    """Find the row where another table starts: the header again, or after a gap or a title, new names or a legend."""
+    """Return the row of the body where another table starts, or None.
+
+    That is a row which repeats the header. After an empty row or a title, it may also be a new header or the start of a
+    legend, which is a list that explains the columns.
+    """
     follows_gap = np.diff(body.rows) > 1
     follows_title = body.filled[:-1].sum(axis=1) == 1
     first_named = int(np.argmax(_are_named(names)))
@@ -118,21 +128,27 @@ def _start_of_second_table(names: list[str], body: Grid) -> int | None:
     suspects = np.r_[False, follows_gap | follows_title] | starts_like_header
     for row in np.flatnonzero(suspects[:-1])[:_MOST_ROWS_TRIED].tolist():
         repeats_header = len(names) > 1 and body.texts(row) == names
-        starts_legend = row > 0 and body.numeric[0] and _lists_columns(body.keep_rows(slice(row, row + 2)), names)
+        starts_legend = (
+            row > 0 and body.is_numeric_column[0] and _lists_columns(body.keep_rows(slice(row, row + 2)), names)
+        )
         if repeats_header or starts_legend or _is_new_header(body, row):
             return row
     return None
 
 
 def _is_new_header(body: Grid, row: int) -> bool:
-    """Return whether the row holds only words, which differ, and has one over a number in a column of numbers."""
-    words = body.words_in(row)
-    is_over_numbers = (words & body.values_in(row + 1) & body.numeric).any()
-    return bool(len(set(body.cells[row, words])) > 1 and is_over_numbers and not body.values_in(row).any())
+    """Return whether the row has several different words and no values, with a word just above a number."""
+    is_word = body.has_word(row)
+    is_over_numbers = (is_word & body.has_value(row + 1) & body.is_numeric_column).any()
+    return bool(len(set(body.cells[row, is_word])) > 1 and is_over_numbers and not body.has_value(row).any())
 
 
-def _is_clutter(block: Grid, names: list[str], wanted: Sequence[str]) -> bool:
-    """Return whether these rows cannot be the runs, or more of them, beside a table with the columns `names`."""
+def _can_be_skipped(block: Grid, names: list[str], wanted: Sequence[str]) -> bool:
+    """Return whether a block of rows can safely be skipped in favour of a table with the columns `names`.
+
+    It cannot if one of its rows names all the wanted columns or half of `names`, since it may then hold runs. Otherwise
+    it can if the table has all the wanted columns, or if the block is a legend of the table's columns.
+    """
     names = [name for name in names if name]
     for row in range(min(len(block), _MOST_ROWS_TRIED)):
         texts = [text for text in block.texts(row) if text]
@@ -147,14 +163,14 @@ def _has_all_wanted(names: list[str], wanted: Sequence[str]) -> bool:
 
 
 def _lists_columns(block: Grid, names: list[str]) -> bool:
-    """Return whether several rows each start with the name of a column, as those of a legend do."""
+    """Return whether the block is a legend: the first two cells of its rows name at least two of the columns."""
     starts: set[str] = set()
     for row in range(min(len(block), _MOST_ROWS_TRIED)):
         starts.update(text for text in block.texts(row)[:2] if text)
     return sum(has_name(starts, name) for name in names if name) >= 2
 
 
-def _warning_of_struck_rows(body: Grid) -> Grid:
+def _with_struck_rows_warning(body: Grid) -> Grid:
     struck = body.rows[np.isin(body.rows, body.struck_rows)]
     if not len(struck):
         return body
@@ -166,7 +182,7 @@ def _warning_of_struck_rows(body: Grid) -> Grid:
     return body.with_remark(note_on_rows(struck, rest, code="struck-rows", severity="check"))
 
 
-def _warning_of_hidden_rows(body: Grid) -> Grid:
+def _with_hidden_rows_warning(body: Grid) -> Grid:
     hidden = body.rows[np.isin(body.rows, body.hidden_rows)]
     if not len(hidden):
         return body
@@ -180,13 +196,13 @@ def _warning_of_hidden_rows(body: Grid) -> Grid:
 
 
 def _check_not_side_by_side(names: list[str], body: Grid) -> None:
-    """Refuse blocks of named columns that an empty column parts and that end far apart."""
+    """Refuse two tables side by side: blocks of named columns, with an empty column between, of unlike heights."""
     named = np.flatnonzero(_are_named(names))
     block_starts = np.flatnonzero(np.diff(body.columns[named]) > 1) + 1
     blocks = [block for block in np.split(named, block_starts) if len(block) > 1]
     for left, right in pairwise(blocks):
         short, tall = sorted([_height(body, left), _height(body, right)])
-        starts_with_words = not body.numeric[right[0]]
+        starts_with_words = not body.is_numeric_column[right[0]]
         if 0 < short < tall and (short <= tall / 2 or starts_with_words):
             raise TableError(
                 f"{body.name} holds several tables side by side: another starts at column "
@@ -218,18 +234,18 @@ def _with_lines_checked(names: list[str], body: Grid, header_fields: int) -> Gri
     return body.with_remark(note_on_rows(body.rows[too_short], rest, code="short-rows"))
 
 
-def _without_margins(names: list[str], body: Grid) -> tuple[list[str], Grid]:
-    """Drop jottings beside the table. A well-filled column without a header is kept, named by its letter."""
+def _without_stray_cells(names: list[str], body: Grid) -> tuple[list[str], Grid]:
+    """Drop stray cells beside the table. A well-filled column without a header is kept, named by its letter."""
     is_named = _are_named(names)
     is_run = body.filled[:, is_named].sum(axis=1) > 0
     if not is_run.any():
         raise TableError(f"{body.name} has nothing below its column names. Lay it out with {ONE_ROW_PER_RUN}.")
     is_kept = is_named | (body.filled[is_run].mean(axis=0) > 0.5)
-    jottings = ~is_kept & body.filled.any(axis=0)
-    if jottings.any():
-        note = _note_on_columns("Stray cells without a header skipped", body.columns[jottings], code="stray-cells")
+    is_stray = ~is_kept & body.filled.any(axis=0)
+    if is_stray.any():
+        note = _note_on_columns("Stray cells without a header skipped", body.columns[is_stray], code="stray-cells")
         body = body.with_remark(note)
     names = [names[index] or unnamed(body.columns[index]) for index in np.flatnonzero(is_kept)]
-    names, body = with_twins_apart(names, body.keep_rows(is_run).keep_columns(is_kept))
+    names, body = with_duplicates_renamed(names, body.keep_rows(is_run).keep_columns(is_kept))
     check_distinct(body.name, names)
     return names, body

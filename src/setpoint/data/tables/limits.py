@@ -34,7 +34,7 @@ def _check_span(name: str, size: int, limit: int, noun: str) -> None:
 
 
 def check_bytes(name: str, size: int, limit: int, verb: str) -> None:
-    """Refuse a file that is too large on disk or once unpacked. `verb` says which, as `unpacks to` does."""
+    """Refuse a file of more than `limit` bytes. `verb` goes into the message: `takes` or `unpacks to`, say."""
     if size > limit:
         raise TableError(
             f"{name} {verb} {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "

@@ -8,7 +8,7 @@ _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 """A part of a format that has no effect on the number: quoted or escaped text, padding, or a colour in brackets."""
 
 _TEXT_OR_UNPRINTED = re.compile(r'(?P<text>"[^"]*"|\\.)|[_*].|\[[^\]]*\]')
-"""The same, with the text that is printed in a group of its own."""
+"""The parts that `_LITERAL` matches, with those that are printed captured as `text`."""
 
 _NUMBER_THEN_TEXT = re.compile(r"(?:[#0?,. ]*[#0?](?:E[-+]0+)?|General)(?![,#0?])(?P<text>.+)", re.IGNORECASE)
 """A format that prints the number unscaled, and something after it."""

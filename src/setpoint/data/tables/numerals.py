@@ -1,7 +1,8 @@
 """The cells of a column as numbers. Each is read twice: with a decimal point, and with a decimal comma.
 
 `_read_cell` says what a cell means, by the grammar in `_support/numerals.py`. A long log would take seconds that way,
-so the two commonest kinds of column are read at one stroke: a workbook's own numbers, and bare digits.
+so the two commonest kinds of column are read as whole arrays: a workbook's own numbers, and *bare* numerals,
+which have only digits, signs, marks and an exponent.
 """
 
 import math
@@ -26,14 +27,17 @@ _SURELY_DECIMAL = re.compile(r"^(?![-+]?[1-9]\d{0,2}\.\d{3}$).*\.", re.MULTILINE
 """A line with a point that cannot be grouping thousands."""
 
 _COMMON_GAPS = frozenset({"NA", "na", "N/A", "n/a", "NaN", "nan", "?", "#N/A", "#DIV/0!", "NULL", "null"})
-"""The words for no value that do not keep a column from being read at one stroke."""
+"""The words for no value that do not keep a column from being read as a whole array."""
 
 _DIGIT = re.compile(r"\d")
+
+_SAMPLE_CELLS = 100
+"""How many of a column's first cells are searched for a float, to choose the fast way of reading it."""
 
 
 @dataclass(frozen=True)
 class NumberReadings:
-    """A column's cells under either convention, NaN where that convention cannot read them.
+    """A column's cells as numbers under each decimal mark, NaN where a cell is no number under that mark.
 
     Attributes:
         point: The values if the decimal mark is a point.
@@ -49,17 +53,17 @@ class NumberReadings:
 
     @property
     def numeric(self) -> Mask:
-        """The cells that at least one convention can read."""
+        """For each cell, whether it is a number under at least one decimal mark."""
         return ~(np.isnan(self.point) & np.isnan(self.comma))
 
     @property
-    def unreadable(self) -> Mask:
-        """The cells that hold something, but no number."""
+    def is_other_text(self) -> Mask:
+        """For each cell, whether it holds something that is neither a number nor a sign for "missing"."""
         return ~self.numeric & ~self.missing
 
     @property
     def ambiguous(self) -> Mask:
-        """The cells, such as `1,286`, that both conventions can read, with different results."""
+        """For each cell, whether it is a different number under each decimal mark, as `1,286` is."""
         return (self.point < self.comma) | (self.point > self.comma)
 
     @property
@@ -88,9 +92,9 @@ def read_numerals(cells: Cells) -> NumberReadings:
     """Return both readings of every cell."""
     if cells.dtype != object:
         return _read_floats(cells)
-    starts_with_floats = any(isinstance(cell, float) for cell in cells[:100])
-    at_one_stroke = _read_workbook_numbers(cells) if starts_with_floats else _read_bare_digits(cells)
-    return at_one_stroke or _read_each(cells)
+    starts_with_floats = any(isinstance(cell, float) for cell in cells[:_SAMPLE_CELLS])
+    whole_array = _read_workbook_numbers(cells) if starts_with_floats else _read_bare_digits(cells)
+    return whole_array or _read_each(cells)
 
 
 def is_numeral(cell: Cell) -> bool:
@@ -100,7 +104,7 @@ def is_numeral(cell: Cell) -> bool:
 
 
 def distinct_cells(cells: list[Cell]) -> tuple[Indices, list[Cell]]:
-    """Return each cell's position among the distinct cells, and those in their order of appearance."""
+    """Return the position of each cell among the distinct cells, and the distinct cells in order of appearance."""
     positions: dict[Cell, int] = {}
     codes = np.array([positions.setdefault(cell, len(positions)) for cell in cells], dtype=int)
     return codes, list(positions)
@@ -109,7 +113,7 @@ def distinct_cells(cells: list[Cell]) -> tuple[Indices, list[Cell]]:
 def _read_cell(cell: Cell) -> _CellReading:
     if not isinstance(cell, str):
         value = cell if math.isfinite(cell) else math.nan
-        return _CellReading(value, value, math.isnan(cell))
+        return _CellReading(value, value, missing=math.isnan(cell))
     if isinstance(cell, PercentCell):
         shown = float(cell.removesuffix("%"))
         return _CellReading(shown, shown, unit="%")
@@ -139,7 +143,7 @@ def _read_each(cells: Cells) -> NumberReadings:
 
 def _read_floats(values: Vector) -> NumberReadings:
     finite = np.where(np.isfinite(values), values, np.nan)
-    return NumberReadings(finite, finite, np.isnan(values), _no_units(len(values)))
+    return NumberReadings(point=finite, comma=finite, missing=np.isnan(values), units=_no_units(len(values)))
 
 
 def _read_workbook_numbers(cells: Cells) -> NumberReadings | None:
@@ -154,7 +158,7 @@ def _read_bare_digits(cells: Cells) -> NumberReadings | None:
     texts = cells.tolist()
     try:
         lines = "\n".join(texts)
-    except TypeError:  # a float, further down
+    except TypeError:  # there is a float further down the column
         return None
     if not _is_bare(lines):
         texts = ["" if text in _COMMON_GAPS else text for text in texts]
@@ -174,8 +178,8 @@ def _read_bare_digits(cells: Cells) -> NumberReadings | None:
     as_decimals[np.isinf(as_decimals)] = np.nan
     as_thousands = _with_mark_as_thousands(as_decimals, texts, lines)
     if has_commas:
-        return NumberReadings(as_thousands, as_decimals, missing, _no_units(len(cells)))
-    return NumberReadings(as_decimals, as_thousands, missing, _no_units(len(cells)))
+        return NumberReadings(point=as_thousands, comma=as_decimals, missing=missing, units=_no_units(len(cells)))
+    return NumberReadings(point=as_decimals, comma=as_thousands, missing=missing, units=_no_units(len(cells)))
 
 
 def _with_mark_as_thousands(as_decimals: Vector, texts: list[str], lines: str) -> Vector:

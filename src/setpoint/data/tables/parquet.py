@@ -11,10 +11,13 @@ from setpoint.errors import TableError
 PARQUET_START = b"PAR1"
 """The first bytes of every Parquet file."""
 
+_SAMPLE_BYTES = 1000
+"""How many of the first bytes are searched for a NUL, which a Parquet file has and a text does not."""
+
 
 def is_parquet(content: bytes) -> bool:
     """Tell a Parquet file, even a cut one, from a text table whose first column is named `PAR1`."""
-    return content.startswith(PARQUET_START) and b"\x00" in content[:1000]
+    return content.startswith(PARQUET_START) and b"\x00" in content[:_SAMPLE_BYTES]
 
 
 def read_parquet(name: str, content: bytes, decimal: str | None) -> Table:

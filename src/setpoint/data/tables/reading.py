@@ -26,12 +26,20 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEADER_ROWS = 10
 """How many rows of a sheet that was refused are searched for the wanted columns."""
 
+_FEWEST_TABLE_ROWS = 4
+"""A refused sheet with fewer rows than this is taken for notes."""
+
 
 class _Merit(NamedTuple):
-    """How likely a sheet is to hold the runs. Merits are compared field by field."""
+    """How likely a sheet is to hold the runs. Merits are compared field by field.
+
+    Attributes:
+        wanted_columns: How many of the wanted columns the sheet has.
+        has_numbers: Whether it has enough numbers to be more than a sheet of notes.
+    """
 
     wanted_columns: int
-    has_numbers: bool  # enough of them to be more than notes
+    has_numbers: bool
 
 
 def read_table(
@@ -80,6 +88,7 @@ def _read_bytes(path: Path) -> bytes:
     try:
         if path.is_dir():
             raise TableError(f"{path} is a folder. Name the file that holds the table.")
+        # Refuse a large file before reading it.
         limits.check_bytes(path.name, path.stat().st_size, limits.MAX_FILE_BYTES, "takes")
         content = retry_while_locked(lambda: _first_bytes(path))
     except FileNotFoundError:
@@ -120,7 +129,11 @@ def _read_workbook(book: "Workbook", sheet: str | None, decimal: str | None, wan
 
 
 def _read_best_sheet(book: "Workbook", decimal: str | None, wanted: Sequence[str]) -> Table:
-    """Read the one sheet that fits best. A sheet that is refused still competes, lest a side table win by default."""
+    """Read the sheet that most likely holds the runs.
+
+    A sheet that cannot be read as a table still competes, and its error is raised if it wins. Otherwise a fault in the
+    real table would cause a side table to be read in its place.
+    """
     tables: dict[str, Table] = {}
     refusals: dict[str, TableError] = {}
     merits: dict[str, _Merit] = {}
@@ -173,11 +186,12 @@ def _merit_of_table(table: Table, wanted: Sequence[str]) -> _Merit:
 
 
 def _merit_of_refused(grid: Grid, wanted: Sequence[str]) -> _Merit:
+    """Judge a sheet that could not be read as a table, from its raw cells."""
     possible_names: list[str] = []
     for row in range(min(len(grid), _HEADER_ROWS)):
         if grid.filled[row].sum() > 1:
             possible_names += grid.texts(row)
     return _Merit(
         wanted_columns=sum(has_name(possible_names, name) for name in wanted),
-        has_numbers=len(grid) > 3 and bool(grid.numeric.sum() > 1),
+        has_numbers=len(grid) >= _FEWEST_TABLE_ROWS and bool(grid.is_numeric_column.sum() > 1),
     )

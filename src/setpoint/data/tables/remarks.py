@@ -16,7 +16,7 @@ from setpoint.data.tables.durations import HOUR, runs_like_a_clock
 from setpoint.messages import Note
 
 _MOST_LEVELS = 30
-"""With more distinct texts than this, a column holds remarks or names, and a merged pair changes little."""
+"""With more distinct texts than this, a column holds remarks or names, so merging two spellings needs no warning."""
 
 _MOST_EXAMPLES = 5
 """The most groups of spellings that are named for one column."""
@@ -27,6 +27,9 @@ _LARGEST_CATEGORY = 2000
 _MINUTES_AND_SECONDS = ("min:s", "min:sec", "mm:ss", "m:ss")
 """The units by which a header says that `1:30` is a minute and a half."""
 
+_SPELLINGS_PER_SLIP = 5
+"""A spelling in at least one of this many of a label's rows is too common to be a typing slip."""
+
 
 def reading_notes(column: Column) -> Iterator[Note]:
     """Yield a sentence for each harmless choice that was made in reading the column."""
@@ -36,9 +39,9 @@ def reading_notes(column: Column) -> Iterator[Note]:
         kinds = listing(sorted(set(errors)), "or")
         yield _note(column, f": {count(len(errors), 'cell')} with {kinds} read as empty.", code="error-cells")
     if _could_be_category(column):
-        slips = {label: group for label, group in column.levels.merged.items() if not _may_be_levels(column, group)}
-        if slips:
-            yield _note(column, f": {_mergers(slips)}.", code="merged-spellings")
+        typos = {label: group for label, group in column.levels.merged.items() if not _may_be_levels(column, group)}
+        if typos:
+            yield _note(column, f": {_mergers(typos)}.", code="merged-spellings")
     if column.kind == "number" and not column.faults:
         yield from _number_notes(column)
 
@@ -73,7 +76,7 @@ def _formula_errors(column: Column) -> list[str]:
 
 
 def _could_be_category(column: Column) -> bool:
-    """Return False for the serial numbers of a long log, whose levels are slow to find and never used."""
+    """Return whether the column holds text, and not so many different texts that finding its levels would be slow."""
     return column.kind == "text" and len(set(column.cells.tolist())) <= _LARGEST_CATEGORY
 
 
@@ -98,9 +101,9 @@ def _time_warnings(column: Column) -> Iterator[Note]:
     durations = column.durations
     if durations is None:
         return
-    timed = durations.timed
+    is_timed = durations.is_timed
     if column.holds_times_of_day:
-        if not column.neighbours.has_dates and not runs_like_a_clock(durations.on_clock[timed]):
+        if not column.neighbours.has_dates and not runs_like_a_clock(durations.on_clock[is_timed]):
             yield _warning(
                 column,
                 " is taken for times of day, which are no factor. "
@@ -108,17 +111,17 @@ def _time_warnings(column: Column) -> Iterator[Note]:
                 code="times-of-day",
             )
     elif durations.is_guessed:
-        has_two_parts = timed & (durations.seconds != durations.on_clock)
+        has_two_parts = is_timed & (durations.seconds != durations.on_clock)
         yield _warning(
             column,
             f" is taken for minutes and seconds, so {_example(column, has_two_parts)} s. "
             "End its header with [min:s] to confirm that, or with [h:min] if it holds hours and minutes.",
             code="minutes-and-seconds",
         )
-    elif name_key(column.header_unit) in _MINUTES_AND_SECONDS and _are_hours_and_minutes(durations.seconds[timed]):
+    elif name_key(column.header_unit) in _MINUTES_AND_SECONDS and _are_hours_and_minutes(durations.seconds[is_timed]):
         yield _warning(
             column,
-            f" holds hours and minutes, whatever its header says: {_example(column, timed)} s. "
+            f" holds hours and minutes, whatever its header says: {_example(column, is_timed)} s. "
             "A spreadsheet takes a typed 1:30 for an hour and a half, so type 0:01:30 for a minute and a half.",
             code="hours-and-minutes",
         )
@@ -142,6 +145,7 @@ def _level_warnings(column: Column) -> Iterator[Note]:
 
 
 def _are_hours_and_minutes(seconds: Vector) -> bool:
+    """Return whether the durations are mostly an hour or more, and all whole minutes."""
     return bool(np.median(seconds) >= HOUR and not (seconds % 60).any())
 
 
@@ -154,10 +158,14 @@ def _example(column: Column, rows: Mask) -> str:
 def _may_be_levels(column: Column, spellings: Counter[str]) -> bool:
     """Return whether a second spelling is too common to pass for a slip of the hand."""
     second_commonest = sorted(spellings.values())[-2]
-    return second_commonest >= max(2, spellings.total() / 5) and len(column.levels.labels) <= _MOST_LEVELS
+    return (
+        second_commonest >= max(2, spellings.total() / _SPELLINGS_PER_SLIP)
+        and len(column.levels.labels) <= _MOST_LEVELS
+    )
 
 
 def _mergers(groups: dict[str, Counter[str]]) -> str:
+    """Return a phrase such as `"steel" is read as "Steel"` for each label and its spellings."""
     phrases = []
     for label, spellings in groups.items():
         others = [text for text in spellings if text != label]

@@ -18,10 +18,10 @@ def _decimal(mark: str) -> Message:
 NAME_THE_DECIMAL_MARK = Message(
     "Name the decimal mark with ", _decimal("."), " or ", _decimal(","), _in_a_study_file('decimal = ","'), "."
 )
-"""For a number such as `1,286`, which could be read in two ways."""
+"""The remedy for a number such as `1,286`, which could be read in two ways."""
 
 NAME_THE_SHEET = Message("Choose one with ", Option("sheet"), _in_a_study_file('sheet = "..."'), ".")
-"""For a workbook in which several sheets could hold the runs."""
+"""The remedy for a workbook in which several sheets could hold the runs."""
 
 NAME_THE_ENCODING = Message(
     'Save it as "CSV UTF-8", or name its encoding with ',
@@ -29,7 +29,7 @@ NAME_THE_ENCODING = Message(
     _in_a_study_file('encoding = "cp1250"'),
     ".",
 )
-"""For a text file that cannot be decoded."""
+"""The remedy for a text file that cannot be decoded."""
 
 CORRECT_THE_CELL = "Correct the cell, or empty it if there is no value."
-"""For a cell that is not a number."""
+"""The remedy for a cell that is not a number."""

@@ -1,6 +1,7 @@
 """Whether the numbers in a row are statistics of the runs, such as their means. `summaries` draws the conclusions.
 
-Throughout, `runs` marks the rows that the statistics would be of.
+Throughout, `cells` are the numeric cells of the row that is being judged, and `runs` is a mask of the rows that the
+statistics would be of.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,13 +16,34 @@ from setpoint.data.tables.conventions import Convention
 from setpoint.data.tables.grid import Grid
 
 Statistic = Callable[[Vector], list[float]]
-"""From a column's values to the numbers that one kind of summary row could have under it."""
+"""A kind of statistic: it takes a column's values, and gives each number that a summary row could show for them."""
 
-LARGEST_PLAN = 500
+MOST_PLANNED_RUNS = 500
 """A table with more runs than this is a log, and is spared the slower tests."""
 
 _MOST_LEVELS = 10
-"""The most levels of a factor in a range analysis."""
+"""The most levels of a factor in a range analysis, which is a table of a response's sums or means at each level."""
+
+_HALF_A_PLACE = 0.5001
+"""The most that rounding moves a number, in units of its last place, with a margin for floating point."""
+
+_COARSEST_ROUNDING = 0.1
+"""Rounding may explain a difference of at most this share of a number, so that 1 does not match 1.4."""
+
+_RELATIVE_FLOAT_ERROR = 1e-9
+"""A difference of this share of a number is put down to floating point."""
+
+_ABSOLUTE_FLOAT_ERROR = 1e-12
+"""A difference of this size is put down to floating point, even beside a number that is 0."""
+
+_FEW_LEVELS = 3
+"""A column with no more distinct values than this may hold a factor's levels, however few the runs are."""
+
+_CONVINCING_CELLS = 3
+"""This many cells in one row are unlikely all to match a statistic by chance."""
+
+_CONVINCING_DIGITS = 3
+"""A number with this many significant digits is unlikely to match a statistic by chance."""
 
 
 def totals(values: Vector) -> list[float]:
@@ -45,22 +67,22 @@ ORDER_STATISTICS: tuple[Statistic, ...] = (
 
 
 @dataclass(frozen=True)
-class Figure:
+class NumericCell:
     """One number of a row that may be a summary, and the column that it stands in."""
 
     column: int
     value: float
 
-    def is_among(self, candidates: list[float]) -> bool:
-        """Return whether it is one of these, rounded to its own digits. Rounding that blurs too much is no match."""
+    def matches_any(self, candidates: list[float]) -> bool:
+        """Return whether one of the candidates, rounded to as many decimals as the cell has, gives the cell's value."""
         size = abs(self.value)
-        rounding = min(0.5001 * 10.0 ** -decimals_of(self.value), 0.1 * size)
-        slack = max(rounding, 1e-9 * size, 1e-12)
+        rounding = min(_HALF_A_PLACE * 10.0 ** -decimals_of(self.value), _COARSEST_ROUNDING * size)
+        slack = max(rounding, _RELATIVE_FLOAT_ERROR * size, _ABSOLUTE_FLOAT_ERROR)
         return any(abs(self.value - candidate) <= slack for candidate in candidates)
 
 
 class GridNumbers:
-    """The numbers in a grid. A column is parsed only when a row gives cause."""
+    """The numbers in a grid. Each column is parsed on first use."""
 
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
@@ -77,51 +99,55 @@ class GridNumbers:
         values = self.column(column).values[runs]
         return values[~np.isnan(values)]
 
-    def figures(self, row: int) -> list[Figure]:
-        """Return the numbers in a row."""
-        columns = np.flatnonzero(self._grid.values_in(row)).tolist()
-        figures = [Figure(column, float(self.column(column).values[row])) for column in columns]
-        return [figure for figure in figures if not np.isnan(figure.value)]
+    def cells_in_row(self, row: int) -> list[NumericCell]:
+        """Return the cells of a row that hold a number."""
+        columns = np.flatnonzero(self._grid.has_value(row)).tolist()
+        cells = [NumericCell(column, float(self.column(column).values[row])) for column in columns]
+        return [cell for cell in cells if not np.isnan(cell.value)]
 
-    def are(self, statistic: Statistic, figures: list[Figure], runs: Mask) -> bool:
-        """Return whether there are figures, and each is this statistic of its column."""
-        for figure in figures:
-            values = self.values(figure.column, runs)
+    def match_statistic(self, statistic: Statistic, cells: list[NumericCell], runs: Mask) -> bool:
+        """Return whether every cell equals this statistic of the runs in its column. Without cells, return False."""
+        for cell in cells:
+            values = self.values(cell.column, runs)
             with np.errstate(all="ignore"):
-                if len(values) < 2 or not figure.is_among(statistic(values)):
+                if len(values) < 2 or not cell.matches_any(statistic(values)):
                     return False
-        return bool(figures)
+        return bool(cells)
 
-    def are_telling(self, figures: list[Figure], runs: Mask) -> bool:
-        """Return whether a match would be evidence. Settings alone, as of a run that is still to be made, are none."""
-        for figure in figures:
-            values = self.values(figure.column, runs)
-            is_level = figure.value in values and len(np.unique(values)) <= max(3, len(values) / 2)
+    def could_be_evidence(self, cells: list[NumericCell], runs: Mask) -> bool:
+        """Return whether some cell is not simply one of the few levels of its column.
+
+        A row of such levels may be a run that is still to be made, so its matching a statistic would prove nothing.
+        """
+        for cell in cells:
+            values = self.values(cell.column, runs)
+            is_level = cell.value in values and len(np.unique(values)) <= max(_FEW_LEVELS, len(values) / 2)
             if not is_level:
                 return True
         return False
 
-    def could_match_by_chance(self, figures: list[Figure], runs: Mask) -> bool:
-        """Return whether the numbers are few, and each is short or repeats that of a run."""
-        if len(figures) >= 3:
+    def could_match_by_chance(self, cells: list[NumericCell], runs: Mask) -> bool:
+        """Return whether the cells are few, and each has few digits or repeats a run's value."""
+        if len(cells) >= _CONVINCING_CELLS:
             return False
-        for figure in figures:
-            digits = plain(abs(figure.value)).replace(".", "").strip("0")
-            if len(digits) >= 3 and figure.value not in self.values(figure.column, runs):
+        for cell in cells:
+            digits = plain(abs(cell.value)).replace(".", "").strip("0")
+            if len(digits) >= _CONVINCING_DIGITS and cell.value not in self.values(cell.column, runs):
                 return False
         return True
 
-    def are_sums_by_level(self, figures: list[Figure], runs: Mask) -> bool:
+    def are_sums_by_level(self, cells: list[NumericCell], runs: Mask) -> bool:
         """Recognise a range analysis, which puts under each factor a response's sum or mean at one of its levels."""
-        if len(figures) < 2 or runs.sum() > LARGEST_PLAN:
+        if len(cells) < 2 or runs.sum() > MOST_PLANNED_RUNS:
             return False
         for response in range(len(self._grid.columns)):
             results = self.column(response).values[runs]
-            if all(figure.is_among(list(self._by_level(figure.column, results, runs))) for figure in figures):
+            if all(cell.matches_any(list(self._by_level(cell.column, results, runs))) for cell in cells):
                 return True
         return False
 
     def _by_level(self, factor: int, results: Vector, runs: Mask) -> Iterator[float]:
+        """Yield the sum and the mean of the results at each level of the factor's column, unless it has many levels."""
         codes = self.column(factor).distinct.codes[runs]
         levels = np.unique(codes)
         if len(levels) <= min(_MOST_LEVELS, len(codes) / 2):

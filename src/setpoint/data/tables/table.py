@@ -27,16 +27,24 @@ class Table:
 
     Attributes:
         name: What messages call the table, such as `runs.xlsx, sheet "Trials"`.
+        _columns: Each column by its header. It keeps every row that was read, even after `take`, so that a part of
+            the table is parsed as the whole is.
+        _rows: The positions, among the rows that were read, of the rows that this table has.
+        _row_numbers: The number in the file of every row that was read.
+        _layout_notes: The notes from finding the table in its file.
+        _letters: The letters of each column in a workbook, such as `AB`.
+        _layout_warnings: The warnings from finding the table in its file.
+        _frame_index: The index of the caller's DataFrame, if the table came from one.
     """
 
     name: str
-    _columns: Mapping[str, Column]  # with every row that was read, so that a part is parsed as the whole is
-    _rows: Indices  # which of the rows that were read this table has
-    _row_numbers: Indices  # in the file, of every row that was read
+    _columns: Mapping[str, Column]
+    _rows: Indices
+    _row_numbers: Indices
     _layout_notes: tuple[Note, ...] = ()
-    _letters: Mapping[str, str] = field(default_factory=dict)  # of each column, in a workbook
+    _letters: Mapping[str, str] = field(default_factory=dict)
     _layout_warnings: tuple[Note, ...] = ()
-    _frame_index: "pd.Index[Any] | None" = None  # of the caller's DataFrame
+    _frame_index: "pd.Index[Any] | None" = None
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -94,7 +102,10 @@ class Table:
         return self.readable_numbers(column)
 
     def readable_numbers(self, column: str) -> Vector:
-        """Return what `numbers` would, but never raise: good enough to judge a column by, not to model it."""
+        """Return the column as numbers, NaN where a cell is no number.
+
+        Unlike `numbers` this never raises, and guesses at doubtful cells. Use it to judge a column, not to model it.
+        """
         return self._column(column).values[self._rows]
 
     def faults(self, column: str) -> list[tuple[Indices, str]]:
@@ -185,7 +196,7 @@ class Table:
         return replace(self, _columns={**self._columns, old.name: replace(old, cells=all_cells)})
 
     def with_remark(self, remark: Note) -> "Table":
-        """Return the table with one more remark, which leads its `warnings` or its `notes` by its severity."""
+        """Return the table with one more remark, put first in `warnings` if it is one, and else in `notes`."""
         if remark.severity == "check":
             return replace(self, _layout_warnings=(remark, *self._layout_warnings))
         return replace(self, _layout_notes=(remark, *self._layout_notes))
@@ -227,7 +238,7 @@ def build_table(
         name: What messages call the table.
         cells: The cells under each header.
         row_numbers: What messages call each row.
-        decimal: The user's word on the decimal mark.
+        decimal: The decimal mark that the user named, if any.
         delimiter: The separator, if the cells come from a text file.
         remarks: The notes and warnings on the file's layout.
         letters: The letters of each column, if the cells come from a workbook.
@@ -249,6 +260,7 @@ def build_table(
 
 
 def _as_read(column: Column) -> Cells:
+    """Return the numbers of a column if they lose nothing of its cells, and otherwise its texts."""
     if column.kind == "number" and not (column.faults or column.holds_codes or column.holds_durations):
         return column.values
     return column.spellings

@@ -1,4 +1,4 @@
-"""Texts that a workbook holds as a number with a format: percentages, times and dates."""
+"""For writing workbooks: turning the text of a percentage, a time or a date into a number with a format."""
 
 import re
 from datetime import datetime, timedelta
@@ -21,7 +21,7 @@ _DAY = timedelta(days=1)
 """The unit in which a workbook counts time."""
 
 _DAY_ZERO = datetime(1899, 12, 30)
-"""The day from which it counts."""
+"""The day from which a workbook counts its dates."""
 
 _FIRST_SAFE_YEAR = 1901
 """Excel's calendar is off by a day before March 1900."""

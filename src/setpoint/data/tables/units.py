@@ -9,16 +9,16 @@ _SI_SYMBOL = r"[nμumcdkMG]?(?:m|g|s|l|L|N|Pa|pa|W|J|V|A|Hz|S|Ω|bar|mol|Nm|Wh)"
 """A unit that takes a prefix."""
 
 _OTHER_SYMBOL = r"K|C|F|h|t|r|°[CF]?|[$€£¥]|EUR|USD|%|‰|HV[\d.]*|HR[ABC]|HBW?|dB"
-"""A unit that takes none, and whose case matters."""
+"""A unit that takes no prefix, and whose case matters."""
 
 _UNIT_WORD = (
     r"(?i:rpm|rev|min|mins|sec|secs|hr|hrs|hours?|days?|deg ?[CF]?|degrees?|rad|psi|ksi|mpa|gpa|kpa|kw|kn|inch|in|ft"
     r"|lbf?|ppm|ipm|ipr|sfm|sccm|slm|cycles?|pcs|tooth|microns?|ohms?|(?:wt|vol|at)\.? ?%|% ?(?:wt|vol|rh)|u)"
 )
-"""A unit that is known in any case."""
+"""A unit that is recognised in upper or lower case."""
 
 _SYMBOL = rf"(?:{_SI_SYMBOL}|{_OTHER_SYMBOL}|{_UNIT_WORD})(?:\^?-?[123])?"
-"""Any of those, perhaps with a power."""
+"""A unit of any of the three kinds above, perhaps with a power."""
 
 _UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?:[/·*. ]{_SYMBOL}){{0,3}}")
 """A product or a ratio of up to four symbols."""
@@ -39,7 +39,7 @@ _MILLI_OR_MEGA = re.compile(r"[mM](?:Pa|[NWJVAΩ])")
 """The start of a unit whose first letter's case is worth a factor of 10⁹."""
 
 _OTHER_SPELLINGS = {"sec": "s", "secs": "s", "mins": "min", "hr": "h", "hrs": "h", "rev": "r", "micron": "um"}
-"""The spelling by which each of these is compared."""
+"""Other spellings of units, each with the standard spelling by which units are compared."""
 
 _GRADE_LETTERS = frozenset("ACFKLSJlturU")
 """Units of one letter that also end the names of grades, as in `316L`. They count only after a space."""
@@ -69,6 +69,7 @@ def same_unit(one: str, other: str) -> bool:
 
 
 def _unit_key(unit: str) -> str:
+    """Return the unit in a standard spelling, for comparing it with another."""
     key = name_key(unit.replace("º", "°")).replace("μ", "u")
     key = re.sub("°|deg(?=[cf])", "", key) or "deg"  # °C, deg C and C are one unit, and so are ° and deg
     key = "/".join(_OTHER_SPELLINGS.get(part, part) for part in key.split("/"))

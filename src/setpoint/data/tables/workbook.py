@@ -11,7 +11,7 @@ import numpy as np
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from setpoint._support.names import quote
-from setpoint.data.tables.appearance import Appearance, Place, ods_appearance, xls_appearance, xlsx_appearance
+from setpoint.data.tables.appearance import Appearance, CellPosition, ods_appearance, xls_appearance, xlsx_appearance
 from setpoint.data.tables.archives import WorkbookFormat, check_archive
 from setpoint.data.tables.cells import UNSAVED_FORMULA, Cell, Cells, NumberWithUnit, PercentCell, as_cell
 from setpoint.data.tables.grid import Grid, grid_of
@@ -23,7 +23,7 @@ _DAY_ZERO = datetime.datetime(1899, 12, 31)
 """The date that calamine gives to a time of no length."""
 
 _LONGEST_DURATION = datetime.timedelta(days=59)
-"""After this, Excel's calendar has a day that never was."""
+"""The longest duration that is recovered from a date. Day 60 of Excel's calendar, 29 February 1900, never existed."""
 
 
 class Workbook:
@@ -40,7 +40,8 @@ class Workbook:
         self._content = content
         with _refusing_damage(self.name):
             self._format: WorkbookFormat = check_archive(self.name, content) if content.startswith(b"PK") else "xls"
-            # Opened by content, calamine reports every failure as an unknown format.
+            # Given only bytes, calamine reports every failure as an unknown format. Given the path of an ods file, it
+            # names the real cause.
             is_named_ods = self._format == "ods" and path.suffix == ".ods"
             self._book = CalamineWorkbook.from_object(path if is_named_ods else io.BytesIO(content))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -71,7 +72,7 @@ class Workbook:
         return replace(grid, hidden_rows=hidden_rows, struck_rows=area.rows_filled_at(appearance.struck))
 
     def _appearance(self, sheet: str, height: int, width: int) -> Appearance | None:
-        """Return None for xlsb, and for a file that bends its format further than the values' reader minds."""
+        """Return the sheet's appearance, or None for xlsb and for a malformed file whose values could still be read."""
         if self._format == "xlsb":
             return None
         try:
@@ -82,7 +83,7 @@ class Workbook:
             return xlsx_appearance(self._content, sheet)
         except ImportError:
             raise
-        except Exception:  # zip, XML and xlrd each have their own kinds
+        except Exception:  # zip, XML and xlrd each raise their own kinds of error
             return None
 
 
@@ -97,20 +98,20 @@ class _UsedArea:
     def show_as(self, appearance: Appearance) -> None:
         """Put percentages and units as the sheet shows them, and mark the formulas that have no value."""
         cells = self.cells
-        for place in appearance.percentages:
-            index = self._index(place)
+        for position in appearance.percentages:
+            index = self._index(position)
             if index is not None and isinstance(cells[index], float):
                 cells[index] = PercentCell.of(cells[index])
-        for place, unit in appearance.units.items():
-            index = self._index(place)
+        for position, unit in appearance.units.items():
+            index = self._index(position)
             if index is not None and isinstance(cells[index], float):
                 cells[index] = NumberWithUnit.of(cells[index], unit)
-        for place in appearance.unsaved_formulas:
-            index = self._index(place)
+        for position in appearance.unsaved_formulas:
+            index = self._index(position)
             if index is not None:
                 cells[index] = UNSAVED_FORMULA
 
-    def fill_merged(self, ranges: Iterable[tuple[Place, Place]]) -> None:
+    def fill_merged(self, ranges: Iterable[tuple[CellPosition, CellPosition]]) -> None:
         """Copy the first cell of each merged range down its first column."""
         for first, (last_row, _) in ranges:
             index = self._index(first)
@@ -118,18 +119,18 @@ class _UsedArea:
                 row, column = index
                 self.cells[row : last_row - self.top + 1, column] = self.cells[index]
 
-    def rows_filled_at(self, places: Iterable[Place]) -> tuple[int, ...]:
-        """Return the numbers of the rows that have a filled cell at one of these places."""
+    def rows_filled_at(self, positions: Iterable[CellPosition]) -> tuple[int, ...]:
+        """Return the numbers of the rows that have a filled cell at one of these positions."""
         numbers = set()
-        for row, column in places:
+        for row, column in positions:
             index = self._index((row, column))
             if index is not None and self.cells[index] != "":
                 numbers.add(row + 1)
         return tuple(sorted(numbers))
 
-    def _index(self, place: Place) -> tuple[int, int] | None:
-        """Return where a place of the sheet is in `cells`, or None if it lies outside."""
-        row, column = place
+    def _index(self, position: CellPosition) -> tuple[int, int] | None:
+        """Return where a position of the sheet is in `cells`, or None if it lies outside."""
+        row, column = position
         row -= self.top
         column -= self.left
         height, width = self.cells.shape
@@ -168,7 +169,10 @@ def _cell(value: object) -> Cell:
 
 @contextmanager
 def _refusing_damage(name: str) -> Iterator[None]:
-    """Turn the errors of zip, zlib, XML and calamine, and Rust panics, which are no `Exception`, into messages."""
+    """Turn any failure to read the workbook into a `TableError`.
+
+    This catches `BaseException`, because a panic in calamine's Rust code is no `Exception`.
+    """
     try:
         yield
     except (TableError, KeyboardInterrupt, SystemExit):

@@ -18,13 +18,19 @@ _FORMULA = re.compile(r"\s*'*[=+\-@]")
 """The start of text that a spreadsheet would run, or would once reading has removed an apostrophe."""
 
 _HARMLESS = re.compile(r"[-+]|[-+](?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
-"""Text that starts so, and is only a sign or a number."""
+"""Text that starts like a formula, but is only a sign or a number."""
 
 _NEEDS_QUOTES = {".": re.compile(r'[",;|\n]'), ",": re.compile(r'[";|\n]')}
 """For each decimal mark, the characters for which a cell is quoted."""
 
 _SEPARATORS = {".": ",", ",": ";"}
 """What stands between the cells, for each decimal mark."""
+
+_DOUBLE_DIGITS = 15
+"""The significant digits that are written of a 64-bit float."""
+
+_SINGLE_DIGITS = 7
+"""The significant digits that are written of a 32-bit float."""
 
 
 def csv_text(frame: pd.DataFrame, decimal: str = ".") -> str:
@@ -54,7 +60,8 @@ def _fields(series: "pd.Series[Any]", decimal: str) -> list[str]:
     codes, distinct = pd.factorize(series)
     if series.dtype.kind == "f":
         is_double = getattr(series.dtype, "itemsize", 8) >= 8
-        spelt = _spell_floats(distinct.to_numpy(dtype=float), 15 if is_double else 7, decimal)
+        digits = _DOUBLE_DIGITS if is_double else _SINGLE_DIGITS
+        spelt = _spell_floats(distinct.to_numpy(dtype=float), digits, decimal)
     else:
         spelt = [_field(value, decimal) for value in distinct.tolist()]
     # The code of an empty cell is -1, which picks the empty string at the end.
