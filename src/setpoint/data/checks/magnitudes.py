@@ -1,4 +1,7 @@
-"""Limits, targets and bounds that seem to be in another unit than the runs."""
+"""Limits, targets and bounds that seem to be in another unit than the runs.
+
+A *typed* value is one that the user states in the study, as opposed to one in the table.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -17,20 +20,26 @@ from setpoint.spec.declared import Factor, Response, Spec
 _FAR = 10.0
 """The factor by which a typed value must differ from every run to be doubted."""
 
+_NEARLY_ALL = 0.9
+"""A percentage may have been typed as a fraction if at least this share of the positive results exceed it."""
+
 
 def magnitude_warnings(spec: Spec, table: Table, binding: ColumnRoles, y: Mapping[str, Vector]) -> Iterator[Note]:
-    """Name each typed value that lies a factor of ten from all the runs, or was typed in another unit."""
+    """Warn of each typed value that lies a factor of ten from all the runs, or was typed in another unit.
+
+    `y` has the values of each response, by its name.
+    """
     for name, values in y.items():
         column = binding.columns.get(name)
         unit = table.unit(column) if column else ""
         typed = _typed_for_response(spec.responses[name])
-        yield from _doubts(spec, name, unit, typed, values)
+        yield from _typed_value_warnings(spec, name, unit, typed, values)
     for name, factor in binding.factors.items():
         column = binding.columns[name]
         if not is_category(table, column, factor):
             unit = table.unit(column)
             typed = _typed_for_factor(factor)
-            yield from _doubts(spec, name, unit, typed, table.numbers(column))
+            yield from _typed_value_warnings(spec, name, unit, typed, table.numbers(column))
 
 
 def check_unit_names(spec: Spec, columns: Sequence[str]) -> None:
@@ -50,6 +59,7 @@ def typed_unit(spec: Spec, name: str) -> str:
 
 
 def _typed_for_response(response: Response) -> dict[str, float]:
+    """Return the response's typed values, by what a message calls them."""
     typed = {"lower limit": response.at_least, "upper limit": response.at_most, "target": response.target}
     typed |= {"worst value": response.worst, "best value": response.best}
     return {what: value for what, value in typed.items() if value is not None}
@@ -63,22 +73,22 @@ def _typed_for_factor(factor: Factor) -> dict[str, float]:
     return {what: value for what, value in typed.items() if isinstance(value, int | float)}
 
 
-def _doubts(spec: Spec, name: str, unit: str, typed: dict[str, float], values: Vector) -> Iterator[Note]:
+def _typed_value_warnings(spec: Spec, name: str, unit: str, typed: dict[str, float], values: Vector) -> Iterator[Note]:
     """Yield one warning if the column is no longer in the typed values' unit, or else one for each far value."""
-    earlier_unit = typed_unit(spec, name)
-    if typed and earlier_unit and unit and not same_unit(earlier_unit, unit):
+    study_unit = typed_unit(spec, name)
+    if typed and study_unit and unit and not same_unit(study_unit, unit):
         what, value = next(iter(typed.items()))
         text = (
-            f"The study has {quote(name)} in {earlier_unit}, but the column is now in {unit}. Nothing is converted, "
+            f"The study has {quote(name)} in {study_unit}, but the column is now in {unit}. Nothing is converted, "
             f"so its {what} is taken as {plain(value)} {unit}. Type its values in {unit}, and correct the unit in the "
             "study."
         )
-        yield Note(text, code="unit-changed", severity="check", column=name, unit=unit, study_unit=earlier_unit)
+        yield Note(text, code="unit-changed", severity="check", column=name, unit=unit, study_unit=study_unit)
     else:
-        yield from _far_values(name, unit, typed, values)
+        yield from _far_value_warnings(name, unit, typed, values)
 
 
-def _far_values(name: str, unit: str, typed: dict[str, float], values: Vector) -> Iterator[Note]:
+def _far_value_warnings(name: str, unit: str, typed: dict[str, float], values: Vector) -> Iterator[Note]:
     values = values[~np.isnan(values)]
     if not len(values):
         return
@@ -113,5 +123,5 @@ def _is_percent_as_fraction(value: float, values: Vector) -> bool:
     sizes = values[values > 0]
     if not 0 < value <= 1 or not len(sizes):
         return False
-    is_below = np.mean(sizes > value) >= 0.9 and _FAR * value <= np.median(sizes)
+    is_below = np.mean(sizes > value) >= _NEARLY_ALL and _FAR * value <= np.median(sizes)
     return bool(is_below and sizes.min() / _FAR < 100 * value < _FAR * sizes.max())

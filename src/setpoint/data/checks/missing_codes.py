@@ -13,10 +13,13 @@ _FEWEST_OTHERS = 5
 """A value is judged against at least this many other cells."""
 
 _FAR = 3.0
-"""How many times the range of the other values a code lies outside that range."""
+"""A value is far if its gap to the other values is more than this many times their range.
+
+A negative code among positive values needs only this many times the median step between those values.
+"""
 
 _ABSURD = 3.0
-"""How many times the size of every other value a lone result must be, to be no result at all."""
+"""A code that occurs once may be a real result, unless it is over this many times the size of every other value."""
 
 _OWN_SHARE = 0.75
 """Levels are used evenly if the rarest has this share of the commonest one's runs."""
@@ -42,10 +45,10 @@ def far_values(values: Vector) -> list[FarValue]:
     if len(distinct) < 3:
         return []
     # A column may have several codes, such as -99, 999 and 9999, and none of them may hide another.
-    low_codes = _codes_at_start(distinct, distinct)
-    high_codes = _codes_at_start(distinct[::-1], distinct)
+    low_code_count = _count_leading_codes(distinct, distinct)
+    high_code_count = _count_leading_codes(distinct[::-1], distinct)
     is_usual = np.zeros(len(distinct), dtype=bool)
-    is_usual[low_codes : len(distinct) - high_codes] = True
+    is_usual[low_code_count : len(distinct) - high_code_count] = True
     far = []
     for position in sorted({0, len(distinct) - 1, *np.flatnonzero(~is_usual).tolist()}):
         value = float(distinct[position])
@@ -62,9 +65,10 @@ def far_values(values: Vector) -> list[FarValue]:
 
 
 def is_planned_level(value: float, values: Vector) -> bool:
-    """Return whether a factor's negative value is a setting, such as -40 °C, rather than a code.
+    """Return whether a factor's far value that looks like a code is a real setting, such as -40 °C.
 
-    Only rows of nines and -1 are codes there, and -1 is none if it has as many runs as the other levels.
+    A value that is spelt as a code, such as -99, is never a setting. -1 is a setting only if the column's levels are
+    used evenly, as in a coded plan. Any other value is a setting.
     """
     if _CODE.fullmatch(plain(value)):
         return False
@@ -74,30 +78,34 @@ def is_planned_level(value: float, values: Vector) -> bool:
 
 
 def is_plausible_result(value: float, values: Vector, far: list[float]) -> bool:
-    """Return whether one of the `far` values may be real: it occurs once, and has the others' sign and size."""
+    """Return whether a far value of a response may be real: it occurs once, and has the sign and size of the rest.
+
+    `values` is the whole column, and `far` has all its far values.
+    """
     others = values[~np.isnan(values) & ~np.isin(values, far)]
     has_other_sign = value < 0 <= others.min()
     return bool((values == value).sum() == 1 and not has_other_sign and abs(value) <= _ABSURD * np.abs(others).max())
 
 
-def _codes_at_start(ordered: Vector, distinct: Vector) -> int:
+def _count_leading_codes(ordered: Vector, distinct: Vector) -> int:
     """Return how many values in a row, from the first on, are spelt as codes."""
     return sum(1 for _ in takewhile(lambda value: _is_spelt_as_code(float(value), distinct), ordered))
 
 
 def _is_spelt_as_code(value: float, distinct: Vector) -> bool:
-    """Return whether it is a row of nines, or counts down from one in the same column, as 998 does beside 999."""
+    """Return whether the value matches `_CODE`, or is 1 or 2 short of nines in its column, as 998 is beside 999."""
     beyond = [value + step if value > 0 else value - step for step in (1, 2)]
     is_beside_nines = any(_NINES.fullmatch(plain(nines)) and nines in distinct for nines in beyond)
     return is_beside_nines or bool(_CODE.fullmatch(plain(value)))
 
 
 def _is_negative_marker(value: float, occurrences: int, others: Vector) -> bool:
-    """Return whether it is a whole negative number that recurs among positive ones."""
+    """Return whether the value is a whole negative number that recurs, while none of `others` is negative."""
     return bool(value < 0 <= others[0] and value.is_integer() and occurrences > 1)
 
 
 def _is_far(value: float, others: Vector, *, is_code: bool) -> bool:
+    """Return whether the value lies far outside `others`, which are distinct and sorted."""
     gap = max(others[0] - value, value - others[-1])
     if is_code and value < 0 <= others[0]:  # the sign is evidence too
         return bool(gap > _FAR * np.median(np.diff(others)))

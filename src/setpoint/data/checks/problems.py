@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from setpoint._numerics.arrays import Indices
-from setpoint.data.checks.slips import slipped
+from setpoint.data.checks.slips import slipped_rows
 from setpoint.data.roles.bookkeeping import statuses
 from setpoint.data.tables.table import Table
 
@@ -41,7 +41,7 @@ def problem_cells(table: Table) -> list[CellProblem]:
         for rows, complaint in table.faults(column):
             problems.append(CellProblem(column, rows, "unreadable", complaint))
             is_empty[rows] = False
-        far = np.array(slipped(values), dtype=int)
+        far = np.array(slipped_rows(values), dtype=int)
         complaint = "is ten times or more off the other runs. Check its decimal point."
         problems.append(CellProblem(column, far, "doubtful", complaint))
         problems.append(CellProblem(column, np.flatnonzero(is_empty), "empty", "is empty."))

@@ -26,13 +26,13 @@ from setpoint.messages import Message, Note, Option, Part, Phrase
 from setpoint.spec.declared import Factor, Spec
 
 IGNORE = Phrase(python="ignore", command="--ignore", app="the role “No role”")
-"""How a column is left out of a study."""
+"""What each front end calls the option that leaves a column out of a study."""
 
 _CATEGORY = Phrase(python="category=True", command="--category", app="the role “Factor: a category”")
-"""How a factor is declared to be a category."""
+"""What each front end calls the option that makes a factor a category."""
 
 _FACTORS = Option("factors", flag="factor")
-"""How the factors are named."""
+"""The option that names the factors."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Reviewed:
     Attributes:
         table: The table with its dittos filled in, and its codes for "missing" emptied.
         binding: The role of each column.
-        warnings: Each choice that was made in reading it so.
+        warnings: A warning for each choice that was made in reading the table.
     """
 
     table: Table
@@ -64,8 +64,8 @@ def review(spec: Spec, table: Table) -> Reviewed:
         *blank_warnings,
         *code_warnings,
         *label_warnings,
-        *_suspect_factors(binding),
-        *_possible_copies(spec, table, binding),
+        *_suspect_factor_warnings(binding),
+        *_inseparable_factor_warnings(spec, table, binding),
     )
     return Reviewed(table, binding, warnings)
 
@@ -86,7 +86,10 @@ def with_dittos_filled(spec: Spec, table: Table) -> tuple[Table, list[Note]]:
 
 
 def _may_hold_dittos(spec: Spec, table: Table) -> list[str]:
-    """Return the declared inputs, and the columns before the results that may become inputs. Remarks come after."""
+    """Return the declared inputs and, if factors are to be guessed, the columns before the first result.
+
+    Columns after the results are left alone, since they are often remarks, in which a blank means nothing.
+    """
 
     def columns_of(*names: str | bool | None) -> list[str]:
         matches = [match(name, table.columns) for name in names if isinstance(name, str)]
@@ -103,7 +106,10 @@ def _may_hold_dittos(spec: Spec, table: Table) -> list[str]:
 
 
 def without_missing_codes(table: Table, binding: ColumnRoles) -> tuple[Table, list[Note]]:
-    """Empty the cells that hold a code such as 999. A value as far out that may be a result is kept, and named."""
+    """Empty the cells that hold a code for "not measured", such as 999, and return a warning for each code.
+
+    A response's value that lies as far out, but may be real, is kept and gets a warning too.
+    """
     warnings = []
     for name, column in binding.columns.items():
         factor = binding.factors.get(name)
@@ -121,7 +127,14 @@ def without_missing_codes(table: Table, binding: ColumnRoles) -> tuple[Table, li
 
 
 def _is_missing_code(candidate: FarValue, far: list[FarValue], values: Vector, factor: Factor | None) -> bool:
-    """Return whether one of the far values of a factor, or of a response if there is no factor, is a code."""
+    """Return whether a far value is a code for "not measured".
+
+    Args:
+        candidate: The value to judge.
+        far: All the far values of its column.
+        values: The whole column.
+        factor: The factor that the column holds, or None if it holds a response.
+    """
     if not candidate.looks_like_code:
         return False
     if factor is None:
@@ -153,7 +166,10 @@ def _far_value_warning(table: Table, column: str, far: FarValue, outcome: str, c
 
 
 def with_numbered_labels(table: Table, binding: ColumnRoles) -> tuple[ColumnRoles, list[Note]]:
-    """Make a category of each factor whose numbers act as labels, unless the study gives it a range."""
+    """Make a category of each factor whose numbers act as labels, and return a warning for each.
+
+    A factor that the study declares as a quantity, with a range for example, only gets the warning.
+    """
     factors = dict(binding.factors)
     warnings = []
     results = [table.readable_numbers(column) for column in result_columns(binding)]
@@ -198,13 +214,13 @@ def _numbered_labels_warning(column: str, *, is_quantity: bool) -> Note:
     )
 
 
-def _suspect_factors(binding: ColumnRoles) -> Iterator[Note]:
+def _suspect_factor_warnings(binding: ColumnRoles) -> Iterator[Note]:
     for column, reason in binding.suspect.items():
         remedy = Message("If you cannot set it, leave it out with ", IGNORE, ". If you can, name every factor with ")
         yield _may_be_outcome(column, reason, " ", remedy, _FACTORS, ".")
 
 
-def _possible_copies(spec: Spec, table: Table, binding: ColumnRoles) -> Iterator[Note]:
+def _inseparable_factor_warnings(spec: Spec, table: Table, binding: ColumnRoles) -> Iterator[Note]:
     """Name the factors that always change together, unless the user has named them all as factors."""
     names = {binding.columns[name]: name for name, factor in binding.factors.items() if not factor.noise}
     for group in inseparable_factors(table, list(names)):
@@ -223,10 +239,10 @@ def _possible_copies(spec: Spec, table: Table, binding: ColumnRoles) -> Iterator
 
 
 def possible_outcomes(spec: Spec, table: Table) -> dict[str, Note]:
-    """Return a sentence for each of the spec's factors that may be a measured outcome, by its name.
+    """Return a warning for each of the spec's factors that may be a measured outcome, by the factor's name.
 
-    This is for a spec whose roles were guessed and then written out. A factor of which anything more is stated, such
-    as its range, is one that the user has looked at.
+    This is for a spec whose roles were guessed and then written out. A factor with anything else stated, such as its
+    range, gets no warning, since the user has evidently looked at it.
     """
     columns = {name: table.find(name) for name, factor in spec.factors.items() if not factor.noise}
     measured = [table.find(name) for name, response in spec.responses.items() if response.formula is None]

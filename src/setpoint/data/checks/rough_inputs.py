@@ -1,4 +1,7 @@
-"""The factors as plain numbers before their axes exist, for the quick fits that judge cells and columns."""
+"""The factors as a plain matrix, for the quick fits that judge cells and columns.
+
+These checks run before the dataset and its `Space` are built, so they cannot use the coded settings.
+"""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +13,10 @@ from setpoint.data.tables.table import Table
 
 
 def rough_inputs(table: Table, binding: ColumnRoles) -> tuple[Matrix, Mask]:
-    """Return a column for each factor, NaN where a cell is empty or unreadable, and which are categories."""
+    """Return a matrix with a column for each factor, and a mask of the factors that are categories.
+
+    A category is given as `label_codes` gives it. A cell that is empty or unreadable is NaN.
+    """
     columns = []
     categorical = []
     for name, factor in binding.factors.items():

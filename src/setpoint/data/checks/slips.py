@@ -1,4 +1,8 @@
-"""Factor cells with a slipped decimal point, which would stretch the bounds and distort every model."""
+"""Factor cells with a slipped decimal point, which would stretch the bounds and distort every model.
+
+A *size* is an absolute value. A *mended* value is the cell with its decimal point moved by one to three places, so that
+it lies among the other runs.
+"""
 
 import numpy as np
 
@@ -18,7 +22,7 @@ _FEWEST_RUNS = 8
 _SLIPS = np.array([10.0, 100.0, 1000.0])
 """The factors by which a slipped decimal point changes a number."""
 
-_SURPRISE = 0.001
+_OUTLIER_SIGNIFICANCE = 0.001
 """The p-value below which a result does not fit a mended value."""
 
 _LEAST_RATIO = 3
@@ -29,21 +33,22 @@ _MARGIN = 1.5
 
 
 def without_slips(table: Table, binding: ColumnRoles) -> tuple[Table, list[Note]]:
-    """Return the table less the runs with such a cell, and a warning for each.
+    """Return the table without the runs that have a slipped cell, and a warning for each far value.
 
-    A far value stays if its run's results show that it really was that far out.
+    A far value stays if its run's results show that it really was that far out. One that the factor's declared bounds
+    or levels include stays without a warning.
     """
     keep = np.ones(len(table), dtype=bool)
     warnings = []
-    for j, (name, factor) in enumerate(binding.factors.items()):
+    for factor_index, (name, factor) in enumerate(binding.factors.items()):
         column = binding.columns[name]
         if is_category(table, column, factor):
             continue
         values = table.numbers(column)
-        for row in slipped(values):
+        for row in slipped_rows(values):
             if is_declared(factor, values[row]):
                 continue
-            is_real = _results_bear_out(table, binding, row, j)
+            is_real = _results_rule_out_slip(table, binding, row, factor_index)
             if not is_real:
                 keep[row] = False
             warnings.append(_slip_warning(table, column, row, float(values[row]), is_real=is_real))
@@ -71,31 +76,34 @@ def is_declared(factor: Factor, value: float) -> bool:
     return value in (*(factor.levels or ()), factor.given)
 
 
-def _results_bear_out(table: Table, binding: ColumnRoles, row: int, j: int) -> bool:
-    """Return whether some result of the run is not what the other runs predict for any mended value."""
+def _results_rule_out_slip(table: Table, binding: ColumnRoles, row: int, factor_index: int) -> bool:
+    """Return whether some result of the run would be an outlier, whichever mended value the factor had."""
     x, categorical = rough_inputs(table, binding)
-    others = np.delete(x[:, j], row)
-    mended = [value for value in x[row, j] * np.append(_SLIPS, 1 / _SLIPS) if _lies_among(value, others)]
+    others = np.delete(x[:, factor_index], row)
+    mended = [value for value in x[row, factor_index] * np.append(_SLIPS, 1 / _SLIPS) if _lies_among(value, others)]
     if not mended:
         return False
     for column in result_columns(binding):
         y = table.readable_numbers(column)
-        if all(_is_surprising(x, categorical, y, row, j, value) for value in mended):
+        if all(_is_outlier_with(x, categorical, y, row, factor_index, value) for value in mended):
             return True
     return False
 
 
-def _is_surprising(x: Matrix, categorical: Mask, y: Vector, row: int, j: int, value: float) -> bool:
-    """Return whether the run would be a clear outlier if its factor `j` had this value."""
+def _is_outlier_with(x: Matrix, categorical: Mask, y: Vector, row: int, factor_index: int, value: float) -> bool:
+    """Return whether the run would be a clear outlier if the factor had this value.
+
+    The test is whether a term for this run alone improves a rough fit significantly.
+    """
     measured = ~np.isnan(y)
     if not measured[row]:
         return False
     x = x.copy()
-    x[row, j] = value
+    x[row, factor_index] = value
     terms = additive_terms(x[measured], categorical)
-    own_term = (np.arange(len(y)) == row)[measured]
-    apart = RoughFit.of(np.column_stack([terms, own_term]), y[measured])
-    return apart.p_against(RoughFit.of(terms, y[measured])) < _SURPRISE
+    is_this_run = (np.arange(len(y)) == row)[measured]
+    with_own_term = RoughFit.of(np.column_stack([terms, is_this_run]), y[measured])
+    return with_own_term.p_against(RoughFit.of(terms, y[measured])) < _OUTLIER_SIGNIFICANCE
 
 
 def _lies_among(value: float, others: Vector) -> bool:
@@ -103,17 +111,21 @@ def _lies_among(value: float, others: Vector) -> bool:
     return bool(sizes.min() / _MARGIN <= abs(value) <= sizes.max() * _MARGIN)
 
 
-def slipped(values: Vector) -> list[int]:
-    """Return the rows of the smallest and the largest size, if that stands alone and a moved point would mend it."""
+def slipped_rows(values: Vector) -> list[int]:
+    """Return the rows whose value looks like a slipped decimal point.
+
+    Only the smallest and the largest size can. It must occur once, lie far from the rest, and have a mended value.
+    """
     sizes = np.abs(values)
     distinct, counts = np.unique(sizes[sizes > 0], return_counts=True)
     if counts.sum() < _FEWEST_RUNS or len(distinct) < 3:
         return []
     slipped_sizes = []
+    # A column that reaches zero may well have one tiny value.
     reaches_zero = np.any(values == 0) or np.nanmin(values) < 0 < np.nanmax(values)
-    if counts[0] == 1 and not reaches_zero and _is_too_small(distinct[0], distinct[1:]):
+    if counts[0] == 1 and not reaches_zero and _is_too_small(distinct[0], rest=distinct[1:]):
         slipped_sizes.append(distinct[0])
-    if counts[-1] == 1 and _is_too_large(distinct[-1], distinct[:-1]):
+    if counts[-1] == 1 and _is_too_large(distinct[-1], rest=distinct[:-1]):
         slipped_sizes.append(distinct[-1])
     return [int(np.flatnonzero(sizes == size)[0]) for size in slipped_sizes]
 
@@ -129,7 +141,10 @@ def _is_too_large(size: float, rest: Vector) -> bool:
 
 
 def _stands_apart(size: float, nearest: float, rest: Vector) -> bool:
-    """Return whether the gap to the nearest of the sorted rest is the widest on both a linear and a log scale."""
+    """Return whether the gap from `size` to `nearest` is wider than any gap within `rest`, which is sorted.
+
+    On a log scale it must be over twice as wide as any, and more than `_LEAST_RATIO`.
+    """
     widest_gap = np.diff(rest).max()
     widest_log_gap = np.diff(np.log(rest)).max()
     is_apart_in_ratio = abs(np.log(size / nearest)) > max(np.log(_LEAST_RATIO), 2 * widest_log_gap)

@@ -42,7 +42,8 @@ class ColumnRoles:
         unit: The column that names the part on which each row was measured, if any.
         time: The column that the spec names as the time of a log, if any.
         unused: Each column that is neither a factor nor a response, with the reason.
-        block: The column of a design's blocks, if any. It is also a noise factor of that name.
+        block: The column of a design's blocks, if any. It is also a noise factor of that name: one that is
+            averaged over, and never set.
         graded: The factors that name a material grade.
         suspect: The guessed factors that may be outcomes, each with the reason.
     """
@@ -84,11 +85,13 @@ def bind(spec: Spec, table: Table) -> ColumnRoles:
 
 
 def with_grades(spec: Spec, column: Callable[[str], str]) -> tuple[dict[str, Factor], tuple[str, ...]]:
-    """Return the factors with those that name a grade added or made categories, and the names of those.
+    """Return the spec's factors, and the names of those that hold a material grade.
+
+    Each column of grades becomes a categorical factor, whether or not the spec declares it as a factor.
 
     Args:
-        spec: The study. A column that names a grade need not be declared as a factor too.
-        column: Gives the column that a name means, so that two spellings of one are recognised.
+        spec: The study.
+        column: Gives the column that a name means, so that two spellings of one name are recognised.
     """
     factors = dict(spec.factors)
     if not spec.materials:
@@ -105,7 +108,7 @@ def with_grades(spec: Spec, column: Callable[[str], str]) -> tuple[dict[str, Fac
 
 
 def _stated_roles(spec: Spec, table: Table, measured: list[str]) -> ColumnRoles:
-    """Bind the names in the spec, and a run sheet's block."""
+    """Return the roles of the columns that the spec names, and of a run sheet's column of blocks."""
     factors, graded = with_grades(spec, table.find)
     columns = {name: table.find(name) for name in [*measured, *factors]}
     group = table.find(spec.group) if spec.group else None
@@ -132,11 +135,11 @@ def _stated_roles(spec: Spec, table: Table, measured: list[str]) -> ColumnRoles:
 
 
 def _with_guessed_factors(stated: ColumnRoles, table: Table, responses: list[str]) -> ColumnRoles:
-    """Sort the columns that have no role yet. Features of signals become noise factors."""
+    """Add a guessed role for each column that has none yet. Features of signals become noise factors."""
     taken = [*stated.columns.values(), *stated.unused]
     signals = [column for column in signal_columns(table) if column not in taken]
     about_signals = {column: "about the signals" for column in ABOUT_SIGNALS if column in signals}
-    roles = _clear_roles(table, responses, [*taken, *signals])
+    roles = _guess_roles_or_ask(table, responses, [*taken, *signals])
     guessed = {column: Factor() for column in roles.factors}
     guessed |= {column: Factor(noise=True) for column in signals if column not in about_signals}
     columns = stated.columns | {column: column for column in guessed}
@@ -156,8 +159,8 @@ def _check_one_role(table: Table, columns: list[str]) -> None:
         raise SpecError(f"{table.name}: column {listing(twice)} is given two roles. Keep one.")
 
 
-def _clear_roles(table: Table, responses: list[str], taken: list[str]) -> Roles:
-    """Guess the roles of the remaining columns, and ask the user about any that stay doubtful."""
+def _guess_roles_or_ask(table: Table, responses: list[str], taken: list[str]) -> Roles:
+    """Guess the roles of the remaining columns. If any stays doubtful, raise `UnclearRolesError` to ask the user."""
     roles = infer_roles(table, responses, taken)
     predicted = predicted_columns(table, responses)
     doubtful = [column for column in roles.doubtful if column not in predicted]

@@ -27,14 +27,20 @@ _SAMPLE_ROWS = 20
 
 
 def order_column(table: Table) -> str | None:
-    """Return the column that numbers the runs in the order they were made. `Run order` beats `Run`, and that `No.`."""
-    merits = {column: order_merit(table, column) for column in table.columns}
-    candidates = [column for column in table.columns if merits[column]]
-    return max(candidates, key=merits.__getitem__, default=None)
+    """Return the column that numbers the runs in the order they were made, or None.
+
+    `Run order` is preferred to `Run`, and `Run` to `No.`.
+    """
+    scores = {column: run_order_score(table, column) for column in table.columns}
+    candidates = [column for column in table.columns if scores[column]]
+    return max(candidates, key=scores.__getitem__, default=None)
 
 
-def order_merit(table: Table, column: str) -> int:
-    """Return 0 for a column that does not number the runs, and more the more plainly its name says that it does."""
+def run_order_score(table: Table, column: str) -> int:
+    """Return 0 if the column does not number the runs. Otherwise, the clearer its name is, the higher the score.
+
+    `No.` scores 1, `Trial` 2, `Run` 3, `Order` 4 and `Run order` 6. Only the ranking matters.
+    """
     words = set(words_of(column)) - {"s"}  # as in `S. No.`
     is_named_as_count = bool(words) and words <= _COUNTING | vocabulary.RUNS and not unit_in(column)
     if not is_named_as_count or table.kind(column) != "number":
@@ -49,14 +55,14 @@ def order_merit(table: Table, column: str) -> int:
     if not words & (_ORDERING | vocabulary.RUNS):
         # A mere number, such as `No.`, has to rise from row to row.
         return 1 if "id" not in words and (np.diff(values) > 0).all() else 0
-    merit = 1
+    score = 1
     if words & vocabulary.RUNS:
-        merit += 1
+        score += 1
     if "run" in words:
-        merit += 1
+        score += 1
     if words & _ORDERING:
-        merit += 3
-    return merit
+        score += 3
+    return score
 
 
 def date_column(table: Table) -> str | None:
@@ -78,9 +84,9 @@ def block_column(table: Table) -> str | None:
 
 
 def status_column(table: Table) -> str | None:
-    """Return a run sheet's `status` column: one where most entries are done, pending or failed.
+    """Return a run sheet's `status` column, or None. Most of its entries must be done, pending or failed.
 
-    A column that says only `failed` among other words, as in ok/failed, is a verdict on the parts instead.
+    A column that has only `failed` among other words, as in ok/failed, judges the parts instead.
     """
     for column in table.columns:
         if name_key(column) == "status":

@@ -24,9 +24,9 @@ class Roles:
 
     Attributes:
         factors: The columns that pass for settings.
-        ignored: Those that are neither settings nor outcomes, each with a short reason.
-        doubtful: Those that may well be outcomes, so that the user must be asked, each with a short reason.
-        suspect: Those of the factors that may yet be outcomes, each with a short reason.
+        ignored: The columns that are neither settings nor outcomes, each with a short reason.
+        doubtful: The columns that are likely outcomes, each with a short reason. The user must be asked about them.
+        suspect: The factors that show weaker signs of being outcomes, each with a short reason. They get a warning.
     """
 
     factors: tuple[str, ...]
@@ -36,19 +36,27 @@ class Roles:
 
 
 def infer_roles(table: Table, responses: Sequence[str], taken: Sequence[str]) -> Roles:
-    """Sort the columns that are neither responses nor taken. Without responses, likely outcomes are doubtful."""
+    """Guess the role of each column that has none yet.
+
+    Args:
+        table: The runs.
+        responses: The columns of the responses. If there are none, the columns that look like responses are returned
+            as `doubtful`.
+        taken: Other columns that already have a role.
+    """
     free = [ColumnProfile(table, name) for name in table.columns if name not in (*responses, *taken)]
     measured = [ColumnProfile(table, name) for name in responses if name in table.columns]
     ignored = _reasons_to_ignore(free)
-    candidates = _without(free, ignored)
+    candidates = _except_named(free, ignored)
 
-    # A computed outcome restates nothing, so only what stands apart from the likely outcomes is tested.
+    # An outcome may follow a formula of the factors too. So that it is not dropped as a restatement of the design,
+    # the likely outcomes are left out of that test.
     outcomes = {} if responses else _likely_outcomes(candidates)
-    ignored |= restatements(_without(candidates, outcomes))
-    candidates = _without(candidates, ignored)
+    ignored |= restatements(_except_named(candidates, outcomes))
+    candidates = _except_named(candidates, ignored)
 
     doubts = _doubts(candidates, measured) if responses else _likely_outcomes(candidates)
-    factors = _without(candidates, doubts)
+    factors = _except_named(candidates, doubts)
     return Roles(
         factors=tuple(column.name for column in factors),
         ignored=ignored,
@@ -58,7 +66,7 @@ def infer_roles(table: Table, responses: Sequence[str], taken: Sequence[str]) ->
 
 
 def suspect_factors(table: Table, factors: Sequence[str], responses: Sequence[str]) -> dict[str, str]:
-    """Return those of the factors' columns that may yet be measured outcomes, each with a short reason."""
+    """Return the factors' columns that show weak signs of being measured outcomes, each with a short reason."""
     return _suspicions(
         [ColumnProfile(table, name) for name in factors], [ColumnProfile(table, name) for name in responses]
     )
@@ -70,10 +78,10 @@ def inseparable_factors(table: Table, factors: Sequence[str]) -> list[list[str]]
 
 
 def predicted_columns(table: Table, responses: Sequence[str]) -> dict[str, str]:
-    """Return the predictions that another program put after each result, and those results, each with a reason.
+    """Return the columns of results and of another program's predictions of them, each with a reason not to use it.
 
-    Such a table shows which columns are results, so nobody needs to be asked. It is known by its responses, each of
-    which is followed by its prediction.
+    In some tables each result is followed by its prediction. That shows which columns are results, so nobody needs to
+    be asked. Unless every response is followed by a prediction, the answer is empty.
     """
     prediction_of = {name: after for name, after in pairwise(table.columns) if _PREDICTIONS & set(words_of(after))}
     if not all(name in prediction_of for name in responses):
@@ -81,36 +89,40 @@ def predicted_columns(table: Table, responses: Sequence[str]) -> dict[str, str]:
     return dict.fromkeys(prediction_of, OTHER_RESULT) | dict.fromkeys(prediction_of.values(), "prediction")
 
 
-def _without(columns: list[ColumnProfile], names: Collection[str]) -> list[ColumnProfile]:
+def _except_named(columns: list[ColumnProfile], names: Collection[str]) -> list[ColumnProfile]:
     return [column for column in columns if column.name not in names]
 
 
-def _stated(reasons: dict[str, str | None]) -> dict[str, str]:
+def _with_a_reason(reasons: dict[str, str | None]) -> dict[str, str]:
     """Return the entries that have a reason."""
     return {name: reason for name, reason in reasons.items() if reason}
 
 
 def _reasons_to_ignore(columns: list[ColumnProfile]) -> dict[str, str]:
-    """Judge each column on its own, and then those that are left beside each other."""
+    """Return the reason for each column that cannot be a factor, judged first alone and then beside the others."""
     reasons = {column.name: reason_to_ignore(column) for column in columns}
-    left = _without(columns, _stated(reasons))
+    left = _except_named(columns, _with_a_reason(reasons))
     for column in left:
         reasons[column.name] = reason_among(column, [other for other in left if other is not column])
-    return _stated(reasons)
+    return _with_a_reason(reasons)
 
 
 def _suspicions(factors: list[ColumnProfile], responses: list[ColumnProfile]) -> dict[str, str]:
     evidence = OutcomeEvidence(factors, responses)
-    return _stated({column.name: evidence.suspicion(column) for column in factors})
+    return _with_a_reason({column.name: evidence.suspicion(column) for column in factors})
 
 
 def _doubts(candidates: list[ColumnProfile], responses: list[ColumnProfile]) -> dict[str, str]:
     evidence = OutcomeEvidence(candidates, responses)
-    return _stated({column.name: evidence.doubt(column) for column in candidates})
+    return _with_a_reason({column.name: evidence.doubt(column) for column in candidates})
 
 
 def _likely_outcomes(candidates: list[ColumnProfile]) -> dict[str, str]:
-    """Return stand-ins for the responses, by name or else the last numbers, and whatever is doubtful beside them."""
+    """Return the columns that look like outcomes, each with a reason, when no response is named.
+
+    The columns that are named like outcomes, or else the last column of numbers, are taken for the responses. The other
+    columns are then judged against those.
+    """
     numeric = [column for column in candidates if column.is_number]
     outcomes = [column for column in numeric if named_as_outcome(column) and not column.is_balanced]
     reason = "named like an outcome"
@@ -120,4 +132,4 @@ def _likely_outcomes(candidates: list[ColumnProfile]) -> dict[str, str]:
     reasons = {column.name: reason for column in outcomes}
     # An initial value is measured before the run, so it does not show where the results start.
     responses = [column for column in outcomes if "initial" not in column.words]
-    return _doubts(_without(candidates, reasons), responses) | reasons
+    return _doubts(_except_named(candidates, reasons), responses) | reasons

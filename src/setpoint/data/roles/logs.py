@@ -1,7 +1,7 @@
 """Telling the readings of a production log from its settings.
 
 A setting is dialled in and left alone for many parts. What the machine measures, such as a peak pressure, a cushion
-or a torque, trembles from each part to the next.
+or a torque, jitters from each part to the next.
 """
 
 import numpy as np
@@ -13,59 +13,70 @@ from setpoint.data.tables import vocabulary
 _SHORTEST_LOG = 40
 """A column with fewer values than this is not judged as part of a log."""
 
-_RESTLESS = 0.3
-"""The share of rows in which a column must differ from the row above to count as a reading."""
+_OFTEN_CHANGED = 0.3
+"""A reading differs from the row above in more than this share of the rows. For a slow reading, `_HELD` suffices."""
 
 _HELD = 0.1
 """A column that changes in fewer rows than this share is held for long stretches."""
 
-_TREMBLE = 0.03
+_JITTER = 0.03
 """Nobody dials a change of less than this share of the value before every part."""
 
-_CREEP = 0.01
+_SLOW_DRIFT = 0.01
 """Changes of less than this share of the value mark a slow reading, such as the temperature of the hall."""
 
 _REVERSALS = 0.1
-"""A column that turns round in fewer of its moves than this share is being swept."""
+"""A column that reverses its direction in less than this share of its changes is being swept."""
+
+_FEWEST_READING_VALUES = 4
+"""A column with fewer distinct values than this is switched between settings, and is not a reading."""
+
+_NEARLY_ALWAYS_CHANGED = 0.7
+"""A column that jitters differs from the row above in more than this share of the rows."""
 
 
 def machine_readings(columns: list[ColumnProfile]) -> list[ColumnProfile]:
-    """Return the columns that a machine measured, or none if the table does not look like a log."""
-    numbers = [column for column in columns if column.is_number and column.filled >= _SHORTEST_LOG]
-    restless = [column for column in numbers if _is_restless(column)]
-    if not any(_trembles(column) for column in restless):
+    """Return the columns that a machine measured, or an empty list if the table does not look like a log.
+
+    In a log, some column jitters, and some column shows that the rows are in the order of production.
+    """
+    numbers = [column for column in columns if column.is_number and column.filled_count >= _SHORTEST_LOG]
+    fluctuating = [column for column in numbers if _fluctuates(column)]
+    if not any(_jitters(column) for column in fluctuating):
         return []
-    return restless if any(_remembers(column) for column in numbers) else []
+    return fluctuating if any(_is_autocorrelated(column) for column in numbers) else []
 
 
-def _steps(column: ColumnProfile) -> Vector:
+def _step_sizes(column: ColumnProfile) -> Vector:
     """Return the size of the change from each value to the next."""
     return np.abs(np.diff(column.filled_values))
 
 
-def _is_restless(column: ColumnProfile) -> bool:
+def _fluctuates(column: ColumnProfile) -> bool:
     """Return whether the column keeps going up and down, in a way that no plan accounts for."""
-    if column.distinct < 4 or column.is_round or column.says(vocabulary.INTENDED):
+    if column.distinct_count < _FEWEST_READING_VALUES or column.is_round or column.name_has(vocabulary.INTENDED):
         return False
     is_level_of_plan = column.is_evenly_used and column.has_few_levels
-    is_space_filling = column.is_planned_spread and not _remembers(column)
+    is_space_filling = column.is_planned_spread and not _is_autocorrelated(column)
     steps = np.diff(column.filled_values)
     moves = steps[steps != 0]
     is_sweep = np.mean(moves[1:] * moves[:-1] < 0) < _REVERSALS
     if is_level_of_plan or is_space_filling or is_sweep:
         return False
-    creeps = np.median(np.abs(moves)) < _CREEP * abs(np.nanmedian(column.values))
-    return len(moves) / len(steps) > (_HELD if creeps else _RESTLESS)
+    drifts_slowly = np.median(np.abs(moves)) < _SLOW_DRIFT * abs(np.nanmedian(column.values))
+    return len(moves) / len(steps) > (_HELD if drifts_slowly else _OFTEN_CHANGED)
 
 
-def _trembles(column: ColumnProfile) -> bool:
+def _jitters(column: ColumnProfile) -> bool:
     """Return whether the column changes in most rows, and mostly by very little."""
-    steps = _steps(column)
-    is_small = np.quantile(steps, 0.75) < _TREMBLE * abs(np.nanmedian(column.values))
-    return bool(is_small and np.mean(steps > 0) > 0.7)
+    steps = _step_sizes(column)
+    upper_quartile = np.quantile(steps, 0.75)
+    is_small = upper_quartile < _JITTER * abs(np.nanmedian(column.values))
+    return bool(is_small and np.mean(steps > 0) > _NEARLY_ALWAYS_CHANGED)
 
 
-def _remembers(column: ColumnProfile) -> bool:
+def _is_autocorrelated(column: ColumnProfile) -> bool:
     """Return whether neighbouring rows are alike, as they are in the order of production and not in a shuffled plan."""
-    steps = _steps(column)
+    steps = _step_sizes(column)
+    # The mean squared step is 2 (1 − r) times the variance, so the second test asks for a lag-1 correlation r > 0.5.
     return bool(np.mean(steps > 0) < _HELD or np.mean(steps**2) < np.nanvar(column.values))

@@ -19,6 +19,45 @@ _MOST_LEVELS = 12
 _MOST_DECIMALS = 6
 """Places after the point are not counted beyond this."""
 
+MOSTLY_DISTINCT = 0.6
+"""Values seldom recur in a column that has more than this many distinct values per filled row."""
+
+_SURELY_SCATTERED = 30
+"""This many distinct values count as scattered, however long the column is."""
+
+_EVEN_USE = 0.6
+"""Levels are used evenly if the rarest has at least this share of the commonest one's rows."""
+
+_MOST_BALANCED_LEVELS = 7
+"""The most levels of a column that counts as balanced."""
+
+_FLOAT_ERROR = 1e-6
+"""A number this close to a whole one is taken to be whole."""
+
+_MOST_ROUND_DECIMALS = 3
+"""A number with more decimals than this is not round, whatever its last digit."""
+
+_FEWEST_SPREAD_VALUES = 4
+"""Fewer distinct values than this do not show an even spread."""
+
+_STEP_TOLERANCE = 0.02
+"""The steps of a sweep may differ by this share, as they do after rounding."""
+
+_SWEEP_IMBALANCE = 3
+"""In a sweep, the commonest value has at most this many times the rows of the rarest."""
+
+_SMALLEST_SPACE_FILLING_PLAN = 10
+"""Fewer values than this may fill their range evenly by chance."""
+
+_LARGE_PLAN = 50
+"""From this many values on, a uniform random sample also counts as a plan."""
+
+_STRATA_OFF = 1.2
+"""In a small plan of n runs, each sorted value lies within this many n-ths of the range of its even position."""
+
+_UNIFORM_DISTANCE = 1.4
+"""In a large plan that distance is at most this over √n, near the 5% point of the Kolmogorov–Smirnov statistic."""
+
 
 @dataclass(frozen=True, eq=False)
 class ColumnProfile:
@@ -52,14 +91,14 @@ class ColumnProfile:
         """The words of the name in lower case, without a unit in brackets."""
         return words_of(without_unit(self.name))
 
-    def says(self, words: frozenset[str]) -> bool:
+    def name_has(self, words: frozenset[str]) -> bool:
         """Return whether the name has one of these words."""
         return not words.isdisjoint(self.words)
 
     @property
     def named_as_setting(self) -> bool:
         """Whether the name has a quantity that is usually dialled in."""
-        return self.says(vocabulary.SETTINGS)
+        return self.name_has(vocabulary.SETTINGS)
 
     @property
     def starts_with_one_letter(self) -> bool:
@@ -88,7 +127,7 @@ class ColumnProfile:
 
     @cached_property
     def codes(self) -> Indices:
-        """The same integer for equal values, and -1 for none."""
+        """For each row, an integer that equal values share, or -1 if the row has no value."""
         codes, _ = pd.factorize(self.values if self.is_number else self.table.labels(self.name))
         return codes
 
@@ -98,12 +137,12 @@ class ColumnProfile:
         return np.bincount(self.codes[self.codes >= 0])
 
     @property
-    def distinct(self) -> int:
+    def distinct_count(self) -> int:
         """The number of distinct values."""
         return len(self.counts)
 
     @property
-    def filled(self) -> int:
+    def filled_count(self) -> int:
         """The number of rows that have a value."""
         return int(self.counts.sum())
 
@@ -113,72 +152,76 @@ class ColumnProfile:
         return self.is_number and not (self.levels % 1).any()
 
     @property
-    def is_counted(self) -> bool:
+    def is_consecutive(self) -> bool:
         """Whether the numbers are 1, 2, 3 and so on, or 0, 1, 2."""
         return self.levels[0] in (0, 1) and bool((np.diff(self.levels) == 1).all())
 
     @property
     def has_few_levels(self) -> bool:
-        """Whether it has a handful of values that recur, as a plan has."""
-        return self.distinct <= min(_MOST_LEVELS, max(0.6 * self.filled, 2))
+        """Whether the column has a handful of values that recur, as a plan has."""
+        return self.distinct_count <= min(_MOST_LEVELS, max(MOSTLY_DISTINCT * self.filled_count, 2))
 
     @property
     def is_evenly_used(self) -> bool:
         """Whether each value occurs about as often as the others."""
-        return bool(self.counts.min() >= 0.6 * self.counts.max())
+        return bool(self.counts.min() >= _EVEN_USE * self.counts.max())
 
     @property
     def is_balanced(self) -> bool:
-        """Whether it has few levels that recur, each about as often as the others."""
-        return self.distinct <= 7 and self.counts.min() >= 2 and self.is_evenly_used
+        """Whether the column has few levels that recur, each about as often as the others."""
+        return self.distinct_count <= _MOST_BALANCED_LEVELS and self.counts.min() >= 2 and self.is_evenly_used
 
     @cached_property
     def decimals(self) -> int:
         """The places after the point that it takes to write every value, up to six."""
         for places in range(_MOST_DECIMALS):
             scaled = self.levels * 10**places
-            if np.allclose(scaled, scaled.round(), rtol=0, atol=1e-6):
+            if np.allclose(scaled, scaled.round(), rtol=0, atol=_FLOAT_ERROR):
                 return places
         return _MOST_DECIMALS
 
     @property
     def is_round(self) -> bool:
         """Whether every value is a multiple of five in its last place, as typed settings are and readings are not."""
-        if self.decimals > 3:
+        if self.decimals > _MOST_ROUND_DECIMALS:
             return False
         in_last_place = (self.levels * 10**self.decimals).round()
         return not (in_last_place % 5).any()
 
     @property
     def is_scattered(self) -> bool:
-        """Whether it has many values that seldom recur, as measurements have."""
-        return self.is_number and not self.has_few_levels and self.distinct >= min(0.6 * self.filled, 30)
+        """Whether the column has many values that seldom recur, as measurements have."""
+        return (
+            self.is_number
+            and not self.has_few_levels
+            and self.distinct_count >= min(MOSTLY_DISTINCT * self.filled_count, _SURELY_SCATTERED)
+        )
 
     @cached_property
     def is_planned_spread(self) -> bool:
-        """Whether it has even steps as in a sweep, or fills its range evenly as in a Latin hypercube."""
-        if self.distinct < 4:
+        """Whether the column has even steps as in a sweep, or fills its range evenly as in a Latin hypercube."""
+        if self.distinct_count < _FEWEST_SPREAD_VALUES:
             return False
         steps = np.diff(self.levels)
-        if np.allclose(steps, steps[0], rtol=0.02, atol=0):
-            return bool(self.counts.max() <= 3 * self.counts.min())
+        if np.allclose(steps, steps[0], rtol=_STEP_TOLERANCE, atol=0):
+            return bool(self.counts.max() <= _SWEEP_IMBALANCE * self.counts.min())
         ordered = np.sort(self.filled_values)
         size = len(ordered)
         shares = (ordered - ordered[0]) / (ordered[-1] - ordered[0])
         distance_from_even = np.abs(shares - np.linspace(0, 1, size)).max()
         # A small plan must have a value in each stratum. A large one may also be a uniform random sample.
-        allowed = 1.2 / size if size < 50 else 1.4 / np.sqrt(size)
-        return bool(size >= 10 and distance_from_even < allowed)
+        allowed = _STRATA_OFF / size if size < _LARGE_PLAN else _UNIFORM_DISTANCE / np.sqrt(size)
+        return bool(size >= _SMALLEST_SPACE_FILLING_PLAN and distance_from_even < allowed)
 
 
-def settings_of(profiles: list[ColumnProfile]) -> Indices:
-    """Return the same integer, counted from 0, for rows that agree in all these columns."""
+def setting_ids(profiles: list[ColumnProfile]) -> Indices:
+    """Return an integer for each row, counted from 0, that is shared by rows which agree in all these columns."""
     settings = np.zeros(len(profiles[0].codes), dtype=np.int64)
     for profile in profiles:
-        settings, _ = pd.factorize(settings * (profile.distinct + 1) + profile.codes + 1)
+        settings, _ = pd.factorize(settings * (profile.distinct_count + 1) + profile.codes + 1)
     return settings
 
 
 def count_settings(profiles: list[ColumnProfile]) -> int:
     """Return how many different combinations of values these columns have."""
-    return int(settings_of(profiles).max()) + 1
+    return int(setting_ids(profiles).max()) + 1

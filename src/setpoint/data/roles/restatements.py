@@ -12,19 +12,19 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._support.names import listing, quote
-from setpoint.data.roles.profiles import ColumnProfile, count_settings, settings_of
+from setpoint.data.roles.profiles import MOSTLY_DISTINCT, ColumnProfile, count_settings, setting_ids
 from setpoint.data.tables.cells import SIGNS
 
 _MOST_ROWS = 2000
 """A relation between columns is tested on no more rows than this."""
 
 _MOST_COLUMNS = 40
-"""Computed columns are looked for only in tables of up to this many numbers."""
+"""Computed columns are looked for only in tables of up to this many numeric columns."""
 
 _SPARE_SETTINGS = 3
-"""A relation counts only if it holds at this many settings more than it takes to fix it."""
+"""A relation counts only if it holds at this many settings more than it has slopes or groups to fit."""
 
-_ROUNDED = 0.02
+_ROUNDING_SHARE = 0.02
 """The most that rounding may leave of a computed column, as a share of its standard deviation."""
 
 _PLAN_LEVELS = 5
@@ -42,13 +42,43 @@ _CONVERSIONS: tuple[Callable[[Vector], Vector], ...] = (
     np.log,
     np.log10,
 )
-"""These have no free constant. With one, they would also fit two real factors that were raised together."""
+"""The conversions by which one column may be a copy of another.
+
+None has a constant to fit. A conversion with one would also match two real factors that were raised together.
+"""
+
+_FEWEST_CODED_ROWS = 4
+"""Two columns may pair off by chance in fewer rows than this."""
+
+_MOST_CODED_LEVELS = 7
+"""The most levels of a column of coded levels, such as −3 to 3."""
+
+_CODED_TOLERANCE = 0.01
+"""Coded levels are symmetric about zero to within this, which allows for a rounded 1.414."""
+
+_FEWEST_COMPUTED_VALUES = 5
+"""A column with fewer distinct values than this is not tested for being a sum or a product."""
+
+_MIXTURE_TOLERANCE = 0.05
+"""If every slope is within this of −1, the column is the rest of a mixture, and so a factor like the others."""
+
+_SLOPE_TOLERANCE = 0.06
+"""A slope counts as a multiple of ½ if twice the slope is within this of a whole number."""
+
+_MOST_TERMS = 4
+"""The most columns in a sum or a product that is looked for."""
+
+_WIDE_TABLE = 12
+"""With more candidate columns than this, there are too many subsets to try the long formulas."""
+
+_MOST_TERMS_IF_WIDE = 2
+"""The most columns in a sum or a product that is looked for in such a wide table."""
 
 
 def restatements(columns: list[ColumnProfile]) -> dict[str, str]:
-    """Return the reason for each column that follows from the others which are kept."""
+    """Return a reason for each column that follows from other columns. Those other columns are kept."""
     reasons: dict[str, str] = {}
-    # Of columns that follow from each other, the one with most values was computed, or else the last.
+    # Of columns that follow from each other, the one with most values is likeliest to be computed, and then the last.
     likeliest_first = sorted(columns, key=lambda column: (-_variety(column), -column.position))
     for test in (_coded_copy, _converted_copy, _setting_name, _point_type, _computed):
         for column in likeliest_first:
@@ -79,80 +109,97 @@ def _names(columns: list[ColumnProfile]) -> list[str]:
 
 
 def _change_together(one: ColumnProfile, other: ColumnProfile) -> bool:
-    if one.distinct != other.distinct or one.distinct < 2 or not np.array_equal(one.codes, other.codes):
+    """Return whether each value of one column goes with one value of the other, and not by chance.
+
+    Two parts of a mixture, which add up to a constant, do not count.
+    """
+    if (
+        one.distinct_count != other.distinct_count
+        or one.distinct_count < 2
+        or not np.array_equal(one.codes, other.codes)
+    ):
         return False
     # Any two columns pair off in a repeated space-filling plan, so many levels count only if they lie on a line.
-    has_repeated_levels = one.distinct <= min(_PLAN_LEVELS, one.filled / 2)
+    has_repeated_levels = one.distinct_count <= min(_PLAN_LEVELS, one.filled_count / 2)
     if not (one.is_number and other.is_number):
         return has_repeated_levels
     x, y = np.unique(np.column_stack([one.values, other.values])[one.codes >= 0], axis=0).T
     slope, _ = np.polyfit(x - x.mean(), y, 1)
     is_mixture = np.isclose(slope, -1)
-    is_on_line = one.distinct > 2 and (y - slope * x).std() < _ROUNDED * y.std()
+    is_on_line = one.distinct_count > 2 and (y - slope * x).std() < _ROUNDING_SHARE * y.std()
     is_monotonic = len(np.unique(np.sign(np.diff(y)))) == 1
     are_raised_together = is_monotonic and has_repeated_levels and one.is_evenly_used
     return bool(not is_mixture and (is_on_line or are_raised_together))
 
 
 def _converted_copy(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
-    """Find the same quantity on another scale, such as °F beside °C or a square. The rounder numbers are the plan's."""
-    if not column.is_number or column.distinct < 2 or len(others) > _MOST_COLUMNS:
+    """Return a reason if the column is another on a different scale, such as °F beside °C; else None.
+
+    Of the two columns, the one with fewer decimals is taken for the original.
+    """
+    if not column.is_number or column.distinct_count < 2 or len(others) > _MOST_COLUMNS:
         return None
     for other in others:
-        if not other.is_number or other.distinct < column.distinct or other.filled != column.filled:
+        if (
+            not other.is_number
+            or other.distinct_count < column.distinct_count
+            or other.filled_count != column.filled_count
+        ):
             continue
-        is_result = other.decimals <= column.decimals and _converts(other, column)
-        is_inverse = other.decimals < column.decimals and _converts(column, other)
-        if is_result or is_inverse:
+        is_converted_from_other = other.decimals <= column.decimals and _converts(other, column)
+        is_inverse_conversion = other.decimals < column.decimals and _converts(column, other)
+        if is_converted_from_other or is_inverse_conversion:
             return f"computed from {quote(other.name)}"
     return None
 
 
 def _converts(source: ColumnProfile, result: ColumnProfile) -> bool:
+    """Return whether one of `_CONVERSIONS` turns the source into the result, to within rounding."""
     filled = result.codes >= 0
     x = source.values[filled][:_MOST_ROWS]
     y = result.values[filled][:_MOST_ROWS]
     if np.array_equal(x, y):
         return False
     with np.errstate(all="ignore"):
-        return any(np.sqrt(np.mean((convert(x) - y) ** 2)) < _ROUNDED * y.std() for convert in _CONVERSIONS)
+        return any(np.sqrt(np.mean((convert(x) - y) ** 2)) < _ROUNDING_SHARE * y.std() for convert in _CONVERSIONS)
 
 
 def _variety(column: ColumnProfile) -> float:
     """Return the number of distinct values, taking all columns in which values seldom recur as equal."""
-    return min(column.distinct, 0.6 * len(column.codes))
+    return min(column.distinct_count, MOSTLY_DISTINCT * len(column.codes))
 
 
 def _coded_copy(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
+    """Return a reason if the column holds the coded levels of another, such as −1, 0 and 1; else None."""
     if not _is_coded(column):
         return None
     for other in others:
-        if not other.is_number or _is_coded(other) or other.distinct != column.distinct:
+        if not other.is_number or _is_coded(other) or other.distinct_count != column.distinct_count:
             continue
         in_step = _determines([column], other) and _determines([other], column)
-        if in_step and column.filled >= 4:
+        if in_step and column.filled_count >= _FEWEST_CODED_ROWS:
             return f"coded levels of {quote(other.name)}"
     return None
 
 
 def _is_coded(column: ColumnProfile) -> bool:
-    """Return whether the levels are those of a plan on paper: around zero as -1, 0, 1 are, counted, signs or words."""
+    """Return whether the levels look coded: signs, words such as `low`, −1, 0, 1, or 1, 2, 3 under a name like `A`."""
     if not column.is_number and {label.casefold() for label in column.labels} <= SIGNS | _LEVEL_WORDS:
         return True
-    if not column.is_number or column.unit or column.distinct > 7:
+    if not column.is_number or column.unit or column.distinct_count > _MOST_CODED_LEVELS:
         return False
     levels = column.levels
-    if np.allclose(levels, -levels[::-1], atol=0.01) and 1 in levels:
+    if np.allclose(levels, -levels[::-1], atol=_CODED_TOLERANCE) and 1 in levels:
         return True
-    return column.starts_with_one_letter and column.is_counted
+    return column.starts_with_one_letter and column.is_consecutive
 
 
 def _setting_name(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
     """Find a label, such as a treatment number, for each combination of two or more planned columns."""
-    if column.distinct > column.filled / 2 or column.unit or (column.is_number and not column.is_whole):
+    if column.distinct_count > column.filled_count / 2 or column.unit or (column.is_number and not column.is_whole):
         return None
     named = [other for other in others if _determines([column], other)]
-    if len(named) < 2 or any(other.distinct > min(_PLAN_LEVELS, column.distinct - 1) for other in named):
+    if len(named) < 2 or any(other.distinct_count > min(_PLAN_LEVELS, column.distinct_count - 1) for other in named):
         return None
     if not _determines(named, column):
         return None
@@ -162,13 +209,16 @@ def _setting_name(column: ColumnProfile, others: list[ColumnProfile]) -> str | N
 def _point_type(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
     """Find a label, such as centre or axial, that depends only on how many factors are at their middle or ends."""
     rows = len(column.codes)
-    with_middle = [other for other in others if other.is_number and other.distinct >= 3 and other.filled == rows]
-    if column.distinct > _PLAN_LEVELS or column.unit or not with_middle or column.filled < rows:
+    with_middle = [
+        other for other in others if other.is_number and other.distinct_count >= 3 and other.filled_count == rows
+    ]
+    if column.distinct_count > _PLAN_LEVELS or column.unit or not with_middle or column.filled_count < rows:
         return None
     # Beside a single such factor, the only point types are its centre and its ends.
-    if len(with_middle) == 1 and not (column.distinct == 2 and with_middle[0].distinct == 3):
+    if len(with_middle) == 1 and not (column.distinct_count == 2 and with_middle[0].distinct_count == 3):
         return None
-    at_middle = np.sum([other.values == other.levels[other.distinct // 2] for other in with_middle], axis=0)
+    # For each run, count the factors that are at their middle level, and those that are at an end.
+    at_middle = np.sum([other.values == other.levels[other.distinct_count // 2] for other in with_middle], axis=0)
     at_end = np.sum([np.isin(other.values, other.levels[[0, -1]]) for other in with_middle], axis=0)
     settings = count_settings(others)
     for counts in (at_middle, at_end):
@@ -181,9 +231,13 @@ def _point_type(column: ColumnProfile, others: list[ColumnProfile]) -> str | Non
 def _computed(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
     """Find a sum, or a product or ratio such as an energy density, of two to four other columns."""
     numbers = [other for other in others if other.is_number and _variety(other) <= _variety(column)]
-    if not column.is_number or column.distinct < 5 or not 2 <= len(numbers) <= _MOST_COLUMNS:
+    if (
+        not column.is_number
+        or column.distinct_count < _FEWEST_COMPUTED_VALUES
+        or not 2 <= len(numbers) <= _MOST_COLUMNS
+    ):
         return None
-    candidates = [other for other in numbers if other.filled >= column.filled]
+    candidates = [other for other in numbers if other.filled_count >= column.filled_count]
     parents = _terms_of_sum(column, candidates) or _terms_of_product(column, candidates)
     if not parents:
         return None
@@ -191,22 +245,23 @@ def _computed(column: ColumnProfile, others: list[ColumnProfile]) -> str | None:
 
 
 def _terms_of_sum(column: ColumnProfile, candidates: list[ColumnProfile]) -> list[ColumnProfile]:
-    plane = _smallest_plane(_distinct_rows([column, *candidates]))
-    if plane is None or not plane.is_simple:
+    """Return the candidates of which the column is a simple weighted sum, or an empty list."""
+    formula = _shortest_linear_formula(_distinct_rows([column, *candidates]))
+    if formula is None or not formula.is_simple:
         return []
-    is_rest_of_mixture = np.allclose(plane.slopes, -1, atol=0.05)
-    return [] if is_rest_of_mixture else [candidates[index] for index in plane.columns]
+    is_rest_of_mixture = np.allclose(formula.slopes, -1, atol=_MIXTURE_TOLERANCE)
+    return [] if is_rest_of_mixture else [candidates[index] for index in formula.columns]
 
 
 def _terms_of_product(column: ColumnProfile, candidates: list[ColumnProfile]) -> list[ColumnProfile]:
-    """Find a product as a sum of logarithms."""
+    """Return the candidates of which the column is a product or ratio, or an empty list. It is a sum in logarithms."""
     positive = [other for other in candidates if other.levels[0] > 0]
     if column.levels[0] <= 0 or not positive:
         return []
-    plane = _smallest_plane(np.log(_distinct_rows([column, *positive])))
-    if plane is None or not plane.is_simple:
+    formula = _shortest_linear_formula(np.log(_distinct_rows([column, *positive])))
+    if formula is None or not formula.is_simple:
         return []
-    return [positive[index] for index in plane.columns]
+    return [positive[index] for index in formula.columns]
 
 
 def _distinct_rows(columns: list[ColumnProfile]) -> Matrix:
@@ -215,8 +270,13 @@ def _distinct_rows(columns: list[ColumnProfile]) -> Matrix:
     return np.unique(values[is_complete], axis=0)
 
 
-class _Plane(NamedTuple):
-    """The columns of which another is a linear function, and its slope in each."""
+class _LinearFormula(NamedTuple):
+    """A linear function that gives one column from others.
+
+    Attributes:
+        columns: The positions, among the candidates, of the columns that it uses.
+        slopes: The slope in each of those columns.
+    """
 
     columns: tuple[int, ...]
     slopes: Vector
@@ -224,11 +284,11 @@ class _Plane(NamedTuple):
     @property
     def is_simple(self) -> bool:
         """Whether it could be a formula that someone typed: of several columns, with slopes such as 1, −1, 2 or ½."""
-        return len(self.columns) > 1 and np.allclose(2 * self.slopes, np.rint(2 * self.slopes), atol=0.06)
+        return len(self.columns) > 1 and np.allclose(2 * self.slopes, np.rint(2 * self.slopes), atol=_SLOPE_TOLERANCE)
 
 
-def _smallest_plane(values: Matrix) -> _Plane | None:
-    """Return the fewest of the later columns, counted from 0, of which the first is a linear function."""
+def _shortest_linear_formula(values: Matrix) -> _LinearFormula | None:
+    """Return the formula with fewest terms that gives the first column of `values` from the others, or None."""
     y = values[:, 0]
     x = values[:, 1:]
     width = x.shape[1]
@@ -236,30 +296,30 @@ def _smallest_plane(values: Matrix) -> _Plane | None:
         return None
     # If all the columns together do not fit, no subset does.
     can_try_all = len(y) > width + _SPARE_SETTINGS
-    if can_try_all and _coefficients(y, x) is None:
+    if can_try_all and _exact_slopes(y, x) is None:
         return None
-    largest_subset = 4 if width <= 12 else 2
+    largest_subset = _MOST_TERMS if width <= _WIDE_TABLE else _MOST_TERMS_IF_WIDE
     for size in range(1, largest_subset + 1):
         for chosen in combinations(range(width), size):
-            slopes = _coefficients(y, x[:, chosen])
+            slopes = _exact_slopes(y, x[:, chosen])
             if slopes is not None:
-                return _Plane(chosen, slopes)
+                return _LinearFormula(chosen, slopes)
     return None
 
 
-def _coefficients(y: Vector, x: Matrix) -> Vector | None:
+def _exact_slopes(y: Vector, x: Matrix) -> Vector | None:
     """Return the slopes of a plane that fits y within rounding, if there is one and it is no coincidence."""
     if len(y) <= x.shape[1] + _SPARE_SETTINGS:
         return None
     centred = x - x.mean(axis=0)
     target = y - y.mean()
     slopes, *_ = np.linalg.lstsq(centred, target)
-    return slopes if (target - centred @ slopes).std() < _ROUNDED * target.std() else None
+    return slopes if (target - centred @ slopes).std() < _ROUNDING_SHARE * target.std() else None
 
 
 def _determines(columns: list[ColumnProfile], other: ColumnProfile) -> bool:
     """Return whether rows that agree in these columns always agree in the other."""
-    return _is_function(other.codes, settings_of(columns))
+    return _is_function(other.codes, setting_ids(columns))
 
 
 def _is_function(values: Indices, keys: Indices) -> bool:
