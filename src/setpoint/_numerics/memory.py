@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-_LARGE_BLOCK = 24_000_000
-"""Bytes. glibc learns from blocks of up to 32 MB."""
+# The size in bytes of the block that is freed. glibc takes no notice of one above 32 MB.
+_LARGE_BLOCK = 30_000_000
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The columns of a table of features that `setpoint signals` wrote, by which any other command knows such a table."""
+"""The names of the columns that `setpoint signals` writes. Other commands recognise a table of features by them."""
 
 import json
 from collections.abc import Sequence
@@ -17,10 +17,10 @@ WINDOW = "window_start [s]"
 """The column of the time at which each row's window starts."""
 
 CHATTER = "chatter"
-"""The column of the chatter check's verdict, `yes` or `no`."""
+"""The column of the chatter check's outcome, `yes` or `no`."""
 
 CHATTER_BESIDE_OWN = distinct_name(CHATTER, [CHATTER])
-"""The column of that verdict in a table where the user has a column `chatter` already."""
+"""The name that replaces `CHATTER` in a table where the user has a column `chatter` already."""
 
 CHATTER_SHARE = "chatter_share"
 """The column of the share of the vibration energy that may be chatter."""
@@ -44,13 +44,15 @@ MOST_LEVELS_FOR_BANDS = 8
 """The deepest level at which every band may have a column for its energy."""
 
 # The statistics of a signal in time, and of its power spectrum, in the order in which they are computed.
+# As in the milling paper, `max`, `min` and `peak_to_peak` in time are those of |x|, and not of x.
+# Saved monitors rely on the number and order of the features.
 _IN_TIME = ("mean", "max", "min", "peak_to_peak", "variance", "skewness", "kurtosis", "energy")
 _OF_POWER = ("max", "mean", "variance", "bandwidth", "energy", "mean_square_frequency")
 
 
 @dataclass(frozen=True)
 class _Naming:
-    """The part of a recipe that the names of the features depend on."""
+    """The part of `signals.Recipe` that the features' names depend on. This package may not import that class."""
 
     channels: tuple[str, ...] = ()
     level: int = DEFAULT_LEVEL
@@ -112,6 +114,6 @@ def signal_columns(table: Table) -> list[str]:
     added = {*feature_columns(naming.channels, naming.level, naming.band_energies), WINDOW, FAULT, RECIPE}
     # Without a chatter check, a column `chatter` holds the user's own observations.
     if CHATTER_SHARE in table.columns or CHATTER_FREQUENCY in table.columns:
-        verdict = CHATTER_BESIDE_OWN if CHATTER_BESIDE_OWN in table.columns else CHATTER
-        added |= {verdict, CHATTER_SHARE, CHATTER_FREQUENCY}
+        chatter_column = CHATTER_BESIDE_OWN if CHATTER_BESIDE_OWN in table.columns else CHATTER
+        added |= {chatter_column, CHATTER_SHARE, CHATTER_FREQUENCY}
     return [column for column in table.columns if column in added]

@@ -1,4 +1,4 @@
-"""Whether each tool's rows are its cuts in order, from its first. Every estimate rests on that."""
+"""Checks that each tool's rows are in cutting order and start with its first cut, as every estimate assumes."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -18,8 +18,14 @@ from setpoint.monitor.roles import PARAMETERS_OPTION
 from setpoint.signals.recordings.files import find_file_column, natural_order
 
 _COUNTER_NAME = re.compile(r"(cut|run|pass|hole|layer|part|cycle|schnitt)s?( (no|nr|num|number|index|count|id|#))?")
-_NEW_VALUES = 0.8  # the share of the rows in which a counter has a value that is new to the tool
-_LATE_START = 1.5  # the usual steps by which a tool may start later than any training tool did
+
+# In more than this share of the rows, a counter has a value that is new to the tool.
+_NEW_VALUES = 0.8
+
+# A tool may start this many of its counter's usual steps later than any training tool did.
+_LATE_START = 1.5
+
+# This advice is in each message about cuts that are out of order.
 _SORT = "Sort each tool's rows into cutting order"
 
 
@@ -62,7 +68,7 @@ def latest_starts(table: Table, tool: Indices, columns: Collection[str]) -> dict
             continue
         latest = max(values[0] + _LATE_START * np.median(np.diff(values)) for values in series)
         usual_end = np.median([values[-1] for values in series])
-        if latest < usual_end:
+        if latest < usual_end:  # otherwise the column counts on from one tool to the next
             starts[column] = float(latest)
     return starts
 

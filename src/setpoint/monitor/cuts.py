@@ -27,8 +27,11 @@ from setpoint.spec.building import build_record
 from setpoint.spec.declared import Factor
 from setpoint.spec.defaults import complete_axis
 
-_MANY_NUMBERS = 30  # a table with this many columns of numbers may hold the user's own features
-_FILES_TRIED = 20  # the first rows, whose files are looked for in such a table
+# A table with this many columns of numbers may hold the user's own features.
+_MANY_NUMBERS = 30
+
+# In such a table, the files of this many rows are looked for. If none exists, the table's features are used.
+_FILES_TRIED = 20
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Cuts:
         axes: The cutting parameters, with their tested ranges or labels.
         tools: The name of each tool.
         history: What is known at each cut.
-        y: The labels, with a column for each response. They are NaN where it was not measured.
+        y: The measured values, with a column for each response. They are NaN where it was not measured.
         starts: For a column that counts cuts or time, the value past which a cut is not its tool's first.
         notes: What to know about the table and the recordings.
     """
@@ -112,11 +115,12 @@ def read_cuts(source: CutTable, roles: StatedRoles, recipe: Recipe, jobs: int) -
         table.find(name)  # a misspelt name fails before the long work
 
     used_recipe = stored_recipe(Recipe, table)
-    needs_recordings = recipe != used_recipe if used_recipe else _lists_recordings(source, roles)
+    # A table of features is used as it is, unless the options ask for other features.
+    needs_recordings = (recipe != used_recipe) if used_recipe else _lists_recordings(source, roles)
     features = None
     notes = (*table.warnings, *table.notes)
     if needs_recordings:
-        signals = read_signals(source, recipe, BatchOptions(roles.file_column), jobs, must_compare=True)
+        signals = read_signals(source, recipe, BatchOptions(file_column=roles.file_column), jobs, must_compare=True)
         used_recipe = signals.recipe
         features = signals.features_by_cut
         notes = signals.notes
@@ -194,7 +198,7 @@ def read_tools(table: Table, column: str | None) -> Tools:
 
 
 def _lists_recordings(source: CutTable, roles: StatedRoles) -> bool:
-    """Return whether the table's files are to be read. One of the user's own features may name files elsewhere."""
+    """Return whether to read the table's files. A table of the user's own features may name files that are not here."""
     table = source.table
     column = find_file_column(table, roles.file_column)
     if column is None or roles.features:

@@ -33,9 +33,15 @@ _RANDOM_SPLIT_CAUTION = (
     "The random split is only a caution: it lets a model learn from other cuts of the tool that it is tested on, "
     "which is never so in service."
 )
-_MOST_NOTES = 12  # that are printed; a page has them all
-_MOST_TOOLS_DRAWN = 24  # for each response
-_MOST_PAIRS_DRAWN = 10  # of responses
+
+# At most this many notes are printed. A page has them all.
+_MOST_NOTES = 12
+
+# At most this many tools are drawn for each response.
+_MOST_TOOLS_DRAWN = 24
+
+# At most this many pairs of responses are drawn against each other.
+_MOST_PAIRS_DRAWN = 10
 
 
 def monitor_document(result: "MonitorResult") -> Document:
@@ -125,6 +131,7 @@ def _leaderboard_grid(result: "MonitorResult", response: str) -> Grid:
 
 
 def _error_text(error: float) -> str:
+    """Write an error to the precision of a tenth of itself, or leave the cell empty for NaN."""
     return "" if math.isnan(error) else rounded(error, error / 10)
 
 
@@ -139,12 +146,12 @@ def _response_section(result: "MonitorResult", column: int) -> Section:
     cuts = result.cuts
     name = cuts.responses[column]
     verdict = result.monitor.fitted.responses[name].assessment.verdict
-    key = (
+    legend = (
         "The line is the estimate, cut by cut, of a model that never saw those labels, and the band its 95% interval. "
         "Dots are measured, and orange outside it."
     )
     if len(cuts.tools) > _MOST_TOOLS_DRAWN:
-        key += f" {len(cuts.tools) - _MOST_TOOLS_DRAWN} further tools are not drawn."
+        legend += f" {len(cuts.tools) - _MOST_TOOLS_DRAWN} further tools are not drawn."
     curves = [
         Plot(f"{name} along tool {tool_name}".strip(), tool_figure(result, column, tool), caption=tool_name)
         for tool, tool_name in enumerate(cuts.tools[:_MOST_TOOLS_DRAWN])
@@ -154,7 +161,7 @@ def _response_section(result: "MonitorResult", column: int) -> Section:
         Paragraph(MEANINGS[verdict].replace("runs", "cuts")),
         Group([leaderboard, Plot(f"error of {name} by tool", error_by_tool_figure(result, name))], "beside"),
         Heading("Tool by tool"),
-        Paragraph(key, "aside"),
+        Paragraph(legend, "aside"),
         Group(curves, "curves wide"),
     ]
     return Section(f"response-{column + 1}", response_title(cuts, name), blocks, verdict)
@@ -171,5 +178,5 @@ def _correlations_section(result: "MonitorResult") -> list[Block]:
     ]
     if not plots:
         return []
-    key = Paragraph("Measured values, with a colour for each tool.", "aside")
-    return [Section("tasks", "How the responses go together", [key, Group(plots, "cards")])]
+    legend = Paragraph("Measured values, with a colour for each tool.", "aside")
+    return [Section("tasks", "How the responses go together", [legend, Group(plots, "cards")])]

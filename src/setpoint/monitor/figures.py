@@ -25,6 +25,18 @@ from setpoint.reporting.wording import name_with_unit
 if TYPE_CHECKING:
     from setpoint.monitor.result import MonitorResult
 
+# A page has a figure for every tool, so each gets this many times fewer points than other figures.
+_TOOL_THINNING = 10
+
+# An axis reaches beyond the data by this share of their range.
+_AXIS_MARGIN = 0.04
+
+# Each model's row of dots is this high.
+_ROW_PIXELS = 30
+
+# The axis below those rows, with the margins, is this high.
+_AXIS_PIXELS = 70
+
 
 def response_title(cuts: Cuts, response: str) -> str:
     """Return a response's name with its unit."""
@@ -32,11 +44,11 @@ def response_title(cuts: Cuts, response: str) -> str:
 
 
 def tool_figure(result: "MonitorResult", column: int, tool: int) -> Figure:
-    """Draw one response along one tool's life: its held-out estimates, their intervals, its labels and any limit."""
+    """Draw one response along one tool's life: held-out estimates, their intervals, measured values and any limit."""
     cuts = result.cuts
     name = cuts.responses[column]
     rows = np.flatnonzero(cuts.history.tool == tool)
-    rows = rows[thinned(10 * len(rows))]  # a page has many of these, so each gets a tenth of the usual points
+    rows = rows[thinned(_TOOL_THINNING * len(rows))]
     ages = numbers(cuts.history.age[rows])
     y = cuts.y[rows, column]
     low = result.low[rows, column]
@@ -53,7 +65,7 @@ def tool_figure(result: "MonitorResult", column: int, tool: int) -> Figure:
     limit = result.monitor.fitted.responses[name].limit
     shapes = [] if limit is None else [_limit_line(limit)]
     y_axis = axis(response_title(cuts, name), range=_range_for_all_tools(result, column))
-    return figure(traces, axis(cuts.columns.time or "cut"), y_axis, 200, shapes=shapes)
+    return figure(traces, axis(cuts.columns.time or "cut"), y_axis, height=200, shapes=shapes)
 
 
 def error_by_tool_figure(result: "MonitorResult", response: str) -> Figure:
@@ -73,7 +85,7 @@ def error_by_tool_figure(result: "MonitorResult", response: str) -> Figure:
         ticktext=[f"{score.model} " for score in worst_first],
         range=[-0.6, len(worst_first) - 0.4],
     )
-    return figure(traces, x_axis, y_axis, 70 + 30 * len(worst_first))
+    return figure(traces, x_axis, y_axis, height=_AXIS_PIXELS + _ROW_PIXELS * len(worst_first))
 
 
 def response_pair_figure(cuts: Cuts, first: str, second: str) -> Figure:
@@ -83,13 +95,13 @@ def response_pair_figure(cuts: Cuts, first: str, second: str) -> Figure:
     x = numbers(cuts.y[shown, cuts.responses.index(first)])
     y = numbers(cuts.y[shown, cuts.responses.index(second)])
     dots = points(x, y, "", {"color": colours, "size": 6, "opacity": 0.8}, hoverinfo="x+y")
-    return figure([dots], axis(response_title(cuts, first)), axis(response_title(cuts, second)), 280)
+    return figure([dots], axis(response_title(cuts, first)), axis(response_title(cuts, second)), height=280)
 
 
 def _range_for_all_tools(result: "MonitorResult", column: int) -> list[float]:
     values = np.concatenate([result.cuts.y[:, column], result.low[:, column], result.high[:, column]])
     least, most = np.nanmin(values), np.nanmax(values)
-    margin = 0.04 * (most - least)
+    margin = _AXIS_MARGIN * (most - least)
     return numbers([least - margin, most + margin])
 
 

@@ -15,8 +15,14 @@ from setpoint.monitor.leaderboard import ModelScore
 from setpoint.monitor.model import FittedMonitor
 from setpoint.monitor.roles import is_wear
 
-_MOST_NAMED_FEATURES = 15  # of the user's own, that are listed as having to be known during a cut
-_MOST_CORRELATIONS = 6  # that are stated
+# A note reminds the user that their own features must be known during a cut, if there are at most this many.
+_MOST_NAMED_FEATURES = 15
+
+# At most this many correlations get a note.
+_MOST_CORRELATIONS = 6
+
+# A correlation needs this many cuts in which both responses were measured.
+_FEWEST_PAIRS = 3
 
 
 class Correlation(NamedTuple):
@@ -28,8 +34,8 @@ class Correlation(NamedTuple):
 
 
 def response_correlations(cuts: Cuts) -> list[Correlation]:
-    """Return the correlation of each pair of responses that three or more cuts have both of."""
-    matrix = pd.DataFrame(cuts.y).corr(min_periods=3).to_numpy()
+    """Return the correlation of each pair of responses that were measured together in enough cuts."""
+    matrix = pd.DataFrame(cuts.y).corr(min_periods=_FEWEST_PAIRS).to_numpy()
     return [
         Correlation(cuts.responses[first], cuts.responses[second], float(matrix[first, second]))
         for first, second in combinations(range(len(cuts.responses)), 2)

@@ -11,11 +11,11 @@ from setpoint._support.names import printable
 from setpoint.signals.recordings.files import list_folder
 from setpoint.signals.recordings.reading import is_locked
 
-_POLL = 0.1
+_POLL_SECONDS = 0.1
 """The seconds between two looks at the folder."""
 
 PATIENCE = 30.0
-"""The seconds for which a locked recording may hold up later ones. The newest may still be being recorded."""
+"""The seconds for which a locked recording may hold up later ones. The newest file holds up none, and is exempt."""
 
 _log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ def arrivals(folder: Path, settle: float, idle: float | None) -> Iterator[Path]:
             by then is yielded, so that reading it names the fault.
     """
     done: set[Path] = set()
-    states: dict[Path, tuple[int, int] | None] = {}
+    last_states: dict[Path, tuple[int, int] | None] = {}
     changed_at: dict[Path, float] = {}
     announced: set[Path] = set()
     idle = math.inf if idle is None else idle
@@ -41,18 +41,19 @@ def arrivals(folder: Path, settle: float, idle: float | None) -> Iterator[Path]:
             return
         for path in waiting:
             state = _state(path)
-            if path not in states or states[path] != state:
-                states[path] = state
+            if path not in last_states or last_states[path] != state:
+                last_states[path] = state
                 changed_at[path] = time.monotonic()
+        # The files must be yielded in order, so the first that is not ready holds up the rest.
         for path in waiting:
-            state = states[path]
-            quiet = time.monotonic() - changed_at[path] - settle
-            if quiet < 0 or _state(path) != state:
+            state = last_states[path]
+            seconds_since_settled = time.monotonic() - changed_at[path] - settle
+            if seconds_since_settled < 0 or _state(path) != state:  # it may still be being written
                 break
             if state is None and not os.path.lexists(path) and not is_locked(path):  # it was renamed meanwhile
                 break
             patience = idle if path == waiting[-1] else min(idle, PATIENCE)
-            if quiet < patience and is_locked(path):
+            if seconds_since_settled < patience and is_locked(path):
                 if path not in announced:
                     announced.add(path)
                     _log.warning("Waiting for %s, which another program holds open.", printable(path.name))
@@ -61,7 +62,7 @@ def arrivals(folder: Path, settle: float, idle: float | None) -> Iterator[Path]:
             yield path
         if waiting:
             last_seen = time.monotonic()
-        time.sleep(_POLL)
+        time.sleep(_POLL_SECONDS)
 
 
 def _state(path: Path) -> tuple[int, int] | None:

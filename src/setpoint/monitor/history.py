@@ -7,12 +7,15 @@ import numpy as np
 
 from setpoint._numerics.arrays import Floats, Indices, Matrix, Vector
 
-_FEWEST_STEPS = 5  # from one label to the next, to tell that a response only grows
-_GAUGE_SLIP = 0.15  # the falls of a response that only grows add up to less than this share of its rises
+# It takes this many steps from one measurement to the next to tell that a response only grows.
+_FEWEST_STEPS = 5
+
+# A response still only grows if its falls add up to less than this share of its rises, since gauges err.
+_GAUGE_SLIP = 0.15
 
 
 class RememberedFeatures(NamedTuple):
-    """What is remembered of a tool's features: a vector of each kind after one cut, or a row for each of several.
+    """What is remembered of a tool's features. Each field has the shape (features,), or for several cuts a row each.
 
     Attributes:
         latest: Each feature's last reading that was not missing, or NaN until there is one.
@@ -31,7 +34,7 @@ class RememberedFeatures(NamedTuple):
         return cls(np.full(shape, np.nan), np.full(shape, np.nan), np.full(shape, np.nan))
 
     def last(self) -> "RememberedFeatures":
-        """Return the last of several rows."""
+        """Return the readings after the last of several cuts."""
         return RememberedFeatures(self.latest[-1], self.first[-1], self.smoothed[-1])
 
     def followed_by(self, features: Matrix) -> "RememberedFeatures":
@@ -74,7 +77,7 @@ class CutHistory:
 
     @classmethod
     def of(cls, tool: Indices, time: Vector | None, parameters: Matrix, features: Matrix) -> "CutHistory":
-        """Follow each tool from its first cut."""
+        """Build the history of a table's cuts, by following each tool from its first cut."""
         readings = RememberedFeatures.missing(features.shape)
         for rows in tool_rows(tool):
             of_tool = RememberedFeatures.missing(features.shape[1]).followed_by(features[rows])
@@ -121,7 +124,7 @@ def steps_within_tools(values: Vector, tool: Indices) -> Vector:
 
 
 def only_grows(history: CutHistory, y: Vector) -> bool:
-    """Return whether the labels rise along each tool, but for small slips of the gauge."""
+    """Return whether the measured values rise along each tool, apart from small errors of measurement."""
     steps = steps_within_tools(y, history.tool)
     falls = -steps[steps < 0].sum()
     rises = steps[steps > 0].sum()

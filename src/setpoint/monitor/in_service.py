@@ -34,7 +34,8 @@ from setpoint.monitor.tool import Tool
 from setpoint.monitor.tracking import ToolTracker, interval_columns
 from setpoint.signals.cut_table import CutsSource, open_cuts
 
-_BLOCK = 500  # the most cuts that are estimated together, which bounds the memory
+# At most this many cuts are estimated together, which bounds the memory.
+_BLOCK_CUTS = 500
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -89,7 +90,7 @@ class Monitor:
         """
         fitted = self.fitted.with_limits(limits or {})
         source = open_cuts(cuts, folder=folder, sheet=sheet, encoding=encoding, decimal=decimal)
-        table, features, faults = read_new_cuts(fitted, source, file_column, worker_count(0, jobs))
+        table, features, faults = read_new_cuts(fitted, source, file_column, worker_count(seed=0, jobs=jobs))
         tool = read_tools(table, table.find(group) if group else tool_column(fitted, table)).codes
         check_order(table, tool, fitted.ignored)
         check_starts(table, tool, fitted.starts)
@@ -185,7 +186,7 @@ def _track_tools(
     by_row: dict[int, dict[str, Any]] = {}
     for rows in tool_rows(tool):
         tracker = ToolTracker(fitted)
-        for block in np.array_split(rows, math.ceil(len(rows) / _BLOCK)):
+        for block in np.array_split(rows, math.ceil(len(rows) / _BLOCK_CUTS)):
             block_times = None if times is None else times[block]
             estimated = tracker.advance(features[block], parameters[block], block_times)
             by_row.update(zip(block.tolist(), estimated, strict=True))
@@ -197,15 +198,15 @@ def _track_tools(
 
 def _beside_own_columns(estimates: pd.DataFrame, table: Table, fitted: FittedMonitor) -> pd.DataFrame:
     """Put the estimates after the user's own columns, under names that those leave free."""
-    ours = {*signal_columns(table), *_earlier_estimates(table, fitted.responses)}
-    dropped = {*fitted.features, WINDOW, RECIPE} | (ours & set(estimates.columns))
+    written_by_setpoint = {*signal_columns(table), *_earlier_estimates(table, fitted.responses)}
+    dropped = {*fitted.features, WINDOW, RECIPE} | (written_by_setpoint & set(estimates.columns))
     own = table.to_frame().drop(columns=[column for column in table.columns if column in dropped])
     names = {column: distinct_name(column, own.columns) for column in estimates.columns}
     return pd.concat([own, estimates.rename(columns=names)], axis=1)
 
 
 def _earlier_estimates(table: Table, responses: Collection[str]) -> list[str]:
-    """Return the columns from the first estimate on, if `predict` made the table. Old advice must not outlive new."""
+    """Return the columns that an earlier `predict` added to the table, so that new advice replaces the old."""
     columns = list(table.columns)
     intervals = interval_columns(next(iter(responses)))
     if {*intervals, "extrapolates"} <= set(columns):

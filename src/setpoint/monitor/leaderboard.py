@@ -56,15 +56,16 @@ class ModelScore:
         }
 
 
-def rank_models(cuts: Cuts, response: int, estimates: Mapping[str, ModelEstimates], kept: str) -> dict[str, ModelScore]:
-    """Return the score of each model for a response, the best first. In the standings, each tool counts as one."""
-    y = cuts.y[:, response]
-    errors = {model: estimates[model].held_out[:, response] - y for model in estimates}
+def rank_models(cuts: Cuts, column: int, estimates: Mapping[str, ModelEstimates], kept: str) -> dict[str, ModelScore]:
+    """Score each model on the response in this column, the best first. Comparisons take a tool as one observation."""
+    y = cuts.y[:, column]
+    errors = {model: estimates[model].held_out[:, column] - y for model in estimates}
+    # A model's loss on a tool is the sum of its absolute errors there.
     losses = [np.bincount(cuts.independent_units, np.nan_to_num(np.abs(error))) for error in errors.values()]
-    words = standings(np.array(losses, dtype=float), list(errors).index(kept), np.random.default_rng(0))
+    against_kept = standings(np.array(losses, dtype=float), list(errors).index(kept), np.random.default_rng(0))
     scores = []
-    for (model, error), standing in zip(errors.items(), words, strict=True):
-        random_split_errors = pd.Series(estimates[model].random_split[:, response] - y)
+    for (model, error), standing in zip(errors.items(), against_kept, strict=True):
+        random_split_errors = pd.Series(estimates[model].random_split[:, column] - y)
         score = ModelScore(
             model=model,
             mae=float(np.nanmean(np.abs(error))),

@@ -22,8 +22,11 @@ from setpoint.monitor.roles import IGNORED
 from setpoint.signals.recipe import Recipe
 from setpoint.spec.axis import Axis
 
-_MARGIN = 0.25  # a feature is far outside its range if it lies beyond it by this share of the range
-_MOST_FAR_OUTSIDE = 0.1  # the share of a cut's features that may be so, before the cut extrapolates
+# A feature is far outside its training range if it lies beyond it by this share of that range.
+_MARGIN = 0.25
+
+# A cut extrapolates if more than this share of its features are far outside.
+_MOST_FAR_OUTSIDE = 0.1
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,9 @@ class ErrorModel:
         variance of an estimate = variance × (1 + max(estimate − least, 0) / sd)
 
     Attributes:
-        least: The lowest label. If that is not negative, neither is any estimate or interval.
-        sd: The standard deviation of the labels.
-        variance: The variance of an estimate at the lowest label.
+        least: The lowest measured value. If that is not negative, neither is any estimate or interval.
+        sd: The standard deviation of the measured values.
+        variance: The variance of an estimate at that lowest value.
         widening: The factor by which intervals are widened to hold the held-out cuts.
     """
 
@@ -56,7 +59,7 @@ class MonitoredResponse:
     """One response of a monitor.
 
     Attributes:
-        estimator: What estimates it.
+        estimator: Its fitted estimator.
         unit: Its unit, or an empty text.
         grows: Whether it only grows along a tool, so that an estimate never falls.
         spread: The error of an estimate.
@@ -84,11 +87,11 @@ class FittedMonitor(Stored):
         parameters: The cutting parameters, with their tested ranges or labels.
         group: The column that names the tool, if any.
         time: The column of the tool's cutting time so far, if any.
-        low: The least training value of each feature, and last that of the age.
-        high: The greatest of each.
+        low: The least training value of each feature, followed by the least age.
+        high: The greatest values, in the same order.
         starts: For a column that counts cuts or time, the value past which a cut is not its tool's first.
         ignored: The columns that the user left out.
-        percent_as_fraction: Whether it learned 12% as 0.12, as those of format 2 did.
+        percent_as_fraction: Whether it learned 12% as 0.12, as monitors in files of format 2 did.
     """
 
     model: str
@@ -142,11 +145,12 @@ class FittedMonitor(Stored):
 
     def extrapolates(self, history: CutHistory) -> Mask:
         """Mark the cuts at untested parameters, on a tool older than any, or with many features far out of range."""
-        low, high = self.low[:-1], self.high[:-1]
+        low, high = self._feature_ranges()
+        oldest_age = self.high[-1]
         margin = _MARGIN * (high - low)
         is_far_outside = (history.features < low - margin) | (history.features > high + margin)
         extrapolates = is_far_outside.mean(axis=1) > _MOST_FAR_OUTSIDE
-        extrapolates |= history.age > self.high[-1]
+        extrapolates |= history.age > oldest_age
         for axis, values in zip(self.parameters, history.parameters.T, strict=True):
             # An unknown label has a negative code, and an empty cell is NaN.
             is_tested = values >= 0 if axis.labels else (axis.low <= values) & (values <= axis.high)
@@ -155,16 +159,21 @@ class FittedMonitor(Stored):
 
     def missing_share(self, features: Matrix) -> Vector:
         """Return the share of each cut's features that are missing, among those that the training cuts had."""
-        was_measured = ~np.isnan(self.low[:-1])
+        low, _ = self._feature_ranges()
+        was_measured = ~np.isnan(low)
         return np.isnan(features[:, was_measured]).sum(axis=1) / max(was_measured.sum(), 1)
+
+    def _feature_ranges(self) -> tuple[Vector, Vector]:
+        """Return `low` and `high` without their last entry, which is the age."""
+        return self.low[:-1], self.high[:-1]
 
     def __repr__(self) -> str:
         return f"<setpoint monitor of {listing(self.responses)}>"
 
 
-def floored(estimates: Vector, least_label: float) -> Vector:
-    """Return the estimates, none of them negative if no label was."""
-    return np.maximum(estimates, 0 if least_label >= 0 else -np.inf)
+def floored(estimates: Vector, least_measured: float) -> Vector:
+    """Return the estimates, raised to 0 unless some measured value was negative."""
+    return np.maximum(estimates, 0 if least_measured >= 0 else -np.inf)
 
 
 def checked_limits(limits: Mapping[str, float], responses: Collection[str]) -> dict[str, float]:
@@ -178,7 +187,7 @@ def checked_limits(limits: Mapping[str, float], responses: Collection[str]) -> d
 def read_monitor(path: str | PathLike[str]) -> FittedMonitor:
     """Open a monitor's file, and try it on one cut, so that a damaged file fails now."""
     with opened_model_file(path) as state:
-        if "space" in state:
+        if "space" in state:  # only a study's model has this field
             raise ModelFileError(
                 f"{path} is a model from ",
                 Phrase(python="`Study.run`", command="`setpoint run`"),
@@ -188,7 +197,7 @@ def read_monitor(path: str | PathLike[str]) -> FittedMonitor:
         monitor = from_state(FittedMonitor, {"percent_as_fraction": True} | state)  # format 2 lacks the field
         parameters = np.zeros((1, len(monitor.parameters)))
         features = np.ones((1, len(monitor.features)))
-        cut = CutHistory.of(np.zeros(1, int), None, parameters, features)
+        cut = CutHistory.of(tool=np.zeros(1, int), time=None, parameters=parameters, features=features)
         monitor.estimates(cut)
         monitor.extrapolates(cut)
     return monitor

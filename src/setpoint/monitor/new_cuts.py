@@ -25,7 +25,8 @@ from setpoint.signals.recordings.files import find_file_column
 from setpoint.signals.result import BatchOptions, read_signals
 from setpoint.spec.axis import Axis
 
-_MUST_AGREE = ("rate", "trim", "window", "wavelet", "level")  # between a table's recipe and the monitor's
+# A table's features can be used only if its recipe and the monitor's agree in these options.
+_MUST_AGREE = ("rate", "trim", "window", "wavelet", "level")
 
 
 class NewCuts(NamedTuple):
@@ -55,12 +56,12 @@ def read_new_cuts(fitted: FittedMonitor, source: CutTable, file_column: str | No
             )
     if fitted.recipe is None or fitted.features[0] in table.columns:
         first_rows = first_windows(table)
-        return NewCuts(table.take(first_rows), features_in(table, fitted.features, first_rows), None)
+        return NewCuts(table.take(first_rows), features_in(table, fitted.features, first_rows), faults=None)
     if find_file_column(table, file_column) is None:
         raise TableError(
             f'{table.name} has neither recordings nor the features that the monitor knows. Add a column "file".'
         )
-    options = BatchOptions(file_column)
+    options = BatchOptions(file_column=file_column)
     signals = read_signals(CutTable(table, source.folder), fitted.recipe, options, jobs, must_compare=True)
     return NewCuts(table, signals.features_by_cut, [fault_cell(cut.faults) for cut in signals.cuts])
 
@@ -98,7 +99,7 @@ def tool_column(fitted: FittedMonitor, table: Table) -> str | None:
         return as_in_training
     for column in table.columns:
         is_named_alike = "tool" in name_key(column) or name_key(fitted.group) in name_key(column)
-        if is_named_alike and column not in fitted.responses and 1 < len(set(table.labels(column))) <= len(table) / 2:
+        if is_named_alike and column not in fitted.responses and _has_repeated_labels(table, column):
             raise TableError(
                 f"{table.name} has no column {quote(fitted.group)}. If {quote(column)} names the tools, say so with ",
                 Option("group"),
@@ -141,6 +142,11 @@ def coded_parameters(fitted: FittedMonitor, stated: Mapping[str, object], table:
         else:
             raise _missing_parameter(axis)
     return coded
+
+
+def _has_repeated_labels(table: Table, column: str) -> bool:
+    """Return whether a column has several labels, with two rows or more for each on average."""
+    return 1 < len(set(table.labels(column))) <= len(table) / 2
 
 
 def _missing_parameter(axis: Axis) -> SpecError:

@@ -77,7 +77,7 @@ class MonitorResult(BaseResult):
 
     @property
     def held_out(self) -> pd.DataFrame:
-        """Each cut's labels, and its estimates by a model that never saw its tool.
+        """Each cut's measured values, and its estimates by a model that never saw its tool.
 
         Rows are numbered as in messages. The column `index` has each cut's label in the DataFrame that you gave.
         """
@@ -148,7 +148,7 @@ class MonitorResult(BaseResult):
         for name, response in fitted.responses.items():
             score = self.scores[name][fitted.model]
             row = asdict(response.assessment)
-            del row["settings"]  # it counts tools here
+            del row["settings"]  # for a monitor this field counts tools, so its name would mislead
             rows[name] = row | {
                 "coverage": response.assessment.coverage,
                 "mae_by_tool": dict(score.mae_by_tool),

@@ -1,8 +1,10 @@
 """Which columns of a table of cuts may be inputs. What is not known while a tool is in service must not be one.
 
-`data/roles` is asked about identifiers, dates and free text. The rest is judged here, since the question is another
-than in a study. There a measured force is an outcome, and here it is the input. And only here do rows follow a tool's
-life, so that a column can give away how old the tool is, or how old it will get.
+`data/roles` recognises identifiers, dates and free text. The other columns are judged here, since a monitor differs
+from a study in two ways. A measured force is an outcome in a study, but an input here. And the rows follow a tool's
+life, so a column can reveal how old the tool is, or how old it will get.
+
+A column's levels are its distinct values.
 """
 
 import re
@@ -37,10 +39,21 @@ _OUTCOME_WORD = re.compile(  # what is measured on the tool or the part, or is k
     r"\w*(wear|rough|verschlei)\w*|vb(max|b)?|k[bt]|r[azq]|s[az]|worn|\w*life\w*|standzeit|rul|remaining|left|fail\w*"
 )
 _PARAMETER_WORDS = frozenset({"speed", "feed", "feedrate", "depth", "width", "rpm", "vc", "fz", "ap", "ae", "doc"})
-_MOST_LEVELS = 8  # of a cutting parameter that changes from cut to cut
-_SHARED_GAPS = 0.7  # a column is measured along with a response if they have over this share of their gaps in common
-_ON_A_LINE = 0.9995  # a correlation that no two measurements reach
-_STEPS_OF_ONE = 0.8  # the share of a counter's steps that are 1, since a cut may be missing here and there
+
+# A cutting parameter that changes from cut to cut has at most this many distinct values.
+_MOST_LEVELS = 8
+
+# The table also has at least this many rows for each of those values.
+_ROWS_PER_LEVEL = 3
+
+# A column is measured along with a response if the two have over this share of their empty cells in common.
+_SHARED_GAPS = 0.7
+
+# Two measurements are not expected to reach this correlation, so a column that does is computed from the age.
+_ON_A_LINE = 0.9995
+
+# Over this share of a counter's steps are 1. Not all need be, since a cut may be missing here and there.
+_STEPS_OF_ONE = 0.8
 
 
 @dataclass(frozen=True)
@@ -109,11 +122,11 @@ def assign_roles(table: Table, stated: StatedRoles, tool: Indices, recipe: Recip
     if recipe:
         features = recipe.names
         taken.update(features)
-    free = [column for column in table.columns if column not in taken]
+    unassigned = [column for column in table.columns if column not in taken]
     if time is None:
-        time = next((column for column in free if _is_cutting_time(table, column, tool)), None)
+        time = next((column for column in unassigned if _is_cutting_time(table, column, tool)), None)
     unused = dict.fromkeys(ignored, IGNORED)
-    for column in free:
+    for column in unassigned:
         if column == time:
             continue
         role = _recognise(table, column, tool, list(responses.values()), time)
@@ -135,14 +148,14 @@ def assign_roles(table: Table, stated: StatedRoles, tool: Indices, recipe: Recip
 
 
 def _is_cutting_time(table: Table, column: str, tool: Indices) -> bool:
-    """Return whether a column is named like a time, and is not one that is set, with a few values in any order."""
+    """Return whether a column is named like a time and varies like one. A few values in any order are a parameter."""
     if table.kind(column) != "number" or not _TIME_NAME.fullmatch(name_key(split_unit(column)[0])):
         return False
     values = table.readable_numbers(column)
-    levels = max(_levels_by_tool(values, tool))
+    level_count = max(_level_counts_by_tool(values, tool))
     if _moves_one_way(values, tool):
-        return levels > 1
-    return levels > _MOST_LEVELS
+        return level_count > 1
+    return level_count > _MOST_LEVELS
 
 
 def _recognise(table: Table, column: str, tool: Indices, responses: list[str], time: str | None) -> str:
@@ -156,8 +169,8 @@ def _recognise(table: Table, column: str, tool: Indices, responses: list[str], t
         if reason:
             return reason
     values = table.readable_numbers(column) if is_number else _label_codes(table, column)
-    levels = len(np.unique(values[~np.isnan(values)]))
-    if levels < 2:
+    level_count = len(np.unique(values[~np.isnan(values)]))
+    if level_count < 2:
         return "constant"
     if any(_share_their_gaps(values, table.readable_numbers(response)) for response in responses):
         return "measured only along with a response"
@@ -165,20 +178,24 @@ def _recognise(table: Table, column: str, tool: Indices, responses: list[str], t
     ages = [cut_counts(tool)]
     if time:
         ages.append(table.readable_numbers(time))
-    has_few_levels = levels <= min(_MOST_LEVELS, len(table) / 3)
-    varies_by_tool = [count > 1 for count in _levels_by_tool(values, tool)]
+    has_few_levels = level_count <= min(_MOST_LEVELS, len(table) / _ROWS_PER_LEVEL)
+    varies_by_tool = [count > 1 for count in _level_counts_by_tool(values, tool)]
     if not any(varies_by_tool):
-        if is_number and ("total" in words or (levels > 2 and _follows_whole_life(values, tool, ages))):
+        # The column has one value for each tool.
+        # Any two levels can lie on a line, so it takes three to show one.
+        if is_number and ("total" in words or (level_count > 2 and _follows_whole_life(values, tool, ages))):
             return "follows the tool's whole life"
         return reason_to_leave_out(table, column) or (_PARAMETER if has_few_levels or is_number else "text")
 
+    # The column changes during some tool's life.
     if has_few_levels and _PARAMETER_WORDS & set(words):
         return _PARAMETER
     if _counts_by_ones(values, tool) or any(_follows_age(values, tool, age) for age in ages):
         return "follows the tool's age"
     if not has_few_levels:
         return _FEATURE if is_number else "text"
-    if len(varies_by_tool) > 1 and np.mean(varies_by_tool) >= 0.5 and _moves_one_way(values, tool):
+    varies_on_most_tools = len(varies_by_tool) > 1 and np.mean(varies_by_tool) >= 0.5
+    if varies_on_most_tools and _moves_one_way(values, tool):
         return "changes one way as the tool ages"
     return _PARAMETER
 
@@ -202,7 +219,7 @@ def _label_codes(table: Table, column: str) -> Vector:
     return np.array([codes.get(label, np.nan) for label in labels])
 
 
-def _levels_by_tool(values: Vector, tool: Indices) -> list[int]:
+def _level_counts_by_tool(values: Vector, tool: Indices) -> list[int]:
     return [len(np.unique(of_tool)) for of_tool in values_by_tool(values, tool)]
 
 

@@ -26,7 +26,8 @@ from setpoint.reporting.result import BaseResult
 from setpoint.reporting.saving import write_folder
 from setpoint.signals.cut_table import CutsSource, open_cuts, recipe_for
 
-_MOST_FOLDS = 5  # of whole tools; fewer than a fit has, since every trial trains a network on each
+# A search has at most this many folds of whole tools. That is fewer than a fit has, since every trial trains on each.
+_MOST_FOLDS = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -38,7 +39,7 @@ class NetworkSearch(BaseResult):
         method: How each setting was checked, such as `5 folds of whole tools`.
         varied: The names of the settings that were varied.
         grid: Whether every combination was tried, and not one setting at a time.
-        repeats: The seeds with which each was trained.
+        repeats: The number of seeds with which each was trained.
         tried: The settings and errors of each trial.
         inputs: The table's file, if it has one, which `save` will not replace.
     """
@@ -55,7 +56,7 @@ class NetworkSearch(BaseResult):
     def trials(self) -> pd.DataFrame:
         """A row for each trial: which setting was `varied`, the settings, and each response's errors.
 
-        For a response R those are `R_mae`, `R_rmse`, and `R_mae_sd`, the scatter of the first over the seeds.
+        For a response R those are `R_mae`, `R_rmse`, and `R_mae_sd`, the standard deviation of the MAE over the seeds.
         """
         return pd.DataFrame(self._rows())
 
@@ -144,7 +145,7 @@ def search_monitor(
         vary: The settings to vary, with their values as in `{"epochs": [300, 500]}`, or by name alone for the values
             that the paper tried. By default, the two activations.
         grid: Whether to try every combination, and not one setting at a time.
-        repeats: The seeds with which to train each.
+        repeats: The number of seeds with which to train each.
         network: Settings that stay fixed, such as `{"epochs": 300}`. The command calls it `--set`.
         time: The column of the tool's cutting time so far. By default one that is so named.
         parameters: The columns of cutting parameters. By default they are recognised. The command calls it `--factor`.

@@ -36,7 +36,9 @@ _CAUTION = Message(
         command="setpoint monitor fit --model network --set NAME=VALUE",
     ),
 )
-_MOST_ROWS = 40  # of a grid's combinations, that are shown
+
+# At most this many of a grid's combinations are shown.
+_MOST_ROWS = 40
 
 
 def search_document(search: "NetworkSearch") -> Document:
@@ -105,4 +107,4 @@ def _bar_chart(search: "NetworkSearch", setting: str, response: str) -> Figure:
         {"type": "bar", "x": names, "y": numbers(rmse), "name": "RMSE", "marker": {"color": GREY}},
     ]
     x_axis = axis(setting.replace("_", " "), type="category")
-    return figure(traces, x_axis, axis(response_title(search.cuts, response)), 290, **LEGEND)
+    return figure(traces, x_axis, axis(response_title(search.cuts, response)), height=290, **LEGEND)

@@ -16,8 +16,12 @@ from setpoint.monitor.estimators.network_settings import PAPER_GRID, setting_nam
 from setpoint.monitor.validation import estimate_test_cuts, fit_folds
 
 _VARIED_BY_DEFAULT = ("denoising_activation", "contractive_activation")
-_MOST_REPEATS = 100  # seeds for each trial
-_MOST_COMBINATIONS = 2000  # of a grid
+
+# A trial is repeated with at most this many seeds.
+_MOST_REPEATS = 100
+
+# A grid has at most this many combinations.
+_MOST_COMBINATIONS = 2000
 
 
 class TrialErrors(NamedTuple):
@@ -29,7 +33,7 @@ class TrialErrors(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """One setting of the network that was tried.
+    """One combination of the network's settings that was tried.
 
     Attributes:
         changed: The settings that were changed for it: one, or in a grid all that are varied.

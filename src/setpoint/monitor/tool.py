@@ -66,7 +66,7 @@ class Tool:
             except RecordingError as error:
                 by_window = np.full((1, len(recipe.names)), np.nan)
                 faults = (error.message,)
-            features = cut_means(by_window, np.zeros(1, np.intp))
+            features = cut_means(by_window, starts=np.zeros(1, np.intp))
             self._cutting_time += cut_time or 0
             times = np.array([self._cutting_time]) if self._fitted.time else None
             (row,) = self._tracker.advance(features, self._coded_parameters, times)

@@ -21,18 +21,19 @@ from setpoint.signals.recordings.reading import read_recording
 from setpoint.signals.recordings.recording import RecordingError
 from setpoint.signals.recordings.sampling import sampled
 
-_MOST_PROBED = 5  # the recordings that are read at most, to find the usual channels
+# At most this many readable recordings are examined to find the usual channels.
+_MOST_PROBED = 5
 
 
 @dataclass(frozen=True)
 class CutSignals:
-    """What was made of one cut's recording.
+    """The features, faults and chatter checks of one cut's recording.
 
     Attributes:
         extracted: Its features, or None if it could not be used.
         faults: What is wrong with it.
         chatter: The chatter check of each window, if it was checked.
-        unused: What else the file holds that may be a channel.
+        unused: The names of the file's other channels and long arrays, which the recipe does not use.
     """
 
     extracted: RecordingFeatures | None
@@ -51,7 +52,7 @@ class CutSignals:
         return self.extracted is not None and bool(np.isfinite(self.extracted.features).all())
 
 
-class _Form(NamedTuple):
+class _ChannelSetup(NamedTuple):
     """The channels of a recording, and how they were sampled."""
 
     channels: tuple[str, ...]
@@ -68,12 +69,14 @@ def fault_cell(faults: Sequence[str]) -> str | None:
 def with_usual_channels(recipe: Recipe, paths: list[Path | None], *, must_compare: bool) -> Recipe:
     """Fill in the channels and units that most of the first few readable recordings have.
 
-    Their rates are filled in too, and so bind the other recordings, if the features must compare or a rate is stated.
+    If `must_compare` is set or the recipe has a rate, their sampling rates are filled in too. A recording at another
+    rate is then reported as faulty.
     """
-    usual = _usual_form(paths, recipe)
+    usual = _usual_setup(paths, recipe)
     if usual is None:
         return recipe
-    recipe = replace(recipe, channels=usual.channels, units=usual.units, rates=(0.0,) * len(usual.channels))
+    unknown_rates = (0.0,) * len(usual.channels)
+    recipe = replace(recipe, channels=usual.channels, units=usual.units, rates=unknown_rates)
     if must_compare or recipe.rate:
         recipe = replace(recipe, rate=recipe.rate or usual.rate, rates=usual.rates)
     return recipe
@@ -88,9 +91,9 @@ def with_commonest_rate(recipe: Recipe, extracted: list[RecordingFeatures]) -> R
 
 def read_all(
     paths: list[Path | None],
-    spindles: Vector,
+    spindles_hz: Vector,
     recipe: Recipe,
-    natural: tuple[float, ...],
+    natural_hz: tuple[float, ...],
     jobs: int,
     *,
     same_rate: bool,
@@ -99,35 +102,36 @@ def read_all(
 
     Args:
         paths: Each cut's recording, or None if it names none.
-        spindles: Each cut's spindle speed in Hz.
+        spindles_hz: Each cut's spindle speed.
         recipe: How to make the features.
-        natural: The natural frequencies in Hz.
+        natural_hz: The natural frequencies near which to look for chatter.
         jobs: The number of workers.
-        same_rate: As for `extract_features`.
+        same_rate: Whether to disregard the files' rates if the recipe has none, so that the features compare.
     """
     absolute_paths = [path.absolute() if path else None for path in paths]  # a worker may have another folder
-    tasks = list(zip(absolute_paths, spindles, strict=True))
-    return map_in_threads_or_cluster(partial(_read_one, recipe, natural, same_rate), tasks, jobs, "Reading signals")
+    tasks = list(zip(absolute_paths, spindles_hz, strict=True))
+    return map_in_threads_or_cluster(partial(_read_one, recipe, natural_hz, same_rate), tasks, jobs, "Reading signals")
 
 
-def _usual_form(paths: list[Path | None], recipe: Recipe) -> _Form | None:
-    seen: Counter[_Form] = Counter()
+def _usual_setup(paths: list[Path | None], recipe: Recipe) -> _ChannelSetup | None:
+    """Return the first setup that two recordings share, or else the first one's. None if no file can be read."""
+    seen: Counter[_ChannelSetup] = Counter()
     for path in filter(None, paths):
         try:
             recording = sampled(read_recording(path), recipe)
         except RecordingError:
             continue
-        form = _Form(recording.channels, recording.units, recording.rate, recording.rates)
-        seen[form] += 1
-        if seen[form] > 1 or seen.total() >= _MOST_PROBED:
+        setup = _ChannelSetup(recording.channels, recording.units, recording.rate, recording.rates)
+        seen[setup] += 1
+        if seen[setup] > 1 or seen.total() >= _MOST_PROBED:
             break
     return max(seen, key=seen.__getitem__, default=None)
 
 
 def _read_one(
-    recipe: Recipe, natural: tuple[float, ...], same_rate: bool, task: tuple[Path | None, float]
+    recipe: Recipe, natural_hz: tuple[float, ...], same_rate: bool, task: tuple[Path | None, float]
 ) -> CutSignals:
-    path, spindle = task
+    path, spindle_hz = task
     if path is None:
         return CutSignals(None, ("names no file",))
     try:
@@ -138,9 +142,9 @@ def _read_one(
     unused = tuple(name for name in (*recording.channels, *recording.left_out) if not _is_among(name, recipe.channels))
     faults = extracted.faults
     checks: tuple[ChatterCheck, ...] = ()
-    if natural:
+    if natural_hz:
         try:
-            checks = check_recording(recording, recipe, natural, spindle)
+            checks = check_recording(recording, recipe, natural_hz, spindle_hz)
         except NotCheckedError as reason:
             faults = (*faults, "chatter is not checked, since " + reason.message)
     return CutSignals(extracted, faults, checks, unused)

@@ -9,16 +9,23 @@ For its one-sided periodogram P at the frequencies f, with the centre c = ΣfP /
     of power    max(P), mean(P), var(P), √(Σf²P / ΣP − c²), ΣP², Σf²P / ΣP
 
 The lowest wavelet band has the same eight as the signal in time. `data/signal_columns.py` names them all.
+
+As in the paper, the features `max`, `min` and `peak_to_peak` are those of |x|, and not of x. Saved monitors rely on the
+number and order of the features.
 """
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from setpoint._numerics.arrays import Vector
+from setpoint._numerics.memory import keep_freed_memory
 from setpoint._support.arguments import suggests_keywords
 from setpoint.signals.wavelets import bands, lowest_band
+
+# A constant signal has no power. This stands in for its total, to avoid dividing by zero.
+_TINY_POWER = 1e-300
 
 
 class Spectrum(NamedTuple):
@@ -45,7 +52,7 @@ def signal_features(
         The features, in the order of a channel's columns in a table of features: 8 in time, 6 of the power spectrum,
         8 of the lowest wavelet band, and then any band energies.
     """
-    _keep_freed_memory()
+    keep_freed_memory()  # fresh pages of memory would cost as much time as the features do
     x = np.ascontiguousarray(x, dtype=float)
     mean = x.mean()
     centred = x - mean
@@ -66,15 +73,9 @@ def spectrum(x: Vector, rate: float, *, tapered: bool = False) -> Spectrum:
     """Return the periodogram of x less its mean. `tapered` takes a Hann window, scaled to keep the power."""
     centred = x - x.mean()
     if tapered:
-        hann = np.hanning(len(x) + 1)[:-1] * np.sqrt(8 / 3)
+        hann = np.hanning(len(x) + 1)[:-1] * np.sqrt(8 / 3)  # a Hann window's mean square is 3/8
         centred = centred * hann
     return _periodogram(centred, rate)
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Free one large block, after which glibc reuses smaller ones. Fresh pages cost as much as the features do."""
-    np.empty(30_000_000, dtype=np.uint8)
 
 
 def _time_features(x: Vector, mean: float, centred: Vector) -> list[float]:
@@ -94,7 +95,7 @@ def _time_features(x: Vector, mean: float, centred: Vector) -> list[float]:
 
 def _power_features(periodogram: Spectrum) -> list[float]:
     frequencies, power = periodogram
-    total = power.sum() or 1e-300  # a constant signal has no power
+    total = power.sum() or _TINY_POWER
     weighted = frequencies * power
     centre = weighted.sum() / total
     mean_square_frequency = float(weighted @ frequencies) / total

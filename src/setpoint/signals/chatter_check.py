@@ -29,7 +29,7 @@ class NotCheckedError(RecordingError):
 def hammer_test_frequencies(path: Path, recipe: Recipe) -> Vector:
     """Return the natural frequencies that a hammer test shows.
 
-    It is made with another instrument than the cuts, so their rate stands in only where it states none.
+    The test is recorded with another instrument than the cuts, so the recipe's rate is used only if its file has none.
     """
     try:
         test = read_recording(path)
@@ -42,9 +42,9 @@ def hammer_test_frequencies(path: Path, recipe: Recipe) -> Vector:
             f"The hammer test {path.name} does not state its sampling rate. Give it with ", RATE_OPTION, "."
         )
     samples = test.samples.astype(float)
-    hammers = [row for row, channel in enumerate(test.in_step) if name_key(channel.name) in _HAMMER_NAMES]
-    force = hammers[0] if hammers and len(samples) > 1 else None
-    frequencies = natural_frequencies(samples, test.rate, force) if np.isfinite(samples).all() else np.empty(0)
+    hammer_rows = [row for row, channel in enumerate(test.in_step) if name_key(channel.name) in _HAMMER_NAMES]
+    force_row = hammer_rows[0] if hammer_rows and len(samples) > 1 else None
+    frequencies = natural_frequencies(samples, test.rate, force_row) if np.isfinite(samples).all() else np.empty(0)
     if not len(frequencies):
         raise TableError(
             f"The hammer test {path.name} shows no resonance. State it with ", Option("natural_frequency"), "."
@@ -76,13 +76,13 @@ def spindle_rpm(table: Table, stated: float | str | None, *, needed: bool) -> Ve
 
 
 def check_recording(
-    recording: Recording, recipe: Recipe, natural: tuple[float, ...], spindle: float
+    recording: Recording, recipe: Recipe, natural_hz: tuple[float, ...], spindle_hz: float
 ) -> tuple[ChatterCheck, ...]:
     """Return the chatter check of each window. All frequencies are in Hz.
 
     Raises:
         NotCheckedError: If this recording does not allow the check.
-        SpecError: If the options do not.
+        SpecError: If the sampling rate is unknown, or too low for the natural frequencies.
     """
     recording, windows = split_into_windows(recording, recipe)
     if recording.rate is None:
@@ -91,19 +91,19 @@ def check_recording(
             RATE_OPTION,
             ".",
         )
-    lowest = min(natural) * (1 - NEAR)
-    if not 0 < lowest < max(recording.rates) / 2:
+    lowest_hz = min(natural_hz) * (1 - NEAR)
+    if not 0 < lowest_hz < max(recording.rates) / 2:
         raise SpecError(
-            f"A natural frequency of {plain(min(natural))} Hz cannot be seen at "
+            f"A natural frequency of {plain(min(natural_hz))} Hz cannot be seen at "
             f"{plain(max(recording.rates))} samples a second."
         )
-    groups = _usable_channels(recording, windows[-1], lowest)
+    groups = _usable_channels(recording, windows[-1], lowest_hz)
     if not groups:
         raise NotCheckedError("no channel is sound")
-    if not spindle > 0:
+    if not spindle_hz > 0:
         raise NotCheckedError("the spindle speed is missing")
     window_seconds = (windows[0].stop - windows[0].start) / recording.rate
-    if window_seconds * spindle < FEWEST_TURNS:
+    if window_seconds * spindle_hz < FEWEST_TURNS:
         raise NotCheckedError(f"the spindle turns fewer than {FEWEST_TURNS} times")
 
     by_window = []
@@ -112,7 +112,7 @@ def check_recording(
         for (rate, _), channels in groups.items():
             part = window_in(channels[0], recording.main, window)
             samples = np.array([channel.samples[part] for channel in channels], dtype=float)
-            checks.append(check_chatter(samples, rate, spindle, natural))
+            checks.append(check_chatter(samples, rate, spindle_hz, natural_hz))
         by_window.append(worst_check(checks))
     return tuple(by_window)
 
@@ -122,11 +122,15 @@ def _names_spindle_speed(column: str) -> bool:
     return name_key(without_unit) in _SPINDLE_NAMES or "rpm" in name_key(column)
 
 
-def _usable_channels(recording: Recording, last_window: slice, lowest: float) -> dict[tuple[float, int], list[Channel]]:
-    """Return the whole channels that are fast enough to show the lowest frequency, by their rate and length."""
+def _usable_channels(
+    recording: Recording, last_window: slice, lowest_hz: float
+) -> dict[tuple[float, int], list[Channel]]:
+    """Group by rate and length the channels that have no gaps, last to the end, and can show the lowest frequency."""
     groups: dict[tuple[float, int], list[Channel]] = {}
     for channel, rate in zip(recording.contents, recording.rates, strict=True):
+        # The ends of a window are rounded, so a channel may be one sample short.
         reaches_the_end = window_in(channel, recording.main, last_window).stop <= len(channel.samples) + 1
-        if lowest < rate / 2 and reaches_the_end and np.isfinite(channel.samples.sum(dtype=float)):
+        has_no_gaps = np.isfinite(channel.samples.sum(dtype=float))
+        if lowest_hz < rate / 2 and reaches_the_end and has_no_gaps:
             groups.setdefault((rate, len(channel.samples)), []).append(channel)
     return groups

@@ -65,7 +65,10 @@ def recipe_for(
     level: int | None,
     band_energies: bool | None,
 ) -> Recipe:
-    """Return the recipe of the user's options. One that is None stays as it was, if the table has features already."""
+    """Build a recipe from the user's options.
+
+    An option that is None keeps the value with which the table's features were made, or else takes its default.
+    """
     options = {
         "channels": channels,
         "rate": rate,

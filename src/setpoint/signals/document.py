@@ -35,13 +35,18 @@ from setpoint.signals.wavelets import bands, fewest_samples
 if TYPE_CHECKING:
     from setpoint.signals.result import Signals
 
-_MOST_NOTES = 30  # that are printed; a page has them all
-_MOST_CHANNELS = 4  # that are plotted for each recording
-_MOST_BANDS = 4  # that are plotted for each channel
+# At most this many notes are printed. A page has them all.
+_MOST_NOTES = 30
+
+# At most this many channels of a recording are plotted.
+_MOST_CHANNELS = 4
+
+# At most this many wavelet bands of a channel are plotted.
+_MOST_BANDS = 4
 
 
 def signals_document(signals: "Signals", plotted: Sequence[str]) -> Document:
-    """Return the document of a batch. Its page plots the recordings with these names, or else some telling ones."""
+    """Return the document of a batch. Its page plots the named recordings, or else the first, last and worst."""
     summary = [_reading_summary(signals)]
     if signals.natural_frequencies:
         summary.append(_chatter_summary(signals))
@@ -55,8 +60,8 @@ def signals_document(signals: "Signals", plotted: Sequence[str]) -> Document:
 
 def _reading_summary(signals: "Signals") -> str:
     recipe = signals.recipe
-    read = sum(cut.extracted is not None for cut in signals.cuts)
-    extent = f"{read:,} of {count(len(signals.cuts), 'recording')}"
+    read_count = sum(cut.extracted is not None for cut in signals.cuts)
+    extent = f"{read_count:,} of {count(len(signals.cuts), 'recording')}"
     if recipe.window:
         extent += f" in {count(sum(cut.row_count for cut in signals.cuts), 'window')}"
     return (
@@ -71,9 +76,9 @@ def _chatter_summary(signals: "Signals") -> str:
         for path, cut in zip(signals.paths, signals.cuts, strict=True)
         if path and any(check.is_chatter for check in cut.chatter)
     ]
-    checked = sum(bool(cut.chatter) for cut in signals.cuts)
+    checked_count = sum(bool(cut.chatter) for cut in signals.cuts)
     frequencies = join(f"{plain(float(frequency))} Hz" for frequency in signals.natural_frequencies)
-    summary = f"Chatter near {frequencies}: in {len(chattering):,} of {count(checked, 'cut')} checked"
+    summary = f"Chatter near {frequencies}: in {len(chattering):,} of {count(checked_count, 'cut')} checked"
     return f"{summary}: {join(chattering)}." if chattering else f"{summary}."
 
 
@@ -86,14 +91,14 @@ def _channels_text(recipe: Recipe) -> str:
 
 
 def _page(signals: "Signals", summary: list[str], plotted: Sequence[str]) -> list[Block]:
-    key = (
+    legend = (
         "Grey stretches of a recording are trimmed off, or belong to other windows. "
         "Ticks along the top of a spectrum are the spindle's harmonics"
     )
     if signals.natural_frequencies:
-        key += ", the tinted band is near a natural frequency, and a dot is chatter"
-    key += ". Drag to zoom in. Below it are the lowest wavelet bands; the features come from the first."
-    blocks: list[Block] = [Section("answer", "", [Headline("Signals"), Bullets(summary), Paragraph(key, "aside")])]
+        legend += ", the tinted band is near a natural frequency, and a dot is chatter"
+    legend += ". Drag to zoom in. Below it are the lowest wavelet bands; the features come from the first."
+    blocks: list[Block] = [Section("answer", "", [Headline("Signals"), Bullets(summary), Paragraph(legend, "aside")])]
     with single_threaded():
         blocks += [_cut_section(signals, row) for row in _rows_to_plot(signals, plotted)]
     blocks.append(Section("data", "Notes", [Bullets(signals.notes)]))
@@ -101,7 +106,7 @@ def _page(signals: "Signals", summary: list[str], plotted: Sequence[str]) -> lis
 
 
 def _rows_to_plot(signals: "Signals", names: Sequence[str]) -> list[int]:
-    """Return the cuts with these names, with or without an extension. By default the first, the last and the worst."""
+    """Return the rows of the named files, whose extensions are optional. By default the first, last and worst."""
     by_name = {path.name: row for row, path in enumerate(signals.paths) if path and signals.cuts[row].extracted}
     if not names:
         rows = list(by_name.values())
@@ -150,8 +155,8 @@ def _channel_plots(
     x = channel.samples[window].astype(float)
     if len(x) < fewest_samples(recipe.wavelet, recipe.level) or not np.isfinite(channel.samples).all() or not np.ptp(x):
         return []
-    spindle = check.spindle if check else signals.spindles[row]
-    chatter = check.frequency if check and check.is_chatter else None
+    spindle_hz = check.spindle if check else signals.spindles[row]
+    chatter_hz = check.frequency if check and check.is_chatter else None
     band_plots = [
         Plot(f"band {band + 1} of {subject}", band_figure(samples, rate, band, recipe.level))
         for band, samples in enumerate(bands(x, recipe.wavelet, recipe.level, _MOST_BANDS))
@@ -159,6 +164,6 @@ def _channel_plots(
     return [
         Heading(channel.name),
         Plot(f"signal of {subject}", signal_figure(channel.samples.astype(float), rate, window)),
-        Plot(f"spectrum of {subject}", spectrum_figure(x, rate, spindle, signals.natural_frequencies, chatter)),
+        Plot(f"spectrum of {subject}", spectrum_figure(x, rate, spindle_hz, signals.natural_frequencies, chatter_hz)),
         Group(band_plots, "curves wide"),
     ]

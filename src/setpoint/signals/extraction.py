@@ -1,4 +1,7 @@
-"""From one recording to its features."""
+"""From one recording to its features.
+
+The main channel is the one with the most samples. A window is a stretch of time that gets its own row of features.
+"""
 
 from dataclasses import dataclass
 
@@ -17,8 +20,11 @@ from setpoint.signals.recordings.sampling import sampled, without_rates
 from setpoint.signals.trimming import steady_part
 from setpoint.signals.wavelets import fewest_samples
 
-_FEWEST = 4
-"""The samples that any feature needs."""
+# No feature is computed from fewer samples than this.
+_FEWEST_SAMPLES = 4
+
+# A channel that lasts over this many times as long as the main one is reported as going on after it.
+_OUTLASTING = 1.05
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ def split_into_windows(recording: Recording, recipe: Recipe) -> tuple[Recording,
     kept = _trimmed(recording, recipe)
     length = kept.stop - kept.start
     size = round(recipe.window * _known_rate(recording)) if recipe.window else length
-    fewest = max(fewest_samples(recipe.wavelet, recipe.level), size, _FEWEST)
+    fewest = max(fewest_samples(recipe.wavelet, recipe.level), size, _FEWEST_SAMPLES)
     if min(size, length) < fewest:
         after = " after trimming" if recipe.trim else ""
         raise RecordingError(f"is too short: it has {min(size, length):,} samples{after}, and needs {fewest:,}")
@@ -54,7 +60,10 @@ def split_into_windows(recording: Recording, recipe: Recipe) -> tuple[Recording,
 
 
 def window_in(channel: Channel, main: Channel, window: slice) -> slice:
-    """Return the samples of a channel that fall in a window of the main one. The whole of one is that of all."""
+    """Return the samples of a channel that fall in a window of the main one.
+
+    A window that covers the whole main channel covers the whole of every other channel too.
+    """
     if window == slice(0, len(main.samples)):
         return slice(0, len(channel.samples))
     if channel.rate.hertz and main.rate.hertz:
@@ -73,7 +82,8 @@ def cut_means(features: Matrix, starts: Indices) -> Matrix:
 def extract_features(recording: Recording, recipe: Recipe, *, same_rate: bool = False) -> RecordingFeatures:
     """Compute a recording's features, one channel at a time. Without a rate, frequencies are in cycles a sample.
 
-    With `same_rate`, a recipe without a rate is followed in that too, so that the features compare.
+    With `same_rate`, the file's own rate is disregarded if the recipe has none. The features then compare with
+    those of the earlier recordings, which had no rate.
     """
     if same_rate and not recipe.rate:
         recording = without_rates(recording)
@@ -105,9 +115,9 @@ def extract_features(recording: Recording, recipe: Recipe, *, same_rate: bool = 
 
 
 def _window_features(channel: Channel, window: slice, recipe: Recipe) -> tuple[Vector | None, str | None]:
-    """Return the features of a channel's window, and its fault. Of faulty ones, only a clipped one has features."""
+    """Return the features of a channel's window, and any fault. With any fault but clipping, the features are None."""
     x = np.ascontiguousarray(channel.samples[window], dtype=float)
-    fewest = max(fewest_samples(recipe.wavelet, recipe.level), _FEWEST)
+    fewest = max(fewest_samples(recipe.wavelet, recipe.level), _FEWEST_SAMPLES)
     if len(x) < fewest:
         return None, f"is too short, with fewer than {fewest:,} samples"
     fault = channel_fault(x)
@@ -150,9 +160,9 @@ def _in_samples(size: float, unit: str, recording: Recording) -> int:
 
 def _mismatch(channel: Channel, position: int, recipe: Recipe) -> str | None:
     """Say why a channel's features would not compare with those of the other recordings, if so."""
-    unit = recipe.units[position] if position < len(recipe.units) else ""
-    if channel.unit and unit and name_key(channel.unit) != name_key(unit):
-        return f"{channel.name} is in {channel.unit}, and not in {unit}"
+    expected_unit = recipe.units[position] if position < len(recipe.units) else ""
+    if channel.unit and expected_unit and name_key(channel.unit) != name_key(expected_unit):
+        return f"{channel.name} is in {channel.unit}, and not in {expected_unit}"
     rate = recipe.rates[position] if position < len(recipe.rates) else 0
     if channel.rate.hertz and rate and not agree(channel.rate.hertz, rate):
         return f"{channel.name} is sampled at {plain(channel.rate.hertz)} Hz, and not at {plain(rate)}"
@@ -162,4 +172,4 @@ def _mismatch(channel: Channel, position: int, recipe: Recipe) -> str | None:
 def _outlasts(channel: Channel, main: Channel) -> bool:
     if not channel.rate.hertz or not main.rate.hertz:
         return False
-    return len(channel.samples) / channel.rate.hertz > 1.05 * len(main.samples) / main.rate.hertz
+    return len(channel.samples) / channel.rate.hertz > _OUTLASTING * len(main.samples) / main.rate.hertz

@@ -46,21 +46,21 @@ def window_starts(cuts: list[CutSignals]) -> Vector:
 
 def chatter_columns(cuts: list[CutSignals], own_columns: list[str]) -> dict[str, object]:
     """Return the columns of the chatter check. They are empty in the rows that were not checked."""
-    verdicts: list[str | None] = []
+    answers: list[str | None] = []
     shares = []
     frequencies = []
     for cut in cuts:
         if not cut.chatter:
-            verdicts += [None] * cut.row_count
+            answers += [None] * cut.row_count
             shares += [np.nan] * cut.row_count
             frequencies += [np.nan] * cut.row_count
         for check in cut.chatter:
-            verdicts.append("yes" if check.is_chatter else "no")
+            answers.append("yes" if check.is_chatter else "no")
             shares.append(check.share)
             frequencies.append(check.frequency if check.is_chatter else np.nan)
-    is_taken = CHATTER in own_columns or CHATTER_BESIDE_OWN in own_columns
-    verdict_column = CHATTER_BESIDE_OWN if is_taken else CHATTER
-    return {verdict_column: verdicts, CHATTER_SHARE: shares, CHATTER_FREQUENCY: frequencies}
+    is_name_taken = CHATTER in own_columns or CHATTER_BESIDE_OWN in own_columns
+    answer_column = CHATTER_BESIDE_OWN if is_name_taken else CHATTER
+    return {answer_column: answers, CHATTER_SHARE: shares, CHATTER_FREQUENCY: frequencies}
 
 
 def check_feature_file(path: Path, inputs: tuple[Path, ...], new: pd.DataFrame) -> None:
@@ -68,7 +68,7 @@ def check_feature_file(path: Path, inputs: tuple[Path, ...], new: pd.DataFrame) 
     check_targets([path], inputs=inputs)
     if not path.exists():
         return
-    with suppress(SetpointError):
+    with suppress(SetpointError):  # a file that cannot be read is not replaced either
         earlier = read_table(path)
         is_feature_table = RECIPE in earlier.columns and len(sheet_names(path)) < 2
         if is_feature_table and _typed_cells(earlier) <= _typed_cells(table_from_frame(new)):

@@ -10,9 +10,23 @@ from setpoint.reporting.plotting import BLUE, GREY, ORANGE, SHADE, Figure, axis,
 from setpoint.signals.channel_features import spectrum
 from setpoint.signals.chatter import NEAR
 
-_MOST_HARMONICS = 400  # of the spindle, that get a tick
-_STRETCHES = 1000  # into which a long line is split, to draw two points of each
-_TINT = "rgba(217,84,30,0.10)"  # of the frequencies near a natural one
+# At most this many of the spindle's harmonics get a tick.
+_MOST_HARMONICS = 400
+
+# A long line is split into this many stretches, and two points of each are drawn.
+_STRETCHES = 1000
+
+# The colour behind the frequencies near a natural one.
+_TINT = "rgba(217,84,30,0.10)"
+
+# A spectrum is drawn no lower than this quantile of its power, since deep dips would fill most of a log axis.
+_FLOOR_QUANTILE = 0.2
+
+# If that quantile is 0, this share of the highest power is the floor.
+_LOWEST_FLOOR = 1e-12
+
+# The harmonics' ticks stand at this many times the highest power.
+_TICK_HEIGHT = 3
 
 
 def signal_figure(x: Vector, rate: float | None, kept: slice) -> Figure:
@@ -20,7 +34,7 @@ def signal_figure(x: Vector, rate: float | None, kept: slice) -> Figure:
     step = 1 / (rate or 1)
     left_out = [(0, kept.start), (kept.stop, len(x))]
     shapes = [_shade(start * step, stop * step, SHADE) for start, stop in left_out if start < stop]
-    return _in_time(x, rate, "", 200, shapes)
+    return _in_time(x, rate, title="", height=200, shapes=shapes)
 
 
 def band_figure(x: Vector, rate: float | None, band: int, level: int) -> Figure:
@@ -29,34 +43,34 @@ def band_figure(x: Vector, rate: float | None, band: int, level: int) -> Figure:
     if rate:
         width = rate / 2 ** (level + 1)
         title = f"{band * width:.0f}–{(band + 1) * width:.0f} Hz"
-    return _in_time(x, rate, title, 150, [])
+    return _in_time(x, rate, title, height=150, shapes=[])
 
 
 def spectrum_figure(
-    x: Vector, rate: float | None, spindle: float, natural: Sequence[float], chatter: float | None
+    x: Vector, rate: float | None, spindle_hz: float, natural_hz: Sequence[float], chatter_hz: float | None
 ) -> Figure:
     """Draw the power spectrum, with the spindle's harmonics, the natural frequencies and any chatter, all in Hz."""
     frequencies, power = spectrum(x, rate or 1, tapered=True)
     highest = float(frequencies[-1])
-    shown = _extremes(power)[1:]
-    floor = np.quantile(power, 0.2) or power.max() * 1e-12  # deep dips would take up most of a log axis
+    shown = _extremes(power)[1:]  # without the first point, at or near 0 Hz
+    floor = np.quantile(power, _FLOOR_QUANTILE) or power.max() * _LOWEST_FLOOR
     traces = [_thin_line(frequencies[shown], power[shown].clip(floor))]
-    if rate and spindle > 0:
-        harmonics = spindle * np.arange(1, min(int(highest / spindle), _MOST_HARMONICS) + 1)
-        heights = np.full(len(harmonics), 3 * power.max())
+    if rate and spindle_hz > 0:
+        harmonics = spindle_hz * np.arange(1, min(int(highest / spindle_hz), _MOST_HARMONICS) + 1)
+        heights = np.full(len(harmonics), _TICK_HEIGHT * power.max())
         ticks = {"symbol": "line-ns-open", "size": 8, "color": GREY}
         traces.append(_markers(numbers(harmonics), numbers(heights), ticks))
-    if chatter:
-        height = power[np.abs(frequencies - chatter).argmin()]
-        traces.append(_markers([chatter], numbers([height]), {"color": ORANGE, "size": 10}))
+    if chatter_hz:
+        height = power[np.abs(frequencies - chatter_hz).argmin()]
+        traces.append(_markers([chatter_hz], numbers([height]), {"color": ORANGE, "size": 10}))
     shapes = [
         _shade(resonance * (1 - NEAR), min(resonance * (1 + NEAR), highest), _TINT)
-        for resonance in natural
+        for resonance in natural_hz
         if resonance * (1 - NEAR) < highest
     ]
     x_axis = axis("frequency [Hz]" if rate else "cycles a sample", range=[0, highest], exponentformat="none")
     y_axis = axis("power density", type="log", exponentformat="power", dtick=2)
-    return figure(traces, x_axis, y_axis, 260, shapes=shapes, dragmode="zoom")
+    return figure(traces, x_axis, y_axis, height=260, shapes=shapes, dragmode="zoom")
 
 
 def _in_time(x: Vector, rate: float | None, title: str, height: int, shapes: list[Figure]) -> Figure:

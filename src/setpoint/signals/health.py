@@ -6,25 +6,39 @@ import numpy as np
 
 from setpoint._numerics.arrays import Vector
 
-_ABSURD = 1e15  # no sensor reads more than this
-_GAP_CODES = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999)
-"""What loggers write, with either sign, for a sample that they missed."""
+# No sensor reads more than this.
+_ABSURD = 1e15
 
-_FAR = 3  # such a code lies this many times the range of the other samples away from them
-_FEWEST_CLIPPED = 5  # the samples on an extreme, below which it is not clipping
-_SHARE_CLIPPED = 0.001  # the same as a share of all samples
-_COARSE_STEP = 0.05  # a signal that jumps to its extreme by this share of its range is a switch, and not clipped
-_PILED_UP = 2.0  # how many times more samples lie on a clipped extreme than just short of it
+# Loggers write these codes, with either sign, for a sample that they missed.
+_GAP_CODES = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999)
+
+# Such a value is a code only if it lies beyond the other samples by over this many times their range.
+_GAP_CODE_DISTANCE = 3
+
+# A code that is stored in single precision is off by up to this share.
+_FLOAT32_ERROR = 1e-7
+
+# Clipping takes at least this many samples on the highest or lowest value.
+_FEWEST_CLIPPED = 5
+
+# It also takes at least this share of all samples.
+_SHARE_CLIPPED = 0.001
+
+# A signal that jumps to its extreme by this share of its range is a switch, and not clipped.
+_COARSE_STEP = 0.05
+
+# A clipped extreme holds over this many times as many samples as lie just short of it.
+_PILED_UP = 2.0
 
 
 def channel_fault(x: Vector) -> Literal["corrupt", "flat", "clipped"] | None:
     """Return what is wrong with a channel's samples, if anything."""
     low, high = float(x.min()), float(x.max())
-    if not -_ABSURD < low <= high < _ABSURD:
+    if not -_ABSURD < low <= high < _ABSURD:  # a NaN fails this too
         return "corrupt"
     if low == high:
         return "flat"
-    if _has_code_for_gaps(x, low, high):
+    if _has_gap_code(x, low, high):
         return "corrupt"
     if any(_is_clipped_at(x, extreme, high - low) for extreme in (high, low)):
         return "clipped"
@@ -40,15 +54,16 @@ def _is_clipped_at(x: Vector, extreme: float, span: float) -> bool:
     # A coarsely read signal has many samples at its peak too, but as many just below.
     distances = np.abs(x[x != extreme] - extreme)
     step = distances.min()
-    just_short = np.count_nonzero(distances <= max(step, _COARSE_STEP * span / 10))
+    reach = max(step, _COARSE_STEP * span / 10)  # the next value, or any within a tenth of a coarse step
+    just_short = np.count_nonzero(distances <= reach)
     return bool(on_extreme > _PILED_UP * just_short and step < _COARSE_STEP * span)
 
 
-def _has_code_for_gaps(x: Vector, low: float, high: float) -> bool:
-    codes = [extreme for extreme in (low, high) if np.isclose(abs(extreme), _GAP_CODES, rtol=1e-7).any()]
+def _has_gap_code(x: Vector, low: float, high: float) -> bool:
+    codes = [extreme for extreme in (low, high) if np.isclose(abs(extreme), _GAP_CODES, rtol=_FLOAT32_ERROR).any()]
     if not codes:
         return False
     others = x[~np.isin(x, codes)]
     if not len(others):
         return False
-    return any(max(others.min() - code, code - others.max()) > _FAR * np.ptp(others) for code in codes)
+    return any(max(others.min() - code, code - others.max()) > _GAP_CODE_DISTANCE * np.ptp(others) for code in codes)

@@ -9,7 +9,8 @@ from setpoint.signals.batch import CutSignals
 from setpoint.signals.extraction import RecordingFeatures
 from setpoint.signals.recordings.rates import RATE_OPTION
 
-_MOST_NAMED = 3  # the recordings that a note on unused channels names one by one
+# A note on unused channels names at most this many recordings one by one.
+_MOST_NAMED = 3
 
 
 class _Faults(NamedTuple):

@@ -19,7 +19,7 @@ class Recipe:
 
     Attributes:
         channels: The channels to use. By default, those of the first readable recordings.
-        rate: The main channel's samples a second. Unless it is given, a rate that a recording states must agree.
+        rate: The main channel's samples a second. A file's own rate must agree with it, unless `rate_is_given`.
         trim: `auto`, or what to cut off each end, as in `10%` or `0.5s:2s`.
         window: The length in seconds of the windows into which each recording is split.
         wavelet: The wavelet, as PyWavelets names it.
@@ -64,7 +64,7 @@ class Recipe:
 
     @classmethod
     def from_text(cls, text: str, place: str) -> "Recipe":
-        """Read what `text` wrote. `place` says in a message where the text stands."""
+        """Read the JSON that the method `text` returns. `place` says in a message where the text stands."""
         return parse_recipe(cls, text, place)
 
     def text(self) -> str:
@@ -73,7 +73,7 @@ class Recipe:
 
     @property
     def is_from_0_2(self) -> bool:
-        """Whether release 0.2.0 made it. A monitor of then needs its files read as they were when it learned."""
+        """Whether release 0.2.0 made it, which stored units but no rates. Files are then read as they were by 0.2.0."""
         return bool(self.units) and not self.rates
 
     @property

@@ -58,9 +58,9 @@ class Signals(BaseResult):
         source: The table of cuts.
         paths: Each cut's recording, or None if it names none.
         recipe: How the features were made, with the channels and rates that the recordings had.
-        natural_frequencies: Those near which chatter was sought, in Hz.
+        natural_frequencies: The frequencies near which chatter was sought, in Hz.
         spindles: Each cut's spindle speed in Hz, or NaN if it is unknown.
-        cuts: What was made of each cut's recording.
+        cuts: The features, faults and chatter checks of each cut's recording.
         notes: What to know about the table and the recordings.
         inputs: The files that were read, which `save` will not replace.
     """
@@ -87,7 +87,7 @@ class Signals(BaseResult):
         about[FAULT] = [fault_cell(self.cuts[cut].faults) for cut in cut_of_row]
         about[RECIPE] = self.recipe.text()
         added = pd.concat([self.features, pd.DataFrame(about)], axis=1)
-        # Other commands know these columns by their names, so they cannot give way.
+        # Other commands know these columns by their names, so they cannot be renamed to avoid the user's.
         for name in own.columns:
             if name in added:
                 raise TableError(f"{self.source.name} has a column {quote(name)}, as the features do. Rename it.")
@@ -230,7 +230,7 @@ def extract_signals(
     stated = {"file_column": file_column, "natural_frequency": frequencies, "hammer": hammer, "spindle": spindle}
     options = build_record(BatchOptions, as_dictionaries(stated), "The options")
     with on_cluster(scheduler):
-        return read_signals(source, recipe, options, worker_count(0, jobs))
+        return read_signals(source, recipe, options, worker_count(seed=0, jobs=jobs))
 
 
 def read_signals(
@@ -243,20 +243,24 @@ def read_signals(
     table = source.table
     paths = _recording_paths(source, options.file_column)
     has_chosen_channels = bool(recipe.channels)
-    same_rate = must_compare and bool(recipe.units)  # a recipe with units is that of earlier recordings
-    if not recipe.units:
+    is_from_earlier_recordings = bool(recipe.units)  # only reading recordings fills in the units
+    same_rate = must_compare and is_from_earlier_recordings
+    if not is_from_earlier_recordings:
         recipe = with_usual_channels(recipe, paths, must_compare=must_compare)
 
-    natural = options.natural_frequency
+    natural_hz = options.natural_frequency
     if options.hammer:
-        natural = (*natural, *hammer_test_frequencies(options.hammer, recipe))
-    spindles = spindle_rpm(table, options.spindle, needed=bool(natural)) / 60
-    cuts = read_all(paths, spindles, recipe, natural, jobs, same_rate=same_rate)
+        natural_hz = (*natural_hz, *hammer_test_frequencies(options.hammer, recipe))
+    rpm = spindle_rpm(table, options.spindle, needed=bool(natural_hz))
+    spindles_hz = rpm / 60
+    cuts = read_all(paths, spindles_hz, recipe, natural_hz, jobs, same_rate=same_rate)
 
     names = [path.name if path else table.where(row) for row, path in enumerate(paths)]
     extracted = [cut.extracted for cut in cuts if cut.extracted]
     has_features = any(np.isfinite(recording.features).any() for recording in extracted)
-    if not extracted or not (has_features or same_rate):  # in service, dead sensors are answered with advice
+    # A monitor in service goes on without features, so that it can advise checking the sensors.
+    can_go_on = has_features or (same_rate and bool(extracted))
+    if not can_go_on:
         separator = ":" if cuts[0].extracted else ","
         faults = Message.joined("; ", cuts[0].faults)
         raise TableError(f"{table.name}: no recording can be used. The first, {names[0]}{separator} ", faults, ".")
@@ -269,7 +273,7 @@ def read_signals(
     if not recipe.rate and not same_rate:
         recipe = with_commonest_rate(recipe, extracted)
     inputs = (*source.inputs, *filter(None, [options.hammer, *paths]))
-    return Signals(table, paths, recipe, natural, spindles, cuts, tuple(notes), inputs)
+    return Signals(table, paths, recipe, natural_hz, spindles_hz, cuts, tuple(notes), inputs)
 
 
 def _recording_paths(source: CutTable, stated_column: str | None) -> list[Path | None]:

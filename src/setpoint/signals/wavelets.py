@@ -24,9 +24,14 @@ PAPER_WAVELETS = (
 )
 """The twenty wavelets that the milling paper compares."""
 
-_MOST_LEVELS = 16  # the deepest level that may be asked for
-_MOST_LEVELS_IN_BLOCKS = 7  # the deepest level at which a signal is taken in blocks
-_FEWEST_EDGES = 30  # a signal must be this many times as long as its edge, to be worth taking in blocks
+# This is the deepest level that may be asked for.
+_MOST_LEVELS = 16
+
+# The shortcut through matrix products in `lowest_band` is taken only down to this level.
+_MOST_LEVELS_IN_BLOCKS = 7
+
+# It is worth taking only if the signal is this many times as long as an edge, which it cannot compute.
+_FEWEST_EDGES = 30
 
 
 class _BlockFilters(NamedTuple):
@@ -47,14 +52,14 @@ def check_wavelet(name: str, level: int) -> str:
 
 
 def fewest_samples(wavelet: str, level: int) -> int:
-    """Return the fewest samples for which some of the lowest band is free of the ends."""
+    """Return the fewest samples for which some of the lowest band is unaffected by the signal's ends."""
     import pywt
 
     return (pywt.Wavelet(wavelet).dec_len - 1) * 2**level
 
 
 def lowest_band(x: Vector, wavelet: str, level: int) -> Vector:
-    """Return the signal rebuilt from its approximation alone.
+    """Return the signal rebuilt from its lowest packet alone, which PyWavelets calls the approximation.
 
     Away from the ends, going down and up all the levels maps blocks of 2^level samples in one fixed way. So a long
     signal takes two matrix products, and only its ends go through the library level by level.
@@ -74,19 +79,21 @@ def lowest_band(x: Vector, wavelet: str, level: int) -> Vector:
     coefficient_count = block_count - len(filters.down) + 1
     coefficients = sum(row[shift : shift + coefficient_count] for shift, row in enumerate(contributions))
 
+    # Each block of the band is rebuilt from a span of neighbouring coefficients.
     spans = np.ascontiguousarray(sliding_window_view(coefficients, len(filters.up)))
     band = np.empty(len(x))
     start = filters.lag * block_size
     middle = band[start : start + len(spans) * block_size]
     np.matmul(spans, filters.up, out=middle.reshape(-1, block_size))
 
+    # The edges depend on how the signal is extended, so the library computes them.
     band[:edge] = _lowest_band_by_levels(x[: 2 * edge], wavelet, level)[:edge]
     band[-edge:] = _lowest_band_by_levels(x[whole_blocks_end - 2 * edge :], wavelet, level)[-edge:]
     return band
 
 
 def bands(x: Vector, wavelet: str, level: int, most: int | None = None) -> Matrix:
-    """Return the signal rebuilt from each packet, a row for each, the lowest first. All add up to the signal."""
+    """Return the `most` lowest bands, with a row for each. By default all, which add up to the signal."""
     import pywt
 
     packets = [np.array(x, dtype=float)]

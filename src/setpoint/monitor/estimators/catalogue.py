@@ -17,7 +17,7 @@ from setpoint.monitor.estimators.single_cut import SingleCutEstimator, SingleCut
 from setpoint.monitor.history import CutHistory
 
 Estimator = WearBlend | SingleCutEstimator
-"""What estimates one response. A model file tells the two apart by their fields."""
+"""The fitted estimator of one response. A model file tells the two classes apart by their fields."""
 
 
 class TrainingCuts(NamedTuple):
@@ -52,11 +52,11 @@ FitFolds = Callable[[FitRequest], list[list[Estimator]]]
 """A model. It returns, for each fold, an estimator of each response."""
 
 FitResponse = Callable[[CutHistory, Vector, Mask, int], Estimator]
-"""A fit of one response, given its labelled cuts, their labels, which parameters are categories, and a seed."""
+"""A fit of one response, given its measured cuts, their values, which parameters are categories, and a seed."""
 
 
 def _fit_separately(fit: FitResponse, request: FitRequest, *, in_processes: bool = False) -> list[list[Estimator]]:
-    """Fit each response of each fold on its own. Slow fits are worth the start of processes."""
+    """Fit each response of each fold on its own. Only slow fits are worth starting worker processes for."""
     run_each = map_in_processes if in_processes else map_in_threads
     fit_fold = partial(_fit_each_response, fit, request.categorical, request.seed)
     return list(run_each(fit_fold, request.folds, request.jobs, "Fitting"))
@@ -65,8 +65,8 @@ def _fit_separately(fit: FitResponse, request: FitRequest, *, in_processes: bool
 def _fit_each_response(fit: FitResponse, categorical: Mask, seed: int, cuts: TrainingCuts) -> list[Estimator]:
     estimators = []
     for y in cuts.y.T:
-        labelled = np.flatnonzero(~np.isnan(y))
-        estimators.append(fit(cuts.history.take(labelled), y[labelled], categorical, seed))
+        measured_rows = np.flatnonzero(~np.isnan(y))
+        estimators.append(fit(cuts.history.take(measured_rows), y[measured_rows], categorical, seed))
     return estimators
 
 
@@ -82,17 +82,17 @@ def _fit_networks(
     inputs = [SingleCutInputs.learn(cuts.history, request.categorical) for cuts in request.folds]
 
     # Networks of one shape train together. A fold in which a parameter is constant has another shape.
-    folds_by_width: dict[int, list[int]] = {}
+    folds_by_parameter_count: dict[int, list[int]] = {}
     for fold, fold_inputs in enumerate(inputs):
-        folds_by_width.setdefault(len(fold_inputs.encoding.columns), []).append(fold)
+        folds_by_parameter_count.setdefault(len(fold_inputs.encoding.columns), []).append(fold)
 
     estimators: dict[int, list[Estimator]] = {}
-    for width, folds in folds_by_width.items():
+    for parameter_count, folds in folds_by_parameter_count.items():
         training_sets = [
             TrainingSet(inputs[fold](request.folds[fold].history), request.folds[fold].y, request.seed + fold)
             for fold in folds
         ]
-        for fold, trained in zip(folds, train_networks(design, training_sets, width), strict=True):
+        for fold, trained in zip(folds, train_networks(design, training_sets, parameter_count), strict=True):
             estimators[fold] = [
                 SingleCutEstimator(inputs[fold], trained.network.only(task)) for task in range(len(request.responses))
             ]

@@ -1,4 +1,7 @@
-"""The network's settings as the paper's Table 1 names them, and the architecture that they amount to."""
+"""The network's settings as the paper's Table 1 names them, and the architecture that they amount to.
+
+A setting is here one hyperparameter of the network, and not a setting of the machine.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -10,7 +13,8 @@ from setpoint.models.multitask import ACTIVATIONS, Architecture
 from setpoint.monitor.roles import is_wear
 from setpoint.signals.wavelets import PAPER_WAVELETS
 
-_LARGEST = 10_000  # that a setting which is a number may be
+# No layer size, batch size or number of epochs may be larger than this.
+_LARGEST = 10_000
 
 
 def _starting_with(first: str, values: Iterable[str]) -> tuple[str, ...]:
@@ -45,7 +49,7 @@ def setting_name(name: str) -> str:
 
 
 def setting_value(name: str, value: object) -> str | int:
-    """Return a value of the setting of this exact name. It may come as text, and need not be one of the paper's."""
+    """Check and convert a value, which may come as text. A number need not be one that the paper tried."""
     text = str(value)
     if name == "wavelet":  # the recipe checks it
         return text

@@ -24,12 +24,23 @@ from setpoint.tuning.tuners import tune
 KernelMachine = Literal["svr", "kelm"]
 """Support vector regression, or the kernel extreme learning machine, which is kernel ridge regression."""
 
-_UNTUNED = {"C": 10.0}  # the hyperparameters of the baseline
-_SEARCHED = {"C": Range(0.1, 1000.0, log=True), "gamma": Range(1e-3, 10.0, log=True)}  # the ranges of those tuned
-_TRIALS = 30  # that tuning makes
-_INNER_FOLDS = 4  # on which it scores each
-_MOST_TUNING_CUTS = 300  # that it uses
-_MOST_FITTED_CUTS = 3000  # that a kernel machine learns from
+# The baseline `svr` has these hyperparameters.
+_UNTUNED = {"C": 10.0}
+
+# Tuning searches these ranges.
+_SEARCHED = {"C": Range(0.1, 1000.0, log=True), "gamma": Range(1e-3, 10.0, log=True)}
+
+# Tuning tries this many sets of hyperparameters.
+_TRIALS = 30
+
+# Each set is scored on this many folds.
+_INNER_FOLDS = 4
+
+# Tuning uses at most this many cuts.
+_MOST_TUNING_CUTS = 300
+
+# A kernel machine learns from at most this many cuts.
+_MOST_FITTED_CUTS = 3000
 
 
 @dataclass(frozen=True)
@@ -37,7 +48,7 @@ class SingleCutInputs:
     """How a cut becomes a row of inputs: its features and then its parameters, each from 0 to 1 in training.
 
     Attributes:
-        encoding: What turns categories among the cutting parameters into columns.
+        encoding: The encoding of the cutting parameters, which gives categories their columns.
         fill: The mean of each feature, which stands in where it has no reading yet.
         low: The least training value of each input.
         span: Its range.
@@ -67,10 +78,10 @@ class SingleCutEstimator:
     """The fitted estimator of one response: mean + sd × state(inputs).
 
     Attributes:
-        scaling: What makes its inputs.
+        scaling: The transformation from a cut to a row of inputs.
         state: A kernel machine or a network; or None, to estimate the mean for every cut.
-        mean: The mean of the labels, or 0 if the state works in the response's own unit.
-        sd: Their standard deviation, or then 1.
+        mean: The mean of the measured values, or 0 if the state works in the response's own unit.
+        sd: Their standard deviation, or 1 in that case.
     """
 
     scaling: SingleCutInputs
@@ -86,14 +97,14 @@ class SingleCutEstimator:
 
 
 def fit_mean(history: CutHistory, y: Vector, categorical: Mask, seed: int) -> SingleCutEstimator:
-    """Fit the baseline that estimates the mean label for every cut."""
-    return SingleCutEstimator(SingleCutInputs.learn(history, categorical), None, float(y.mean()))
+    """Fit the baseline that estimates the mean measured value for every cut."""
+    return SingleCutEstimator(SingleCutInputs.learn(history, categorical), state=None, mean=float(y.mean()))
 
 
 def fit_kernel_machine(
     history: CutHistory, y: Vector, categorical: Mask, seed: int, *, kind: KernelMachine, tuned: bool
 ) -> SingleCutEstimator:
-    """Fit a machine with a radial kernel to the labelled cuts, perhaps tuned by the paper's whale optimiser."""
+    """Fit a machine with a radial kernel to the measured cuts, perhaps tuned by the paper's whale optimiser."""
     rng = np.random.default_rng(seed)
     inputs = SingleCutInputs.learn(history, categorical)
     x = inputs(history)
@@ -121,7 +132,7 @@ def _new_machine(kind: KernelMachine, hyperparameters: dict[str, Any]) -> Any:
     from sklearn.svm import SVR
 
     if kind == "kelm":
-        return KernelRidge(1 / hyperparameters["C"], kernel="rbf", gamma=hyperparameters["gamma"])
+        return KernelRidge(alpha=1 / hyperparameters["C"], kernel="rbf", gamma=hyperparameters["gamma"])
     return SVR(**hyperparameters)
 
 
@@ -133,6 +144,6 @@ def _tuned_hyperparameters(
     has_several_tools = np.ptp(history.tool[rows]) > 0
     tools = history.tool[rows] if has_several_tools else None
     order = None if has_several_tools else history.count[rows]
-    plan = plan_folds(np.arange(len(rows)), tools, order, len(rows), rng, _INNER_FOLDS)
+    plan = plan_folds(np.arange(len(rows)), groups=tools, times=order, points=len(rows), rng=rng, folds=_INNER_FOLDS)
     scorer = FoldScorer(x[rows], z[rows], plan.folds)
     return tune(lambda tried: scorer.loss(_new_machine(kind, tried)), _SEARCHED, "enhanced-whale", _TRIALS, rng).best

@@ -9,24 +9,35 @@ from setpoint._numerics.arrays import Matrix, Vector
 from setpoint._support.names import count, name_key, split_unit
 from setpoint.signals.recordings.clocks import Clock, is_clock, read_clock
 from setpoint.signals.recordings.rates import Rate
-from setpoint.signals.recordings.recording import FEW, Channel, Recording, RecordingError
+from setpoint.signals.recordings.recording import MOST_NON_SIGNAL_VALUES, Channel, Recording, RecordingError
 
 MOST_CHANNELS = 256
-"""The channels that one recording may have."""
+"""One recording may have at most this many channels."""
 
+# An array with at least this share of another's length was recorded with it, and only stopped a little earlier.
 NEARLY_ALL = 0.99
-"""Arrays whose lengths are this close were recorded together, and the recorder stopped between them."""
+
+# A column may be a slower channel only if at least this share of its cells is empty.
+_SLOWER_CHANNEL_GAPS = 0.4
 
 
 @dataclass(frozen=True)
 class ChannelColumn:
-    """A run of numbers or times as a file holds it."""
+    """A column of numbers or times as a file holds it.
 
-    header: str  # a name, perhaps with a unit in brackets; or empty
+    Attributes:
+        header: Its name, perhaps with a unit in brackets, or an empty text.
+        values: The numbers or times.
+        rate: The sampling rate that the file states in words.
+        has_own_rate: Whether that rate is stated for this column, and not for the whole table.
+        number: The column's number, if its header is one as in `0,1,2`.
+    """
+
+    header: str
     values: Vector
-    rate: Rate = field(default_factory=Rate)  # as stated in words
-    has_own_rate: bool = False  # that rate is stated for this column, and not for the whole table
-    number: int | None = None  # that stands above it in place of a name
+    rate: Rate = field(default_factory=Rate)
+    has_own_rate: bool = False
+    number: int | None = None
 
 
 def with_unit(name: str, unit: str) -> str:
@@ -45,12 +56,12 @@ def recording_of(array: Matrix, names: Sequence[str] | None = None, rate: float 
     return assemble(*table_channels(columns))
 
 
-def rows_of(array: Matrix, named: int = 0) -> Matrix:
-    """Turn an array so that it has a row for each channel. `named` is how many the file names, if it does."""
+def rows_of(array: Matrix, name_count: int = 0) -> Matrix:
+    """Turn an array so that it has a row for each channel. `name_count` is how many channels have names, if any."""
     if array.dtype.kind not in "iufmM" or array.ndim > 2:
         raise RecordingError("is not one cut's samples, as a table of numbers with a column for each channel")
     array = np.atleast_2d(array)
-    if array.shape[0] > array.shape[1] and named != len(array):
+    if array.shape[0] > array.shape[1] and name_count != len(array):
         array = array.T
     if array.shape[1] < 2:
         raise RecordingError("is empty")
@@ -66,15 +77,15 @@ def table_channels(columns: Sequence[ChannelColumn]) -> tuple[list[Channel], lis
         for position, column in enumerate(columns)
         if are_clocks[position]
     }
-    running = [position for position, clock in clocks.items() if clock]
+    usable_clocks = [position for position, clock in clocks.items() if clock]
     channels = []
     for position, column in enumerate(columns):
         if are_clocks[position]:
             continue
-        if not running:
+        if not usable_clocks:
             channels.append(channel_of(column, None))
             continue
-        nearest = max((earlier for earlier in running if earlier < position), default=running[0])
+        nearest = max((earlier for earlier in usable_clocks if earlier < position), default=usable_clocks[0])
         end = _filled_length(columns[nearest].values)
         if _filled_length(column.values) <= end:  # it ends with its own times, before the table does
             column = replace(column, values=column.values[:end])
@@ -97,24 +108,28 @@ def channel_of(column: ChannelColumn, clock: Clock | None) -> Channel:
 
 
 def assemble(channels: Sequence[Channel], clocks: Sequence[Channel] = ()) -> Recording:
-    """Make a recording of all that a file holds. A shorter array is a channel if it has a rate of its own."""
+    """Make a recording of all that a file holds.
+
+    The longest arrays are channels, and are cut to one length. A shorter array is a channel if it is not tiny, and has
+    a rate of its own or is known to be a signal. The rest are spare, and are used only if the user names them.
+    """
     if not channels:
         raise RecordingError("has nothing but times" if clocks else "is empty")
     longest = max(len(channel.samples) for channel in channels)
     if longest < 2:
         raise RecordingError("is empty")
-    long = [channel for channel in channels if len(channel.samples) >= NEARLY_ALL * longest]
-    rate = next((channel.rate for channel in long if channel.rate.is_stated), Rate())
-    common = min(len(channel.samples) for channel in long)
+    long_channels = [channel for channel in channels if len(channel.samples) >= NEARLY_ALL * longest]
+    rate = next((channel.rate for channel in long_channels if channel.rate.is_stated), Rate())
+    common_length = min(len(channel.samples) for channel in long_channels)
     used = []
     spare = []
     for channel in channels:
         size = len(channel.samples)
         if size >= NEARLY_ALL * longest:
-            used.append(_cut_to(common, channel if channel.rate.is_stated else replace(channel, rate=rate)))
-        elif size > FEW and (channel.rate.is_stated or channel.is_signal):
+            used.append(_cut_to(common_length, channel if channel.rate.is_stated else replace(channel, rate=rate)))
+        elif size > MOST_NON_SIGNAL_VALUES and (channel.rate.is_stated or channel.is_signal):
             used.append(channel)
-        elif channel.rate.is_stated or not rate.hertz or size <= FEW:
+        elif channel.rate.is_stated or not rate.hertz or size <= MOST_NON_SIGNAL_VALUES:
             spare.append(channel)
         else:
             guess = f"{channel.name} states no rate of its own, and is taken to last as long as the longest channel"
@@ -127,7 +142,7 @@ def assemble(channels: Sequence[Channel], clocks: Sequence[Channel] = ()) -> Rec
     return Recording(
         tuple(used),
         tuple(channel for channel in spare if channel.name),
-        tuple(_cut_to(common, clock) for clock in named_clocks),
+        tuple(_cut_to(common_length, clock) for clock in named_clocks),
     )
 
 
@@ -157,12 +172,12 @@ def _filled_length(values: Vector) -> int:
 
 
 def _stride(values: Vector) -> float:
-    """Return the rows from one sample to the next. A slower channel in a table fills every so-manyth row."""
+    """Return the rows from one sample to the next. A slower channel in a table fills only every nth row."""
     empty = np.isnan(values)
-    if empty.mean() < 0.4:
+    if empty.mean() < _SLOWER_CHANNEL_GAPS:
         return 1
     rows = np.flatnonzero(~empty)
-    if len(rows) < 3 or np.ptp(np.diff(rows)) > 1:
+    if len(rows) < 3 or np.ptp(np.diff(rows)) > 1:  # the filled rows show no even spacing
         return 1
     stride = float(rows[-1] - rows[0]) / (len(rows) - 1)
     spans_the_table = rows[0] <= stride and len(values) - rows[-1] <= stride + 1

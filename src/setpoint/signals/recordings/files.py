@@ -22,16 +22,22 @@ _FILE_COLUMN_NAMES = ("file", "filename", "files", "path", "recording", "signal"
 _LITTER = re.compile(r"^[.~]|^(thumbs\.db|desktop\.ini)$|^(readme|features)", re.IGNORECASE)
 """What systems and Excel leave in a folder, and what describes the recordings or was made from them."""
 
-_NO_CUT = re.compile(r"^(notes|hammer)| - copy| copy( \d+)?$", re.IGNORECASE)
+_NOT_A_CUT = re.compile(r"^(notes|hammer)| - copy| copy( \d+)?$", re.IGNORECASE)
 """Files that may be recordings, but are not of a cut of their own."""
 
+# Recordings are often converted into these formats.
 _CONVERTED = (*HDF5_SUFFIXES, *PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES)
-"""The formats into which recordings are often converted."""
+
+# A column of file names is recognised by this many of its first cells.
+_CELLS_EXAMINED = 50
+
+# Numbers in names are padded with zeros to this length, so that they sort as text.
+_PADDED_DIGITS = 20
 
 
 def natural_order(name: str) -> list[str]:
     """Return a key that sorts `cut2` before `cut10`."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
+    return [part.zfill(_PADDED_DIGITS) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
 
 
 def list_folder(folder: Path) -> list[Path]:
@@ -40,11 +46,11 @@ def list_folder(folder: Path) -> list[Path]:
     Beside recordings of other formats, a workbook may be the table of cuts, and `cut1.h5` a conversion of
     `cut1.csv`. To count either would age a tool by a cut that it never made.
     """
-    paths = [path for path in _files(folder) if path.suffix.lower() in SUFFIXES and not _NO_CUT.search(path.stem)]
+    paths = [path for path in _files(folder) if path.suffix.lower() in SUFFIXES and not _NOT_A_CUT.search(path.stem)]
     originals = {path.stem for path in paths if path.suffix.lower() not in _CONVERTED}
     paths = [path for path in paths if path.suffix.lower() not in _CONVERTED or path.stem not in originals]
     workbooks = {path for path in paths if path.suffix.lower() in WORKBOOK_SUFFIXES}
-    if len(workbooks) > len(paths) / 2:
+    if len(workbooks) > len(paths) / 2:  # the recordings themselves are workbooks
         return paths
     return [path for path in paths if path not in workbooks or not lists_cuts(path)]
 
@@ -71,12 +77,12 @@ def _files(folder: Path) -> list[Path]:
 
 
 def find_file_column(table: Table, stated: str | None = None) -> str | None:
-    """Return the column of file names: the stated one, or else one that its cells or its name give away."""
+    """Return the column of file names: the stated one, or else one that is recognised by its cells or name."""
     if stated:
         return table.find(stated)
-    texts = [column for column in table.columns if table.kind(column) == "text"]
-    by_name = [column for column in texts if name_key(column) in _FILE_COLUMN_NAMES]
-    by_cells = [column for column in texts if _mostly_names_recordings(table, column)]
+    text_columns = [column for column in table.columns if table.kind(column) == "text"]
+    by_name = [column for column in text_columns if name_key(column) in _FILE_COLUMN_NAMES]
+    by_cells = [column for column in text_columns if _mostly_names_recordings(table, column)]
     by_both = [column for column in by_name if column in by_cells]
     candidates = [*by_both, *by_cells, *by_name]
     return candidates[0] if candidates else None
@@ -90,4 +96,6 @@ def path_of(folder: Path, name: str) -> Path:
 
 
 def _mostly_names_recordings(table: Table, column: str) -> bool:
-    return bool(np.mean([str(cell).lower().endswith(SUFFIXES) for cell in table.spellings(column)[:50]]) > 0.5)
+    cells = table.spellings(column)[:_CELLS_EXAMINED]
+    is_recording = [str(cell).lower().endswith(SUFFIXES) for cell in cells]
+    return bool(np.mean(is_recording) > 0.5)

@@ -1,4 +1,4 @@
-"""Columns of cells, as pandas holds them, as numbers and times."""
+"""Converting the columns of a DataFrame to arrays of numbers and times."""
 
 from typing import Any
 
@@ -11,7 +11,14 @@ from setpoint.signals.recordings.channels import ChannelColumn, assemble, table_
 from setpoint.signals.recordings.clocks import stamps_in
 from setpoint.signals.recordings.recording import Recording, RecordingError
 
-_HEAD = 1000  # the cells by which a column is judged
+# A column is judged by at most this many of its cells.
+_HEAD_ROWS = 1000
+
+# A column is a channel if more than this share of its filled cells are numbers.
+_LEAST_NUMBERS = 0.1
+
+# Rows take turns between sensors only if the sensors' names come round more than this many times.
+_FEWEST_ROUNDS = 4
 
 
 def frame_recording(frame: pd.DataFrame) -> Recording:
@@ -24,9 +31,9 @@ def frame_columns(frame: pd.DataFrame) -> list[ChannelColumn]:
     columns = []
     for name, cells in frame.items():
         values: Vector | None = None
-        if cells.dtype.kind == "M":
+        if cells.dtype.kind == "M":  # dates and times
             values = cells.dt.tz_localize(None).to_numpy()
-        elif cells.dtype.kind == "m":
+        elif cells.dtype.kind == "m":  # durations
             values = cells.to_numpy()
         elif holds_numbers(cells, "."):
             is_plain = isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf"
@@ -52,16 +59,17 @@ def holds_numbers(cells: "pd.Series[Any]", decimal: str) -> bool:
     if cells.dtype.kind in "iuf":
         return True
     filled = cells.dropna()
-    spread = filled.iloc[:: len(filled) // _HEAD + 1]
-    return filled.empty or bool(np.isfinite(as_numbers(spread, decimal)).mean() > 0.1)
+    sampled_cells = filled.iloc[:: len(filled) // _HEAD_ROWS + 1]
+    return filled.empty or bool(np.isfinite(as_numbers(sampled_cells, decimal)).mean() > _LEAST_NUMBERS)
 
 
 def check_not_interleaved(name: str, words: "pd.Series[Any]") -> None:
     """Refuse a table whose rows take turns between sensors, since its column of values is no one signal."""
-    head = words.head(_HEAD).astype(str).to_numpy()
+    head = words.head(_HEAD_ROWS).astype(str).to_numpy()
     labels = list(dict.fromkeys(head))
     period = len(labels)
-    if 1 < period < len(head) / 4 and words.head(_HEAD).notna().all() and (head[period:] == head[:-period]).all():
+    has_few_labels = 1 < period < len(head) / _FEWEST_ROUNDS
+    if has_few_labels and words.head(_HEAD_ROWS).notna().all() and (head[period:] == head[:-period]).all():
         raise RecordingError(
             f"has rows that take turns between {listing(labels)} in the column {quote(name)}. "
             "Save it with a column for each channel"

@@ -16,9 +16,23 @@ WORDS = "w"
 EMPTY = "e"
 GARBLED = "?"
 
-_FEWEST_LINES = 8  # that a recording may have
-_LINES_FOR_SHAPE = 15  # the last lines, which show the shape of the samples
-_RUN = 4  # the lines of that shape, one after the other, with which the samples start
+# A recording has at least this many lines.
+_FEWEST_LINES = 8
+
+# The shape of the samples is taken from this many of the last lines.
+_LINES_FOR_SHAPE = 15
+
+# The samples have begun where this many lines of that shape follow each other.
+_REGULAR_LINES = 4
+
+# This many of the last lines are searched for a sign of decimal commas.
+_LINES_FOR_DECIMAL_MARK = 200
+
+# A message quotes at most this many characters of a line.
+_LONGEST_QUOTE = 40
+
+# A whole number of up to this many digits may be a column's name.
+_MOST_DIGITS_IN_NAME = 2
 
 # What a cell of each kind looks like. A number depends on the decimal mark, and a date counts as words.
 _NUMBERS = {
@@ -28,8 +42,8 @@ _NUMBERS = {
 _CLOCK = re.compile(r"(\d{4}-\d\d-\d\d[ T])?\d\d?:\d\d:\d\d([.,]\d+)?Z?")
 _WORDS = re.compile(r"[^\W\d][^\t;,]*|\d{1,4}([-/.])\d\d?\1\d{2,4}( \d\d?:[\d:.,]+)?")
 
-_LABELLED = re.compile(r'"?(?!nan|inf)[^\W\d]|[*#%]', re.IGNORECASE)
-"""The start of a line that has a label or is a comment."""
+_TEXT_LINE_START = re.compile(r'"?(?!nan|inf)[^\W\d]|[*#%]', re.IGNORECASE)
+"""The start of a line that begins with a word or is a comment."""
 
 _UNIT = re.compile(r"\[.*\]|\(.*\)|[mµμuk]?(s|sec|N.?c?m|N|V|Volts?|A|W|g|G|Pa|m|m/s.*|Hz)|rpm|bar|pC|lbf|-|%|°C|")
 """A cell in a line of units. It may be empty."""
@@ -81,18 +95,24 @@ class TextLayout:
 
 
 def layout_of(lines: list[str]) -> TextLayout:
-    """Choose a way to split the lines that garbles no cell, and best has names. So `1,5` is read as its header says."""
+    """Choose how to split the lines into cells.
+
+    Of the ways that garble no cell, one that finds column names is preferred. So the header decides whether `1,5` is
+    one number or two.
+    """
     filled = {index: line for index, line in enumerate(lines) if line.strip(" \t;,")}
     if len(filled) < _FEWEST_LINES:
         raise RecordingError("is empty" if len(filled) < 2 else f"has only {len(filled)} lines")
     texts = list(filled.values())
     # The last lines may fall in a header that is repeated between the samples.
-    unlabelled = [line for line in texts if not _LABELLED.match(line)]
-    likely_samples = unlabelled if len(unlabelled) > len(texts) / 2 else texts
-    layouts = [_with_start_and_names(layout, filled) for layout in _sound_layouts(likely_samples[-_LINES_FOR_SHAPE:])]
+    without_text = [line for line in texts if not _TEXT_LINE_START.match(line)]
+    likely_samples = without_text if len(without_text) > len(texts) / 2 else texts
+    layouts = [
+        _with_start_and_names(layout, filled) for layout in _workable_layouts(likely_samples[-_LINES_FOR_SHAPE:])
+    ]
 
     # No second column starts with a zero as in `1,05`, so there the comma is the decimal mark.
-    has_decimal_commas = any(re.fullmatch(r"-?\d+,0\d+", line.strip()) for line in texts[-200:])
+    has_decimal_commas = any(re.fullmatch(r"-?\d+,0\d+", line.strip()) for line in texts[-_LINES_FOR_DECIMAL_MARK:])
 
     def demerits(layout: TextLayout) -> tuple[bool, bool]:
         return layout.names is None, has_decimal_commas and layout.separator == ","
@@ -100,7 +120,7 @@ def layout_of(lines: list[str]) -> TextLayout:
     return min(layouts, key=demerits)
 
 
-def _sound_layouts(samples: list[str]) -> list[TextLayout]:
+def _workable_layouts(samples: list[str]) -> list[TextLayout]:
     """Return the ways to split these lines that yield numbers and no garbled cell. There is at least one."""
     typical = samples[len(samples) // 2]
     layouts = []
@@ -114,18 +134,21 @@ def _sound_layouts(samples: list[str]) -> list[TextLayout]:
         if NUMBER in commonest:
             layouts.append(TextLayout(separator, decimal, commonest))
     if not layouts:
-        raise RecordingError(f"has no rows of plain numbers, but lines such as {quote(typical[:40])}")
-    sound = [layout for layout in layouts if GARBLED not in layout.shape]
-    if not sound:
+        raise RecordingError(f"has no rows of plain numbers, but lines such as {quote(typical[:_LONGEST_QUOTE])}")
+    ungarbled = [layout for layout in layouts if GARBLED not in layout.shape]
+    if not ungarbled:
         best = max(layouts, key=lambda layout: layout.shape.count(NUMBER) / len(layout.shape))
         line = next(line for line in samples if best.shape_of(line) == best.shape)
         cell = best.cells(line)[best.shape.index(GARBLED)]
         raise RecordingError(f"has cells such as {quote(cell)}, not plain numbers")
-    return sound
+    return ungarbled
 
 
 def _with_start_and_names(layout: TextLayout, filled: dict[int, str]) -> TextLayout:
-    """Find the first samples and their header. They are several lines of their shape, or blemished ones just before."""
+    """Find the first line of samples, and the names above it. `filled` has the lines that are not blank, by index.
+
+    The samples start with several lines of the layout's shape, or with any irregular lines of samples just above those.
+    """
     lines = list(filled.values())
     first = _first_regular_line(layout, lines)
     while first > 0 and _holds_samples(layout, lines[first - 1]):
@@ -137,12 +160,12 @@ def _with_start_and_names(layout: TextLayout, filled: dict[int, str]) -> TextLay
 
 
 def _first_regular_line(layout: TextLayout, lines: list[str]) -> int:
-    run = 0
+    streak = 0
     for index, line in enumerate(lines):
-        run = run + 1 if layout.shape_of(line) == layout.shape else 0
-        if run == _RUN:
-            return index + 1 - run
-    return len(lines) - _FEWEST_LINES
+        streak = streak + 1 if layout.shape_of(line) == layout.shape else 0
+        if streak == _REGULAR_LINES:
+            return index + 1 - streak
+    return len(lines) - _FEWEST_LINES  # no lines are regular, so the caller works back from near the end
 
 
 def _from_earlier_header(layout: TextLayout, filled: dict[int, str], first: int) -> TextLayout | None:
@@ -173,7 +196,7 @@ def _holds_samples(layout: TextLayout, line: str) -> bool:
         return True
     cells = layout.cells(line)
     numbers = [cell for cell, kind in zip(cells, shape, strict=True) if kind == NUMBER]
-    has_measurement = any(not cell.isdecimal() or len(cell) > 2 for cell in numbers)
+    has_measurement = any(not cell.isdecimal() or len(cell) > _MOST_DIGITS_IN_NAME for cell in numbers)
     return len(shape) >= layout.width and has_measurement and not _REMARK.search(cells[0])
 
 

@@ -1,4 +1,7 @@
-"""Parquet files: a column for each channel, with any rate and units in the metadata."""
+"""Parquet files: a column for each channel, with any rate and units in the metadata.
+
+Metadata is held by key path, such as `("fs",)` for the whole table or `("Fx", "unit")` for a column.
+"""
 
 import json
 from collections.abc import Mapping
@@ -16,7 +19,7 @@ from setpoint.signals.recordings.channels import ChannelColumn, assemble, table_
 from setpoint.signals.recordings.frames import frame_columns
 from setpoint.signals.recordings.rates import StatedRate, resolve_rate, statement_of
 from setpoint.signals.recordings.recording import Recording
-from setpoint.signals.recordings.variables import Place, flattened, recording_from_arrays
+from setpoint.signals.recordings.variables import KeyPath, flattened, recording_from_arrays
 
 
 def read_parquet(path: Path) -> Recording:
@@ -24,34 +27,54 @@ def read_parquet(path: Path) -> Recording:
     arrow = import_optional("pyarrow")
     with path.open("rb") as file:
         table = import_module("pyarrow.parquet").ParquetFile(file).read(use_threads=False).flatten()
-    facts = _metadata_values(table.schema.metadata)
-    for field in table.schema:
-        facts |= {(field.name, *place): value for place, value in _metadata_values(field.metadata).items()}
-    lists = [field.name for field in table.schema if arrow.types.is_nested(field.type)]
-    if lists:
-        arrays: dict[Place, Any] = {
-            (name,): _column_values(table[name], is_list=name in lists) for name in table.column_names
+    metadata = _all_metadata(table.schema)
+    list_columns = [field.name for field in table.schema if arrow.types.is_nested(field.type)]
+    if list_columns:
+        arrays: dict[KeyPath, Any] = {
+            (name,): _column_values(table[name], is_list=name in list_columns) for name in table.column_names
         }
-        return recording_from_arrays(arrays, facts)
-    # pandas stores its index last and without a name, and its times hold for all the columns.
+        return recording_from_arrays(arrays, metadata)
+    columns = _with_rates_and_units(_sample_columns(table), metadata, table.column_names)
+    return assemble(*table_channels(columns))
+
+
+def _all_metadata(schema: Any) -> dict[KeyPath, Any]:
+    """Return the table's metadata, and each column's under key paths that start with the column's name."""
+    metadata = _metadata_values(schema.metadata)
+    for field in schema:
+        for key_path, value in _metadata_values(field.metadata).items():
+            metadata[(field.name, *key_path)] = value
+    return metadata
+
+
+def _sample_columns(table: Any) -> list[ChannelColumn]:
+    """Return the columns of numbers and times in an Arrow table that has a row for each sample."""
+    # pandas stores an unnamed index under a made-up name. One of times is kept, and one of row numbers dropped.
     names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
     frame = pd.concat([column.to_pandas() for column in table.columns], axis=1, ignore_index=True)
     columns = frame_columns(frame.set_axis(names, axis=1))
-    columns = [column for column in columns if column.header or column.values.dtype.kind not in "iu"]
-    shared = _statements(facts, None, table.column_names)
+    return [column for column in columns if column.header or column.values.dtype.kind not in "iu"]
+
+
+def _with_rates_and_units(
+    columns: list[ChannelColumn], metadata: Mapping[KeyPath, Any], column_names: list[str]
+) -> list[ChannelColumn]:
+    """Give each column its unit, and its own rate or else the table's. A column that only holds the rate is dropped."""
+    table_rates = _stated_rates(metadata, column_names, column=None)
     signals = []
     for column in columns:
         statement = _constant_rate(column)
         if statement:
-            shared.append(statement)
+            table_rates.append(statement)
         else:
             signals.append(column)
+
     described = []
     for column in signals:
-        own = _statements(facts, column.header, table.column_names)
-        header = with_unit(column.header, _unit(facts, column.header))
-        described.append(replace(column, header=header, rate=resolve_rate(own or shared)))
-    return assemble(*table_channels(described))
+        own_rates = _stated_rates(metadata, column_names, column=column.header)
+        header = with_unit(column.header, _unit(metadata, column.header))
+        described.append(replace(column, header=header, rate=resolve_rate(own_rates or table_rates)))
+    return described
 
 
 def _column_values(column: Any, *, is_list: bool) -> Any:
@@ -59,8 +82,8 @@ def _column_values(column: Any, *, is_list: bool) -> Any:
     return (cells.flatten() if is_list else cells).to_numpy(zero_copy_only=False)
 
 
-def _metadata_values(metadata: Mapping[bytes, bytes] | None) -> dict[Place, Any]:
-    """Return the metadata by place. A value may be JSON, as are the `attrs` that pandas stores."""
+def _metadata_values(metadata: Mapping[bytes, bytes] | None) -> dict[KeyPath, Any]:
+    """Decode Arrow's metadata, by key path. A value may be JSON, as are the `attrs` that pandas stores."""
     values: dict[str, Any] = {}
     for key, text in (metadata or {}).items():
         value: Any = text.decode(errors="replace")
@@ -75,13 +98,13 @@ def _metadata_values(metadata: Mapping[bytes, bytes] | None) -> dict[Place, Any]
     return dict(flattened(values))
 
 
-def _statements(facts: Mapping[Place, Any], column: str | None, columns: list[str]) -> list[StatedRate]:
-    """Return what is stated about the rate of one column, or with None of the whole table."""
+def _stated_rates(metadata: Mapping[KeyPath, Any], column_names: list[str], *, column: str | None) -> list[StatedRate]:
+    """Return the rates that the metadata states for one column, or for the whole table if `column` is None."""
     statements = []
-    for place, value in facts.items():
-        owner = next((name for name in place[:-1] if name in columns), None)
+    for (*groups, key), value in metadata.items():
+        owner = next((name for name in groups if name in column_names), None)
         if owner == column and isinstance(value, str | int | float):
-            statements.append(statement_of(place[-1], value))
+            statements.append(statement_of(key, value))
     return [statement for statement in statements if statement]
 
 
@@ -93,8 +116,11 @@ def _constant_rate(column: ChannelColumn) -> StatedRate | None:
     return statement_of(column.header, float(values[0]))
 
 
-def _unit(facts: Mapping[Place, Any], column: str) -> str:
-    for place, value in facts.items():
-        if column in place[-2:] and isinstance(value, str) and {"unit", "units"} & set(map(name_key, place[-2:])):
+def _unit(metadata: Mapping[KeyPath, Any], column: str) -> str:
+    """Return a column's unit, from a key path that ends as `("Fx", "unit")` or `("units", "Fx")` does."""
+    for key_path, value in metadata.items():
+        last_two_keys = key_path[-2:]
+        is_unit = any(name_key(key) in ("unit", "units") for key in last_two_keys)
+        if column in last_two_keys and is_unit and isinstance(value, str):
             return value
     return ""

@@ -15,7 +15,7 @@ RATE_OPTION = Option("rate")
 LARGEST = 1e15
 """No rate in Hz, and no window in seconds, is larger than this or smaller than its inverse."""
 
-SLOW = 100.0
+SLOW_HZ = 100.0
 """Few sensors are sampled more slowly than this, in Hz. A lower rate that rests on a guess is pointed out."""
 
 SECONDS = {
@@ -26,14 +26,14 @@ SECONDS = {
     **dict.fromkeys(("us", "μs", "usec", "μsec", "micros", "microseconds"), 1e-6),
     **dict.fromkeys(("ns", "nanoseconds"), 1e-9),
 }
-"""The length of each unit of time, as `name_key` spells it."""
+"""The length in seconds of each unit of time, by its name as `name_key` spells it."""
 
 _HERTZ = {
     "hz": 1.0,
     **dict.fromkeys(("k", "khz", "ks/s", "ksa/s", "ksps"), 1e3),
     **dict.fromkeys(("mhz", "ms/s"), 1e6),
 }
-"""The size of each unit of rate."""
+"""The size in Hz of each unit of rate."""
 
 # The names of a rate and of the interval between samples, as words in a line or as the whole name of a value.
 _RATE_WORDS = r"sampl\w{0,9}[ _]?(?:rate|freq\w{0,9})|scan[ _]?rate|abtast(?:rate|freq\w{0,9})"
@@ -42,11 +42,20 @@ _CLEAR_NAME = re.compile(rf"{_RATE_WORDS}|fs|sr|srate|sfreq|fsamp\w*")
 _INTERVAL_NAME = re.compile(rf"{_INTERVAL_WORDS}|dt|ts|interval|timestep|(?:wf|x|time)?increment")
 _VAGUE_NAME = "rate"
 
-# What stands before the number may hold a label such as "ch1", whose digit is not the value.
+# A value in a line of text has three groups: what stands before the number, the number, and what follows it.
+# The first may hold a name such as "ch1", whose digit is not the value.
 _VALUE = r"((?:[a-z]\d\d?\b(?=.*\d)|channel \d\d?\b(?=.*\d)|[^\d\n]){0,16})(\d+(?:[., ]\d+)?(?:e[-+]?\d+)?)(.{0,13})"
 _RATE_LINE = re.compile(rf"({_RATE_WORDS}|^[^\w\n]*fs\b){_VALUE}", re.IGNORECASE | re.MULTILINE)
 _INTERVAL_LINE = re.compile(rf"({_INTERVAL_WORDS}|\bdt\b){_VALUE}", re.IGNORECASE)
+
+# A number with any unit after it, as in "0.1 ms".
 _QUANTITY = re.compile(r"(\d+(?:\.\d+)?(?:e[-+]?\d+)?)\s*([^\d\s.,]*)", re.IGNORECASE)
+
+# Two rates within this share of each other are the same.
+_CLOCK_DRIFT = 0.01
+
+# A rate under a vague name may be rounded by up to this share.
+_COARSE_ROUNDING = 0.06
 
 
 @dataclass(frozen=True)
@@ -69,14 +78,14 @@ class Rate:
         return self.hertz is not None or bool(self.others)
 
     @property
-    def readings(self) -> tuple[float, ...]:
+    def candidates(self) -> tuple[float, ...]:
         """Every rate that the file can be read as stating, the likeliest first."""
         return (self.hertz, *self.others) if self.hertz else self.others
 
     def times(self, factor: float) -> "Rate":
         """Return the rate of a channel that has `factor` samples for each of this one's."""
-        hertz = None if self.hertz is None else tidy(self.hertz * factor)
-        return Rate(hertz, tuple(tidy(other * factor) for other in self.others), self.remark)
+        hertz = None if self.hertz is None else round_significant(self.hertz * factor)
+        return Rate(hertz, tuple(round_significant(other * factor) for other in self.others), self.remark)
 
 
 class StatedRate(NamedTuple):
@@ -87,9 +96,9 @@ class StatedRate(NamedTuple):
     is_clear: bool  # "sample_rate" is clear, while "rate" may be a shaft's and "dt" anything's
 
 
-def tidy(hertz: float, digits: int = 6) -> float:
-    """Round a computed rate, so that 1 / 0.0002 is 5000."""
-    return float(f"{hertz:.{digits}g}")
+def round_significant(value: float, digits: int = 6) -> float:
+    """Round to significant digits, so that 1 / 0.0002 is 5000."""
+    return float(f"{value:.{digits}g}")
 
 
 def is_possible(hertz: float) -> bool:
@@ -97,12 +106,12 @@ def is_possible(hertz: float) -> bool:
     return 1 / LARGEST < hertz < LARGEST
 
 
-def agree(first: float, second: float, tolerance: float = 0.01) -> bool:
+def agree(first: float, second: float, tolerance: float = _CLOCK_DRIFT) -> bool:
     """Return whether two rates are the same but for rounding and the drift of a clock."""
     return abs(first / second - 1) <= tolerance
 
 
-def overrulable(guess: str) -> Message:
+def guessed_rate_remark(guess: str) -> Message:
     """Return a remark on a guessed rate, with the way to settle it."""
     return Message(f"{guess} (", RATE_OPTION, " overrules it)")
 
@@ -116,14 +125,14 @@ def resolve_rate(statements: Sequence[StatedRate]) -> Rate:
     if not statements:
         return Rate()
     best = max(statements, key=lambda statement: statement.is_clear)
-    rivals = [other for other in statements if not _bears_out(other, best)]
+    rivals = [other for other in statements if not _confirms(other, best)]
     others = tuple(dict.fromkeys(rival.hertz for rival in rivals))
     taken = f"{quote(best.name)} is taken to give the sampling rate, {plain(best.hertz)} Hz"
     if not rivals:
-        is_doubtful = not best.is_clear and best.hertz < SLOW
-        return Rate(best.hertz, remark=overrulable(taken) if is_doubtful else "")
+        is_doubtful = not best.is_clear and best.hertz < SLOW_HZ
+        return Rate(best.hertz, remark=guessed_rate_remark(taken) if is_doubtful else "")
     if best.is_clear and all(not rival.is_clear and rival.hertz < best.hertz for rival in rivals):
-        return Rate(best.hertz, others, overrulable(f"{taken}, and not {quote(rivals[0].name)}"))
+        return Rate(best.hertz, others, guessed_rate_remark(f"{taken}, and not {quote(rivals[0].name)}"))
     return Rate(None, (best.hertz, *others))
 
 
@@ -165,12 +174,13 @@ def statements_in(preamble: str, separator: str | None) -> list[StatedRate]:
             up_to_next_number = re.split(r"[0-9]", after)[0]
             words = [name_key(word) for word in re.findall(r"[\w/]+", f"{before} {up_to_next_number}")]
             unit = next((word for word in words if word in _HERTZ | SECONDS), "")
-            is_scaled = (_HERTZ | SECONDS).get(unit, 1) != 1
+            has_scaled_unit = (_HERTZ | SECONDS).get(unit, 1) != 1
             may_be_thousands = re.fullmatch(r"[1-9]\d{0,2}[., ]\d{3}", number)
-            if may_be_thousands and not is_scaled:
+            if may_be_thousands and not has_scaled_unit:
                 if is_interval or " " not in number:
-                    continue
-                number = number.replace(" ", "")
+                    continue  # it is ambiguous
+                number = number.replace(" ", "")  # as in 10 000 Hz
+            # A space, or a comma that separates cells, ends the number.
             number = re.split("[ ,]" if separator == "," else " ", number)[0]
             value = float(number.replace(",", "."))
             statement = _statement(name.strip("#% \t"), value, unit, is_interval=is_interval, is_clear=not is_interval)
@@ -179,9 +189,9 @@ def statements_in(preamble: str, separator: str | None) -> list[StatedRate]:
     return statements
 
 
-def _bears_out(other: StatedRate, best: StatedRate) -> bool:
+def _confirms(other: StatedRate, best: StatedRate) -> bool:
     """Return whether a second statement gives the same rate. A vague one may be rounded more coarsely."""
-    return agree(other.hertz, best.hertz, 0.01 if other.is_clear else 0.06)
+    return agree(other.hertz, best.hertz, _CLOCK_DRIFT if other.is_clear else _COARSE_ROUNDING)
 
 
 def _statement(name: str, value: float, unit: str, *, is_interval: bool, is_clear: bool) -> StatedRate | None:
@@ -189,7 +199,7 @@ def _statement(name: str, value: float, unit: str, *, is_interval: bool, is_clea
     if not is_possible(value):
         return None
     if unit in SECONDS or (is_interval and unit not in _HERTZ):
-        hertz = tidy(1 / (value * SECONDS.get(unit, 1)))
+        hertz = round_significant(1 / (value * SECONDS.get(unit, 1)))
     else:
         hertz = value * _HERTZ.get(unit, 1)
     return StatedRate(name, hertz, is_clear) if is_possible(hertz) else None

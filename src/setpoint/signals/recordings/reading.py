@@ -16,7 +16,7 @@ from setpoint.signals.recordings.hdf5 import open_hdf5, read_hdf5
 from setpoint.signals.recordings.parquet import read_parquet
 from setpoint.signals.recordings.recording import Recording, RecordingError
 from setpoint.signals.recordings.text import read_text
-from setpoint.signals.recordings.variables import Place, flattened, recording_from_arrays
+from setpoint.signals.recordings.variables import KeyPath, flattened, recording_from_arrays
 from setpoint.signals.recordings.workbooks import read_workbook
 
 # The extensions of the formats that have several.
@@ -26,6 +26,12 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
 _LOCKED = "is held open by another program, or you may not read it. Close it there, and try again"
 _CUT_SHORT = "the file is cut short"
+
+# A library's error is quoted up to this many characters.
+_LONGEST_REASON = 120
+
+# A WAV header states this size if its writer did not know the true one.
+_UNKNOWN_WAV_SIZE = 2**32 - 1
 
 
 def read_recording(path: Path) -> Recording:
@@ -45,7 +51,7 @@ def read_recording(path: Path) -> Recording:
     except MemoryError:
         raise RecordingError("does not fit in memory") from None
     except BaseException as error:  # each library has its own kinds for a damaged file, and Rust's are no Exception
-        reason = " ".join(str(error).split())[:120].rstrip(".") or type(error).__name__
+        reason = " ".join(str(error).split())[:_LONGEST_REASON].rstrip(".") or type(error).__name__
         raise RecordingError(f"is corrupt: {reason}") from None
 
 
@@ -93,7 +99,7 @@ def _read_mat(path: Path) -> Recording:
     try:
         with path.open("rb") as file:
             variables = loadmat(file, simplify_cells=True)  # type: ignore[arg-type]
-    except NotImplementedError:  # version 7.3
+    except NotImplementedError:  # version 7.3 is an HDF5 file
         return read_hdf5(path)
     return recording_from_arrays(dict(flattened(variables)))
 
@@ -108,39 +114,44 @@ def _read_wav(path: Path) -> Recording:
         full_scale = 2 ** (8 * samples.dtype.itemsize - 1)
         silence = 1 if samples.dtype.kind == "u" else 0  # unsigned samples rest half way up
         samples = samples.astype(np.float32) / full_scale - silence
-    recording = recording_of(samples, None, float(rate) or None)
-    return recording.remarking(_CUT_SHORT) if _is_wav_cut_short(path) else recording
+    recording = recording_of(samples, rate=float(rate) or None)
+    return recording.with_remarks(_CUT_SHORT) if _is_wav_cut_short(path) else recording
 
 
 def _is_wav_cut_short(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(28)
+    # The header has the file's size in bytes 4 to 7, or for RF64 in bytes 20 to 27. RIFX is big-endian.
     size = head[20:] if head.startswith(b"RF64") else head[4:8]
     promised = int.from_bytes(size, "big" if head.startswith(b"RIFX") else "little")
-    is_unknown = promised == 2**32 - 1
+    is_unknown = promised == _UNKNOWN_WAV_SIZE
     return not is_unknown and path.stat().st_size < promised
 
 
 def _read_tdms(path: Path) -> Recording:
-    arrays: dict[Place, Any] = {}
+    """Read a LabVIEW file. If any channel names repeat, each gets its group's name in front."""
+    arrays: dict[KeyPath, Any] = {}
     with import_optional("nptdms").TdmsFile.open(path) as file:
-        properties: dict[Place, Any] = {(name,): value for name, value in file.properties.items()}
+        properties: dict[KeyPath, Any] = {(name,): value for name, value in file.properties.items()}
         channels = []
         for group in file.groups():
             channels += group.channels()
             properties |= {(group.name, name): value for name, value in group.properties.items()}
         names = [channel.name for channel in channels if channel.dtype.kind in "iuf"]
-        are_alike = len(set(names)) < len(names)
+        has_duplicate_names = len(set(names)) < len(names)
         for channel in channels:
-            place = (channel.group_name, f"{channel.group_name} {channel.name}" if are_alike else channel.name)
-            arrays[place] = channel[:]
-            properties |= {(*place, name): value for name, value in channel.properties.items()}
-            step = properties.pop((*place, "wf_increment"), None)
-            if step and step != 1:  # 1 is LabVIEW's default
-                properties[(*place, "sample_rate")] = f"{step!r} s"
+            key_path = (
+                channel.group_name,
+                f"{channel.group_name} {channel.name}" if has_duplicate_names else channel.name,
+            )
+            arrays[key_path] = channel[:]
+            properties |= {(*key_path, name): value for name, value in channel.properties.items()}
+            step = properties.pop((*key_path, "wf_increment"), None)
+            if step and step != 1:  # LabVIEW writes a step of 1 where none was set
+                properties[(*key_path, "sample_rate")] = f"{step!r} s"
         is_cut_short = file.file_status.incomplete_final_segment
     recording = recording_from_arrays(arrays, properties)
-    return recording.remarking(_CUT_SHORT) if is_cut_short else recording
+    return recording.with_remarks(_CUT_SHORT) if is_cut_short else recording
 
 
 _READERS: dict[str, Callable[[Path], Recording]] = {

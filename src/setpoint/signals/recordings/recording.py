@@ -10,8 +10,8 @@ from setpoint._support.names import did_you_mean, match, quote
 from setpoint.errors import SetpointError
 from setpoint.signals.recordings.rates import Rate
 
-FEW = 100
-"""An array of at most this many numbers, beside longer ones, is a setting or a list and not a signal."""
+MOST_NON_SIGNAL_VALUES = 100
+"""An array of at most this many numbers, beside longer ones, is metadata and not a signal."""
 
 
 class RecordingError(SetpointError):
@@ -20,24 +20,41 @@ class RecordingError(SetpointError):
 
 @dataclass(frozen=True)
 class Channel:
-    """The samples of one sensor, in the file's own number type."""
+    """The samples of one sensor.
+
+    Attributes:
+        name: Its name, without the unit.
+        samples: The samples, in the file's own number type.
+        rate: What is known of its sampling rate.
+        unit: Its unit, or an empty text.
+        remarks: What the user should know about the samples, such as a pause between them.
+        is_signal: Whether the file shows it to be a signal, even if it is shorter than the rest and has no rate.
+        number: The column's number, if its header is one as in `0,1,2`.
+    """
 
     name: str
     samples: Vector
     rate: Rate
     unit: str = ""
-    remarks: tuple[str, ...] = ()  # on its samples, such as a pause between them
-    is_signal: bool = False  # the file shows that it is one, even if it is short and has no rate
-    number: int | None = None  # that stands above its column in place of a name
+    remarks: tuple[str, ...] = ()
+    is_signal: bool = False
+    number: int | None = None
 
 
 @dataclass(frozen=True)
 class Recording:
-    """The channels of one file. Each has its own sampling rate and length."""
+    """The channels of one file. Each has its own sampling rate and length.
+
+    Attributes:
+        contents: The channels. The property `channels` has only their names.
+        spare: Arrays that may not be signals, and are used only if the user names them.
+        clocks: The columns of times, which the user can name as channels too.
+        file_remarks: What the user should know about the file as a whole.
+    """
 
     contents: tuple[Channel, ...]
-    spare: tuple[Channel, ...] = ()  # arrays that may not be signals, and are used only if the user names them
-    clocks: tuple[Channel, ...] = ()  # columns of times, which can be named too
+    spare: tuple[Channel, ...] = ()
+    clocks: tuple[Channel, ...] = ()
     file_remarks: tuple[str, ...] = ()
 
     @property
@@ -82,8 +99,12 @@ class Recording:
 
     @property
     def left_out(self) -> tuple[str, ...]:
-        """The names of the spare arrays that are long enough to be missed."""
-        return tuple(channel.name for channel in self.spare if len(channel.samples) > FEW or channel.rate.is_stated)
+        """The names of the spare arrays that may well be signals, being long or having a rate."""
+        return tuple(
+            channel.name
+            for channel in self.spare
+            if len(channel.samples) > MOST_NON_SIGNAL_VALUES or channel.rate.is_stated
+        )
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -106,6 +127,6 @@ class Recording:
             chosen.append(replace(available[own_name], name=name))
         return Recording(tuple(chosen), file_remarks=self.file_remarks)
 
-    def remarking(self, *remarks: str) -> "Recording":
+    def with_remarks(self, *remarks: str) -> "Recording":
         """Return the recording with further remarks on its file."""
         return replace(self, file_remarks=(*self.file_remarks, *remarks))

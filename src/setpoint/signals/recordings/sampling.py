@@ -7,12 +7,12 @@ import numpy as np
 from setpoint._support.names import join, plain
 from setpoint.messages import Message
 from setpoint.signals.recipe import Recipe
-from setpoint.signals.recordings.rates import RATE_OPTION, Rate, agree, is_possible, tidy
+from setpoint.signals.recordings.rates import RATE_OPTION, Rate, agree, is_possible, round_significant
 from setpoint.signals.recordings.recording import Channel, Recording, RecordingError
 
 
 def sampled(recording: Recording, recipe: Recipe) -> Recording:
-    """Return the recipe's channels, each with its one rate if that is known.
+    """Return the recording with only the recipe's channels, and with each one's sampling rate settled.
 
     The recipe's rate is that of the main channel. The others keep their proportion to it.
 
@@ -54,24 +54,30 @@ def _with_number_as_sample(channel: Channel) -> Channel:
 
 
 def _main_rate(stated: Rate, recipe: Recipe) -> Rate:
+    """Settle the main channel's rate, from what its file states and what the recipe has."""
+    # The user's rate overrules the file.
     if recipe.rate and recipe.rate_is_given:
         if stated.hertz and not agree(stated.hertz, recipe.rate):
             remark: str = Message(RATE_OPTION, f" overrules the {plain(stated.hertz)} Hz that the file gives")
             return Rate(recipe.rate, remark=remark)
         return Rate(recipe.rate)
+
+    # With nothing else to go by, the file must be clear.
     if not recipe.rate:
         if stated.hertz is None and stated.others:
             rates = join(map(plain, stated.others), "or")
             raise RecordingError(f"may be sampled at {rates} Hz. Say which with ", RATE_OPTION)
         return stated
+
+    # The recipe's rate is that of earlier recordings. The file must agree with it, or state none.
     if not stated.is_stated:
         return Rate(recipe.rate)
-    # Release 0.2.0 may have taken another of a file's readings.
-    readings = (stated.hertz,) if stated.hertz and not recipe.is_from_0_2 else stated.readings
+    # Release 0.2.0 may have taken another of the rates that a file can be read as stating.
+    candidates = (stated.hertz,) if stated.hertz and not recipe.is_from_0_2 else stated.candidates
     expected = recipe.rate
-    nearest = min(readings, key=lambda reading: abs(reading - expected))
+    nearest = min(candidates, key=lambda candidate: abs(candidate - expected))
     if not agree(nearest, expected):
-        raise RecordingError(f"is sampled at {plain(readings[0])} Hz, and not at {plain(expected)}")
+        raise RecordingError(f"is sampled at {plain(candidates[0])} Hz, and not at {plain(expected)}")
     if stated.hertz and not agree(nearest, stated.hertz):
         remark = f"it is sampled at {plain(stated.hertz)} Hz, but taken at {plain(nearest)} as the earlier cuts were"
         return Rate(nearest, remark=remark)
@@ -85,5 +91,5 @@ def _rate_beside(channel: Channel, main: Channel, rate: Rate) -> Rate:
         return replace(rate.times(len(channel.samples) / len(main.samples)), remark=guess)
     if main.rate.hertz is None or rate.hertz is None or rate.hertz == main.rate.hertz:
         return channel.rate
-    hertz = tidy(channel.rate.hertz * rate.hertz / main.rate.hertz)
+    hertz = round_significant(channel.rate.hertz * rate.hertz / main.rate.hertz)
     return replace(channel.rate, hertz=hertz) if is_possible(hertz) else channel.rate

@@ -18,8 +18,8 @@ from setpoint.errors import TableError
 from setpoint.signals.recordings.channels import ChannelColumn, assemble, table_channels
 from setpoint.signals.recordings.layout import layout_of
 from setpoint.signals.recordings.rates import resolve_rate, statements_in
-from setpoint.signals.recordings.recording import FEW, Channel, Recording, RecordingError
-from setpoint.signals.recordings.text import HEAD, text_columns
+from setpoint.signals.recordings.recording import MOST_NON_SIGNAL_VALUES, Channel, Recording, RecordingError
+from setpoint.signals.recordings.text import HEAD_BYTES, text_columns
 
 _FILE_NAME = re.compile(r"\w\.[a-z]\w{1,6}(\t|$)", re.IGNORECASE)  # a cell that ends in an extension
 
@@ -27,14 +27,14 @@ _FILE_NAME = re.compile(r"\w\.[a-z]\w{1,6}(\t|$)", re.IGNORECASE)  # a cell that
 def read_workbook(path: Path) -> Recording:
     """Read the channels of every sheet that holds samples. A short sheet beside them may state the rate."""
     sheets = dict(_sheet_texts(path))
-    long = {name: text for name, text in sheets.items() if text.count("\n") > FEW} or sheets
-    about = "\n".join(text for name, text in sheets.items() if name not in long)
-    rate = resolve_rate(statements_in(about, "\t"))
+    sample_sheets = {name: text for name, text in sheets.items() if text.count("\n") > MOST_NON_SIGNAL_VALUES} or sheets
+    short_sheets_text = "\n".join(text for name, text in sheets.items() if name not in sample_sheets)
+    rate = resolve_rate(statements_in(short_sheets_text, "\t"))
     channels: list[tuple[str, Channel]] = []
     clocks: list[Channel] = []
     remarks: list[str] = []
     failures: dict[str, RecordingError] = {}
-    for name, text in long.items():
+    for name, text in sample_sheets.items():
         try:
             columns, sheet_remarks = _columns(text)
         except RecordingError as error:
@@ -48,7 +48,7 @@ def read_workbook(path: Path) -> Recording:
     if failures and not channels:
         raise next(iter(failures.values()))
     remarks += [f"the sheet {quote(name)} is left out, as it " + error.message for name, error in failures.items()]
-    return assemble(_named_apart(channels), clocks).remarking(*remarks)
+    return assemble(_with_distinct_names(channels), clocks).with_remarks(*remarks)
 
 
 def lists_cuts(path: Path) -> bool:
@@ -60,8 +60,8 @@ def lists_cuts(path: Path) -> bool:
         return False
 
 
-def _named_apart(channels: list[tuple[str, Channel]]) -> list[Channel]:
-    """Put its sheet's name before that of each channel that has a namesake."""
+def _with_distinct_names(channels: list[tuple[str, Channel]]) -> list[Channel]:
+    """Put its sheet's name before that of each channel whose name is used more than once."""
     uses = Counter(name_key(channel.name) for _, channel in channels)
     named = []
     for sheet, channel in channels:
@@ -76,14 +76,14 @@ def _named_apart(channels: list[tuple[str, Channel]]) -> list[Channel]:
 def _lists_cuts(path: Path, size: int, modified: int) -> bool:
     # The size and the time only key the cache, since a followed folder is listed again and again.
     rows = max((text.splitlines() for _, text in _sheet_texts(path)), key=len, default=[])
-    return len(rows) <= FEW or bool(_FILE_NAME.search(rows[len(rows) // 2]))
+    return len(rows) <= MOST_NON_SIGNAL_VALUES or bool(_FILE_NAME.search(rows[len(rows) // 2]))
 
 
 def _sheet_texts(path: Path) -> Iterator[tuple[str, str]]:
     """Yield the name of each sheet that is not empty, and its cells with tabs between them."""
     content = path.read_bytes()
     try:
-        if content.startswith(b"PK"):
+        if content.startswith(b"PK"):  # a zip archive, which may unpack to any size
             check_archive("it", content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except TableError as error:
@@ -102,7 +102,7 @@ def _sheet_texts(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def _columns(text: str) -> tuple[list[ChannelColumn], list[str]]:
-    head = text[:HEAD].split("\n")[:-1]
+    head = text[:HEAD_BYTES].split("\n")[:-1]
     return text_columns(io.StringIO(text), head, layout_of(head))
 
 
