@@ -8,19 +8,19 @@ import numpy as np
 from setpoint._numerics.arrays import Floats
 
 DENSITY = 1.177
-"""In kg/m³."""
+"""The density of air, in kg/m³."""
 
 VISCOSITY = 1.85e-5
-"""In Pa s."""
+"""The dynamic viscosity of air, in Pa s."""
 
 SPECIFIC_HEAT = 1007.0
-"""In J/(kg K)."""
+"""The specific heat of air, in J/(kg K)."""
 
 CONDUCTIVITY = 0.0263
-"""In W/(m K)."""
+"""The thermal conductivity of air, in W/(m K)."""
 
 VAPOUR_DIFFUSIVITY = 2.6e-5
-"""Of water vapour in air, in m²/s."""
+"""The diffusivity of water vapour in air, in m²/s."""
 
 PRANDTL = VISCOSITY * SPECIFIC_HEAT / CONDUCTIVITY
 """The diffusivity of momentum over that of heat."""
@@ -33,7 +33,7 @@ _LATENT_OVER_GAS_CONSTANT = 5120
 
 
 def drag_rate(slip: Floats, size: Floats, density: float) -> Floats:
-    """Return F_D of Eq. 6, in 1/s, for droplets of this density.
+    """Return the drag rate F_D of the paper's Eq. 6, in 1/s, for droplets of this density.
 
     Schiller and Naumann: C_D = 24 (1 + 0.15 Re^0.687) / Re, and at least 0.44.
     """
@@ -52,7 +52,10 @@ def heating_rate(slip: Floats, size: Floats, capacity: float) -> Floats:
 
 
 def mass_transfer(speed: Floats, length: float) -> Floats:
-    """Return k_c of Eq. 10 times the air's density, for air that flows along a plate: Sh = 0.664 Re^½ Sc^⅓."""
+    """Return the mass transfer coefficient (k_c of the paper's Eq. 10) times the air's density, in kg/(m² s).
+
+    It is that of air which flows along a plate of this length: Sh = 0.664 Re^½ Sc^⅓.
+    """
     by_diffusion = DENSITY * VAPOUR_DIFFUSIVITY / length
     return by_diffusion * 0.664 * np.sqrt(_reynolds(speed, length)) * _SCHMIDT ** (1 / 3)
 

@@ -1,6 +1,8 @@
-"""The heat flux from the wall into the coolant: Eq. 8 to 10, on the spray boiling curve of Mudawar and others.
+"""The heat flux from the wall into the coolant: the paper's Eq. 8 to 10, on Mudawar and others' boiling curve.
 
-Q is the volume flux, U the droplets' speed and d their size, in SI units. ΔT is over their water, at 23 °C.
+The curve has these regimes, from a cool wall to a hot one. Its constants appear in the code as they do here.
+Q is the spray's volume flux, U the droplets' speed and d their size, in SI units. ΔT is the wall's temperature above
+the 23 °C of the water in their experiments, ΔTsub the liquid's below its boiling point, and L the latent heat.
 
     one phase   Nu = 4.70 Re^0.61 Pr^0.32, with Re = ρ Q d / μ; or the film's own, Nu = 35/17 on its thickness
     nucleate    q = 1.87·10⁻⁵ ΔT^5.55
@@ -20,10 +22,10 @@ from setpoint.cooling import air
 from setpoint.cooling.setup import Setup
 
 _REFERENCE_TEMPERATURE = 296.15
-"""That of the water in the experiments, in K, over which the correlations take their ΔT."""
+"""The temperature of the water in the experiments, in K, from which the correlations count ΔT."""
 
 _VAPOUR_DENSITY = 0.598
-"""ρv, of steam at its boiling point, in kg/m³."""
+"""The density ρv of steam at the boiling point, in kg/m³."""
 
 _ONSET = 10.0
 """The kelvins of superheat over which bubbles set in."""
@@ -45,10 +47,10 @@ class BoilingCurve:
 
     Attributes:
         setup: The inputs, with the coolant's properties.
-        liquid_temperature: That of the film.
+        liquid_temperature: The film's temperature.
         supply: The liquid that passes, in kg/(m² s).
         convection: The coefficient of one-phase cooling, in W/(m² K).
-        drying: k_c ρ of Eq. 10.
+        drying: The mass transfer coefficient into the air, times the air's density (k_c ρ of Eq. 10).
         critical_flux: The peak of the curve.
         critical_temperature: The wall's temperature at that peak.
         least_flux: The flux where the vapour film closes.
@@ -92,7 +94,7 @@ class BoilingCurve:
             thickness: The film's thickness.
             liquid_temperature: The film's temperature.
             supply: The liquid that passes, in kg/(m² s).
-            drying: k_c ρ of Eq. 10.
+            drying: The mass transfer coefficient into the air, times the air's density (k_c ρ of Eq. 10).
         """
         volume_flux = wetting / setup.coolant_density
         critical_flux = _critical_flux(setup, volume_flux, size, liquid_temperature)
@@ -161,6 +163,7 @@ class BoilingCurve:
             high = np.where(is_too_hot, middle, high)
         miss_at_low = low + resistance * self.flux(low) - uncooled
         miss_at_high = high + resistance * self.flux(high) - uncooled
+        # Interpolate in what is left of the range. The bound on the divisor only keeps it from being zero.
         share = (miss_at_low / np.minimum(miss_at_low - miss_at_high, -1e-12)).clip(0, 1)
         return low + (high - low) * share
 

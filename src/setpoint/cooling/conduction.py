@@ -1,4 +1,4 @@
-"""Transient conduction in the roll, Eq. 7, on trilinear hexahedra, with second-order backward steps in time.
+"""Transient conduction in the roll (the paper's Eq. 7), on trilinear hexahedra, with BDF2 steps in time.
 
 Integrals are taken at the elements' corners. That lumps the capacities, and keeps a quench front from rippling.
 The mesh is one wedge of elements, repeated around the axis. Its matrix is therefore circulant in the angle, and a
@@ -41,7 +41,10 @@ class _Scheme(NamedTuple):
 
 
 def cross_section(roll: Roll, bore: float, layers: int, skin: float) -> CrossSection:
-    """Place nodes from the side down to the bore. The layers thicken evenly, as logarithms, from the scale `skin`."""
+    """Place nodes from the side down to the bore's radius.
+
+    The layers thicken geometrically: `skin + depth` grows by the same factor in each.
+    """
     wall_thickness = roll.radii[:, None] - bore
     depths = skin * (wall_thickness / skin + 1) ** np.linspace(0, 1, layers + 1) - skin
     heights = np.outer(np.linspace(0, roll.length, roll.n_along), np.ones(layers + 1))
@@ -56,7 +59,7 @@ class Conduction:
     Args:
         roll: The shape, and the grid on its side.
         nodes: The grid inside it.
-        conductivity: In W/(m K).
+        conductivity: The roll's thermal conductivity, in W/(m K).
         capacity: The heat capacity per volume.
         step: The length of a step, in seconds.
         start: The first temperatures, or one for all nodes.
@@ -84,7 +87,8 @@ class Conduction:
         temperatures = np.broadcast_to(start, (roll.n_around, *self._plane_shape))
         self._now: Complex = np.fft.rfft(temperatures, axis=0).reshape(n_waves, -1)
         self._before: Complex | None = None
-        # The first step has no earlier one to look back to, and so is of first order.
+        # The first step has no earlier one to look back to, and so is of first order. The others are BDF2:
+        # storage × (1.5 T next − 2 T now + 0.5 T before) + stiffness × T next = −(heat lost at the side).
         self._first_order = self._factorise(stiffness + storage)
         self._second_order = self._factorise(stiffness + 1.5 * storage)
 
@@ -127,7 +131,7 @@ class Conduction:
         return _Scheme(cholesky, -self._side_of(response))
 
     def _solve(self, cholesky: Matrix, load: Complex, flux: Matrix) -> Complex:
-        """Return the state after a step. `load` comes as the stored heat's part of the right side, and is changed."""
+        """Return the state after a step. `load` is the stored heat's part of the right side, and is overwritten."""
         from scipy.linalg import cho_solve_banded
 
         load[:, self._on_side] -= np.fft.rfft(flux * self._roll.areas, axis=0)

@@ -47,7 +47,7 @@ class Fields:
         wall: The coolant on the side.
         temperatures: The roll's temperatures, by angle, place along the side, and depth.
         flux: The heat flux from the side, as its mean over the time.
-        patch: The area that each node of the side has in the study area.
+        patch: The area that each node of the side has in the study area, the patch that the outputs describe.
         history: The study area's mean temperature at the start, and after each step.
         heat_lost: The heat that the roll has lost.
         heat_taken: The heat that the vapour and the drained liquid have taken away.
@@ -81,7 +81,7 @@ def simulate_cooling(setup: Setup) -> Fields:
     roll = Roll.of(setup)
     ring = ring_flow(setup)
     spray = spray_on(roll, setup, ring)
-    angular_speed = setup.roll_speed * np.pi / 30
+    angular_speed = setup.roll_speed * np.pi / 30  # from rpm to radians a second
     film = steady_film(
         roll,
         spray.flux,
@@ -99,8 +99,10 @@ def simulate_cooling(setup: Setup) -> Fields:
     capacity = setup.roll_density * setup.roll_specific_heat
     skin = _SKIN_SHARE * np.sqrt(setup.roll_conductivity / capacity * min(setup.duration, _USUAL_DURATION))
     nodes = cross_section(roll, setup.bore_radius * MM, round(_LAYERS * setup.resolution), skin)
-    solid = Conduction(roll, nodes, setup.roll_conductivity, capacity, step, np.array(float(setup.initial_temperature)))
-    heat_at_start = solid.heat
+    conduction = Conduction(
+        roll, nodes, setup.roll_conductivity, capacity, step, np.array(float(setup.initial_temperature))
+    )
+    heat_at_start = conduction.heat
 
     patch = roll.patch(setup.study_start * MM, setup.study_end * MM, np.radians(setup.study_arc))
     rows_per_step = angular_speed * step / roll.angle_step
@@ -110,12 +112,13 @@ def simulate_cooling(setup: Setup) -> Fields:
     outflows = []
     for number in range(1, n_steps + 1):
         rows_turned = number * rows_per_step
-        # Only the change from the last step's flux is taken as local, since a trial with that flux spreads it exactly.
-        uncooled = solid.trial(flux_on_roll) + solid.resistance * flux_on_roll
-        flux_in_mill, outflow = wall.cool(_turned(uncooled, rows_turned), solid.resistance)
+        # The side's temperatures without cooling, as the wall needs them. A trial with the last step's flux gives that
+        # flux's effect exactly, so only the change in flux relies on `resistance`, which ignores sideways conduction.
+        uncooled = conduction.trial(flux_on_roll) + conduction.resistance * flux_on_roll
+        flux_in_mill, outflow = wall.cool(_turned(uncooled, rows_turned), conduction.resistance)
         flux_on_roll = _turned(flux_in_mill, -(number - 0.5) * rows_per_step, spread=rows_per_step)
-        surface = _turned(solid.trial(flux_on_roll), rows_turned)
-        solid.accept()
+        surface = _turned(conduction.trial(flux_on_roll), rows_turned)
+        conduction.accept()
         history.append(float(np.average(surface, weights=patch)))
         fluxes.append(flux_in_mill)
         outflows.append(outflow)
@@ -128,11 +131,11 @@ def simulate_cooling(setup: Setup) -> Fields:
         ring=ring,
         spray=spray,
         wall=wall,
-        temperatures=_turned(solid.temperatures, n_steps * rows_per_step),
+        temperatures=_turned(conduction.temperatures, n_steps * rows_per_step),
         flux=np.mean(fluxes, axis=0),
         patch=patch,
         history=np.array(history),
-        heat_lost=heat_at_start - solid.heat,
+        heat_lost=heat_at_start - conduction.heat,
         heat_taken=heat_taken,
         evaporated=evaporated,
         drained=drained,
@@ -140,7 +143,10 @@ def simulate_cooling(setup: Setup) -> Fields:
 
 
 def _turned(field: Floats, rows: float, spread: float = 0.0) -> Floats:
-    """Return the field moved on by a number of rows, and averaged over `spread` of them about there."""
+    """Return the field rotated about the roll's axis by this many rows of the grid, which need not be whole.
+
+    With `spread`, it is averaged over rotations that span so many rows around that one.
+    """
     if not rows and not spread:
         return field
     n_rows = len(field)

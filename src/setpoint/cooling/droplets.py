@@ -1,9 +1,10 @@
-"""Droplets, from the nozzles to the roll: Eq. 6, in the air of their own nozzle's jet. None bounces.
+"""Droplets, from the nozzles to the roll: the paper's Eq. 6, in the air of their own nozzle's jet. None bounces.
 
     du/dt = F_D (u of the air − u) + g (1 − ρ of the air / ρ)
 
-A parcel stands for many droplets of one size. Places and velocities are in the mill's frame, with a column for each
-parcel. Parcels leave a nozzle in a sunflower's pattern, so nothing is random.
+Here u and ρ are a droplet's velocity and density, and F_D is its drag rate. A parcel stands for many droplets of one
+size. Places and velocities are in the mill's frame, with a column for each parcel. Parcels leave a nozzle in a
+sunflower's pattern, so nothing is random.
 """
 
 from collections.abc import Iterator
@@ -31,16 +32,25 @@ _PARCELS = 6000
 """The parcels that are tracked from each nozzle, at a resolution of 1."""
 
 _MOST_FULL_NOZZLES = 12
-"""With more nozzles than this, they share the parcels of so many."""
+"""Up to this many nozzles each get the full number of parcels. More nozzles share the same total."""
 
 _ROOM_DRIFT = 0.02
 """The speed of the room's air, as a share of the jet's."""
+
+_FIRST_GRID_RADIUS = 3
+"""The radius of the jet's grid at the nozzle, in diameters of the hole."""
+
+_EXTRA_WIDENING = 0.3
+"""How much faster than the spray's cone the jet's grid widens, to leave room for the air around the spray."""
 
 _SHORTEST_STRIDE = 0.1
 """A parcel's shortest step, as a share of the roll's smallest radius. Its longest is four times that."""
 
 _MOST_STRIDES = 150
 """The steps after which a parcel is given up."""
+
+_ADDED_SPEED = 0.1
+"""Added to a parcel's speed, in m/s, so that a step takes a finite time even for a parcel at rest."""
 
 
 class Spray(NamedTuple):
@@ -79,7 +89,7 @@ class _Landings(NamedTuple):
 
 
 def size_classes(sauter_mean: float) -> Vector:
-    """Return the diameters of classes of equal mass, which together have this Sauter mean."""
+    """Return the diameters of classes of equal mass, whose Sauter mean (Σd³ / Σd²) is the one given."""
     mass_below = (np.arange(_SIZE_CLASSES) + 0.5) / _SIZE_CLASSES
     relative = (-np.log1p(-mass_below)) ** (1 / _SIZE_EXPONENT)
     return relative * sauter_mean * np.mean(1 / relative)
@@ -101,13 +111,16 @@ def jet_stations(setup: Setup, ring: Ring, length: float) -> Iterator[Station]:
         specific_heat=setup.coolant_specific_heat,
     )
     room = turbulent_air(np.array(_ROOM_DRIFT * ring.jet_speed), np.array(setup.air_temperature), diameter)
-    at_nozzle = Station(distance=0.0, radius=3 * diameter, air=room, parcels=parcels)
-    widening = np.tan(off_axis.max()) + 0.3  # the spray's own, and room for the air around it
+    at_nozzle = Station(distance=0.0, radius=_FIRST_GRID_RADIUS * diameter, air=room, parcels=parcels)
+    widening = np.tan(off_axis.max()) + _EXTRA_WIDENING
     return march(at_nozzle, room, widening, length)
 
 
 def fly(velocity: Matrix, wind: Matrix, size: Vector, density: float, gravity: Vector, seconds: Vector) -> Flight:
-    """Move parcels on by a step of each one's own length, exactly for a drag rate that holds over the step."""
+    """Move each parcel on for its own number of seconds.
+
+    The solution is exact if the drag rate is constant meanwhile.
+    """
     rate = air.drag_rate(np.linalg.norm(velocity - wind, axis=0), size, density)
     terminal = wind + gravity[:, None] * (1 - air.DENSITY / density) / rate
     relaxed = -np.expm1(-rate * seconds)  # the share of the way to the terminal velocity
@@ -195,7 +208,7 @@ def _track(roll: Roll, setup: Setup, jet: Jet, nozzle: _Nozzle, velocity: Matrix
         air_speed, air_temperature = jet.at(along_jet, across_jet)
 
         speed = np.linalg.norm(velocity, axis=0)
-        seconds = np.abs(height).clip(shortest, longest) / (speed + 0.1)  # finite even for a parcel at rest
+        seconds = np.abs(height).clip(shortest, longest) / (speed + _ADDED_SPEED)
         wind = np.outer(nozzle.axis, air_speed)
         displacement, velocity = fly(velocity, wind, size, setup.coolant_density, gravity(setup), seconds)
         heating_rate = air.heating_rate(np.abs(speed - air_speed), size, capacity)

@@ -15,7 +15,7 @@ _ZONE_COLOURS = ("#e9ecef", "#d9541e", "#c99a12", "#7fb2e0", BLUE)
 """The colour of each of `ZONES`."""
 
 _HEIGHT = 280
-"""That of each figure, in pixels."""
+"""The height of each figure, in pixels."""
 
 
 def cooling_plots(fields: Fields) -> list[Plot]:

@@ -1,10 +1,13 @@
-"""The liquid film: Eq. 12 in its steady state, which it reaches in a fraction of a second.
+"""The liquid film on the roll: the paper's Eq. 12 in its steady state, which it reaches in a fraction of a second.
 
 Each cell hands what flows through it, M, to the neighbours that its velocity u points at. With the wall's velocity w,
 
-    M u = the momentum that flows and rains in + ρ δ A g − δ A ∇p − 3 μ A (u − w) / δ,
+    M u = the momentum that flows in or is sprayed in + ρ δ A g − δ A ∇p − 3 μ A (u − w) / δ,
 
-where p is the spray's pressure. Once the spray's momentum is spent, that is Eq. 11: u = ρ g δ² / 3μ.
+where δ is the film's thickness, A the cell's area, ρ and μ the liquid's density and viscosity, and p the spray's
+pressure. Once the spray's momentum is spent, that is Eq. 11: u = ρ g δ² / 3μ.
+
+Arrays are of angles by places along the side. A velocity is a complex number: along the side, plus i times around.
 """
 
 from dataclasses import dataclass
@@ -20,30 +23,48 @@ THINNEST = 1e-7
 """The least thickness of the film, in m."""
 
 _THICKEST = 3e-3
-"""Its greatest thickness. A dam spreads once it is about as high as the capillary length."""
+"""The greatest thickness of the film, in m. Pooled liquid spreads once it is as high as the capillary length."""
 
 _FIRST_GUESS = 1e-4
-"""The thickness from which the sweeps start."""
+"""The thickness from which the sweeps start, in m."""
 
 _DRIP = 1e-6
 """The share of each cell's flow that drips off, so that a pool has a way out."""
 
+_LEAST_SWEPT_AREA = 1e-30
+"""Added to each cell's swept area, in m²/s, so that liquid at rest causes no division by zero."""
+
 _RELAXATION = 0.7
 """The share of its correction that a sweep applies to the velocity."""
 
+_UNDAMPED_SHARE = 0.7
+"""The share of the sweeps that use the full relaxation."""
+
+_DAMPING_GROWTH = 0.2
+"""After the undamped sweeps, the divisor of the relaxation grows by this much with each sweep."""
+
 _SWEEPS_BETWEEN_SOLVES = 20
-"""On a turning roll, how often the flows are solved for at once."""
+"""On a turning roll, the flows of all cells are solved for directly after this many sweeps."""
 
 _UP, _DOWN, _ONWARD, _BACK = range(4)
 """A cell's neighbours, as the first index of an array: up the side, down it, and in the next and the previous row."""
 
 
 class _Outflow(NamedTuple):
-    shares: Floats  # of each cell's outflow, for each neighbour
-    swept_area: Matrix  # that leaves each cell in a second
+    """Where the liquid goes that leaves each cell.
+
+    Attributes:
+        shares: The share of the outflow that each of the four neighbours gets.
+        swept_area: The area of film that leaves the cell in a second.
+    """
+
+    shares: Floats
+    swept_area: Matrix
 
 
 class _Routes:
+    """The paths of the liquid between cells, as a sparse matrix S, and a factorisation of I − S to solve for flows."""
+
     def __init__(self, shares: Any) -> None:
         from scipy import sparse
         from scipy.sparse.linalg import splu
@@ -58,11 +79,18 @@ class _Routes:
 
 @dataclass(frozen=True)
 class Film:
-    """The film as it is with nothing evaporating. Evaporation thins it, and leaves its paths as they are."""
+    """The film as it is with nothing evaporating. Evaporation thins it, and leaves its paths as they are.
+
+    Attributes:
+        thickness: The thickness in each cell, in m.
+        velocity: The liquid's velocity in each cell, as a complex number.
+        flow: The mass that passes through each cell, in kg/s.
+        routes: The paths of the liquid between cells.
+    """
 
     thickness: Matrix
     velocity: Floats
-    flow: Matrix  # kg/s through each cell
+    flow: Matrix
     routes: _Routes
 
     def carried(self, added: Matrix, taken: Matrix) -> Matrix:
@@ -97,22 +125,24 @@ def steady_film(
         flux: The spray's mass flux.
         push: The spray's momentum along the surface, per area and second.
         pressure: The spray's pressure.
-        gravity: Its vector in the mill's frame.
-        angular_speed: The roll's, in radians a second.
-        density: The liquid's.
-        viscosity: The liquid's.
+        gravity: The acceleration of gravity, as a vector in the mill's frame.
+        angular_speed: The speed at which the roll turns, in radians a second.
+        density: The liquid's density.
+        viscosity: The liquid's dynamic viscosity.
     """
     area = roll.areas
-    rain = flux * area
+    spray_flow = flux * area
     wall_velocity = 1j * angular_speed * roll.radii
     widths = roll.radii * roll.angle_step
     lengths = np.diff(roll.edges)
     force = _force_per_volume(roll, pressure, gravity, density)
-    twist = np.exp(-1j * roll.angle_step * roll.taper)  # unrolled, the next row's directions are turned by this
+    # When the cone is unrolled, each row's directions are turned against the last row's by this rotation.
+    twist = np.exp(-1j * roll.angle_step * roll.taper)
 
-    flow: Matrix = rain
+    flow: Matrix = spray_flow
     velocity = push / np.maximum(flux, TINY)
     thickness = np.full(flux.shape, _FIRST_GUESS)
+    # No liquid can be faster than the spray, the wall and a free fall past the roll together.
     falling_speed = np.sqrt(4 * np.linalg.norm(gravity) * (roll.side_length + roll.large_radius))
     top_speed = np.abs(velocity).max() + np.abs(wall_velocity).max() + falling_speed
     n_sweeps = 2 * (roll.n_around + roll.n_along)
@@ -122,15 +152,15 @@ def steady_film(
         shares = _outflow(velocity, widths, lengths).shares
         if angular_speed and (sweep + 1) % _SWEEPS_BETWEEN_SOLVES == 0:
             # A sweep moves the liquid by one cell, and on a turning roll it goes round many times.
-            flow = _steady_flow(_routes(shares), rain)
+            flow = _steady_flow(_routes(shares), spray_flow)
         momentum = push * area + _inflow(shares * (flow * velocity), twist)
-        flow = rain + _inflow(shares * flow, 1)
+        flow = spray_flow + _inflow(shares * flow, twist=1)
 
         friction = 3 * viscosity * area / thickness
         balanced = (momentum + thickness * area * force + friction * wall_velocity) / (flow + friction)
         limited = balanced * (top_speed / np.maximum(np.abs(balanced), top_speed))
-        # A dam never quite rests, so the last sweeps take ever smaller steps, which averages it.
-        relaxation = _RELAXATION / (1 + 0.2 * max(sweep - 0.7 * n_sweeps, 0))
+        # Pooled liquid never quite rests, so the last sweeps take ever smaller steps, which averages its motion.
+        relaxation = _RELAXATION / (1 + _DAMPING_GROWTH * max(sweep - _UNDAMPED_SHARE * n_sweeps, 0))
         velocity += relaxation * (limited - velocity)
 
         needed = flow / (density * _outflow(velocity, widths, lengths).swept_area)
@@ -139,7 +169,7 @@ def steady_film(
 
     outflow = _outflow(velocity, widths, lengths)
     routes = _routes(outflow.shares)
-    flow = _steady_flow(routes, rain)
+    flow = _steady_flow(routes, spray_flow)
     thickness = (flow / (density * outflow.swept_area)).clip(THINNEST, _THICKEST)
     return Film(thickness, velocity, flow, routes)
 
@@ -157,12 +187,15 @@ def _outflow(velocity: Floats, widths: Vector, lengths: Vector) -> _Outflow:
     upward = velocity.real * widths
     onward = velocity.imag * lengths
     rates = np.maximum([upward, -upward, onward, -onward], 0)
-    swept_area = rates.sum(axis=0) + 1e-30
+    swept_area = rates.sum(axis=0) + _LEAST_SWEPT_AREA
     return _Outflow(rates * ((1 - _DRIP) / swept_area), swept_area)
 
 
 def _inflow(sent: Floats, twist: complex) -> Floats:
-    """Return what each cell gets, of what each sends to its four neighbours."""
+    """Return what each cell receives, given what each sends to its four neighbours.
+
+    `twist` turns a vector that passes to the next row. It is 1 for a scalar, such as mass.
+    """
     received = np.roll(sent[_ONWARD], 1, 0) * twist + np.roll(sent[_BACK], -1, 0) / twist
     received[:, 1:] += sent[_UP, :, :-1]
     received[:, :-1] += sent[_DOWN, :, 1:]
@@ -184,5 +217,5 @@ def _routes(shares: Floats) -> _Routes:
     return _Routes(matrix)
 
 
-def _steady_flow(routes: _Routes, rain: Matrix) -> Matrix:
-    return routes.solver.solve(rain.ravel()).reshape(rain.shape).clip(0)
+def _steady_flow(routes: _Routes, spray_flow: Matrix) -> Matrix:
+    return routes.solver.solve(spray_flow.ravel()).reshape(spray_flow.shape).clip(0)

@@ -22,8 +22,8 @@ class Ring(NamedTuple):
     """What leaves the spray ring."""
 
     jet_speed: float
-    flow: float  # of all the holes, in m³/s
-    chamber_pressure: float  # of the outer one, in Pa
+    flow: float  # the flow through all the holes, in m³/s
+    chamber_pressure: float  # the outer chamber's pressure, in Pa
     droplet_size: float  # the Sauter mean diameter
 
 
@@ -44,10 +44,14 @@ def ring_flow(setup: Setup) -> Ring:
 
 
 def _hole_loss(setup: Setup, reynolds: float) -> float:
-    """Return, in velocity heads, the jet's own, Weisbach's for an inclined entry, and the slanted hole's friction."""
+    """Return a hole's loss of pressure, in velocity heads.
+
+    It is the sum of the jet's own head, Weisbach's loss at an inclined entry, and the friction along the slanted hole.
+    """
     angle = math.radians(abs(setup.spray_angle))
     friction_factor = max(64 / reynolds, 0.3164 / reynolds**0.25)  # laminar, or Blasius'
     friction = friction_factor * setup.wall_thickness / math.cos(angle) / setup.hole_diameter
+    # 0.505 + 0.303 sin + 0.226 sin² is Weisbach's fit.
     return 1 + 0.505 + 0.303 * math.sin(angle) + 0.226 * math.sin(angle) ** 2 + friction
 
 

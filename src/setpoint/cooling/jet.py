@@ -1,7 +1,8 @@
-"""The air that one nozzle's spray drags along: Eq. 1 to 5 for a steady, axisymmetric jet, marched downstream.
+"""The air that one nozzle's spray drags along: the paper's Eq. 1 to 5, for a steady, axisymmetric jet.
 
-Along a thin shear layer nothing diffuses upstream, and the pressure is the room's. The cells are rings, on a grid that
-widens with the jet. Between two stations each of u, T, k and ε obeys
+Along a thin shear layer nothing diffuses upstream, and the pressure is the room's. So the jet is marched downstream,
+from one cross-section, or *station*, to the next. The cells are rings, on a grid that widens with the jet. Between two
+stations, each φ of the speed u, the temperature T, and the turbulence's k and ε obeys
 
     m (φ − φ before) + Σ a (φ − φ of a neighbour) = source,
 
@@ -31,11 +32,23 @@ _SWEEPS = 3
 _MOST_NEWTON_STEPS = 12
 """The most iterations for the speeds in one sweep."""
 
+_NEWTON_TOLERANCE = 1e-3
+"""The iterations end once no speed changes by more than this share of the highest."""
+
 _RINGS = 48
 """The cells from the axis to the edge of the grid."""
 
 _STEP = 0.04
 """The distance to the next station, as a share of the grid's radius."""
+
+_TURBULENCE_INTENSITY = 0.1
+"""The fluctuation of the air's speed at the start and in the room, as a share of its mean."""
+
+_LEAST_K = 1e-3
+"""The floor of k, as a share of the room's, which keeps it positive."""
+
+_LEAST_EPSILON = 1e-4
+"""The floor of ε, as a share of the room's, which keeps it positive."""
 
 
 class Air(NamedTuple):
@@ -132,7 +145,7 @@ class Jet:
 
 def turbulent_air(speed: Floats, temperature: Floats, eddy_size: float) -> Air:
     """Return air with a turbulence of 10%. The speed and the temperature are each ring's, or one for all."""
-    k = np.broadcast_to(1.5 * (0.1 * speed) ** 2, _RINGS)
+    k = np.broadcast_to(1.5 * (_TURBULENCE_INTENSITY * speed) ** 2, _RINGS)
     epsilon = _C_MU**0.75 * k**1.5 / eddy_size
     return Air(speed + np.zeros(_RINGS), temperature + np.zeros(_RINGS), k, epsilon)
 
@@ -141,7 +154,7 @@ def march(station: Station, room: Air, widening: float, length: float) -> Iterat
     """Yield a station, and those that follow it.
 
     Args:
-        station: The first.
+        station: The first station.
         room: The air around the jet. Marching needs it to drift along a little.
         widening: How much the grid's radius grows with the distance.
         length: The distance to reach.
@@ -225,13 +238,14 @@ def _sweep(before: Station, now: Station, room: Air, momentum_source: _Source, h
     epsilon_source = _Source(_C_2 * mass * turnover, _C_1 * production * turnover)
     epsilon_diffusivity = air.VISCOSITY + eddy_at_faces / _SIGMA_EPSILON
     epsilon = transported(before.air.epsilon, room.epsilon, epsilon_diffusivity, epsilon_source)
-    return Air(speed, temperature, np.maximum(k, 1e-3 * room.k), np.maximum(epsilon, 1e-4 * room.epsilon))
+    return Air(speed, temperature, np.maximum(k, _LEAST_K * room.k), np.maximum(epsilon, _LEAST_EPSILON * room.epsilon))
 
 
 def _inward_exchange(outward: Vector, conductance: Vector) -> Vector:
-    """Return the a of each ring's outer neighbour, given the mass that flows outward across the face between them.
+    """Return the mass that each ring takes in from its outer neighbour, which is `a` in the module's equation.
 
-    It takes central differences, or upwind ones where the flow outruns diffusion.
+    `outward` is the mass that flows outward across the face between them. The scheme takes central differences, or
+    upwind ones where the flow outruns diffusion.
     """
     return np.maximum(np.maximum(-outward, conductance - outward / 2), 0)
 
@@ -261,6 +275,6 @@ def _speeds(before: Station, now: Station, room_speed: float, conductance: Vecto
         change = np.linalg.solve(jacobian, residual)
         slowest = np.maximum(speed / 4, room_speed / 2)  # marching cannot follow air that flows back
         speed = np.maximum(speed - change, slowest)
-        if np.abs(change).max() < 1e-3 * speed.max():
+        if np.abs(change).max() < _NEWTON_TOLERANCE * speed.max():
             break
     return speed

@@ -1,4 +1,7 @@
-"""What a simulation gives: its outputs for the study area, the cooling zones, and the balances that check it."""
+"""What a simulation gives: its outputs, the cooling zones, and the balances of mass and energy that check it.
+
+The outputs describe the study area, a patch on the roll's side. `Fields.patch` weights each node by its area in it.
+"""
 
 from typing import NamedTuple
 
@@ -27,11 +30,23 @@ ZONES = ("dry", "vapour film", "liquid dam", "transverse flow", "jet impact")
 _LEAST_IMPACT_FLUX = 1.0
 """The kg/(m² s) of spray above which a place counts as struck by a jet."""
 
+_LEAST_WET_SHARE = 0.5
+"""A place is under a vapour film if the liquid touches less than this share of it."""
+
 _LEAST_FALL = 1e-3
 """The kelvins by which the study area must cool to have a uniformity."""
 
+_LEAST_HEAT_LOST = 1
+"""The joules that the roll must lose for the energy balance to mean anything."""
+
 _BINS = 20
-"""The bars of the histogram."""
+"""The number of bars in the histogram."""
+
+_MEGAWATT = 1e6
+"""A megawatt, in watts."""
+
+_LITRES_A_MINUTE = 60_000
+"""A flow of 1 m³/s, in L/min."""
 
 
 class Histogram(NamedTuple):
@@ -42,7 +57,7 @@ class Histogram(NamedTuple):
 
 
 def coefficient_of_eq_13(setup: Setup, temperature: float) -> float:
-    """Return the heat transfer coefficient of Eq. 13, for a study area that has cooled to this mean temperature."""
+    """Return the heat transfer coefficient of the paper's Eq. 13, for this final mean temperature of the study area."""
     arguments = (
         temperature,
         setup.initial_temperature,
@@ -58,7 +73,7 @@ def coefficient_of_eq_13(setup: Setup, temperature: float) -> float:
 def output_values(fields: Fields) -> dict[str, float]:
     """Return each of `OUTPUTS`, to six digits.
 
-    Uniformity is 1 less the standard deviation of the fall in temperature over its mean. It is 0 if nothing falls.
+    Uniformity is 1 − SD / mean of the fall in temperature, and at least 0. It is 0 if nothing falls.
     """
     surface = fields.surface_temperatures
     mean = float(np.average(surface, weights=fields.patch))
@@ -67,12 +82,12 @@ def output_values(fields: Fields) -> dict[str, float]:
     outputs = {
         "mean_temperature": mean,
         "heat_transfer_coefficient": coefficient_of_eq_13(fields.setup, mean),
-        "heat_flux": np.average(fields.flux, weights=fields.patch) / 1e6,
+        "heat_flux": np.average(fields.flux, weights=fields.patch) / _MEGAWATT,
         "uniformity": max(1 - sd / fall, 0) if fall > _LEAST_FALL else 0,
         "temperature_sd": sd,
         "max_temperature": surface[fields.patch > 0].max(),
         "jet_speed": fields.ring.jet_speed,
-        "flow": fields.ring.flow * 60_000,
+        "flow": fields.ring.flow * _LITRES_A_MINUTE,
     }
     return {name: float(f"{value:.6g}") for name, value in outputs.items()}
 
@@ -86,11 +101,14 @@ def histogram(fields: Fields) -> Histogram:
 
 
 def zones(fields: Fields) -> Indices:
-    """Return each node's place in `ZONES`, at the end. A dam is film that is over 1 mm, or slower than its waves."""
+    """Return each node's zone at the end, as a position in `ZONES`.
+
+    A liquid dam is film that is over 1 mm thick, or that flows more slowly than its own surface waves.
+    """
     wall = fields.wall
     first_that_holds = {
         "dry": ~wall.damp,
-        "vapour film": wall.wet_share < 0.5,
+        "vapour film": wall.wet_share < _LEAST_WET_SHARE,
         "jet impact": fields.spray.flux > _LEAST_IMPACT_FLUX,
         "liquid dam": (wall.thickness > MM) | (wall.slip**2 < GRAVITY * wall.thickness),
     }
@@ -105,8 +123,12 @@ def zone_shares(fields: Fields) -> dict[str, float]:
 
 
 def balances(fields: Fields) -> dict[str, float]:
-    """Return the `mass` that left the roll over what landed, and the `energy` taken away over what the roll lost."""
-    landed = fields.wall.rain.sum() * fields.setup.duration
+    """Return two checks of conservation, which should be near 1.
+
+    `mass` is the coolant that left the roll over the coolant that landed. `energy` is the heat that the coolant took
+    over the heat that the roll lost. Each is 1 if there is next to nothing to divide by.
+    """
+    landed = fields.wall.spray_flow.sum() * fields.setup.duration
     mass = (fields.evaporated + fields.drained) / landed if landed else 1
-    energy = fields.heat_taken / fields.heat_lost if fields.heat_lost > 1 else 1.0
+    energy = fields.heat_taken / fields.heat_lost if fields.heat_lost > _LEAST_HEAT_LOST else 1.0
     return {"mass": float(mass), "energy": energy}

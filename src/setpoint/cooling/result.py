@@ -1,4 +1,8 @@
-"""One simulation of spray cooling: the public call, and what it returns."""
+"""One simulation of spray cooling: the public call, and what it returns.
+
+The outputs describe the *study area*, a patch on the roll's side that the inputs `study_start`, `study_end` and
+`study_arc` set. `docs/papers/roll-cooling.md` cites the paper that the model follows.
+"""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -40,7 +44,7 @@ _NOT_VALIDATED = Note(
     "to four measurements of one ring. It misses a fifth by 52 K, so calibrate it before you rely on it.",
     code="simulator-not-validated",
 )
-"""The warning that every result carries."""
+"""The warning that every result carries. The two fitted constants are `oil_film` and `run_on_length`."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -48,10 +52,12 @@ class Cooling(BaseResult):
     """How one setting of the spray ring cools the roll.
 
     Attributes:
-        outputs: The study area's `mean_temperature`, `heat_transfer_coefficient` and the other outputs, by name.
+        outputs: `mean_temperature`, `heat_transfer_coefficient` and the other outputs, by name. They describe the study
+            area, which is a patch on the roll's side.
         zones: The share of the study area in each cooling zone, at the end.
-        balances: The `mass` and the `energy` that left the roll, over what it got or gave. Each should be near 1.
-        fields: The arrays behind these, such as `temperatures`, `flux` and `history`, and the inputs as `setup`.
+        balances: Two checks of conservation, which should be near 1. `mass` is the coolant that left the roll over the
+            coolant that landed, and `energy` is the heat that the coolant took over the heat that the roll lost.
+        fields: The simulated physical fields, such as `temperatures` and `flux`, and the inputs as `setup`.
     """
 
     outputs: dict[str, float]
@@ -112,7 +118,7 @@ class Cooling(BaseResult):
         return f"The study area at the end: {', '.join(shares)}."
 
     def _spray_remark(self) -> str:
-        landed = self.fields.wall.rain.sum()
+        landed = self.fields.wall.spray_flow.sum()
         landed_share = landed / (landed + self.fields.spray.missed)
         imbalance = max(abs(ratio - 1) for ratio in self.balances.values())
         return (
@@ -127,9 +133,9 @@ class Cooling(BaseResult):
 
 
 def _with_keywords_of(record: Callable[Inputs, Setup]) -> Callable[[Callable[..., Cooling]], Callable[Inputs, Cooling]]:
-    """Show the record's fields as a function's keywords, to editors, type checkers and `help`."""
-    fields = inspect.signature(record).parameters.values()
-    keywords = [field.replace(kind=inspect.Parameter.KEYWORD_ONLY) for field in fields]
+    """Show a dataclass's attributes as a function's keywords, to editors, type checkers and `help`."""
+    parameters = inspect.signature(record).parameters.values()
+    keywords = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in parameters]
 
     def decorate(function: Callable[..., Cooling]) -> Callable[Inputs, Cooling]:
         function.__signature__ = inspect.Signature(keywords, return_annotation=Cooling)  # type: ignore[attr-defined]
@@ -143,12 +149,12 @@ def spray_cooling(**inputs: float) -> Cooling:
     """Simulate the spray cooling of a roll at one setting. It needs the extra `cooling`.
 
     Args:
-        **inputs: Any of the fields of `setpoint.cooling.setup.Setup`, which gives the meaning and the unit of each,
+        **inputs: Any attribute of `setpoint.cooling.setup.Setup`, which gives the meaning and the unit of each,
             such as `hole_diameter=2`. What is not stated keeps its default. A name may also be spelt as a sheet's
             header would be, as in `"Spray angle [deg]"`.
 
     Returns:
-        The outputs for the study area, and the fields behind them.
+        The outputs for the study area, and the physical fields behind them.
 
     Raises:
         SpecError: If an input is unknown, in another unit, or out of its range.

@@ -17,18 +17,24 @@ from setpoint._numerics.arrays import Floats, Mask, Matrix, Vector
 from setpoint.cooling.setup import GRAVITY, MM, Setup
 
 _CELLS_AROUND = 128
-"""The grid's rows, at a resolution of 1."""
+"""The number of the grid's rows, at a resolution of 1."""
 
 _CELLS_ALONG = 40
-"""The intervals between its columns, at a resolution of 1."""
+"""The number of intervals between the grid's columns, at a resolution of 1."""
 
 
-class Places(NamedTuple):
-    """Points, by where they are in relation to the roll's side."""
+class SideCoordinates(NamedTuple):
+    """The positions of points in relation to the roll's side.
+
+    Attributes:
+        angles: The angle about the roll's axis, from the line that faces the ring.
+        distances: The distance along the side, from the small end.
+        heights: The distance above the side, which is negative inside the cone.
+    """
 
     angles: Vector
-    distances: Vector  # along the side
-    heights: Vector  # above the side
+    distances: Vector
+    heights: Vector
 
 
 class SurfaceComponents(NamedTuple):
@@ -43,11 +49,11 @@ class Roll:
     """A truncated cone, in metres.
 
     Attributes:
-        small_radius: At one end.
-        large_radius: At the other.
-        length: Along its axis.
-        n_around: The grid's rows.
-        n_along: The grid's columns.
+        small_radius: The radius at the small end.
+        large_radius: The radius at the large end.
+        length: The length along its axis.
+        n_around: The number of the grid's rows.
+        n_along: The number of the grid's columns.
         frame: Its own axes, as rows: towards the facing line, a quarter turn on, and along its axis.
         origin: The centre of the small end.
     """
@@ -128,19 +134,22 @@ class Roll:
         in_own_frame = np.broadcast_arrays(radii * np.cos(angles), radii * np.sin(angles), heights)
         return self.origin + np.stack(in_own_frame, axis=-1) @ self.frame
 
-    def locate(self, points: Matrix) -> Places:
+    def locate(self, points: Matrix) -> SideCoordinates:
         """Return where points of the mill's frame, which are given in columns, lie in relation to the side."""
         x, y, z = self.frame @ (points - self.origin[:, None])
         beyond_small_end = np.sqrt(x * x + y * y) - self.small_radius
         cosine = self.length / self.side_length
-        return Places(
+        return SideCoordinates(
             angles=np.arctan2(y, x),
             distances=beyond_small_end * self.taper + z * cosine,
             heights=beyond_small_end * cosine - z * self.taper,
         )
 
     def split(self, vectors: Matrix, angles: Vector) -> SurfaceComponents:
-        """Return the parts of vectors of the mill's frame, which are given in columns, at the side at these angles."""
+        """Split vectors into their parts along the surface and into it, where the side is at these angles.
+
+        The vectors are in the mill's frame, one in each column.
+        """
         x, y, z = self.frame @ vectors
         across_axis = (x + 1j * y) * np.exp(-1j * angles)
         radial = across_axis.real
@@ -154,14 +163,15 @@ class Roll:
         """Share what lands at each place among the four nearest nodes.
 
         Args:
-            angles: Of each place.
-            distances: Of each place, along the side.
+            angles: The angle of each place.
+            distances: The distance of each place along the side.
             amounts: A row for each quantity, and a column for each place.
 
         Returns:
             Each quantity per area, by row and column of the grid.
         """
         rows = angles / self.angle_step % self.n_around
+        # Stopping just short of the last column leaves every place a node on either side.
         columns = (distances / self.side_length * (self.n_along - 1)).clip(0, self.n_along - 1.000001)
         n_nodes = self.n_around * self.n_along
         totals = np.zeros((len(amounts), n_nodes))

@@ -1,4 +1,7 @@
-"""The inputs of a simulation, in the units of a drawing."""
+"""The inputs of a spray-cooling simulation, in the units of a drawing.
+
+"The paper" is the study that the model follows, which `docs/papers/roll-cooling.md` cites.
+"""
 
 import math
 from collections.abc import Mapping
@@ -10,7 +13,7 @@ from setpoint._support.names import did_you_mean, match, name_key, plain, quote,
 from setpoint.errors import SpecError
 
 GRAVITY = 9.80665
-"""In m/s²."""
+"""The standard acceleration of gravity, in m/s²."""
 
 MM = 1e-3
 """A millimetre, in metres."""
@@ -40,7 +43,8 @@ def _input(default: float, unit: str, origin: Origin, low: float, high: float) -
 class Setup:
     """The inputs of the spray-cooling simulator, which are the keywords of `spray_cooling`.
 
-    The defaults are the plant's ring of the paper, and our assumptions where it gives none.
+    The defaults describe the plant's ring in the paper. Where the paper gives no value, one is assumed or calibrated.
+    The study area is the patch on the roll's side that the outputs describe.
     """
 
     hole_diameter: float = _input(2.5, "mm", "paper", 0.3, 10)
@@ -121,7 +125,7 @@ class Setup:
     study_arc: float = _input(60, "°", "assumed", 5, 360)
     """The angle that the study area spans around the roll, in degrees."""
     study_depth: float = _input(5.458, "mm", "assumed", 0.01, 1000)
-    """The volume over the area, V/A, of Eq. 13, in mm."""
+    """The volume over the area, V/A, of the paper's Eq. 13 for the heat transfer coefficient, in mm."""
 
     oil_film: float = _input(7.3, "µm", "calibrated", 0, 1000)
     """The thickness of a layer on the roll that resists heat, in µm."""
@@ -198,8 +202,10 @@ def input_named(header: str) -> str:
 def _check_range(name: str, value: object) -> None:
     declared = INPUTS[name]
     is_count = name in _COUNTS
-    if isinstance(value, Real) and declared.low <= float(value) <= declared.high and not (is_count and value % 1):
-        return
+    if isinstance(value, Real) and declared.low <= float(value) <= declared.high:
+        is_whole = value % 1 == 0
+        if is_whole or not is_count:
+            return
     kind = "whole number" if is_count else "number"
     bounds = f"{plain(declared.low)} to {plain(declared.high)} {declared.unit}".rstrip()
     raise SpecError(f"{name} is {plain(value)}, but must be a {kind} from {bounds}.")

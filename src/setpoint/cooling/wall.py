@@ -17,13 +17,16 @@ from setpoint.cooling.roll import Roll
 from setpoint.cooling.setup import MM, TINY, Setup
 
 _OIL_CONDUCTIVITY = 0.14
-"""That of the oil film on the roll, in W/(m K)."""
+"""The thermal conductivity of the oil film on the roll, in W/(m K)."""
 
 _LEAST_DAMP_FLOW = 1e-3
 """The kg/(m² s) that pass a cell, below which it is dry."""
 
 _COLDEST = 250
 """The lowest temperature of the liquid, in K, which bounds it where hardly any flows."""
+
+_LEAST_MASS_FLUX = 1e-9
+"""A floor for the mass fluxes that are divided by, in kg/(m² s)."""
 
 
 class Outflow(NamedTuple):
@@ -40,7 +43,7 @@ class Wall:
     Attributes:
         damp: Which cells any liquid reaches.
         slip: The film's speed over the wall.
-        rain: The spray that lands on each cell, in kg/s.
+        spray_flow: The spray that lands on each cell, in kg/s.
         flow: The liquid that enters each cell, in kg/s.
         wet_share: The share of each cell that the liquid touches. It is 0 under a vapour film.
     """
@@ -53,12 +56,15 @@ class Wall:
         self._droplet_size = droplet_size
         self._drying = air.mass_transfer(spray.air_speed, roll.side_length)
         self.damp = film.flow > _LEAST_DAMP_FLOW * self._area
-        self.slip = np.abs(film.velocity - 1j * setup.roll_speed * np.pi / 30 * roll.radii)
-        self.rain = spray.flux * self._area
+        wall_velocity = 1j * setup.roll_speed * np.pi / 30 * roll.radii  # π / 30 turns rpm into radians a second
+        self.slip = np.abs(film.velocity - wall_velocity)
+        self.spray_flow = spray.flux * self._area
         self.flow = film.flow
         self.wet_share = np.zeros(self._area.shape)
-        self._rain_heat = self.rain * setup.coolant_specific_heat * (spray.temperature - setup.coolant_temperature)
-        self._heat_flow = film.carried(self._rain_heat, np.zeros(self._area.shape))
+        self._spray_heat = (
+            self.spray_flow * setup.coolant_specific_heat * (spray.temperature - setup.coolant_temperature)
+        )
+        self._heat_flow = film.carried(self._spray_heat, np.zeros(self._area.shape))
 
     @property
     def thickness(self) -> Matrix:
@@ -92,20 +98,20 @@ class Wall:
         convected = self._on_grid(transfer.convected)
         evaporated = self._on_grid(transfer.evaporated) * self._area
         # What evaporates upstream does not arrive, and so cannot evaporate here.
-        arriving = np.maximum(film.carried(self.rain, evaporated), self.rain)
+        arriving = np.maximum(film.carried(self.spray_flow, evaporated), self.spray_flow)
         evaporated = np.minimum(evaporated, arriving)
         # The vapour leaves with the heat that it had as a liquid, and with what the wall adds to that.
         from_liquid = evaporated * setup.coolant_specific_heat * (self.liquid_temperature - setup.coolant_temperature)
         from_wall = evaporated * self._on_grid(curve.heat_to_evaporate)
         lost_by_liquid = from_liquid - convected * self._area
 
-        flow = film.carried(self.rain, evaporated)
-        heat_flow = film.carried(self._rain_heat, lost_by_liquid)
+        flow = film.carried(self.spray_flow, evaporated)
+        heat_flow = film.carried(self._spray_heat, lost_by_liquid)
         # Half steps keep the boiling curves and the film from driving each other back and forth.
         self.flow = (self.flow + flow) / 2
         self._heat_flow = (self._heat_flow + heat_flow) / 2
 
-        heat_out = film.drained(heat_flow - lost_by_liquid) + (from_liquid + from_wall).sum() - self._rain_heat.sum()
+        heat_out = film.drained(heat_flow - lost_by_liquid) + (from_liquid + from_wall).sum() - self._spray_heat.sum()
         outflow = Outflow(float(evaporated.sum()), film.drained(flow - evaporated), float(heat_out))
         return convected + from_wall / self._area, outflow
 
@@ -116,8 +122,9 @@ class Wall:
         thickness = self.thickness[damp].clip(THINNEST)
         direct = self._spray.flux[damp]
         slip = self.slip[damp]
-        # Film wets the wall as a spray would that brought its flow over the run-on length.
-        run_on = setup.coolant_density * thickness * slip / (setup.run_on_length * MM) + 1e-9
+        # The boiling curve is for sprays. So a flowing film counts as a spray that spreads the film's flow over
+        # `run_on_length`.
+        run_on = setup.coolant_density * thickness * slip / (setup.run_on_length * MM) + _LEAST_MASS_FLUX
         wetting = direct + run_on
         return BoilingCurve.of(
             setup,
@@ -127,7 +134,7 @@ class Wall:
             size=self._droplet_size,
             thickness=thickness,
             liquid_temperature=self.liquid_temperature[damp],
-            supply=(self.flow / self._area)[damp].clip(1e-9),
+            supply=(self.flow / self._area)[damp].clip(_LEAST_MASS_FLUX),
             drying=self._drying[damp],
         )
 

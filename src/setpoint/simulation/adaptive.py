@@ -22,6 +22,9 @@ from setpoint.study import Study
 from setpoint.suggestion.batch import MOST_RUNS
 from setpoint.suggestion.sheet import reason_column
 
+_FIRST_DATA_ROW = 2
+"""The number that a spreadsheet shows for the first row below the header."""
+
 
 class AdaptedSheet(NamedTuple):
     """The sheet of an adaptive campaign, and the check of its recommendation."""
@@ -31,11 +34,14 @@ class AdaptedSheet(NamedTuple):
 
 
 class _PlannedSheets:
-    """The sheet that was planned after each number of runs, so that a larger budget or a retry keeps the runs made."""
+    """A record on disk of the sheet that was planned after each number of runs.
+
+    A restart, a retry or a larger budget repeats these choices, and so reuses the runs that were already made.
+    """
 
     def __init__(self, study: Study, campaign: Campaign, batch: int, seed: int) -> None:
         first_runs = csv_text(study.table.to_frame()) if study.has_table else ""
-        # If the form of this changed, campaigns of earlier releases would choose their runs afresh.
+        # Keep this tuple as it is, or campaigns of earlier releases will choose their runs afresh.
         identity = study.spec, first_runs, campaign.fingerprint, sorted(campaign.fixed_inputs.items()), batch, seed
         self._name = hashlib.sha256(lasting_repr(identity).encode()).hexdigest()
         self._tally = campaign.tally
@@ -52,7 +58,10 @@ class _PlannedSheets:
             self._ledger.add(self._key, json.dumps(columns, default=str))
 
     def recall(self, study: Study, most_runs: int) -> pd.DataFrame | None:
-        """Return the study's table as it is now, with at most so many of the runs that were planned to follow it."""
+        """Return the study's table followed by up to `most_runs` of the runs that were planned at this point.
+
+        Return None if no sheet was planned at this point before.
+        """
         if self._key not in self._ledger.done:
             return None
         current = study.table.to_frame() if study.has_table else pd.DataFrame()
@@ -67,7 +76,7 @@ class _PlannedSheets:
 
 
 def run_adaptively(study: Study, campaign: Campaign, budget: int, batch: int, seed: int) -> AdaptedSheet:
-    """Let `suggest` choose runs until one of the budget is left, and spend that on the recommended setting.
+    """Let `suggest` choose all but one of the budget's runs, and spend the last on the recommended setting.
 
     A restart retraces the choices that were made, and goes on from there.
     """
@@ -79,8 +88,8 @@ def run_adaptively(study: Study, campaign: Campaign, budget: int, batch: int, se
         runs_left = search_budget - campaign.tally.total
         sheet = planned_sheets.recall(study, runs_left)
         if sheet is None:
-            sheet = _suggested_sheet(study, batch, runs_left, seed + runs_left, campaign.jobs)
-            if sheet is None:
+            sheet = _suggested_sheet(study, batch, most_runs=runs_left, seed=seed + runs_left, jobs=campaign.jobs)
+            if sheet is None:  # `suggest` has no further run to offer.
                 break
             planned_sheets.keep(sheet)
         study = study.with_runs(_fill(campaign, table_from_frame(sheet)))
@@ -128,13 +137,16 @@ def _suggested_sheet(study: Study, batch: int, most_runs: int, seed: int, jobs: 
 def _fill(campaign: Campaign, table: Table, most_runs: int | None = None) -> Table:
     """Fill the table, and return it named and numbered as the sheet that the campaign writes."""
     sheet = campaign.fill(table, most_runs)
-    return table_from_frame(sheet, campaign.out.name, range(2, len(sheet) + 2))
+    return table_from_frame(sheet, campaign.out.name, range(_FIRST_DATA_ROW, _FIRST_DATA_ROW + len(sheet)))
 
 
 def _check_recommendation(
     study: Study, campaign: Campaign, seed: int, planned_sheets: _PlannedSheets | None
 ) -> AdaptedSheet:
-    """Simulate the recommended setting, unless the table has it already."""
+    """Simulate the recommended setting, unless the table has it already.
+
+    With `planned_sheets`, that run is recorded there, so that a larger budget keeps it.
+    """
     result = study.run(seed, campaign.jobs, follow_up=False)
     table = study.table
     if result.recommendation is None:

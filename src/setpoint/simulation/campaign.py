@@ -37,8 +37,8 @@ class Tally:
     """How many runs have ended, whether or not they failed.
 
     Attributes:
-        made: Those that this call made.
-        kept: Those that had ended before a restart, and were not made again.
+        made: The runs that this call made.
+        kept: The runs that had ended before a restart, and were not made again.
     """
 
     made: int = 0
@@ -57,7 +57,7 @@ class Campaign:
     Attributes:
         simulator: What makes a run.
         fixed_inputs: The inputs that are the same in every run.
-        ignore: Columns that are no inputs.
+        ignore: Columns that are neither inputs nor responses.
         out: The sheet to write.
         timeout: The time limit of each run, in seconds.
         retry: Whether to make failed runs again.
@@ -67,7 +67,7 @@ class Campaign:
         failures: The log of each run that failed, and the reason.
         unused: Columns that look like inputs, and that the simulator does not take.
         unfilled: Responses that a finished run has left empty.
-        long_numbers: The folders of kept runs whose solver may have misread an input.
+        long_numbers: The folders of kept runs whose input files hold a number too long for some solvers to read.
     """
 
     simulator: Simulator
@@ -129,7 +129,8 @@ class Campaign:
             most_runs: What a budget leaves for these rows, if there is one.
         """
         # An adaptive campaign fills one sheet after another. A row that fails in one is not retried in the next.
-        retry = self.retry and not self._repeats
+        is_first_sheet = not self._repeats
+        retry = self.retry and is_first_sheet
         pending = pending_rows(table, self.simulator, self.fixed_inputs, self.ignore, self.responses, retry=retry)
         if most_runs is not None and len(pending.inputs) > most_runs:
             raise SpecError(

@@ -13,7 +13,7 @@ from setpoint.reporting.document import Block, Cautions, Document, Grid, Group, 
 from setpoint.reporting.text import as_text
 
 _STEPS_IN_INTERVAL = 20
-"""Figures are shown with the digits that tell apart so many steps of their interval."""
+"""A response is shown with enough digits to tell apart this many steps of its prediction interval."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)

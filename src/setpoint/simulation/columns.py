@@ -1,4 +1,4 @@
-"""The columns that a campaign adds to a sheet, and what it needs to know of those that are there."""
+"""The columns that a campaign adds to a sheet, and the gaps and headers of the sheet's own columns."""
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,10 @@ def gaps_in(table: Table, column: str) -> Mask:
 
 
 def header_with_unit(table: Table, column: str) -> str:
-    """Return the column's name with the unit that is typed beside every number, which reading takes off."""
+    """Return `force [N]` for a column `force` whose cells read `12 N`, and otherwise the name as it is.
+
+    Reading takes the unit off the cells, so the header must carry it when the sheet is written again.
+    """
     _, stated_unit = split_unit(column)
     if table.kind(column) != "number" or stated_unit or table.faults(column):
         return column

@@ -32,16 +32,19 @@ _SHELL_WORDS = ("|", "&&", "||", ";", ">", ">>", "<", "2>&1")
 """Words that only a shell would understand."""
 
 _UNSAFE = re.compile(r"[\x00-\x1f]")
-"""Control characters. A line break in a value could add a card to an input file."""
+"""Control characters. A line break in a value could add an instruction to a solver's input file."""
 
 _UNSAFE_IN_BATCH_FILE = re.compile(r'[\x00-\x1f&|<>^%!"()]')
-"""Those, and the characters that Windows' shell would obey in the words of a batch file."""
+"""Control characters, and the characters that Windows' shell would obey in the words of a batch file."""
 
 _LARGEST_SCRIPT = 1_000_000
 """The size in bytes up to which a program or a script counts in the fingerprint by its content, and not its path."""
 
 _TIME_OF_COPY = 1_000_000_000
-"""The time given to a template's copy, which tells it from what the solver writes an instant later."""
+"""The modification time, in Unix seconds, given to a template that is also a result file.
+
+It lies far in the past, so the time changes even if the solver rewrites the file an instant after it was copied.
+"""
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,9 @@ class Command:
     Attributes:
         steps: The words of each program's command line.
         templates: The input files, by their paths in a run's folder.
-        readings: Where to find each result. Without any, the solver announces its results.
-        fingerprint: A digest of all three, and of the scripts that the steps name.
-        former_fingerprint: The one that release 0.2.0 gave.
+        readings: Where to find each result. Without any, `announced_results` looks in the usual places.
+        fingerprint: A digest of the steps, templates and readings, and of the scripts that the steps name.
+        former_fingerprint: The fingerprint that release 0.2.0 gave, which also counted stray files such as Thumbs.db.
     """
 
     steps: tuple[tuple[str, ...], ...]
@@ -71,8 +74,9 @@ class Command:
         steps = tuple(_step_of(command, files) for command in commands)
         readings = {name: Reading.of(name, how) for name, how in read.items()}
         fingerprint = former = _fingerprint(steps, files, read)
-        with suppress(SpecError):  # then release 0.2.0, which counted Thumbs.db and the like, could not have run either
-            former = _fingerprint(steps, read_templates(templates, with_litter=True), read)
+        # If a stray file cannot be read, release 0.2.0 could not have made any run, so there is none to find.
+        with suppress(SpecError):
+            former = _fingerprint(steps, read_templates(templates, with_stray_files=True), read)
         return cls(steps, files, readings, fingerprint, former)
 
     @property
@@ -87,18 +91,18 @@ class Command:
 
     @property
     def _texts(self) -> list[tuple[str, str]]:
-        """Each text that may have placeholders, after its name for messages."""
+        """Pairs of a name for messages and a text that may have placeholders: the command's words, and templates."""
         words = [("The command", word) for word in chain.from_iterable(self.steps)]
-        return words + list(self._decks.items())
+        return words + list(self._template_texts.items())
 
     @cached_property
-    def _decks(self) -> dict[str, str]:
+    def _template_texts(self) -> dict[str, str]:
         """The text of each template that has placeholders."""
         texts = {name: template.text for name, template in self.templates.items()}
         return {name: text for name, text in texts.items() if text and "{{" in text}
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
-        """Return those of the names that a placeholder uses, each as its own name."""
+        """Return the names that some placeholder uses, each mapped to itself."""
         used: set[str] = set()
         for place, text in self._texts:
             used |= names_in(text, place, names)
@@ -119,7 +123,7 @@ class Command:
 
     def had_long_number(self, folder: Path, values: Mapping[str, Value]) -> bool:
         """Return whether a finished run's input files hold a number of over 20 characters, as 0.2.0 wrote some."""
-        for name, text in self._decks.items():
+        for name, text in self._template_texts.items():
             for number in shortened_numbers(text, values):
                 with suppress(OSError):
                     if number.encode() in (folder / name).read_bytes():
@@ -134,12 +138,12 @@ class Command:
         for file in files:
             if Path(file).as_posix() in self.templates:
                 os.utime(file, (_TIME_OF_COPY, _TIME_OF_COPY))
-        before = {file: _time_written(file) for file in files}
+        times_before = {file: _time_written(file) for file in files}
         printed = ""
         for step in self.steps:
             printed += _run_step([fill_placeholders(word, values) for word in step])
         for file in files:
-            if _time_written(file) in (None, before[file]):
+            if _time_written(file) in (None, times_before[file]):
                 raise RunError(f"It did not write {file}.")
         if not self.readings:
             return announced_results(printed)
@@ -170,13 +174,16 @@ def _time_written(file: str) -> int | None:
 
 
 def _fingerprint(steps: Sequence[Sequence[str]], files: Mapping[str, Template], read: Mapping[str, str]) -> str:
-    words = [[_movable(word) for word in step] for step in steps]
+    words = [[_content_or_word(word) for word in step] for step in steps]
     templates = {name: template.identity for name, template in files.items()}
     return digest(json.dumps([words, templates, dict(read)]).encode())
 
 
-def _movable(word: str) -> str:
-    """Put a script's content in place of its path, so that the project's folder can be moved."""
+def _content_or_word(word: str) -> str:
+    """Return a digest of the small file whose absolute path this word is, and any other word as it is.
+
+    The fingerprint then follows a script's content, and the project's folder can be moved.
+    """
     path = Path(word)
     if not (path.is_absolute() and os.path.isfile(word) and path.stat().st_size < _LARGEST_SCRIPT):  # noqa: PTH113
         return word

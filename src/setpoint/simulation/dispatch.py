@@ -17,13 +17,13 @@ from setpoint.simulation.outcomes import LOG, RunOutcome, read_outcome, write_ou
 from setpoint.simulation.running import Run, make_run
 
 _KILLED_FROM_OUTSIDE = (-signal.SIGTERM, -9)
-"""The exit statuses of a process that was ended by another. Windows has no name for signal 9."""
+"""The exit statuses after SIGTERM and SIGKILL. The latter is written as 9, since Windows has no name for it."""
 
 _SOLVER_GRACE = 1.0
 """The seconds that a solver is given to end when it is asked to."""
 
 _LOG_KEPT = 100_000
-"""The bytes at the end of a failed run's log that come back from another machine."""
+"""How many bytes from the end of a failed run's log are sent back, since the run may be on another machine."""
 
 _POOLS: dict[str, WorkerPool] = {}
 """This process's workers, by campaign. A `Dispatcher` cannot hold them, since it is sent to a cluster's workers."""
@@ -51,7 +51,13 @@ def _import_paths() -> list[str]:
 
 @dataclass(frozen=True)
 class Dispatcher:
-    """Has one campaign's runs made by workers, which start as they are needed, wherever `submit` is called."""
+    """Hands one campaign's runs to worker processes, which start as needed on the machine that calls `submit`.
+
+    Attributes:
+        pickled_simulator: The simulator, as cloudpickle wrote it.
+        campaign_id: The key of this campaign's workers in `_POOLS`.
+        import_paths: The campaign's `sys.path`, on which a worker finds the simulator's own modules.
+    """
 
     pickled_simulator: bytes
     campaign_id: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -88,7 +94,9 @@ class Dispatcher:
             return None
         except WorkerDiedError as error:
             how = f"signal {-error.status}" if error.status < 0 else f"status {error.status}"
-            breakdown = _Breakdown(f"Its process ended with {how}.", error.status in _KILLED_FROM_OUTSIDE)
+            breakdown = _Breakdown(
+                f"Its process ended with {how}.", is_from_outside=error.status in _KILLED_FROM_OUTSIDE
+            )
         except (SetpointError, JobError) as error:  # from the work around the simulator, such as opening the log
             worker.end()
             breakdown = _Breakdown(str(error).splitlines()[-1])

@@ -16,7 +16,7 @@ from setpoint.simulation.pending import PendingRows
 def filled_sheet(pending: PendingRows, outcomes: Mapping[int, RunOutcome]) -> pd.DataFrame:
     """Return the sheet with the outcomes so far, which are given by row.
 
-    No filled cell changes, but for a run's status. A result without a column gets one.
+    No filled cell changes, except a run's status and failure note. A result without a column gets a new one.
     """
     table = pending.table
     frame = table.to_frame()

@@ -34,7 +34,9 @@ def folders_by_key(campaign_folder: Path) -> dict[str, Path]:
 def fingerprint_in(campaign_folder: Path, simulator: Simulator) -> str:
     """Return the fingerprint under which this campaign keeps the simulator's runs.
 
-    If it has runs under the former one, that is recorded, and so outlasts the next change to a Thumbs.db.
+    That is the simulator's current fingerprint, unless the campaign has runs that release 0.2.0 kept under another. The
+    older one is then adopted, and the choice is written down. It could not be worked out again later, since the older
+    fingerprint also depends on stray files among the templates, such as Thumbs.db.
     """
     adopted = Ledger(campaign_folder / "fingerprints.jsonl")
     current = simulator.fingerprint
@@ -45,9 +47,10 @@ def fingerprint_in(campaign_folder: Path, simulator: Simulator) -> str:
 
 
 def _has_runs(campaign_folder: Path, fingerprint: str) -> bool:
+    """Return whether any finished run in the folder was made under this fingerprint."""
     for key, folder in folders_by_key(campaign_folder).items():
         with suppress(OSError, ValueError, LookupError, TypeError):
             inputs = json.loads((folder / OUTCOME).read_bytes())["inputs"]
-            if run_key(fingerprint, 1, inputs_text(inputs)) == key:
+            if run_key(fingerprint, repeat=1, inputs=inputs_text(inputs)) == key:
                 return True
     return False

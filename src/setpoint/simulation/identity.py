@@ -19,7 +19,10 @@ _FIELDS_OF_0_2_0 = {
 
 
 def lasting_repr(value: Any) -> str:
-    """Return the `repr` that release 0.2.0 gave. A field that came later shows only if it is not at its default."""
+    """Return the `repr` that release 0.2.0 gave for a spec, or for a tuple or dictionary that holds one.
+
+    A field that was added later is shown only if it is not at its default.
+    """
     if dataclasses.is_dataclass(value):
         kind = type(value).__name__
         original = _FIELDS_OF_0_2_0.get(kind, "").split()

@@ -55,7 +55,7 @@ UNREADABLE = RunOutcome.failed(f"Its {OUTCOME} is locked by another program. Clo
 
 
 def read_outcome(folder: Path) -> RunOutcome | None:
-    """Return how the run ended, or None if it has not."""
+    """Return how the run ended, `UNREADABLE` if its record is locked, or None if it has no valid record yet."""
     try:
         record = json.loads(retry_while_locked((folder / OUTCOME).read_bytes))
         return RunOutcome(dict(record["values"]), record["failure"])

@@ -30,7 +30,7 @@ _MISSPELLING_LIKENESS = 0.85
 """How like an input of the built-in simulator a column's name must be to count as a misspelling of it."""
 
 _LARGEST_WHOLE = 1e15
-"""The size below which a whole number is passed on as an integer. A float holds every one of them exactly."""
+"""A whole number below this size is passed on as an integer. Up to here, floats hold whole numbers exactly."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,16 @@ class PendingRows:
 
 
 class _Inputs(NamedTuple):
-    """What the simulator takes, by the names of the sheet's columns and of the fixed inputs."""
+    """The columns and fixed inputs that the simulator takes.
 
-    own_names: dict[str, str]  # the simulator's name for each
-    required: set[str]  # those that it asks for by name, and not only as `**keywords`
+    Attributes:
+        own_names: The simulator's name for each column or fixed input.
+        required: The fixed inputs, and the columns that the simulator names. Their cells must not be empty. A column
+            that only goes to a function's `**keywords` is not required.
+    """
+
+    own_names: dict[str, str]
+    required: set[str]
 
 
 def pending_rows(
@@ -81,9 +87,9 @@ def pending_rows(
     output_columns = _output_columns(table, simulator)
     study_columns = [column for name in study_responses if (column := match(name, table.columns))]
     named_responses = study_columns or output_columns
-    no_inputs = {*output_columns, *study_columns, *map(table.find, ignore)}
-    no_inputs |= {FAILURE_NOTE, OWN_STATUS}
-    offered = [column for column in table.columns if column not in no_inputs and column != status_column(table)]
+    non_input_columns = {*output_columns, *study_columns, *map(table.find, ignore)}
+    non_input_columns |= {FAILURE_NOTE, OWN_STATUS}
+    offered = [column for column in table.columns if column not in non_input_columns and column != status_column(table)]
     users_columns = [column for column in offered if reason_to_leave_out(table, column) not in _BOOKKEEPING]
     is_empty = {column: pd.isna(table.labels(column)) for column in table.columns}
 
@@ -94,18 +100,20 @@ def pending_rows(
         column for column in users_columns if column not in inputs.required and _may_be_response(table, column)
     ]
 
-    # A simulator that names its outputs cannot fill a guessed response, so the gaps of those choose no rows.
-    choosing = named_responses if simulator.outputs else responses
-    is_waiting = _waiting_rows(table, choosing, retry=retry, is_guessed=not named_responses)
-    is_blank = np.all(list(is_empty.values()), axis=0)  # as a row of dashes is
+    # A simulator that names its outputs cannot fill any other column, so a gap there does not make a row wait.
+    deciding_columns = named_responses if simulator.outputs else responses
+    is_waiting = _waiting_rows(table, deciding_columns, retry=retry, is_guessed=not named_responses)
+    is_blank = np.all(list(is_empty.values()), axis=0)  # A row of dashes counts as blank.
     rows = np.flatnonzero(is_waiting & ~is_blank).tolist()
     row_inputs = _inputs_of_rows(table, rows, simulator, inputs, fixed_inputs, is_empty)
 
     not_taken = [column for column in users_columns if column not in inputs.own_names] if rows else []
     unused = [column for column in not_taken if not is_empty[column].any() and _may_be_input(table, column)]
     if isinstance(simulator, SprayCooling):
-        strays = [column for column in not_taken if column in unused or nearest(column, INPUTS, _MISSPELLING_LIKENESS)]
-        _check_built_in(table, input_columns, strays)
+        unknown_columns = [
+            column for column in not_taken if column in unused or nearest(column, INPUTS, _MISSPELLING_LIKENESS)
+        ]
+        _check_built_in(table, input_columns, unknown_columns)
     elif unused and not input_columns:
         raise SpecError(
             f"{table.name}: the simulator takes no column, so every run would be the same. Name {listing(unused)} as "
@@ -138,7 +146,7 @@ def _match_inputs(
     for name in fixed_inputs:
         if name not in own_names:
             raise SpecError(f"{quote(name)} is stated, but the simulator has no such input.")
-    asked_for = simulator.parameters if isinstance(simulator, PythonFunction) else own_names.values()
+    asked_for = simulator.is_required if isinstance(simulator, PythonFunction) else own_names.values()
     required = {name for name, own_name in own_names.items() if name in fixed_inputs or own_name in asked_for}
     passed_on = {
         name: own_name
@@ -217,13 +225,17 @@ def _may_be_input(table: Table, column: str) -> bool:
     return reason is None or (reason == "constant" and table.kind(column) == "number")
 
 
-def _check_built_in(table: Table, input_columns: list[str], strays: list[str]) -> None:
-    """Refuse a wrong unit, or a column that is no input. Each input has a default, so a misspelt one would pass."""
+def _check_built_in(table: Table, input_columns: list[str], unknown_columns: list[str]) -> None:
+    """Refuse a column in a wrong unit, or one that the built-in simulator does not know.
+
+    Each of its inputs has a default, so a misspelt column would otherwise go unnoticed.
+    """
     for column in input_columns:
-        input_named(header_with_unit(table, column))
-    if strays:
+        input_named(header_with_unit(table, column))  # It raises if the unit is wrong.
+    if unknown_columns:
         raise SpecError(
-            f"{table.name}: the simulator has no input {listing(strays, 'or')}. Rename it as one of those that ",
+            f"{table.name}: the simulator has no input {listing(unknown_columns, 'or')}. "
+            "Rename it as one of those that ",
             Phrase(python="`setpoint.spray_cooling` takes", command="`setpoint cooling --inputs` lists"),
             ", or pass over it with ",
             Option("ignore"),

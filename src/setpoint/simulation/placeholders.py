@@ -1,4 +1,7 @@
-"""`{{name}}`, `{{a formula}}` and `{{either:format}}`, in a command's words and in its input files."""
+"""Filling in the placeholders of a command's words and of its input files.
+
+A placeholder is `{{name}}` or `{{a formula}}`, perhaps with a Python format, as in `{{name:10.3f}}`.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -61,7 +64,7 @@ def fill_placeholders(text: str, values: Mapping[str, Value]) -> str:
 
 
 def shortened_numbers(text: str, values: Mapping[str, Value]) -> list[str]:
-    """Return, at their full length, the numbers that `filled` rounds to fit 20 characters."""
+    """Return, at their full length, the numbers that `fill_placeholders` rounds to fit 20 characters."""
     unformatted = {
         placeholder[0]: placeholder for placeholder in PLACEHOLDER.finditer(text) if not placeholder["format"]
     }
@@ -76,6 +79,7 @@ def _value(placeholder: re.Match[str], values: Mapping[str, Value]) -> Value:
 
 
 def _unformatted(value: Value) -> str:
+    """Write a value that has no format. A number is rounded if it is too long for a solver to read."""
     text = plain(value)
     if isinstance(value, str) or len(text) <= _LONGEST_NUMBER:
         return text

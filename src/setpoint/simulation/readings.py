@@ -13,7 +13,7 @@ from setpoint.messages import Option, Phrase
 from setpoint.simulation.outcomes import RunError
 
 RESULT_FILES = ("results.json", "results.txt")
-"""The files in which a solver may announce its results, without being told where to find each."""
+"""The files in which results are looked for when the user gives no `read` patterns."""
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 """The encodings in which a solver may write."""
@@ -27,8 +27,8 @@ _VALUE = (
 )
 """A number, as C or Fortran writes it.
 
-It also matches `NaN` and `3,75`, which stand in a number's place and are none, so that an earlier or a partial number
-is never taken instead.
+It also matches `NaN` and `3,75`. They are refused later, whereas passing over them here would silently take an earlier
+or a partial number instead.
 """
 
 _OVERFLOW = r"\*{3,}"
@@ -44,7 +44,7 @@ _RESULT_LINE = re.compile(
     rf"^[ \t]*([^\W\d][^=\n]*?)[ \t]*=[ \t]*({_VALUE}|{_OVERFLOW})(?:[ \t]+\[?([^\d\s=\[][^\s=\]]*)\]?)?[ \t\r]*$",
     re.MULTILINE,
 )
-"""A line `name = number`, perhaps with a unit. Its groups are those three."""
+"""A line `name = number`, perhaps with a unit. Its groups are the name, the number and the unit."""
 
 _FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])(?:[dD]|(?=[-+]\d{3}$))")
 """The place of the `e` in Fortran's exponents, which have a D, or no letter if they have three digits."""
@@ -58,7 +58,7 @@ _FORM_OF_READ = Phrase(
 
 
 class Reading(NamedTuple):
-    """Where to find one result. No file means what the solver printed."""
+    """Where to find one result: a pattern in a file or, if `file` is empty, in what the solver printed."""
 
     file: str
     pattern: re.Pattern[str]
@@ -132,13 +132,14 @@ def _read_text(file: str) -> str:
 
 
 def _value_after(hit: re.Match[str]) -> str | None:
-    """Return the next value on the line, past labels such as `x1` and `[1/s] =`."""
+    """Return the next value on the line, past names and units such as `x1` and `[1/s] =`."""
     text = hit.string
     line_start = text.rfind("\n", 0, hit.start()) + 1
     line_end = text.find("\n", hit.end())
     if line_end < 0:
         line_end = len(text)
-    is_banner = "*" in text[line_start : hit.start()]  # then the stars after it are no overflow
+    # In a line such as `*** Total force *** 12.5`, the stars are decoration and not an overflow.
+    is_banner = "*" in text[line_start : hit.start()]
     for value in _UNIT_OR_VALUE.findall(text[hit.end() : line_end]):
         if value and not (is_banner and "*" in value):
             return value

@@ -27,10 +27,10 @@ from setpoint.messages import Option
 from setpoint.simulation.outcomes import LOCK, LOG, RunError, RunOutcome, Value, read_outcome, values_of, write_outcome
 
 _HARD_LIMIT_AFTER = 5
-"""The seconds past the time limit at which the process exits, for code that never lets another thread run."""
+"""The process exits this many seconds past the time limit, in case the simulator keeps the timer from running."""
 
 _LONGEST_REASON = 200
-"""The characters of an exception's message that go into the sheet. The log has all of it."""
+"""How many characters of an exception's message go into the sheet. The log has all of it."""
 
 
 class Run(NamedTuple):
@@ -76,7 +76,7 @@ def _simulate(run: Run, pickled_simulator: bytes) -> RunOutcome:
         with chdir(run.folder):
             return RunOutcome(values_of(simulator(run.values)))
     except RunError as error:
-        reason = error.spelled("command")  # as all stored text is
+        reason = error.spelled("command")  # Stored messages name options as the command line does.
         print(reason)
         return RunOutcome.failed(reason)
     except (Exception, SystemExit) as error:  # the user's code
@@ -127,7 +127,7 @@ def _printing_to(path: Path) -> Iterator[None]:
 def _time_limit(run: Run) -> Iterator[threading.Lock]:
     """Past the run's time limit, record it as failed, and end this process with all that it started.
 
-    The block is given a lock to hold while it records the outcome, so that only one of the two is recorded.
+    The block is given a lock to hold while it records the outcome, so that a time-out cannot be recorded as well.
     """
     recording = threading.Lock()
 

@@ -1,4 +1,4 @@
-"""What every simulator offers, and the two kinds that are Python."""
+"""The `Simulator` protocol, the built-in spray-cooling simulator, and the wrapper for a user's Python function."""
 
 import hashlib
 import importlib
@@ -23,14 +23,18 @@ _TRUTHS = {"true": True, "false": False}
 """The cells that reach a function as booleans."""
 
 SPRAY_COOLING_VERSION = "a6a218175ff6447e5640c76c4895134a56ae75af5ccf45732e1e8b3605c1b3b3"
-"""Change it, to any other text, when a change to `cooling/` changes its results. Finished runs are then made again."""
+"""The built-in simulator's fingerprint, by which a campaign recognises its finished runs.
+
+It looks like a SHA-256 because release 0.2.0 digested the source files, but it is now only a fixed name. Change it, to
+any other text, when a change to `cooling/` changes the results. Finished runs are then made again.
+"""
 
 _FORMER_VERSIONS = {
     "a6a218175ff6447e5640c76c4895134a56ae75af5ccf45732e1e8b3605c1b3b3": (
         "8d30472f6c1329b2030e0c274b812051bde2be36a7b273893ceb66bb6bccf7c4"
     )
 }
-"""Release 0.2.0 digested the source files, which gave a second value where Git had written them with CRLF."""
+"""The second fingerprint that release 0.2.0 gave for a version, where Git had written the source with CRLF."""
 
 
 class Simulator(Protocol):
@@ -38,7 +42,7 @@ class Simulator(Protocol):
 
     @property
     def outputs(self) -> Mapping[str, str | None]:
-        """The results that are known beforehand, with their units if those are."""
+        """The unit of each result that is known before any run. An unknown unit is None."""
 
     @property
     def fingerprint(self) -> str:
@@ -49,7 +53,11 @@ class Simulator(Protocol):
         """The fingerprint under which release 0.2.0 may have kept the same simulator's runs."""
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
-        """Return its own name for each of these that it takes. A missing input is an error."""
+        """Return the simulator's own name for each of these columns or fixed inputs that it takes.
+
+        Raises:
+            SpecError: If an input that it needs is not among the names.
+        """
 
     def check(self, values: Mapping[str, Value]) -> None:
         """Refuse inputs that cannot work, before any run starts."""
@@ -85,7 +93,7 @@ class SprayCooling:
         return _FORMER_VERSIONS.get(self.fingerprint, self.fingerprint)
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
-        """Return the input that each name means, if any. None is missing, since each has a default."""
+        """Return the input that each name means, leaving out other names. No input is required: all have defaults."""
         from setpoint.cooling.setup import INPUTS, input_named
 
         check_installed("skfem")
@@ -119,13 +127,13 @@ class PythonFunction:
     Attributes:
         function: The function, or a reference by which each process imports it.
         fingerprint: A digest of the function and of its file.
-        parameters: Whether each of its named parameters is required.
+        is_required: For each named parameter of the function, whether it lacks a default.
         takes_all: Whether it has `**keywords`, which get every other column.
     """
 
     function: Callable[..., Any]
     fingerprint: str
-    parameters: dict[str, bool]
+    is_required: dict[str, bool]
     takes_all: bool
 
     @classmethod
@@ -146,7 +154,7 @@ class PythonFunction:
 
     @property
     def outputs(self) -> Mapping[str, str | None]:
-        """None, since only a call shows what a function returns."""
+        """An empty mapping, since only a call shows what a function returns."""
         return {}
 
     @property
@@ -155,9 +163,9 @@ class PythonFunction:
         return self.fingerprint
 
     def inputs(self, names: Sequence[str]) -> dict[str, str]:
-        """Return the keyword under which the function gets each of these that it takes."""
+        """Return the function's keyword for each of these columns or fixed inputs that it takes."""
         parameter_for = {}
-        for parameter, is_required in self.parameters.items():
+        for parameter, is_required in self.is_required.items():
             name = match(parameter, names)
             if name is not None:
                 parameter_for[name] = parameter
@@ -196,7 +204,10 @@ class _FunctionReference:
             return getattr(module, self.name)
 
     def sources(self) -> list[bytes]:
-        """Return its name and its module's text, once it is loaded. Without its place, the project can be moved."""
+        """Return the function's name and its module's text, for a fingerprint. Call `load` first.
+
+        The module's path is left out, so that the project can be moved.
+        """
         file = self.start_folder / self.module if self.module.endswith(".py") else sys.modules[self.module].__file__
         return [self.name.encode(), Path(file).read_bytes() if file else b""]
 
@@ -219,7 +230,10 @@ def _import_file(path: Path) -> ModuleType:
 
 
 def _fingerprint(function: Callable[..., Any], reference: _FunctionReference | None) -> str:
-    """Digest a function and the file that defines it. If this changed, every finished run would be made again."""
+    """Digest a function and the file that defines it.
+
+    Keep the recipe as it is: with another digest, users' campaigns would make every finished run again.
+    """
     import cloudpickle
 
     try:

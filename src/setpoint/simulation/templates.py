@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import stat
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -15,10 +16,10 @@ from setpoint.simulation.readings import RESULT_FILES
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 """The encoding that each byte-order mark announces."""
 
-_LITTER = re.compile(
+_STRAY_FILE = re.compile(
     r"(eh)?thumbs\.db|desktop\.ini|\.ds_store|\._.+|\.directory|~\$.+|\.~lock\..+#|\..+\.swp|__pycache__", re.IGNORECASE
 )
-"""What file managers, editors and Python leave in a folder unasked."""
+"""The names of files that file managers, editors and Python leave in a folder unasked."""
 
 
 class Template(NamedTuple):
@@ -38,7 +39,10 @@ class Template(NamedTuple):
 
     @property
     def identity(self) -> tuple[str, bool, int]:
-        """What a fingerprint digests. If its form changed, every finished run would be made again."""
+        """The content, whether it is free of NUL bytes, and the permissions, for a fingerprint to digest.
+
+        Keep this tuple as it is, or users' campaigns will make every finished run again.
+        """
         return self.content.decode(errors="surrogateescape"), b"\0" not in self.content, self.mode
 
     @property
@@ -54,14 +58,17 @@ class Template(NamedTuple):
             content = fill_placeholders(text, values).encode(self._encoding, errors="surrogateescape")
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
-        path.chmod(self.mode | 0o600)
+        path.chmod(self.mode | stat.S_IRUSR | stat.S_IWUSR)
 
 
-def read_templates(paths: Sequence[Path], *, with_litter: bool = False) -> dict[str, Template]:
-    """Read files, and the contents of folders, by the paths that they will have in a run's folder."""
+def read_templates(paths: Sequence[Path], *, with_stray_files: bool = False) -> dict[str, Template]:
+    """Read files, and the contents of folders, by the paths that they will have in a run's folder.
+
+    A file with the name of a result file, or of one of setpoint's own in that folder, is left out.
+    """
     templates: dict[str, Template] = {}
     for path in paths:
-        for name, file in _files(path, with_litter).items():
+        for name, file in _files(path, with_stray_files).items():
             if name in (*RESULT_FILES, LOCK, LOG, OUTCOME):
                 continue
             template = _read(file)
@@ -70,17 +77,17 @@ def read_templates(paths: Sequence[Path], *, with_litter: bool = False) -> dict[
     return templates
 
 
-def _files(path: Path, with_litter: bool) -> dict[str, Path]:
+def _files(path: Path, with_stray_files: bool) -> dict[str, Path]:
     if not path.exists():
         raise SpecError(f"The template {path} does not exist.")
     if not path.is_dir():
         return {path.name: path}
     files = {file.relative_to(path).as_posix(): file for file in sorted(path.rglob("*")) if file.is_file()}
-    return {name: file for name, file in files.items() if with_litter or not _is_litter(name)}
+    return {name: file for name, file in files.items() if with_stray_files or not _is_stray(name)}
 
 
-def _is_litter(name: str) -> bool:
-    return any(_LITTER.fullmatch(part) for part in PurePosixPath(name).parts)
+def _is_stray(name: str) -> bool:
+    return any(_STRAY_FILE.fullmatch(part) for part in PurePosixPath(name).parts)
 
 
 def _read(file: Path) -> Template:
