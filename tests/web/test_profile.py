@@ -11,7 +11,7 @@ from setpoint.web.profiler.profile import Profiler
 def test_each_curve_is_the_models_prediction(ultrasonic):
     model, chosen = ultrasonic.model, ultrasonic.recommendation
     profiler = Profiler(model)
-    profile = profiler(chosen.coded, list(profiler.stops))
+    profile = profiler(chosen.coded, list(profiler.allowed_values))
     assert profile.estimates["hardness"].low == pytest.approx(chosen.predictions["hardness"].low)
     for curves in profile.curves:
         rows = model.predict(pd.DataFrame(chosen.settings | {model.space.names[curves.factor]: curves.values}))

@@ -26,7 +26,10 @@ _MEANINGS_OF_STATUSES = {
     413: "The body is too large",
     422: "A row cannot be predicted",
 }
-_SMALL_BODY = 4096  # bytes; a smaller request is answered sooner without a thread
+"""What each status of a refusal means, for the OpenAPI description."""
+
+_SMALL_BODY = 4096
+"""A request of fewer bytes than this is answered directly, which is sooner than through a thread."""
 
 
 def add_predict(app: FastAPI, model: Model | None) -> None:
@@ -53,7 +56,7 @@ def add_predict(app: FastAPI, model: Model | None) -> None:
     app.post("/predict", include_in_schema=bool(model), openapi_extra=_operation(model) if model else None)(predict)
     # Without this route, other methods would fall through to the pages, and get "not found".
     app.api_route("/predict", methods=["GET", "PUT", "PATCH", "DELETE"], include_in_schema=False)(refuse_method)
-    description = app.openapi()
+    description = app.openapi()  # FastAPI keeps this dictionary, and serves it with the changes below.
     description["components"] = {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}}
     description["security"] = [{}, {"token": []}]
 
@@ -70,6 +73,7 @@ def _for_a_program(message: Message) -> str:
 
 
 def _level(request: Request) -> float:
+    """Return the share of runs that an interval is to hold, from the request's query."""
     if unknown := [key for key in request.query_params if key != "level"]:
         raise SetpointError(f'There is no option {quote(unknown[0])}. The only one is "level".')
     text = request.query_params.get("level", LEVEL)
@@ -117,6 +121,7 @@ def _factor(axis: Axis) -> Schema:
 
 
 def _predictions(model: Model) -> Schema:
+    """Return the schema of each column that a prediction adds to a row."""
     columns: Schema = {}
     for name in model.responses:
         trust = f"verdict {model.fitted[name].assessment.verdict}" if name in model.fitted else "computed"

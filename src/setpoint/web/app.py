@@ -17,12 +17,18 @@ from setpoint.fitting.model import Model
 from setpoint.web.api import add_predict
 from setpoint.web.folder import STUDY
 from setpoint.web.library import StudyLibrary
+from setpoint.web.profiler.state import ProfilerState
 from setpoint.web.project import Project
 from setpoint.web.views import home, parts, study
 
 _STYLES = (Path(__file__).parents[1] / "reporting" / "templates" / "blocks.css", Path(__file__).with_name("app.css"))
 _SCRIPT = Path(__file__).with_name("app.js")
-_PAGE_TIMEOUT = 120  # seconds, to open a study with a large table
+
+_PAGE_TIMEOUT = 120
+"""The seconds that a study's page may take to open. A large table needs many."""
+
+_RECONNECT_TIMEOUT = 30
+"""The seconds for which a page is kept while its browser is disconnected."""
 
 
 def build_app(library: StudyLibrary, model: Model | None) -> FastAPI:
@@ -39,7 +45,7 @@ def build_app(library: StudyLibrary, model: Model | None) -> FastAPI:
         title="setpoint",
         language="en-US",
         favicon="🎯",
-        reconnect_timeout=30,
+        reconnect_timeout=_RECONNECT_TIMEOUT,
         gzip_middleware_factory=None,
         tailwind=False,
         show_welcome_message=False,
@@ -50,8 +56,8 @@ def build_app(library: StudyLibrary, model: Model | None) -> FastAPI:
 def _add_pages(library: StudyLibrary, model: Model | None) -> None:
     ui.page("/")(lambda: home.home(library, model))
     if model:
-        choices: dict[str, object] = {}
-        ui.page("/model")(lambda: home.served(model, choices))
+        state = ProfilerState()
+        ui.page("/model")(lambda: home.served(model, state))
 
     @ui.page("/study/{key}/{tab}", response_timeout=_PAGE_TIMEOUT)
     async def page(key: str, tab: str) -> None:
@@ -60,7 +66,7 @@ def _add_pages(library: StudyLibrary, model: Model | None) -> None:
             if project and tab in study.TABS:
                 study.study(project, tab)
                 return
-        home.missing()
+        home.missing()  # There is no such study or tab, or `refusing` has caught an error.
 
 
 def _add_files(app: FastAPI, library: StudyLibrary) -> None:
@@ -81,6 +87,7 @@ def _add_files(app: FastAPI, library: StudyLibrary) -> None:
 
 
 def _content(project: Project, job: str, name: str) -> bytes | None:
+    """Return a file that a job made, or None. The job `now` stands for the study as it is at present."""
     if (job, name) == ("now", STUDY):
         return project.text.encode() or None
     if (job, name) == ("now", "study.zip"):

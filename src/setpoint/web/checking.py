@@ -17,6 +17,7 @@ from setpoint.spec.declared import Spec
 from setpoint.web.folder import StudyFolder
 
 _SETTLE_ROLE = "If you cannot set it, give it another role under Roles and goals. If you can, type its Low and High."
+"""The advice that follows a doubt about whether a guessed factor is really an outcome."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,18 +32,34 @@ class TableReading:
 
 @dataclass(frozen=True, eq=False)
 class StudyCheck:
-    """What a check of the study found: the `problem` that a run would stop at, or else what it would assume."""
+    """What a check of the study found.
+
+    Attributes:
+        problem: What a run would stop at. It is empty if there is nothing.
+        has_runs: Whether the table has finished runs.
+        assumed: For each factor, the text that each of its empty fields stands for.
+        remarks: What was recognised in the study, such as blocks or a mixture.
+        warnings: The warnings about the runs, which an answer would begin with.
+        doubts: The warnings about guessed roles, which an answer would take as stated.
+    """
 
     problem: str = ""
     has_runs: bool = False
-    assumed: dict[str, dict[str, str]] = field(default_factory=dict)  # what each factor's empty fields stand for
+    assumed: dict[str, dict[str, str]] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
-    warnings: tuple[str, ...] = ()  # about the runs, as they would stand before an answer
-    doubts: tuple[str, ...] = ()  # about guessed roles, which the answer takes as stated
+    warnings: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
 
 
 def read(folder: StudyFolder, wanted: list[str], data: str | None, **options: str | None) -> TableReading:
-    """Read a study's table. A study that is being planned may name a table that it does not have yet."""
+    """Read a study's table. A study that is being planned may name a table that it does not have yet.
+
+    Args:
+        folder: The study's folder.
+        wanted: The columns that the study names.
+        data: The name of the table's file.
+        **options: The `sheet`, `encoding` and `decimal` with which to read it.
+    """
     if not data or not folder.table(data).is_file():
         return TableReading()
     path = folder.table(data)
@@ -56,7 +73,7 @@ def read(folder: StudyFolder, wanted: list[str], data: str | None, **options: st
 
 
 def missing_grades(folder: StudyFolder, spec: Spec) -> str:
-    """Return a sentence that asks for the study's table of grades, or nothing if none is missing."""
+    """Return a sentence that asks for the study's table of material grades, or "" if that is here or not needed."""
     if spec.materials is None or folder.table(spec.materials.table).is_file():
         return ""
     return f"The study file takes its grades from {spec.materials.table}. Drop that file under Data."

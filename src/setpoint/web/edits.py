@@ -16,8 +16,11 @@ from setpoint.spec.declared import Spec
 from setpoint.web.entry import FormEntry
 from setpoint.web.form import Form
 
-_ABOUT_THE_ENTRY = ("name", "role")  # fields that are attributes of an entry, and not among its `typed`
-_MIXTURE = ("parts", "total")  # options that are judged together
+_ABOUT_THE_ENTRY = ("name", "role")
+"""The fields that are attributes of a `FormEntry`. All its others are keys of its `typed`."""
+
+_MIXTURE = ("parts", "total")
+"""The options that describe a mixture. They make sense only together, so they are judged together."""
 
 
 class Field(NamedTuple):
@@ -28,15 +31,25 @@ class Field(NamedTuple):
 
 
 Values = dict[Field, Any]
+"""What each of some fields holds."""
 
 
 class Review(NamedTuple):
-    """What a form comes to."""
+    """The result of checking a form's edits.
+
+    Attributes:
+        to_save: The value that each field is to have in the study file.
+        saved_spec: The spec of those values, or None if even they do not fit the table.
+        typed_spec: The spec of all that the fields show, or None if that is no valid study.
+        problem: Why `typed_spec` is None, and otherwise empty.
+        unfinished: The edited fields that are still being typed.
+        refused: The finished edits that cannot be saved.
+    """
 
     to_save: Values
-    spec: Spec | None  # of the values to save, unless even those do not fit the table
-    typed: Spec | None  # of all that the fields show, unless some are refused
-    problem: str  # why they are
+    saved_spec: Spec | None
+    typed_spec: Spec | None
+    problem: str
     unfinished: list[Field]
     refused: list[Field]
 
@@ -81,7 +94,7 @@ class Edits:
         except SetpointError as error:
             problem = error.spelled("app")
         if typed and typing.isdisjoint(edited):
-            return Review(values, typed, typed, "", [], [])
+            return Review(values, saved_spec=typed, typed_spec=typed, problem="", unfinished=[], refused=[])
         finished = {field: values[field] for field in edited if field not in typing}
         to_save = saved | self._acceptable(finished, saved, table)
         unfinished = [field for field in edited if field in typing]
@@ -98,11 +111,15 @@ class Edits:
             groups.setdefault(owner, {})[field] = value
         accepted: Values = {}
         for group in groups.values():
-            accepted |= self._blameless(group, saved | accepted, table)
+            accepted |= self._largest_valid_subset(group, saved | accepted, table)
         return accepted
 
-    def _blameless(self, edits: Values, saved: Values, table: Table | None) -> Values:
-        """Return the most edits that go together. Where either of two could be the wrong one, neither is taken."""
+    def _largest_valid_subset(self, edits: Values, saved: Values, table: Table | None) -> Values:
+        """Return the largest set of these edits that gives a valid study.
+
+        If several sets of that size do, the wrong edit cannot be told, so only the edits that they share are
+        considered.
+        """
         for size in range(len(edits), 0, -1):
             subsets = [{field: edits[field] for field in fields} for fields in combinations(edits, size)]
             valid = [subset for subset in subsets if self._valid_spec(saved | subset, table)]
@@ -110,7 +127,7 @@ class Edits:
                 return valid[0]
             if valid:
                 common = {field: edits[field] for field in edits if all(field in subset for subset in valid)}
-                return self._blameless(common, saved, table)
+                return self._largest_valid_subset(common, saved, table)
         return {}
 
     def _valid_spec(self, values: Values, table: Table | None) -> Spec | None:
@@ -119,6 +136,7 @@ class Edits:
         return None
 
     def _spec(self, values: Values, table: Table | None) -> Spec:
+        """Return the spec of a copy of the form whose fields hold these values, or raise what is wrong with it."""
         entries = dict.fromkeys(field.entry for field in values if field.entry)
         copies = {entry: copy.copy(entry) for entry in entries}
         for each in copies.values():

@@ -11,8 +11,10 @@ from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError
 from setpoint.spec.declared import Factor, Response
 
-_AIMS = ("goal", "target", "at_least", "at_most", "weight")  # the fields of every response
-FIELDS: dict[str, tuple[str, ...]] = {  # of each role
+_AIMS = ("goal", "target", "at_least", "at_most", "weight")
+"""The fields that every response has."""
+
+FIELDS: dict[str, tuple[str, ...]] = {
     "range": ("low", "high", "step", "current", "tolerance", "log", "hard_to_change"),
     "levels": ("levels", "current", "tolerance", "log", "hard_to_change"),
     "category": ("levels", "current", "hard_to_change"),
@@ -22,15 +24,28 @@ FIELDS: dict[str, tuple[str, ...]] = {  # of each role
     "computed": ("formula", *_AIMS),
     "unused": (),
 }
-RESPONSES = ("response", "computed")  # the roles that are responses
-TICKS = ("log", "category", "hard_to_change")  # the fields that are true or false, and not text
+"""The fields that each role shows."""
 
-# The fields that are in the column's unit.
+RESPONSES = ("response", "computed")
+"""The roles that are responses."""
+
+TICKS = ("log", "category", "hard_to_change")
+"""The fields that are true or false, and not text."""
+
 _AMOUNTS = ("low", "high", "step", "levels", "current", "given", "tolerance", "target", "at_least", "at_most")
-_KEPT = {"response": ("worst", "best", "model", "terms"), "computed": ("worst", "best")}  # set only in the study file
-# The fields that a role cannot do without, and what a message calls each.
+"""The fields that hold *amounts*: numbers in the column's unit, which would be wrong in another unit."""
+
+_KEPT = {"response": ("worst", "best", "model", "terms"), "computed": ("worst", "best")}
+"""For each role, the keys that have no field. They are set only in the study file, and are passed on unchanged."""
+
 _NEEDED = {"levels": {"levels": "values"}, "given": {"given": "value"}, "computed": {"formula": "formula"}}
-_MOST_LEVELS = 30  # tested values that are listed to start from
+"""The fields that a role cannot do without, and what a message calls each."""
+
+_MOST_LEVELS = 30
+"""The most tested values that are filled in when a factor is changed to listed values."""
+
+_NOT_OF_A_NUMBER = re.compile(r"[^\d\s.,eE+−%-]")
+"""A character that no typed number has."""
 
 
 def shown(value: object) -> str:
@@ -42,14 +57,25 @@ def shown(value: object) -> str:
 
 @dataclass(eq=False)
 class FormEntry:
-    """A column or a name, with its role. What was typed for another role is kept, and not used."""
+    """A column or a name, with its role. What was typed for another role is kept, and not used.
+
+    Attributes:
+        name: The factor's or response's name.
+        role: One of the keys of `FIELDS`.
+        column: The table's column that it stands for, if there is one.
+        stated: Its keys in the spec that the form started from.
+        header: The column's name with its unit.
+        typed_under: The header under which its amounts were typed, if that has a unit. It shows when a later table
+            comes in another unit.
+        typed: The text or tick of each field, for every role.
+    """
 
     name: str
     role: str
-    column: str | None = None  # of the table
-    stated: dict[str, Any] = field(default_factory=dict)  # by the spec that it came from
-    header: str = ""  # the column's name with its unit
-    typed_under: str = ""  # the header under which its amounts were typed, if that has a unit
+    column: str | None = None
+    stated: dict[str, Any] = field(default_factory=dict)
+    header: str = ""
+    typed_under: str = ""
     typed: dict[str, Any] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -109,7 +135,7 @@ class FormEntry:
             self.name = self.header
 
     def list_tested(self, table: Table | None) -> None:
-        """Start listed values as those of the runs."""
+        """Fill an empty list of values with the values that the runs have, unless those are too many."""
         if self.role == "levels" and table and self.column and not self.typed["levels"]:
             values = table.readable_numbers(self.column).tolist()
             tested = sorted({value for value in values if not math.isnan(value)})
@@ -136,6 +162,7 @@ class FormEntry:
         return values
 
     def _filled(self) -> list[str]:
+        """Return the keys of the role's fields that hold something. A target counts only if that is the goal."""
         filled = [key for key in FIELDS[self.role] if self.typed[key] and str(self.typed[key]).strip()]
         return [key for key in filled if key != "target" or self.typed["goal"] == "target"]
 
@@ -151,10 +178,12 @@ class FormEntry:
         return amounts | {key: shown(self.stated[key]) for key in kept}
 
     def _keep_unit(self) -> None:
+        """Remember the present header as the one that the amounts belong to, if only the header tells their unit."""
         if not self.typed_under and split_unit(self.header)[1] and not split_unit(self.name)[1]:
             self.typed_under = self.header
 
     def _value(self, key: str, numeric: bool | None) -> Any:
+        """Return a field's text as the value that the study file has for it."""
         text = self.typed[key]
         if key in ("goal", "formula", *TICKS):
             return text
@@ -163,7 +192,7 @@ class FormEntry:
         if key == "levels":
             levels = [level.strip() for level in text.split(";") if level.strip()]
             return levels if self.role == "category" else [self._number(key, level) for level in levels]
-        is_label = numeric is False or (numeric is None and re.search(r"[^\d\s.,eE+−%-]", text))
+        is_label = numeric is False or (numeric is None and _NOT_OF_A_NUMBER.search(text))
         if self.role == "category" or (key == "given" and is_label):
             return text.strip()
         return self._number(key, text)

@@ -16,24 +16,42 @@ from setpoint.spec.file import spec_text
 from setpoint.web.privacy import write_privately
 
 STUDY = "study.toml"
-TABLES_TO_COMPARE = "replaced"  # the subfolder for tables that a newer one is still compared with
+"""The name of the study file."""
 
-_BACKUPS = "earlier"  # the subfolder for copies of files that were replaced
-_CONFIRMATION = "confirmation"  # the subfolder for tables of confirmation runs
-_LONGEST = 200  # bytes of a name
-_LONGEST_PATH = 259  # characters, on Windows
-_DRAFT_ROOM = 24  # characters by which a file's name is longer while it is being written
-_SHORTEST = 20  # characters that a name keeps, however deep its folder lies
-# Names that Windows keeps for devices, those that the folder uses itself, and the empty name.
+TABLES_TO_COMPARE = "replaced"
+"""The subfolder for replaced tables that a newer one is still compared with."""
+
+LONGEST_SUFFIX = 8
+"""The most characters of a file's suffix that are kept in a name that we make up."""
+
+_BACKUPS = "earlier"
+"""The subfolder for copies of files that were replaced."""
+
+_CONFIRMATION = "confirmation"
+"""The subfolder for tables of confirmation runs."""
+
+_LONGEST_NAME = 200
+"""The most bytes of a file's name that are kept."""
+
+_LONGEST_PATH = 259
+"""The most characters that a path may have on Windows."""
+
+_DRAFT_ROOM = 24
+"""The characters by which a file's name is longer while it is being written."""
+
+_SHORTEST_NAME = 20
+"""The characters that a name may keep, however deep its folder lies."""
+
 _RESERVED = re.compile(
     rf"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|{_BACKUPS}|{_CONFIRMATION}|{TABLES_TO_COMPARE}|study\.toml|", re.IGNORECASE
 )
+"""Names that Windows keeps for devices, names that the folder uses itself, and the empty name."""
 
 
 def bare_name(stated: str) -> str:
     """Return a name that came through a browser as the safe name of a file in the study's folder."""
     name = re.sub(r'[\x00-\x1f\x7f<>:"|?*]', "_", PureWindowsPath(stated).name)
-    name = name.encode(errors="replace")[-_LONGEST:].decode(errors="ignore").strip(". ")
+    name = name.encode(errors="replace")[-_LONGEST_NAME:].decode(errors="ignore").strip(". ")
     return f"table-{name}" if _RESERVED.fullmatch(name) else name
 
 
@@ -43,10 +61,10 @@ def short_path(folder: Path, name: str) -> Path:
     A digest stands for what is cut, so that two long names stay apart and one name always gives the same path.
     """
     folder_length = _windows_length(os.path.join(folder.absolute(), ""))  # noqa: PTH118  (with its last separator)
-    room = max(_LONGEST_PATH - _DRAFT_ROOM - folder_length, _SHORTEST)
+    room = max(_LONGEST_PATH - _DRAFT_ROOM - folder_length, _SHORTEST_NAME)
     if _windows_length(name) <= room:
         return folder / name
-    ending = f"~{hashlib.sha256(name.encode()).hexdigest()[:6]}{Path(name).suffix[:8]}"
+    ending = f"~{hashlib.sha256(name.encode()).hexdigest()[:6]}{Path(name).suffix[:LONGEST_SUFFIX]}"
     while _windows_length(name + ending) > room and name:
         name = name[:-1]
     return folder / (name + ending)
@@ -133,6 +151,7 @@ class StudyFolder:
 
     @contextmanager
     def _locally(self) -> Iterator[None]:
+        """Report a failure in the block as an `OutputError` that does not show the server's path."""
         try:
             yield
         except OSError as error:

@@ -13,8 +13,11 @@ from setpoint.spec.building import build_spec
 from setpoint.spec.declared import Factor, Mixture, Response, Spec
 from setpoint.web.entry import RESPONSES, FormEntry, shown
 
-READING = ("sheet", "encoding", "decimal")  # the options that say how to read the table
-MARKS = ("group", "unit", "time", "block")  # the options that name a column
+READING = ("sheet", "encoding", "decimal")
+"""The options that say how to read the table."""
+
+MARKS = ("group", "unit", "time", "block")
+"""The options that name a column which marks how runs belong together."""
 
 
 def find_column(table: Table, name: str) -> str | None:
@@ -59,15 +62,16 @@ class Form:
     def match(self, table: Table) -> None:
         """Find each entry's column, and add an entry for every other column.
 
-        Text makes a factor a category only at first sight, so that numbers which are misread once stay a range.
+        A column of text turns a factor without a range into a category only when the two are first matched. So a
+        factor stays a range if a later table's numbers are misread as text.
         """
         entries = [entry for entry in self.entries if entry.role != "unused" or any(entry.typed.values())]
         columns = _columns_of([entry for entry in entries if entry.role != "computed"], table)
         for entry in entries:
             is_new = entry.column is None
             entry.attach(table, columns.get(entry))
-            is_open = is_new and entry.role == "range" and not entry.typed["low"]
-            if is_open and entry.column and table.kind(entry.column) == "text":
+            has_no_range_yet = is_new and entry.role == "range" and not entry.typed["low"]
+            if has_no_range_yet and entry.column and table.kind(entry.column) == "text":
                 entry.role = "category"
         taken = {entry.column for entry in entries}
         for column in table.columns:

@@ -10,17 +10,27 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-LARGEST_UPLOAD = 100_000_000  # bytes
-LARGEST_BODY = 10_000_000  # of any other request
+LARGEST_UPLOAD = 100_000_000
+"""The most bytes that the files of one upload may have."""
+
+LARGEST_BODY = 10_000_000
+"""The most bytes that the body of any other request may have."""
 
 _HOST = re.compile(r"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::\d{1,5})?", re.ASCII)
+"""A Host header: a name or an address, perhaps with a port."""
+
 _UPLOAD = re.compile(r"/_nicegui/client/[\w-]+/upload/\d+")
-_ENVELOPE = 100_000  # bytes, around the files of an upload
-# The browser may load nothing from elsewhere, and send nothing there. Vue compiles its templates with eval.
+"""The path to which NiceGUI sends uploads."""
+
+_ENVELOPE = 100_000
+"""The bytes that are allowed for the multipart headers around an upload's files."""
+
 _POLICY = (
     "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data: blob:; font-src 'self' data:; form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
 )
+"""The browser may load nothing from elsewhere, and send nothing there. Vue needs eval for its templates."""
+
 _HEADERS = {"Content-Security-Policy": _POLICY, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
 
 
@@ -46,7 +56,9 @@ class Guard:
         """Answer a request by refusing it, or by passing it on to the app."""
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
-        scope = {**scope, "headers": [pair for pair in scope["headers"] if not pair[0].startswith(b"x-forwarded-")]}
+        # Any client can send a proxy's headers, so the app must not see them.
+        headers = [(name, value) for name, value in scope["headers"] if not name.startswith(b"x-forwarded-")]
+        scope = {**scope, "headers": headers}
         request = HTTPConnection(scope)
         most_bytes = LARGEST_UPLOAD + _ENVELOPE if _UPLOAD.fullmatch(scope["path"]) else LARGEST_BODY
         own_answer = self._foreign(request) or self._unauthorised(request) or _oversized(request, most_bytes)
@@ -68,7 +80,11 @@ class Guard:
         return None
 
     def _unauthorised(self, request: HTTPConnection) -> Response | None:
-        """Return a refusal if the token is missing. A link's token becomes a cookie, and leaves the address bar."""
+        """Return None if the request may pass, and otherwise the answer to send in its place.
+
+        That is a refusal if the token is missing. For a link with the token it is a redirect, which turns the token
+        into a cookie and takes it out of the address bar.
+        """
         if request.scope["type"] == "http" and request.scope["path"] in self.open_paths:
             return None
         _, port = _server_of(request)

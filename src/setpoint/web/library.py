@@ -16,7 +16,8 @@ from setpoint.web.privacy import close_to_others, close_tree_to_others
 from setpoint.web.project import Project
 from setpoint.web.tasks import Workers
 
-_KEY = re.compile(r"\d{4}-\d\d-\d\d-[0-9a-f]{8}")  # the name of a study's folder
+_KEY = re.compile(r"\d{4}-\d\d-\d\d-[0-9a-f]{8}")
+"""The name of a study's folder: the date, and eight random hexadecimal digits."""
 
 
 class StudyListing(NamedTuple):

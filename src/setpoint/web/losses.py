@@ -21,10 +21,17 @@ from setpoint.web.form import find_column
 Cell = float | str | None
 Row = tuple[Cell, ...]
 
-_DIGITS = 12  # that a number keeps through any spreadsheet program
-_MOST_NAMED = 3  # changed cells
-_MOST_PATTERNS = 50  # of empty cells, for which rows are paired; each takes a pass over the table
-_MOST_CORRECTED = 1000  # unpaired runs, among which those with one other setting are looked for
+_DIGITS = 12
+"""The significant digits that a number keeps through any spreadsheet program."""
+
+_MOST_NAMED = 3
+"""The most changed cells that a sentence names."""
+
+_MOST_PATTERNS = 50
+"""The most patterns of empty cells for which rows are paired. Each takes a pass over the table."""
+
+_MOST_CORRECTED = 1000
+"""With more unpaired runs than this, no search is made for runs in which one factor's value was corrected."""
 
 
 class _Column(NamedTuple):
@@ -56,23 +63,25 @@ def losses(old: Table, new: Table, factors: Sequence[str], responses: Sequence[s
     if not finished:
         return []
 
-    settings, about_factors = _shared_columns(old, new, factors)
-    results, about_responses = _shared_columns(old, new, responses)
-    results.append(failed)
+    factor_columns, about_factors = _shared_columns(old, new, factors)
+    result_columns, about_responses = _shared_columns(old, new, responses)
+    result_columns.append(failed)
     pairing = _Pairing(finished, len(new))
-    pairing.pair_by([*settings, *results])
+    # First pair the runs that are unchanged, and then those with the same setting and other results.
+    pairing.pair_by([*factor_columns, *result_columns])
     numbering = _run_numbers(old, new)
-    changed = pairing.pair_by([*numbering, *settings]) if numbering or settings else {}
+    changed = pairing.pair_by([*numbering, *factor_columns]) if numbering or factor_columns else {}
+    # Last, pair the runs that differ only in one factor's value.
     if len(pairing.unpaired) <= _MOST_CORRECTED:
-        for corrected in settings:
-            others = [column for column in settings if column is not corrected]
-            changed |= pairing.pair_by([*numbering, *others, *results])
+        for corrected in factor_columns:
+            others = [column for column in factor_columns if column is not corrected]
+            changed |= pairing.pair_by([*numbering, *others, *result_columns])
 
     sentences = about_factors + about_responses
     if pairing.unpaired:
         rows = old.rows_text(np.array(sorted(pairing.unpaired)))
         sentences.append(f"It lacks {len(pairing.unpaired):,} of the {count(len(finished), 'finished run')}: {rows}.")
-    return sentences + _changed_cells(old, changed, [*settings, *results])
+    return sentences + _changed_cells(old, changed, [*factor_columns, *result_columns])
 
 
 class _Pairing:
@@ -83,7 +92,10 @@ class _Pairing:
         self._free = set(range(new_size))
 
     def pair_by(self, columns: Sequence[_Column]) -> dict[int, int]:
-        """Pair rows that agree in those of the columns that the old row fills, and return the new pairs."""
+        """Pair rows that agree in these columns, and return the new row for each old one that was paired.
+
+        Exact matches go first. After that, a cell that is empty in the old row may hold anything in the new one.
+        """
         by_pattern = defaultdict(list)
         for row in sorted(self.unpaired):
             by_pattern[tuple(column.before[row] is not None for column in columns)].append(row)
@@ -151,6 +163,7 @@ def _failures(table: Table) -> list[Cell]:
 
 
 def _changed_cells(old: Table, pairs: dict[int, int], columns: Sequence[_Column]) -> list[str]:
+    """Return a sentence on the cells of paired rows that were emptied, and one on those that were altered."""
     emptied = []
     altered = []
     for row, partner in sorted(pairs.items()):

@@ -14,7 +14,8 @@ from setpoint.fitting.model import Model
 
 Row = dict[str, Any]
 
-MOST_ROWS = 100_000  # of one request
+MOST_ROWS = 100_000
+"""The most rows that one request may have."""
 
 
 class NotJsonError(TableError):
@@ -69,6 +70,7 @@ def _finite(text: str) -> float:
 
 
 def _distinct(pairs: list[tuple[str, Any]]) -> Row:
+    """Return a JSON object's pairs as a row, and refuse a key that comes twice."""
     row = dict(pairs)
     if len(row) < len(pairs):
         repeated, _ = Counter(key for key, _ in pairs).most_common(1)[0]

@@ -22,11 +22,13 @@ from setpoint.web.edits import Edits, Field
 from setpoint.web.entry import FormEntry
 from setpoint.web.folder import STUDY, StudyFolder
 from setpoint.web.form import READING, Form
+from setpoint.web.profiler.state import ProfilerState
 from setpoint.web.replaced import Loss, Replaced, ReplacedTables
 from setpoint.web.tasks import FAULT, Task, Workers
 from setpoint.web.work import JobOutput
 
 _UNAPPLIED = "The study file under Roles and goals has changes that are not applied. Apply or discard them."
+"""Why no job starts while the editor of the study file has a draft."""
 
 
 class Version(NamedTuple):
@@ -43,12 +45,12 @@ class JobOutcome:
     Attributes:
         made: The files and the summary.
         version: The study as it was when the job started.
-        choices: What the fields of the page that explores it hold.
+        profiler_state: Where the user has moved the profiler of this answer, on the tab Explore.
     """
 
     made: JobOutput
     version: Version
-    choices: dict[str, Any] = field(default_factory=dict)
+    profiler_state: ProfilerState = field(default_factory=ProfilerState)
 
 
 @dataclass
@@ -73,6 +75,21 @@ class Project:
     """One study in the app: its files, its form, its latest check, and the outcomes of its jobs.
 
     Its methods may take seconds on a large table, so pages call them in a thread. A lock makes them take turns.
+
+    Attributes:
+        folder: Its files.
+        edits: Its form, and which of the form's values are saved.
+        reading: The table as it was last read.
+        check: What the latest check of the study found.
+        text: The study file that the fields amount to. It is empty if they are no valid study.
+        draft: The text in the editor of the study file.
+        unfinished: The fields that are not saved because they are still being typed.
+        refused: The fields that are not saved because they give no valid study.
+        losses: The runs that the table lacks, of the tables that it replaced.
+        outcomes: The latest outcome of each job, by the job's name.
+        refusals: Why a job's latest try made nothing, by the job's name.
+        task: The latest job, which may still be running.
+        choices: What each tab's own fields hold, which are no part of the study.
     """
 
     def __init__(self, folder: StudyFolder, workers: Workers, spec: Spec, *, guess: bool) -> None:
@@ -80,24 +97,26 @@ class Project:
         self.edits = Edits(Form.of(folder.confined(spec)))
         self.reading = TableReading()
         self.check = StudyCheck()
-        self.text = ""  # the study file that the fields amount to, or nothing if they amount to none
+        self.text = ""
         self.draft = Draft()
-        self.unfinished: list[Field] = []  # not saved, because they are still being typed
-        self.refused: list[Field] = []  # not saved, because they make no study
-        self.losses: list[Loss] = []  # what the table lacks of those that it replaced
-        self.outcomes: dict[str, JobOutcome] = {}  # the latest of each job
-        self.refusals: dict[str, str] = {}  # why a job's latest try made nothing
+        self.unfinished: list[Field] = []
+        self.refused: list[Field] = []
+        self.losses: list[Loss] = []
+        self.outcomes: dict[str, JobOutcome] = {}
+        self.refusals: dict[str, str] = {}
         self.task: Task | None = None
-        self.choices: defaultdict[str, dict[str, Any]] = defaultdict(dict)  # what each page's own fields hold
+        self.choices: defaultdict[str, dict[str, Any]] = defaultdict(dict)
 
         self._workers = workers
         self._lock = threading.RLock()
         self._replaced = ReplacedTables(folder)
         self._uploads = 0  # how often a table has been dropped
         self._checked: tuple[str, TableReading] | None = None  # the study file and the table that `check` is of
-        self._saved_text = ""  # of the study file, as it was last written
+        self._saved_text = ""  # the study file as it was last written
         self._running_job = ""
-        self._guessed: str | None = "" if guess else None  # the study as it was guessed, while that may be done again
+        # The study file as its roles were last guessed, or None if they were stated. While `text` still equals it,
+        # the user has changed nothing, so a new table has its roles guessed afresh.
+        self._guessed_text: str | None = "" if guess else None
 
     @property
     def key(self) -> str:
@@ -118,7 +137,7 @@ class Project:
 
     @property
     def doubts(self) -> tuple[str, ...]:
-        """Those of the warnings that are about guessed roles. An answer does not repeat them by itself."""
+        """The warnings about guessed roles. A report lacks them, since it takes the roles as stated."""
         return () if self.check.problem else self.check.doubts
 
     @property
@@ -175,7 +194,7 @@ class Project:
         self.folder.set_aside(self.folder.study_file)
         earlier = self.form.options["data"]
         self.edits = Edits(Form.of(spec))
-        self._guessed = None
+        self._guessed_text = None
         if not (spec.data and self.folder.table(spec.data).is_file()):
             self.form.options["data"] = earlier or spec.data or ""
 
@@ -207,14 +226,14 @@ class Project:
         """Forget the roles and goals, as for a table of another process."""
         with self._lock:
             self.folder.set_aside(self.folder.study_file)
-            self._guessed = self.text
+            self._guessed_text = self.text
             self.read()
 
     def read(self) -> None:
         """Read the table afresh. Roles that were guessed are guessed again, unless someone has changed them."""
         with self._lock, self._checking():
             form = self.form
-            guesses_again = self._guessed == self.text
+            guesses_again = self._guessed_text == self.text
             options = {key: form.options[key] or None for key in ("data", *READING)}
             if guesses_again:
                 stated = Spec()
@@ -234,7 +253,7 @@ class Project:
             self.reading = reading
             self.revise()
             if guesses_again:
-                self._guessed = self.text
+                self._guessed_text = self.text
             self.losses = self._replaced.compare(form, reading.table)
 
     def revise(self) -> None:
@@ -256,18 +275,18 @@ class Project:
                 self._checked = self.text, self.reading
 
     def _save(self) -> Spec:
-        """Save what can be saved, and return the study that the fields show, or say why they show none."""
+        """Save what can be saved, and return the spec that the fields show. Raise if they show no valid one."""
         for entry in self.form.entries:
             entry.note_unit()
         review = self.edits.review(self.reading.table)
-        if review.spec:
-            self._saved_text = self.folder.keep_study(review.spec, self._saved_text)
+        if review.saved_spec:
+            self._saved_text = self.folder.keep_study(review.saved_spec, self._saved_text)
             self.edits.saved = review.to_save
         self.unfinished = review.unfinished
         self.refused = review.refused
-        if review.typed is None:
+        if review.typed_spec is None:
             raise SpecError(review.problem)
-        return review.typed
+        return review.typed_spec
 
     @contextmanager
     def _checking(self) -> Iterator[None]:
@@ -313,6 +332,7 @@ class Project:
             self.task.cancel()
 
     def _interrupt(self, reason: str) -> None:
+        """Cancel a running job, and leave the reason on its tab."""
         if self.task and self.task.cancel():
             self.refusals[self._running_job] = f"This was cancelled, because {reason}. Start it again."
 

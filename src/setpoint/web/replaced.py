@@ -1,4 +1,7 @@
-"""Tables that a dropped one replaced, kept at hand until it is plain that no run was lost, or the user has decided."""
+"""Copies of the tables that a dropped table replaced.
+
+Each is kept until it is plain that none of its runs was lost, or the user has decided what to do about the loss.
+"""
 
 import secrets
 import shutil
@@ -10,16 +13,22 @@ from pydantic import TypeAdapter, ValidationError
 
 from setpoint.data.tables.table import Table
 from setpoint.web import checking
-from setpoint.web.folder import TABLES_TO_COMPARE, StudyFolder
+from setpoint.web.folder import LONGEST_SUFFIX, TABLES_TO_COMPARE, StudyFolder
 from setpoint.web.form import READING, Form
 from setpoint.web.losses import losses
 
 _INDEX = "index.json"
+"""The file that lists the copies, beside them."""
 
 
 @dataclass(frozen=True)
 class Replaced:
-    """A copy of a table, with the form's options that named it and said how to read it."""
+    """A table that was replaced. Its fields are stored under these names.
+
+    Attributes:
+        copy: The file name of its copy.
+        options: The form's options that named the table and said how to read it.
+    """
 
     copy: str
     options: dict[str, str]
@@ -51,7 +60,9 @@ class ReplacedTables:
         source = self._folder.table(options["data"])
         if not source.is_file():
             return
-        record = Replaced(secrets.token_hex(4) + source.suffix[:8], {key: options[key] for key in ("data", *READING)})
+        record = Replaced(
+            secrets.token_hex(4) + source.suffix[:LONGEST_SUFFIX], {key: options[key] for key in ("data", *READING)}
+        )
         self._folder.write(self._copies.table(record.copy), self._folder.read(source))
         self._tables[record.copy] = table
         self._keep([*self._records, record])
@@ -86,6 +97,7 @@ class ReplacedTables:
         return self._tables[record.copy]
 
     def _keep(self, records: list[Replaced]) -> None:
+        """Keep only these records, and delete the copies of all others."""
         if records == self._records:
             return
         self._folder.write(self._copies.path / _INDEX, _RECORDS.dump_json(records))

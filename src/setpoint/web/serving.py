@@ -19,7 +19,11 @@ from setpoint.messages import Option
 if TYPE_CHECKING:
     from setpoint.fitting.model import Model
 
-_CONTROLLER_PATHS = ("/predict", "/openapi.json")  # they show the served model, and nothing of the studies
+_CONTROLLER_PATHS = ("/predict", "/openapi.json")
+"""The paths that a line controller uses. They show the served model, and nothing of the studies."""
+
+_TOKEN_BYTES = 24
+"""The random bytes in a token that is made up."""
 
 
 def serve(
@@ -61,7 +65,7 @@ def serve(
 
         address = ipaddress.ip_address(listener.getsockname()[0])
         open_paths = _CONTROLLER_PATHS if address.is_loopback and token is None else ()
-        token = token or secrets.token_urlsafe(24)
+        token = token or secrets.token_urlsafe(_TOKEN_BYTES)
         names = [host, *names_in(allow_hosts)]
         if not address.is_loopback:
             names.append(socket.gethostname())

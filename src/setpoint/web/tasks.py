@@ -48,7 +48,7 @@ class Task:
         self.running = True
         self._lock = threading.Lock()
         self._worker = workers.take()
-        threading.Thread(target=self._see_through, args=(workers, job, finish), daemon=True).start()
+        threading.Thread(target=self._run_and_report, args=(workers, job, finish), daemon=True).start()
 
     def cancel(self) -> bool:
         """End the job, and return whether it was still running."""
@@ -59,7 +59,7 @@ class Task:
             self.running = False
         return was_running
 
-    def _see_through(
+    def _run_and_report(
         self, workers: Workers, job: Callable[[], "JobOutput"], finish: Callable[["JobOutput | str"], None]
     ) -> None:
         try:

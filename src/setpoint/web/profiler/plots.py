@@ -19,8 +19,20 @@ from setpoint.web.profiler.profile import Band, Curves, Profile, Profiler
 Scales = dict[str, tuple[float, float]]
 """The values at the bottom and the top of each response's plots."""
 
-_MARGIN = 0.08  # of a response's range, that is added above and below its curves
-_MOST_LABELS = 4  # levels of a category that are all named below its plot
+_MARGIN = 0.08
+"""The share of a response's range that is added above and below its curves."""
+
+_FLAT_MARGIN = 0.1
+"""The margin for a response that does not vary, as a share of its value."""
+
+_MOST_LABELS = 4
+"""A category with up to this many levels has them all named below its plot. Otherwise only the chosen one is."""
+
+_MOST_HALF_WIDTH = 6
+"""Half the width of the widest dash that marks a level's prediction."""
+
+_DASH_ROOM = 30
+"""The half widths of a category's dashes add up to at most this, so that gaps remain between them."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +69,7 @@ def widened(scales: Scales, profile: Profile) -> Scales:
         values = np.concatenate([[estimate.low, estimate.high], *on_curves])
         values = values[np.isfinite(values)]
         low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
-        margin = _MARGIN * (high - low) or 0.1 * abs(high) or 1  # a flat response needs some height too
+        margin = _MARGIN * (high - low) or _FLAT_MARGIN * abs(high) or 1
         bottom, top = scales.get(name, (np.inf, -np.inf))
         if low < bottom:
             bottom = low - margin
@@ -126,11 +138,11 @@ def _factor_column(profiler: Profiler, profile: Profile, curves: Curves) -> _Fac
 
 
 def _category_column(axis: Axis, curves: Curves, present: float) -> _FactorColumn:
-    levels = len(curves.values)
-    x = _position(np.arange(levels), -0.5, levels - 0.5)
+    n_levels = len(curves.values)
+    x = _position(np.arange(n_levels), -0.5, n_levels - 0.5)
     chosen = int(np.searchsorted(curves.values, present))
     ticks = list(zip(x, map(axis.show, curves.values), strict=True))
-    if levels > _MOST_LABELS:
+    if n_levels > _MOST_LABELS:
         ticks = [ticks[chosen]]
     return _FactorColumn(x, x[chosen], ticks, _stretches(x, curves.outside), is_category=True)
 
@@ -156,7 +168,7 @@ def _number_column(axis: Axis, curves: Curves, present: float, tested: tuple[flo
 
 
 def _stretches(x: Vector, is_marked: Mask) -> list[tuple[float, float]]:
-    """Return the start and width of each run of marked points. Each point reaches halfway to its neighbours."""
+    """Return the start and width of each stretch of marked points. A point reaches halfway to its neighbours."""
     edges = np.concatenate([[0], (x[1:] + x[:-1]) / 2, [100]])
     changes = np.flatnonzero(np.diff(is_marked, prepend=False, append=False))
     return [(round(start, 1), round(stop - start, 1)) for start, stop in edges[changes].reshape(-1, 2).tolist()]
@@ -166,7 +178,7 @@ def _level_paths(x: Vector, heights: Band) -> _Paths:
     """Return a short dash for each level's prediction, and a box for its interval."""
     mean, low, high = heights
     known = np.flatnonzero(np.isfinite(mean + low + high))
-    half_width = min(6, round(30 / len(x), 1))
+    half_width = min(_MOST_HALF_WIDTH, round(_DASH_ROOM / len(x), 1))
     width = 2 * half_width
     line = "".join(f"M{x[i] - half_width} {mean[i]}h{width}" for i in known)
     band = "".join(f"M{x[i] - half_width} {low[i]}h{width}V{high[i]}h{-width}Z" for i in known)

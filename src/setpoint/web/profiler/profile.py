@@ -1,4 +1,7 @@
-"""Every response's curve along every factor, through one setting. It needs only the model."""
+"""Every response's curve along every factor, through one setting. It needs only the model.
+
+`j` is a factor's position among the model's axes, and so also in a setting.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,8 +18,11 @@ from setpoint.reporting.effects import with_factors_at
 from setpoint.reporting.factor_axes import round_log_values, round_values
 from setpoint.spec.axis import Axis
 
-_POINTS = 41  # of a curve
-_MOST_STOPS = 400  # values that a slider can take
+_POINTS = 41
+"""The number of points on a curve."""
+
+_MOST_VALUES = 400
+"""About the most values that a factor's slider offers."""
 
 
 class Band(NamedTuple):
@@ -67,7 +73,7 @@ class Profiler:
 
     @cached_property
     def tested(self) -> dict[int, tuple[float, float]]:
-        """Each factor's range among the runs that every response has."""
+        """Each factor's tested range. Where responses were measured in different runs, it is the range they share."""
         ranges: dict[int, tuple[float, float]] = {}
         for region in self.model.regions:
             for j, low, high in zip(region.columns.tolist(), region.low.tolist(), region.high.tolist(), strict=True):
@@ -76,19 +82,19 @@ class Profiler:
         return ranges
 
     @cached_property
-    def stops(self) -> dict[int, Vector]:
+    def allowed_values(self) -> dict[int, Vector]:
         """The values that each factor can be moved to. A factor with only one is left out."""
-        stops = {j: self._stops_of(j) for j in self.model.space.where("set", "given")}
-        return {j: values for j, values in stops.items() if len(values) > 1}
+        allowed = {j: self._allowed_values_of(j) for j in self.model.space.where("set", "given")}
+        return {j: values for j, values in allowed.items() if len(values) > 1}
 
-    def _stops_of(self, j: int) -> Vector:
-        """Return a factor's steps, thinned if they are many. A given factor goes wherever it was tested."""
+    def _allowed_values_of(self, j: int) -> Vector:
+        """Return a factor's steps, thinned if they are many. A given factor may take values across its tested range."""
         axis = self.model.space.axes[j]
-        if axis.is_log_range and axis.size > _MOST_STOPS:
-            return axis.round_ratios(*axis.ends, _MOST_STOPS)
+        if axis.is_log_range and axis.size > _MOST_VALUES:
+            return axis.round_ratios(*axis.ends, _MOST_VALUES)
         if axis.role == "set":
             last = axis.size - 1
-            steps = round_values(0, last, _MOST_STOPS) if axis.size > _MOST_STOPS else range(axis.size)
+            steps = round_values(0, last, _MOST_VALUES) if axis.size > _MOST_VALUES else range(axis.size)
             return axis.values(np.union1d(steps, [last]).astype(np.int64))
         if axis.labels:
             return np.union1d(range(len(axis.labels)), axis.levels)
@@ -103,10 +109,14 @@ class Profiler:
         return space.snap(setting[None])[0] if space.mixture else setting
 
     def steepest(self, setting: Vector, most: int) -> list[int]:
-        """Return up to `most` factors: those that move some response most, compared with the other factors."""
-        if len(self.stops) <= most:
-            return list(self.stops)
-        all_curves = self(setting, list(self.stops)).curves
+        """Return the `most` factors that matter most, in the order of the axes.
+
+        A factor's score is how far it moves a response, as a share of how far the strongest factor moves that response.
+        The response for which that share is highest counts.
+        """
+        if len(self.allowed_values) <= most:
+            return list(self.allowed_values)
+        all_curves = self(setting, list(self.allowed_values)).curves
         rises = np.nan_to_num([[np.ptp(band.mean) for band in curves.bands.values()] for curves in all_curves])
         relative_rises = rises / rises.max(axis=0).clip(1e-300)  # factors by responses
         steepest_first = np.argsort(-relative_rises.max(axis=1), kind="stable")
@@ -138,7 +148,7 @@ class Profiler:
         outside = self.model.extrapolates(batch)
 
         curves = []
-        start = 1
+        start = 1  # Row 0 of the batch is the setting itself.
         for j, span in spans.items():
             rows = slice(start, start + len(span))
             curves.append(Curves(j, span, {name: band.part(rows) for name, band in bands.items()}, outside[rows]))
@@ -151,10 +161,10 @@ class Profiler:
     def _span(self, j: int, value: float) -> Vector:
         """Return the values along a factor's curve, which include its present one."""
         axis = self.model.space.axes[j]
-        stops = np.union1d(self.stops[j], [value])
+        allowed = np.union1d(self.allowed_values[j], [value])
         if axis.labels:
-            return stops
-        return np.union1d(axis.between(stops[0], stops[-1], _POINTS), [value])
+            return allowed
+        return np.union1d(axis.between(allowed[0], allowed[-1], _POINTS), [value])
 
 
 def _middle(axis: Axis) -> float:

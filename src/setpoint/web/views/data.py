@@ -14,9 +14,21 @@ from setpoint.web.checking import missing_grades
 from setpoint.web.project import Project
 from setpoint.web.views.parts import aside, attempt, box, button, caution, choice, drop_zone, live, markup
 
-_MOST_CELLS = 3000  # on a page
-_MOST_PROBLEMS = 8  # that are listed above the cells
-_GRAVEST = ("unreadable", "doubtful", "empty")  # the kinds of problem, in the order in which they are listed
+_MOST_CELLS = 3000
+"""About how many cells one page of the table shows."""
+
+_FEWEST_ROWS = 5
+"""The fewest rows on a full page, however wide the table is."""
+
+_MOST_ROWS = 100
+"""The most rows on a page, however narrow the table is."""
+
+_MOST_PROBLEMS = 8
+"""The most problems that are listed above the cells."""
+
+_PROBLEM_KINDS = ("unreadable", "doubtful", "empty")
+"""The kinds of problem, from the gravest, which is the order in which they are listed."""
+
 _AUTOMATIC = {"": "Automatic"}
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -42,6 +54,7 @@ def _warnings(project: Project) -> None:
 
 
 def _other_files(project: Project) -> None:
+    """Draw what does not fit between the study and its files: missing grades, changed units and missing columns."""
     form = project.form
     if missing := missing_grades(project.folder, form.base):
         caution(missing)
@@ -56,9 +69,10 @@ def _other_files(project: Project) -> None:
 
 
 def _reading(project: Project) -> None:
+    """Draw the drop zone and, once there is a table, the options for reading it, its problems and its cells."""
     reading = project.reading
     options = project.form.options
-    again = partial(attempt, project.read)
+    read_again = partial(attempt, project.read)
     first = "Drop your table of runs here, or click to choose it"
     further = "Drop a newer table or a filled-in run sheet here. Roles and goals stay."
     drop_zone(further if reading.table else first, partial(attempt, project.receive))
@@ -73,10 +87,10 @@ def _reading(project: Project) -> None:
             title += f": {count(len(reading.table), 'row')}, {count(len(reading.table.columns), 'column')}"
         ui.label(title).classes("heading grow")
         if len(reading.sheets) > 1 or options["sheet"]:
-            choice("Sheet", _AUTOMATIC | {name: name for name in reading.sheets}, options, "sheet", again)
+            choice("Sheet", _AUTOMATIC | {name: name for name in reading.sheets}, options, "sheet", read_again)
         if not reading.sheets:
-            choice("Encoding", _AUTOMATIC | _ENCODINGS, options, "encoding", again)
-        choice("Decimal", _AUTOMATIC | {".": "Point: 0.5", ",": "Comma: 0,5"}, options, "decimal", again)
+            choice("Encoding", _AUTOMATIC | _ENCODINGS, options, "encoding", read_again)
+        choice("Decimal", _AUTOMATIC | {".": "Point: 0.5", ",": "Comma: 0,5"}, options, "decimal", read_again)
     caution(reading.refusal)
     if table := reading.table:
         live(lambda: project.warnings, lambda: _warnings(project))
@@ -85,7 +99,7 @@ def _reading(project: Project) -> None:
 
 
 def _problems(project: Project, table: Table) -> None:
-    problems = sorted(project.reading.problems, key=lambda problem: _GRAVEST.index(problem.kind))
+    problems = sorted(project.reading.problems, key=lambda problem: _PROBLEM_KINDS.index(problem.kind))
     for note in table.notes:
         aside(note)
     for problem in problems[:_MOST_PROBLEMS]:
@@ -101,7 +115,7 @@ def _cells(project: Project, table: Table) -> None:
     choices = project.choices["data"]
     problems = project.reading.problems
     marked_rows = np.unique(np.concatenate([np.zeros(0, dtype=int), *(problem.rows for problem in problems)]))
-    rows_on_a_page = min(max(_MOST_CELLS // len(table.columns), 5), 100)
+    rows_on_a_page = min(max(_MOST_CELLS // len(table.columns), _FEWEST_ROWS), _MOST_ROWS)
 
     def show() -> None:
         rows = marked_rows if only_marked.value and problems else np.arange(len(table))

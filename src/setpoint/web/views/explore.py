@@ -12,10 +12,11 @@ from setpoint.web.views.outcomes import stale_warning
 from setpoint.web.views.parts import aside, box, caution, choice, live, watching
 from setpoint.web.views.profiler import ProfilerView
 
-# The names of the Pareto plot's single markers, and the profiler's buttons for the same settings.
 _MARKERS = {"recommended": "Recommended", "today": "Today", "best run, measured": "Best run"}
-# A click sends the point's position in the Pareto set or, for a single marker, its name.
+"""For each single marker of the Pareto plot, by its name, the profiler's button for the same setting."""
+
 _CLICKED = "(event) => emit(event.points[0].customdata ?? event.points[0].data.name)"
+"""JavaScript that sends a clicked point's position in the Pareto set or, for a single marker, its name."""
 
 
 def explore(project: Project) -> None:
@@ -28,7 +29,7 @@ def explore(project: Project) -> None:
             aside("Press Run first. Then move a factor here, and see every response follow.")
             return
         starts = _starts(result)
-        view = ProfilerView(result.model, project.outcomes["run"].choices, starts)
+        view = ProfilerView(result.model, project.outcomes["run"].profiler_state, starts)
         for text in result.model.cautions():
             caution(text)
         if len(result.goals) > 1:
@@ -39,7 +40,7 @@ def explore(project: Project) -> None:
 
 
 def _starts(result: Result) -> dict[str, Vector]:
-    """Return the settings that the profiler can jump to, by their buttons' words."""
+    """Return the settings that the profiler can jump to, by the text of their buttons."""
     candidates = {
         "Recommended": result.recommendation,
         "Best run": result.best_run.candidate if result.best_run else None,
@@ -51,21 +52,21 @@ def _starts(result: Result) -> dict[str, Vector]:
 
 
 def _pareto(result: Result, view: ProfilerView, starts: dict[str, Vector]) -> None:
-    choices = view.choices
+    """Draw the Pareto plot. A click on a point loads its setting into the profiler."""
+    state = view.state
     front = result.pareto_set.points
-    choices.setdefault("across", result.goals[0])
-    choices.setdefault("up", result.goals[1])
+    state.across = state.across or result.goals[0]
+    state.up = state.up or result.goals[1]
 
-    def ringed() -> int | None:
+    def picked_position() -> int | None:
         """Return the point that was picked, until the profiler leaves its setting."""
-        position, setting = choices.get("picked", (None, None))
-        return position if setting is view.setting else None
+        return state.picked_position if state.picked_setting is view.setting else None
 
     def figure() -> dict[str, Any]:
-        across = choices["across"]
-        up = choices["up"]
+        across = state.across
+        up = state.up
         drawn = pareto_plot(result, across, up)
-        position = ringed()
+        position = picked_position()
         if position is not None:
             drawn["data"].append(picked(front.mean[across][position], front.mean[up][position]))
         return drawn | {"config": {"displayModeBar": False, "responsive": False}}  # a resize fails if the tab was left
@@ -77,7 +78,8 @@ def _pareto(result: Result, view: ProfilerView, starts: dict[str, Vector]) -> No
         clicked = event.args
         if isinstance(clicked, int) and 0 <= clicked < len(front.settings):
             setting = front.settings[clicked].copy()
-            choices["picked"] = (clicked, setting)
+            state.picked_position = clicked
+            state.picked_setting = setting
             await view.load(setting)
         elif _MARKERS.get(str(clicked)) in starts:
             await view.load(starts[_MARKERS[clicked]])
@@ -86,7 +88,7 @@ def _pareto(result: Result, view: ProfilerView, starts: dict[str, Vector]) -> No
         ui.label("Trade-offs: click a point to load its setting above").classes("heading")
         if len(result.goals) > 2:
             goals = {goal: goal for goal in result.goals}
-            choice("Across", goals, choices, "across", redraw)
-            choice("Up", goals, choices, "up", redraw)
+            choice("Across", goals, vars(state), "across", redraw)
+            choice("Up", goals, vars(state), "up", redraw)
     plot = ui.plotly({}).classes("pareto").on("plotly_click", pick, js_handler=_CLICKED)
-    watching(ringed, redraw)
+    watching(picked_position, redraw)

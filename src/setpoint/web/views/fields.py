@@ -16,8 +16,13 @@ _LABELS = {
     "log": "Log scale",
     "total": "Their total",
 }
-# A field also loses the focus when the user turns to another window, perhaps to look up the rest of the number.
-_LEFT = "(event) => document.activeElement === event.target || emit()"
+"""The captions of the fields whose keys would not be clear."""
+
+_ON_LEAVING_FIELD = "(event) => document.activeElement === event.target || emit()"
+"""JavaScript that reports a loss of focus only if the user has moved on within the page.
+
+A field also loses the focus when the user turns to another window, perhaps to look up the rest of the number.
+"""
 
 
 def field_label(key: str) -> str:
@@ -41,7 +46,8 @@ def _connect(project: Project, field: Field, control: ui.input, *, finish_on_ent
     edits = project.edits
     store = edits.store(field)
 
-    # These change the state at once and return the check, so that keys are taken in the order of their arrival.
+    # These handlers are not async, so keystrokes are stored in the order of their arrival. Each returns the slow check
+    # as a coroutine, for NiceGUI to await.
     def take(event: events.ValueChangeEventArguments[Any]) -> Any:
         if event.value == store[field.key]:  # it only follows what was typed on another page
             return None
@@ -53,6 +59,6 @@ def _connect(project: Project, field: Field, control: ui.input, *, finish_on_ent
 
     control.bind_value_from(store, field.key)
     control.on_value_change(take)
-    control.on("focusout", finish, js_handler=_LEFT)  # Quasar's "blur" comes late, when the tab may be gone
+    control.on("focusout", finish, js_handler=_ON_LEAVING_FIELD)  # Quasar's "blur" comes late, when the tab may be gone
     if finish_on_enter:
         control.on("keydown.enter", finish, args=[])

@@ -2,7 +2,6 @@
 
 import time
 from functools import partial
-from typing import Any
 
 from nicegui import ui
 
@@ -10,12 +9,16 @@ from setpoint.fitting.model import Model
 from setpoint.spec.declared import Factor, Response, Spec
 from setpoint.starting.files import example_files
 from setpoint.web.library import StudyLibrary
+from setpoint.web.profiler.state import ProfilerState
 from setpoint.web.project import Project
 from setpoint.web.views.parts import aside, attempt, box, button, caution, drop_zone
 from setpoint.web.views.profiler import ProfilerView
 
 _EXAMPLES = {"ultrasonic-rolling": "Ultrasonic rolling", "laser-hardening": "Laser hardening"}
-_MOST_LISTED = 50  # studies
+"""The title of each shipped example that the first page offers."""
+
+_MOST_LISTED = 50
+"""The most studies that the first page lists."""
 
 
 def banner() -> ui.element:
@@ -66,13 +69,13 @@ def home(library: StudyLibrary, model: Model | None) -> None:
                 aside(time.strftime("%Y-%m-%d %H:%M", time.localtime(changed)))
 
 
-def served(model: Model, choices: dict[str, Any]) -> None:
+def served(model: Model, state: ProfilerState) -> None:
     """Draw the profiler of the model that the server was started with."""
     banner()
     with box("sheet stack"):
         for text in model.cautions():
             caution(text)
-        ProfilerView(model, choices, {})
+        ProfilerView(model, state, starts={})
 
 
 def missing() -> None:

@@ -12,6 +12,7 @@ from setpoint.web.views.fields import field_label
 from setpoint.web.views.parts import attempt, box, button, live, watching
 
 _OPTIONS = {"constraints": "the rules", "parts": "the mixture's parts", "total": "the mixture's total"}
+"""What a notice calls the options whose own labels would not be clear."""
 
 
 def notices(project: Project) -> None:

@@ -30,7 +30,6 @@ from setpoint.web.views.parts import (
 TERMS = {"": "Automatic"} | {name: name.capitalize() for name in MODELS}
 """The choices of a polynomial's terms."""
 
-# The files that can be downloaded beside a report, and their buttons' words.
 _TITLES = {
     "model.setpoint": "Model",
     "pareto.csv": "Pareto set",
@@ -38,9 +37,13 @@ _TITLES = {
     "runs.xlsx": "Run sheet",
     "runs.csv": "As CSV",
 }
+"""The text of the download button for each file that is offered beside a report."""
+
 _STALE = "The table, roles or goals have changed since this was made. Make it again."
 _STALE_CONFIRMATION = "This is a check of an earlier answer: the table, roles or goals have changed since."
-_MOST_ROWS = 200  # of a run sheet, that are shown
+
+_MOST_ROWS = 200
+"""The most rows of a run sheet that are shown."""
 
 
 def stale_warning(project: Project, job: str) -> None:
@@ -68,6 +71,7 @@ def outcome(project: Project, job: str, otherwise: str = "") -> None:
 
 
 def _draw_made(project: Project, job: str) -> None:
+    """Draw a job's download buttons, its summary, its run sheet and its report, as far as it has them."""
     made = project.outcomes[job].made
     address = f"/files/{project.key}/{job}/"
     pages = [name for name in made.files if name.endswith(".html")]
@@ -81,7 +85,7 @@ def _draw_made(project: Project, job: str) -> None:
     markup(made.summary, "summary")
     if made.sheet is not None:
         table = table_from_frame(made.sheet.iloc[:_MOST_ROWS])
-        markup(cells_html(table, np.arange(len(table)), []), "unnumbered")
+        markup(cells_html(table, np.arange(len(table)), problems=[]), "unnumbered")
     for name in pages:
         frame = ui.element("iframe").classes("report")
         frame.props(f'sandbox=allow-scripts title=Report src="{address}{name}?view=1"')

@@ -12,10 +12,21 @@ from setpoint.errors import SetpointError
 from setpoint.messages import spelled
 from setpoint.web.guard import LARGEST_UPLOAD
 
-_POLL = 0.1  # seconds between looks at a state that is watched
-_FIELD = "dense outlined stack-label hide-bottom-space"  # how Quasar draws every field
+_POLL = 0.1
+"""The seconds between looks at a state that is watched."""
+
+_FIELD = "dense outlined stack-label hide-bottom-space"
+"""The Quasar properties with which every field is drawn."""
+
+_ALERT_MILLISECONDS = 12_000
+"""How long an alert stays on the page."""
+
+_MOST_FILES = 3
+"""How many files may be dropped together: a table, a study file and a table of grades."""
 
 Change = Callable[..., Any] | None
+"""What to call when a control's value changes, if anything."""
+
 Control = TypeVar("Control", bound=ValueElement[Any])
 
 
@@ -25,7 +36,7 @@ def box(classes: str = "") -> ui.element:
 
 
 def watching(state: Callable[[], object], react: Callable[[], object]) -> None:
-    """React now, and whenever the state changes, be it by a task or on another page."""
+    """Call `react` now, and again whenever `state()` returns something else. A task or another page may change it."""
     seen = state()
 
     def poll() -> None:
@@ -52,7 +63,7 @@ def live(state: Callable[[], object], draw: Callable[[], object], classes: str =
 
 @contextmanager
 def refusing() -> Iterator[None]:
-    """Show a `SetpointError` that the block raises as an alert, and go on."""
+    """Catch a `SetpointError` that the block raises, show it as an alert, and go on after the block."""
     client = ui.context.client  # the element that was used may be gone by then
     try:
         yield
@@ -63,7 +74,7 @@ def refusing() -> Iterator[None]:
 
 def _alert(text: str) -> None:
     close = {"icon": "close", "color": "white", "round": True, "aria-label": "Close"}
-    ui.notify(text, type="negative", timeout=12_000, actions=[close])
+    ui.notify(text, type="negative", timeout=_ALERT_MILLISECONDS, actions=[close])
 
 
 async def attempt(action: Callable[..., Any], *arguments: Any, **keywords: Any) -> bool:
@@ -71,7 +82,7 @@ async def attempt(action: Callable[..., Any], *arguments: Any, **keywords: Any) 
     with refusing():
         await run.io_bound(partial(action, *arguments, **keywords))
         return True
-    return False
+    return False  # Reached when `refusing` has caught an error.
 
 
 def aside(text: str) -> None:
@@ -152,7 +163,7 @@ def drop_zone(text: str, receive: Callable[[dict[str, bytes]], Awaitable[Any]], 
         _alert(f"Files may take {LARGEST_UPLOAD // 10**6} MB together, and be three at most.")
 
     with box("drop tall" if tall else "drop"):
-        limits: dict[str, Any] = {"max_total_size": LARGEST_UPLOAD, "max_files": 3, "on_rejected": rejected}
+        limits: dict[str, Any] = {"max_total_size": LARGEST_UPLOAD, "max_files": _MOST_FILES, "on_rejected": rejected}
         zone = ui.upload(multiple=True, auto_upload=True, on_multi_upload=arrived, **limits).props("flat")
         zone.on("click", js_handler=f"(e) => e.target.matches('input') || runMethod({zone.id}, 'pickFiles', [e])")
         zone.on("failed", lambda: _alert("The upload failed. Try again."), args=[])
@@ -163,7 +174,7 @@ def drop_zone(text: str, receive: Callable[[dict[str, bytes]], Awaitable[Any]], 
 def _bound(control: Control, store: dict[str, Any], key: str, change: Change) -> Control:
     """Bind a control to `store[key]`.
 
-    It must start with the stored value. One that is set later would wipe what was typed meanwhile.
+    The control must be created with the stored value. Setting that later would wipe what was typed meanwhile.
     """
     control.bind_value(store, key)
     return control.on_value_change(change) if change else control

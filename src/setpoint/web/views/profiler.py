@@ -1,4 +1,7 @@
-"""The prediction profiler: a control for each factor, and every response's curves."""
+"""The prediction profiler: a control for each factor, and every response's curves.
+
+`j` is a factor's position among the model's axes, and so also in a setting.
+"""
 
 from collections.abc import Mapping
 from functools import partial
@@ -15,18 +18,25 @@ from setpoint.reporting.wording import name_with_unit
 from setpoint.spec.axis import Axis
 from setpoint.web.profiler.plots import profile_cautions, profile_html, widened
 from setpoint.web.profiler.profile import Profile, Profiler
+from setpoint.web.profiler.state import ProfilerState
 from setpoint.web.views.parts import aside, box, button, choice, markup, refusing
 
-_MOST_SHOWN = 6  # factors, until the user chooses
-_LOG_POSITIONS = 401  # of a slider on a log scale
+_MOST_SHOWN = 6
+"""How many factors are shown until the user chooses others."""
+
+_LOG_POSITIONS = 401
+"""The number of positions of a slider on a log scale."""
 
 
-def slider_values(axis: Axis, stops: Vector) -> Vector:
-    """Return the stop at each position of a slider. On a log scale, equal distances are equal ratios."""
+def slider_values(axis: Axis, allowed: Vector) -> Vector:
+    """Return the factor's value at each position of its slider, which is always one of the `allowed` values.
+
+    On a log scale, equal distances are equal ratios, so a value may take several positions.
+    """
     if not axis.is_log_range:
-        return stops
-    even = axis.between(stops[0], stops[-1], _LOG_POSITIONS)
-    return stops[np.abs(axis.to_scale(even)[:, None] - axis.to_scale(stops)).argmin(axis=1)]
+        return allowed
+    even = axis.between(allowed[0], allowed[-1], _LOG_POSITIONS)
+    return allowed[np.abs(axis.to_scale(even)[:, None] - axis.to_scale(allowed)).argmin(axis=1)]
 
 
 class _Control(NamedTuple):
@@ -41,31 +51,34 @@ class ProfilerView:
 
     Args:
         model: The model to show.
-        choices: Where the latest setting, scales and factors are kept, for a page that is opened later.
-        starts: Settings to jump to, by their buttons' words. The first is shown first.
+        state: Where the latest setting, scales and factors are kept, for a page that is opened later.
+        starts: Settings to jump to, by the text of their buttons. The first is shown first.
     """
 
-    def __init__(self, model: Model, choices: dict[str, Any], starts: Mapping[str, Vector]) -> None:
-        if not choices:
-            profiler = Profiler(model)
-            setting = next(iter(starts.values()), profiler.middle())
-            choices |= {"profiler": profiler, "setting": setting, "scales": {}}
-            choices["shown"] = profiler.steepest(setting, _MOST_SHOWN)
-        self.choices = choices
-        self.profiler: Profiler = choices["profiler"]
+    def __init__(self, model: Model, state: ProfilerState, starts: Mapping[str, Vector]) -> None:
+        if state.profiler is None or state.setting is None:  # This is the first page to show the model.
+            state.profiler = Profiler(model)
+            state.setting = next(iter(starts.values()), state.profiler.middle())
+            state.shown = state.profiler.steepest(state.setting, _MOST_SHOWN)
+        self.state = state
+        self.profiler: Profiler = state.profiler
         self.axes = model.space.axes
-        self.setting: Vector = choices["setting"]
+        self.setting: Vector = state.setting
         self.controls: dict[int, _Control] = {}
-        self.positions = {j: slider_values(self.axes[j], stops) for j, stops in self.profiler.stops.items()}
+        self.slider_values = {
+            j: slider_values(self.axes[j], allowed) for j, allowed in self.profiler.allowed_values.items()
+        }
         self._is_drawing = False
-        self._is_following = False  # while the controls are being set to the setting, their events move nothing
-        self._written: dict[int, str] = {}  # into each box, which lags the setting while the curves are drawn
+        # While the controls are being updated to show the setting, their change events must not move it.
+        self._is_updating_controls = False
+        # The text last written into each factor's box. It lags behind the setting while the curves are computed.
+        self._written: dict[int, str] = {}
         with box("line"):
             for title, start in starts.items():
                 button(title, partial(self.load, start))
-            if len(self.profiler.stops) > _MOST_SHOWN:
-                names = {j: self.axes[j].name for j in self.profiler.stops}
-                choice("Factors shown", names, choices, "shown", self._build)
+            if len(self.profiler.allowed_values) > _MOST_SHOWN:
+                names = {j: self.axes[j].name for j in self.profiler.allowed_values}
+                choice("Factors shown", names, vars(state), "shown", self._build)
         self.grid = box("scroll")
         self.cautions = ui.label().classes("caution reserved").props("role=status")
         self.others = ui.label().classes("aside")
@@ -76,8 +89,9 @@ class ProfilerView:
         self._build()
 
     def _build(self) -> None:
+        """Draw the controls of the factors that are shown, and their curves."""
         self.controls = {}
-        shown = sorted(self.choices["shown"])
+        shown = sorted(self.state.shown)
         size = f"--factors: {max(len(shown), 1)}; --responses: {len(self.profiler.model.responses)}"
         with self.grid.clear(), box("profiler").style(size):
             box()
@@ -85,7 +99,7 @@ class ProfilerView:
                 with box("control"):
                     self.controls[j] = self._control(j)
             self.plots = markup("", "plots")
-        self._show(*self._drawn(self.setting, shown))
+        self._show(*self._render(self.setting, shown))
 
     def _control(self, j: int) -> _Control:
         axis = self.axes[j]
@@ -93,20 +107,21 @@ class ProfilerView:
         if axis.role == "given":
             title += " (given)"
         if axis.labels:
-            codes = np.union1d(self.profiler.stops[j], self.setting[j]).tolist()
+            codes = np.union1d(self.profiler.allowed_values[j], self.setting[j]).tolist()
+            # A category is coded as the position of its level. An empty cell is NaN, which `>= 0` leaves out.
             menu = ui.select({code: axis.show(code) for code in codes if code >= 0}, label=title)
             menu.props("dense outlined").on_value_change(lambda event: self._move(j, event.value))
             return _Control(None, menu)
         typed = ui.input(title).props("dense outlined stack-label")
         for name in ("keydown.enter", "blur"):
             typed.on(name, partial(self._enter, j), args=[])
-        slider = ui.slider(min=0, max=len(self.positions[j]) - 1, value=0).props("dense")
+        slider = ui.slider(min=0, max=len(self.slider_values[j]) - 1, value=0).props("dense")
         slider.props["aria-label"] = title
         slider.on_value_change(partial(self._slide, j))
         return _Control(slider, typed)
 
     def _slide(self, j: int, event: events.ValueChangeEventArguments[Any]) -> Any:
-        return self._move(j, self.positions[j][int(event.value)])
+        return self._move(j, self.slider_values[j][int(event.value)])
 
     async def _enter(self, j: int) -> None:
         """Move to the value in a factor's box. Text that is refused gives way to the value that the curves are for."""
@@ -115,56 +130,63 @@ class ProfilerView:
             if entry.value != self._written[j]:
                 await self._move(j, read_number(entry.value, self.axes[j].name, percent="%" in self.axes[j].unit))
             return
+        # Reached only when `refusing` has caught an error and shown it.
         entry.value = self._written[j]
 
     def _move(self, j: int, value: float) -> Any:
-        if self._is_following:
+        """Return the coroutine that shows the setting with factor `j` moved, or None if the event is our own."""
+        if self._is_updating_controls:
             return None
-        return self.load(self.profiler.move(self.setting, j, value), fresh=False)
+        return self.load(self.profiler.move(self.setting, j, value), reset_scales=False)
 
-    async def load(self, setting: Vector, *, fresh: bool = True) -> None:
-        """Show a setting. If it is `fresh`, the vertical scales start again.
+    async def load(self, setting: Vector, *, reset_scales: bool = True) -> None:
+        """Show a setting. With `reset_scales`, the vertical scales are fitted to it afresh.
 
         Moves that come while one is being drawn are skipped, but for the last.
         """
         self.setting = setting
-        self.choices["setting"] = setting
-        if fresh:
-            self.choices["scales"] = {}
+        self.state.setting = setting
+        if reset_scales:
+            self.state.scales = {}
         if self._is_drawing:
             return
         self._is_drawing = True
-        drawn = None
+        rendered_setting = None
         try:
-            while drawn is not self.setting:
-                drawn = self.setting
+            while rendered_setting is not self.setting:
+                rendered_setting = self.setting
                 shown = list(self.controls)
-                drawing = await run.io_bound(self._drawn, drawn, shown)
+                drawing = await run.io_bound(self._render, rendered_setting, shown)
                 if drawing and shown == list(self.controls):
                     self._show(*drawing)
         finally:
             self._is_drawing = False
 
-    def _drawn(self, setting: Vector, shown: list[int]) -> tuple[Profile, str]:
+    def _render(self, setting: Vector, shown: list[int]) -> tuple[Profile, str]:
+        """Return the profile through a setting, and its plots as HTML. It widens the stored scales to hold it."""
         profile = self.profiler(setting, shown)
-        scales = widened(self.choices["scales"], profile)
-        self.choices["scales"] = scales
+        scales = widened(self.state.scales, profile)
+        self.state.scales = scales
         return profile, profile_html(self.profiler, profile, scales)
 
     def _text(self, j: int) -> str:
         return "empty" if np.isnan(self.setting[j]) else plain(self.axes[j].show(self.setting[j]))
 
     def _position(self, j: int, present: int) -> int:
-        """Return where the slider stands for the setting. It stays put if it is there already, or keys could stick."""
+        """Return the slider's position for the setting.
+
+        On a log scale several positions have one value. The `present` one is then kept, or the arrow keys could stick.
+        """
         axis = self.axes[j]
-        values = self.positions[j]
+        values = self.slider_values[j]
         if values[present] == self.setting[j]:
             return present
         along = axis.between(values[0], values[-1], len(values)) if axis.is_log_range else values
         return int(np.abs(axis.to_scale(along) - axis.to_scale(self.setting[[j]])).argmin())
 
     def _show(self, profile: Profile, html: str) -> None:
-        self._is_following = True
+        """Put the plots on the page, and bring the controls and remarks into line with the setting."""
+        self._is_updating_controls = True
         for j, (slider, entry) in self.controls.items():
             if slider:
                 slider.value = self._position(j, int(slider.value or 0))
@@ -172,7 +194,7 @@ class ProfilerView:
                 entry.value = self._written[j]
             else:
                 entry.value = float(self.setting[j])
-        self._is_following = False
+        self._is_updating_controls = False
         self.plots.content = html
         self.cautions.text = " ".join(profile_cautions(profile))
         self.others.text = self._other_factors_text()

@@ -25,12 +25,22 @@ _ROLES = {
     "computed": "Response: computed",
     "unused": "No role",
 }
+"""The text of each role in the menu."""
+
 _GOALS = {"": "Only predict", "maximize": "Maximize", "minimize": "Minimize", "target": "Hit a target"}
+"""The text of each goal in the menu."""
+
 _WIDTHS = {"levels": "broad", "formula": "broad", "given": "medium"}
+"""The CSS class of each field that is not narrow."""
+
 _MARKS = {"group": "Tool or batch", "unit": "Part with several readings", "time": "Time, in a log", "block": "Block"}
-_ROLES_OF_PARTS = ("range", "levels", "given")  # that a part of a mixture may have
+"""The caption of each option that names a column."""
+
+_ROLES_OF_PARTS = ("range", "levels", "given")
+"""The roles that a part of a mixture may have."""
 
 Revise = Callable[[], Any]
+"""What to call after an edit, to save it and check the study again."""
 
 
 def roles(project: Project) -> None:
@@ -106,6 +116,7 @@ class _Row:
         self.entry = entry
         self.revise = revise
         self.inputs: dict[str, ui.input] = {}
+        # A column cannot be computed, and a row without a column is removed instead of being left unused.
         unsuited = "computed" if entry.column else "unused"
         offered = {role: text for role, text in _ROLES.items() if role != unsuited}
         with box("entry").props("role=group") as row:
@@ -114,7 +125,7 @@ class _Row:
                 ui.label(entry.column).classes("name")
             else:
                 form_field(project, Field(entry, "name"), "name")
-            choice("Role", offered, vars(entry), "role", self._recast)
+            choice("Role", offered, vars(entry), "role", self._change_role)
             self.fields = box("line")
             unit = split_unit(entry.header)[1]
             self.confirm_unit = button(f"These are in {unit}", partial(attempt, project.accept_unit, entry), main=True)
@@ -132,7 +143,7 @@ class _Row:
             else:
                 control.classes(remove="refused")
 
-    async def _recast(self, event: events.ValueChangeEventArguments[Any]) -> None:
+    async def _change_role(self, event: events.ValueChangeEventArguments[Any]) -> None:
         if event.previous_value == "category":  # a category that is now given, or noise, is still a category
             self.entry.typed["category"] = True
         elif event.previous_value in ("range", "levels"):
@@ -179,11 +190,13 @@ def _groups_and_mixtures(project: Project, revise: Revise) -> None:
                     none = "Automatic" if key in ("time", "block") else "None"
                     choice(_MARKS[key], {"": none} | {column: column for column in table.columns}, options, key, revise)
 
-        def amounts() -> dict[str, str]:
+        def possible_parts() -> dict[str, str]:
             return {entry.name: entry.name for entry in project.form.entries if entry.role in _ROLES_OF_PARTS}
 
         with box("line"):
-            live(amounts, lambda: choice("Parts of a mixture", amounts(), options, "parts", revise), "line")
+            live(
+                possible_parts, lambda: choice("Parts of a mixture", possible_parts(), options, "parts", revise), "line"
+            )
             form_field(project, Field(None, "total"))
 
 

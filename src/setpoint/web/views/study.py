@@ -10,7 +10,6 @@ from setpoint.web.views import anova, answer, confirm, data, design, explore, ne
 from setpoint.web.views.home import banner
 from setpoint.web.views.parts import attempt, box, button, live, watching
 
-# Each tab's part of the address, its title, and the function that draws it.
 TABS: dict[str, tuple[str, Callable[[Project], None]]] = {
     "data": ("Data", data.data),
     "roles": ("Roles and goals", roles.roles),
@@ -22,6 +21,7 @@ TABS: dict[str, tuple[str, Callable[[Project], None]]] = {
     "anova": ("ANOVA", anova.anova),
     "design": ("Design", design.design),
 }
+"""Each tab's title and the function that draws it, by the tab's part of the address."""
 
 
 def study(project: Project, tab: str) -> None:
