@@ -17,6 +17,7 @@ Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned")
 
 _MOST_WORKERS = 256
+"""The most workers that are started, however many `jobs` asks for."""
 
 
 def suggests_keywords(function: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:

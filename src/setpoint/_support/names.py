@@ -25,6 +25,15 @@ _LONGEST_QUOTE = 80
 _LONGEST_LIST = 20
 """The most items that a message lists."""
 
+_FIXED_POINT_DECIMALS = range(-11, 9)
+"""The numbers of decimals for which an estimate is written out. A tinier or a larger one gets three digits."""
+
+_WHOLE_DIGITS_KEPT_BELOW = 1e4
+"""An estimate below this size keeps all its whole digits, however uncertain it is."""
+
+_SHARE_ROUNDING = 1e-9
+"""Added to a percentage before it is rounded down, since 100 × 0.29 is 28.999… in floating point."""
+
 
 # Matching names
 
@@ -80,6 +89,7 @@ def match(name: str, known: Iterable[str], error: type[SetpointError] = SpecErro
 
 
 def _ever_looser_matches(name: str, known: list[str]) -> Iterator[list[str]]:
+    """Yield the known names that fit, under one rule after another, from the strictest to the loosest."""
     bare, unit = split_unit(name)
     key = name_key(name)
     in_same_unit = [other for other in known if not unit or name_key(unit_in(other)) in ("", name_key(unit))]
@@ -116,12 +126,15 @@ def without_number(name: str) -> str:
 
 
 def is_numbered(name: str) -> bool:
-    """Return whether the name ends as those do that `distinct_name` has numbered."""
+    """Return whether the name ends in a number such as ` (2)`, as `distinct_name` adds."""
     return without_number(name) != name
 
 
 def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
-    """Return the one of `known` that `name` is most likely a misspelling of, if it has this likeness, from 0 to 1."""
+    """Return the known name that `name` is most likely a misspelling of, or None if none is alike enough.
+
+    `likeness` is the least similarity that counts, from 0 to 1, as `difflib` measures it.
+    """
     by_key = {}
     for other in known:
         by_key[name_key(other)] = other
@@ -163,7 +176,7 @@ def one_of(name: str, known: Iterable[str], noun: str, *, by_column: bool = Fals
 
 
 def names_in(value: object) -> list[str]:
-    """Return the names in a list, in one text with commas, or in a list of such texts. None holds no names."""
+    """Return the names in a list, in one text with commas, or in a list of such texts. For None, it is empty."""
     if value is None:
         return []
     items = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
@@ -207,7 +220,7 @@ def listing(names: Iterable[object], last: str = "and") -> str:
 
 
 def plain(value: object) -> str:
-    """Spell a setting as a user would type it: `900`, never `900.0` or `0.30000000000000004`."""
+    """Spell a value as a user would type it: `900`, never `900.0` or `0.30000000000000004`."""
     if isinstance(value, float):
         return f"{value + 0.0:.15g}"  # adding 0.0 turns -0.0 into 0.0
     return str(value)
@@ -226,11 +239,10 @@ def rounded(value: float, spread: float = 0.0) -> str:
     if value == 0 and spread == 0:
         return "0"
     decimals = _meaningful_decimals(value, spread)
-    if not -12 < decimals < 9:
+    if decimals not in _FIXED_POINT_DECIMALS:
         return f"{value:.3g}"
     shown_decimals = max(decimals, 0)
-    # Only from 10,000 on are whole digits rounded away.
-    value = round(value, shown_decimals if abs(value) < 1e4 else decimals)
+    value = round(value, shown_decimals if abs(value) < _WHOLE_DIGITS_KEPT_BELOW else decimals)
     text = f"{value + 0.0:.{shown_decimals}f}"
     if spread <= 0 and "." in text:
         return text.rstrip("0").rstrip(".")
@@ -238,7 +250,10 @@ def rounded(value: float, spread: float = 0.0) -> str:
 
 
 def _meaningful_decimals(value: float, spread: float) -> int:
-    """Return the decimals that show two digits of the spread, and from two to eight of the value. −1 is tens."""
+    """Return how many decimals show two digits of the spread, but from two to eight digits of the value.
+
+    Without a spread, they show four digits of the value. A negative number rounds whole digits: −1 rounds to tens.
+    """
     for_four_digits = 3 - math.floor(math.log10(abs(value) or spread))
     if not spread > 0:
         return for_four_digits
@@ -256,4 +271,4 @@ def percent(share: float) -> str:
     """Spell a share as a whole percentage, rounded down so that 79.6% never reads as the 80% that it misses."""
     if 0 < share < 0.01:
         return "under 1%"
-    return f"{math.floor(100 * share + 1e-9)}%"
+    return f"{math.floor(100 * share + _SHARE_ROUNDING)}%"

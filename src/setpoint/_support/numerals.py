@@ -23,6 +23,7 @@ _SEPARATOR = re.compile(r"[., ']")
 
 
 def _grammar(decimal: str, thousands: str) -> re.Pattern[str]:
+    """Return the pattern of a numeral that has this decimal mark, and this mark between thousands."""
     in_thousands = rf"[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+"  # 1,234,567
     in_lakhs = rf"[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"  # 12,34,567
     whole = rf"(?:\d+|{in_thousands}|{in_lakhs})"
@@ -57,13 +58,14 @@ def read_number(text: str, place: str = "", *, percent: bool = False) -> float:
     is_grouped = any(mark in numeral for mark in " '") or len(_SEPARATOR.findall(numeral)) > 1
     if math.isnan(value) or is_grouped:
         raise SpecError(f"{lead}{quote(text)} is not a number. Write one, without its unit.")
-    if "," in numeral and not math.isnan(numeral_value(numeral, ".")):
+    comma_may_group_thousands = "," in numeral and not math.isnan(numeral_value(numeral, "."))
+    if comma_may_group_thousands:
         raise SpecError(f"{lead}write {quote(text)} as {text.replace(',', '')} or as {text.replace(',', '.')}.")
     return value
 
 
 def numeral_value(numeral: str, decimal: DecimalMark) -> float:
-    """Return the value of a bare numeral with this decimal mark, or NaN if it is none or is too large."""
+    """Return the value of a bare numeral with this decimal mark, or NaN if it is malformed or too large."""
     if not _GRAMMARS[decimal].fullmatch(numeral):
         return math.nan
     ungrouped = numeral.replace(_THOUSANDS[decimal], "").replace(" ", "").replace("'", "")

@@ -25,6 +25,7 @@ def option(metavar: str, words: str, *names: str) -> Any:
 
 
 Command = Callable[..., None]
+"""The function of a command, whose parameters Typer turns into flags."""
 
 Many = list[str] | None
 """The values of a flag that can be repeated."""
@@ -61,7 +62,7 @@ def with_options(record: type) -> Callable[[Command], Command]:
 
 
 def named_numbers(flag: str, texts: Many) -> list[tuple[str, float]]:
-    """Return the column and the number of each `C=V`. A percent sign after the number is dropped."""
+    """Return the name and the number of each `NAME=VALUE` given for a flag. A percent sign after it is dropped."""
     pairs = []
     for text in texts or ():
         name, value = _split(flag, text)
@@ -70,7 +71,7 @@ def named_numbers(flag: str, texts: Many) -> list[tuple[str, float]]:
 
 
 def named_values(flag: str, texts: Many) -> list[tuple[str, float | str]]:
-    """Return the column and the number or label of each `C=V`. `5%` stays text, since it may be a label."""
+    """Return the name and the number or label of each `NAME=VALUE`. `5%` stays text, since it may be a label."""
     pairs: list[tuple[str, float | str]] = []
     for text in texts or ():
         name, value = _split(flag, text)

@@ -69,8 +69,8 @@ def print_csv(frame: "pd.DataFrame", *, header: bool = True) -> None:
     pieces = csv_pieces(frame)
     names = next(pieces)
     if header:
-        labels = csv_pieces(frame.select_dtypes(exclude="number"))
-        if _starts_a_file() and not (names.isascii() and all(piece.isascii() for piece in labels)):
+        text_cells = csv_pieces(frame.select_dtypes(exclude="number"))
+        if _starts_a_file() and not (names.isascii() and all(piece.isascii() for piece in text_cells)):
             sys.stdout.write("\ufeff")
         sys.stdout.write(names)
     sys.stdout.writelines(pieces)
@@ -78,6 +78,7 @@ def print_csv(frame: "pd.DataFrame", *, header: bool = True) -> None:
 
 
 def _starts_a_file() -> bool:
+    """Return whether what is printed next will be the first bytes of a file."""
     try:
         status = os.fstat(sys.stdout.fileno())
     except OSError:

@@ -11,13 +11,19 @@ from typing import Any, TextIO
 READER_GONE = 141
 """The exit status that a shell gives any program whose reader stops early, as `head` does."""
 
+_ERROR_STATUS = 2
+"""The exit status after any other failure of standard output, which is the same as for bad input."""
+
 
 class OutputLostError(Exception):
     """Standard output has failed. It is no OSError, so that it is not taken for the failure of some file."""
 
 
 class _GuardedStream:
-    """A text stream that remembers its first failure, and discards what it is given from then on."""
+    """A text stream that remembers its first failure, and discards what it is given from then on.
+
+    If it `is_needed`, every write from that failure on also raises `OutputLostError`.
+    """
 
     def __init__(self, stream: TextIO, *, is_needed: bool) -> None:
         self.failure: OSError | None = None
@@ -102,4 +108,4 @@ def _report(error: OSError) -> int:
         return READER_GONE
     reason = "It is closed" if error.errno == errno.EBADF else error.strerror
     print(f"Error: Standard output cannot be written. {reason}. Send it somewhere else.", file=sys.stderr)
-    return 2
+    return _ERROR_STATUS

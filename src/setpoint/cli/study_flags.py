@@ -1,4 +1,7 @@
-"""The flags that give a table's columns their roles, and the study that they amount to."""
+"""The flags that give a table's columns their roles, and the study that they amount to.
+
+In the help, `C` stands for a column's name and `V` for a value.
+"""
 
 import functools
 import sys
@@ -25,8 +28,8 @@ if TYPE_CHECKING:
     from setpoint.spec.declared import Spec
     from setpoint.study import Study
 
-# The flags that are a key of a study file as they stand.
 _PLAIN_KEYS = ("group", "unit", "time", "block", "model", "sheet", "encoding", "decimal")
+"""The flags whose name and value are a key of a study file as they stand."""
 
 Entries = dict[str, dict[str, Any]]
 """A study file's section of factors or responses: the keys of each name."""
@@ -75,7 +78,7 @@ class StudyFlags:
             return Study.from_spec(self.spec(), source)
         study = Study.from_file(source)
         if self != StudyFlags():
-            self.spec()  # flags that contradict each other are refused as such
+            self.spec()  # This raises if the flags contradict each other, so that the file is not blamed.
             study.spec = override(study.spec, self._as_keys(), f"{source.name} with the flags")
         return study
 
@@ -132,7 +135,11 @@ class StudyFlags:
 
 
 def with_study_flags(command: Command) -> Command:
-    """Give a command the role flags. If roles are unclear, its error shows the whole command that settles them."""
+    """Give a command a flag for each field of `StudyFlags`, such as `--maximize`, `--factor` and `--sheet`.
+
+    The command gets them together, as its parameter `flags`. If it finds columns whose roles are unclear, the error
+    shows the whole command line that settles them.
+    """
 
     @functools.wraps(command)
     def wrapper(flags: StudyFlags, **arguments: Any) -> None:
@@ -159,10 +166,12 @@ def _with_settling_command(error: UnclearRolesError) -> SpecError:
 
 
 def _as_known(name: str, entries: Entries) -> str:
+    """Return the name as an earlier flag spelt it, or else as it is."""
     return match(name, entries) or name
 
 
 def _add(entries: Entries, name: str, /, **keys: Any) -> None:
+    """Add keys to a name's entry, and refuse any that contradicts an earlier flag."""
     entry = entries.setdefault(name, {})
     for key, value in keys.items():
         if key in entry and entry[key] != value:

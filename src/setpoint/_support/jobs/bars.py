@@ -21,7 +21,7 @@ _SHOWING = threading.Lock()
 """Held while progress is being shown, since work inside other work gets no bar of its own."""
 
 Watcher = Callable[[str, float | None], None]
-"""It is told what is being done, and the share done if that is known."""
+"""A function that is called with what is being done, and with the share done if that is known."""
 
 _WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 

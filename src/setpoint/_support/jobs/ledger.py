@@ -11,7 +11,7 @@ from setpoint._support.store.locks import retry_while_locked
 from setpoint.errors import OutputError
 
 _START = b'\n["'
-"""How every ledger begins, by which it is told from a file of the user's."""
+"""The bytes with which every ledger begins. They tell a ledger from a file of the user's."""
 
 
 class Ledger:
@@ -28,6 +28,7 @@ class Ledger:
         self.path = None if path is None else Path(path)
         self.done: dict[str, Any] = {}
         content = _read(self.path) if self.path else b""
+        # The file may be empty, or cut short within these first bytes.
         if not _START.startswith(content[: len(_START)]):
             raise OutputError(
                 f"{self.path} is not a record of unfinished work, and is left as it is. Name another file."
@@ -55,7 +56,7 @@ class Ledger:
 def _read(path: Path) -> bytes:
     try:
         return retry_while_locked(path.read_bytes)
-    except PermissionError as error:  # to take it as empty would be to do finished work again
+    except PermissionError as error:  # If it counted as empty, finished work would be done again.
         raise OutputError(f"{path} cannot be read: {error.strerror}. Close it if it is open.") from None
     except OSError:
         return b""

@@ -73,26 +73,26 @@ def as_processes_end(
         yield from as_ready(work, items, jobs, label, crashed)
         return
     waiting = dict(enumerate(items))
-    suspects = 0  # how many of the first waiting items are still to be tried alone
+    n_suspects = 0  # how many of the first waiting items are still to be tried alone
     with progress(label, len(items)) as advance:
         while waiting:
             batch = list(waiting.items())
-            if suspects:
+            if n_suspects:
                 batch = batch[:1]
             try:
                 for position, outcome in _in_processes(partial(_with_position, work), batch, min(jobs, len(items))):
                     del waiting[position]
                     advance()
                     yield position, outcome
-                suspects = max(suspects - 1, 0)
+                n_suspects = max(n_suspects - 1, 0)
             except BrokenProcessPool:
-                if suspects:
+                if n_suspects:  # The item was alone, so it is the one at fault.
                     [(position, item)] = batch
                     del waiting[position]
                     yield position, crashed(item)
-                    suspects = 0
+                    n_suspects = 0
                 else:
-                    suspects = _UNDER_WAY_PER_WORKER * jobs
+                    n_suspects = _UNDER_WAY_PER_WORKER * jobs
 
 
 def _give_up(_item: object) -> NoReturn:

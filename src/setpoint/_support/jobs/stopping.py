@@ -54,7 +54,7 @@ def end_tree(root: int) -> None:
 
 
 def group_lives(leader: int) -> bool:
-    """Return whether any process of the group has yet to end."""
+    """Return whether any process of the group has yet to end. On Windows, where ending is immediate, it is False."""
     if sys.platform != "win32":
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(leader, 0)

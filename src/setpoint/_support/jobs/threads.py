@@ -18,7 +18,10 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 _WAKE_EVERY = 0.1
-"""The longest wait, in seconds. On Windows, Ctrl-C does not wake a wait, and is noticed only when it ends."""
+"""The longest single wait, in seconds. On Windows, Ctrl-C is noticed only when a wait ends."""
+
+_AHEAD_PER_THREAD = 2
+"""How many items for each thread are submitted ahead of the one whose outcome is awaited."""
 
 
 def map_in_threads(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: int, label: str) -> Iterator[Outcome]:
@@ -46,7 +49,7 @@ def _in_threads(work: Callable[[Item], Outcome], items: Sequence[Item], jobs: in
     try:
         for item in items:
             waiting.append(pool.submit(work, item))
-            if len(waiting) > 2 * jobs:
+            if len(waiting) > _AHEAD_PER_THREAD * jobs:
                 yield _outcome_of(waiting.popleft())
         while waiting:
             yield _outcome_of(waiting.popleft())

@@ -57,24 +57,34 @@ class JobError(RuntimeError):
 
 
 class _Order(NamedTuple):
+    """A job, as the parent sends it to the worker."""
+
     pickled_job: bytes  # unpickled apart, so that a failure to do so counts as the job's
     wants_progress: bool
 
 
 class _Progress(NamedTuple):
+    """The reply that says what the job is doing, and the share done if that is known."""
+
     label: str
     share: float | None
 
 
 class _Done(NamedTuple):
+    """The reply that holds what the job returned."""
+
     outcome: Any
 
 
 class _Refused(NamedTuple):
+    """The reply for a job that raised a `SetpointError`, which is the user's to mend."""
+
     message: Message
 
 
 class _Failed(NamedTuple):
+    """The reply for a job that raised anything else."""
+
     traceback: str
 
 
@@ -135,12 +145,12 @@ class Worker:
                     raise JobError(trace)
 
     def ask_to_end(self) -> None:
-        """Ask it and all that it started to end, without waiting."""
+        """Ask the worker and its children to end, without waiting."""
         if not self._has_been_ended:
             end_group(self._process.pid)
 
     def end(self) -> int:
-        """End it and all that it started, and return its exit status. Any thread may call this, and more than once."""
+        """End the worker and its children, and return its exit status. Any thread may call this, and more than once."""
         with self._ending:
             if not self._has_been_ended:
                 if self._grace:
@@ -161,7 +171,7 @@ class Worker:
         return pickle.loads(pickled)
 
     def _died(self) -> WorkerDiedError:
-        # To end it at once could replace its own exit status with our signal.
+        # Wait first: killing the process at once could replace its own exit status with our signal.
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_EXIT_WAIT)
         error = WorkerDiedError(CRASH_MESSAGE)
@@ -185,7 +195,7 @@ def serve(module: str, parent: int | None) -> None:
 
     Args:
         module: A module to import first.
-        parent: The process whose end cuts a job short, if any does.
+        parent: The id of a process whose end stops the worker at once. With None, a job under way is finished first.
     """
     orders, replies = _take_over_streams()
     if parent is not None:

@@ -12,7 +12,7 @@ import numpy as np
 from setpoint.errors import ModelFileError
 
 FORMAT = 3
-"""The version of the format that is written. Files of every earlier one are read too."""
+"""The version of the format that is written. Files of every earlier version are read too."""
 
 LARGEST = 1_000_000_000
 """The most bytes that a file may hold, packed or unpacked."""
@@ -31,6 +31,9 @@ _ARRAY = "$array"
 
 _COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 """The kinds of compression that are read."""
+
+_NUMERIC_KINDS = "biuf"
+"""NumPy's letters for the kinds of array that are read: booleans, signed and unsigned integers, and floats."""
 
 
 def pack(state: Any) -> bytes:
@@ -112,7 +115,7 @@ def _array(content: bytes) -> np.ndarray:
     if np.lib.format.read_magic(file) != (1, 0):
         raise ValueError("not the header that `pack` writes")
     shape, _, dtype = np.lib.format.read_array_header_1_0(file)
-    if dtype.kind not in "biuf" or math.prod(shape) * dtype.itemsize != len(content) - file.tell():
+    if dtype.kind not in _NUMERIC_KINDS or math.prod(shape) * dtype.itemsize != len(content) - file.tell():
         raise ValueError("not an array of numbers")
     return np.load(io.BytesIO(content), allow_pickle=False)
 

@@ -49,4 +49,5 @@ def _is_stale(path: Path) -> bool:
 
 
 def _machine() -> str:
+    """Return four hexadecimal digits that stand for this machine in a draft's name."""
     return hashlib.sha256(os.fsencode(socket.gethostname())).hexdigest()[:4]

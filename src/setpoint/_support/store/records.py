@@ -18,7 +18,7 @@ Readers = Mapping[Any, Callable[[Any], Any]]
 """For a type that does not say what to build, such as a protocol, the function that builds one from its state."""
 
 DAMAGE = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError, MemoryError)
-"""What building a record from an altered state, or using it, can raise."""
+"""The exceptions that a damaged state can cause, while its record is built or first used."""
 
 
 def to_state(value: Any) -> Any:
@@ -60,7 +60,10 @@ def _build(expected: Any, state: Any, readers: Readers) -> Any:
 
 
 def _member_of_union(members: tuple[Any, ...], state: Any) -> Any:
-    """Return the first member that the state looks like, or else the first of all, which will then check it."""
+    """Return the first type of a union that the state looks like.
+
+    If none fits exactly, return the union's first type, and leave it to `_build` to accept or refuse the state.
+    """
     candidates = [member for member in members if member is not NoneType]
     for member in candidates:
         if member is type(state) or _has_fields_of(member, state):

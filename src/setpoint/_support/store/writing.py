@@ -48,6 +48,7 @@ def write_files(files: Mapping[Path, bytes], *, inputs: Iterable[Path] = (), rep
         clear_stale_drafts(folder)
     drafts = {target: draft_for(target) for target in files}
     existing = [target for target in files if os.path.exists(target)]  # noqa: PTH110
+    # A single file is replaced in one step, so it never has to be put back.
     backups = {target: draft_for(target) for target in existing} if len(files) > 1 else {}
     try:
         for target, draft in drafts.items():
@@ -100,6 +101,7 @@ def _put_back(target: Path, backup: Path | None) -> bool:
 
 @contextmanager
 def _naming_failure(target: Path) -> Iterator[None]:
+    """Turn an `OSError` in the block into an `OutputError` that names the target."""
     try:
         yield
     except OSError as error:

@@ -12,7 +12,7 @@ from setpoint.cli.study_flags import StudyFlags, with_study_flags
 
 @with_study_flags
 def compare(
-    flags: StudyFlags,
+    flags: StudyFlags,  # The decorator adds --maximize, --factor and the other role flags, and gathers them here.
     source: Source,
     out: ResultsFolder = Path("results"),
     models: Annotated[Many, option("NAMES", "Models or the study's pipelines, such as svr,random-forest.")] = None,

@@ -13,7 +13,7 @@ from setpoint.cli.study_flags import StudyFlags, with_study_flags
 
 @with_study_flags
 def init(
-    flags: StudyFlags,
+    flags: StudyFlags,  # The decorator adds --maximize, --factor and the other role flags, and gathers them here.
     table: Annotated[Path, Argument(help="A CSV, TSV, xlsx, xls, ods or Parquet file.")],
     out: Annotated[Path, Option(metavar="FILE", help="The study file to write.")] = Path("study.toml"),
 ) -> None:

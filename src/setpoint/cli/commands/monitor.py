@@ -52,7 +52,7 @@ def fit(
         group,
         model=model,
         compare=compare or (),
-        network=_network(settings),
+        network=_network_options(settings),
         limits=dict(named_numbers("at-most", limits)),
         seed=seed,
         jobs=jobs,
@@ -85,7 +85,7 @@ def search(
         vary={name: names_in(values) for name, values in named_texts(vary).items()},
         grid=grid,
         repeats=repeats,
-        network=_network(settings),
+        network=_network_options(settings),
         seed=seed,
         jobs=jobs,
         **flags.keywords(),
@@ -136,5 +136,5 @@ def predict(
         )
 
 
-def _network(settings: Many) -> dict[str, object]:
+def _network_options(settings: Many) -> dict[str, object]:
     return {name: value.strip() for name, value in named_texts(settings).items()}

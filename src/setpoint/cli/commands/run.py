@@ -9,7 +9,7 @@ from setpoint.cli.study_flags import StudyFlags, with_study_flags
 
 @with_study_flags
 def run(
-    flags: StudyFlags,
+    flags: StudyFlags,  # The decorator adds --maximize, --factor and the other role flags, and gathers them here.
     source: Source,
     out: ResultsFolder = Path("results"),
     seed: Seed = 0,

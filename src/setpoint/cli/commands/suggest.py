@@ -12,7 +12,7 @@ from setpoint.cli.study_flags import StudyFlags, with_study_flags
 
 @with_study_flags
 def suggest(
-    flags: StudyFlags,
+    flags: StudyFlags,  # The decorator adds --maximize, --factor and the other role flags, and gathers them here.
     source: Source,
     count: Annotated[int, Option(metavar="N", help="How many runs.")] = 4,
     out: Annotated[Path, Option(metavar="FILE", help="The run sheet, .xlsx or .csv.")] = Path("next.xlsx"),
