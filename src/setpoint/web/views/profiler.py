@@ -108,7 +108,7 @@ class ProfilerView:
             title += " (given)"
         if axis.labels:
             codes = np.union1d(self.profiler.allowed_values[j], self.setting[j]).tolist()
-            # A category is coded as the position of its level. An empty cell is NaN, which `>= 0` leaves out.
+            # A code is the position of a level. `>= 0` leaves out an unknown level (-1) and an empty cell (NaN).
             menu = ui.select({code: axis.show(code) for code in codes if code >= 0}, label=title)
             menu.props("dense outlined").on_value_change(lambda event: self._move(j, event.value))
             return _Control(None, menu)
