@@ -56,18 +56,19 @@ class Analysis:
         y: The response on the scale of `power`. All that follows from it is on that scale too.
         power: The power of the measured response; 0 is the logarithm.
         model: The terms that were fitted.
-        fit: Their coefficients and residuals.
+        fit: The least-squares fit, with the coefficients and residuals.
         terms: The table's row for each term.
         removed: The names of the terms that backward elimination dropped.
         overall: The table's row for the whole model.
-        residual: Its row for what the model leaves.
-        total: Its row for both together.
+        residual: The row for what the model leaves unexplained.
+        total: The row for the model and the residual together.
         lack_of_fit: The part of the residual between settings, or None without repeats.
         pure_error: The part of the residual among repeats, or None without any.
         diagnostics: Whether the residuals look as least squares assumes.
-        box_cox: Which powers of the response would fit well, if that can be said.
+        box_cox: Which powers of the response would fit well. It is None where `box_cox` cannot tell, and for a
+            model without a constant.
         quadric: The surface over the numeric factors, unless it is beyond the second order or none of them can move.
-        stationary: Where that surface is level, if it curves in every direction.
+        stationary: Where that surface has zero slope, if it curves in every direction.
     """
 
     variables: Variables
@@ -128,10 +129,10 @@ class Analysis:
 
     @property
     def significant_for_settings(self) -> list[AnovaRow]:
-        """The significant terms, less those that hold only blocks and factors that cannot be set."""
-        held = {*self.variables.blocks, *self.variables.fixed}
-        # A mixture's linear blending is no single term, and can be set.
-        return [row for row in self.significant if not row.tested or any(set(term) - held for term in row.tested)]
+        """The significant terms, without those made only of blocks and of factors that cannot be set."""
+        unsettable = {*self.variables.blocks, *self.variables.fixed}
+        # Only the row for a mixture's linear blending has no `tested` terms, and a mixture's parts can be set.
+        return [row for row in self.significant if not row.tested or any(set(term) - unsettable for term in row.tested)]
 
     @property
     def shows_a_direction(self) -> bool:
@@ -170,7 +171,8 @@ class Analysis:
     def _in_real_amounts(self) -> tuple[Polynomial, LeastSquares]:
         """Refit a mixture's Scheffé form to real amounts, if that gives the same surface.
 
-        Where the totals vary it does not, and the equation needs an intercept.
+        If the runs' totals vary, the surface would differ. The coded fit is then returned, whose equation in real units
+        has an intercept.
         """
         centre = self.model.centre.copy()
         centre[self.variables.parts] = 0
@@ -194,7 +196,7 @@ def analyse(
 
     Args:
         x: The inputs of complete runs, each factor on its own scale.
-        measured: The response of each.
+        measured: The response of each run.
         order: Values that sort the runs as they were made.
         variables: What the columns of `x` are.
         request: A model's name or listed terms. With None, the richest model that the runs support.
@@ -255,8 +257,9 @@ def _total_row(y: Vector, *, about_the_mean: bool) -> AnovaRow:
 
 
 def _quadric(estimable: Estimability, fit: LeastSquares, origin: Vector, variables: Variables) -> Quadric | None:
-    """Return the fitted surface. Where aliases leave the curvature unknown, the main effects still point the way."""
+    """Return the fitted surface. If aliases leave its curvature in doubt, return the plane of the main effects."""
     model = estimable.kept
+    # A rival is a lost term of no higher order than a kept term that it is aliased with. Either could be real.
     has_rivals = any(len(lost) <= max(map(len, partners), default=0) for lost, partners in estimable.lost.items())
     if not has_rivals:
         return Quadric.of(model, fit.coefficients, origin, variables)

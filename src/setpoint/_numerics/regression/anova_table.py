@@ -1,11 +1,12 @@
 """The rows of the analysis of variance table.
 
-Sums of squares (SS) are adjusted (type III), on coded factors: a term's is the rise in the residual's if that term
-alone were dropped. With df for degrees of freedom,
+Sums of squares (SS) are adjusted (type III), on coded factors: a term's SS is the rise in the residual SS if that
+term alone were dropped. With df for degrees of freedom,
 
     F = (SS term / df term) / (SS residual / df residual)
 
-With no residual, Lenth's method takes the m effects |e| = √SS of one degree of freedom, and tests each by t on m / 3:
+With no residual, Lenth's method takes the m effects |e| = √SS of one degree of freedom, and divides each by a pseudo
+standard error. The ratio is tested as t with m / 3 degrees of freedom:
 
     s₀ = 1.5 median |e|,    pseudo standard error = 1.5 median of the |e| below 2.5 s₀
 """
@@ -17,7 +18,7 @@ from scipy.special import stdtr
 
 from setpoint._numerics.arrays import Indices, Matrix, Vector
 from setpoint._numerics.terms.aliasing import Estimability, inflation_factors
-from setpoint._numerics.terms.least_squares import LeastSquares, f_test
+from setpoint._numerics.terms.least_squares import LENTH_CUTOFF, LENTH_SCALE, LeastSquares, f_test
 from setpoint._numerics.terms.polynomial import Polynomial, Term, term_name
 from setpoint._numerics.terms.variables import Variables
 from setpoint._numerics.validation.scores import means_by
@@ -88,20 +89,22 @@ def _is_linear_part(term: Term, parts: list[int]) -> bool:
 
 
 def _tested_by_lenth(rows: dict[Term, AnovaRow]) -> dict[Term, AnovaRow]:
-    """Return the rows with a test for each of one degree of freedom, in which the small effects stand in for noise."""
+    """Add Lenth's test to each row of one degree of freedom. The small effects stand in for the noise."""
     effects = {term: np.sqrt(row.sum_sq) for term, row in rows.items() if row.df == 1}
     if len(effects) < _FEWEST_FOR_LENTH:
         return rows
     sizes = np.array(list(effects.values()))
     rounding = _NEGLIGIBLE * sizes.max()
+    # If most effects are zero, they say nothing about the noise.
     if np.median(sizes) <= rounding:
         return rows
-    small = sizes[sizes < 2.5 * 1.5 * np.median(sizes)]
-    pseudo_standard_error = max(1.5 * np.median(small), rounding)
+    small = sizes[sizes < LENTH_CUTOFF * LENTH_SCALE * np.median(sizes)]
+    pseudo_standard_error = max(LENTH_SCALE * np.median(small), rounding)
+    degrees = len(effects) / 3
     tested = dict(rows)
     for term, effect in effects.items():
         t = float(effect / pseudo_standard_error)
-        tested[term] = replace(rows[term], f=t**2, p=float(2 * stdtr(len(effects) / 3, -t)))
+        tested[term] = replace(rows[term], f=t**2, p=float(2 * stdtr(degrees, -t)))
     return tested
 
 
@@ -137,7 +140,7 @@ def _allowing_for_aliases(term: Term, row: AnovaRow, estimable: Estimability, na
     """Return what may honestly be shown of a term's test.
 
     Aliases of a higher order are assumed to be absent. A term that cannot be told from a rival, which is an alias of
-    no higher order, gets no test. If the two are one column, their sum does.
+    no higher order, gets no test. If the term and its rivals share one column, their sum is tested instead.
     """
     aliases = [lost for lost, partners in estimable.lost.items() if term in partners]
     alias_names = tuple(term_name(alias, names) for alias in aliases)
@@ -153,15 +156,19 @@ def _allowing_for_aliases(term: Term, row: AnovaRow, estimable: Estimability, na
 
 
 def lack_of_fit_and_pure_error(
-    fit: LeastSquares, y: Vector, repeats: Indices
+    fit: LeastSquares, y: Vector, setting_ids: Indices
 ) -> tuple[AnovaRow, AnovaRow] | tuple[None, None]:
-    """Split the residual in two, unless nothing was repeated. Runs with equal inputs share a number in `repeats`."""
-    pure_degrees = len(y) - int(repeats.max()) - 1
+    """Split the residual into lack of fit and pure error. Both are None if nothing was repeated.
+
+    Runs with equal inputs share a number in `setting_ids`, which count from 0.
+    """
+    pure_degrees = len(y) - int(setting_ids.max()) - 1
     if not pure_degrees:
         return None, None
-    _, first_runs = np.unique(repeats, return_index=True)
-    from_first = y - y[first_runs][repeats]  # exactly zero for identical repeats, which a mean would not leave
-    from_mean = from_first - means_by(repeats, from_first)[repeats]
+    _, first_runs = np.unique(setting_ids, return_index=True)
+    # Subtracting each setting's first run leaves exactly zero for identical repeats. Their mean would leave rounding.
+    from_first = y - y[first_runs][setting_ids]
+    from_mean = from_first - means_by(setting_ids, from_first)[setting_ids]
     pure = min(float(np.sum(from_mean**2)), fit.sum_of_squares)
 
     lack_degrees = fit.degrees - pure_degrees

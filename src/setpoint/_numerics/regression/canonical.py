@@ -4,8 +4,8 @@ For a step z from the origin, in coded units, the surface rises by
 
     b·z + zᵀBz
 
-with the slope b of shape (directions,) and the symmetric curvature B of shape (directions, directions). It is level at
-z = −B⁻¹b / 2, and the signs of B's eigenvalues say whether that is a maximum, a minimum or a saddle.
+with the slope b of shape (directions,) and the symmetric curvature B of shape (directions, directions). It is
+stationary at z = −B⁻¹b / 2, and the signs of B's eigenvalues say whether that is a maximum, a minimum or a saddle.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ Nature = Literal["maximum", "minimum", "saddle"]
 """What kind of point a stationary point is."""
 
 _RIDGE = 0.05
-"""An eigenvalue this small beside the largest is all but flat."""
+"""A surface has a ridge if its smallest eigenvalue, in size, is below this share of its largest."""
 
 _NEGLIGIBLE = 1e-9
 """An eigenvalue or a movement this small beside the others is rounding."""
@@ -30,10 +30,13 @@ _NEGLIGIBLE = 1e-9
 _BISECTIONS = 60
 """This many halvings of an interval exhaust a float's digits."""
 
+_TINY = 1e-300
+"""A floor for a divisor, which keeps it from being zero."""
+
 
 @dataclass(frozen=True)
 class Stationary:
-    """The point at which a surface is level.
+    """The point at which a surface has zero slope.
 
     Attributes:
         point: Its value in every column, not coded.
@@ -96,6 +99,7 @@ class Quadric:
             else:
                 curvature[entry] = coefficient
         curvature = (curvature + curvature.T) / 2
+        # The coefficients give the slope at the centre of the coding. Move it to the origin, which may lie elsewhere.
         coded_origin = ((origin - model.centre) / model.half)[columns]
         slope += 2 * curvature @ coded_origin
         return cls(model, coefficients, columns, origin, moves, moves.T @ slope, moves.T @ curvature @ moves)
@@ -104,7 +108,7 @@ class Quadric:
     def moving(self) -> list[int]:
         """The columns that a step can change."""
         is_moving = np.abs(self.moves).max(axis=1) > _NEGLIGIBLE
-        return [column for column, moves in zip(self.columns, is_moving, strict=True) if moves]
+        return [column for column, can_move in zip(self.columns, is_moving, strict=True) if can_move]
 
     @property
     def ascent(self) -> Vector:
@@ -112,7 +116,7 @@ class Quadric:
         return self.moves @ self.slope / (np.linalg.norm(self.slope) or 1)
 
     def moving_steps(self, direction: Vector) -> dict[int, float]:
-        """Return, by column, the entries of a direction over `columns` that belong to the `moving` ones."""
+        """Return the step of each `moving` column, from a direction that has an entry for each of `columns`."""
         steps = dict(zip(self.columns, direction.tolist(), strict=True))
         return {column: steps[column] for column in self.moving}
 
@@ -121,7 +125,7 @@ class Quadric:
         return self.model.matrix(x) @ self.coefficients
 
     def stationary(self) -> Stationary | None:
-        """Return the point where the surface is level, or None if some direction has no curvature at all."""
+        """Return the point of zero slope, or None if some direction has no curvature at all."""
         eigenvalues, eigenvectors = np.linalg.eigh(self.curvature)
         sizes = np.abs(eigenvalues)
         if sizes.min() <= _NEGLIGIBLE * max(sizes.max(), np.abs(self.slope).max()):
@@ -146,7 +150,7 @@ class Quadric:
 
         # Bisect for how far μ lies above the largest eigenvalue. The farther it does, the shorter is the step.
         low = 0.0
-        high = float(np.linalg.norm(half_slope)) / radius + 1e-300
+        high = float(np.linalg.norm(half_slope)) / radius + _TINY
         for _ in range(_BISECTIONS):
             middle = (low + high) / 2
             if np.linalg.norm(half_slope / (below_largest + middle)) > radius:

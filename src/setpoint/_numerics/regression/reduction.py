@@ -8,7 +8,7 @@ from setpoint._numerics.terms.polynomial import Polynomial, Term, contains
 from setpoint._numerics.terms.variables import Variables
 
 _P_DECIMALS = 12
-"""P-values that agree to so many decimals are tied. The name then decides, so that rounding does not."""
+"""P-values that agree to this many decimals are tied. The term's name then decides, so that rounding does not."""
 
 
 def eliminate_backward(full: Estimability, x: Matrix, y: Vector, variables: Variables, alpha: float) -> Estimability:
@@ -20,7 +20,7 @@ def eliminate_backward(full: Estimability, x: Matrix, y: Vector, variables: Vari
     untested = _without_own_test(full)
     while len(model.terms) > 1:
         rows = term_tests(model, LeastSquares.of(model.matrix(x), y), variables)
-        present = _terms_and_their_twins(model, full)
+        present = _terms_and_their_aliases(model, full)
         candidates = []
         for term, row in rows.items():
             is_needed = any(contains(other, term) for other in present)
@@ -36,7 +36,10 @@ def eliminate_backward(full: Estimability, x: Matrix, y: Vector, variables: Vari
 
 
 def _without_own_test(full: Estimability) -> set[Term]:
-    """Return the terms that, together with others, make up a lost term of no higher order."""
+    """Return the kept terms that get no test, because of a partial alias.
+
+    Such a term is one of several that together make up a lost term, whose order is no higher than its own.
+    """
     terms: set[Term] = set()
     for lost, partners in full.lost.items():
         if len(partners) > 1:
@@ -44,7 +47,7 @@ def _without_own_test(full: Estimability) -> set[Term]:
     return terms
 
 
-def _terms_and_their_twins(model: Polynomial, full: Estimability) -> list[Term]:
+def _terms_and_their_aliases(model: Polynomial, full: Estimability) -> list[Term]:
     """Return the model's terms, and the lost terms of the same order that one of them stands for."""
     terms = list(model.terms)
     for lost, partners in full.lost.items():

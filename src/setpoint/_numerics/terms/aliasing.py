@@ -21,7 +21,10 @@ _DEPENDENT = 1e-8
 """A column of length 1 is dependent on others if no more than this is left once they have explained it."""
 
 _LEAST_SHARE = 1e-6
-"""A kept term helps to make up a lost one if its weight in it is above this."""
+"""A kept term is a partner of a lost term if its weight in the lost term's column is above this."""
+
+_TINY = 1e-300
+"""A floor for a divisor, which keeps it from being zero."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Estimability:
 
     @property
     def has_only_plain_aliases(self) -> bool:
-        """Whether each lost term is simply another name for one kept term."""
+        """Whether each lost term is aliased with exactly one kept term."""
         return all(len(partners) == 1 for partners in self.lost.values())
 
     def lost_names(self, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -55,10 +58,11 @@ def estimability(polynomial: Polynomial, x: Matrix, names: Sequence[str]) -> Est
     Lower orders are kept first, and then the names decide, so that the order of the columns does not matter.
     """
     matrix = triangle(polynomial.matrix(x))
-    matrix = matrix / np.linalg.norm(matrix, axis=0).clip(1e-300)
+    matrix = matrix / np.linalg.norm(matrix, axis=0).clip(_TINY)
     columns = {term: matrix[:, polynomial.owners == position] for position, term in enumerate(polynomial.terms)}
     no_columns = np.empty((len(matrix), 0))
 
+    # Among terms of one order, squares come before interactions.
     def precedence(term: Term) -> tuple[int, int, list[str], str]:
         return len(term), len(set(term)), sorted(names[column] for column in term), term_name(term, names)
 

@@ -17,6 +17,12 @@ from scipy.linalg import solve_triangular
 
 from setpoint._numerics.arrays import Matrix, Vector
 
+LENTH_SCALE = 1.5
+"""In Lenth's method, this times the median absolute effect estimates the standard error of an effect."""
+
+LENTH_CUTOFF = 2.5
+"""Lenth's method then estimates it again, from the effects below this many times the first estimate."""
+
 _EXACT = 1e-13
 """Residuals this small beside the response are rounding, and become zero."""
 
@@ -24,7 +30,7 @@ _PASSES = 3
 """How often the residuals are fitted. Passes after the first remove what rounding left of the fit."""
 
 _BLOCK_ROWS = 1024
-"""A tall matrix is factorised so many rows at a time, which stay in the processor's cache."""
+"""A tall matrix is factorised in blocks of this many rows, which fit in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class LeastSquares:
     """A fit of a model matrix of full column rank.
 
     Attributes:
-        coefficients: One for each column.
+        coefficients: A coefficient for each column.
         root: R⁻¹, so that root @ rootᵀ is (XᵀX)⁻¹.
         residuals: Each run's result less its fitted value.
         leverages: The weight of each run's own result in its fitted value.
@@ -53,7 +59,8 @@ class LeastSquares:
 
         coefficients = np.zeros(len(r))
         residuals = y
-        if np.all(matrix[:, 0] == 1):  # taking the mean off first keeps the digits of a response such as 1000000.4
+        # With an intercept, taking the mean off first keeps the digits of a response such as 1000000.4.
+        if np.all(matrix[:, 0] == 1):
             coefficients[0] = y.mean()
             residuals = y - coefficients[0]
         variation = np.linalg.norm(residuals)
@@ -88,18 +95,21 @@ class LeastSquares:
 
 
 def triangle(matrix: Matrix) -> Matrix:
-    """Return R of the QR factorisation, which has the same inner products between columns in few rows."""
+    """Return R of the QR factorisation. RᵀR equals XᵀX, so R can stand in for a tall matrix X."""
     rows, columns = matrix.shape
     if rows > 2 * _BLOCK_ROWS and columns < _BLOCK_ROWS / 2:
         matrix = np.vstack([triangle(matrix[start : start + _BLOCK_ROWS]) for start in range(0, rows, _BLOCK_ROWS)])
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
-def f_test(explained: float, degrees: int, left: float, degrees_left: int) -> tuple[float, float]:
-    """Return F and p of one sum of squares against another. Both are NaN where nothing is left to compare with."""
+def f_test(explained: float, degrees: int, residual: float, residual_degrees: int) -> tuple[float, float]:
+    """Return F and p of an explained sum of squares against a residual one.
+
+    Both are NaN if either sum has no degrees of freedom, or if the residual is zero.
+    """
     from scipy.special import fdtrc
 
-    if not degrees or not degrees_left or left <= 0:
+    if not degrees or not residual_degrees or residual <= 0:
         return np.nan, np.nan
-    f = max(explained, 0) / degrees / (left / degrees_left)
-    return f, float(fdtrc(degrees, degrees_left, f))
+    f = max(explained, 0) / degrees / (residual / residual_degrees)
+    return f, float(fdtrc(degrees, residual_degrees, f))

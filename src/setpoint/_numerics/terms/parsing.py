@@ -1,6 +1,6 @@
 """Terms as users list them: `speed + feed + speed*feed^2`, or by letter, `A + B + A·B²`.
 
-A name that holds one of the signs stands between backticks.
+A name that contains a sign such as `+` or `*` is written between backticks.
 """
 
 import re
@@ -31,7 +31,7 @@ _QUOTED = re.compile(r"`[^`]*`")
 """A name between backticks."""
 
 _QUOTED_OR_DOUBLE_STAR = re.compile(rf"(?P<quoted>{_QUOTED.pattern})|\*\*")
-"""Python's sign for a power, or a name within which it is no such sign."""
+"""Python's `**` for a power. A quoted name matches too, so that a `**` inside it is left alone."""
 
 _NO_INTERCEPT = re.compile(r"(?:^|\s)-\s*1\s*$")
 """The ending `- 1`."""
@@ -70,7 +70,7 @@ def _parse_term(text: str, names: Sequence[str], categories: Sequence[int]) -> T
 
 
 def _split(text: str, signs: str) -> list[str]:
-    """Split the text at those of the signs that stand outside backticks."""
+    """Split the text at any of the signs, except between backticks."""
     masked = _QUOTED.sub(lambda quoted: "`" * len(quoted.group()), text)
     cuts = [position for position, character in enumerate(masked) if character in signs]
     return [text[start + 1 : stop].strip() for start, stop in pairwise([-1, *cuts, len(text)])]
@@ -88,6 +88,7 @@ def _parse_factor(text: str, names: Sequence[str]) -> list[int]:
         return [names.index(known_name)] * power
 
     columns = []
+    # The text is not a name, so read it as letters. A power belongs to the last letter only.
     for letter in name:
         column = _column_of_letter(letter, names)
         if column is None:
@@ -112,9 +113,10 @@ def _name_and_power(text: str) -> tuple[str, int]:
 
 
 def _column_of_letter(letter: str, names: Sequence[str]) -> int | None:
-    """Return the column of that name, or else the first for A, the second for B, and so on.
+    """Return the column that a letter stands for, or None if it stands for none.
 
-    Letters do not count by position where some factor is itself named by a capital, which would be ambiguous.
+    A factor may have the letter as its name. Otherwise A is the first column, B the second, and so on. That rule is off
+    if any factor is named by a single capital, since the letters would be ambiguous.
     """
     if letter in names:
         return names.index(letter)

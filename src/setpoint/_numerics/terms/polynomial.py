@@ -44,7 +44,7 @@ class Polynomial:
     Attributes:
         terms: The terms, in the order of the model matrix.
         centre: The value of each column that is coded as 0.
-        half: How far from there each column is coded as 1.
+        half: Each column's half range: the distance from its centre that is coded as 1.
         levels: The levels of each category. A number has none.
     """
 
@@ -57,7 +57,7 @@ class Polynomial:
     def coded_on(cls, x: Matrix, categorical: Mask, parts: Sequence[int] = ()) -> "Polynomial":
         """Return the coding of these runs, with no terms yet.
 
-        The tested range is ±1; of a central composite design, the cube is. A mixture's `parts` become
+        The tested range is coded as ±1, except in a central composite design, whose cube is. A mixture's `parts` become
         pseudo-components: shares of what lies above their lowest amounts.
         """
         centre = (x.max(axis=0) + x.min(axis=0)) / 2
@@ -94,17 +94,17 @@ class Polynomial:
         # It is built as its transpose, in which each column is contiguous.
         runs = len(x)
         coded = np.ascontiguousarray(((x - self.centre) / self.half).T)
-        blocks = [np.empty((0, runs))]
+        rows_by_term = [np.empty((0, runs))]
         for term in self.terms:
-            block = np.ones((1, runs))
+            rows = np.ones((1, runs))
             for column in term:
                 if self.is_category(column):
                     contrasts = _contrasts(x[:, column], self.levels[column])
-                    block = (block[:, None] * contrasts).reshape(len(block) * len(contrasts), runs)
+                    rows = (rows[:, None] * contrasts).reshape(len(rows) * len(contrasts), runs)
                 else:
-                    block = block * coded[column]
-            blocks.append(block)
-        return np.vstack(blocks).T
+                    rows = rows * coded[column]
+            rows_by_term.append(rows)
+        return np.vstack(rows_by_term).T
 
     def expansion(self, *, real: bool) -> tuple[list[Monomial], Matrix]:
         """Return the monomials of the equation, and the matrix that gives their coefficients from the model's.
@@ -164,15 +164,21 @@ def _multiplied_out(factors: Sequence[_Sum]) -> _Sum:
 
 
 def _contrasts(values: Vector, levels: Vector) -> Matrix:
-    """Return a row for each level but the last."""
+    """Return a category's contrasts: a row for each level but the last, and a column for each run."""
     return (values == levels[:-1, None]) - (values == levels[-1]).astype(float)
 
 
 def _half_range(values: Vector) -> float:
-    """Return half the range, or 1 for a constant. Five levels with rarer ends are a central composite design's."""
+    """Return half the range of the values, or 1 for a constant.
+
+    Five levels of which the outer two are the rarer are taken for a central composite design. Its outer levels are the
+    star points, and the range is that of its cube.
+    """
     levels, counts = np.unique(values, return_counts=True)
-    if len(levels) == 5 and counts[[0, 4]].max() < counts[[1, 3]].min():
-        levels = levels[1:4]  # without the star points
+    if len(levels) == 5:
+        low_star, low_cube, _centre, high_cube, high_star = counts
+        if max(low_star, high_star) < min(low_cube, high_cube):
+            levels = levels[1:-1]
     return float(levels[-1] - levels[0]) / 2 or 1.0
 
 
@@ -184,7 +190,7 @@ def _powers(term: Term) -> list[tuple[int, int]]:
 def standard_terms(
     model: str, factors: Sequence[int], curved: Sequence[int], parts: Sequence[int] = (), blocks: Sequence[int] = ()
 ) -> list[Term]:
-    """Return the terms of one of `MODELS`. Only `curved` factors get squares, and blocks only shift the level.
+    """Return the terms of one of `MODELS`. Only `curved` factors get squares, and blocks only shift the mean.
 
     A mixture's `parts` get Scheffé terms, which take the place of the intercept and of the squares. In the models with
     interactions each part interacts with each process factor, which takes the place of that factor's own term.
@@ -207,7 +213,7 @@ def standard_terms(
 
 
 def contains(term: Term, other: Term) -> bool:
-    """Return whether the hierarchy needs `other` for as long as `term` stays."""
+    """Return whether `other` is a lower-order part of `term`, as A and A·B are of A·B². No term contains itself."""
     return Counter(other) < Counter(term)
 
 

@@ -19,7 +19,7 @@ import numpy as np
 from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 
 _RIDGE = 1e-5
-"""The least variance of a direction, as a share of a factor's. One in which the runs never moved is far at once."""
+"""A floor for a direction's variance, as a share of a factor's. Any step where the runs never moved is then far out."""
 
 _SLACK = 1e-9
 """Values that differ by this share of their size differ only by rounding."""
@@ -34,27 +34,27 @@ _MOST_RUNS_FOR_PAIRS = 2000
 """A longer table is thinned to at most this many runs before pairs are looked for."""
 
 _FEW_LEVELS = 4
-"""So few settings cannot separate two effects, however they lie."""
+"""Two numeric columns with up to this many paired levels are locked together, in whatever order the levels pair up."""
 
-_IN_LINE = 0.999
+_LINE_CORRELATION = 0.999
 """Two numeric columns lie along a line if their correlation is stronger than this."""
 
 _USUAL_TOTALS = (0.1, 0.9)
 """A mixture's usual total lies between these quantiles of the runs' totals."""
 
 _TOTAL_ALLOWANCE = (0.99, 1.01)
-"""The ends of that range are widened by these ratios."""
+"""The lowest and highest usual total are multiplied by these, which widens their range a little."""
 
-_THIN = 0.5
+_THIN_SHARE = 0.5
 """A direction is thin if its variance is below this share of the least that independent factors would show."""
 
-_TOGETHER = 0.7
+_TOGETHER_CORRELATION = 0.7
 """Two factors moved together only if their correlation is this strong."""
 
 _TOGETHER_Z = 3.5
-"""It must also lie this many standard errors from zero."""
+"""Their correlation must also lie this many standard errors from zero, by Fisher's z."""
 
-_BUNCHED = 0.25
+_BUNCHED_SPREAD = 0.25
 """A standard deviation, as a share of the range, below which values bunch. Evenly spread ones have 0.29 or more."""
 
 _MANY_VALUES = 10
@@ -71,16 +71,16 @@ class Region:
     Attributes:
         columns: The columns that the region bounds.
         low: The lowest tested value of each.
-        high: The highest.
-        gaps: Whether a run left each of them empty.
-        combinations: A table for each category, and for each two columns that are locked together. Its first row names
-            the columns, and the further rows are the values that were tested.
+        high: The highest tested value of each.
+        gaps: For each of the columns, whether some run left it empty.
+        combinations: A table for each category, and for each pair of columns that move together. Its first row holds
+            the columns' numbers, and the further rows are the values that were tested.
         cloud: The numeric columns that form the cloud.
-        centre: The mean of each.
+        centre: The mean of each of the cloud's columns.
         whitening: A column for each direction in which the cloud is bounded.
         reach: The leverage beyond which a setting lies outside the cloud.
         parts: The columns of a mixture.
-        totals: The lowest and highest of their usual totals.
+        totals: The lowest and highest usual total of the mixture's parts.
     """
 
     columns: Indices
@@ -172,16 +172,16 @@ def _bounded_directions(x: Matrix, centre: Vector) -> Matrix:
     if not _are_bunched(offsets):
         # The Marchenko-Pastur law gives the least eigenvalue of the correlations of independent factors.
         least_by_chance = max(1 - np.sqrt(factors / settings), 0) ** 2
-        is_thin = variances < max(_THIN * least_by_chance, _RIDGE)
+        is_thin = variances < max(_THIN_SHARE * least_by_chance, _RIDGE)
         directions = np.hstack([directions[:, is_thin], _across_pairs(correlations, settings)])
     spreads = np.sqrt(np.mean((standard @ directions) ** 2, axis=0) + _RIDGE)
     return directions / spreads / sds[:, None]
 
 
 def _reach(x: Matrix, centre: Vector, whitening: Matrix) -> float:
-    """Return the leverage that one more run like these could have.
+    """Return the leverage that one more run like these could have: their largest, with an allowance.
 
-    The thin directions were chosen to suit these very runs, so a new run lies farther out along them.
+    The bounded directions were chosen to suit these very runs, so a new run tends to lie farther out along them.
     """
     settings = len(np.unique(x, axis=0))
     allowance = (settings / max(settings - x.shape[1] - 1, 1)) ** 2
@@ -193,19 +193,19 @@ def _are_bunched(x: Matrix) -> bool:
     wandering = [column for column in x.T if len(np.unique(column)) >= _MANY_VALUES]
     if len(x) < _MANY_SETTINGS or len(wandering) < 2:
         return False
-    return bool(np.median([column.std() / np.ptp(column) for column in wandering]) < _BUNCHED)
+    return bool(np.median([column.std() / np.ptp(column) for column in wandering]) < _BUNCHED_SPREAD)
 
 
 def _across_pairs(correlations: Matrix, settings: int) -> Matrix:
-    """Return a column for each pair of factors that moved together: the direction that parts them."""
-    least = max(_TOGETHER, np.tanh(_TOGETHER_Z / np.sqrt(max(settings - 3, 1))))
-    first, second = np.nonzero(np.triu(np.abs(correlations) > least, 1))
+    """Return a column for each pair of factors that moved together: the direction in which they would differ."""
+    least_correlation = max(_TOGETHER_CORRELATION, np.tanh(_TOGETHER_Z / np.sqrt(max(settings - 3, 1))))
+    first, second = np.nonzero(np.triu(np.abs(correlations) > least_correlation, k=1))
     axes = np.eye(len(correlations))
     return (axes[:, first] - np.sign(correlations[first, second]) * axes[:, second]) / np.sqrt(2)
 
 
 def _varies(values: Vector) -> bool:
-    """Return whether the values differ by more than rounding, which gives even a constant a standard deviation."""
+    """Return whether the values differ by more than rounding. A standard deviation above 0 would not show that."""
     return bool(np.nanmax(values) - np.nanmin(values) > _SLACK * np.nanmax(np.abs(values)))
 
 
@@ -250,7 +250,8 @@ def _are_paired_by_level(values: Matrix, levels: int, has_category: bool) -> boo
         return False
     if has_category or levels <= _FEW_LEVELS:
         return True
-    return _rise_or_fall_together(values)  # a scattered plan pairs its levels too, once it is repeated
+    # A repeated space-filling design also pairs its many levels one to one, but in no order.
+    return _rise_or_fall_together(values)
 
 
 def _rise_or_fall_together(values: Matrix) -> bool:
@@ -259,8 +260,9 @@ def _rise_or_fall_together(values: Matrix) -> bool:
 
 
 def _in_line(x: Matrix, pair: tuple[int, int], categorical: Mask) -> bool:
+    """Return whether both columns are numeric, and lie along a straight line."""
     values = _complete_rows(x[:, pair])
     if categorical[list(pair)].any() or not np.ptp(values, axis=0).all():
         return False
     first, second = (values - values.mean(axis=0)).T
-    return bool(abs(first @ second) > _IN_LINE * np.linalg.norm(first) * np.linalg.norm(second))
+    return bool(abs(first @ second) > _LINE_CORRELATION * np.linalg.norm(first) * np.linalg.norm(second))

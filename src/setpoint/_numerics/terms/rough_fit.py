@@ -18,7 +18,7 @@ _MOST_LEVELS = 50
 """A category with more levels than this is left out of the fit."""
 
 _SPARE_RUNS = 4
-"""Squares are fitted only if this many degrees of freedom remain."""
+"""Squares and interactions are fitted only if this many degrees of freedom remain."""
 
 _MOST_PRODUCTS = 200
 """If the factors' interactions have more columns than this, none of them is fitted."""
@@ -26,8 +26,11 @@ _MOST_PRODUCTS = 200
 _NEGLIGIBLE = 1e-9
 """A singular value, or a drop in the sum of squares, of this relative size is rounding."""
 
-_BORNE_OUT = 0.05
-"""The p-value below which least squares bears out what a model's errors have suggested."""
+_SIGNIFICANCE = 0.05
+"""The p-value below which further terms count as adding to the factors."""
+
+_LEAST_RESIDUAL = 1e-20
+"""A floor for the residual sum of squares, as a share of the explained one. An exact fit would divide by zero."""
 
 
 def indicators(values: Vector) -> Matrix:
@@ -63,8 +66,9 @@ def additive_terms(x: Matrix, categorical: Mask) -> Matrix:
 def adds_to_factors(terms: Matrix, x: Matrix, categorical: Mask, y: Vector) -> bool:
     """Return whether the terms explain some of y that a surface in the factors does not.
 
-    A model's errors hold its own bias, such as a missed interaction. In a plan in standard order, that bias follows the
-    run number. So what explains the errors counts only if it also passes this test.
+    This is a second check on a column that seems to explain a model's errors. Those errors include the model's own
+    bias, such as a missed interaction. In a design in standard order that bias follows the run number, and so could
+    pass for a drift.
     """
     surface = additive_terms(x, categorical)
     products = _interactions(x, categorical)
@@ -72,7 +76,7 @@ def adds_to_factors(terms: Matrix, x: Matrix, categorical: Mask, y: Vector) -> b
     if RoughFit.of(with_products, y).degrees >= _SPARE_RUNS:
         surface = with_products
     with_terms = RoughFit.of(np.hstack([surface, terms]), y)
-    return with_terms.p_against(RoughFit.of(surface, y)) < _BORNE_OUT
+    return with_terms.p_against(RoughFit.of(surface, y)) < _SIGNIFICANCE
 
 
 def _interactions(x: Matrix, categorical: Mask) -> list[Matrix]:
@@ -80,7 +84,8 @@ def _interactions(x: Matrix, categorical: Mask) -> list[Matrix]:
     effects = []
     for column in range(x.shape[1]):
         without_constant = additive_terms(x[:, [column]], categorical[[column]])[:, 1:]
-        effects.append(without_constant if categorical[column] else without_constant[:, :1])  # nor the square
+        # A category keeps all its indicators. A number keeps its linear column, and not its square.
+        effects.append(without_constant if categorical[column] else without_constant[:, :1])
     pairs = list(combinations(effects, 2))
     if sum(first.shape[1] * second.shape[1] for first, second in pairs) > _MOST_PRODUCTS:
         return []
@@ -95,7 +100,7 @@ class RoughFit:
     """Least squares on terms that need not be independent.
 
     Attributes:
-        coefficients: One for each term. Of those that fit equally well, they are the smallest.
+        coefficients: A coefficient for each term. If several solutions fit equally well, this is the shortest.
         residuals: Each run's result less its fitted value.
         degrees: The degrees of freedom left for the error.
     """
@@ -128,5 +133,5 @@ class RoughFit:
         explained = simpler.sum_of_squares - self.sum_of_squares
         if added < 1 or self.degrees < 1 or explained <= _NEGLIGIBLE * simpler.sum_of_squares:
             return 1.0
-        left = max(self.sum_of_squares, 1e-20 * explained)  # an exact fit would divide by zero
-        return float(fdtrc(added, self.degrees, (explained / added) / (left / self.degrees)))
+        residual = max(self.sum_of_squares, _LEAST_RESIDUAL * explained)
+        return float(fdtrc(added, self.degrees, (explained / added) / (residual / self.degrees)))

@@ -16,7 +16,7 @@ from setpoint.errors import SpecError
 MOST_TERMS = 1000
 """The most coefficients that a polynomial may have."""
 
-_RUNS_TO_CROSS_NOISE = 3
+_RUNS_FOR_NOISE_INTERACTIONS = 3
 """With fewer runs than this for each coefficient, a noise factor gets only its main effect."""
 
 
@@ -28,7 +28,7 @@ class Variables:
         names: The name of every column.
         categorical: Whether each column is a category.
         factors: The columns that the standard models are built of.
-        blocks: The columns that only shift the level.
+        blocks: The columns that only shift the mean.
         parts: The factors that are the parts of a mixture.
         fixed: The factors that cannot be set: a given one with its value, and a noise factor with None.
         logs: The columns that hold the logarithm of their factor.
@@ -47,7 +47,7 @@ class Variables:
         return f"log10({self.names[column]})" if column in self.logs else self.names[column]
 
     def polynomial(self, request: str, x: Matrix) -> Polynomial:
-        """Return a standard model of the factors that vary in `x`, or the listed terms. Blocks join either."""
+        """Return a standard model of the factors that vary in `x`, or the listed terms. Blocks are added to either."""
         level_counts = [len(np.unique(values)) for values in x.T]
         varying = self._only_varying(level_counts)
         coded = Polynomial.coded_on(x, self.categorical, varying.parts)
@@ -69,7 +69,10 @@ class Variables:
         return estimability(self.polynomial(request, x), x, self.names)
 
     def richest(self, x: Matrix, spare: int = 0) -> str:
-        """Return the fullest standard model that leaves `spare` degrees of freedom, and has only plain aliases."""
+        """Return the name of the fullest standard model that the runs support, or else `linear`.
+
+        The model must leave `spare` degrees of freedom, and each term that it loses must be aliased with one kept term.
+        """
         for model in ("quadratic", "squares", "interaction"):
             try:
                 estimable = self.estimable(model, x)
@@ -93,10 +96,11 @@ class Variables:
     def _standard_terms(self, model: str, coded: Polynomial, level_counts: list[int], runs: int) -> list[Term]:
         curved = [column for column in self.factors if level_counts[column] > 2 and not self.categorical[column]]
         terms = standard_terms(model, self.factors, curved, self.parts, self.blocks)
-        noise = [column for column in self.factors if column in self.fixed and self.fixed[column] is None]
-        if noise and runs < _RUNS_TO_CROSS_NOISE * sum(map(coded.width, terms)):
-            planned = [column for column in self.factors if column not in noise]
-            return standard_terms(model, planned, curved, self.parts, blocks=[*self.blocks, *noise])
+        noise_factors = [column for column in self.factors if column in self.fixed and self.fixed[column] is None]
+        if noise_factors and runs < _RUNS_FOR_NOISE_INTERACTIONS * sum(map(coded.width, terms)):
+            planned = [column for column in self.factors if column not in noise_factors]
+            # Passed as blocks, the noise factors get a main effect and nothing more.
+            return standard_terms(model, planned, curved, self.parts, blocks=[*self.blocks, *noise_factors])
         return terms
 
     def _completed(self, listed: list[Term]) -> list[Term]:
