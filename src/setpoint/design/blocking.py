@@ -31,36 +31,39 @@ def blocks_by_swapping(model: Polynomial, x: Matrix, blocks: int, rng: np.random
     columns = np.hstack([_orthonormal(model.matrix(x)), _MAIN_EFFECT_WEIGHT * _orthonormal(main_effects.matrix(x))])
     inner_products = columns @ columns.T
     starts = int(np.clip(_WORK // len(x) ** 3, 1, _MOST_STARTS))
-    best_labels: Indices = np.arange(0)
+    best_blocks: Indices = np.arange(0)
     least_imbalance = np.inf
     for _ in range(starts):
-        labels, imbalance = _swap_while_it_helps(inner_products, rng.permutation(len(x)) % blocks)
+        block_of_run, imbalance = _swap_while_it_helps(inner_products, rng.permutation(len(x)) % blocks)
         if imbalance < least_imbalance - _NEGLIGIBLE:
-            best_labels = labels
+            best_blocks = block_of_run
             least_imbalance = imbalance
         if least_imbalance < _NEGLIGIBLE:
             break
-    return best_labels
+    return best_blocks
 
 
 def _orthonormal(matrix: Matrix) -> Matrix:
-    directions, sizes, _ = np.linalg.svd(matrix - matrix.mean(axis=0), full_matrices=False)
-    return directions[:, sizes > _NEGLIGIBLE * sizes.max(initial=0)]
+    """Return orthonormal columns that span the centred columns of the matrix."""
+    directions, singular_values, _ = np.linalg.svd(matrix - matrix.mean(axis=0), full_matrices=False)
+    return directions[:, singular_values > _NEGLIGIBLE * singular_values.max(initial=0)]
 
 
-def _swap_while_it_helps(inner_products: Matrix, labels: Indices) -> tuple[Indices, float]:
+def _swap_while_it_helps(inner_products: Matrix, block_of_run: Indices) -> tuple[Indices, float]:
     """Make the best swap of two runs' blocks until none helps. Return the blocks and their imbalance."""
-    inverse_sizes = 1 / np.bincount(labels)
+    inverse_sizes = 1 / np.bincount(block_of_run)
     squared_lengths = inner_products.diagonal()
     squared_distances = squared_lengths[:, None] + squared_lengths - 2 * inner_products
     while True:
-        membership = np.eye(len(inverse_sizes))[labels]
-        totals = membership.T @ inner_products  # each block's total against each run
-        own_totals = totals[labels, np.arange(len(labels))]
+        membership = np.eye(len(inverse_sizes))[block_of_run]
+        # Entry (b, j) is the sum of qᵢ·qⱼ over the runs i of block b.
+        totals = membership.T @ inner_products
+        own_totals = totals[block_of_run, np.arange(len(block_of_run))]
         # Entry (i, j) is the change in run i's block when run j takes its place.
-        one_way = (2 * (totals[labels] - own_totals[:, None]) + squared_distances) * inverse_sizes[labels, None]
-        changes = np.where(labels[:, None] == labels, 0, one_way + one_way.T)
+        unscaled = 2 * (totals[block_of_run] - own_totals[:, None]) + squared_distances
+        one_way = unscaled * inverse_sizes[block_of_run, None]
+        changes = np.where(block_of_run[:, None] == block_of_run, 0, one_way + one_way.T)
         first, second = np.unravel_index(changes.argmin(), changes.shape)
         if changes[first, second] > -_NEGLIGIBLE:
-            return labels, float(own_totals @ inverse_sizes[labels])
-        labels[[first, second]] = labels[[second, first]]
+            return block_of_run, float(own_totals @ inverse_sizes[block_of_run])
+        block_of_run[[first, second]] = block_of_run[[second, first]]

@@ -8,7 +8,10 @@ from setpoint.design.levels import decode, repeated_for_each_level
 from setpoint.design.problem import DesignProblem
 
 _MOST_CENTRES = 100
-"""The most combinations of the categories that get a centre in a searched design."""
+"""The most combinations of the categories that get a centre in an optimal or a space-filling design."""
+
+_TINY = 1e-300
+"""A floor for a divisor, which keeps it from being zero."""
 
 
 def centres_of_box(problem: DesignProblem) -> Matrix:
@@ -39,14 +42,16 @@ def _nearest_middle(problem: DesignProblem, region: Matrix) -> Vector:
     """Return the feasible setting nearest the middle of a region, which is given as a sample of its settings."""
     space = problem.space
     columns = problem.with_middle
+    # All settings of the region have the same categories, so the first can supply them.
     middle = region[:1].copy()
     middle[:, columns] = _middle_of_ranges(problem)[:, columns]
     if space.mixture or not space.feasible(middle)[0]:
         centroid = space.from_scale(space.to_scale(region).mean(axis=0))
         middle[0, columns] = centroid[columns]
 
+    # The middle may lie between the machine's steps, or become infeasible when it is snapped to them.
     candidates = np.vstack([space.snap(middle), region])
     scaled = space.to_scale(candidates)
-    spans = np.ptp(scaled, axis=0).clip(1e-300)
+    spans = np.ptp(scaled, axis=0).clip(_TINY)
     distances = np.abs((scaled - space.to_scale(middle)) / spans).sum(axis=1)
     return candidates[np.where(space.feasible(candidates), distances, np.inf).argmin()]

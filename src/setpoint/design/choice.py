@@ -6,7 +6,7 @@ Each rule returns the request with its kind filled in, and a reason that follows
 from dataclasses import replace
 from math import inf, prod
 
-from setpoint.design.classical import smallest_screening_design
+from setpoint.design.classical import screening_centre_count, smallest_screening_design
 from setpoint.design.optimal import SPARE_RUNS, estimable_model, fewest_runs
 from setpoint.design.problem import DesignProblem
 from setpoint.design.request import MOST_SEARCHED, DesignRequest
@@ -14,18 +14,18 @@ from setpoint.errors import SpecError
 from setpoint.messages import Message, Option
 
 _KIND_BY_OPTION = {"resolution": "fractional", "alpha": "central-composite", "criterion": "optimal"}
-"""The options that belong to one kind alone."""
+"""The options that only one kind of design takes, so that giving the option chooses the kind."""
 
 _BOX_BEHNKEN_RUNS = {3: 12, 4: 24, 5: 40}
 """The runs of a Box-Behnken design without its centre points, by the number of factors."""
 
 _COMPOSITE_RUNS = {2: 8, 3: 14, 4: 24, 5: 26}
-"""The same of a central composite design."""
+"""The runs of a central composite design without its centre points, by the number of factors."""
 
 _MOST_CENTRE_POINTS = 6
 """A fixed pattern suits a budget if it leaves at most this many runs for the centre."""
 
-_SMALL_PATTERN = 30
+_PATTERN_RUN_LIMIT = 30
 """Without a budget, a fixed pattern for a quadratic surface is chosen only below this many runs."""
 
 _LARGEST_FACTORIAL = 32
@@ -34,11 +34,20 @@ _LARGEST_FACTORIAL = 32
 _MOST_FACTORS_UNSCREENED = 5
 """Without a budget, more factors than this are screened before a quadratic surface is fitted."""
 
-_MOST_FACTORS_CROSSED = 8
+_MOST_FACTORS_WITH_INTERACTIONS = 8
 """Without a budget, an optimal design for more factors than this leaves out the interactions."""
 
 _SCREENING_SPARE_RUNS = 4
 """The runs beyond what the factors need, which give a screening design an estimate of the error."""
+
+_FEWEST_FACTORS_SCREENED = 4
+"""A screening design is chosen only for at least this many factors."""
+
+_QUADRATIC_SPARE_RUNS = 2
+"""A budget affords a quadratic surface if it has this many runs beyond the fewest that can estimate one."""
+
+_AMPLE_BUDGET_RATIO = 3
+"""A budget of this many times the runs that a quadratic surface needs is spent on filling the space."""
 
 
 def choose_kind(problem: DesignProblem) -> tuple[DesignRequest, str]:
@@ -64,6 +73,7 @@ def choose_kind(problem: DesignProblem) -> tuple[DesignRequest, str]:
 
 
 def _choose_without_curvature(problem: DesignProblem) -> tuple[DesignRequest, str]:
+    """Choose for a study in which no factor has a middle value: all are categories, or numbers of two levels."""
     level_counts = [problem.space.axes[column].size for column in problem.movable]
     if prod(level_counts) <= (problem.budget or _LARGEST_FACTORIAL):
         return replace(problem.request, kind="factorial"), "every combination of the levels can be run"
@@ -73,15 +83,16 @@ def _choose_without_curvature(problem: DesignProblem) -> tuple[DesignRequest, st
 
 
 def _choose_with_curvature(problem: DesignProblem) -> tuple[DesignRequest, str]:
+    """Choose for a study in which some numeric factor has a middle value, so that a curve can be fitted."""
     request = problem.request
     budget = problem.budget
     if budget is None:
         affords_quadratic = len(problem.movable) <= _MOST_FACTORS_UNSCREENED
     else:
         quadratic_runs = _fewest_runs_for(problem, "quadratic")
-        if budget >= 3 * quadratic_runs and len(problem.with_middle) > 1:
+        if budget >= _AMPLE_BUDGET_RATIO * quadratic_runs and len(problem.with_middle) > 1:
             return replace(request, kind="uniform"), "there are runs enough to learn more than a quadratic surface"
-        affords_quadratic = budget >= quadratic_runs + 2
+        affords_quadratic = budget >= quadratic_runs + _QUADRATIC_SPARE_RUNS
 
     if _pattern_suits(problem, _BOX_BEHNKEN_RUNS):
         return replace(request, kind="box-behnken"), "it fits a quadratic surface in few runs, none of them in a corner"
@@ -101,22 +112,22 @@ def _pattern_suits(problem: DesignProblem, runs_by_factors: dict[int, int]) -> b
     if runs is None or problem.without_middle:
         return False
     if not problem.budget:
-        return runs < _SMALL_PATTERN
+        return runs < _PATTERN_RUN_LIMIT
     centre_points = problem.budget - runs + (problem.request.centre_points or 0)
     return 1 <= centre_points <= _MOST_CENTRE_POINTS
 
 
 def _screening_suits(problem: DesignProblem) -> bool:
-    if problem.many_level_categories or len(problem.movable) <= 3:
+    if problem.many_level_categories or len(problem.movable) < _FEWEST_FACTORS_SCREENED:
         return False
     return problem.budget is None or problem.budget >= smallest_screening_design(problem)
 
 
 def _screening_request(problem: DesignProblem) -> DesignRequest:
     """Ask for a definitive screening design. Without a budget, it gets some spare runs."""
+    # The design has a mirrored pair of runs for each factor, and is built for an even number of factors.
     even_factors = len(problem.movable) + len(problem.movable) % 2
-    centre_points = 2 if problem.without_middle else 1
-    with_spare_runs = 2 * even_factors + centre_points + _SCREENING_SPARE_RUNS
+    with_spare_runs = 2 * even_factors + screening_centre_count(problem) + _SCREENING_SPARE_RUNS
     runs = problem.request.runs or problem.runs_for(max(with_spare_runs, smallest_screening_design(problem)))
     return replace(problem.request, kind="definitive-screening", runs=runs)
 
@@ -124,7 +135,7 @@ def _screening_request(problem: DesignProblem) -> DesignRequest:
 def _optimal_request(problem: DesignProblem) -> DesignRequest:
     """Ask for an optimal design, for the fullest model that the budget covers."""
     models = ["quadratic", "squares", "linear"]
-    if problem.budget is None and len(problem.movable) > _MOST_FACTORS_CROSSED:
+    if problem.budget is None and len(problem.movable) > _MOST_FACTORS_WITH_INTERACTIONS:
         models.remove("quadratic")
     most_runs = problem.budget or (MOST_SEARCHED - SPARE_RUNS)
     affordable = (model for model in models if _fewest_runs_for(problem, model) <= most_runs)

@@ -6,7 +6,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix
 from setpoint._support.names import count, listing, quote
-from setpoint.design.levels import crossed, decode, repeated_for_each_level, spaced_levels
+from setpoint.design.levels import crossed, decode, first_setting, repeated_for_each_level, spaced_levels
 from setpoint.design.problem import BaseDesign, DesignProblem
 from setpoint.design.request import MOST_RUNS, use_kind
 from setpoint.design.two_level import blocks_by_confounding, coded_fraction, fraction_of_resolution
@@ -23,6 +23,18 @@ _MOST_ROTATABLE_FACTORS = 3
 _MOST_SCREENING_COLUMNS = 100
 """Spare runs enlarge a definitive screening design up to the one for this many factors."""
 
+_USUAL_SCREENING_COLUMNS = 6
+"""Without a budget, a definitive screening design is built for at least this many factors."""
+
+_FEWEST_SCREENING_COLUMNS = 4
+"""With a budget, it is built for at least this many factors."""
+
+_LARGEST_ALPHA = 10
+"""The farthest that the user may put the star points, where the cube lies at 1."""
+
+_FINE_STEPS = 9
+"""A factor with this many values or more can come close to the five levels of a rotatable design."""
+
 
 def factorial(problem: DesignProblem) -> BaseDesign:
     """Build every combination of the listed levels. A range gives its ends, or as many levels as are asked for."""
@@ -32,10 +44,11 @@ def factorial(problem: DesignProblem) -> BaseDesign:
         column: spaced_levels(axes[column], _level_count(axes[column], problem.request.levels))
         for column in reversed(problem.movable)
     }
-    settings = crossed(problem.space.grid(0, 1), levels)
+    settings = crossed(first_setting(problem.space), levels)
     level_counts = [len(levels[column]) for column in problem.movable]
     blocking = None
     if max(level_counts) == 2:
+        # Each factor of a full factorial is a base factor. `two_level` explains words.
         words = [1 << position for position in range(len(level_counts))]
         blocking = partial(blocks_by_confounding, words, len(settings))
     shows_curvature = any(len(levels[column]) > 2 for column in problem.with_middle)
@@ -45,6 +58,7 @@ def factorial(problem: DesignProblem) -> BaseDesign:
 
 
 def _level_count(axis: Axis, asked: int | None) -> int:
+    """Return how many levels of the factor a full factorial runs. A category always gets all of its levels."""
     if axis.labels:
         return axis.size
     if asked:
@@ -58,7 +72,7 @@ def box_behnken(problem: DesignProblem) -> BaseDesign:
 
     factors = len(problem.with_middle)
     instead = "central-composite" if factors == 2 else "optimal"
-    _check_factor_count(problem, "box-behnken", 3, _MOST_SURFACE_FACTORS, instead)
+    _check_factor_count(problem, "box-behnken", fewest=3, most=_MOST_SURFACE_FACTORS, instead=instead)
     settings = decode(problem.space, problem.with_middle, pydoe.bbdesign(factors, center=0))
     settings = repeated_for_each_level(problem, settings)
     description = "Box-Behnken" + _repetition_text(problem)
@@ -67,9 +81,9 @@ def box_behnken(problem: DesignProblem) -> BaseDesign:
 
 def central_composite(problem: DesignProblem) -> BaseDesign:
     """Build a cube of resolution V and two star points for each factor. The stars lie on the bounds."""
-    _check_factor_count(problem, "central-composite", 2, _MOST_SURFACE_FACTORS, "optimal")
+    _check_factor_count(problem, "central-composite", fewest=2, most=_MOST_SURFACE_FACTORS, instead="optimal")
     factors = len(problem.with_middle)
-    words, cube_runs = fraction_of_resolution(factors, 5)
+    words, cube_runs = fraction_of_resolution(factors, wanted=5)
     alpha = _alpha(problem, cube_runs)
     is_face_centred = alpha == 1
     cube = coded_fraction(words, cube_runs) / alpha
@@ -113,9 +127,10 @@ def _alpha(problem: DesignProblem, cube_runs: int) -> float:
         alpha = named.get(str(asked).lower()) or float(asked)
     except ValueError:
         alpha = np.nan
-    if not 1 <= alpha <= 10:
+    if not 1 <= alpha <= _LARGEST_ALPHA:
         raise DesignError(
-            Option("alpha"), f" is {quote(asked)}. Write {listing(named, 'or')}, or a number from 1 to 10."
+            Option("alpha"),
+            f" is {quote(asked)}. Write {listing(named, 'or')}, or a number from 1 to {_LARGEST_ALPHA}.",
         )
     return alpha
 
@@ -124,7 +139,7 @@ def _allows_five_levels(problem: DesignProblem, alpha: float) -> bool:
     """Return whether each factor has exactly five values, or steps fine enough to place five different ones well."""
     columns = problem.with_middle
     sizes = [problem.space.axes[column].size for column in columns]
-    if not all(size == 5 or size > 8 for size in sizes):
+    if not all(size == 5 or size >= _FINE_STEPS for size in sizes):
         return False
     coded = np.outer([-1, -1 / alpha, 0, 1 / alpha, 1], np.ones(len(columns)))
     levels = decode(problem.space, columns, coded)[:, columns]
@@ -133,7 +148,7 @@ def _allows_five_levels(problem: DesignProblem, alpha: float) -> bool:
 
 def definitive_screening(problem: DesignProblem) -> BaseDesign:
     """Build pairs of mirrored runs, in each of which one factor is at its middle and the others are at an end."""
-    _check_factor_count(problem, "definitive-screening", 1, MOST_RUNS, "fractional")
+    _check_factor_count(problem, "definitive-screening", fewest=1, most=MOST_RUNS, instead="fractional")
     if problem.many_level_categories:
         raise DesignError(
             f"{listing(problem.many_level_categories)} has over two levels, which a definitive screening design "
@@ -144,6 +159,7 @@ def definitive_screening(problem: DesignProblem) -> BaseDesign:
     pattern = _screening_pattern(problem)
     is_centre = ~pattern.any(axis=1)
     coded = pattern[~is_centre, : len(columns)]
+    # A two-level factor has no middle, so its two zeros in the pattern become one low and one high.
     for two_level_column in coded.T[len(problem.with_middle) :]:
         two_level_column[two_level_column == 0] = [-1, 1]
     has_squares = len(problem.with_middle) > 1 or not problem.without_middle
@@ -165,25 +181,33 @@ def _screening_pattern(problem: DesignProblem) -> Matrix:
     import pydoe
 
     request = problem.request
-    fewest_columns = max(len(problem.movable), 6 if request.runs is None else 4)
+    fewest_columns = max(
+        len(problem.movable), _USUAL_SCREENING_COLUMNS if request.runs is None else _FEWEST_SCREENING_COLUMNS
+    )
     # Stated centre points have already been taken off the budget.
-    centre_points = 0 if request.centre_points else _screening_centres(problem)
+    centre_points = 0 if request.centre_points else screening_centre_count(problem)
     most_columns = min(((problem.budget or 0) - centre_points) // 2, _MOST_SCREENING_COLUMNS)
     for columns in range(most_columns, fewest_columns, -1):
         pattern = pydoe.definitive_screening_design(columns).astype(float)
-        if len(pattern) - 1 + centre_points <= (problem.budget or MOST_RUNS):
+        runs_off_centre = len(pattern) - 1
+        if runs_off_centre + centre_points <= (problem.budget or MOST_RUNS):
             return pattern
     return pydoe.definitive_screening_design(fewest_columns).astype(float)
 
 
 def smallest_screening_design(problem: DesignProblem) -> int:
-    """Return the runs of the smallest definitive screening design, which for some counts is built for more factors."""
+    """Return the runs of the smallest definitive screening design for the factors, with its centre points.
+
+    For some numbers of factors no design exists, and a larger one is used.
+    """
     import pydoe
 
-    return len(pydoe.definitive_screening_design(len(problem.movable))) - 1 + _screening_centres(problem)
+    runs_off_centre = len(pydoe.definitive_screening_design(len(problem.movable))) - 1
+    return runs_off_centre + screening_centre_count(problem)
 
 
-def _screening_centres(problem: DesignProblem) -> int:
+def screening_centre_count(problem: DesignProblem) -> int:
+    """Return a screening design's number of centres. With two-level factors there are two: all low, and all high."""
     return 2 if problem.without_middle else 1
 
 
@@ -195,7 +219,8 @@ def _blocks_by_mirror_pairs(coded: Matrix, blocks: int) -> Indices:
     return pairs % blocks
 
 
-def _check_factor_count(problem: DesignProblem, kind: str, fewest: int, most: int, instead: str) -> None:
+def _check_factor_count(problem: DesignProblem, kind: str, *, fewest: int, most: int, instead: str) -> None:
+    """Refuse a study with too few or too many numeric factors for the kind, and advise the kind `instead`."""
     factors = len(problem.with_middle)
     if fewest <= factors <= most:
         return

@@ -19,7 +19,7 @@ _WORK = 1.3e8
 """The array cells that the search may visit, which takes about two seconds."""
 
 _STEP_COST = 7000
-"""What the calls of one step cost beyond its arithmetic, in cells."""
+"""The overhead of the NumPy calls in one step, as the number of cells that would take as long."""
 
 _CELLS_AT_ONCE = 12_000
 """A small design is searched in as many chains side by side as make up about this many cells."""
@@ -28,13 +28,22 @@ _MOST_CHAINS = 16
 """The most chains, however small the design."""
 
 _TENURE = 0.1
-"""About the most steps for which an entry stays put after moving, as a share of the design's entries."""
+"""An entry that has moved stays put for a random number of steps, up to about this share of the number of entries."""
 
-_TABU = 1e30
+_TABU_COST = 1e30
 """The cost of moving an entry that should stay put. Such a swap is made only if there is no other."""
 
-_POINTLESS = 1e40
-"""The cost of swapping two equal values."""
+_EQUAL_SWAP_COST = 1e40
+"""The cost of swapping two equal values, which changes nothing. It is above `_TABU_COST`, so any other swap wins."""
+
+_LARGE_DESIGN_CELLS = 4 * _CELLS_AT_ONCE
+"""A design with more cells than this, which are factors × runs², is searched one column at a time."""
+
+_MOST_STEPS_PER_CELL = 15
+"""A very small design gets only this many steps for each of its cells, and so takes less than the whole `_WORK`."""
+
+_SHORTEST_TENURE = 2
+"""An entry may move again no sooner than this many steps after it has moved."""
 
 
 def _mean_closeness(x: Floats) -> Floats:
@@ -58,12 +67,15 @@ def discrepancy(points: Matrix) -> float:
 
 
 def rearranged(points: Matrix, rng: np.random.Generator) -> Matrix:
-    """Return the same values in each column, in the order of least discrepancy found. The work is fixed, not timed."""
+    """Reorder the values within each column, and return the arrangement of least discrepancy that is found.
+
+    The search takes a fixed number of steps and not a fixed time, so its result does not depend on the machine's speed.
+    """
     runs, factors = points.shape
     if factors < 2 or runs < 3:
         return points
     cells_per_chain = factors * runs**2
-    if cells_per_chain > 4 * _CELLS_AT_ONCE:
+    if cells_per_chain > _LARGE_DESIGN_CELLS:
         # A large design affords few swaps for each run, so it needs a good start, and searches a column at a time.
         search = _TabuSearch(_in_sobol_order(points, rng)[None], rng, columns_per_step=1)
         cells_per_step = 3 * runs**2
@@ -73,7 +85,7 @@ def rearranged(points: Matrix, rng: np.random.Generator) -> Matrix:
         search = _TabuSearch(shuffled, rng, columns_per_step=factors)
         cells_per_step = chains * cells_per_chain
 
-    steps = int(min(_WORK / (cells_per_step + _STEP_COST), 15 * cells_per_chain))
+    steps = int(min(_WORK / (cells_per_step + _STEP_COST), _MOST_STEPS_PER_CELL * cells_per_chain))
     with progress("Spreading the runs", steps) as advance:
         for step in range(steps):
             search.take_step(step)
@@ -97,11 +109,11 @@ class _TabuSearch:
     Attributes:
         x: Each chain's design, as (chains, factors, runs).
         g: g of each entry of `x`.
-        h: h of each two entries of a column, as (chains, factors, runs, runs).
+        h: h of each pair of entries of a column, as (chains, factors, runs, runs).
         pair_products: The product of `h` over the factors, as (chains, 1, runs, runs).
         free_from: The step from which each entry may move again.
         best_x: The best design that each chain has had.
-        best_values: Their values.
+        best_values: The value of each of those designs.
     """
 
     def __init__(self, x: Floats, rng: np.random.Generator, *, columns_per_step: int) -> None:
@@ -128,10 +140,10 @@ class _TabuSearch:
         searched = np.s_[:, first_column : first_column + self.columns_per_step]
         is_tabu = self.free_from[searched] > step
         one_way = _one_way_changes(self.h[searched], self.g[searched], self.pair_products, single_products)
-        one_way += _TABU * is_tabu[..., None]
+        one_way += _TABU_COST * is_tabu[..., None]
         changes = one_way + one_way.mT
         entries = self.x[searched]
-        np.copyto(changes, _POINTLESS, where=entries[..., None] == entries[..., None, :])
+        np.copyto(changes, _EQUAL_SWAP_COST, where=entries[..., None] == entries[..., None, :])
         best_swaps = changes.reshape(chains, -1).argmin(axis=1)
         column, first_run, second_run = np.unravel_index(best_swaps, changes.shape[1:])
         self._swap(column + first_column, first_run, second_run, step)
@@ -149,7 +161,8 @@ class _TabuSearch:
         self.h[chain, column] = new_h
         self.g[chain, column] = _mean_closeness(entries)
 
-        tenures = self.rng.integers(2, 4 + int(_TENURE * self.x[0].size), (2, len(chain)))
+        longest_tenure = _SHORTEST_TENURE + 1 + int(_TENURE * self.x[0].size)
+        tenures = self.rng.integers(_SHORTEST_TENURE, longest_tenure + 1, size=(2, len(chain)))
         self.free_from[first], self.free_from[second] = step + tenures
 
 

@@ -42,7 +42,10 @@ _MOST_LOST_TERMS = 12
 """The most terms that get a line each for not being estimable."""
 
 _MOST_DRAWN_FACTORS = 4
-"""The runs are drawn for each pair of the first so many factors."""
+"""The runs are plotted for each pair of factors, among at most this many of the factors that vary."""
+
+_PLOT_HEIGHT = 250
+"""The height of a plot of the runs, in pixels."""
 
 
 def design_document(design: "Design") -> Document:
@@ -118,6 +121,7 @@ def _aliases_text(term: TermPower, evaluation: Evaluation) -> str:
 
 
 def _measures(evaluation: Evaluation) -> Iterator[str]:
+    """Yield the sentences below the table: what power means, the efficiencies, the resolution and the discrepancy."""
     if evaluation.residual_df:
         yield (
             "Power is the chance of detecting, at 5%, a term that moves the response by that many standard deviations "
@@ -154,7 +158,7 @@ def _run_plots(design: "Design") -> Iterator[Plot]:
         x = design.settings[:, across]
         y = design.settings[:, up]
         dots = points(numbers(x), numbers(y), "", marker, hoverinfo="x+y")
-        drawn = figure([dots], _plot_axis(axes[across], x), _plot_axis(axes[up], y), 250)
+        drawn = figure([dots], _plot_axis(axes[across], x), _plot_axis(axes[up], y), height=_PLOT_HEIGHT)
         yield Plot(f"runs by {axes[across].name} and {axes[up].name}", drawn)
 
 
@@ -162,5 +166,5 @@ def _plot_axis(factor: Axis, values: Vector) -> Figure:
     if not factor.labels:
         return factor_axis(factor, values)
     levels = np.unique(values)
-    ticks = {"tickvals": numbers(levels), "ticktext": [text(factor.show(level), 14) for level in levels]}
+    ticks = {"tickvals": numbers(levels), "ticktext": [text(factor.show(level), longest=14) for level in levels]}
     return factor_axis(factor, values) | ticks

@@ -30,16 +30,19 @@ EFFECTS = (1.0, 2.0)
 """The sizes of effect for which power is given, in standard deviations of the noise."""
 
 _SIGNIFICANCE = 0.05
-"""The level of the F tests whose power is given."""
+"""The significance level of the F tests whose power is given."""
 
 _MOST_NONCENTRALITY = 1e4
-"""The power is 1 long before this, and far beyond it SciPy cannot compute it."""
+"""A cap on the noncentrality. The power is 1 long before it, and SciPy fails far beyond it."""
 
 _LEAST_ALIAS_WEIGHT = 0.1
 """An omitted interaction is listed if it enters an estimate with at least this weight."""
 
 _MOST_RUNS_COMPARED = 1000
 """Resolution and discrepancy compare every pair of runs, so they are not given for more runs than this."""
+
+_COMPARED_DECIMALS = 9
+"""Two columns of coded factors are the same if they agree to this many decimals."""
 
 
 @dataclass(frozen=True)
@@ -67,13 +70,13 @@ class Evaluation:
     Attributes:
         model: The model's name, or its listed terms.
         terms: The terms that can be estimated.
-        lost: The terms that cannot, each with the terms that it is confused with.
+        lost: The terms that cannot be estimated, each with the terms that it is confused with.
         chains: Sets of omitted interactions that are one and the same column.
         residual_df: The degrees of freedom left for the error.
-        pure_error_df: How many of those come from repeats within a block.
+        pure_error_df: How many of `residual_df` come from repeats within a block.
         d_efficiency: The precision of the coefficients, in percent of that of an orthogonal design at the extremes.
             It is None for a mixture, which can have no such design.
-        g_efficiency: The least that the worst variance of a prediction could be, in percent of what it is.
+        g_efficiency: The theoretical minimum of the largest prediction variance, in percent of this design's largest.
         mean_variance: The average variance of a prediction, as a multiple of the variance of the noise.
         resolution: The resolution of the corner runs. It is None for a full factorial, and unless every run is a
             corner or a centre point.
@@ -99,7 +102,7 @@ def evaluate(problem: DesignProblem, new_settings: Matrix, new_blocks: Indices, 
     Args:
         problem: The factors and the earlier runs.
         new_settings: A row for each new run.
-        new_blocks: The block of each.
+        new_blocks: The block of each new run.
         terms: The model to judge by. If it is empty, the richest that the runs support.
     """
     space = problem.space
@@ -112,6 +115,7 @@ def evaluate(problem: DesignProblem, new_settings: Matrix, new_blocks: Indices, 
     terms = terms or variables.richest(x, spare=1)
     estimable = variables.estimable(terms, x)
     model = _coded_on_whole_range(estimable.kept, x, variables)
+    # Nothing is measured yet. Zeros will do, since the covariance does not depend on the response.
     fit = LeastSquares.of(model.matrix(x), np.zeros(len(x)))
 
     # The region is represented by the feasible sample, followed by the runs themselves.
@@ -128,14 +132,16 @@ def evaluate(problem: DesignProblem, new_settings: Matrix, new_blocks: Indices, 
             power = _power(model, fit, position, region_matrix, set(variables.parts))
             term_powers.append(TermPower(term_name(term, names), float(vifs[position]), power, aliases.get(term, ())))
 
+    # It marks the columns of the model matrix that do not belong to the blocks.
     is_effect = np.array([set(model.terms[owner]).isdisjoint(variables.blocks) for owner in model.owners])
+    distinct_rows = int(number_distinct_rows(x).max()) + 1
     return Evaluation(
         model=terms,
         terms=tuple(term_powers),
         lost=estimable.lost_names(names),
         chains=_alias_chains(omitted, x, names),
         residual_df=fit.degrees,
-        pure_error_df=len(x) - int(number_distinct_rows(x).max()) - 1,
+        pure_error_df=len(x) - distinct_rows,
         d_efficiency=None if variables.parts else _d_efficiency(model, fit, is_effect, variables),
         g_efficiency=float(100 * is_effect.sum() / (len(x) * variances.max())),
         mean_variance=float(variances[: len(problem.sample)].mean()),
@@ -154,7 +160,10 @@ def _with_block_column(variables: Variables) -> Variables:
 
 
 def _coded_on_whole_range(model: Polynomial, x: Matrix, variables: Variables) -> Polynomial:
-    """Code the extremes as ±1, even of a central composite design, whose analysis codes the cube so."""
+    """Return the model with each factor's extremes coded as ±1.
+
+    This differs from the analysis of a central composite design, which codes the cube as ±1.
+    """
     half_ranges = np.ptp(x, axis=0) / 2
     half_ranges[variables.parts] = model.half[variables.parts]
     return replace(model, half=np.where(half_ranges > 0, half_ranges, 1))
@@ -167,7 +176,10 @@ def _d_efficiency(model: Polynomial, fit: LeastSquares, is_effect: Mask, variabl
 
 
 def _balanced_log_determinant(model: Polynomial, variables: Variables) -> float:
-    """Return ln |XᵀX / n| of the contrasts of categories whose levels are run equally often, which counts as 100%."""
+    """Return what the categories add to ln |XᵀX / n| in a perfectly balanced design, which counts as 100% efficient.
+
+    The k − 1 contrasts of a category are not orthogonal even then: their determinant is k^(2 − k).
+    """
     contributions = []
     for term in model.terms:
         for column in term:
@@ -198,8 +210,15 @@ def _noncentrality(
 ) -> float:
     """Return the noncentrality of a term's F ratio, when the term moves the response by one standard deviation.
 
-    For a category two levels differ by that much. A mixture's part is set against the average of the others, in the
-    linear model; a product of parts counts only by what it adds to that model.
+    For a category, that means that two levels differ by one standard deviation. A mixture's part is compared with the
+    average of the other parts, in the linear model. A product of parts counts only by what it adds to that model.
+
+    Args:
+        model: The terms that can be estimated.
+        fit: Its fit to the design, of which only the covariance is used.
+        position: The term's position in `model.terms`.
+        region_matrix: The model matrix of feasible settings, which gives the range of the term's values.
+        parts: The columns of a mixture, if there is one.
     """
     term = model.terms[position]
     own_columns = np.flatnonzero(model.owners == position)
@@ -219,8 +238,8 @@ def _noncentrality(
         linear = region_matrix[:, is_linear_part]
         values = values - linear @ np.linalg.lstsq(linear, values)[0]
 
-    runs_from_minus_one_to_one = len(set(term)) == len(term) and not has_parts
-    value_range = 2 if runs_from_minus_one_to_one else np.ptp(values)
+    spans_minus_one_to_one = len(set(term)) == len(term) and not has_parts
+    value_range = 2 if spans_minus_one_to_one else np.ptp(values)
     coefficients = np.eye(len(own_columns))[0] / value_range
     covariance = contrasts @ root @ root.T @ contrasts.T
     return float(coefficients @ np.linalg.solve(covariance, coefficients))
@@ -237,12 +256,12 @@ def _omitted_interactions(model: Polynomial, x: Matrix, variables: Variables) ->
 
 def _alias_chains(omitted: Polynomial, x: Matrix, names: list[str]) -> tuple[tuple[str, ...], ...]:
     """Return the sets of omitted interactions whose columns are equal but for their sign."""
-    matrix = omitted.matrix(x).round(9)
+    matrix = omitted.matrix(x).round(_COMPARED_DECIMALS)
     largest_entries = matrix[np.abs(matrix).argmax(axis=0), np.arange(matrix.shape[1])]
-    labels = number_distinct_rows((matrix * np.sign(largest_entries)).T)
+    chain_numbers = number_distinct_rows((matrix * np.sign(largest_entries)).T)
     chains: dict[int, list[str]] = {}
-    for label, owner in zip(labels.tolist(), omitted.owners, strict=True):
-        chains.setdefault(label, []).append(term_name(omitted.terms[owner], names))
+    for chain_number, owner in zip(chain_numbers.tolist(), omitted.owners, strict=True):
+        chains.setdefault(chain_number, []).append(term_name(omitted.terms[owner], names))
     return tuple(tuple(chain) for chain in chains.values() if len(chain) > 1)
 
 

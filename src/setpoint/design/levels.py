@@ -1,4 +1,4 @@
-"""From coded designs to the machine's values."""
+"""From coded designs, in which each factor runs from −1 to 1, to the machine's values."""
 
 from itertools import product
 
@@ -12,6 +12,11 @@ from setpoint.spec.axis import Axis
 from setpoint.spec.space import Space
 
 
+def first_setting(space: Space) -> Matrix:
+    """Return one row with each factor at its first value. A design starts from it, and overwrites what it varies."""
+    return space.grid(start=0, stop=1)
+
+
 def spaced_levels(axis: Axis, count: int) -> Vector:
     """Return up to `count` of the factor's values, from end to end. Listed levels are spaced by their position."""
     if axis.is_log_range and count < axis.size:
@@ -23,10 +28,10 @@ def spaced_levels(axis: Axis, count: int) -> Vector:
 def decode(space: Space, columns: list[int], coded: Matrix) -> Matrix:
     """Return the settings of a coded design, which has a column for each of `columns`.
 
-    −1, 0 and 1 are the lowest, middle and highest value, and ±c lie equally far from their ends. Any other factor
-    takes its first value.
+    −1, 0 and 1 are the lowest, middle and highest value. Rounding to the steps is symmetric: −c lies as many steps
+    above the lowest value as c lies below the highest. A factor that is not in `columns` takes its first value.
     """
-    settings = np.repeat(space.grid(0, 1), len(coded), axis=0)
+    settings = np.repeat(first_setting(space), len(coded), axis=0)
     for column, values in zip(columns, coded.T, strict=True):
         axis = space.axes[column]
         if axis.is_log_range:
@@ -54,7 +59,8 @@ def crossed(settings: Matrix, levels: dict[int, Vector]) -> Matrix:
 def repeated_for_each_level(problem: DesignProblem, settings: Matrix) -> Matrix:
     """Return the settings again for each combination of the categories and two-level factors."""
     axes = problem.space.axes
-    return crossed(settings, {column: spaced_levels(axes[column], MOST_RUNS) for column in problem.without_middle})
+    all_levels = {column: spaced_levels(axes[column], count=MOST_RUNS) for column in problem.without_middle}
+    return crossed(settings, all_levels)
 
 
 def _round_half_up(values: Floats) -> Indices:

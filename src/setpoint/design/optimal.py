@@ -51,7 +51,7 @@ _MOST_STARTS = 12
 """The most random starts, however small the design."""
 
 _RIDGE = 1e-7
-"""It is added to the diagonal of M, so that a random start that cannot estimate the model can still be improved."""
+"""What is added to the diagonal of M, so that a random start that cannot estimate the model can still be improved."""
 
 _LEAST_GAIN = 1e-5
 """A run moves only for a relative gain above this."""
@@ -59,9 +59,18 @@ _LEAST_GAIN = 1e-5
 _SINGULAR_RATIO = 1e-6
 """A move that shrinks the determinant to this share would leave the model impossible to estimate."""
 
+_WORK_SCALE = 200
+"""One start is reckoned to take this × runs × factors × (coefficients + `_OVERHEAD_COLUMNS`)² operations."""
+
+_OVERHEAD_COLUMNS = 60
+"""The fixed cost of scoring a move, as a number of further coefficients."""
+
+_LOG_STEP_LENGTHS = (-2, -0.3)
+"""The range of log10 of a small step's length, as a share of the factor's range: from 1% to about 50%."""
+
 
 def estimable_model(problem: DesignProblem, terms: str) -> Polynomial:
-    """Return the polynomial of these terms, unless no number of feasible runs could estimate it."""
+    """Return the polynomial of these terms. Raise DesignError if no number of feasible runs could estimate it."""
     variables = problem.space.variables(noise=False)
     estimable = variables.estimable(terms, problem.space.inputs(problem.sample))
     if estimable.lost:
@@ -73,11 +82,12 @@ def estimable_model(problem: DesignProblem, terms: str) -> Polynomial:
 
 
 def fewest_runs(problem: DesignProblem, model: Polynomial) -> int:
-    """Return how many new runs it takes to estimate the model and a level for each new block."""
+    """Return how many new runs it takes to estimate the model and a shift for each new block."""
     already_known = 0
     if len(problem.existing):
         earlier_matrix = model.matrix(problem.space.inputs(problem.existing))
-        already_known = int(np.linalg.matrix_rank(earlier_matrix)) - 1  # one goes to the level of their own block
+        # The earlier runs form a block of their own, whose shift takes one of their degrees of freedom.
+        already_known = int(np.linalg.matrix_rank(earlier_matrix)) - 1
     blocks = problem.request.blocks
     unknowns = len(model.owners) - already_known + blocks - 1
     return int(max(unknowns, 2 * blocks))  # a run alone in its block tells nothing
@@ -94,7 +104,7 @@ def optimal(problem: DesignProblem) -> BaseDesign:
     blocks = np.arange(size) % blocks_per_replicate
 
     exchange = _Exchange(problem, model, criterion, blocks)
-    work_per_start = size * len(problem.movable) * (len(model.owners) + 60) ** 2 * 200
+    work_per_start = size * len(problem.movable) * (len(model.owners) + _OVERHEAD_COLUMNS) ** 2 * _WORK_SCALE
     starts = int(np.clip(_WORK / work_per_start, 1, _MOST_STARTS))
     optima = []
     with progress("Choosing the runs", starts) as advance:
@@ -106,6 +116,7 @@ def optimal(problem: DesignProblem) -> BaseDesign:
 
 
 def _criterion(problem: DesignProblem, model: Polynomial) -> str:
+    """Return `D` or `I`: the one asked for, or else I for a curved model and D for any other."""
     asked = problem.request.criterion
     if not asked:
         is_curved = bool(problem.with_middle) and any(len(term) > 1 for term in model.terms)
@@ -118,6 +129,7 @@ def _criterion(problem: DesignProblem, model: Polynomial) -> str:
 
 
 def _size(problem: DesignProblem, model: Polynomial) -> int:
+    """Return how many runs to search for. Raise DesignError if the budget is too small or too large."""
     needed = fewest_runs(problem, model)
     size = needed + SPARE_RUNS if problem.budget is None else problem.budget
     if size < needed:
@@ -142,7 +154,7 @@ class _LocalOptimum(NamedTuple):
 
 
 class _Exchange:
-    """The search. A run's row of X holds its whitened terms, and then its block's contrasts."""
+    """The exchange search. A run's row of X holds its whitened terms, and then its block's contrasts."""
 
     def __init__(self, problem: DesignProblem, model: Polynomial, criterion: str, blocks: Indices) -> None:
         self.problem = problem
@@ -153,10 +165,10 @@ class _Exchange:
         sample_matrix = model.matrix(self.space.inputs(problem.sample))
         self.whitening = np.linalg.inv(triangle(sample_matrix / np.sqrt(len(sample_matrix))))
 
-        earlier = len(problem.existing)
-        contrasts = _block_contrasts(blocks, earlier)
-        self.block_contrasts = contrasts[earlier:]
-        earlier_rows = np.hstack([self._whitened_terms(problem.existing), contrasts[:earlier]])
+        earlier_runs = len(problem.existing)
+        contrasts = _block_contrasts(blocks, earlier_runs)
+        self.block_contrasts = contrasts[earlier_runs:]
+        earlier_rows = np.hstack([self._whitened_terms(problem.existing), contrasts[:earlier_runs]])
         width = earlier_rows.shape[1]
         self.prior_information = earlier_rows.T @ earlier_rows + _RIDGE * np.eye(width)
         # 1 for a term and 0 for a block's contrast, whose variance is no part of a prediction's.
@@ -220,6 +232,7 @@ class _Exchange:
         """Return the relative gain from replacing the old row by each new one, by the rank-two update of M⁻¹."""
         new_solved = new @ inverse
         old_solved = inverse @ old
+        # In the module's notation, `added` is 1 + d(b, b), `removed` is 1 − d(a, a), and `cross` is d(a, b).
         added = 1 + np.einsum("ij,ij->i", new_solved, new)
         removed = 1 - old @ old_solved
         cross = new_solved @ old
@@ -227,6 +240,7 @@ class _Exchange:
         if self.criterion == "D":
             return determinant_ratio - 1
 
+        # The trace of M⁻¹ falls by `scaled_fall / determinant_ratio`. A move that makes M singular counts as a loss.
         old_weighted = old_solved * self.trace_weights
         scaled_fall = (
             removed * (new_solved**2 @ self.trace_weights)
@@ -261,15 +275,16 @@ class _Exchange:
         runs, factors = settings.shape
         steps = _SMALL_STEPS_PER_FACTOR * len(self.levels)
         directions = rng.normal(size=(runs, steps, factors))
+        # A step moves about half of the factors, but on average at least two.
         is_moved = rng.random((runs, steps, factors)) < max(0.5, 2 / len(self.levels))
-        lengths = 10 ** rng.uniform(-2, -0.3, (runs, steps, 1))
+        lengths = 10 ** rng.uniform(*_LOG_STEP_LENGTHS, size=(runs, steps, 1))
         spans = np.where(space.categorical, 0, space.spans)
         offsets = spans * (directions * is_moved) * lengths
         return space.from_scale(space.to_scale(settings)[:, None] + offsets)
 
 
-def _block_contrasts(blocks: Indices, earlier: int) -> Matrix:
+def _block_contrasts(blocks: Indices, earlier_runs: int) -> Matrix:
     """Return centred indicators of every block but the first. The earlier runs come first, as one further block."""
-    labels = np.append(np.full(earlier, blocks.max() + 1), blocks)
-    membership = np.eye(labels.max() + 1)[labels]
+    block_of_run = np.append(np.full(earlier_runs, blocks.max() + 1), blocks)
+    membership = np.eye(block_of_run.max() + 1)[block_of_run]
     return (membership - membership.mean(axis=0))[:, 1:]

@@ -8,8 +8,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Indices, Matrix
 from setpoint._support.names import count, did_you_mean, listing, match, quote
-from setpoint.design import classical
-from setpoint.design import space_filling as filling
+from setpoint.design import classical, space_filling
 from setpoint.design.blocking import blocks_by_swapping
 from setpoint.design.centres import centres_of_box, centres_of_feasible_region, centres_of_screening_design
 from setpoint.design.optimal import optimal
@@ -26,9 +25,9 @@ KINDS: dict[str, Callable[[DesignProblem], BaseDesign]] = {
     "definitive-screening": classical.definitive_screening,
     "factorial": classical.factorial,
     "fractional": fractional,
-    "latin-hypercube": filling.latin_hypercube,
+    "latin-hypercube": space_filling.latin_hypercube,
     "optimal": optimal,
-    "uniform": filling.uniform,
+    "uniform": space_filling.uniform,
 }
 """Every kind of design, by the name that users type."""
 
@@ -65,7 +64,7 @@ class Schedule:
 
 
 def checked_kind(problem: DesignProblem, request: DesignRequest) -> str:
-    """Return the name in `KINDS` that the request means, if that kind suits its options and the factors."""
+    """Return the name in `KINDS` that the request means. Refuse a kind that does not suit the options or factors."""
     asked = request.kind or ""
     kind = match(asked, KINDS)
     if kind is None:
@@ -105,6 +104,7 @@ def schedule_runs(problem: DesignProblem, kind: str, base: BaseDesign) -> Schedu
 def _centres(problem: DesignProblem, kind: str) -> Matrix:
     """Return the different centres. Categories have no middle, so with them there are several."""
     if not problem.with_middle:
+        # No factor has a middle, so the matrix of centres has no rows.
         return problem.existing[:0]
     if kind in _SEARCHED_KINDS:
         return centres_of_feasible_region(problem)
@@ -113,13 +113,19 @@ def _centres(problem: DesignProblem, kind: str) -> Matrix:
     return centres_of_box(problem)
 
 
-def _replicates_and_centre_points(request: DesignRequest, kind: str, base: BaseDesign, centres: int) -> tuple[int, int]:
-    """Return how many there are of each. What a budget leaves over goes to whichever of them is not stated."""
-    if request.centre_points and not centres:
+def _replicates_and_centre_points(
+    request: DesignRequest, kind: str, base: BaseDesign, centre_count: int
+) -> tuple[int, int]:
+    """Return the number of replicates, and the number of centre points.
+
+    What a budget leaves over goes to whichever of the two is not stated. `centre_count` is the number of different
+    centres, each of which may be run several times.
+    """
+    if request.centre_points and not centre_count:
         raise DesignError(
             "No factor has a middle value, so there is no centre. Leave out ", Option("centre_points"), "."
         )
-    fewest_centre_points = centres if base.needs_centre else 0
+    fewest_centre_points = centre_count if base.needs_centre else 0
     if request.centre_points is not None and request.centre_points < fewest_centre_points:
         raise DesignError(
             f"A {kind} design cannot estimate curvature without its centre. Use ",
@@ -131,10 +137,11 @@ def _replicates_and_centre_points(request: DesignRequest, kind: str, base: BaseD
         replicates = request.replicates or 1
         if request.centre_points is not None:
             return replicates, request.centre_points
-        usual = base.usual_centre_points * centres
+        usual = base.usual_centre_points * centre_count
         to_even_out_blocks = -usual % request.blocks
         return replicates, usual + to_even_out_blocks
 
+    # There is a budget. The centre points that are stated or needed are reserved, and whole replicates fill the rest.
     size = len(base.settings)
     reserved = request.centre_points or fewest_centre_points
     needed = (request.replicates or 1) * size + reserved
@@ -146,7 +153,8 @@ def _replicates_and_centre_points(request: DesignRequest, kind: str, base: BaseD
     replicates = request.replicates or (request.runs - reserved) // size
     if request.centre_points is not None:
         return replicates, request.centre_points
-    if not centres or kind in _SEARCHED_KINDS:
+    # Runs that are left over become centre points, but only in a fixed pattern that has a centre.
+    if not centre_count or kind in _SEARCHED_KINDS:
         return replicates, 0
     return replicates, request.runs - replicates * size
 
@@ -163,7 +171,11 @@ def _check_feasible(space: Space, settings: Matrix, kind: str) -> None:
 
 
 def _blocks_of_replicates(problem: DesignProblem, base: BaseDesign, replicates: int) -> Indices:
-    """Return the block of each replicated run. Whole replicates make blocks as far as they can; each is then split."""
+    """Return the block of each replicated run.
+
+    The replicates are dealt into as many equal groups as divide the blocks evenly, and each group is then split into
+    its share of the blocks. So 2 replicates in 4 blocks are each split in two.
+    """
     blocks = problem.request.blocks
     size = len(base.settings)
     groups_of_replicates = gcd(blocks, replicates)
@@ -183,7 +195,7 @@ def _blocks_of_replicates(problem: DesignProblem, base: BaseDesign, replicates: 
 
 
 def _split_replicate(problem: DesignProblem, base: BaseDesign, blocks: int) -> Indices:
-    """Return the block of each run of the base design: by its own way if it has one, and otherwise by search."""
+    """Return the block of each run of the base design: by the design's own scheme if it has one, or else by search."""
     if blocks == 1:
         return np.zeros(len(base.settings), dtype=int)
     own_blocks = base.blocking(blocks) if base.blocking else None
@@ -195,9 +207,9 @@ def _split_replicate(problem: DesignProblem, base: BaseDesign, blocks: int) -> I
     return blocks_by_swapping(variables.polynomial(terms, x), x, blocks, problem.rng)
 
 
-def _blocks_of_centre_points(centre_points: int, centres: int, blocks: int) -> Indices:
+def _blocks_of_centre_points(centre_points: int, centre_count: int, blocks: int) -> Indices:
     """Deal the centre points round the blocks. If there are enough, each turn gives a block one of every centre."""
     turns = np.arange(centre_points)
-    if centres and centre_points >= blocks * centres:
-        turns = turns // centres
+    if centre_count and centre_points >= blocks * centre_count:
+        turns = turns // centre_count
     return turns % blocks

@@ -33,18 +33,18 @@ class DesignProblem:
 
     @cached_property
     def movable(self) -> list[int]:
-        """The factors that have more than one value."""
+        """The columns of the factors that have more than one value."""
         return [column for column, axis in enumerate(self.space.axes) if axis.size > 1]
 
     @cached_property
     def with_middle(self) -> list[int]:
-        """The numeric factors that have a middle value, so that a design can show their curvature."""
+        """The columns of the numeric factors that have a middle value, so that a design can show their curvature."""
         axes = self.space.axes
         return [column for column in self.movable if axes[column].size > 2 and not axes[column].labels]
 
     @cached_property
     def without_middle(self) -> list[int]:
-        """The other movable factors: categories, and numbers of two levels."""
+        """The columns of the other movable factors: categories, and numbers of two levels."""
         return [column for column in self.movable if column not in self.with_middle]
 
     @cached_property
@@ -55,7 +55,8 @@ class DesignProblem:
     @cached_property
     def sample(self) -> Matrix:
         """Feasible settings, spread evenly. They are drawn from `rng` on first use."""
-        return feasible_sample(self.space, self.existing[:0], self.rng, even=True)
+        no_settings = self.existing[:0]
+        return feasible_sample(self.space, no_settings, self.rng, even=True)
 
     @property
     def budget(self) -> int | None:
@@ -80,8 +81,8 @@ class BaseDesign:
         description: Its name, as the user reads it.
         usual_centre_points: How often to run each centre, unless the user says.
         needs_centre: Whether the model cannot be estimated without a centre point.
-        blocking: Its own way into blocks, if it has one. Given their number, it returns each run's block, or None if
-            it has no way into that many.
+        blocking: The design's own blocking scheme, if it has one. Given the number of blocks, it returns each run's
+            block, or None if the scheme cannot make that many.
     """
 
     settings: Matrix

@@ -39,7 +39,7 @@ class Design(RunSheet, BaseResult):
         settings: The new runs as numbers, with a column for each factor. `runs` has them as the sheet shows them.
         blocks: The block of each new run, counted from 0.
         centre_points: How many runs were added at a centre.
-        replicates: How often the other runs are each made.
+        replicates: How often each run other than a centre point is made.
         evaluation: The power, aliases and efficiency of the new runs together with any earlier ones.
         notes: What else to know when making the runs.
     """
@@ -90,7 +90,7 @@ class Design(RunSheet, BaseResult):
         return BaseResult._repr_html_(self) + RunSheet._repr_html_(self)
 
     def _run_records(self) -> list[dict[str, Any]]:
-        run_column, block_column = self.planned[:2]
+        run_column, block_column, *_ = self.planned
         axes = self.start.space.axes
         records = []
         for run, block, setting in zip(self.runs[run_column], self.runs[block_column], self.settings, strict=True):
@@ -142,7 +142,10 @@ def design_study(source: StudySource, request: DesignRequest, *, augment: bool, 
 
 
 def _start(source: StudySource, table: Table | None) -> DesignStart:
-    """Return the factors to plan for. A table that they do not depend on still lends its headers and its spelling."""
+    """Return the factors to plan for.
+
+    If the study has a table that the plan does not need, the new sheet still copies its headers and its spelling.
+    """
     start = design_start(source.spec, table, source.grades)
     if table is None and source.has_table:
         with suppress(TableError):

@@ -6,7 +6,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Matrix, Vector
 from setpoint.design.discrepancy import closeness, rearranged
-from setpoint.design.levels import spaced_levels
+from setpoint.design.levels import first_setting, spaced_levels
 from setpoint.design.problem import BaseDesign, DesignProblem
 from setpoint.design.request import MOST_SEARCHED
 from setpoint.errors import DesignError
@@ -15,7 +15,7 @@ from setpoint.spec.axis import Axis
 from setpoint.spec.space import Space
 
 _RUNS_PER_FACTOR = 8
-"""The size of a design for which the user states no budget."""
+"""The runs for each factor, if the user states no budget."""
 
 _MOST_CANDIDATES = 2000
 """The most feasible settings among which runs are spread."""
@@ -27,10 +27,10 @@ _ALREADY_RUN = 1e9
 """The cost of a candidate that repeats an earlier run."""
 
 _ALREADY_CHOSEN = 1e12
-"""The cost of a candidate that repeats a new run, which is worse."""
+"""The cost of a candidate that repeats a new run, which is worse than repeating an earlier one."""
 
 _TYPICAL_CLOSENESS = 1.2
-"""The scale of a product of closenesses is of no account, and dividing each by this keeps it near 1."""
+"""Each factor's closeness is divided by this, which keeps their product near 1 and does not change the best choice."""
 
 
 def uniform(problem: DesignProblem) -> BaseDesign:
@@ -39,7 +39,7 @@ def uniform(problem: DesignProblem) -> BaseDesign:
     A factor with more steps than there are runs gets a level for each run.
     """
     size = _size(problem)
-    if not _is_empty_box(problem):
+    if not _is_plain_box(problem):
         return _spread_among_feasible(problem, size)
     most_levels = min(problem.request.levels or size, size)
     axes = [problem.space.axes[column] for column in problem.movable]
@@ -59,7 +59,7 @@ def latin_hypercube(problem: DesignProblem) -> BaseDesign:
     from scipy.stats import qmc
 
     size = _size(problem)
-    if not _is_empty_box(problem):
+    if not _is_plain_box(problem):
         return _spread_among_feasible(problem, size)
     axes = [problem.space.axes[column] for column in problem.movable]
     optimization: Literal["random-cd"] | None = "random-cd" if len(axes) > 1 and size > 2 else None
@@ -69,6 +69,7 @@ def latin_hypercube(problem: DesignProblem) -> BaseDesign:
 
 
 def _values_at(axis: Axis, shares: Vector) -> Vector:
+    """Return the factor's values at these shares, from 0 to 1, of its range."""
     if axis.is_log_range:
         return axis.at_shares(shares)
     return axis.values((shares * axis.size).astype(np.int64))
@@ -89,7 +90,7 @@ def _size(problem: DesignProblem) -> int:
     return size
 
 
-def _is_empty_box(problem: DesignProblem) -> bool:
+def _is_plain_box(problem: DesignProblem) -> bool:
     """Return whether every combination of the factors' values is feasible, and no earlier run has to be allowed for."""
     return not (problem.space.constraints or problem.space.mixture or len(problem.existing))
 
@@ -97,12 +98,13 @@ def _is_empty_box(problem: DesignProblem) -> bool:
 def _settings(problem: DesignProblem, columns: list[Vector]) -> Matrix:
     """Return whole settings, given the values of each movable factor."""
     values = np.column_stack(columns)
-    settings = np.repeat(problem.space.grid(0, 1), len(values), axis=0)
+    settings = np.repeat(first_setting(problem.space), len(values), axis=0)
     settings[:, problem.movable] = values
     return settings
 
 
 def _spread_among_feasible(problem: DesignProblem, size: int) -> BaseDesign:
+    """Build a uniform design from the feasible sample, where constraints, a mixture or earlier runs rule out a box."""
     candidates = np.unique(problem.sample, axis=0)
     available = min(len(candidates), _MOST_CANDIDATES)
     if available < size:
@@ -127,27 +129,28 @@ def spread(
         columns: The factors in which to spread the runs.
         candidates: Distinct feasible settings, which stand for the region.
         existing: The settings of earlier runs.
-        size: How many to choose.
-        rng: It picks the candidates to consider, if there are very many.
+        size: How many settings to choose.
+        rng: Shuffles the candidates, of which only the first `_MOST_CANDIDATES` are considered.
     """
     candidates = candidates[rng.permutation(len(candidates))[:_MOST_CANDIDATES]]
     points = _in_unit_cube(space, columns, candidates)
     earlier = _in_unit_cube(space, columns, existing)
-    near = _closeness_matrix(points, points)
+    pair_closeness = _closeness_matrix(points, points)
     # A run should be close to the region as a whole, and far from the other runs.
-    closeness_to_region = (size + len(earlier)) * near.mean(axis=1)
-    costs = near.diagonal() / 2 - closeness_to_region + _closeness_matrix(points, earlier).sum(axis=1)
+    closeness_to_region = (size + len(earlier)) * pair_closeness.mean(axis=1)
+    costs = pair_closeness.diagonal() / 2 - closeness_to_region + _closeness_matrix(points, earlier).sum(axis=1)
     is_already_run = (points[:, None] == earlier).all(axis=2).any(axis=1)
     penalties = np.where(is_already_run, _ALREADY_RUN, 0.0)
 
     chosen = np.zeros(size, dtype=int)
     for pass_number in range(_PASSES):
         for run in range(size):
+            # The first pass places the runs. Later passes take each run out before placing it again.
             if pass_number > 0:
-                costs -= near[chosen[run]]
+                costs -= pair_closeness[chosen[run]]
                 penalties[chosen[run]] -= _ALREADY_CHOSEN
             chosen[run] = (costs + penalties).argmin()
-            costs += near[chosen[run]]
+            costs += pair_closeness[chosen[run]]
             penalties[chosen[run]] += _ALREADY_CHOSEN
     return candidates[chosen]
 

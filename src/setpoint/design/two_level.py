@@ -24,7 +24,7 @@ from setpoint.errors import DesignError
 from setpoint.messages import Option
 
 Words = tuple[int, ...]
-"""The columns of a fraction."""
+"""The columns of a fraction, each as a bit mask of the base factors whose product it is."""
 
 WordLengthPattern = tuple[float, ...]
 """How many sets of 1, 2, 3 and more columns have a constant product."""
@@ -42,13 +42,13 @@ _FRACTION_BEAM = 24
 """How many fractions the search keeps each time that it adds a column."""
 
 _BLOCKING_BEAM = 96
-"""How many ways into blocks the search keeps each time that it doubles the blocks."""
+"""How many blocking schemes the search keeps each time that it doubles the blocks."""
 
 _LONGEST_COUNTED = 8
 """The search compares word-length patterns up to this length."""
 
 _TRIPLE_COST = 1e-4
-"""The cost of confounding blocks with three factors' interaction, where that of two costs 1. It only breaks ties."""
+"""The cost of confounding blocks with a three-factor interaction. A two-factor one costs 1, so it only breaks ties."""
 
 
 def fractional(problem: DesignProblem) -> BaseDesign:
@@ -72,16 +72,18 @@ def fractional(problem: DesignProblem) -> BaseDesign:
     coded = coded_fraction(words, runs)
     reached = resolution(coded)
 
+    # A Plackett-Burman design also has resolution III, and its size may suit the budget better.
     if budget is not None and reached == 3 and wanted == 3:
-        other_runs = _plackett_burman_runs(factors, budget, runs)
-        if other_runs is not None:
-            return _plackett_burman(problem, other_runs)
+        plackett_burman_runs = _plackett_burman_runs(factors, budget, runs)
+        if plackett_burman_runs is not None:
+            return _plackett_burman(problem, plackett_burman_runs)
 
     if reached is None:
         description = "full factorial"
     else:
         generated_factors = factors - (runs.bit_length() - 1)
         description = f"2^({factors}-{generated_factors}) fraction, resolution {ROMAN_NUMERALS.get(reached, reached)}"
+    # From resolution V on, no two-factor interaction is aliased with another or with a main effect.
     terms = "interaction" if reached is None or reached > 4 else "linear"
     settings = decode(problem.space, problem.movable, coded)
     return BaseDesign(settings, terms, description, blocking=partial(blocks_by_confounding, words, runs))
@@ -95,7 +97,10 @@ def _plackett_burman(problem: DesignProblem, runs: int) -> BaseDesign:
 
 
 def _plackett_burman_runs(factors: int, budget: int, fraction_runs: int) -> int | None:
-    """Return a multiple of four that uses the budget better than the fraction does, or that exceeds it by less."""
+    """Return the size of a Plackett-Burman design to use in place of the fraction, or None to keep the fraction.
+
+    The size is a multiple of four that uses more of the budget than the fraction does, or that exceeds it by less.
+    """
     runs = min(4 * max(budget // 4, factors // 4 + 1), _MOST_PLACKETT_BURMAN_RUNS)
     is_better = runs < fraction_runs if budget < fraction_runs else runs > fraction_runs
     if is_better and runs > factors and not _is_power_of_two(runs):
@@ -109,7 +114,8 @@ def _is_power_of_two(number: int) -> bool:
 
 def coded_fraction(words: Sequence[int], runs: int) -> Matrix:
     """Return the design with these columns as −1 and 1, in standard order."""
-    low_base_factors = runs - 1 - np.arange(runs)  # of each run, as a bit mask
+    # For each run, a bit mask of the base factors that are low. A word is low if an odd number of its factors are.
+    low_base_factors = runs - 1 - np.arange(runs)
     is_low = np.bitwise_count(low_base_factors[:, None] & np.array(words)) & 1
     return 1.0 - 2 * is_low
 
@@ -127,7 +133,8 @@ def resolution(coded: Matrix) -> int | None:
 def _krawtchouk(columns: int, longest: int) -> Matrix:
     """Return the Krawtchouk polynomials as exact integers, with a column for each length from 1 to `longest`.
 
-    Row w is for a run with w low values. It holds the sum, over all sets of that many columns, of their product.
+    Row w is for a run in which w of the columns are low. For each length, it holds the sum over all sets of that many
+    columns of the product of their ±1 values.
     """
 
     def sum_of_products(lows: int, length: int) -> int:
@@ -141,6 +148,7 @@ def _krawtchouk(columns: int, longest: int) -> Matrix:
 
 def fraction_of_resolution(factors: int, wanted: int) -> tuple[Words, int]:
     """Return the words and the number of runs of the smallest fraction found that reaches the resolution."""
+    # Start at the smallest power of two above the number of factors.
     runs = min(1 << factors.bit_length(), 2**factors)
     reached = None
     while runs <= _MOST_FRACTION_RUNS:
@@ -158,9 +166,9 @@ def fraction_of_resolution(factors: int, wanted: int) -> tuple[Words, int]:
 
 @cache
 def _least_aberration(factors: int, runs: int) -> Words:
-    """Return the best fraction found.
+    """Return the words of the fraction of least aberration that is found.
 
-    Words of an odd number of base factors always give resolution IV, so they get a search of their own.
+    Words of an odd number of base factors always give at least resolution IV, so they get a search of their own.
     """
     all_words = np.arange(1, runs)
     odd_words = all_words[np.bitwise_count(all_words) % 2 == 1]
@@ -193,7 +201,13 @@ def _counts_by_row(values: Indices, size: int) -> Indices:
 
 
 class _Confounding(NamedTuple):
-    """A way into blocks. The signs of the `generators` name a run's block, which confounds all their `products`."""
+    """A blocking scheme.
+
+    Attributes:
+        cost: The summed cost of the interactions that are confounded with the blocks.
+        generators: The words whose signs in a run decide its block.
+        products: Every product of the generators. These are the words that are confounded with the blocks.
+    """
 
     cost: float
     generators: Words
@@ -213,11 +227,11 @@ def blocks_by_confounding(words: Sequence[int], runs: int, blocks: int) -> Indic
     beam = [_Confounding(cost=0.0, generators=(), products=(0,))]
     for _ in range(blocks.bit_length() - 1):
         doubled = {}
-        for way in beam:
-            added_costs = costs[np.arange(runs)[:, None] ^ np.array(way.products)].sum(axis=1)
+        for scheme in beam:
+            added_costs = costs[np.arange(runs)[:, None] ^ np.array(scheme.products)].sum(axis=1)
             for word in np.argsort(added_costs, kind="stable")[:_BLOCKING_BEAM].tolist():
-                products = tuple(sorted([*way.products, *(word ^ product for product in way.products)]))
-                doubled[products] = _Confounding(way.cost + added_costs[word], (*way.generators, word), products)
+                products = tuple(sorted([*scheme.products, *(word ^ product for product in scheme.products)]))
+                doubled[products] = _Confounding(scheme.cost + added_costs[word], (*scheme.generators, word), products)
         beam = sorted(doubled.values())[:_BLOCKING_BEAM]
     best = beam[0]
     if np.isinf(best.cost):
@@ -229,8 +243,8 @@ def blocks_by_confounding(words: Sequence[int], runs: int, blocks: int) -> Indic
 def _confounding_costs(words: Sequence[int], runs: int) -> Vector:
     """Return, for every word, the cost of confounding it with blocks: the interactions that share its column."""
     columns = np.array(words)
-    pairs = np.bincount((columns[:, None] ^ columns).ravel(), minlength=runs)
-    triples = sum(pairs[np.arange(runs) ^ word] for word in words)
-    costs = pairs + _TRIPLE_COST * triples
+    two_factor_counts = np.bincount((columns[:, None] ^ columns).ravel(), minlength=runs)
+    three_factor_counts = sum(two_factor_counts[np.arange(runs) ^ word] for word in words)
+    costs = two_factor_counts + _TRIPLE_COST * three_factor_counts
     costs[[0, *words]] = np.inf  # the mean and the main effects
     return costs
