@@ -24,7 +24,7 @@ _DRIFT_MARGIN = 4.5
 """The Durbin-Watson statistic of n independent residuals is seldom more than this / √n below 2."""
 
 _POWER_NAMES = {0: "the logarithm", 0.5: "the square root", -1: "the reciprocal", 1: "no power"}
-"""The powers that have a name of their own."""
+"""The Box-Cox powers that have a name of their own."""
 
 
 def check_first(data: Dataset, findings: list[Finding]) -> list[Note]:
@@ -44,12 +44,12 @@ def checks(data: Dataset, finding: Finding) -> list[Note]:
         *_about_the_error(finding),
         *_about_collinearity(finding),
         *_about_residuals(data, finding),
-        *_about_the_scale(finding),
+        *_about_box_cox(finding),
     ]
 
 
 def note_on(finding: Finding, text: str, code: str, severity: Severity = "caution", **data: Any) -> Note:
-    """Return a note whose data says which analysis it is about, since its sentence does not."""
+    """Return a note about one analysis. The sentence does not name the analysis, so the note's data does."""
     return Note(text, code=code, severity=severity, response=finding.title, **data)
 
 
@@ -83,6 +83,7 @@ def _about_aliases(finding: Finding) -> Iterator[Note]:
         )
         yield note_on(finding, text, "aliased-terms", terms=sorted(summed_terms))
     for row in rows:
+        # A row without a sum of squares is a term that could not be estimated.
         if math.isnan(row.sum_sq) and row.term not in summed_terms:
             aliases = join(row.aliases) or "nothing that varies"
             text = f"{row.term} cannot be estimated on its own: it is aliased with {aliases}."
@@ -114,7 +115,8 @@ def _about_the_error(finding: Finding) -> Iterator[Note]:
 
 
 def _about_collinearity(finding: Finding) -> Iterator[Note]:
-    if finding.analysis.variables.parts:
+    is_mixture = bool(finding.analysis.variables.parts)
+    if is_mixture:
         return  # a mixture's terms move together by nature
     terms = [row.term for row in finding.analysis.terms if row.vif > _MOST_VIF]
     if terms:
@@ -157,7 +159,7 @@ def _about_residuals(data: Dataset, finding: Finding) -> Iterator[Note]:
         yield note_on(finding, text, "no-predicted-r2", "info")
 
 
-def _about_the_scale(finding: Finding) -> Iterator[Note]:
+def _about_box_cox(finding: Finding) -> Iterator[Note]:
     box_cox = finding.analysis.box_cox
     if box_cox is None:
         return

@@ -60,6 +60,7 @@ def _significant_terms(data: Dataset, finding: Finding) -> Block:
 
 
 def _brief_form(data: Dataset, finding: Finding) -> list[Block]:
+    """Return one response's blocks for the terminal."""
     analysis = finding.analysis
     return [
         _significant_terms(data, finding),
@@ -78,6 +79,7 @@ def _coded_equation(data: Dataset, finding: Finding) -> Block:
 
 
 def _page_form(data: Dataset, finding: Finding) -> Iterator[Block]:
+    """Yield one response's blocks for the page, which adds the plots."""
     analysis = finding.analysis
     yield Paragraph(f"{wording.METHOD} Blue bars are significant at 5%.", "aside")
     yield Group([TableBlock(wording.anova_grid(analysis), "figures compact"), *effect_plots(finding)], "beside")

@@ -17,10 +17,16 @@ _MOST_BARS = 20
 _DIAGNOSTIC_HEIGHT = 230
 """The height of a plot of the residuals, in pixels."""
 
+_BAR_HEIGHT = 26
+"""The height that each bar adds to the chart, in pixels."""
+
+_BAR_CHART_MARGIN = 80
+"""The height of the rest of that chart, in pixels."""
+
 
 def effect_plots(finding: Finding) -> list[Plot]:
     """Return a bar chart of the strongest terms, or nothing if no term has a test."""
-    tested = [row for row in finding.analysis.terms if row.f >= 0]  # which NaN is not
+    tested = [row for row in finding.analysis.terms if not np.isnan(row.f)]
     rows = sorted(tested, key=lambda row: row.f)[-_MOST_BARS:]
     if not rows:
         return []
@@ -31,9 +37,9 @@ def effect_plots(finding: Finding) -> list[Plot]:
         "marker": {"color": [BLUE if row.p < SIGNIFICANCE else GREY for row in rows]},
         "hoverinfo": "x",
     }
-    names = [text(row.term, 30) + " " for row in rows]
+    names = [text(row.term, longest=30) + " " for row in rows]
     terms_axis = axis("", showgrid=False, tickvals=list(range(len(rows))), ticktext=names)
-    height = 80 + 26 * len(rows)
+    height = _BAR_CHART_MARGIN + _BAR_HEIGHT * len(rows)
     return [Plot(f"effects on {finding.title}", figure([bars], axis("effect, √F"), terms_axis, height))]
 
 
@@ -46,6 +52,7 @@ def residual_plots(data: Dataset, finding: Finding) -> list[Plot]:
 
     plots = []
     if len(runs):
+        # Sorting twice gives each run its rank, which is counted from 1.
         place_in_order = np.argsort(np.argsort(finding.structure.order, kind="stable")) + 1.0
         predicted = f"predicted {scale_name(data, finding)}"
         figures = {
@@ -76,7 +83,7 @@ def _residuals(
 
 
 def _box_cox(box_cox: BoxCox) -> Figure:
-    """Draw how well each power fits. Those below the guide are plausible."""
+    """Draw how well each power fits. The powers at which the curve is below the guide are plausible."""
     curve = {
         "x": numbers(box_cox.powers),
         "y": numbers(box_cox.log_sum_sq),

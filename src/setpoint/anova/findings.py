@@ -19,10 +19,13 @@ from setpoint.models.possible import possible_range
 _MOST_SPLITS = 30
 """The most levels of a factor that the runs may be split by."""
 
+_LARGEST_POWER = 5
+"""The largest power of a response, positive or negative, that may be analysed."""
+
 
 @dataclass(frozen=True)
 class Finding:
-    """The analysis of one response. Where the runs are split, it is that of the runs at one level.
+    """The analysis of one response. If the runs are split by a factor, it covers the runs at one of its levels.
 
     Attributes:
         title: The response's name, followed where the runs are split by the level, as in `depth (frequency = 10)`.
@@ -34,8 +37,8 @@ class Finding:
         sign: 1 if higher values are better on the scale of the analysis, and −1 if lower ones are.
         possible: The lowest and highest value that the response can take, on the scale of the analysis.
         path: The way from the centre toward better settings.
-        notes: What was left out.
-        warnings: Unused columns that explain the residuals.
+        notes: A note on the runs that were left out for an empty factor, if there are any.
+        warnings: Warnings about columns that the study does not use, but that explain the residuals.
     """
 
     title: str
@@ -64,15 +67,18 @@ def analyse_responses(
 
     Args:
         data: The runs.
-        terms: The model for every response. By default its own terms, or else the richest that the runs support.
+        terms: The model for every response. With None, each response's declared terms, or else the richest model
+            that the runs support.
         alpha: The p-value above which a term is dropped, or None to keep every term.
         split: A factor whose levels are analysed apart.
         power: The power of the responses to analyse; 0 is the logarithm.
     """
     if alpha is not None and not 0 < alpha < 1:
         raise SpecError(f"The level for reducing is {alpha}, but must lie between 0 and 1, such as 0.1.")
-    if not -5 <= power <= 5:
-        raise SpecError(f"The power is {power}, but must lie from -5 to 5; 0 is the logarithm.")
+    if not -_LARGEST_POWER <= power <= _LARGEST_POWER:
+        raise SpecError(
+            f"The power is {power}, but must lie from -{_LARGEST_POWER} to {_LARGEST_POWER}; 0 is the logarithm."
+        )
     space = data.space
     variables = space.variables()
     settable_numbers = [column for column in space.where("set") if not space.categorical[column]]
@@ -85,7 +91,9 @@ def analyse_responses(
             _check_analysable(data, response, title, rows, power)
             measured = data.y[response][rows]
             structure = data.structure.take(rows)
-            analysis = analyse(data.inputs[rows], measured, structure.order, variables, request, alpha, power)
+            analysis = analyse(
+                data.inputs[rows], measured, structure.order, variables, request=request, alpha=alpha, power=power
+            )
             sign = _sign_of_improvement(data, response, rows, power)
             possible = _on_power_scale(possible_range(measured, response, data.unit(response)), power)
             finding = Finding(
@@ -160,6 +168,7 @@ def _sign_of_improvement(data: Dataset, name: str, rows: Indices, power: float) 
 
 
 def _on_power_scale(ends: tuple[float, float], power: float) -> tuple[float, float]:
+    """Return the lowest and highest value of a range, after it is raised to the power. The power 0 is the logarithm."""
     with np.errstate(divide="ignore"):
         scaled = np.log(ends) if power == 0 else np.array(ends) ** float(power)
     return float(scaled.min()), float(scaled.max())

@@ -11,10 +11,10 @@ from setpoint.spec.defaults import widen_assumed_bounds
 from setpoint.spec.space import Space
 
 _DISTANCES_ON_A_PLANE = (0.5, 1, 1.5, 2, 3)
-"""Where the path's settings lie if the surface has no curvature. The run farthest from the centre is at 1."""
+"""How far from the centre the path's settings lie, on a surface without curvature. The farthest run is at 1."""
 
 _DISTANCES_ON_A_CURVE = (0.25, 0.5, 0.75, 1)
-"""The same of a curved surface, which says little about what lies beyond the runs."""
+"""The distances on a curved surface. They stop at 1, since a fitted curve says little beyond the runs."""
 
 _SHORTENINGS = np.linspace(1, 0.02, 50)
 """Shares of the path's length, tried in turn until every prediction on it is possible."""
@@ -28,7 +28,7 @@ class SteepestPath:
     """The best setting at each of several distances from the centre of the runs.
 
     Attributes:
-        settings: A row for each, outward from the centre. There are none if the analysis shows no direction.
+        settings: A row for each setting, outward from the centre. It has no rows if no path can be given.
         shortened: Whether the path was cut, to end before a predicted value that is impossible.
     """
 
@@ -49,7 +49,8 @@ def steepest_path(space: Space, analysis: Analysis, sign: int, possible: tuple[f
     no_settings = np.empty((0, len(space.axes)))
     if quadric is None or not analysis.shows_a_direction:
         return SteepestPath(no_settings)
-    has_derived_columns = max(quadric.columns) >= len(space.axes)  # which cannot be set on their own
+    # Columns beyond the factors are derived from them, and cannot be moved on their own.
+    has_derived_columns = max(quadric.columns) >= len(space.axes)
     if has_derived_columns:
         return SteepestPath(no_settings)
 
@@ -88,11 +89,13 @@ def _settings_at(space: Space, analysis: Analysis, quadric: Quadric, distances: 
         if stays and column not in space.parts:
             settings[:, column] = origin[column]
 
+    # Snapping can make neighbouring settings equal. Keep one of each, in order.
     _, first_of_each = np.unique(settings, axis=0, return_index=True)
     return settings[np.sort(first_of_each)]
 
 
 def _widened(space: Space) -> Space:
+    """Return the space with more room for each factor whose bounds were only assumed from the runs."""
     axes = [
         axis if column in space.parts else widen_assumed_bounds(axis, _WIDENING)
         for column, axis in enumerate(space.axes)
@@ -102,14 +105,14 @@ def _widened(space: Space) -> Space:
 
 def _can_be_set(space: Space, columns: list[int], settings: Matrix) -> Mask:
     """Return which settings keep each factor on its side of zero, and each percentage at 100 or less."""
-    possible = np.ones(len(settings), dtype=bool)
+    is_settable = np.ones(len(settings), dtype=bool)
     for column in set(columns) - set(space.parts):
         axis = space.axes[column]
         values = settings[:, column]
         if axis.low > 0:
-            possible &= values > 0
+            is_settable &= values > 0
         if axis.high < 0:
-            possible &= values < 0
+            is_settable &= values < 0
         if "%" in axis.unit and axis.high <= 100:
-            possible &= values <= 100
-    return possible
+            is_settable &= values <= 100
+    return is_settable

@@ -110,6 +110,7 @@ def _canonical_analysis(space: Space, finding: Finding) -> dict[str, Any] | None
 
 
 def _by_factor(space: Space, quadric: Quadric, direction: Vector) -> dict[str, float]:
+    """Return a direction's coded step in each factor that can move, by the factor's name."""
     names = _input_names(space)
     return {names[column]: step for column, step in quadric.moving_steps(direction).items()}
 

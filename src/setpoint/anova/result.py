@@ -101,7 +101,7 @@ class Anova(BaseResult):
     def warnings(self) -> list[Note]:
         """What to check first, then what is said about each response, and last the notes on the data.
 
-        One that is about a single analysis has its title as `response` in its `data`.
+        A note that is about a single analysis has that analysis's title in `data["response"]`.
         """
         warnings = check_first(self.data, self.findings)
         for finding in self.findings:
@@ -132,5 +132,5 @@ def analyse_study(
     """Make the analysis that `Study.anova` asks for."""
     data = source.dataset
     with single_threaded(), progress("Analysing"):
-        findings = analyse_responses(data, terms, alpha if reduce else None, split, power)
+        findings = analyse_responses(data, terms, alpha=alpha if reduce else None, split=split, power=power)
     return Anova(data, findings, source.resolved_inputs)

@@ -14,14 +14,14 @@ from setpoint.messages import Message, Note, Phrase
 _AUGMENTING = Phrase(
     python="`design(augment=True)`", command="`setpoint design --augment`", app="further runs, planned under Design"
 )
-"""How to add the runs that separate aliased terms."""
+"""The name, in each front end, of the option that adds runs to separate aliased terms."""
 
 _LARGEST_EXPONENT = 300
-"""A power of ten that a float can hold. The stationary point of a nearly flat surface may lie beyond it."""
+"""A cap on a log-scale factor's log10, since a nearly flat surface's stationary point could overflow a float."""
 
 
 def shape_remarks(finding: Finding) -> list[str]:
-    """Return sentences on the stationary point and on the path. Those that warn of something are Notes."""
+    """Return sentences on the stationary point and on the path. A sentence that warns of something is a `Note`."""
     remarks = [*_about_stationary_point(finding), *_about_path(finding)]
     if finding.analysis.stationary or len(finding.path.settings):
         remarks += _about_averaged_categories(finding)
@@ -63,6 +63,7 @@ def _coordinate(analysis: Analysis, column: int, value: float) -> str:
     precision = analysis.model.half[column] / 100
     if column in analysis.variables.logs:
         value = 10.0 ** min(value, _LARGEST_EXPONENT)
+        # The slope of 10ˣ converts the precision from the log scale.
         precision *= value * math.log(10)
     return f"{analysis.variables.names[column]} {rounded(value, precision)}"
 

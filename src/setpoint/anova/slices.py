@@ -23,7 +23,7 @@ _MOST_CURVES = 16
 """How many of the strongest factors get a curve."""
 
 _MOST_MAPPED_FACTORS = 3
-"""Each pair of so many of the strongest numeric factors gets a contour map and a surface."""
+"""How many of the strongest numeric factors are mapped. Each pair of them gets a contour map and a surface."""
 
 _MOST_INTERACTIONS = 6
 """How many of the strongest interactions get a plot."""
@@ -35,7 +35,10 @@ _OFF_TOTAL = 0.02
 """Nothing is drawn where a mixture's parts miss their total by more than this share."""
 
 _LEVEL_COLOURS = (BLUE, ORANGE, "#2f8f5b", "#8250b5", GREY, "#b08800")
-"""The lines of an interaction plot. Further levels are not drawn."""
+"""The colours of an interaction plot's lines, one for each level. Levels beyond the last colour are not drawn."""
+
+_Y_MARGIN = 0.05
+"""The room above and below the effect curves, as a share of their range."""
 
 
 class SurfaceSlices:
@@ -65,7 +68,8 @@ class SurfaceSlices:
         products.sort(key=lambda term: -self._strengths[term])
         plots = []
         for term in products[:_MOST_INTERACTIONS]:
-            across, by = sorted(term, key=self._analysis.model.is_category)  # a number goes across, if there is one
+            # A numeric factor goes on the x axis, if the term has one. The other factor gets a line for each level.
+            across, by = sorted(term, key=self._analysis.model.is_category)
             name = f"interaction of {self._names[across]} and {self._names[by]} on {self._finding.title}"
             plots.append(Plot(name, self._curves_by_level(across, by)))
         return plots
@@ -91,13 +95,15 @@ class SurfaceSlices:
 
     def _mapped_pairs(self) -> list[tuple[int, int]]:
         numeric = [column for column in self._strongest_factors() if not self._analysis.model.is_category(column)]
-        numeric.sort(key=lambda column: column in self._analysis.variables.fixed)  # those that can be set go first
+        # Factors that can be set go before given and noise factors.
+        numeric.sort(key=lambda column: column in self._analysis.variables.fixed)
         return list(combinations(sorted(numeric[:_MOST_MAPPED_FACTORS]), 2))
 
     def _values(self, column: int, count: int = _POINTS) -> Vector:
-        """Return a category's tested levels, or so many values across a number's tested range."""
+        """Return a category's tested levels, or `count` values across a number's tested range."""
         tested = np.unique(self._runs[:, column])
-        if self._analysis.model.is_category(column) or len(tested) == count == 2:
+        both_levels_wanted = len(tested) == 2 and count == 2
+        if self._analysis.model.is_category(column) or both_levels_wanted:
             return tested
         return self._space.axes[column].between(tested[0], tested[-1], count)
 
@@ -123,11 +129,11 @@ class SurfaceSlices:
 
     def _curves_by_level(self, across: int, by: int) -> Figure:
         x = self._values(across)
-        levels = self._values(by, 2)[: len(_LEVEL_COLOURS)]
+        levels = self._values(by, count=2)[: len(_LEVEL_COLOURS)]
         predicted, _ = self._predict({across: x, by: levels})
         traces = []
         for level, y, colour in zip(levels, predicted, _LEVEL_COLOURS, strict=False):
-            name = text(f"{self._names[by]} {plain(self._space.axes[by].show(level))}", 26)
+            name = text(f"{self._names[by]} {plain(self._space.axes[by].show(level))}", longest=26)
             traces.append(self._trace(across, x, y, colour) | {"name": name})
         return self._line_chart(across, x, traces, height=280, legend=True)
 
@@ -139,7 +145,7 @@ class SurfaceSlices:
         factor = self._space.axes[column]
         x_axis = factor_axis(factor, x)
         if factor.labels:
-            x_axis |= {"tickvals": numbers(x), "ticktext": [text(factor.show(level), 14) for level in x]}
+            x_axis |= {"tickvals": numbers(x), "ticktext": [text(factor.show(level), longest=14) for level in x]}
         above = {"orientation": "h", "yanchor": "bottom", "y": 1.02}
         return figure(traces, x_axis, axis(self._response_title), height, showlegend=legend, legend=above)
 
@@ -169,8 +175,8 @@ class SurfaceSlices:
             "camera": {"eye": {"x": -1.75, "y": -1.75, "z": 1.25}, "center": {"z": -0.15}},
             "aspectmode": "cube",
         }
-        drawn = figure([sheet], {}, {}, 330, scene=scene, margin={"l": 0, "r": 0, "t": 0, "b": 0})
-        del drawn["layout"]["dragmode"]  # so that it can be turned
+        drawn = figure([sheet], x={}, y={}, height=330, scene=scene, margin={"l": 0, "r": 0, "t": 0, "b": 0})
+        del drawn["layout"]["dragmode"]  # Plotly's own default lets the user turn the surface
         return drawn
 
     def _factor_scene_axis(self, column: int, values: Vector) -> Figure:
@@ -180,11 +186,11 @@ class SurfaceSlices:
 
 def _scene_axis(title: str) -> dict[str, Any]:
     small = {"size": 10}
-    return {"title": {"text": text(title, 26), "font": small}, "nticks": 4, "tickfont": small}
+    return {"title": {"text": text(title, longest=26), "font": small}, "nticks": 4, "tickfont": small}
 
 
 def _term_strengths(analysis: Analysis, factors: int) -> dict[Term, float]:
-    """Return the largest coded coefficient of each term that can be drawn: not of blocks, nor of derived columns."""
+    """Return each term's largest absolute coefficient. The intercept, blocks and derived columns get none."""
     model = analysis.model
     sizes = np.abs(analysis.fit.coefficients)
     strengths = {}
@@ -195,11 +201,12 @@ def _term_strengths(analysis: Analysis, factors: int) -> dict[Term, float]:
 
 
 def _put_on_one_scale(curves: list[Figure]) -> None:
+    """Give all the figures the same y range, in place."""
     values: list[float] = []
     for curve in curves:
         values += [y for y in curve["data"][0]["y"] if y is not None]
     if not values:
         return
-    margin = 0.05 * (max(values) - min(values)) or 1
+    margin = _Y_MARGIN * (max(values) - min(values)) or 1
     for curve in curves:
         curve["layout"]["yaxis"]["range"] = [min(values) - margin, max(values) + margin]

@@ -14,40 +14,46 @@ from setpoint.reporting.document import Grid
 from setpoint.reporting.wording import name_with_unit
 
 METHOD = "Sums of squares are adjusted (type III), on coded factors."
-"""It is said with every table, since programs differ in this."""
+"""The sentence that goes with every table, since programs differ in the type of their sums of squares."""
 
 _MOST_NAMED = 3
 """The most aliased terms that are named in one line."""
 
 _SMALLEST_P = 0.0001
-"""A p-value below this is only said to be below it."""
+"""A p-value below this is shown as `<0.0001`."""
 
 _ROUNDING_IN_SUMS = 1e-14
 """A sum of squares below this share of the total is rounding, and is shown as 0."""
 
 _ROUNDING_IN_COEFFICIENTS = 1e-12
-"""So is a coded coefficient up to this share of the largest result."""
+"""A coded coefficient of at most this share of the largest response value is rounding, and is shown as 0."""
 
 _INDENT = "\u2003"
 """An em space, which survives in both the terminal and the page."""
 
+_LARGEST_PLAIN_RATIO = 1e7
+"""An F ratio or a VIF from this size on is written with an exponent."""
+
+_REAL_DIGITS = 8
+"""The significant digits of an equation in real units. Its large terms cancel, so it needs more than a coded one."""
+
 
 def number(value: float, digits: int = 5) -> str:
-    """Return the value with so many significant digits, or nothing if it is not finite."""
+    """Return the value with `digits` significant digits, or an empty text if it is not finite."""
     if not math.isfinite(value):
         return ""
     return f"{value + 0.0:.{digits}g}"  # adding 0.0 turns −0.0 into 0.0
 
 
 def p_value(value: float) -> str:
-    """Return a p-value with four decimals, or nothing if there is none."""
+    """Return a p-value with four decimals, or an empty text if it is NaN."""
     if math.isnan(value):
         return ""
     return f"<{_SMALLEST_P}" if value < _SMALLEST_P else f"{value:.4f}"
 
 
 def scale_name(data: Dataset, finding: Finding, *, unit: bool = False) -> str:
-    """Return the name of what was analysed, such as `ln(depth)`. Only the response itself can have a unit."""
+    """Return the name of what was analysed, such as `ln(depth)`. `unit` adds the unit, unless a power was taken."""
     name = finding.response
     power = finding.analysis.power
     if power == 1:
@@ -91,7 +97,7 @@ def anova_grid(analysis: Analysis) -> Grid:
 def _ratio(value: float) -> str:
     if math.isnan(value):
         return ""
-    return f"{value:.2f}" if value < 1e7 else f"{value:.3g}"
+    return f"{value:.2f}" if value < _LARGEST_PLAIN_RATIO else f"{value:.3g}"
 
 
 def scores(analysis: Analysis) -> str:
@@ -99,12 +105,12 @@ def scores(analysis: Analysis) -> str:
     values = {"R²": analysis.r2, "adjusted R²": analysis.adjusted_r2, "predicted R²": analysis.predicted_r2}
     parts = [f"{name} {value:.4f}" for name, value in values.items() if math.isfinite(value)]
     if analysis.residual.df:
-        parts.append(f"residual standard deviation {number(math.sqrt(analysis.residual.mean_sq), 4)}")
+        parts.append(f"residual standard deviation {number(math.sqrt(analysis.residual.mean_sq), digits=4)}")
     return ", ".join(parts)
 
 
 def summary(analysis: Analysis) -> str:
-    """Return the sentence that `significant_terms` follows, or that stands in its place."""
+    """Return the sentence that introduces the significant terms, or that says why there are none."""
     if not analysis.has_tests:
         return "No term can be tested on its own."
     if not analysis.significant:
@@ -128,6 +134,7 @@ def significant_terms(analysis: Analysis) -> list[str]:
 
 
 def _any_of(terms: tuple[Term, ...], names: list[str]) -> str:
+    """Return the terms in words, joined by "or". Beyond the first few, they are only counted."""
     meanings = [_in_words(term, names) for term in terms[:_MOST_NAMED]]
     if len(terms) > _MOST_NAMED:
         meanings.append(count(len(terms) - _MOST_NAMED, "other term"))
@@ -167,9 +174,9 @@ def equation(data: Dataset, finding: Finding, *, real: bool) -> str:
     for coefficient in analysis.equation(real=real):
         size = abs(coefficient.value)
         if real:
-            digits = number(size, 8)  # large terms cancel in real units, so they need more digits
+            digits = number(size, _REAL_DIGITS)
         elif size > rounding:
-            digits = number(size, 5)
+            digits = number(size)
         else:
             digits = "0"
         name = monomial_name(data, analysis, coefficient.monomial, real=real)
@@ -193,9 +200,9 @@ def coding(analysis: Analysis) -> str:
         centre = model.centre[column]
         if centre != 0:
             sign = "-" if centre > 0 else "+"
-            formula = f"({formula} {sign} {number(abs(centre), 8)})"
+            formula = f"({formula} {sign} {number(abs(centre), _REAL_DIGITS)})"
         if model.half[column] != 1:
-            formula += f" / {number(model.half[column], 8)}"
+            formula += f" / {number(model.half[column], _REAL_DIGITS)}"
         formulas.append(formula)
     return "; ".join(formulas)
 

@@ -16,29 +16,37 @@ from setpoint.spec.methods import Fusion, Pipeline, Strategy
 
 
 @dataclass(frozen=True)
-class Step:
-    """One variant of a model: its name, its score, and how that stands against the plainest variant's."""
+class Variant:
+    """One variant of a model.
 
-    variant: str
+    Attributes:
+        name: Its feature strategy, or its use of the materials.
+        score: How it did.
+        against_first: Whether it differs from the model's plainest variant by more than noise.
+    """
+
+    name: str
     score: Score
     against_first: Standing
 
 
-Ablation = list[list[Step]]
+Ablation = list[list[Variant]]
 """For each model, its variants, the plainest first."""
 
 
 def by_features(data: Dataset, board: Leaderboard, rng: np.random.Generator) -> Ablation:
     """Return the models that were scored with several feature strategies.
 
-    Of several selectors, the first in the catalogue stands for a strategy: picking the best would flatter it.
+    If a strategy was scored with several selectors, the first in the catalogue stands for it. Picking the best would
+    flatter the strategy.
     """
 
     def preference(score: Score) -> int:
         pipeline = score.entry.pipeline
         if pipeline.selector:
             return SELECTORS.index(pipeline.selector)
-        # Expanded features are meant to be selected from, and the others are not.
+        # Without a selector, a pipeline comes last if its features are expanded, since those are meant to be selected
+        # from. Otherwise it comes first.
         return len(SELECTORS) if "expanded" in pipeline.features else -1
 
     def other_choices(pipeline: Pipeline) -> tuple[object, ...]:
@@ -68,7 +76,15 @@ def _ablation(
     other_choices: Callable[[Pipeline], tuple[object, ...]],
     rng: np.random.Generator,
 ) -> Ablation:
-    """Group the scores into families that agree in their other choices. The first score of each variant counts."""
+    """Group the scores into families that differ in one choice only, and return the families with several variants.
+
+    Args:
+        scores: The scores. If a family has several for one variant, the first counts.
+        order: The names of the variants, the plainest first.
+        variant_of: Gives the name of a pipeline's variant.
+        other_choices: Gives the choices on which a family must agree.
+        rng: The source of the tests' random signs.
+    """
     families: dict[str, dict[str, Score]] = defaultdict(dict)
     for score in scores:
         pipeline = score.entry.pipeline
@@ -78,8 +94,8 @@ def _ablation(
     for _, family in sorted(families.items()):
         variants = [name for name in order if name in family]
         if len(variants) > 1:
-            against_first = standings(np.array([family[name].losses for name in variants]), 0, rng)
+            against_first = standings(np.array([family[name].losses for name in variants]), reference=0, rng=rng)
             ablation.append(
-                [Step(name, family[name], standing) for name, standing in zip(variants, against_first, strict=True)]
+                [Variant(name, family[name], standing) for name, standing in zip(variants, against_first, strict=True)]
             )
     return ablation

@@ -1,4 +1,8 @@
-"""The fits of a comparison: shared out among processes, and recorded as they end."""
+"""The fits of a comparison: shared out among worker processes, and recorded as they end.
+
+The record is the ledger, a file from which an interrupted comparison resumes. An attempt's key in it is a digest of all
+that the attempt depends on.
+"""
 
 import hashlib
 import importlib.metadata
@@ -24,7 +28,8 @@ from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.fitting.pipelines.recipes import required_libraries
 from setpoint.spec.methods import Pipeline
 
-_LARGEST = 1e150  # a prediction beyond this counts as infinite, since its squared error would overflow
+_LARGEST_PREDICTION = 1e150
+"""A prediction beyond this counts as infinite, since its squared error would overflow."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +37,11 @@ class Attempt:
     """One pipeline fitted to one fold. It is all plain values, so that it can be recorded.
 
     Attributes:
-        failure: Why there is no fit, if there is none.
+        failure: Why the fit failed. It is empty after a success.
         predicted: The predictions of the fold's held-out runs.
-        training: The metrics on its own runs, if it was fitted to all of them.
+        training: The metrics on the training runs. Only those of the fit to all the runs are used.
         outliers: The training runs that the model set aside.
-        features: The features that it kept.
+        features: The features that the model kept.
         offered: How many features it chose those from.
         sizes: The numbers of features that its selector tried.
         errors: The selector's inner error at each of those sizes.
@@ -55,9 +60,16 @@ class Attempt:
 
 
 class _Task(NamedTuple):
-    """The fits that go to one worker together: on one fold, the pipelines that can share a ranking of features."""
+    """The fits that go to one worker together: on one fold, the pipelines that can share a ranking of features.
 
-    learners: dict[str, Learner]  # by their keys in the ledger
+    Attributes:
+        learners: The function that fits each pipeline, by the attempt's key in the ledger.
+        x: The inputs of the response's measured runs.
+        y: Their results.
+        fold: Which of those runs to train on, and which to predict.
+    """
+
+    learners: dict[str, Learner]
     x: Matrix
     y: Matrix
     fold: Fold
@@ -66,11 +78,16 @@ class _Task(NamedTuple):
 def attempt_all(
     data: Dataset, entries: Sequence[Entry], folds: dict[str, list[Fold]], seed: int, jobs: int, ledger: Ledger
 ) -> dict[tuple[str, str], list[Attempt]]:
-    """Return an attempt on each fold, for each response and entry's name. What the ledger holds is not fitted again."""
-    keys: dict[tuple[str, str], list[str]] = {}  # of those attempts in the ledger
+    """Return an attempt on each fold, by response and entry's name.
+
+    What the ledger holds is not fitted again. An entry that cannot be set up for a response gets one failed attempt.
+    """
+    # By response and entry's name, the ledger's key for each fold.
+    keys: dict[tuple[str, str], list[str]] = {}
     refused = {}
     tasks = []
     for response in data.y:
+        # Pipelines that share a ranking of features form one group. Any other pipeline is a group of its own.
         groups: dict[object, dict[str, Learner]] = defaultdict(dict)
         for entry in entries:
             if response not in entry.responses:
@@ -80,8 +97,8 @@ def attempt_all(
             except SetpointError as error:
                 refused[response, entry.name] = [Attempt(error.message)]
                 continue
-            stem = _digest(_stamp(data, response, entry, seed))
-            keys[response, entry.name] = [stem + _digest(*fold) for fold in folds[response]]
+            key_prefix = _digest(_dependencies(data, response, entry, seed))
+            keys[response, entry.name] = [key_prefix + _digest(*fold) for fold in folds[response]]
             groups[_shared_ranking(entry.pipeline) or entry.name][entry.name] = learn
 
         runs = runs_of(data, response)
@@ -97,7 +114,7 @@ def attempt_all(
         for key, attempt in finished.items():
             if not attempt.failure:
                 ledger.add(key, asdict(attempt))
-    return refused | {place: [attempts[key] for key in its_keys] for place, its_keys in keys.items()}
+    return refused | {pair: [attempts[key] for key in fold_keys] for pair, fold_keys in keys.items()}
 
 
 def _shared_ranking(pipeline: Pipeline) -> tuple[object, ...] | None:
@@ -107,8 +124,8 @@ def _shared_ranking(pipeline: Pipeline) -> tuple[object, ...] | None:
     return pipeline.selector, "expanded" in pipeline.features, pipeline.materials, pipeline.scale
 
 
-def _stamp(data: Dataset, response: str, entry: Entry, seed: int) -> tuple[object, ...]:
-    """Return all that an attempt depends on, but its fold."""
+def _dependencies(data: Dataset, response: str, entry: Entry, seed: int) -> tuple[object, ...]:
+    """Return all that an attempt depends on, except its fold."""
     versions = [_version(name) for name in ("setpoint", "scikit-learn", *required_libraries(entry.pipeline))]
     structure = data.structure
     results = [data.y[name] for name in entry.responses]
@@ -137,6 +154,7 @@ def _digest(*parts: object) -> str:
 
 
 def _crashed(task: _Task) -> dict[str, Attempt]:
+    """Return a failed attempt for each fit of a task whose worker died."""
     return dict.fromkeys(task.learners, Attempt(CRASH_MESSAGE))
 
 
@@ -156,10 +174,11 @@ def _attempt(learn: Learner, task: _Task) -> Attempt:
         (model,) = learn([train])
         if model is None:
             return Attempt("Some folds leave too few runs to estimate its terms.")
+        # The fit to all the runs has no test runs, and predicts its training runs.
         predicted = model.forecast(task.x[test if len(test) else train]).mean
     except Exception as error:  # one failing model must not end the comparison
         return Attempt(_reason(error))
-    if not (np.abs(predicted) < _LARGEST).all():
+    if not (np.abs(predicted) < _LARGEST_PREDICTION).all():
         return Attempt("Its predictions are not finite.")
     attempt = Attempt(outliers=train[model.outliers].tolist())
     if isinstance(model, FittedPipeline):

@@ -9,30 +9,52 @@ from setpoint.comparison.descriptions import Correlations, Explanation
 from setpoint.reporting.plotting import BLUE, INK, ORANGE, Figure, axis, figure, numbers, points, text
 from setpoint.reporting.wording import name_with_unit
 
-_MOST_PAIRED = 8  # columns in the pair plot
-_MOST_POINTS = 400  # in each of its panels
-_MOST_WRITTEN = 14  # columns up to which the heat map has its coefficients written in
-_GOLDEN_SECTION = 0.618  # its multiples scatter evenly between 0 and 1
+_MOST_PAIRED = 8
+"""The most columns in the pair plot."""
+
+_MOST_POINTS = 400
+"""The most runs that are drawn in each panel of the pair plot."""
+
+_MOST_WRITTEN = 14
+"""With up to this many columns, the heat map has its coefficients written in its cells."""
+
+_GOLDEN_SECTION = 0.618
+"""The fractional parts of its multiples scatter evenly between 0 and 1, which spreads the dots of a swarm."""
+
+_MANY_DOTS = 80
+"""From this many runs on, the dots of a swarm are drawn smaller."""
+
+_PANEL_X_GAP = 0.006
+"""The room left and right of each panel of the pair plot, as a share of the figure's width."""
+
+_PANEL_Y_GAP = 0.008
+"""The room above and below each panel, as a share of the figure's height."""
+
+_STAR_LEVELS = (0.05, 0.01, 0.001)
+"""A correlation gets a star for each of these that its p-value is below."""
+
+_TINY = 1e-300
+"""A floor for a divisor, which keeps it from being zero."""
 
 
 def shap_swarm(explanation: Explanation, unit: str) -> Figure:
     """Return a dot for each run and feature, over a bar of the feature's mean absolute SHAP value."""
     runs, features = explanation.effects.shape
-    places = np.arange(features)[::-1]
+    y_positions = np.arange(features)[::-1]
     sizes = np.abs(explanation.effects).mean(axis=0)
     bars = {
         "type": "bar",
         "orientation": "h",
         "x": numbers(sizes),
-        "y": places.tolist(),
+        "y": y_positions.tolist(),
         "marker": {"color": "#dde2e7"},
         "hoverinfo": "x",
     }
 
     ranks = np.argsort(np.argsort(explanation.effects, axis=0, kind="stable"), axis=0)
-    heights = places + 0.5 * ((ranks * _GOLDEN_SECTION) % 1 - 0.5)  # so that neighbouring dots do not overlap
+    heights = y_positions + 0.5 * ((ranks * _GOLDEN_SECTION) % 1 - 0.5)  # so that neighbouring dots do not overlap
     values = explanation.values
-    shades = (values - values.min(axis=0)) / np.ptp(values, axis=0).clip(1e-300)
+    shades = (values - values.min(axis=0)) / np.ptp(values, axis=0).clip(_TINY)
     colour_bar = {
         "tickvals": [0, 1],
         "ticktext": ["low", "high"],
@@ -46,18 +68,18 @@ def shap_swarm(explanation: Explanation, unit: str) -> Figure:
         "colorbar": colour_bar,
         "cmin": 0,
         "cmax": 1,
-        "size": 6 if runs < 80 else 4,
+        "size": 6 if runs < _MANY_DOTS else 4,
         "opacity": 0.8,
     }
     dots = points(numbers(explanation.effects.ravel()), numbers(heights.ravel()), "", marker, hoverinfo="x")
 
     titles = [
-        f"{text(name, 44)}  {rounded(size, size)} "
+        f"{text(name, longest=44)}  {rounded(size, spread=size)} "
         for name, size in zip(explanation.names, sizes.tolist(), strict=True)
     ]
     x_axis = axis(name_with_unit("SHAP value", unit), zeroline=True, zerolinecolor="#c5ccd3")
-    y_axis = axis("", showgrid=False, tickvals=places.tolist(), ticktext=titles)
-    return figure([bars, dots], x_axis, y_axis, 90 + 26 * features)
+    y_axis = axis("", showgrid=False, tickvals=y_positions.tolist(), ticktext=titles)
+    return figure([bars, dots], x_axis, y_axis, height=90 + 26 * features)
 
 
 def heatmap(correlations: Correlations) -> Figure:
@@ -78,11 +100,11 @@ def heatmap(correlations: Correlations) -> Figure:
     if size <= _MOST_WRITTEN:
         cells["texttemplate"] = "%{z:.2f}"
         row_height = 36
-    titles = [text(name, 24) for name in correlations.names]
+    titles = [text(name, longest=24) for name in correlations.names]
     ticks = {"tickvals": list(range(size)), "ticktext": titles, "showgrid": False}
     x_axis = axis("", tickangle=-45, **ticks)
     y_axis = axis("", autorange="reversed", **ticks)
-    return figure([cells], x_axis, y_axis, 180 + size * row_height)
+    return figure([cells], x_axis, y_axis, height=180 + size * row_height)
 
 
 def pair_plot(correlations: Correlations) -> Figure:
@@ -96,8 +118,8 @@ def pair_plot(correlations: Correlations) -> Figure:
     for row, column in product(range(size), repeat=2):
         y_column = shown[row]
         x_column = shown[column]
-        x_domain = [column / size + 0.006, (column + 1) / size - 0.006]
-        y_domain = [1 - (row + 1) / size + 0.008, 1 - row / size - 0.008]
+        x_domain = [column / size + _PANEL_X_GAP, (column + 1) / size - _PANEL_X_GAP]
+        y_domain = [1 - (row + 1) / size + _PANEL_Y_GAP, 1 - row / size - _PANEL_Y_GAP]
         if column > row:
             words = _coefficient_text(correlations.pearson[y_column, x_column], correlations.p[y_column, x_column])
             annotations.append(_annotation(words, np.mean(x_domain), np.mean(y_domain)))
@@ -106,8 +128,8 @@ def pair_plot(correlations: Correlations) -> Figure:
         suffix = str(len(traces) + 1) if traces else ""  # Plotly names the axes x, x2, x3 and so on
         is_bottom = row == size - 1
         is_left = column == 0
-        x_title = text(correlations.names[x_column], 18) if is_bottom else ""
-        y_title = text(correlations.names[y_column], 16) if is_left else ""
+        x_title = text(correlations.names[x_column], longest=18) if is_bottom else ""
+        y_title = text(correlations.names[y_column], longest=16) if is_left else ""
         axes[f"xaxis{suffix}"] = _panel_axis(x_title, x_domain, f"y{suffix}", has_ticks=is_bottom)
         axes[f"yaxis{suffix}"] = _panel_axis(y_title, y_domain, f"x{suffix}", has_ticks=is_left and row > 0)
         x = numbers(values[:, x_column])
@@ -119,14 +141,16 @@ def pair_plot(correlations: Correlations) -> Figure:
         traces.append(trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"})
     first_x_axis = axes.pop("xaxis")
     first_y_axis = axes.pop("yaxis")
-    return figure(traces, first_x_axis, first_y_axis, 70 + 115 * size, annotations=annotations, bargap=0.05, **axes)
+    return figure(
+        traces, first_x_axis, first_y_axis, height=70 + 115 * size, annotations=annotations, bargap=0.05, **axes
+    )
 
 
 def _paired_columns(correlations: Correlations) -> list[int]:
-    """Return the columns of the pair plot. Of many, they are the responses and the inputs most correlated with them."""
-    inputs = len(correlations.names) - correlations.responses
-    responses = np.arange(inputs, len(correlations.names))[: _MOST_PAIRED // 2]
-    strength = np.nan_to_num(np.abs(correlations.pearson[:inputs, responses])).max(axis=1, initial=0)
+    """Return the columns of the pair plot: the first responses, and the inputs most correlated with them."""
+    input_count = len(correlations.names) - correlations.response_count
+    responses = np.arange(input_count, len(correlations.names))[: _MOST_PAIRED // 2]
+    strength = np.nan_to_num(np.abs(correlations.pearson[:input_count, responses])).max(axis=1, initial=0)
     strongest = np.argsort(-strength, kind="stable")[: _MOST_PAIRED - len(responses)]
     return [*np.sort(strongest), *responses]
 
@@ -134,7 +158,7 @@ def _paired_columns(correlations: Correlations) -> list[int]:
 def _coefficient_text(coefficient: float, p: float) -> str:
     if np.isnan(coefficient):
         return ""
-    stars = "".join("*" for level in (0.05, 0.01, 0.001) if p < level)
+    stars = "".join("*" for level in _STAR_LEVELS if p < level)
     return f"{round(coefficient, 2) + 0.0:.2f}{stars}"
 
 

@@ -15,21 +15,32 @@ from setpoint.fitting.pipelines.layout import layout_of
 from setpoint.fitting.pipelines.preparation import prepare_features
 from setpoint.spec.methods import Pipeline, Strategy
 
-_MOST_FEATURES = 12  # whose SHAP values are shown
-_MOST_ROWS = 2000  # that the explained forest is fitted to
-_MOST_COLUMNS = 45  # whose correlations are shown
+_MOST_FEATURES = 12
+"""The most features whose SHAP values are shown."""
+
+_MOST_ROWS = 2000
+"""The most runs that the explained forest is fitted to."""
+
+_MOST_COLUMNS = 45
+"""The most columns, inputs and responses together, whose correlations are shown."""
+
+_FEWEST_INPUTS = 5
+"""There is room for this many inputs among the correlations, however many responses there are."""
+
+_LEAST_DEGREES = 1e-9
+"""A floor for the degrees of freedom, for two columns that have under three runs in common."""
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """The SHAP values of a random forest. The matrices have a row for each of some runs, and a column for each name.
+    """The SHAP values of a random forest. The matrices are (a sample of the runs, names).
 
     Attributes:
         expanded: Whether the forest saw the expanded features, or only the inputs.
         offered: How many features it saw.
         names: The features that matter most.
-        values: Their values.
-        effects: What each adds to the forest's prediction.
+        values: The value of each of those features in each run.
+        effects: The SHAP values: what each feature adds to the forest's prediction of each run.
     """
 
     expanded: bool
@@ -40,7 +51,10 @@ class Explanation:
 
 
 def explanations(data: Dataset, board: Leaderboard, rng: np.random.Generator) -> list[Explanation]:
-    """Explain a forest on the inputs and, if they were compared, on the expanded ones. It needs the shap library."""
+    """Return the SHAP values of a forest on the inputs and, if expanded features were compared, of one on those.
+
+    The list is empty without the shap library, or if the response is constant.
+    """
     runs = runs_of(data, board.response)
     runs = runs.take(sample_rows(len(runs.y), _MOST_ROWS, rng))
     if not is_installed("shap") or not np.ptp(runs.y):
@@ -74,14 +88,14 @@ class Correlations:
     Attributes:
         names: The numeric inputs that vary, and then the responses.
         values: A column for each name, and a row for each run.
-        responses: How many of the names are responses.
+        response_count: How many of the names are responses.
         pearson: Pearson's coefficient of each pair.
         p: Its p-value, taking the runs as independent.
     """
 
     names: list[str]
     values: Matrix
-    responses: int
+    response_count: int
     pearson: Matrix
     p: Matrix
 
@@ -94,12 +108,12 @@ def correlations(data: Dataset) -> Correlations:
     inputs = pd.DataFrame(data.fused_inputs)
     varies = inputs.max() > inputs.min()
     columns = [j for j, labels in enumerate(layout.labels) if not labels and varies[j]]
-    columns = columns[: max(_MOST_COLUMNS - len(data.y), 5)]
+    columns = columns[: max(_MOST_COLUMNS - len(data.y), _FEWEST_INPUTS)]
     values = np.column_stack([data.fused_inputs[:, columns], *data.y.values()])
     pearson = pd.DataFrame(values).corr().to_numpy()
 
     is_filled = (~np.isnan(values)).astype(float)
-    degrees_of_freedom = (is_filled.T @ is_filled - 2).clip(1e-9)
+    degrees_of_freedom = (is_filled.T @ is_filled - 2).clip(_LEAST_DEGREES)
     p = betainc(degrees_of_freedom / 2, 0.5, (1 - pearson**2).clip(0))  # the two-sided t test
     names = [*(layout.names[j] for j in columns), *data.y]
     return Correlations(names, values, len(data.y), pearson, p)

@@ -36,7 +36,8 @@ from setpoint.reporting.wording import size_text
 if TYPE_CHECKING:
     from setpoint.comparison.result import Comparison
 
-_LEADERS = 8  # pipelines of each response that the brief form shows
+_LEADERS = 8
+"""How many of each response's best pipelines the terminal shows."""
 
 
 def comparison_document(comparison: Comparison) -> Document:
@@ -53,6 +54,7 @@ def comparison_document(comparison: Comparison) -> Document:
 
 
 def _brief_board(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
+    """Yield one response's blocks for the terminal."""
     data = comparison.data
     yield Group(
         [
@@ -76,12 +78,14 @@ def _brief_board(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
         statistics = TableBlock(wording.split_statistics_grid(split), right=True)
         yield Group([Paragraph(f"Single split. {wording.split_text(data, split)}"), statistics])
         header, *rows = wording.split_scores_grid(board, comparison.by, MAIN_METRICS)
+        name_column = header.index("Pipeline")
         names_shown = {score.entry.name for score in shown}
-        rows = [row for place, row in enumerate(rows) if place < _LEADERS or row[0] in names_shown]
+        rows = [row for place, row in enumerate(rows) if place < _LEADERS or row[name_column] in names_shown]
         yield TableBlock([header, *rows], right=True)
 
 
 def _sections(comparison: Comparison) -> Iterator[Block]:
+    """Yield the sections of the page: the answer, each response, the correlations and the notes."""
     data = comparison.data
     anchors = [f"response-{number}" for number in range(1, len(comparison.boards) + 1)]
     links = [
@@ -119,7 +123,7 @@ def _sections(comparison: Comparison) -> Iterator[Block]:
     heatmap = Plot("correlations", description_figures.heatmap(comparison.correlations))
     pairs = Plot("pairs", description_figures.pair_plot(comparison.correlations))
     yield Section("correlations", "Correlations", [Paragraph(stars, "aside"), heatmap, pairs])
-    yield Section("data", "Notes", [Bullets(comparison.notes), TableBlock(roles_grid(data), "")])
+    yield Section("data", "Notes", [Bullets(comparison.notes), TableBlock(roles_grid(data), style="")])
 
 
 def _leaderboard(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
@@ -139,6 +143,7 @@ def _leaderboard(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
 
 
 def _errors(comparison: Comparison, board: Leaderboard) -> Iterator[Block]:
+    """Yield the plots and tables that look into the errors: against training, by ablation, by run and by selector."""
     data = comparison.data
     by = comparison.by
     response = board.response

@@ -1,4 +1,8 @@
-"""Which pipelines a comparison scores."""
+"""Which pipelines a comparison scores.
+
+If the user names models, features or selectors, a comparison scores every combination of them. Otherwise it is a
+*standard* comparison, which tries one change at a time and leaves out what would take too long.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,14 +28,23 @@ from setpoint.messages import Note, Option
 from setpoint.models.catalogue import MODELS
 from setpoint.spec.methods import Count, Fusion, Pipeline, Strategy
 
-DEFAULT = "default"  # the name of the default model's entry
-MEAN = "mean"  # the name of the baseline, which predicts the average of the training runs
+DEFAULT = "default"
+"""The name of the default model's entry."""
 
-# A standard comparison leaves out what would take too long.
-_MOST_EXPANDED = 10  # numeric inputs that are still expanded into products and powers
-_FEW_RUNS = 100  # up to which every selector is tried on the expanded features
-_MANY_RUNS = 300  # above which nearest neighbours stand in for the SVR
-_MOST_RUNS = 3000  # above which no strategy or selector is tried
+MEAN = "mean"
+"""The name of the baseline, which predicts the average of the training runs."""
+
+_MOST_EXPANDED = 10
+"""The most numeric inputs that a standard comparison expands into products and powers."""
+
+_FEW_RUNS = 100
+"""With up to this many runs, a standard comparison tries every selector on the expanded features."""
+
+_MANY_RUNS = 300
+"""With more runs than this, nearest neighbours replace the slower SVR as the flexible model."""
+
+_MOST_RUNS = 3000
+"""With more runs than this, a standard comparison tries no feature strategy and no selector."""
 
 Names = Annotated[tuple[str, ...], BeforeValidator(names_in)]
 """Names, which may also be typed as one text with commas."""
@@ -63,7 +76,7 @@ class Choices:
 
     @property
     def names_pipelines(self) -> bool:
-        """Whether the user said what to compare. If not, a standard selection is."""
+        """Whether the user said what to compare. If not, the comparison is the standard one."""
         return bool(self.models or self.features or self.materials or self.selectors or self.tuner)
 
 
@@ -76,7 +89,7 @@ class Entry:
         pipeline: Its features, selector, model and tuner.
         base: The model or the declared pipeline that it varies.
         responses: The responses that it is scored on.
-        optional: Whether nobody asked for it, so that it is dropped without a word if it does not apply.
+        optional: Whether it was added unasked. If such an entry fails, the failure is not reported.
     """
 
     name: str
@@ -90,10 +103,10 @@ def entries_of(data: Dataset, choices: Choices) -> tuple[list[Entry], list[Note]
     """Return the pipelines to score, the default model first, and notes on what a standard comparison leaves out."""
     notes: list[Note] = []
     declared = declared_pipelines(data)
-    others = _crossed(data, choices) if choices.names_pipelines else _standard(data, notes)
+    others = _named_combinations(data, choices) if choices.names_pipelines else _standard(data, notes)
     entries: list[Entry] = []
     for base, stated in [("auto", Pipeline()), *others]:
-        pipeline = _plainest(stated, data, choices)
+        pipeline = _normalised(stated, data, choices)
         if any(pipeline == entry.pipeline and base == entry.base for entry in entries):
             continue
         if not entries:
@@ -103,8 +116,8 @@ def entries_of(data: Dataset, choices: Choices) -> tuple[list[Entry], list[Note]
         else:
             name = describe_pipeline(pipeline)
         # A declared pipeline is scored on the responses that use it or, if none does, on all.
-        its_own = [response for response in data.y if base in declared and data.responses[response].model == base]
-        entries.append(Entry(name, pipeline, base, tuple(its_own or data.y)))
+        own_responses = [response for response in data.y if base in declared and data.responses[response].model == base]
+        entries.append(Entry(name, pipeline, base, tuple(own_responses or data.y)))
 
     _check_options_apply(choices, entries)
     if not choices.names_pipelines and not any(entry.base == "quadratic" for entry in entries):
@@ -125,8 +138,11 @@ def _check_options_apply(choices: Choices, entries: list[Entry]) -> None:
         )
 
 
-def _plainest(pipeline: Pipeline, data: Dataset, choices: Choices) -> Pipeline:
-    """Return one spelling for pipelines that amount to the same, with the options that hold for every selector."""
+def _normalised(pipeline: Pipeline, data: Dataset, choices: Choices) -> Pipeline:
+    """Return the pipeline in a normal form, so that two which amount to the same compare equal.
+
+    If it has a selector, the user's `most_features` and `exhaustive` are applied to it.
+    """
     layout = layout_of(data)
     features: Any = layout.strategy(pipeline)
     if features == layout.strategy(Pipeline()):
@@ -143,7 +159,7 @@ def _plainest(pipeline: Pipeline, data: Dataset, choices: Choices) -> Pipeline:
     )
 
 
-def _references(data: Dataset) -> tuple[str, str]:
+def _quick_models(data: Dataset) -> tuple[str, str]:
     """Return a linear and a flexible model that are quick enough to try every strategy with."""
     flexible = "svr" if len(data.x) <= _MANY_RUNS else "knn"
     return "linear", flexible
@@ -158,7 +174,10 @@ def _left_out(*parts: str | Option) -> Note:
 
 
 def _standard(data: Dataset, notes: list[Note]) -> Iterator[tuple[str, Pipeline]]:
-    """Yield the study's own pipelines, every model, and the ablations. Add a note on each thing that is left out."""
+    """Yield the study's own pipelines, every model, and the ablations, each after its `Entry.base`.
+
+    A note on each thing that is left out is appended to `notes`.
+    """
     declared = declared_pipelines(data)
     yield from declared.items()
     for response in data.y:
@@ -184,7 +203,7 @@ def _standard(data: Dataset, notes: list[Note]) -> Iterator[tuple[str, Pipeline]
 
 def _ablations(data: Dataset, notes: list[Note]) -> Iterator[Pipeline]:
     """Yield the uses of materials, the feature strategies and the selectors, one at a time, on quick models."""
-    linear, flexible = _references(data)
+    linear, flexible = _quick_models(data)
     if data.space.materials:
         for model, fusion in product(("auto", linear, flexible), get_args(Fusion)):
             yield Pipeline(model, materials=fusion)
@@ -212,18 +231,18 @@ def _ablations(data: Dataset, notes: list[Note]) -> Iterator[Pipeline]:
         yield Pipeline(flexible, features="expanded+physics" if selects_from_expanded else "all", selector=selector)
 
 
-def _crossed(data: Dataset, choices: Choices) -> Iterator[tuple[str, Pipeline]]:
+def _named_combinations(data: Dataset, choices: Choices) -> Iterator[tuple[str, Pipeline]]:
     """Yield every combination of what the user named, each with the name of the model or pipeline that it varies."""
     if choices.materials and not data.space.materials:
         raise SpecError("The study has no [materials] section, so there are no materials to vary. Add one.")
     declared = declared_pipelines(data)
-    names = _chosen(choices.models or _references(data), [*declared, *MODELS], "")
-    strategies = _chosen(choices.features, get_args(Strategy), "feature strategy")
-    fusions = _chosen(choices.materials, get_args(Fusion), "use of materials")
-    selectors = _chosen(choices.selectors, ["none", *SELECTORS], "selector")
+    names = _expand_names(choices.models or _quick_models(data), [*declared, *MODELS], noun=None)
+    strategies = _expand_names(choices.features, get_args(Strategy), "feature strategy")
+    fusions = _expand_names(choices.materials, get_args(Fusion), "use of materials")
+    selectors = _expand_names(choices.selectors, ["none", *SELECTORS], "selector")
     for name in names:
         base, stated = resolve_pipeline(name, declared)
-        if base == "quadratic":  # it has terms, and none of these
+        if base == "quadratic":  # a polynomial has no features, materials or selector to vary
             yield base, stated
             continue
         for strategy, fusion, selector in product(strategies or [""], fusions or [""], selectors or [""]):
@@ -231,9 +250,9 @@ def _crossed(data: Dataset, choices: Choices) -> Iterator[tuple[str, Pipeline]]:
 
 
 def _varied(stated: Pipeline, strategy: str, fusion: str, selector: str, tuner: str | None) -> Pipeline:
-    """Return the pipeline with these changes, of which an empty one leaves that part as it was stated.
+    """Return the pipeline with this strategy, use of materials, selector and tuner. An empty value changes nothing.
 
-    Unless a selector is named, expanded features get one, and other strategies lose theirs.
+    If a strategy is given without a selector, expanded features get a selector, and other strategies lose theirs.
     """
     if strategy and not selector:
         selector = (stated.selector or _usual_selector()) if "expanded" in strategy else "none"
@@ -251,8 +270,12 @@ def _varied(stated: Pipeline, strategy: str, fusion: str, selector: str, tuner: 
     return replace(stated, **changes)
 
 
-def _chosen(names: Sequence[str], known: Sequence[str], noun: str) -> list[str]:
-    """Return the names as `known` spells them, with `all` standing for every one. Without a noun, none is checked."""
+def _expand_names(names: Sequence[str], known: Sequence[str], noun: str | None) -> list[str]:
+    """Return the names with `all` replaced by every known name.
+
+    With a `noun`, which an error would call them by, the names are checked and spelt as `known` spells them. Without
+    one they pass as they are.
+    """
     chosen: list[str] = []
     for name in names:
         if name_key(name) == "all":

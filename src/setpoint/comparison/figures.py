@@ -27,19 +27,34 @@ from setpoint.reporting.plotting import (
 )
 from setpoint.reporting.wording import name_with_unit
 
-_MOST_PIPELINES = 60  # whose errors are drawn
-_MOST_RUNS = 80  # that are drawn one by one
-_MOST_MODELS = 4  # whose predictions of those runs are drawn
-_MOST_SWEEPS = 10  # selectors whose errors are drawn against the number of features
-_FARTHEST = 2.0  # times the mean's error, beyond which an axis is cut off
-_COLOURS = {DEFAULT: ORANGE, MEAN: INK}  # of the entries that stand out
+_MOST_PIPELINES = 60
+"""How many of the best pipelines have their errors drawn. The default and the mean are always drawn."""
+
+_MOST_RUNS = 80
+"""The most runs that are drawn one by one. Of more runs, an evenly spaced sample is drawn."""
+
+_MOST_MODELS = 4
+"""The most pipelines whose predictions of those runs are drawn."""
+
+_MOST_SWEEPS = 10
+"""The most selectors whose errors are drawn against the number of features."""
+
+_CUT_OFF_RATIO = 2.0
+"""An axis of errors ends at this many times a reference error, so that one wild model does not squash the rest."""
+
+_COLOURS = {DEFAULT: ORANGE, MEAN: INK}
+"""The colours of the entries that stand out from the rest."""
+
+_HEADROOM = 1.05
+"""An axis ends at this many times the largest error that it shows."""
 
 
 def _error_axis(data: Dataset, board: Leaderboard, by: str, largest: float) -> Figure:
+    """Return an axis from 0 to the largest error, but no farther than `_CUT_OFF_RATIO` times the mean's error."""
     baseline = board.score_of(MEAN)
     if baseline:
-        largest = min(largest, _FARTHEST * baseline.scores[by])
-    return axis(name_with_unit(METRICS[by], data.unit(board.response)), range=[0, 1.05 * largest or 1])
+        largest = min(largest, _CUT_OFF_RATIO * baseline.scores[by])
+    return axis(name_with_unit(METRICS[by], data.unit(board.response)), range=[0, _HEADROOM * largest or 1])
 
 
 def training_against_held_out(data: Dataset, board: Leaderboard, by: str) -> Figure:
@@ -55,6 +70,7 @@ def training_against_held_out(data: Dataset, board: Leaderboard, by: str) -> Fig
     _, cut_off = x_axis["range"]
     within_axis = np.minimum(held_out, cut_off)
 
+    # All the lines are one trace, in which a NaN ends each line.
     breaks = np.full(len(scores), np.nan)
     line_ends = numbers(np.column_stack([training, within_axis, breaks]).ravel())
     open_marker = {"color": GREY, "symbol": "circle-open", "size": 7}
@@ -74,28 +90,28 @@ def training_against_held_out(data: Dataset, board: Leaderboard, by: str) -> Fig
         showgrid=False,
         range=[-0.7, len(scores) - 0.3],
         tickvals=places,
-        ticktext=[text(score.entry.name, 62) + " " for score in scores],
+        ticktext=[text(score.entry.name, longest=62) + " " for score in scores],
         tickfont={"size": 11},
     )
-    return figure(traces, x_axis, y_axis, 100 + 18 * len(scores), **LEGEND)
+    return figure(traces, x_axis, y_axis, height=100 + 18 * len(scores), **LEGEND)
 
 
 def ablation_bars(data: Dataset, board: Leaderboard, by: str, ablation: Ablation) -> Figure:
     """Return a group of bars for each model, with a bar for the error of each of its variants."""
     # The fullest family sets the order of the variants.
     fullest_first = sorted(ablation, key=len)[::-1]
-    errors: dict[str, dict[int, float]] = {step.variant: {} for step in chain(*fullest_first)}
+    errors: dict[str, dict[int, float]] = {variant.name: {} for variant in chain(*fullest_first)}
     for place, family in enumerate(ablation):
-        for step in family:
-            errors[step.variant][place] = step.score.scores[by]
+        for variant in family:
+            errors[variant.name][place] = variant.score.scores[by]
     traces = []
-    for colour, (variant, by_place) in zip(PALETTE, errors.items(), strict=False):
+    for colour, (name, by_place) in zip(PALETTE, errors.items(), strict=False):
         bars = {"type": "bar", "x": list(by_place), "y": numbers(list(by_place.values())), "hoverinfo": "y+name"}
-        traces.append(bars | {"name": VARIANTS.get(variant, variant), "marker": {"color": colour}})
-    names = [text(family[0].score.entry.base, 20) for family in ablation]
+        traces.append(bars | {"name": VARIANTS.get(name, name), "marker": {"color": colour}})
+    names = [text(family[0].score.entry.base, longest=20) for family in ablation]
     x_axis = axis("", tickvals=list(range(len(names))), ticktext=names, showgrid=False)
-    y_axis = _error_axis(data, board, by, max(step.score.scores[by] for step in chain(*ablation)))
-    return figure(traces, x_axis, y_axis, 260, **LEGEND)
+    y_axis = _error_axis(data, board, by, max(variant.score.scores[by] for variant in chain(*ablation)))
+    return figure(traces, x_axis, y_axis, height=260, **LEGEND)
 
 
 def run_by_run(data: Dataset, board: Leaderboard) -> Figure:
@@ -112,11 +128,13 @@ def run_by_run(data: Dataset, board: Leaderboard) -> Figure:
     traces = []
     for score, colour in zip(scores[:_MOST_MODELS], [ORANGE, *PALETTE], strict=False):
         predicted = numbers(score.predicted[shown])
-        traces.append(line(x, predicted, text(score.entry.name, 50), colour, mode="lines+markers", marker={"size": 4}))
+        traces.append(
+            line(x, predicted, text(score.entry.name, longest=50), colour, mode="lines+markers", marker={"size": 4})
+        )
     measured = numbers(data.y[board.response][board.rows[shown]])
     traces.append(points(x, measured, "measured", {"color": INK, "size": 9, "symbol": "diamond"}))
     y_axis = axis(name_with_unit(board.response, data.unit(board.response)))
-    return figure(traces, axis("row of the table"), y_axis, 340, **LEGEND)
+    return figure(traces, axis("row of the table"), y_axis, height=340, **LEGEND)
 
 
 def error_against_features(data: Dataset, board: Leaderboard) -> Figure | None:
@@ -130,13 +148,15 @@ def error_against_features(data: Dataset, board: Leaderboard) -> Figure | None:
         chosen = int(np.argmin(sweep.errors))
         marker_sizes = [12 if position == chosen else 4 for position in range(len(sweep.sizes))]
         marker = {"size": marker_sizes, "opacity": 1, "line": {"width": 0}}
-        name = text(score.entry.name, 60)
+        name = text(score.entry.name, longest=60)
         traces.append(line(sweep.sizes, numbers(sweep.errors), name, colour, mode="lines+markers", marker=marker))
 
     metrics = " or ".join(sorted({"MAE" if score.entry.pipeline.score == "mae" else "RMSE" for score in scores}))
     errors = np.concatenate([score.whole.errors for score in scores])
     worst_choice = max(min(score.whole.errors) for score in scores)
-    top = min(errors.max(), _FARTHEST * worst_choice)
-    y_axis = axis(name_with_unit(f"inner {metrics}", data.unit(board.response)), range=[0.9 * errors.min(), 1.05 * top])
+    top = min(errors.max(), _CUT_OFF_RATIO * worst_choice)
+    y_axis = axis(
+        name_with_unit(f"inner {metrics}", data.unit(board.response)), range=[0.9 * errors.min(), _HEADROOM * top]
+    )
     ticks = [digit * 10**power for power, digit in product(range(5), (1, 2, 5))]
-    return figure(traces, axis("number of ranked features", type="log", tickvals=ticks), y_axis, 380, **LEGEND)
+    return figure(traces, axis("number of ranked features", type="log", tickvals=ticks), y_axis, height=380, **LEGEND)

@@ -26,9 +26,9 @@ class Score:
         losses: The summed errors of each setting or group, by which pipelines are compared.
         scores: The held-out metrics.
         q2: The share of the variance that it predicts.
-        verdict: How far it can be trusted.
-        whole: Its fit to all the runs.
-        kept_in: In how many folds each feature of that fit was kept too.
+        verdict: How far it can be trusted: good, weak or none.
+        whole: Its fit to all the runs, with none held out.
+        kept_in: For each feature that `whole` kept, the number of folds that kept it too.
         split: The metrics on the single split, if there is one.
         against_default: Whether it differs from the default model by more than noise.
         against_leader: Whether it trails the leader by more than noise.
@@ -68,12 +68,12 @@ class Leaderboard:
     split: Fold | None
 
     def score_of(self, name: str) -> Score | None:
-        """Return the score of the entry with this name, unless it failed."""
+        """Return the score of the entry with this name, or None if it failed."""
         return next((score for score in self.ranked if score.entry.name == name), None)
 
     @property
     def winner(self) -> Score | None:
-        """The best of those that beat the default by more than noise, and can predict at all."""
+        """The best pipeline that beats the default by more than noise, and whose verdict is not `none`."""
         for score in self.ranked:
             if score.against_default == "better" and score.verdict != "none":
                 return score
@@ -89,9 +89,20 @@ def leaderboard_of(
     by: str,
     rng: np.random.Generator,
 ) -> Leaderboard:
-    """Score and rank the entries. Each one's attempts are on all runs, then on the plan's folds, then on any split."""
+    """Score and rank the entries.
+
+    Args:
+        data: The runs.
+        response: The response's name.
+        plan: The folds that all the entries share.
+        split: The single split, if one was asked for.
+        attempts: Each entry with its attempts: on all the runs, then on each of the plan's folds, then on any split.
+        by: The error to rank by, `rmse` or `mae`.
+        rng: The source of the tests' random signs.
+    """
     y = data.y[response]
-    measured_runs = data.rows(response)  # folds count among these
+    # A fold holds positions in `measured_runs`, and not rows of the dataset.
+    measured_runs = data.rows(response)
     tested = np.concatenate([fold.test for fold in plan.folds])
     rows = measured_runs[np.sort(tested)]
     to_table_order = np.argsort(tested)
@@ -102,14 +113,17 @@ def leaderboard_of(
 
     failures: dict[str, str] = {}
     scores = []
-    for entry, its_attempts in attempts:
-        failure = next((attempt.failure for attempt in its_attempts if attempt.failure), "")
+    for entry, entry_attempts in attempts:
+        failure = next((attempt.failure for attempt in entry_attempts if attempt.failure), "")
         if failure:
             if not entry.optional:
                 failures[entry.name] = failure
             continue
-        whole = its_attempts[0]
-        on_folds = its_attempts[1 : 1 + len(plan.folds)]
+        whole, *on_folds = entry_attempts
+        split_scores = {}
+        if split:
+            on_split = on_folds.pop()
+            split_scores = error_metrics(y[split.test], np.array(on_split.predicted))
         predicted = np.concatenate([attempt.predicted for attempt in on_folds])[to_table_order]
         q2, verdict, _ = give_verdict(data, response, entry.pipeline, rows, predicted, measured_runs[whole.outliers])
         times_kept = Counter(chain.from_iterable(attempt.features for attempt in on_folds))
@@ -122,7 +136,7 @@ def leaderboard_of(
             verdict=verdict,
             whole=whole,
             kept_in={feature: times_kept[feature] for feature in whole.features},
-            split=error_metrics(y[split.test], np.array(its_attempts[-1].predicted)) if split else {},
+            split=split_scores,
         )
         scores.append(score)
     ranked = _with_standings(sorted(scores, key=lambda score: score.scores[by]), rng)
@@ -135,11 +149,11 @@ def _with_standings(ranked: list[Score], rng: np.random.Generator) -> list[Score
     The leader was picked for its luck too, so the test of trailing it allows for the number of pipelines.
     """
     losses = np.array([score.losses for score in ranked])
-    _, chances_among_so_many = sign_flip_test(losses - losses[0], rng)
+    corrected_p = sign_flip_test(losses - losses[0], rng).among_all
     leader, *followers = ranked
     ranked = [leader]
-    for score, chance in zip(followers, chances_among_so_many[1:], strict=True):
-        ranked.append(replace(score, against_leader="worse" if chance < SIGNIFICANCE else "within noise"))
+    for score, p in zip(followers, corrected_p[1:], strict=True):
+        ranked.append(replace(score, against_leader="worse" if p < SIGNIFICANCE else "within noise"))
 
     names = [score.entry.name for score in ranked]
     if DEFAULT not in names:

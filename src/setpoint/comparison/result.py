@@ -35,7 +35,7 @@ from setpoint.reporting.result import BaseResult
 from setpoint.reporting.saving import check_replaceable, write_folder
 
 FILES = ("compare.html", "leaderboard.csv", "compare.json")
-"""What a comparison writes."""
+"""The names of the files that a comparison writes."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -45,15 +45,23 @@ class Comparison(BaseResult):
     Attributes:
         by: The error that they are ranked by, `rmse` or `mae`.
         seed: The seed of the folds and the fits.
+        data: The runs.
+        boards: The leaderboard of each measured response.
+        splits: A description of the single split by response, if one was asked for.
+        ablations: The pipelines that differ in one thing, by response and then by the heading of what is varied.
+        explanations: The SHAP values, by response.
+        correlations: The correlations among the inputs and the responses.
+        notes: What was left out, and notes on the data.
+        inputs: The files that the study came from, which `save` never overwrites.
     """
 
     by: str
     seed: int
     data: Dataset
     boards: list[Leaderboard]
-    splits: dict[str, SplitDescription]  # by response, if a single split was asked for
-    ablations: dict[str, dict[str, Ablation]]  # by response, and by the heading of what is varied
-    explanations: dict[str, list[Explanation]]  # by response
+    splits: dict[str, SplitDescription]
+    ablations: dict[str, dict[str, Ablation]]
+    explanations: dict[str, list[Explanation]]
     correlations: Correlations
     notes: tuple[Note, ...]
     inputs: tuple[Path, ...]
@@ -117,7 +125,7 @@ class Comparison(BaseResult):
         return dict(zip(FILES, contents, strict=True))
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
-        """Write the three files, all of them or on any failure none, and return their paths.
+        """Write the three files, and return their paths. If any of them cannot be written, none is.
 
         Args:
             folder: Where to write them.

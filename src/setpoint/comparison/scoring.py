@@ -14,7 +14,8 @@ from setpoint.errors import SpecError
 from setpoint.fitting.fit import plan_validation
 from setpoint.spec.methods import Pipeline
 
-_FEWEST_TO_TRAIN = 3  # runs that a single split must leave
+_FEWEST_TO_TRAIN = 3
+"""The fewest runs that a single split must leave to learn from."""
 
 
 def score_entries(
@@ -26,7 +27,7 @@ def score_entries(
     splits = {}
     folds = {}
     for name, plan in plans.items():
-        all_runs = Fold(np.arange(len(data.rows(name))), np.arange(0))
+        all_runs = Fold(train=np.arange(len(data.rows(name))), test=np.arange(0))
         folds[name] = [all_runs, *plan.folds]
         if is_in_test_set is not None:
             splits[name] = _split(data, name, is_in_test_set)
@@ -36,10 +37,10 @@ def score_entries(
     leaderboards = []
     for name, plan in plans.items():
         baseline = Entry(MEAN, Pipeline(MEAN), MEAN, (name,))
-        its_attempts = [(baseline, mean_attempts(data.y[name][data.rows(name)], folds[name]))]
-        its_attempts += [(entry, attempts[name, entry.name]) for entry in entries if name in entry.responses]
+        by_entry = [(baseline, mean_attempts(data.y[name][data.rows(name)], folds[name]))]
+        by_entry += [(entry, attempts[name, entry.name]) for entry in entries if name in entry.responses]
         rng = np.random.default_rng(seed)
-        leaderboards.append(leaderboard_of(data, name, plan, splits.get(name), its_attempts, choices.by, rng))
+        leaderboards.append(leaderboard_of(data, name, plan, splits.get(name), by_entry, choices.by, rng))
     return leaderboards
 
 
@@ -60,6 +61,10 @@ def _single_test_set(data: Dataset, choices: Choices, seed: int) -> Mask | None:
 
 
 def _split(data: Dataset, name: str, is_in_test_set: Mask) -> Fold:
+    """Return the single split among one response's measured runs.
+
+    A run that shares a setting or a group with a test run is kept out of training.
+    """
     rows = data.rows(name)
     train = np.flatnonzero(data.structure.apart_from(is_in_test_set)[rows])
     test = np.flatnonzero(is_in_test_set[rows])

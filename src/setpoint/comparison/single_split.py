@@ -1,4 +1,4 @@
-"""The single split that the papers use, described as they describe it."""
+"""A single split into training and test runs, with the statistics that published studies often report for one."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from setpoint.data.dataset import Dataset
 
 @dataclass(frozen=True)
 class SplitDescription:
-    """How alike a response is in the two halves of a split.
+    """How alike a response is in the training and the test runs of a split.
 
     Attributes:
         test_rows: The runs that were held out.

@@ -16,7 +16,6 @@ from setpoint.reporting.document import Grid
 from setpoint.reporting.wording import name_with_unit, with_unit
 from setpoint.spec.file import pipeline_text
 
-# The heading of each metric.
 METRICS = {
     "rmse": "RMSE",
     "mae": "MAE",
@@ -27,17 +26,31 @@ METRICS = {
     "aard": "AARD",
     "pap": "PAP",
 }
-MAIN_METRICS = ("rmse", "mae", "r2")  # those that the brief form shows
-# What each use of the materials is called.
+"""The heading of each metric."""
+
+MAIN_METRICS = ("rmse", "mae", "r2")
+"""The metrics that the terminal shows."""
+
 VARIANTS = {"none": "process only", "category": "grade as a category", "raw": "raw material", "pca": "PCA material"}
+"""What each use of the materials is called."""
+
 SPLIT_CAUTION = (
     "A single split is the weaker evidence: its few runs decide the ranking, and another split may reverse it. "
     "With so few, the KS test can hardly tell the two sets apart, so passing it shows little."
 )
+"""The caution that goes with every single split."""
 
-_MOST_NAMED = 8  # features
-_ERRORS = ("rmse", "mae", "mse", "mape")  # the metrics that can have any size, and so get significant digits
+_MOST_NAMED = 8
+"""The most features that are named in one cell."""
+
+_UNBOUNDED_METRICS = ("rmse", "mae", "mse", "mape")
+"""The metrics that can have any size, and so are shown with significant digits and not with three decimals."""
+
 _STATISTICS = ["Runs", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max", "IQR", "Skew", "Kurtosis"]
+"""The headings of the descriptive statistics, in the order in which `summary_statistics` gives them."""
+
+_LARGEST_WITH_DECIMALS = 99
+"""Any other metric gets significant digits too if its size is above this, as a very negative R² can be."""
 
 
 def title(data: Dataset, board: Leaderboard) -> str:
@@ -83,9 +96,11 @@ def study_file_lines(data: Dataset, response: str, score: Score) -> str:
     """Return the lines of a study file that give the response this pipeline."""
     entry = score.entry
     declared = declared_pipelines(data)
+    # A declared pipeline or a plain model can be named as it is. Any other pipeline is written out under a new name.
     if entry.pipeline == declared.get(entry.base) or entry.name == entry.base:
         return pipeline_text(response, entry.base, None)
-    stem = f"{split_unit(response)[0]}-model"
+    name_without_unit, _ = split_unit(response)
+    stem = f"{name_without_unit}-model"
     name = stem
     number = 1
     while name in declared:
@@ -100,8 +115,8 @@ def _metric_texts(values: dict[str, float], metrics: Sequence[str]) -> list[str]
         value = values[metric]
         if np.isnan(value):
             texts.append("–")
-        elif metric in _ERRORS or abs(value) > 99:
-            texts.append(rounded(value, abs(value) / 10))
+        elif metric in _UNBOUNDED_METRICS or abs(value) > _LARGEST_WITH_DECIMALS:
+            texts.append(rounded(value, spread=abs(value) / 10))
         else:
             texts.append(f"{value:.3f}")
     return texts
@@ -111,8 +126,8 @@ def leaderboard_grid(scores: list[Score], metrics: Sequence[str], *, against_lea
     """Return a row for each score, with these metrics and how it stands against the default."""
     grid = [["Pipeline", "Trust", *(METRICS[metric] for metric in metrics), "Against default", "Against leader"]]
     for score in scores:
-        figures = _metric_texts(score.scores, metrics)
-        grid.append([score.entry.name, score.verdict, *figures, score.against_default, score.against_leader])
+        metric_cells = _metric_texts(score.scores, metrics)
+        grid.append([score.entry.name, score.verdict, *metric_cells, score.against_default, score.against_leader])
     return grid if against_leader else [row[:-1] for row in grid]
 
 
@@ -136,14 +151,15 @@ def ablation_grid(ablation: Ablation, board: Leaderboard, by: str) -> Grid:
     """Return a row for each variant of each model."""
     grid = [["Model", "Inputs", METRICS[by], "R²", "Against the first", "Features kept"]]
     for family in ablation:
-        for step in family:
-            entry = step.score.entry
-            model = entry.base if step is family[0] else ""
-            inputs = VARIANTS.get(step.variant, step.variant)
+        for variant in family:
+            entry = variant.score.entry
+            model = entry.base if variant is family[0] else ""
+            inputs = VARIANTS.get(variant.name, variant.name)
             if entry.pipeline.selector:
                 inputs += f", by {entry.pipeline.selector}"
-            figures = _metric_texts(step.score.scores, [by, "r2"])
-            grid.append([model, inputs, *figures, step.against_first, _kept_text(step.score, len(board.plan.folds))])
+            metric_cells = _metric_texts(variant.score.scores, [by, "r2"])
+            kept = _kept_text(variant.score, len(board.plan.folds))
+            grid.append([model, inputs, *metric_cells, variant.against_first, kept])
     return grid
 
 
