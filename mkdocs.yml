@@ -43,7 +43,8 @@ plugins:
           options:
             docstring_style: google
             docstring_section_style: list
-            filters: ["!^_"]
+            # Besides private names, those that only the front ends and the capabilities use.
+            filters: ["!^_", "!^(from_spec|validate|dataset|has_table|source|document)$"]
             inherited_members: [save]
             members_order: source
             merge_init_into_class: true

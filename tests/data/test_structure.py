@@ -50,7 +50,7 @@ def test_a_log_is_ordered_and_validated_by_its_times(trials):
 
 
 def test_taking_runs_keeps_their_numbers():
-    structure = Structure(settings=np.array([0, 1, 2]), order=np.arange(3.0), groups=np.array([0, 0, 1]))
+    structure = Structure(setting_ids=np.array([0, 1, 2]), order=np.arange(3.0), groups=np.array([0, 0, 1]))
     some = structure.take(np.array([2, 0]))
     assert_array_equal(some.setting_ids, [2, 0])
     assert_array_equal(some.groups, [1, 0])

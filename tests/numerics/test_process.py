@@ -7,7 +7,7 @@ from sklearn.gaussian_process.kernels import DotProduct, RationalQuadratic
 
 from setpoint._numerics.gp.hyperparameters import SCALARS, Hyperparameters, in_theta_order, names_in_theta
 from setpoint._numerics.gp.kernel import Basis, Kernel
-from setpoint._numerics.gp.process import Processes
+from setpoint._numerics.gp.process import GaussianProcesses
 from setpoint._numerics.gp.training import Observations, Prior, log_likelihood, train
 
 FACTORS = np.array([0, 1, 2, 2])
@@ -53,7 +53,7 @@ def test_predictions_match_scikit_learn(problem):
     data, _ = problem
     theta = np.log([[1, 1, 1, 0.7, 1e-30, 0.4, 0.2, 1.5, 0.1, 1, 1]] * 2)
     new = np.random.default_rng(1).normal(size=(2, 5, 4))
-    mean, variance = Processes(data.x, data.y, data.known, FACTORS, theta).predict(new)
+    mean, variance = GaussianProcesses(data.x, data.y, data.known, FACTORS, theta).predict(new)
     dot, scale = DotProduct(0, "fixed"), np.sqrt((data.x[0] ** 2).sum() / 12)
     kernel = (
         1 + 0.4 * dot + 0.2 * dot**2 + 0.7 * RationalQuadratic(1.5**-0.5, 1) + 0.1 * RationalQuadratic(100**-0.5, 1)
@@ -67,7 +67,7 @@ def test_closed_form_leave_one_out_equals_solving_again(problem):
     data, theta = problem
     covariance = Kernel(Basis.of(data.x, FACTORS), theta).own().total[0]
     weights = np.linalg.solve(covariance[1:, 1:] + np.diag(data.known[0, 1:]), covariance[1:, 0])
-    mean, variance = Processes(data.x, data.y, data.known, FACTORS, theta).left_out()
+    mean, variance = GaussianProcesses(data.x, data.y, data.known, FACTORS, theta).left_out()
     assert mean[0, 0] == pytest.approx(weights @ data.y[0, 1:], abs=1e-6)
     assert variance[0, 0] == pytest.approx(covariance[0, 0] - weights @ covariance[1:, 0], abs=1e-6)
 
@@ -87,5 +87,5 @@ def test_the_mean_of_many_points_is_that_of_the_whole_covariance():
     theta, factors = rng.normal(-1, 0.5, (2, 3 + len(SCALARS))), np.arange(3)
     kernel = Kernel(Basis.of(x, factors), theta)
     expected = kernel.cross(new).covariance @ np.linalg.solve(kernel.own().total + 0.1 * np.eye(400), y[:, :, None])
-    mean, _ = Processes(x, y, np.full((2, 400), 0.1), factors, theta).predict(new)
+    mean, _ = GaussianProcesses(x, y, np.full((2, 400), 0.1), factors, theta).predict(new)
     np.testing.assert_allclose(mean, expected[:, :, 0], atol=1e-6)

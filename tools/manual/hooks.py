@@ -49,6 +49,8 @@ def _entries(marker: re.Match[str]) -> str:
                     f"      heading: {package.__name__}.{name}\n"
                     f"      toc_label: {name}\n"
                 )
+                if marker["group"] in ("results", "records"):  # users get these from calls, and do not construct them
+                    entries[name] += "      merge_init_into_class: false\n"
     order = sorted(entries, key=lambda name: (name not in ("Study", "BaseResult", "SetpointError"), name.lower()))
     return "\n".join(entries[name] for name in order)
 

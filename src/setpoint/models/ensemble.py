@@ -15,7 +15,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Floats, Indices, Mask, Matrix, Vector
 from setpoint._numerics.gp.hyperparameters import Hyperparameters
-from setpoint._numerics.gp.process import Moments, Processes
+from setpoint._numerics.gp.process import GaussianProcesses, Moments
 from setpoint._numerics.gp.training import Observations, train
 from setpoint.models.coding import Coding
 from setpoint.models.members import Problem
@@ -53,7 +53,7 @@ class Ensemble:
     """
 
     coding: Coding
-    processes: Processes
+    processes: GaussianProcesses
     members: Indices
     log_inputs: Indices
     weights: Vector
@@ -156,7 +156,7 @@ def _weigh_members(problem: Problem, theta: Floats, log_posterior: Vector) -> En
     between = np.exp(np.log(noise.learned).mean(axis=1, keepdims=True))
     return Ensemble(
         coding=problem.coding,
-        processes=Processes(data.x, data.y, noise.total, factors, theta[kept]),
+        processes=GaussianProcesses(data.x, data.y, noise.total, factors, theta[kept]),
         members=np.flatnonzero(kept),
         log_inputs=problem.log_inputs[kept],
         weights=weights[kept] / weights[kept].sum(),

@@ -137,7 +137,7 @@ def _response_notes(suggestion: "Suggestion", data: Dataset) -> list[Note]:
         text = f"So far {listing(aimed_at)} cannot be told from noise. Wider ranges or further factors may help."
         notes.append(Note(text, code="only-noise", columns=aimed_at))
     if ignored := list(suggestion.ignored_goals):
-        text = f"The choice ignores the goal for {join(ignored)}, which so far cannot be told from noise."
+        text = f"The choice ignores the goal for {join(ignored)}: so far, any signal is too faint to guide new runs."
         notes.append(Note(text, code="goal-ignored", columns=ignored))
     if not aimed_at:
         text = "No measured response has a goal or a limit, so there is nothing for runs to improve."

@@ -12,7 +12,7 @@ import numpy as np
 
 from setpoint._numerics.arrays import Floats, Indices, Matrix, Vector
 from setpoint._numerics.gp.hyperparameters import Hyperparameters
-from setpoint._numerics.gp.process import Processes
+from setpoint._numerics.gp.process import GaussianProcesses
 from setpoint._numerics.gp.training import Normal, Observations, Prior, train
 from setpoint._numerics.memory import keep_freed_memory
 from setpoint._numerics.scaling import z_scores
@@ -192,12 +192,12 @@ def _standardised(losses: Vector) -> Vector:
     return z_scores(np.log1p(excess / np.median(excess[excess > 0])))
 
 
-def _fit_surrogate(x: Matrix, factors: Indices, y: Vector) -> Processes:
+def _fit_surrogate(x: Matrix, factors: Indices, y: Vector) -> GaussianProcesses:
     ones = np.ones((1, len(y)))
     data = Observations(x[None], y[None], known=_SURROGATE_JITTER * ones, shape=ones, borrowed=np.zeros_like(ones))
     theta = train(data, factors, [_SURROGATE_PRIOR], _TRAINING_STEPS).theta
     noise = data.noise(Hyperparameters.from_theta(theta, factors))
-    return Processes(data.x, data.y, noise.total, factors, theta)
+    return GaussianProcesses(data.x, data.y, noise.total, factors, theta)
 
 
 TUNERS: dict[str, Callable[[Trials, np.random.Generator], None]] = {

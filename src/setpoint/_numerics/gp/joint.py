@@ -14,7 +14,7 @@ import numpy as np
 from setpoint._numerics.arrays import Floats
 from setpoint._numerics.gp.algebra import diagonal, whitener
 from setpoint._numerics.gp.kernel import Kernel
-from setpoint._numerics.gp.process import Processes
+from setpoint._numerics.gp.process import GaussianProcesses
 
 _JITTER = 1e-6
 """The variance added at each anchor, since two anchors may be the same point."""
@@ -37,7 +37,7 @@ class Conditional(NamedTuple):
 class AnchoredPosterior:
     """Trained GPs, together with the anchors (b, anchors, c) to which other points are tied."""
 
-    def __init__(self, processes: Processes, anchors: Floats) -> None:
+    def __init__(self, processes: GaussianProcesses, anchors: Floats) -> None:
         self._processes = processes
         self._kernel = Kernel(processes.basis.moved_to(anchors), processes.theta)
         self._whitened = processes.posterior(anchors).whitened

@@ -61,7 +61,7 @@ class _Solution(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Processes:
+class GaussianProcesses:
     """A stack of Gaussian processes, as a model file holds them. K is factorised at the first prediction.
 
     Attributes:

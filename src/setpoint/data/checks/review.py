@@ -23,7 +23,7 @@ from setpoint.data.tables.dittos import ditto_sources
 from setpoint.data.tables.editing import with_cells_from, without_cells
 from setpoint.data.tables.table import Table
 from setpoint.messages import Message, Note, Option, Part, Phrase
-from setpoint.spec.declared import Factor, Spec
+from setpoint.spec.declared import Factor, Spec, measured_names
 
 IGNORE = Phrase(python="ignore", command="--ignore", app="the role “No role”")
 """What each front end calls the option that leaves a column out of a study."""
@@ -245,7 +245,7 @@ def possible_outcomes(spec: Spec, table: Table) -> dict[str, Note]:
     range, gets no warning, since the user has evidently looked at it.
     """
     columns = {name: table.find(name) for name, factor in spec.factors.items() if not factor.noise}
-    measured = [table.find(name) for name, response in spec.responses.items() if response.formula is None]
+    measured = [table.find(name) for name in measured_names(spec.responses)]
     reasons = suspect_factors(table, list(columns.values()), measured)
     return {
         name: _may_be_outcome(column, reasons[column])

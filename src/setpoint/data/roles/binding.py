@@ -10,7 +10,7 @@ from setpoint.data.signal_columns import ABOUT_SIGNALS, signal_columns
 from setpoint.data.tables.table import Table
 from setpoint.errors import SpecError, UnclearRolesError
 from setpoint.messages import Message, Option, Phrase
-from setpoint.spec.declared import MOST_FACTORS, Factor, Spec
+from setpoint.spec.declared import MOST_FACTORS, Factor, Spec, measured_names
 
 _MOST_REASONS = 20
 """The most unused columns that a message explains."""
@@ -65,7 +65,7 @@ def bind(spec: Spec, table: Table) -> ColumnRoles:
     Raises:
         UnclearRolesError: If a column that would be taken for a factor may be a measured outcome.
     """
-    measured = [name for name, response in spec.responses.items() if response.formula is None]
+    measured = measured_names(spec.responses)
     if not measured:
         raise SpecError(
             f"No measured response is named. Say which column of {table.name} to improve, ",
