@@ -95,3 +95,8 @@ def test_evolution_comes_close_to_the_exact_answer(ultrasonic, example, monkeypa
     assert not result.exhaustive
     assert moocore.hypervolume(found, ref=corner) > 0.98 * moocore.hypervolume(exact, ref=corner)
     assert result.recommendation.desirability > 0.998 * ultrasonic.recommendation.desirability
+
+
+def test_a_gain_over_a_best_run_that_measured_better_is_explained(ultrasonic):
+    assert ultrasonic.best_run.measured["hardness"] > ultrasonic.recommendation.predictions["hardness"].mean
+    assert "That run measured better, but partly by luck" in " ".join(str(ultrasonic).split())

@@ -147,7 +147,9 @@ def _check_analysable(data: Dataset, response: str, title: str, rows: Indices, p
     if power != 1 and y.min() <= 0:
         cell = data.table.where(int(rows[y.argmin()]), data.binding.columns.get(response))
         raise FitError(
-            f"{cell}: {plain(float(y.min()))} has no power {plain(float(power))}. Leave out ", Option("power"), "."
+            f"{cell} is {plain(float(y.min()))}, but a power or a logarithm needs every value above 0. Leave out ",
+            Option("power"),
+            ".",
         )
 
 

@@ -130,8 +130,8 @@ class _TabuSearch:
     def take_step(self, step: int) -> None:
         """Make each chain's best swap among entries that have not just moved, even if it makes the design worse."""
         chains, factors, runs = self.x.shape
-        single_products = 2 * runs * self.g.prod(axis=1, keepdims=True)
-        values = self.pair_products.sum(axis=(1, 2, 3)) - single_products.sum(axis=(1, 2))
+        scaled_singles = 2 * runs * self.g.prod(axis=1, keepdims=True)
+        values = self.pair_products.sum(axis=(1, 2, 3)) - scaled_singles.sum(axis=(1, 2))
         is_better = values < self.best_values
         self.best_x[is_better] = self.x[is_better]
         self.best_values[is_better] = values[is_better]
@@ -139,7 +139,7 @@ class _TabuSearch:
         first_column = step % factors if self.columns_per_step == 1 else 0
         searched = np.s_[:, first_column : first_column + self.columns_per_step]
         is_tabu = self.free_from[searched] > step
-        one_way = _one_way_changes(self.h[searched], self.g[searched], self.pair_products, single_products)
+        one_way = _one_way_changes(self.h[searched], self.g[searched], self.pair_products, scaled_singles)
         one_way += _TABU_COST * is_tabu[..., None]
         changes = one_way + one_way.mT
         entries = self.x[searched]
@@ -162,31 +162,31 @@ class _TabuSearch:
         self.g[chain, column] = _mean_closeness(entries)
 
         longest_tenure = _SHORTEST_TENURE + 1 + int(_TENURE * self.x[0].size)
-        tenures = self.rng.integers(_SHORTEST_TENURE, longest_tenure + 1, size=(2, len(chain)))
+        tenures = self.rng.integers(_SHORTEST_TENURE, longest_tenure, size=(2, len(chain)), endpoint=True)
         self.free_from[first], self.free_from[second] = step + tenures
 
 
-def _one_way_changes(h: Floats, g: Floats, pair_products: Floats, single_products: Floats) -> Floats:
+def _one_way_changes(h: Floats, g: Floats, pair_products: Floats, scaled_singles: Floats) -> Floats:
     """Return in entry (i, j) the change from run i taking run j's value. With entry (j, i) it is that of their swap.
 
-    Let P and S be the products of h and of g over the other columns, with S scaled as `single_products` is. Then
+    Let P and S be the products of h and of g over the other columns, with S multiplied by twice the runs. Then
 
         entry (i, j) = 2 Σₜ Pᵢₜ (hⱼₜ − hᵢₜ) + Pᵢᵢ (hⱼⱼ − hᵢᵢ) − Sᵢ (gⱼ − gᵢ)
 
     where t runs over the runs other than i and j. The arrays are updated in place, since this is the inner loop.
     """
     other_pairs = pair_products / h
-    other_singles = single_products / g
+    other_singles = scaled_singles / g
     own_pair = _diagonal(other_pairs).copy()
     own_h = _diagonal(h)
     _diagonal(other_pairs)[:] = 0  # leaves t = i out of the sums
 
     changes = other_pairs @ h
-    before = own_pair * own_h + 2 * _diagonal(changes) - other_singles * g
+    old_contribution = own_pair * own_h + 2 * _diagonal(changes) - other_singles * g
     changes -= other_pairs * (own_h[..., None, :] - h)  # leaves out t = j
     changes *= 2
     # One product adds Pᵢᵢ hⱼⱼ − Sᵢ gⱼ, and takes off all that run i contributed before.
-    by_i = np.stack([own_pair, -other_singles, -before], axis=-1)
+    by_i = np.stack([own_pair, -other_singles, -old_contribution], axis=-1)
     by_j = np.stack([own_h, g, np.ones_like(g)], axis=-2)
     changes += by_i @ by_j
     return changes

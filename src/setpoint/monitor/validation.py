@@ -152,7 +152,9 @@ def assess(cuts: Cuts, column: int, held_out: Vector, method: str) -> tuple[Erro
     estimates = held_out[rows]
     independent_units = cuts.independent_units[rows]
 
-    # Start with the shape of the variance alone. The errors then give its size, and the misses any widening.
+    # The error model is learned in three steps. First, with a variance of 1, it gives only how the variance grows with
+    # the estimate. The errors, divided by that, give the variance's size. Last, each cut is checked against the
+    # interval that the other tools' errors give: its "miss" is how far out it lies, and the misses give any widening.
     unscaled = ErrorModel(least=float(np.nanmin(measured)), sd=float(y.std()) or 1.0, variance=1.0, widening=1.0)
     relative = unscaled.forecast(estimates)
     variance, variance_of_others = variance_from_errors((estimates - y) / np.sqrt(relative.variance), independent_units)

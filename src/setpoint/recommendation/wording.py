@@ -6,7 +6,9 @@ from setpoint._support.names import count, join, rounded, split_unit
 from setpoint.fitting.model import Model
 from setpoint.messages import Message, Phrase
 from setpoint.objectives.candidates import Candidate, Estimate
+from setpoint.recommendation.best_run import BestRun
 from setpoint.reporting.wording import chance_text, limits_on, outcome_text, setting_text, shorter_half_width, with_unit
+from setpoint.spec.declared import Response
 
 if TYPE_CHECKING:
     from setpoint.recommendation.result import Result
@@ -52,7 +54,10 @@ def _about_recommendation(result: "Result", chosen: Candidate) -> list[str]:
     if drifting:
         lines.append(f"The choice allows for the drift of {join(drifting)}. The predictions are for the exact setting.")
     if result.best_run and not result.best_run.set_aside:
-        lines.append(_comparison(result, chosen, result.best_run.again, "your best run"))
+        line = _comparison(result, chosen, result.best_run.again, "your best run")
+        if _measured_better(result, chosen, result.best_run):
+            line += " That run measured better, but partly by luck: this compares with what a repeat should give."
+        lines.append(line)
     if result.today and result.goals:
         lines.append(_comparison(result, chosen, result.today, "today's setting"))
     ignored = [name for name, response in model.responses.items() if response.goal and name not in result.goals]
@@ -106,6 +111,23 @@ def _comparison(result: "Result", chosen: Candidate, other: Candidate, other_nam
     return f"Expect {join(changes)} than at {other_name}."
 
 
+def _measured_better(result: "Result", chosen: Candidate, best_run: BestRun) -> bool:
+    """Return whether the best run's measurement seems to contradict a gain that is expected over it."""
+    for goal in result.goals:
+        response = result.model.responses[goal]
+        expected = chosen.predictions[goal].mean
+        is_gain = _is_better(response, expected, best_run.again.predictions[goal].mean)
+        if is_gain and goal in best_run.measured and _is_better(response, best_run.measured[goal], expected):
+            return True
+    return False
+
+
+def _is_better(response: Response, new: float, old: float) -> bool:
+    if response.target is not None:
+        return abs(new - response.target) < abs(old - response.target)
+    return new > old if response.goal == "maximize" else new < old
+
+
 def _change(model: Model, goal: str, new: Estimate, old: Estimate) -> str:
     """Return `12 HV more hardness (better)`, or nothing if there is no change to speak of."""
     response = model.responses[goal]
@@ -113,11 +135,7 @@ def _change(model: Model, goal: str, new: Estimate, old: Estimate) -> str:
     size = rounded(abs(change), shorter_half_width(new))
     if size == "undefined" or float(size) == 0:
         return ""
-    if response.target is None:
-        is_better = (change > 0) == (response.goal == "maximize")
-    else:
-        is_better = abs(new.mean - response.target) < abs(old.mean - response.target)
-    judgement = "better" if is_better else "worse"
+    judgement = "better" if _is_better(response, new.mean, old.mean) else "worse"
     if goal in model.fitted and abs(change) < shorter_half_width(new):
         judgement += ", within the scatter of one run"
     direction = "more" if change > 0 else "less"

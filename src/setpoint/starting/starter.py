@@ -92,7 +92,7 @@ def starter_spec(spec: Spec, table: Table) -> Starter:
     runs, _ = without_slips(guess.table, binding)
     space = build_space(spec, runs, binding)
 
-    remarks = {axis.name: "as tested" for axis in space.axes if axis.assumed}
+    remarks = {axis.name: "guessed from the runs" for axis in space.axes if axis.assumed}
     for name in guess.outcomes:
         remarks[name] = "looks measured: give it a goal, or move it to [factors]"
     warnings = []

@@ -11,8 +11,8 @@ class WorkerPool:
 
     Args:
         start_worker: Returns a new worker.
-        one_spare: Whether to keep exactly one idle worker, which is started ahead of need. Otherwise every worker that
-            is given back is kept.
+        one_spare: Whether one worker waits whenever none is busy, having been started ahead of need. Otherwise every
+            worker that is given back is kept.
     """
 
     def __init__(self, start_worker: Callable[[], Worker], *, one_spare: bool = False) -> None:

@@ -53,7 +53,8 @@ def write_sheet(
             is_edited = not is_as_written(earlier)
         else:
             is_edited = can_detect_edits and recorded_checksum != checksum(earlier).encode()
-        if is_edited or not _is_safe_to_replace(path, sheet, planned, decimal, is_unedited=can_detect_edits):
+        is_known_unedited = can_detect_edits and not is_edited
+        if is_edited or not _is_safe_to_replace(path, sheet, planned, decimal, is_unedited=is_known_unedited):
             raise OutputError(
                 f"{path} has results filled in or other changes, or is not a run sheet, and is left as it is. "
                 "Write to another file, or delete it."

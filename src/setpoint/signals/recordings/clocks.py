@@ -59,8 +59,6 @@ _EARLIEST_EPOCH = 1e9
 _LATEST_EPOCH = 4e9
 
 # A step is odd if it differs from the median step by more than this share.
-
-# A step is odd if it differs from the median step by more than this share.
 _ODD_STEP = 0.05
 
 # A column rises evenly if less than this share of its steps are odd.
@@ -135,17 +133,20 @@ class Clock:
         rates = [1 / (self.step * scale) for scale in scales]
         if not is_possible(rates[0]):
             return stated
-        overall = [round_significant(1 / (self.overall_step * scales[0]), self.digits)] if self.overall_step > 0 else []
+        other_rates = stated.candidates
+        if self.overall_step > 0:
+            rate_over_whole_span = round_significant(1 / (self.overall_step * scales[0]), self.digits)
+            other_rates = (rate_over_whole_span, *other_rates)
         for candidate in stated.candidates:
             if any(agree(rate, candidate, self.tolerance) for rate in rates):
-                return Rate(candidate, (*overall, *stated.candidates))
+                return Rate(candidate, other_rates)
         hertz = round_significant(rates[0], self.digits)
         remark = ""
         if stated.hertz and not agree(hertz, stated.hertz):
             remark = f"the times give {plain(hertz)} Hz, which is used, though the file states {plain(stated.hertz)}"
         elif not has_unit and (self.unit or hertz < SLOW_HZ):
             remark = guessed_rate_remark(f"{self.name} is taken to be in seconds, which gives {plain(hertz)} Hz")
-        return Rate(hertz, (*overall, *stated.candidates), remark)
+        return Rate(hertz, other_rates, remark)
 
 
 def is_clock(header: str, values: Vector) -> bool:
