@@ -23,7 +23,7 @@ from setpoint.reporting.document import (
     Section,
     TableBlock,
 )
-from setpoint.reporting.tables import assessments_grid
+from setpoint.reporting.tables import assessments_grid, brief_trust
 from setpoint.reporting.wording import MEANINGS, with_unit
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def monitor_document(result: "MonitorResult") -> Document:
             [Group([Paragraph(f"{cuts.table.name}: {size}"), TableBlock(_roles_grid(cuts)[1:], "", has_header=False)])]
         ),
         Headline(_headline(result)),
-        BriefOnly([_brief_trust(result.method, trust)]),
+        BriefOnly([brief_trust(result.method, trust)]),
         PageOnly(lambda: [Paragraph(f"Checked by {result.method}.", "aside"), TableBlock(trust, "")]),
         BriefOnly([TableBlock(_leaderboard_grid(result, name)) for name in cuts.responses]),
         Bullets([_RANDOM_SPLIT_CAUTION, *result.findings]),
@@ -106,12 +106,6 @@ def _trust_grid(result: "MonitorResult") -> Grid:
     return assessments_grid(
         {response_title(result.cuts, name): responses[name].assessment for name in responses}, "Cuts"
     )
-
-
-def _brief_trust(method: str, trust: Grid) -> Group:
-    """Return the verdicts. Their last column, the evidence, is too long for a table in text, and goes below it."""
-    evidence = [f"{title}: {reasons}." for title, *_, reasons in trust[1:]]
-    return Group([Paragraph(f"Checked by {method}:"), TableBlock([row[:-1] for row in trust]), Bullets(evidence)])
 
 
 def _leaderboard_grid(result: "MonitorResult", response: str) -> Grid:

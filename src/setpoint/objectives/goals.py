@@ -169,6 +169,14 @@ def expected_desirability(goals: list[Goal], outcomes: Mapping[str, Matrix]) -> 
     return np.prod([goal.desirability(outcomes[goal.response]).mean(axis=0) for goal in goals], axis=0)
 
 
+def goal_shortfall(response: Response, values: Vector | float) -> Vector:
+    """Return a measure that grows as the values serve the response's goal worse. Without a goal it is zero."""
+    if response.target is not None:
+        return np.abs(np.subtract(values, response.target))
+    sign = {"maximize": -1, "minimize": 1}.get(response.goal or "", 0)
+    return np.multiply(sign, values)
+
+
 def overshoot(response: Response, values: Vector) -> Vector:
     """Return how far each value is past a limit, relative to |value| + |limit|. It is zero within the limits."""
     total = np.zeros(len(values))

@@ -13,6 +13,7 @@ from setpoint._numerics.arrays import Indices, Mask, Matrix, Vector
 from setpoint._numerics.validation.scores import filled_means_by
 from setpoint.fitting.fit import Fit
 from setpoint.objectives.failures import Failures
+from setpoint.objectives.goals import goal_shortfall
 from setpoint.objectives.measurements import standing_values
 from setpoint.spec.declared import Response
 
@@ -120,7 +121,7 @@ def _surprises_in(fit: Fit, name: str) -> list[Surprise]:
     missed_settings = data.setting_ids[is_past & (is_set_aside | is_unexplained)]
     is_miss = is_past & np.isin(data.setting_ids, missed_settings)
     # An outlier is poor if it serves the goal worse than predicted, whether or not it meets the limits.
-    is_poor = is_set_aside & (_shortfall(response, values) > _shortfall(response, expected)[data.setting_ids])
+    is_poor = is_set_aside & (goal_shortfall(response, values) > goal_shortfall(response, expected)[data.setting_ids])
     surprises = []
     for setting in np.unique(data.setting_ids[is_miss | is_poor]):
         rows = np.flatnonzero((data.setting_ids == setting) & (is_miss | is_poor))
@@ -187,11 +188,3 @@ def _past_limits(response: Response, values: Vector) -> Vector:
     if not response.has_limits:
         return np.zeros(len(values))
     return np.abs(values - np.clip(values, response.at_least, response.at_most))
-
-
-def _shortfall(response: Response, values: Vector) -> Vector:
-    """Return a measure that grows as the values serve the goal worse. Without a goal it is zero."""
-    if response.target is not None:
-        return np.abs(values - response.target)
-    sign = {"maximize": -1, "minimize": 1}.get(response.goal or "", 0)
-    return sign * values

@@ -29,7 +29,7 @@ from setpoint.reporting.document import (
     Section,
     TableBlock,
 )
-from setpoint.reporting.tables import roles_grid, trust_grid
+from setpoint.reporting.tables import brief_trust, roles_grid, trust_grid
 from setpoint.reporting.wording import MEANINGS, name_with_unit, outcome_text, pipeline_lines, size_text, with_unit
 from setpoint.suggestion import wording as next_runs_wording
 from setpoint.window.document import window_section
@@ -83,11 +83,8 @@ def _summary(result: "Result") -> list[Block]:
 
 
 def _trust_in_brief(fit: Fit) -> Group:
-    """Return the table of verdicts. Its last column, the evidence, is too long for a table and goes below it."""
     methods = dict.fromkeys(fitted.assessment.method for fitted in fit.model.fitted.values())
-    grid = trust_grid(fit)
-    evidence = [Message(title, ": ", finding, ".") for title, *_, finding in grid[1:]]
-    return Group([Paragraph(f"Checked by {join(methods)}:"), TableBlock([row[:-1] for row in grid]), Bullets(evidence)])
+    return brief_trust(join(methods), trust_grid(fit))
 
 
 def _later_sections(result: "Result") -> list[Block]:

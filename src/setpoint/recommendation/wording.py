@@ -6,6 +6,7 @@ from setpoint._support.names import count, join, rounded, split_unit
 from setpoint.fitting.model import Model
 from setpoint.messages import Message, Phrase
 from setpoint.objectives.candidates import Candidate, Estimate
+from setpoint.objectives.goals import goal_shortfall
 from setpoint.recommendation.best_run import BestRun
 from setpoint.reporting.wording import chance_text, limits_on, outcome_text, setting_text, shorter_half_width, with_unit
 from setpoint.spec.declared import Response
@@ -123,9 +124,7 @@ def _measured_better(result: "Result", chosen: Candidate, best_run: BestRun) -> 
 
 
 def _is_better(response: Response, new: float, old: float) -> bool:
-    if response.target is not None:
-        return abs(new - response.target) < abs(old - response.target)
-    return new > old if response.goal == "maximize" else new < old
+    return bool(goal_shortfall(response, new) < goal_shortfall(response, old))
 
 
 def _change(model: Model, goal: str, new: Estimate, old: Estimate) -> str:

@@ -4,7 +4,8 @@ from setpoint._support.names import join, plain, rounded, split_unit
 from setpoint.data.dataset import Dataset
 from setpoint.fitting.fit import Fit
 from setpoint.fitting.verdicts import Assessment
-from setpoint.reporting.document import Document, Grid, Group, Paragraph, TableBlock
+from setpoint.messages import Message
+from setpoint.reporting.document import Bullets, Document, Grid, Group, Paragraph, TableBlock
 from setpoint.reporting.text import as_text
 from setpoint.reporting.wording import aim_text, name_with_unit, size_text
 
@@ -74,3 +75,9 @@ def assessments_grid(assessments: dict[str, Assessment], noun: str) -> Grid:
         in_interval = f"{assessment.inside:,} of {assessment.checked:,}"
         grid.append([title, assessment.verdict, f"{assessment.rows:,}", rmse, in_interval, assessment.evidence])
     return grid
+
+
+def brief_trust(method: str, trust: Grid) -> Group:
+    """Return an `assessments_grid` for text. Its last column, the evidence, is too long there and goes below it."""
+    evidence = [Message(title, ": ", reasons, ".") for title, *_, reasons in trust[1:]]
+    return Group([Paragraph(f"Checked by {method}:"), TableBlock([row[:-1] for row in trust]), Bullets(evidence)])
